@@ -49,6 +49,7 @@ const (
 	AuthMissing    Code = "auth_missing"
 	VaultMissing   Code = "vault_missing"
 	RunNotFound    Code = "run_not_found"
+	AmbiguousRun   Code = "ambiguous_run"
 )
 
 // Refused by a guarantee or a policy.
@@ -133,7 +134,7 @@ const (
 // Exit is the process's exit status for a failure with this code.
 func (c Code) Exit() int {
 	switch c {
-	case Usage, InvalidInput, InvalidConfig, NotARepository, GitUnsupported, AgentMissing, AuthMissing, VaultMissing, RunNotFound:
+	case Usage, InvalidInput, InvalidConfig, NotARepository, GitUnsupported, AgentMissing, AuthMissing, VaultMissing, RunNotFound, AmbiguousRun:
 		return ExitUsage
 	case RoleViolatedReadOnly, ContractMutated, ScopeExceeded, AgentUnvetted, BudgetExhausted, CandidateChanged,
 		NotAccepted, BaseMoved, CheckoutConflict, MergeConflict, SandboxUnavailable, RepoUntrusted,

@@ -120,6 +120,10 @@ type Candidate struct {
 	// Secrets lists the files that gain a known secret.
 	Secrets []string `json:"secrets,omitempty"`
 	Edits   Edits    `json:"edits,omitzero"`
+	// Unreadable lists the changed files whose content no diff shows, and that are not plainly assets.
+	Unreadable []string `json:"unreadable,omitempty"`
+	// Asides is the work that was left outside the tree.
+	Asides []workspace.Aside `json:"asides,omitempty"`
 }
 
 // Waited is the end of a pause after a vendor's limit.

@@ -6,7 +6,6 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/loop"
@@ -17,17 +16,12 @@ import (
 
 // How much of each kind of material goes into a prompt, in bytes.
 const (
-	outputLimit      = 96 << 10 // shared by the failing checks
-	diffLimit        = 384 << 10
-	instructionLimit = 128 << 10
+	outputLimit = 96 << 10 // shared by the failing checks
+	diffLimit   = 384 << 10
 )
 
 // diffFile is where a reviewer finds a diff that is too long for its prompt.
 const diffFile = "/run/landrail-review/change.diff"
-
-// instructionFiles are the repository's instructions to agents. The vendors'
-// own reading of them is switched off, since it would take the candidate's.
-var instructionFiles = []string{"AGENTS.md", "CLAUDE.md", "GEMINI.md"}
 
 func (p *Performer) implementerPrompt(ctx context.Context, state loop.State) (string, error) {
 	task := state.Pending.Task
@@ -145,30 +139,4 @@ func (p *Performer) brief(ctx context.Context, state loop.State, failed []loop.C
 	}
 	data.Instructions, err = p.instructions(ctx, terms)
 	return data, err
-}
-
-// instructions reads the repository's instructions from the base, each text once.
-func (p *Performer) instructions(ctx context.Context, terms loop.Terms) ([]prompt.File, error) {
-	var files []prompt.File
-	for _, path := range instructionFiles {
-		content, found, err := p.Repo.ReadFile(ctx, terms.Base, terms.View, path)
-		if err != nil {
-			return nil, err
-		}
-		if !found {
-			continue
-		}
-		text, err := plain.Decode(content)
-		switch {
-		case err != nil:
-			text = "[landrail cannot read this file as text (" + err.Error() + "); read it yourself]"
-		case len(text) > instructionLimit:
-			text = text[:instructionLimit] + "\n[landrail cut the file here; read the rest yourself]"
-		}
-		text = strings.TrimSpace(plain.Text(text))
-		if text != "" && !slices.ContainsFunc(files, func(f prompt.File) bool { return f.Text == text }) {
-			files = append(files, prompt.File{Path: path, Text: text})
-		}
-	}
-	return files, nil
 }

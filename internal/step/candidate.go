@@ -2,13 +2,8 @@ package step
 
 import (
 	"context"
-	"errors"
-	"io"
-	"slices"
 
-	"github.com/landrail/landrail/internal/fault"
 	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/sandbox"
 	"github.com/landrail/landrail/internal/toolchain"
 	"github.com/landrail/landrail/internal/workspace"
 )
@@ -26,7 +21,7 @@ func (p *Performer) snapshot(ctx context.Context, terms loop.Terms) (*loop.Candi
 // describe compares a saved tree with the base.
 func (p *Performer) describe(ctx context.Context, terms loop.Terms, saved workspace.Snapshot) (*loop.Candidate, error) {
 	base := terms.Base
-	candidate := &loop.Candidate{Tree: saved.Tree}
+	candidate := &loop.Candidate{Tree: saved.Tree, Asides: saved.Asides}
 	for _, path := range saved.Dropped {
 		candidate.Dropped = append(candidate.Dropped, p.Secrets.String(path))
 	}
@@ -45,14 +40,7 @@ func (p *Performer) describe(ctx context.Context, terms loop.Terms, saved worksp
 	if candidate.Edits, err = p.edits(ctx, terms, *candidate); err != nil {
 		return nil, err
 	}
-	err = p.Repo.Added(ctx, base.Tree, saved.Tree, func(path string, content io.Reader) error {
-		found, err := p.Secrets.Contains(content)
-		if found {
-			candidate.Secrets = append(candidate.Secrets, p.Secrets.String(path))
-		}
-		return err
-	})
-	return candidate, err
+	return candidate, p.findSecrets(ctx, terms, candidate)
 }
 
 // rescue saves what a step left behind when its process was killed.
@@ -75,30 +63,6 @@ func (p *Performer) rescue(ctx context.Context, state loop.State) (loop.Event, e
 		return nil, err
 	}
 	return loop.Saved{Candidate: candidate}, nil
-}
-
-// edit lets the person change the candidate, and saves it even if their editor fails.
-func (p *Performer) edit(ctx context.Context, state loop.State) (loop.Event, error) {
-	if err := p.acquire(ctx, state.Run, state.Terms); err != nil {
-		return nil, err
-	}
-	mounts, err := p.slot.Work(ctx, state.Pending.Tree)
-	if err != nil {
-		return nil, err
-	}
-	i := slices.IndexFunc(mounts, func(m sandbox.Mount) bool { return m.Target == state.Terms.Root })
-	if i < 0 {
-		return nil, errors.New("the checkout is not among its own mounts")
-	}
-	editErr := p.Editor(ctx, mounts[i].Source)
-	candidate, err := p.snapshot(ctx, state.Terms)
-	if err != nil {
-		return nil, err
-	}
-	if editErr != nil {
-		editErr = fault.New(fault.InvalidInput, "the editor failed, and what it saved is kept: %w", editErr).Then("landrail open %s -- COMMAND", state.Run)
-	}
-	return loop.Saved{Candidate: candidate}, editErr
 }
 
 // rebase merges the accepted tree onto the moved branch and checks the result.

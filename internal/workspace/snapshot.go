@@ -26,6 +26,8 @@ type Snapshot struct {
 	// ignore rule explains it: to excluded paths, nested repositories and
 	// submodules, and under names that git refuses.
 	Dropped []string `json:"dropped,omitempty"`
+	// Asides is all the work that now lies outside Tree.
+	Asides []Aside `json:"asides,omitempty"`
 }
 
 // Snapshot saves the work checkout as a tree, which is kept for the run before
@@ -72,7 +74,7 @@ func (s *Slot) snapshot(ctx context.Context) (Snapshot, error) {
 		}
 	}
 	dropped := union(s.state.Left.Dropped, unheld)
-	snapshot := Snapshot{saved.Full, slices.Clone(dropped[:min(len(dropped), maxDropped)])}
+	snapshot := Snapshot{Tree: saved.Full, Dropped: slices.Clone(dropped[:min(len(dropped), maxDropped)])}
 	if err := s.repo.keep("runs/"+s.run, saved.Full); err != nil {
 		return Snapshot{}, err
 	}
