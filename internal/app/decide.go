@@ -25,6 +25,9 @@ func (a *App) Accept(ctx context.Context, id, tree, waiver string) (*runreport.R
 	defer turn.Close()
 	var notices []string
 	report, err := a.change(ctx, id, "accept", nil, func(h *held) error {
+		if err := h.refuseOverEdits(ctx); err != nil {
+			return err
+		}
 		state := h.State()
 		tree, err := state.NamedTree(tree)
 		if err != nil {

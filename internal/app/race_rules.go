@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/engine"
@@ -43,22 +42,11 @@ func (h *held) budget(ctx context.Context, limits Limits) (config.Budget, error)
 	return budget, err
 }
 
-// turnToWin waits until no rival of the run is being accepted. A rival must be
-// named, since the best may have changed since the person looked.
+// turnToWin waits until no rival of the run is being accepted or restored.
 func (a *App) turnToWin(ctx context.Context, id string) (run string, turn io.Closer, err error) {
 	state, err := a.load(ctx, id)
 	if err != nil {
 		return "", nil, err
-	}
-	if id == "" {
-		field, err := a.field(ctx, state)
-		if err != nil {
-			return "", nil, err
-		}
-		if len(field.Contenders()) > 1 {
-			return "", nil, fault.New(fault.Usage, "runs %s are rivals, so name the one to accept; %s ranks first", strings.Join(state.Terms.Race, ", "), state.Run).
-				Then("%s", state.AcceptCommand())
-		}
 	}
 	turn, err = a.holdRace(ctx, state, engine.RaceWinner)
 	return state.Run, turn, err
@@ -85,7 +73,7 @@ func (h *held) win(ctx context.Context, acceptance loop.Accepted) (notices []str
 	}
 	for _, end := range []func(string) (*runreport.Report, error){stop, reject} { // so one that will not stop costs no other its chance
 		for _, rival := range field.Contenders() {
-			if rival.Run == state.Run {
+			if rival.Run == state.Run || rival.Status == loop.StatusLanded { // the person has restored a loser since
 				continue
 			}
 			report, err := end(rival.Run)

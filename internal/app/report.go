@@ -7,7 +7,13 @@ import (
 	"github.com/landrail/landrail/internal/runreport"
 )
 
-func (a *App) report(s loop.State) *runreport.Report { return runreport.Of(s, a.runFiles()) }
+func (a *App) report(s loop.State) *runreport.Report {
+	report := runreport.Of(s, a.runFiles())
+	if s.Opened {
+		report.Notices = append(report.Notices, a.editsNotice(s)...)
+	}
+	return report
+}
 
 func (a *App) runFiles() runreport.Files {
 	return runreport.Files{Dir: a.engine.Dir, Vault: a.vault().Open}

@@ -95,9 +95,13 @@ func (a *App) freeze(ctx context.Context, proposal Proposal) (terms loop.Terms, 
 // nothing left to do is only reported.
 func (a *App) Resume(ctx context.Context, id string, limits Limits, progress Progress) (*runreport.Report, error) {
 	return a.change(ctx, id, "resume", progress, func(h *held) error {
-		switch state := h.State(); {
-		case h.Away():
+		if h.Away() {
 			return h.rejoin(ctx, limits)
+		}
+		if _, err := h.takeEdits(ctx); err != nil {
+			return err
+		}
+		switch state := h.State(); {
 		case state.Status == loop.StatusAccepted && state.Landing != nil:
 			return h.finishLanding(ctx, a.lander(h, false))
 		case state.Status == loop.StatusReady, state.Status == loop.StatusAccepted, state.Status == loop.StatusLanded:
@@ -115,6 +119,9 @@ func (a *App) Revise(ctx context.Context, id, note string, limits Limits, progre
 	}
 	return a.change(ctx, id, "revise", progress, func(h *held) error {
 		if err := h.bench.refuseSecret("the note", note); err != nil {
+			return err
+		}
+		if _, err := h.takeEdits(ctx); err != nil {
 			return err
 		}
 		return h.goOn(ctx, limits, loop.Revised{Note: note})
@@ -156,28 +163,6 @@ func (h *held) reopen(ctx context.Context, limits Limits, request ...loop.Event)
 		request = append(request, loop.Halted{Status: loop.StatusQueued})
 	}
 	return h.Record(ctx, request...)
-}
-
-// Open has the person edit the candidate in a private folder. What they change
-// is checked and reviewed like any other candidate.
-func (a *App) Open(ctx context.Context, id string, editor Editor, progress Progress) (*runreport.Report, error) {
-	return a.change(ctx, id, "open", progress, func(h *held) error {
-		if err := h.Settle(ctx, h.performer); err != nil {
-			return err
-		}
-		state := h.State()
-		h.performer.Editor = func(ctx context.Context, dir string) error {
-			return editor.run(ctx, a.host(state.Terms.Root), dir, state.Candidate.Files)
-		}
-		editErr := h.Step(ctx, h.performer, progress.Event, loop.Step{Kind: loop.Edit, Tree: state.Candidate.Tree})
-		switch {
-		case editErr == nil:
-			return h.drive(ctx)
-		case h.State().Status == loop.StatusRunning:
-			return h.Halt(ctx, progress.Event, editErr)
-		}
-		return editErr
-	})
 }
 
 // change claims a run and does a person's request on it.

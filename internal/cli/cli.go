@@ -119,7 +119,7 @@ func (s *session) rootCommand() *cobra.Command {
 	}
 	group("Work", s.runCommand(), s.askCommand(), s.reviewCommand(), s.stopCommand(), s.resumeCommand(), s.reviseCommand(), s.openCommand())
 	group("Look", s.statusCommand(), s.listCommand(), s.markCommand(), s.diffCommand(), s.logsCommand(), s.reportCommand(), s.statsCommand(), s.verifyCommand(), s.auditCommand())
-	group("Decide", s.inboxCommand(), s.decideCommand(), s.acceptCommand(), s.rejectCommand(), s.landCommand())
+	group("Decide", s.inboxCommand(), s.decideCommand(), s.acceptCommand(), s.rejectCommand(), s.restoreCommand(), s.landCommand())
 	group("Automate", s.taskCommand(), s.scheduleCommand(), s.workerCommand())
 	group("Connect", s.mailCommand(), s.memoryCommand(), s.mcpCommand(), s.pluginCommand(), s.gatewayCommand(), s.packCommand())
 	group("Set up", s.demoCommand(), s.doctorCommand(), s.agentsCommand(), s.vaultCommand(), s.initCommand(), s.trustCommand(), s.sandboxCommand(), s.gcCommand())

@@ -20,7 +20,11 @@ func (s *session) acceptCommand() *cobra.Command {
   landrail accept 12 --tree 4b825dc642cb --waive "that test needs a GPU"`,
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: s.completeRuns,
 		RunE: s.action(func(ctx context.Context, args []string) error {
-			report, err := s.app.Accept(ctx, optional(args), tree, waiver)
+			id, err := s.app.NamedRun(ctx, optional(args), app.VerbAccept, false)
+			if err != nil {
+				return err
+			}
+			report, err := s.app.Accept(ctx, id, tree, waiver)
 			if err == nil && report.Code == fault.CandidateChanged && tree == "" && s.interactive() {
 				report, err = s.acceptLatest(ctx, report, waiver)
 			}
@@ -62,7 +66,13 @@ func (s *session) rejectCommand() *cobra.Command {
 		Short:   "End a run without landing it",
 		Example: `  landrail reject 12 --note "wrong approach"`,
 		Args:    cobra.MaximumNArgs(1), ValidArgsFunction: s.completeRuns,
-		RunE: s.action(func(ctx context.Context, args []string) error { return s.reject(ctx, optional(args), note) }),
+		RunE: s.action(func(ctx context.Context, args []string) error {
+			id, err := s.app.NamedRun(ctx, optional(args), app.VerbReject, false)
+			if err != nil {
+				return err
+			}
+			return s.reject(ctx, id, note)
+		}),
 	}
 	command.Flags().StringVar(&note, "note", "", "`TEXT` to keep with the decision")
 	return command
@@ -76,7 +86,7 @@ func (s *session) reject(ctx context.Context, id, note string) error {
 	if report.Candidate == nil {
 		return s.printBrief(report, "rejected")
 	}
-	return s.printBrief(report, "rejected; `landrail diff "+report.ID+"` still shows the change")
+	return s.printBrief(report, "rejected; `landrail diff "+report.ID+"` still shows the change, and `landrail restore "+report.ID+"` brings it back")
 }
 
 func (s *session) landCommand() *cobra.Command {
@@ -89,7 +99,13 @@ func (s *session) landCommand() *cobra.Command {
   landrail land 12 --commit --rebase
   landrail land 12 --commit --branch fix-retry --push --pull-request`,
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: s.completeRuns,
-		RunE: s.action(func(ctx context.Context, args []string) error { return s.land(ctx, optional(args), request) }),
+		RunE: s.action(func(ctx context.Context, args []string) error {
+			id, err := s.app.NamedRun(ctx, optional(args), app.VerbLand, false)
+			if err != nil {
+				return err
+			}
+			return s.land(ctx, id, request)
+		}),
 	}
 	flags := command.Flags()
 	flags.BoolVar(&request.Commit, "commit", false, "commit the accepted tree on the run's branch")

@@ -17,6 +17,9 @@ func decidable(r *runreport.Report) bool {
 func (s *session) decide(ctx context.Context, r *runreport.Report) error {
 	s.exit = r.Exit()
 	printSummary(s.facing(), r)
+	for _, notice := range r.Notices {
+		s.facing().field("note", "%s", notice)
+	}
 	accept := "[a]ccept and commit"
 	switch {
 	case r.Waivable:

@@ -36,6 +36,7 @@ func (s *session) statusCommand() *cobra.Command {
 
 func (s *session) diffCommand() *cobra.Command {
 	var raw, sinceLast bool
+	var tree string
 	command := &cobra.Command{
 		Use:   "diff [RUN]",
 		Short: "Show a run's change",
@@ -47,6 +48,10 @@ func (s *session) diffCommand() *cobra.Command {
 			diff := s.app.Diff
 			if sinceLast {
 				diff = s.app.DiffSinceLook
+			} else if tree != "" {
+				diff = func(ctx context.Context, id string, out io.Writer) (*runreport.Report, error) {
+					return s.app.DiffTree(ctx, id, tree, out)
+				}
 			}
 			switch {
 			case s.json:
@@ -61,6 +66,8 @@ func (s *session) diffCommand() *cobra.Command {
 	}
 	command.Flags().BoolVar(&raw, "raw", false, "into a file or pipe, write control characters as they are and not as escapes")
 	command.Flags().BoolVar(&sinceLast, "since-last", false, "show only what has changed since the last candidate whose diff you looked at")
+	command.Flags().StringVar(&tree, "tree", "", "show the earlier candidate with this `ID`, which landrail report lists")
+	command.MarkFlagsMutuallyExclusive("tree", "since-last")
 	return command
 }
 

@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
+	"github.com/landrail/landrail/internal/loop"
 	"github.com/landrail/landrail/internal/runreport"
 )
 
@@ -59,6 +62,7 @@ func printFullReport(out *screen, report *runreport.Report, timeline []runreport
 		out.field("answer", "")
 		out.quote(report.Answer)
 	}
+	printVersions(out, report)
 	out.field("sandbox", "%s; permissions %s", report.Sandbox, report.Posture.Permissions)
 	out.line("")
 	var rows [][]string
@@ -75,4 +79,24 @@ func printFullReport(out *screen, report *runreport.Report, timeline []runreport
 		})
 	}
 	out.table(rows)
+}
+
+// printVersions lists the trees that restore can go back to, if there is a choice.
+func printVersions(out *screen, report *runreport.Report) {
+	if len(report.Candidates) == 0 || len(report.Candidates) == 1 && report.Candidates[0].Current {
+		return
+	}
+	label := "trees"
+	for _, version := range report.Candidates {
+		line := version.Description + ", by " + cmp.Or(version.Agent, "you")
+		if version.Note != "" {
+			line += ", after your note: " + ansi.Truncate(oneLine(version.Note), 40, "…")
+		}
+		if version.Current {
+			line += " (the candidate)"
+		}
+		out.field(label, "%s  %s", loop.Short(version.Tree), line)
+		label = ""
+	}
+	out.field("", "`landrail diff %s --tree ID` shows one, and `landrail restore %[1]s --tree ID` goes back to it", report.ID)
 }

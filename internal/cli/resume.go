@@ -25,17 +25,21 @@ func (s *session) resumeCommand() *cobra.Command {
 	s.detachFlag(command.Flags())
 	race := command.Flags().Bool("race", false, "resume every stopped run of its race")
 	command.RunE = s.action(func(ctx context.Context, args []string) error {
-		if *race {
-			return s.resumeRace(ctx, optional(args), limits())
+		id, err := s.app.NamedRun(ctx, optional(args), app.VerbResume, *race)
+		if err != nil {
+			return err
 		}
-		if app.IsWorkflow(optional(args)) && s.detach {
+		if *race {
+			return s.resumeRace(ctx, id, limits())
+		}
+		if app.IsWorkflow(id) && s.detach {
 			return fault.New(fault.Usage, "a workflow cannot be detached").Then("landrail resume %s", args[0])
 		}
-		if app.IsWorkflow(optional(args)) && limits() == (app.Limits{}) {
+		if app.IsWorkflow(id) && limits() == (app.Limits{}) {
 			return s.resumeTasks(ctx, app.ResumeRequest{ID: args[0]})
 		}
 		return s.work(ctx, func(progress app.Progress) (*runreport.Report, error) {
-			return s.app.Resume(ctx, optional(args), limits(), progress)
+			return s.app.Resume(ctx, id, limits(), progress)
 		})
 	})
 	return command
@@ -52,10 +56,14 @@ func (s *session) stopCommand() *cobra.Command {
 			if app.IsWorkflow(optional(args)) {
 				return s.showTasks(s.app.StopTasks(ctx, args[0]))
 			}
-			if race || len(args) == 0 && s.latestIsRace(ctx) {
-				return s.printRivals(s.app.StopRace(ctx, optional(args)))
+			id, err := s.app.NamedRun(ctx, optional(args), app.VerbStop, true)
+			if err != nil {
+				return err
 			}
-			report, err := s.app.Stop(ctx, optional(args))
+			if race || len(args) == 0 && s.latestIsRace(ctx) {
+				return s.printRivals(s.app.StopRace(ctx, id))
+			}
+			report, err := s.app.Stop(ctx, id)
 			if err != nil {
 				return err
 			}
@@ -88,7 +96,9 @@ func (s *session) openCommand() *cobra.Command {
 		Use:   "open RUN [-- COMMAND...]",
 		Short: "Edit a candidate yourself",
 		Long: `Open a private copy of the candidate in $VISUAL or $EDITOR, or else in your shell, or run COMMAND in it.
-That program runs outside the sandbox. When it exits, what you changed is checked and reviewed.`,
+That program runs outside the sandbox. When it exits, what you changed is checked and reviewed.
+The copy belongs to this run and stays where it is. If your editor returns at once, go on editing, and then
+run landrail resume.`,
 		Example: `  landrail open 12
   landrail open 12 -- code --wait .`,
 		Args: cobra.MinimumNArgs(1), ValidArgsFunction: s.completeRuns,

@@ -146,7 +146,7 @@ func printFiles(out *screen, candidate *runreport.Tree) {
 	}
 	label := "files"
 	for _, file := range candidate.Files[:min(len(candidate.Files), filesShown)] {
-		out.field(label, "%-8s %s", file.Status, file.Path)
+		out.field(label, "%-8s %s", file.Status, plain.Name(file.Path))
 		label = ""
 	}
 	if more := len(candidate.Files) - filesShown; more > 0 {

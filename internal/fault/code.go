@@ -15,6 +15,7 @@ const (
 	NoPlan           Code = "no_plan"
 	NoVerdict        Code = "no_verdict"
 	NoChange         Code = "no_change"
+	WorkSetAside     Code = "work_set_aside"
 	NoProgress       Code = "no_progress"
 	AgentFailed      Code = "agent_failed"
 	AgentTimeout     Code = "agent_timeout"

@@ -66,6 +66,9 @@ func (c Collector) Collect(ctx context.Context, request Request) (*Collected, er
 			return nil, fmt.Errorf("%s: %w", dir, err)
 		}
 	}
+	if err := c.collectPersonalCopies(ctx, broom, freed); err != nil {
+		return nil, err
+	}
 	if !request.LogsBefore.IsZero() {
 		if freed.Logs, err = c.collectLogs(ctx, request.LogsBefore, broom); err != nil {
 			return nil, err
@@ -84,7 +87,7 @@ func (c Collector) collectRepository(ctx context.Context, dir string, broom priv
 		return nil
 	}
 	defer idle.Close()
-	needs, err := c.needs(ctx) // under the lock, so that no run can have begun since
+	needs, err := c.needs(ctx, idle) // under the lock, so that no run can have begun since
 	if err != nil {
 		return err
 	}
@@ -109,11 +112,21 @@ func finished(run journal.Summary) bool {
 	return !run.Pinned && (run.Status == string(loop.StatusLanded) || run.Status == string(loop.StatusRejected))
 }
 
-func (c Collector) needs(ctx context.Context) (workspace.Needs, error) {
-	needs := workspace.Needs{Finished: map[string]bool{}, Bases: map[string]bool{}}
+func (c Collector) personalCopy(run string) workspace.PersonalCopy {
+	return workspace.PersonalCopyIn(c.Engine.Dir(run))
+}
+
+// needs says what the runs of one repository's private folder still need.
+func (c Collector) needs(ctx context.Context, idle *workspace.Idle) (workspace.Needs, error) {
+	needs := workspace.Needs{Finished: map[string]bool{}, Bases: map[string]bool{}, Undo: map[string][]string{}}
 	runs, err := c.Engine.Journal.Runs(ctx, journal.Filter{})
 	for _, run := range runs {
-		if needs.Finished[run.ID] = finished(run); finished(run) {
+		if finished(run) && !c.personalCopy(run.ID).Edited() {
+			needs.Finished[run.ID] = true
+			if idle.HasTrees(run.ID) {
+				state, loadErr := c.Engine.Load(ctx, run.ID)
+				needs.Undo[run.ID], err = undoTrees(state), errors.Join(err, loadErr)
+			}
 			continue
 		}
 		err = errors.Join(err, c.Engine.Replay(ctx, run.ID, func(_ time.Time, _ loop.Event, state loop.State) {
@@ -124,6 +137,36 @@ func (c Collector) needs(ctx context.Context) (workspace.Needs, error) {
 		}))
 	}
 	return needs, err
+}
+
+// undoTrees are what it takes to put back the files that a finished in-place run overwrote.
+func undoTrees(s loop.State) []string {
+	if s.MayRevert() != nil || s.Status == loop.StatusLanded && !s.Terms.Base.Dirty {
+		return nil
+	}
+	return []string{s.MirrorBase(), s.Mirrored, s.Terms.Base.Tree, s.Candidate.Tree}
+}
+
+// collectPersonalCopies removes the folders that open made for finished runs, unless they have been written since.
+func (c Collector) collectPersonalCopies(ctx context.Context, broom private.Broom, freed *Collected) error {
+	runs, err := c.Engine.Journal.Runs(ctx, journal.Filter{})
+	if err != nil {
+		return err
+	}
+	for _, run := range runs {
+		switch personal := c.personalCopy(run.ID); {
+		case !finished(run):
+		case personal.Edited():
+			freed.Kept = append(freed.Kept, personal.Files()+" has edits of yours that are in no run; delete it when you no longer need them")
+		default:
+			size, err := personal.Remove(broom)
+			if err != nil {
+				return err
+			}
+			freed.Copies += size
+		}
+	}
+	return nil
 }
 
 func (c Collector) collectLogs(ctx context.Context, before time.Time, broom private.Broom) (int64, error) {

@@ -24,7 +24,7 @@ var riskOrder = []Risk{RiskHigh, RiskMedium, RiskLow}
 var itemOrder = []Kind{Host, Permission, Setup, Approval, Workflow, Failover, Question, Plan, Failure, Waiver, Candidate, Landing, Mail, Memory}
 
 // graveFlags are those under which a green result may mean nothing.
-var graveFlags = []string{"unconfined", "checks_edited", "old_tests_fail", "no_checks"}
+var graveFlags = []string{"unconfined", "checks_edited", "old_tests_fail", "no_checks", "unchecked_change", "unreadable_change", "ignored_source"}
 
 func (i Item) risk() Risk {
 	switch i.Kind {

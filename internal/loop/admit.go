@@ -56,6 +56,14 @@ func Admit(s State, event Event) error {
 		return s.open()
 	case Resumed, Rejected:
 		return s.open()
+	case Restored:
+		return s.admitRestore(e)
+	case Reinstated:
+		if s.Status != StatusRejected {
+			return outOfOrder(event)
+		}
+	case Reverted:
+		return s.MayRevert()
 	case Accepted:
 		return s.admitAcceptance(e)
 	case Landing:
@@ -80,7 +88,7 @@ func (s State) admitStep(step Step) error {
 	case s.Follows != "":
 		return fault.New(fault.WrongState, "run %s starts once run %s has landed", s.Run, s.Follows).Then("landrail resume %s", s.Run)
 	case s.Unsaved() && step.Kind != Rescue:
-		return fault.New(fault.WrongState, "run %s has edits that are not saved yet", s.Run).Then("landrail resume %s", s.Run)
+		return s.unsavedEdits()
 	case edits && s.Terms.Kind != KindChange:
 		return s.readOnly()
 	case edits && !s.planSettled():
@@ -111,6 +119,10 @@ func (s State) ends(kinds ...StepKind) error {
 	return nil
 }
 
+func (s State) unsavedEdits() error {
+	return fault.New(fault.WrongState, "run %s has edits that are not saved yet", s.Run).Then("landrail resume %s", s.Run)
+}
+
 func (s State) readOnly() error {
 	return fault.New(fault.WrongState, "run %s is a %s, and makes no change", s.Run, s.Terms.Kind).Then(`landrail run "what to change"`)
 }
@@ -118,7 +130,9 @@ func (s State) readOnly() error {
 // open refuses once the run's fate is sealed.
 func (s State) open() error {
 	switch {
-	case s.Status == StatusLanded || s.Status == StatusRejected:
+	case s.Status == StatusRejected:
+		return fault.New(fault.WrongState, "run %s is already rejected", s.Run).Then("landrail restore %s", s.Run)
+	case s.Status == StatusLanded:
 		return fault.New(fault.WrongState, "run %s is already %s", s.Run, s.Status).Then("landrail status %s", s.Run)
 	case s.Landing != nil:
 		return fault.New(fault.WrongState, "run %s was interrupted while it landed", s.Run).Then("landrail resume %s", s.Run)

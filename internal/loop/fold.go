@@ -7,6 +7,7 @@ import (
 
 	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/fault"
+	"github.com/landrail/landrail/internal/workspace"
 )
 
 func (e Started) fold(s *State) {
@@ -37,9 +38,11 @@ func (e Began) fold(s *State) {
 		// The task is cut off until its call says otherwise, so a crash needs no event.
 		task := *step.Task
 		task.CutOff = true
+		s.toldIgnored = s.toldIgnored || len(task.Ignored) > 0
 		s.Task = &task
 	case Edit:
-		s.beforeEdit = standing{s.Status, s.Fault, s.Acceptance}
+		s.Opened = true
+		s.beforeEdit = standing{status: s.Status, fault: s.Fault, acceptance: s.Acceptance}
 		s.Status, s.Fault, s.Acceptance = StatusRunning, nil, nil
 	}
 }
@@ -109,8 +112,8 @@ func (s *State) conclude(step Step, e Called) {
 	s.Unusable = nil
 	switch {
 	case step.Kind == Implement:
-		// Leaving a check that was already red alone is an answer, not a stall.
-		s.Stalled = s.Candidate.Tree == step.Task.From && step.Task.Reason != ForRedBase
+		// Leaving alone a check that was already red, or a file that is meant to be ignored, is an answer and no stall.
+		s.Stalled = s.Candidate.Tree == step.Task.From && step.Task.Reason != ForRedBase && step.Task.Reason != ForIgnored
 		s.Task, s.Summary = nil, e.Outcome.Answer
 	case step.Kind == Answer && e.Unusable == "":
 		s.Answer, s.Summary = e.Outcome.Answer, e.Outcome.Answer
@@ -131,7 +134,7 @@ func (s *State) conclude(step Step, e Called) {
 
 func (s State) reviewed(step Step, verdict agent.Verdict) Reviewed {
 	independent := s.Terms.Cast.Member(step.Agent).independentOf(s.authors(step.Role()))
-	return Reviewed{Tree: step.Tree, Revision: len(s.Notes), Agent: step.Agent, Independent: independent, Verdict: verdict}
+	return Reviewed{Tree: step.Tree, Notes: s.Notes, Agent: step.Agent, Independent: independent, Verdict: verdict}
 }
 
 func (Waited) fold(s *State) {
@@ -151,6 +154,7 @@ func (e Saved) fold(s *State) {
 	case !changed && step.Kind == Edit: // they only looked
 		s.Status, s.Fault, s.Acceptance = s.beforeEdit.status, s.beforeEdit.fault, s.beforeEdit.acceptance
 	}
+	s.remember(step.Agent)
 }
 
 // save takes on a tree that the named agent left, or the person if name is "".
@@ -159,10 +163,16 @@ func (s *State) save(candidate *Candidate, name string) {
 		return
 	}
 	s.Dropped = union(s.Dropped, candidate.Dropped...)
+	asides := candidate.Asides
+	if name == "" { // the person's copy knows nothing of the implementer's stash and branches
+		asides = appended(s.Candidate.Asides, asides...)
+	}
 	if candidate.Tree == s.Candidate.Tree {
+		s.Candidate.Asides = asides
 		return
 	}
 	s.Candidate, s.Rebased, s.Unusable = *candidate, nil, nil
+	s.Candidate.Asides = asides
 	if name != "" {
 		s.Writers = union(s.Writers, s.Terms.Cast.Member(name).Profile.Vendor)
 	}
@@ -190,7 +200,7 @@ func (e Resumed) fold(s *State) {
 			s.Baseline, s.Checked, s.Mixed, s.remeasure = nil, nil, nil, true
 		case fault.ChecksFailed: // the cause may have been outside the tree
 			s.Checked = slices.DeleteFunc(slices.Clone(s.Checked), func(c Checked) bool { return c.Tree == s.Candidate.Tree })
-		case fault.NoChange:
+		case fault.NoChange, fault.WorkSetAside:
 			s.Task = &Task{Reason: ForGoal, From: s.Candidate.Tree}
 		}
 		if s.Fault.Code != fault.Interrupted {
@@ -209,10 +219,22 @@ func (e Revised) fold(s *State) {
 	default:
 		s.Task = s.revision()
 	}
-	s.Notes, s.asking = appended(s.Notes, e.Note), false
+	s.Notes = appended(s.Notes, e.Note)
+	s.startOver()
+}
+
+// startOver sets the run to work again, and forgets how its last round ended.
+func (s *State) startOver() {
 	s.Fixes, s.Failure, s.BackOffs, s.Stalled, s.Unusable, s.ended = 0, nil, 0, false, nil, nil
+	s.asking, s.toldIgnored, s.restored = false, false, ""
 	s.Status, s.Fault, s.Acceptance, s.Rebased = StatusRunning, nil, nil, nil
 	s.beforeEdit = standing{status: s.Status} // an edit that is still open must not bring the acceptance back
+}
+
+// rebase moves the run to another base, where nothing has been judged yet.
+func (s *State) rebase(base workspace.Base) {
+	s.Terms.Base = base
+	s.Prepared, s.Baseline, s.Checked, s.Mixed, s.Reviews = false, nil, nil, nil, nil
 }
 
 // revision is the implementer's task after a person's note.
@@ -222,8 +244,8 @@ func (s *State) revision() *Task {
 		// Go on from the merge with the moved branch, or the same obstacle would return.
 		task.Conflicts = merge.Conflicts
 		task.Failed = slices.DeleteFunc(slices.Clone(merge.Results), func(r CheckResult) bool { return !r.Result.Red() })
-		s.Terms.Base, s.Candidate = merge.Onto, merge.Candidate
-		s.Prepared, s.Baseline, s.Checked, s.Mixed, s.Reviews = false, nil, nil, nil, nil
+		s.rebase(merge.Onto)
+		s.Candidate = merge.Candidate
 	} else {
 		task.Failed, _ = s.RedChecks()
 		if review := s.Review(); review != nil {
@@ -242,6 +264,7 @@ func (e Accepted) fold(s *State) {
 }
 
 func (e Rejected) fold(s *State) {
+	s.beforeRejection = standing{status: s.Status, fault: s.Fault, asking: s.asking}
 	s.Status, s.Fault, s.Acceptance, s.Rejection, s.asking = StatusRejected, nil, nil, e.Note, false
 	s.beforeEdit = standing{status: s.Status}
 }

@@ -61,13 +61,13 @@ func (s State) violationIn(candidate Candidate) *fault.Error {
 	var refusal *fault.Error
 	switch {
 	case len(candidate.Secrets) > 0:
-		refusal = fault.New(fault.SecretInCandidate, "the candidate adds a known secret to %s", Some(candidate.Secrets))
+		refusal = fault.New(fault.SecretInCandidate, "the candidate adds a known secret to %s", SomePaths(candidate.Secrets))
 	case s.Terms.Kind == KindReview: // the person may change what they like
 		return nil
 	case len(contract) > 0:
-		refusal = fault.New(fault.ContractMutated, "the candidate changes the terms that it is judged by: %s", Some(contract))
+		refusal = fault.New(fault.ContractMutated, "the candidate changes the terms that it is judged by: %s", SomePaths(contract))
 	case len(outside) > 0:
-		refusal = fault.New(fault.ScopeExceeded, "the candidate changes %s, outside the scope %s", Some(outside), Some(s.Terms.Scope))
+		refusal = fault.New(fault.ScopeExceeded, "the candidate changes %s, outside the scope %s", SomePaths(outside), Some(s.Terms.Scope))
 	default:
 		return nil
 	}
@@ -103,7 +103,7 @@ func (s State) brokenCheck() *fault.Error {
 func (s State) MergeObstacle() *fault.Error {
 	merge := s.Rebased
 	if len(merge.Conflicts) > 0 {
-		return fault.New(fault.MergeConflict, "the change conflicts with %s in %s", merge.Onto.Branch, Some(merge.Conflicts)).
+		return fault.New(fault.MergeConflict, "the change conflicts with %s in %s", merge.Onto.Branch, SomePaths(merge.Conflicts)).
 			Then("landrail revise %s 'resolve the conflicts'", s.Run)
 	}
 	if len(merge.Results) != len(s.Terms.Checks) {

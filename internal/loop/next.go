@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"slices"
 	"time"
 
 	"github.com/landrail/landrail/internal/agent"
@@ -40,7 +41,10 @@ func Next(s State) Event {
 	case !s.Changed() && s.Terms.Kind == KindReview:
 		return fail(fault.New(fault.NoChange, "the branch changes only excluded files").Then("git diff --stat %s", Short(s.Terms.Base.Commit)))
 	case !s.Changed():
-		return fail(fault.New(fault.NoChange, "the implementer changed nothing").Then("landrail revise %s NOTE", s.Run))
+		if next := s.askAboutIgnored(); next != nil {
+			return next
+		}
+		return fail(s.unchanged())
 	case s.violation() != nil:
 		return fail(s.violation())
 	case s.Stalled:
@@ -50,6 +54,9 @@ func Next(s State) Event {
 		return s.begin(Step{Kind: Check, Tree: s.Candidate.Tree})
 	}
 	if next := s.afterChecks(); next != nil {
+		return next
+	}
+	if next := s.askAboutIgnored(); next != nil {
 		return next
 	}
 	if next := s.mixing(); next != nil {
@@ -95,7 +102,7 @@ func (s State) afterChecks() Event {
 func (s State) afterReview() Event {
 	review := s.Review()
 	switch {
-	case review == nil || review.Revision != len(s.Notes):
+	case review == nil || !slices.Equal(review.Notes, s.Notes):
 		return s.question(Review, fault.NoVerdict, "verdict")
 	case len(review.Blockers()) == 0, s.Terms.Kind == KindReview:
 		return nil
@@ -116,9 +123,12 @@ func (s State) question(kind StepKind, code fault.Code, wanted string) Event {
 	return s.begin(step)
 }
 
-func (s State) mayFix() bool { return s.Fixes < s.Terms.Budget.MaxFixes }
+func (s State) mayFix() bool {
+	return s.Fixes < s.Terms.Budget.MaxFixes && s.Candidate.Tree != s.restored
+}
 
 func (s State) implement(task Task) Event {
+	task.Ignored = s.ignoredSource()
 	return s.begin(Step{Kind: Implement, Agent: s.pick(agent.Implementer), Tree: s.Candidate.Tree, Task: &task})
 }
 

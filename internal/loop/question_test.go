@@ -8,7 +8,7 @@ import (
 
 func TestOnlyAPersonEndsTheWaitForAnAnswer(t *testing.T) {
 	always(t, func() func(*world, loop.State, loop.Event) bool {
-		open := false
+		open, openAtRejection := false, false
 		return func(w *world, before loop.State, event loop.Event) bool {
 			switch e := event.(type) {
 			case loop.Called:
@@ -18,8 +18,12 @@ func TestOnlyAPersonEndsTheWaitForAnAnswer(t *testing.T) {
 					w.Fatalf("the answer %q left %+v; a question was open: %v", e.Text, w.state.Exchanges, open)
 				}
 				open = false
-			case loop.Revised, loop.Accepted, loop.Rejected:
+			case loop.Revised, loop.Accepted, loop.Restored:
 				open = false
+			case loop.Rejected:
+				open, openAtRejection = false, open
+			case loop.Reinstated:
+				open = openAtRejection
 			case loop.Saved:
 				if before.Pending.Agent == "" && before.Candidate.Tree != w.state.Candidate.Tree {
 					open = false

@@ -62,7 +62,7 @@ func TestNoOrderOfEventsLandsAnUnacceptedTree(t *testing.T) {
 					merged = ""
 				}
 				accepted = e.Tree
-			case loop.Revised, loop.Rejected:
+			case loop.Revised, loop.Rejected, loop.Restored:
 				accepted = ""
 			case loop.Rebased:
 				if merged = ""; e.From == accepted && len(e.Conflicts) == 0 {

@@ -24,6 +24,9 @@ const (
 	StatusStopped  Status = "stopped"
 )
 
+// Unfinished lists the statuses of a run that has neither landed nor been rejected.
+var Unfinished = []Status{StatusQueued, StatusRunning, StatusWaiting, StatusReady, StatusAccepted, StatusFailed, StatusStopped}
+
 // AtWork reports whether the run goes on with no one's help.
 func (s Status) AtWork() bool { return s == StatusRunning || s == StatusQueued }
 
@@ -45,9 +48,11 @@ type State struct {
 	Spend   Spend
 
 	Prepared  bool
+	Opened    bool // the person has had a copy to edit
 	Excluded  []string
 	Candidate Candidate // the base's tree, until someone changes it
 	Mirrored  string    // the last tree that was copied into the checkout, or the first base
+	Versions  []Version // oldest first
 	Baseline  *Checked
 	Checked   []Checked // of candidates, oldest first
 	Mixed     []Checked
@@ -88,15 +93,19 @@ type State struct {
 	PullURL    string
 	Rejection  string
 
-	beforeEdit standing
-	remeasure  bool // the baseline was dropped because the machine was at fault
+	beforeEdit      standing
+	beforeRejection standing
+	restored        string // the tree that the person last went back to, which no fix may change
+	toldIgnored     bool   // the implementer has been told of ignored source, since the last revision
+	remeasure       bool   // the baseline was dropped because the machine was at fault
 }
 
-// standing is what a run returns to when the person opens it and changes nothing.
+// standing is what a run returns to when the person opens it and changes nothing, or takes back a rejection.
 type standing struct {
 	status     Status
 	fault      *fault.Error
 	acceptance *Accepted
+	asking     bool
 }
 
 // Spend is what a run has used. A call is unpriced from its start until it
@@ -111,7 +120,7 @@ type Spend struct {
 // Reviewed is a verdict on one tree.
 type Reviewed struct {
 	Tree        string
-	Revision    int // how many notes the person had given
+	Notes       []string // the revisions that the person had asked for
 	Agent       string
 	Independent bool
 	agent.Verdict

@@ -84,6 +84,8 @@ type Task struct {
 	Failed    []CheckResult   `json:"failed,omitempty"`
 	Blockers  []agent.Finding `json:"blockers,omitempty"`
 	Conflicts []string        `json:"conflicts,omitempty"`
+	// Ignored lists the new source files that an ignore rule keeps out of the candidate.
+	Ignored []string `json:"ignored,omitempty"`
 	// Refusal says why the candidate cannot stand as it is.
 	Refusal string `json:"refusal,omitempty"`
 	// CutOff means that an earlier call began this task and did not finish.
@@ -100,6 +102,7 @@ const (
 	ForRegression Reason = "regression"
 	ForRedBase    Reason = "red_base" // only checks that fail on the base too
 	ForBlockers   Reason = "blockers"
+	ForIgnored    Reason = "ignored_source"
 )
 
 // IsFix reports whether the task counts against the limit on fixes.

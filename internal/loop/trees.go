@@ -1,5 +1,7 @@
 package loop
 
+import "slices"
+
 // MapTrees returns event with every tree id in it replaced by what to answers,
 // and leaves the original as it was. An id that is not set stays so.
 func MapTrees(event Event, to func(tree string) (string, error)) (Event, error) {
@@ -48,6 +50,9 @@ func swapTrees(event Event, swap func(...*string)) Event {
 		e.Candidate = copyOf(e.Candidate)
 		swap(e.Candidate.trees()...)
 		return e
+	case Restored:
+		swap(e.Candidate.trees()...)
+		return e
 	case Checked:
 		swap(&e.Tree)
 		return e
@@ -71,11 +76,17 @@ func swapTrees(event Event, swap func(...*string)) Event {
 	}
 }
 
+// trees points at the tree ids of c, which first gets asides of its own.
 func (c *Candidate) trees() []*string {
 	if c == nil {
 		return nil
 	}
-	return []*string{&c.Tree, &c.Edits.OldTests, &c.Edits.NewTests, &c.Edits.NewTestsAlone}
+	trees := []*string{&c.Tree, &c.Edits.OldTests, &c.Edits.NewTests, &c.Edits.NewTestsAlone}
+	c.Asides = slices.Clone(c.Asides)
+	for i := range c.Asides {
+		trees = append(trees, &c.Asides[i].Tree)
+	}
+	return trees
 }
 
 func copyOf[T any](value *T) *T {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/plain"
 )
 
 // Describe words a finding with its place.
@@ -13,9 +14,9 @@ func Describe(finding agent.Finding) string {
 	case finding.Path == "":
 		return finding.Message
 	case finding.Line > 0:
-		return fmt.Sprintf("%s:%d: %s", finding.Path, finding.Line, finding.Message)
+		return fmt.Sprintf("%s:%d: %s", plain.Name(finding.Path), finding.Line, finding.Message)
 	default:
-		return finding.Path + ": " + finding.Message
+		return plain.Name(finding.Path) + ": " + finding.Message
 	}
 }
 
@@ -34,6 +35,15 @@ func Some(items []string) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(items[:few], ", "), len(items)-few)
 	}
 	return strings.Join(items, ", ")
+}
+
+// SomePaths is Some for the names of files.
+func SomePaths(paths []string) string {
+	names := make([]string, len(paths))
+	for i, path := range paths {
+		names[i] = plain.Name(path)
+	}
+	return Some(names)
 }
 
 // Count writes a number with its noun.

@@ -198,6 +198,10 @@ func (w *world) request() loop.Event {
 	switch {
 	case s.Status == loop.StatusQueued && w.chance(80):
 		return loop.Dequeued{}
+	case s.Status == loop.StatusRejected && w.chance(50):
+		return loop.Reinstated{}
+	case w.chance(8):
+		return loop.Restored{Candidate: *w.candidate()}
 	case w.chance(15):
 		return pick[loop.Event](w, loop.Revised{Note: "again"}, loop.Began{Step: loop.Step{Kind: loop.Edit, Tree: s.Candidate.Tree}})
 	case s.OpenQuestion() != nil && w.chance(70):
@@ -244,5 +248,6 @@ func (w *world) anyEvent() loop.Event {
 		loop.Accepted{Tree: pick(w, trees...), Waiver: pick(w, "", "known")}, loop.Landing{Tree: pick(w, trees...), Commit: "c"},
 		w.decision(pick(w, loop.Switch, loop.Retry, loop.Approve, loop.EditPlan, loop.Abort)),
 		loop.Landed{}, loop.Pushed{}, loop.Proposed{}, loop.Abandoned{}, loop.Revised{Note: "again"}, loop.Answered{Text: pick(w, "this", "")},
-		loop.Resumed{Budget: w.budget(), Members: w.state.Terms.Cast.Members}, loop.Started{}, loop.Rejected{}, loop.Dequeued{})
+		loop.Resumed{Budget: w.budget(), Members: w.state.Terms.Cast.Members}, loop.Started{}, loop.Rejected{}, loop.Dequeued{},
+		loop.Reinstated{}, loop.Restored{Candidate: *w.candidate()})
 }

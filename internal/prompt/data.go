@@ -36,6 +36,7 @@ type Data struct {
 	CutOff    bool
 	Refusal   string
 	Conflicts []string
+	Ignored   []string // new source files that an ignore rule keeps out of the change
 
 	// For the reviewer.
 	Summary  string
@@ -71,7 +72,7 @@ var everything = Data{
 	Plan: "-", Advice: []agent.Finding{{}}, EarlierPlan: "-", Noted: []agent.Finding{{}},
 	Named:    loop.Named{Name: "-"},
 	Memories: []string{""}, Mail: []string{""}, Exchanges: []loop.Exchange{{Answer: "-"}}, MayAsk: true,
-	Revised: true, CutOff: true, Refusal: "-", Conflicts: []string{""},
+	Revised: true, CutOff: true, Refusal: "-", Conflicts: []string{""}, Ignored: []string{""},
 	Summary: "-", Files: []workspace.Change{{}}, Flags: []loop.Flag{{}}, DiffFile: "-", Unusable: "-",
 	Screenshots: []string{""}, Unshown: 1,
 }

@@ -86,8 +86,8 @@ func readOverride(path string) (string, error) {
 // Render fills in the named template. Where a user's template leaves mail.md out,
 // that part comes last, or an agent would ask again what the person has answered.
 func Render(name string, overrides map[string]string, data Data) (string, error) {
-	set, err := template.New("").Funcs(template.FuncMap{"fence": fence, "describe": loop.Describe, "join": strings.Join}).
-		ParseFS(embedded, "templates/*")
+	functions := template.FuncMap{"fence": fence, "describe": loop.Describe, "join": strings.Join, "name": plain.Name}
+	set, err := template.New("").Funcs(functions).ParseFS(embedded, "templates/*")
 	if err != nil {
 		return "", err
 	}

@@ -27,7 +27,7 @@ func DescribeOutcome(event loop.Event) (ok bool, detail string, shown bool) {
 		}
 	case loop.Rebased:
 		if len(e.Conflicts) > 0 {
-			return false, "conflicts in " + loop.Some(e.Conflicts), true
+			return false, "conflicts in " + loop.SomePaths(e.Conflicts), true
 		}
 		ok, detail = describeChecks(e.Results)
 	case loop.Called:
@@ -115,6 +115,12 @@ func DescribeDecision(event loop.Event, state loop.State) (what string, ok bool,
 		return "accepted", true, detail
 	case loop.Rejected:
 		return "rejected", true, e.Note
+	case loop.Restored:
+		return "restored", true, "tree " + loop.Short(e.Candidate.Tree)
+	case loop.Reinstated:
+		return "restored", true, "the rejection is taken back"
+	case loop.Reverted:
+		return "restored", true, "your checkout has what the run overwrote"
 	case loop.Landed:
 		return "landed", true, "tree " + loop.Short(state.Landing.Tree)
 	case loop.Pushed:

@@ -27,8 +27,8 @@ func Of(s loop.State, files Files) *Report {
 	if terms.Base.Plain {
 		r.Base.Commit = ""
 	}
-	if s.Status == loop.StatusRejected && terms.InPlace && s.Changed() {
-		r.Notices = []string{"its edits stay in your checkout; `landrail diff " + s.Run + " --raw | git apply -R` takes them out"}
+	if s.Status == loop.StatusRejected && s.MayRevert() == nil {
+		r.Notices = []string{"its edits stay in your checkout; `landrail restore " + s.Run + " --checkout` puts back what they overwrote"}
 	}
 	if s.Fault != nil {
 		r.Code, r.Message = s.Fault.Code, s.Fault.Message
@@ -41,6 +41,9 @@ func Of(s loop.State, files Files) *Report {
 	}
 	if s.Changed() {
 		r.Candidate = &Tree{s.Candidate.Tree, s.Candidate.Files}
+	}
+	for _, version := range s.Versions {
+		r.Candidates = append(r.Candidates, versionOf(version, s.Candidate.Tree))
 	}
 	for _, part := range s.Parts() {
 		r.Agents = append(r.Agents, Agent{
@@ -63,6 +66,17 @@ func Of(s loop.State, files Files) *Report {
 		r.Landed = &Landed{s.Landing.Tree, s.Landing.Commit, s.Landing.Branch, s.Remote, s.PullURL}
 	}
 	return r
+}
+
+func versionOf(v loop.Version, current string) Version {
+	version := Version{Tree: v.Candidate.Tree, Current: v.Candidate.Tree == current, Agent: v.Agent, Description: filesSize(v.Candidate.Files)}
+	if n := len(v.Notes); n > 0 {
+		version.Note = v.Notes[n-1]
+	}
+	if v.Aside != nil {
+		version.Aside, version.Description = v.Aside.Kind, "work "+loop.DescribeAside(*v.Aside)
+	}
+	return version
 }
 
 func reviewOf(review *loop.Reviewed) *Review {

@@ -51,10 +51,12 @@ type Report struct {
 	Budget     config.Budget   `json:"budget"`
 	Step       loop.StepKind   `json:"step,omitempty"` // while it runs
 	Candidate  *Tree           `json:"candidate"`
-	Summary    string          `json:"summary,omitempty"` // the implementer's own
-	Checks     []Check         `json:"checks"`
-	Tests      string          `json:"tests,omitempty"` // what the mixed runs showed, if they raised no flag
-	Review     *Review         `json:"review"`
+	// Candidates are all the trees that the run can go back to, oldest first.
+	Candidates []Version `json:"candidates,omitempty"`
+	Summary    string    `json:"summary,omitempty"` // the implementer's own
+	Checks     []Check   `json:"checks"`
+	Tests      string    `json:"tests,omitempty"` // what the mixed runs showed, if they raised no flag
+	Review     *Review   `json:"review"`
 	// EarlierFindings are no longer reported: blockers that were mended, and notes.
 	EarlierFindings []loop.Tracked `json:"earlier_findings,omitempty"`
 	Flags           []loop.Flag    `json:"flags"`
@@ -111,6 +113,19 @@ type Plan struct {
 type Tree struct {
 	Tree  string             `json:"tree"`
 	Files []workspace.Change `json:"files"`
+}
+
+// A Version is a tree that the run has had as its candidate, or that holds work which was set aside.
+type Version struct {
+	Tree    string `json:"tree"`
+	Current bool   `json:"current"`
+	// Agent made it. It is absent for the person's own edit.
+	Agent string `json:"agent,omitempty"`
+	// Note is the last revision that the person had asked for by then.
+	Note  string              `json:"note,omitempty"`
+	Aside workspace.AsideKind `json:"aside,omitempty"`
+	// Description says in words how large it is, or where the work was left.
+	Description string `json:"description"`
 }
 
 // Check is one check on the candidate and on the base.

@@ -10,6 +10,7 @@ import (
 	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/loop"
 	"github.com/landrail/landrail/internal/withheld"
+	"github.com/landrail/landrail/internal/workspace"
 )
 
 // A Standing is how a result bears on a decision.
@@ -52,11 +53,15 @@ func ChangeSize(candidate *Tree) string {
 	if candidate == nil {
 		return "no change"
 	}
+	return filesSize(candidate.Files) + "  tree " + loop.Short(candidate.Tree)
+}
+
+func filesSize(files []workspace.Change) string {
 	var added, removed int
-	for _, file := range candidate.Files {
+	for _, file := range files {
 		added, removed = added+file.Added, removed+file.Removed
 	}
-	return fmt.Sprintf("%s +%d -%d  tree %s", loop.Count(len(candidate.Files), "file", "files"), added, removed, loop.Short(candidate.Tree))
+	return fmt.Sprintf("%s +%d -%d", loop.Count(len(files), "file", "files"), added, removed)
 }
 
 // SpendLine words what a run has used.

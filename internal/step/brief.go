@@ -31,7 +31,7 @@ func (p *Performer) implementerPrompt(ctx context.Context, state loop.State) (st
 	}
 	data.CutOff = task.CutOff && state.Candidate.Tree != task.From
 	data.Revised, data.Refusal = task.Reason == loop.ForRevision, task.Refusal
-	data.Blockers, data.Conflicts = task.Blockers, task.Conflicts
+	data.Blockers, data.Conflicts, data.Ignored = task.Blockers, task.Conflicts, task.Ignored
 	name := prompt.Fix
 	if task.From == state.Terms.Base.Tree {
 		name = prompt.Implement

@@ -2,34 +2,39 @@ package step
 
 import (
 	"context"
-	"errors"
-	"slices"
 
 	"github.com/landrail/landrail/internal/fault"
 	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/sandbox"
+	"github.com/landrail/landrail/internal/workspace"
 )
 
-// edit lets the person change the candidate, and saves it even if their editor fails.
-func (p *Performer) edit(ctx context.Context, state loop.State) (loop.Event, error) {
-	if err := p.acquire(ctx, state.Run, state.Terms); err != nil {
-		return nil, err
+// edit saves what the person has written in their copy of the candidate. With an
+// Editor it first lets them work there, and saves the result even if that fails.
+func (p *Performer) edit(ctx context.Context, state loop.State, record func(loop.Event) error) error {
+	personal, terms, tree := workspace.PersonalCopyIn(p.Logs), state.Terms, state.Pending.Tree
+	var editErr error
+	if p.Editor != nil {
+		if err := p.Repo.FillCopy(ctx, personal, state.Run, terms.Base, terms.View, tree); err != nil {
+			return err
+		}
+		editErr = p.Editor(ctx, personal.Files())
 	}
-	mounts, err := p.slot.Work(ctx, state.Pending.Tree)
+	ctx = context.WithoutCancel(ctx)
+	saved, taken, err := p.Repo.TakeCopy(ctx, personal, state.Run, tree)
 	if err != nil {
-		return nil, err
+		return fault.New(fault.SaveFailed, "cannot save your edits, which stay in %s: %w", personal.Files(), err).
+			Then("landrail resume %s", state.Run)
 	}
-	i := slices.IndexFunc(mounts, func(m sandbox.Mount) bool { return m.Target == state.Terms.Root })
-	if i < 0 {
-		return nil, errors.New("the checkout is not among its own mounts")
-	}
-	editErr := p.Editor(ctx, mounts[i].Source)
-	candidate, err := p.snapshot(ctx, state.Terms)
+	candidate, err := p.describe(ctx, terms, saved)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if editErr != nil {
-		editErr = fault.New(fault.InvalidInput, "the editor failed, and what it saved is kept: %w", editErr).Then("landrail open %s -- COMMAND", state.Run)
+	if err := record(loop.Saved{Candidate: candidate}); err != nil {
+		return err
 	}
-	return loop.Saved{Candidate: candidate}, editErr
+	if err := taken(); err != nil || editErr == nil {
+		return err
+	}
+	return fault.New(fault.InvalidInput, "the editor failed, and what it saved is kept: %w", editErr).
+		Then("landrail open %s -- COMMAND", state.Run)
 }

@@ -46,7 +46,7 @@ type Performer struct {
 	// Mail and Memory take what a call writes to the person.
 	Mail   mail.Box
 	Memory memory.Store
-	// Editor lets the person edit the checkout in dir, for an Edit step.
+	// Editor lets the person edit the checkout in dir, for an Edit step. With none, the step only takes their edits.
 	Editor func(ctx context.Context, dir string) error
 	// Apply changes the user's working files from one tree to another, for a Mirror step.
 	Apply func(ctx context.Context, from, to string) error
@@ -131,14 +131,14 @@ func (p *Performer) perform(ctx context.Context, state loop.State, record func(l
 	case loop.Plan, loop.Advise, loop.Answer, loop.Review:
 		return p.consult(ctx, state)
 	case loop.Mirror:
-		if err := p.Apply(context.WithoutCancel(ctx), state.Mirrored, state.Pending.Tree); err != nil {
+		if err := p.Mirror(ctx, state, state.Pending.Tree); err != nil {
 			return nil, err
 		}
 		return loop.Mirrored{Tree: state.Pending.Tree}, nil
 	case loop.Wait:
 		return p.wait(ctx, *state.Pending)
 	case loop.Edit:
-		return p.edit(ctx, state)
+		return nil, p.edit(ctx, state, record)
 	case loop.Rescue:
 		return p.rescue(ctx, state)
 	case loop.Rebase:

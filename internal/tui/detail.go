@@ -170,7 +170,7 @@ func (s *sheet) run(r *runreport.Report) {
 		s.review("review", r.Review)
 		label := "files"
 		for _, file := range r.Candidate.Files[:min(len(r.Candidate.Files), filesShown)] {
-			s.field(label, fmt.Sprintf("%-8s %s", file.Status, file.Path))
+			s.field(label, fmt.Sprintf("%-8s %s", file.Status, plain.Name(file.Path)))
 			label = ""
 		}
 		if more := len(r.Candidate.Files) - filesShown; more > 0 {

@@ -68,6 +68,8 @@ func OpenIdle(ctx context.Context, host proc.Env, dir string) (*Idle, error) {
 type Needs struct {
 	Finished map[string]bool // the runs whose trees may go; any other run's stay
 	Bases    map[string]bool // the trees that unfinished runs started from or merged onto
+	// Undo lists, for finished runs, the trees that stay so that what they overwrote can be put back.
+	Undo map[string][]string
 	// Nothing is for a worker's copy, whose runs the team's remote keeps.
 	Nothing bool
 }
@@ -123,14 +125,19 @@ func (r *Repo) discard(dir string, broom private.Broom) (int64, error) {
 	return broom.Remove(dir)
 }
 
-func (r *Repo) prune(ctx context.Context, needs Needs, broom private.Broom) (int64, error) {
+func (r *Repo) prune(ctx context.Context, needs Needs, broom private.Broom) (_ int64, err error) {
 	refs, objects := filepath.Join(r.Store(), "refs"), filepath.Join(r.Store(), "objects")
 	unneeded := []string{filepath.Join(r.dir, "surveys")}
-	var kept []string
+	var kept, undo []string
 	for _, dir := range append(children(filepath.Join(refs, "runs")), filepath.Join(refs, "bases")) {
 		isBases, run := filepath.Dir(dir) == refs, filepath.Base(dir)
 		if !isBases && needs.finished(run) {
-			unneeded = append(unneeded, r.editsFile(run), dir)
+			unneeded = append(unneeded, r.editsFile(run), filepath.Join(r.dir, "kept", run))
+			if len(needs.Undo[run]) == 0 {
+				unneeded = append(unneeded, dir)
+			} else if undo, err = r.keepForUndo(undo, run, needs.Undo[run], broom); err != nil {
+				return 0, err
+			}
 			continue
 		}
 		trees, err := os.ReadDir(dir)
@@ -147,6 +154,7 @@ func (r *Repo) prune(ctx context.Context, needs Needs, broom private.Broom) (int
 			}
 		}
 	}
+	kept = append(kept, undo...)
 	if len(kept) > 0 && has(r.dir, partialMark) { // git cannot repack trees whose files it lacks
 		return 0, nil
 	}
@@ -173,4 +181,21 @@ func (r *Repo) prune(ctx context.Context, needs Needs, broom private.Broom) (int
 		err = r.store.Run(ctx, "prune", "--expire=now")
 	}
 	return freed + max(0, before-private.Size(objects)), err
+}
+
+// keepForUndo gives trees refs of the run's own, since the bases may go, and appends them to kept.
+// It passes over a run that an earlier collection has emptied.
+func (r *Repo) keepForUndo(kept []string, run string, trees []string, broom private.Broom) ([]string, error) {
+	for _, tree := range trees {
+		if !r.Keeps(run, tree) && !has(filepath.Join(r.Store(), "refs", "bases"), tree) {
+			continue
+		}
+		if kept = append(kept, tree); broom.DryRun {
+			continue
+		}
+		if err := r.keep("runs/"+run, tree); err != nil {
+			return nil, err
+		}
+	}
+	return kept, nil
 }

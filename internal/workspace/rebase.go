@@ -19,12 +19,17 @@ func (r *Repo) Rebase(ctx context.Context, run string, base Base, tree string, o
 	if err := r.fetch(ctx, onto); err != nil {
 		return "", nil, err
 	}
+	return r.merge(ctx, run, base.Tree, tree, onto.Tree)
+}
+
+// merge is Rebase for trees that the store has.
+func (r *Repo) merge(ctx context.Context, run, base, tree, onto string) (merged string, conflicts []string, err error) {
 	// Commits of our own make base the merge base, even if history was rewritten.
-	ancestor, err := writeCommit(ctx, r.store, base.Tree, "", 0)
+	ancestor, err := writeCommit(ctx, r.store, base, "", 0)
 	if err != nil {
 		return "", nil, err
 	}
-	upstream, err := writeCommit(ctx, r.store, onto.Tree, ancestor, 0)
+	upstream, err := writeCommit(ctx, r.store, onto, ancestor, 0)
 	if err != nil {
 		return "", nil, err
 	}
