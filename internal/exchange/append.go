@@ -190,8 +190,11 @@ func (r *Remote) swap(ctx context.Context, chain *Chain, commit string) (err err
 
 func (r *Remote) push(ctx context.Context, ref, from, to string) error {
 	return r.reach(ctx, transferTimeout, func(ctx context.Context) error {
-		report, err := r.network.Line(ctx, "push", "--porcelain", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no",
-			"--force-with-lease="+ref+":"+from, "--", r.options.URL, to+":"+ref)
+		push, err := r.network.PushArgs(ctx, r.options.URL)
+		if err != nil {
+			return err
+		}
+		report, err := r.network.Line(ctx, append(push, "--no-signed", "--force-with-lease="+ref+":"+from, "--", r.options.URL, to+":"+ref)...)
 		if _, reason, rejected := strings.Cut(report, ref+"\t"); err != nil && rejected {
 			reason, _, _ = strings.Cut(reason, "\n")
 			return fmt.Errorf("%s: %w", reason, err)

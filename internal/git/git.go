@@ -22,13 +22,19 @@ type Runner struct {
 	dir        string
 	env        proc.Env
 	flags      []string
+	user       bool // the user's configuration is read, and may name hooks
 	stdin      io.Reader
 	foreground bool
 	unattended bool
 }
 
 // inert switches off the programs that git would start by itself.
-var inert = []string{"-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false"}
+var inert = []string{
+	"core.hooksPath=/dev/null", "core.fsmonitor=false", "core.alternateRefsCommand=true", "gc.auto=0", "maintenance.auto=false",
+}
+
+// lowMemory makes git stream a large file, which may not fit in memory.
+var lowMemory = []string{"core.bigFileThreshold=8m", "core.packedGitWindowSize=32m", "core.packedGitLimit=256m"}
 
 // configLocations say where the user's own git configuration is.
 var configLocations = []string{"XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH"}
@@ -36,18 +42,18 @@ var configLocations = []string{"XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONF
 // User runs git in dir with the user's configuration. A command that only
 // reads leaves their index alone.
 func User(host proc.Env, dir string) Runner {
-	return Runner{dir: dir, flags: inert, env: host.Operational(configLocations...).With("GIT_OPTIONAL_LOCKS=0", "LC_ALL=C")}
+	env := host.Operational(configLocations...).With("GIT_OPTIONAL_LOCKS=0", "LC_ALL=C")
+	return Runner{dir: dir, user: true, env: env}.Config(slices.Concat(inert, lowMemory, eventsOff())...)
 }
 
 // Private runs git on gitDir, a repository of ours, with no user or system
 // configuration, attributes or ignore file.
 func Private(host proc.Env, gitDir string) Runner {
 	return Runner{
-		dir:   "/",
-		flags: slices.Concat(inert, []string{"-c", "core.attributesFile=/dev/null", "-c", "core.excludesFile=/dev/null"}),
+		dir: "/",
 		env: host.Only("PATH", "TMPDIR", "GIT_EXEC_PATH").With("GIT_DIR="+gitDir, "LC_ALL=C",
 			"GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1"),
-	}
+	}.Config(slices.Concat(inert, lowMemory, []string{"core.attributesFile=/dev/null", "core.excludesFile=/dev/null"})...)
 }
 
 // In sets the working folder.
@@ -58,10 +64,18 @@ func (r Runner) Env(pairs ...string) Runner { r.env = r.env.With(pairs...); retu
 
 // Config sets key=value pairs of git's configuration.
 func (r Runner) Config(pairs ...string) Runner {
+	r.flags = slices.Clip(r.flags)
 	for _, pair := range pairs {
-		r.flags = slices.Concat(r.flags, []string{"-c", pair})
+		r.flags = append(r.flags, "-c", pair)
 	}
 	return r
+}
+
+// Set sets one key of git's configuration. Unlike with Config, the key may hold an equals sign.
+func (r Runner) Set(key, value string) Runner {
+	variable := fmt.Sprintf("LANDRAIL_GIT_VALUE_%d", len(r.flags))
+	r.flags = slices.Concat(r.flags, []string{"--config-env=" + key + "=" + variable})
+	return r.Env(variable + "=" + value)
 }
 
 // Stdin sets the standard input.
@@ -70,17 +84,28 @@ func (r Runner) Stdin(in io.Reader) Runner { r.stdin = in; return r }
 // Foreground lets git and its helpers ask on the terminal.
 func (r Runner) Foreground() Runner { r.foreground = true; return r }
 
-// Stream runs git with its stdout going to out. A failure has a
-// proc.ExitError in its chain.
-func (r Runner) Stream(ctx context.Context, out io.Writer, args ...string) error {
+// Command returns the process that runs git with these arguments.
+func (r Runner) Command(ctx context.Context, args ...string) (proc.Command, error) {
+	r, err := r.withoutNamedHooks(ctx, args[0])
 	command := proc.Command{
 		Args: slices.Concat([]string{"git"}, r.flags, args),
-		Dir:  r.dir, Env: r.env, Stdin: r.stdin, Stdout: out, Foreground: r.foreground,
+		Dir:  r.dir, Env: r.env, Stdin: r.stdin, Foreground: r.foreground,
 	}
 	if r.unattended {
 		command = Unattended(command)
 	}
-	if err := proc.Run(ctx, command); err != nil {
+	return command, err
+}
+
+// Stream runs git with its stdout going to out. A failure has a
+// proc.ExitError in its chain.
+func (r Runner) Stream(ctx context.Context, out io.Writer, args ...string) error {
+	command, err := r.Command(ctx, args...)
+	if err == nil {
+		command.Stdout = out
+		err = proc.Run(ctx, command)
+	}
+	if err != nil {
 		return fmt.Errorf("%s: %w", args[0], withCause(err))
 	}
 	return nil
