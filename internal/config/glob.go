@@ -30,6 +30,9 @@ func CheckGlob(pattern string) error {
 	case !doublestar.ValidatePattern(pattern):
 		problem = `has an unmatched [, { or \`
 	default:
+		if mistake := findMistake(pattern); mistake != nil {
+			return fault.New(fault.InvalidInput, "the pattern %.60q %s", pattern, mistake.problem).Then("%s", mistake.advice)
+		}
 		return nil
 	}
 	return fault.New(fault.InvalidInput, "the pattern %.60q %s", pattern, problem).Then(`write it like "src/**" or "**/*.go"`)

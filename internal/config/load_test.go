@@ -280,7 +280,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		repo, repoErr := someone.parseRepo("file", text)
+		repo, _, repoErr := someone.parseRepo("file", text)
 		_, userErr := someone.parseUser("file", text)
 		for _, err := range []error{repoErr, userErr} {
 			if err == nil {

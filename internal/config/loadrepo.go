@@ -9,17 +9,17 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
-
-	"github.com/landrail/landrail/internal/plain"
 )
 
 const (
 	repoFolder = ".landrail"
 	repoConfig = repoFolder + "/config.yaml"
+
+	landrailIgnore = ".landrailignore"
 )
 
 // ignoreFiles are read in this order, so that ours has the last word.
-var ignoreFiles = []string{".stringbeanignore", ".landrailignore"}
+var ignoreFiles = []string{stringbeanIgnore, landrailIgnore}
 
 // A RepoFile is everything that a repository says about runs in it.
 type RepoFile struct {
@@ -27,7 +27,7 @@ type RepoFile struct {
 	// Path and Digest identify the configuration file; both are "" without one.
 	// Digest does not depend on the file's encoding or line endings.
 	Path, Digest string
-	// Ignore holds gitignore rules: those of the ignore files, then Exclude.
+	// Ignore holds gitignore rules: stringbean's, those of .landrailignore, then Exclude.
 	Ignore []string
 }
 
@@ -49,25 +49,13 @@ func LoadRepo(paths Paths, root string) (RepoFile, error) {
 	if found {
 		file.Path, file.Digest = path, fmt.Sprintf("%x", sha256.Sum256([]byte(text)))
 	}
-	if file.Repo, err = paths.parseRepo(path, text); err != nil {
+	var excluded []ignoreRule
+	if file.Repo, excluded, err = paths.parseRepo(path, text); err != nil {
 		return RepoFile{}, err
 	}
-	for _, name := range ignoreFiles {
-		path := filepath.Join(root, name)
-		text, _, err := readText(dir.OpenFile, name, path)
-		if err != nil {
-			return RepoFile{}, err
-		}
-		if err := plain.Check(text); err != nil { // a rule with a stray control would match nothing
-			return RepoFile{}, unfitText(path, err)
-		}
-		for rule := range strings.SplitSeq(text, "\n") {
-			if strings.Trim(rule, " ") != "" && rule[0] != '#' { // spaces in a rule are for git to judge
-				file.Ignore = append(file.Ignore, rule)
-			}
-		}
+	if file.Ignore, err = paths.loadIgnoreRules(dir, excluded); err != nil {
+		return RepoFile{}, err
 	}
-	file.Ignore = append(file.Ignore, file.Exclude...)
 	return file, nil
 }
 
@@ -75,20 +63,23 @@ func LoadRepo(paths Paths, root string) (RepoFile, error) {
 // holds terms that a run is judged by. Case is ignored, as some file systems do.
 func IsContract(path string) bool {
 	first, _, _ := strings.Cut(path, "/")
+	if strings.EqualFold(path, stringbeanFolder) || strings.EqualFold(path, stringbeanConfig) {
+		return true
+	}
 	same := func(name string) bool { return strings.EqualFold(first, name) }
 	return same(repoFolder) || slices.ContainsFunc(ignoreFiles, same)
 }
 
-func (p Paths) parseRepo(path, text string) (Repo, error) {
-	var repo Repo
-	err := decode(path, text, fields{
+// parseRepo also returns the rules of Exclude with their places.
+func (p Paths) parseRepo(path, text string) (repo Repo, excluded []ignoreRule, err error) {
+	err = decode(path, text, fields{
 		"setup":        into(&repo.Setup, list(script)),
 		"checks":       into(&repo.Checks, p.checks),
 		"dependencies": into(&repo.Dependencies, list(dependency)),
 		"scope":        into(&repo.Scope, list(glob)),
 		"tests":        into(&repo.Tests, list(glob)),
 		"hooks":        into(&repo.Hooks, oneOf(HooksAuto, HooksRequired, HooksOff)),
-		"exclude":      into(&repo.Exclude, list(ignoreRule)),
+		"exclude":      into(&excluded, list(excludeRule)),
 		"checks_read":  into(&repo.ChecksRead, list(glob)),
 		"network": fields{
 			"checks":      into(&repo.Network.Checks, list(host)),
@@ -100,7 +91,10 @@ func (p Paths) parseRepo(path, text string) (Repo, error) {
 		"read":     into(&repo.Read, list(p.readable)),
 		"history":  into(&repo.History, boolean),
 	}.read)
-	return repo, err
+	if excluded != nil {
+		repo.Exclude = ruleTexts(excluded)
+	}
+	return repo, excluded, err
 }
 
 func (p Paths) checks(v value) ([]Check, error) {
@@ -150,15 +144,4 @@ func dependency(v value) (string, error) {
 		return "", v.expected("an ignored folder below the root, such as node_modules")
 	}
 	return dir, err
-}
-
-func ignoreRule(v value) (string, error) {
-	rule, err := line(v)
-	switch {
-	case strings.HasPrefix(rule, "#"):
-		return "", v.errorf(`git takes %.60q for a comment; start it with \# to mean a name`, rule)
-	case strings.HasPrefix(rule, "./"), strings.HasPrefix(rule, "../"):
-		return "", v.errorf("git matches nothing with %.60q; start it with / to mean the repository's root", rule)
-	}
-	return rule, err
 }

@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 )
 
 var (
@@ -15,7 +16,20 @@ var (
 	builtinText string
 	//go:embed source.gitignore
 	sourceText string
+	//go:embed datafiles.gitignore
+	dataFilesText string
+	//go:embed logins.gitignore
+	loginsText string
 )
+
+var (
+	builtin   = lazily(builtinText)
+	source    = lazily(sourceText)
+	dataFiles = lazily(dataFilesText)
+	logins    = lazily(loginsText)
+)
+
+func lazily(text string) func() List { return sync.OnceValue(func() List { return Parse(text) }) }
 
 // guarded names the folders in which only source code is visible.
 var guarded = []string{"secrets", "credentials"}
@@ -24,31 +38,59 @@ var guarded = []string{"secrets", "credentials"}
 // itself, so a ! rule reopens nothing that another group excludes. Paths are
 // relative to the repository's root, with slashes.
 type Rules struct {
-	builtin, source, user List
+	user List
 }
 
 // New returns the rules for the user's lines of gitignore syntax.
 func New(lines []string) Rules {
-	return Rules{Parse(builtinText), Parse(sourceText), Parse(strings.Join(lines, "\n"))}
+	return Rules{user: Parse(strings.Join(lines, "\n"))}
 }
 
 // Builtins returns the text of the built-in lists. Whatever is cached from
 // Rules must be keyed by it.
-func Builtins() string { return builtinText + sourceText + strings.Join(guarded, "\n") }
+func Builtins() string {
+	return builtinText + sourceText + dataFilesText + loginsText + strings.Join(guarded, "\n")
+}
 
 // Excludes reports whether the file at name, or the whole folder, is excluded.
 // A file is taken to be committed or written by an agent, which is what lets
 // source code under secrets/ and credentials/ through.
 func (r Rules) Excludes(name string, folder bool) bool {
 	lower := strings.ToLower(name)
-	if r.builtin.Covers(lower, folder) || r.ByUser(name, folder) {
+	if builtin().Covers(lower, folder) || r.ByUser(name, folder) {
 		return true
 	}
-	if folder || !belowGuarded(lower) {
-		return false
+	return !folder && (belowGuarded(lower) || dataFiles().matchesFile(lower)) && !source().matchesFile(lower)
+}
+
+// IsLogin reports whether a path inside an installed package has the name of a
+// login or of an environment file. It does not look at the folders above name.
+func IsLogin(name string, folder bool) bool {
+	lower := strings.ToLower(name)
+	listed, _ := logins().Match(lower, folder)
+	if folder {
+		return listed && !logins().matchesFile(lower)
 	}
-	source, _ := r.source.Match(lower, false)
-	return !source
+	return listed && !source().matchesFile(lower)
+}
+
+// CheckoutMarks are the folders that make the one above them a Mercurial or a Subversion checkout.
+var CheckoutMarks = []string{".hg", ".svn"}
+
+// matchesFile is Match for a file, in a built-in list. Exceptions come last in
+// those, so they are tried only for the few names that a rule matches.
+func (l List) matchesFile(name string) bool {
+	last := path.Base(name)
+	for _, p := range l {
+		if p.negated {
+			break
+		}
+		if p.matches(name, last, false) {
+			listed, _ := l.Match(name, false)
+			return listed
+		}
+	}
+	return false
 }
 
 // ByUser is Excludes for the user's rules alone.

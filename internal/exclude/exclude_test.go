@@ -21,9 +21,16 @@ var (
 	secret = strings.Fields(`.env .envrc .env.local api/.env.production .ENV .env/bin/x .env.d/.env.example id_rsa a/id_ed25519
 		tls/server.key k.pem a.p12 release.jks .ssh/config .netrc web/.npmrc .pypirc .git-credentials .aws/credentials
 		ops/.kube/config service-account-1.json terraform.tfstate terraform.tfstate.backup .secrets/a.go
-		secrets/token secrets/env.sh a/Credentials/b/prod.yaml secrets/.env.example secrets/.env.js secrets/x.go/data`)
+		secrets/token secrets/env.sh a/Credentials/b/prod.yaml secrets/.env.example secrets/.env.js secrets/x.go/data
+		prod.env a/Docker.ENV app.env.local .dev.vars .dev.vars.staging secrets.yaml config/secrets.yml secrets.json secrets.prod.yaml
+		.streamlit/secrets.toml app-secrets.yml k8s/secret.yaml secrets.sh .secrets terraform.tfvars a.auto.tfvars.json .htpasswd
+		id_ed25519_github id_rsa.bak id_rsa_github.com work_rsa pip.conf pip.ini .my.cnf gcp-credentials.json
+		.stringbean/runs/1/task.md web/.stringbean/runs/a.py .hg/store/a.i lib/.svn/wc.db`)
 	ordinary = strings.Fields(`.env.example .env.sample a/.env.local.template .env.dist env.go environment.yml id_rsa.pub
-		key.go main.tf secrets.md secrets/load.go pkg/credentials/a/b.py bin/credentials .aws/readme`)
+		key.go main.tf secrets.md secrets/load.go pkg/credentials/a/b.py bin/credentials .aws/readme
+		secrets.py secrets.tf id_generator.go id_rsa_test.go id_ed25519_github.pub example.env prod.env.example .dev.vars.example
+		secrets.example.yaml terraform.tfvars.example example.tfvars chart/templates/secrets.yaml webpack.env.js my.env/bin/python
+		htpasswd.c htpasswd/main.c .secrets.baseline .github/workflows/scan-secrets.yml .stringbean/config.yaml .hgignore`)
 )
 
 func TestBuiltins(t *testing.T) {

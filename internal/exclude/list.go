@@ -52,15 +52,19 @@ func trimSpaces(line string) string {
 func (l List) Match(name string, folder bool) (ignored, decided bool) {
 	last := path.Base(name)
 	for _, p := range slices.Backward(l) {
-		text := last
-		if p.anchored {
-			text = name
-		}
-		if (folder || !p.folderOnly) && p.glob.match(text) {
+		if p.matches(name, last, folder) {
 			return !p.negated, true
 		}
 	}
 	return false, false
+}
+
+// matches takes the last part of name too, which callers work out once.
+func (p pattern) matches(name, last string, folder bool) bool {
+	if !p.anchored {
+		name = last
+	}
+	return (folder || !p.folderOnly) && p.glob.match(name)
 }
 
 // Covers reports whether name or a folder above it is ignored. As in git,
