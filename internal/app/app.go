@@ -63,7 +63,8 @@ func (a *App) state(ctx context.Context) (*engine.Engine, error) {
 	if a.engine != nil {
 		return a.engine, nil
 	}
-	if root, err := workspace.Find(a.dir); err == nil {
+	// A repository of dotfiles is no project: it is refused when a command needs one.
+	if root, err := workspace.Find(a.dir); err == nil && !workspace.HoldsHome(a.env, root) {
 		if err := a.keepStateOutside(root); err != nil {
 			return nil, err
 		}

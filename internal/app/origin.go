@@ -18,11 +18,17 @@ import (
 // unless it is too broad to be a project.
 func (a *App) root() (root string, plain bool, err error) {
 	root, err = workspace.Find(a.dir)
+	if refusal := workspace.RefuseHome(a.env, root); refusal != nil {
+		return "", false, refusal
+	}
 	if !errors.Is(err, workspace.ErrNoRepository) {
 		return root, false, err
 	}
 	root = proc.Resolved(a.dir)
-	for _, broad := range []string{a.env.Get("HOME"), os.TempDir(), a.paths.State, a.paths.Cache} {
+	if workspace.HoldsHome(a.env, root) {
+		return "", false, fault.New(fault.NotARepository, "%w, and holds your home folder", err).Then("cd <your project>")
+	}
+	for _, broad := range []string{os.TempDir(), a.paths.State, a.paths.Cache} {
 		if proc.Within(root, proc.Resolved(broad)) {
 			return "", false, err
 		}
@@ -61,6 +67,9 @@ func (a *App) takeBase(ctx context.Context, terms *loop.Terms, request RunReques
 	}
 	repo, err := a.workspace(ctx, *terms)
 	if err != nil {
+		return err
+	}
+	if err := repo.CheckRoot(); err != nil {
 		return err
 	}
 	if terms.Kind == loop.KindReview {
@@ -105,6 +114,9 @@ func (a *App) InitRepo(ctx context.Context, interactive bool) error {
 	}
 	repo, err := a.workspace(ctx, loop.Terms{Root: root})
 	if err != nil {
+		return err
+	}
+	if err := repo.CheckRoot(); err != nil {
 		return err
 	}
 	paths, _, err := repo.Uncommitted(ctx, viewOf(root, file))

@@ -31,6 +31,8 @@ type Repo struct {
 	dir    string
 	user   git.Runner
 	store  git.Runner
+
+	workTree string // where core.worktree puts the files, if that is not root
 }
 
 // ErrNoRepository is in the error of Find for a plain folder.
@@ -68,7 +70,8 @@ func Open(ctx context.Context, host proc.Env, root, stateDir string) (*Repo, err
 	version := make(chan error, 1)
 	go func() { version <- git.CheckVersion(ctx, host) }()
 	r := &Repo{host: host, root: root, user: git.User(host, root)}
-	out, err := r.user.Line(ctx, "rev-parse", "--is-bare-repository", "--show-object-format", "--path-format=absolute", "--git-common-dir")
+	out, err := r.user.Line(ctx, "rev-parse", "--is-bare-repository", "--show-object-format", "--show-cdup",
+		"--path-format=absolute", "--git-common-dir")
 	if err := <-version; err != nil {
 		return nil, err
 	}
@@ -81,7 +84,10 @@ func Open(ctx context.Context, host proc.Env, root, stateDir string) (*Repo, err
 	if isBare == "true" {
 		return nil, bare(root)
 	}
-	r.hash, r.common, _ = strings.Cut(out, "\n")
+	r.hash, out, _ = strings.Cut(out, "\n")
+	if r.workTree, r.common, _ = strings.Cut(out, "\n"); r.workTree != "" && !filepath.IsAbs(r.workTree) {
+		r.workTree = filepath.Join(root, r.workTree)
+	}
 	if r.dir, err = filepath.Abs(filepath.Join(stateDir, "repos", digest(r.common, r.hash))); err != nil {
 		return nil, err
 	}
