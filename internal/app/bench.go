@@ -20,6 +20,7 @@ import (
 
 // A bench is the user's agents as they are now, with what it takes to call them.
 type bench struct {
+	env      proc.Env
 	paths    config.Paths
 	profiles []agent.Profile
 	sandbox  sandbox.Backend
@@ -41,7 +42,7 @@ func (a *App) bench(user config.User, terms loop.Terms) (*bench, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &bench{paths: a.paths, profiles: profiles, sandbox: backend, redactor: redact.New(), forTeam: terms.Team != ""}
+	b := &bench{env: a.env, paths: a.paths, profiles: profiles, sandbox: backend, redactor: redact.New(), forTeam: terms.Team != ""}
 	opened, shut := a.vault().Open()
 	b.vault = func() (*vault.Vault, error) { return opened, shut }
 	b.runner = agent.NewRunner(host, backend, a.paths.State, b.redactor).WithVault(b.vault)
@@ -56,6 +57,9 @@ func (a *App) bench(user config.User, terms loop.Terms) (*bench, error) {
 	}
 	b.secrets = redact.New(known...)
 	b.redactor.Add(known...)
+	guessed := a.environmentSecrets()
+	b.secrets.AddGuessed(guessed...)
+	b.redactor.AddGuessed(guessed...)
 	return b, nil
 }
 
@@ -63,6 +67,13 @@ func (a *App) bench(user config.User, terms loop.Terms) (*bench, error) {
 func (b *bench) refuseSecret(what, text string) error {
 	if b.secrets.String(text) == text {
 		return nil
+	}
+	for _, variable := range b.env {
+		if redact.New(redact.Environment(proc.Env{variable})...).String(text) != text {
+			name, _, _ := strings.Cut(variable, "=")
+			return fault.New(fault.InvalidInput, "%s holds the value of a secret variable, %s, which landrail will not store", what, name).
+				Then("run it again with the variable's name in place of its value, or unset it if it is no secret")
+		}
 	}
 	return fault.New(fault.InvalidInput, "%s holds the value of a key or of a secret variable, which landrail will not store", what).
 		Then("run it again with the variable's name in place of its value")

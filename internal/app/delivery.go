@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/loop"
@@ -31,14 +30,8 @@ func taskResult(x *Execution, p task.Progress) notify.Result {
 	return r
 }
 
-// environmentSecrets are the values of all variables with a secret's name.
-func (a *App) environmentSecrets() []string {
-	names := make([]string, len(a.env))
-	for i, variable := range a.env {
-		names[i], _, _ = strings.Cut(variable, "=")
-	}
-	return redact.Declared(a.env, names)
-}
+// environmentSecrets are the secrets among all of the user's variables.
+func (a *App) environmentSecrets() []string { return redact.Environment(a.env) }
 
 // deliver returns at once.
 func (f *firing) deliver(ctx context.Context, channel string, r notify.Result) {
@@ -71,6 +64,6 @@ func (a *App) sendResult(ctx context.Context, name string, r notify.Result) erro
 	if err != nil {
 		return err
 	}
-	bench.redactor.Add(append(a.environmentSecrets(), a.env.Get(channel.WebhookEnv))...)
+	bench.redactor.Add(a.env.Get(channel.WebhookEnv))
 	return a.sender("").Deliver(ctx, channel, r, bench.redactor)
 }

@@ -19,8 +19,13 @@ var unescapedInURLs = []string{"-_.~", "-_.~/", "-_.~!*'()", "-_.*", "-_.~$&+:=@
 // forms returns the spellings of secret that are looked for.
 func forms(secret string) []string {
 	all := slices.Concat([]string{secret}, base64Forms(secret), urlForms(secret), jsonForms(secret))
-	if strings.Contains(secret, "\n") { // as a terminal prints it
-		all = append(all, strings.ReplaceAll(secret, "\n", "\r\n"))
+	if strings.Contains(secret, "\n") { // as a terminal prints it, and as a diff does
+		for _, lineBreak := range []string{"\r\n", "\n+", "\n-", "\n ", "\r\n+", "\r\n-", "\r\n "} {
+			all = append(all, strings.ReplaceAll(secret, "\n", lineBreak))
+		}
+	}
+	if asciiOnly(secret) == secret { // in UTF-16, of either byte order
+		all = append(all, strings.Join(strings.Split(secret, ""), "\x00"))
 	}
 	slices.Sort(all)
 	return slices.Compact(all)

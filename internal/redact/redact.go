@@ -25,24 +25,32 @@ const (
 type Redactor struct {
 	mu      sync.Mutex
 	secrets map[string]bool
-	index   *index // nil when secrets has grown since it was built
+	guessed map[string]bool // the secrets that only AddGuessed was given
+	index   *index          // nil when secrets has grown since it was built
 }
 
 // New returns a Redactor that knows secrets.
 func New(secrets ...string) *Redactor {
-	r := &Redactor{secrets: map[string]bool{}}
+	r := &Redactor{secrets: map[string]bool{}, guessed: map[string]bool{}}
 	r.Add(secrets...)
 	return r
 }
 
 // Add makes secrets known, to writers that are already open as well. White
 // space around a secret is no part of it, and one under MinLength is ignored.
-func (r *Redactor) Add(secrets ...string) {
+func (r *Redactor) Add(secrets ...string) { r.add(secrets, false) }
+
+// AddGuessed is Add for values that only look like secrets. Guessed lists them.
+func (r *Redactor) AddGuessed(secrets ...string) { r.add(secrets, true) }
+
+func (r *Redactor) add(secrets []string, guessed bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, secret := range secrets {
 		if secret = strings.TrimSpace(secret); len(secret) >= MinLength && !r.secrets[secret] {
-			r.secrets[secret], r.index = true, nil
+			r.secrets[secret], r.guessed[secret], r.index = true, guessed, nil
+		} else if !guessed {
+			delete(r.guessed, secret)
 		}
 	}
 }
@@ -97,7 +105,9 @@ type writer struct {
 	out      io.Writer
 	result   bytes.Buffer
 	found    bool
+	visit    func(offset int64, spelling []byte) // is told of each match, if it is set
 
+	offset  int64 // of text, in the stream
 	text    []byte
 	scanned int // no undiscovered secret starts in text[:scanned], which is kept as context
 	sent    int // text[:sent] has been written or masked; never less than scanned
@@ -123,6 +133,9 @@ func (w *writer) flush(final bool) error {
 		if s.start >= undecided {
 			break
 		}
+		if w.visit != nil {
+			w.visit(w.offset+int64(s.start), w.text[s.start:s.end])
+		}
 		if s.start >= w.sent {
 			w.result.Write(w.text[w.sent:s.start])
 			w.result.WriteString(Mask)
@@ -134,7 +147,7 @@ func (w *writer) flush(final bool) error {
 		w.sent = undecided
 	}
 	spent := max(0, undecided-wrapContext)
-	w.text = append(w.text[:0], w.text[spent:]...)
+	w.text, w.offset = append(w.text[:0], w.text[spent:]...), w.offset+int64(spent)
 	w.scanned, w.sent = undecided-spent, w.sent-spent
 	_, err := w.result.WriteTo(w.out)
 	return err
