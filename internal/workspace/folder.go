@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/landrail/landrail/internal/exclude"
 	"github.com/landrail/landrail/internal/fault"
 	"github.com/landrail/landrail/internal/git"
 	"github.com/landrail/landrail/internal/private"
@@ -66,6 +67,8 @@ func CheckFolder(root string, dependencies []string) error {
 		case err != nil:
 			return nil // git will pass it over too
 		case found.IsDir() && (slices.ContainsFunc(dependencies, func(dir string) bool { return path.Clean(dir) == name }) || has(filepath.Join(root, name), ".git")):
+			return fs.SkipDir
+		case found.IsDir() && (slices.Contains(exclude.CheckoutMarks, found.Name()) || name != "." && isForeignCheckout(filepath.Join(root, name))):
 			return fs.SkipDir
 		case !found.IsDir():
 			if info, err := found.Info(); err == nil {

@@ -3,9 +3,7 @@ package workspace
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 
@@ -29,6 +27,9 @@ var (
 // mounts shows c, which holds tree, at the user's own path. It also returns
 // the mount points that it made in c for dependency folders.
 func (s *Slot) mounts(ctx context.Context, c checkout, tree string, u use) (mounts []sandbox.Mount, made []string, err error) {
+	if err := s.repo.CheckRoot(); err != nil {
+		return nil, nil, err
+	}
 	root := s.repo.root
 	if err := s.writeGitDir(ctx, c, tree); err != nil {
 		return nil, nil, err
@@ -79,30 +80,26 @@ func (s *Slot) dependency(dir string, u use) ([]sandbox.Mount, error) {
 	return append([]sandbox.Mount{mount}, covers...), err
 }
 
-// covers returns empty mounts for the excluded paths in a dependency folder,
-// which is the user's own and so cannot leave them out. The built-in rules apply
-// only at its top, since packages ship files such as cacert.pem and need them.
-func (s *Slot) covers(dir string, u use) ([]sandbox.Mount, error) {
-	var covers []sandbox.Mount
-	err := fs.WalkDir(os.DirFS(s.repo.root), dir, func(name string, found fs.DirEntry, err error) error {
-		if err != nil || name == dir {
-			return nil // what we cannot list, a sandbox cannot either
+// covers returns the mounts that hide the excluded paths and the credentials in
+// a dependency folder, which is the user's own and so cannot leave them out.
+func (s *Slot) covers(dir string, u use) (covers []sandbox.Mount, err error) {
+	suspects, err := s.suspects(dir)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range suspects {
+		if u.checksRead && config.Match(s.view.ChecksRead, name) {
+			continue
 		}
-		excluded := s.rules.ByUser(name, found.IsDir()) ||
-			path.Dir(name) == dir && (found.Name() == ".git" || s.rules.Excludes(name, found.IsDir()))
-		if excluded && (found.IsDir() || found.Type().IsRegular()) && (!u.checksRead || !config.Match(s.view.ChecksRead, name)) {
-			empty, err := s.empty(found.IsDir())
-			if err != nil {
-				return err
-			}
-			covers = append(covers, sandbox.Mount{Source: empty, Target: filepath.Join(s.repo.root, name), Access: sandbox.ReadOnly})
+		source, err := s.substitute(dir, name)
+		if err != nil {
+			return nil, err
 		}
-		if found.IsDir() && (excluded || len(s.view.Rules) == 0) {
-			return fs.SkipDir
+		if source != "" {
+			covers = append(covers, sandbox.Mount{Source: source, Target: filepath.Join(s.repo.root, name), Access: sandbox.ReadOnly})
 		}
-		return nil
-	})
-	return covers, err
+	}
+	return covers, nil
 }
 
 // empty returns an empty folder or file to mount.

@@ -20,7 +20,7 @@ func (r *Repo) resurvey(ctx context.Context, tree string, view View, rules exclu
 		return survey{}, false
 	}
 	hidden, changed, err := r.hiddenIn(ctx, tree, last.Base, rules)
-	if err != nil {
+	if err != nil || len(committedCheckouts(slices.Concat(hidden, last.Base.Hidden))) > 0 {
 		return survey{}, false
 	}
 	next, ok := shapeAfter(last, changed)

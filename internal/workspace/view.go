@@ -106,6 +106,9 @@ func (r *Repo) surveyWhole(ctx context.Context, tree string, view View, rules ex
 		found.Dependencies = slices.DeleteFunc(found.Dependencies, func(dir string) bool { return under(dir, name) || under(name, dir) })
 	}, "ls-tree", "-r", "-z", tree)
 	found.Dependencies = outermost(found.Dependencies)
+	if nested := committedCheckouts(found.Base.Hidden); err == nil && len(nested) > 0 {
+		found.Base.Hidden, err = r.hideFolders(ctx, tree, nested, found.Base.Hidden)
+	}
 	return found, err
 }
 
