@@ -62,7 +62,7 @@ linters:
             - {pkg: github.com/landrail/landrail/internal/task}
             - {pkg: github.com/landrail/landrail/internal/prompt}
         governance:
-          files: ["**/internal/{journal,exchange,agent,browser,workspace,land,toolchain,suite,withheld,sign,vault,mail,memory,plugin,schedule,notify,sandbox,git,exclude,redact,egress,bridge,proc,private,plain,patch,codec,fetch,yamldoc,jsonl,fault}/**", "!$test"]
+          files: ["**/internal/{journal,exchange,agent,browser,workspace,land,toolchain,suite,withheld,sign,vault,mail,memory,plugin,schedule,notify,sandbox,git,exclude,redact,egress,bridge,proc,private,plain,patch,codec,fetch,yamldoc,jsonl,shell,fault}/**", "!$test"]
           deny:
             - {pkg: github.com/landrail/landrail/internal/manifest}
             - {pkg: github.com/landrail/landrail/internal/approval}
@@ -72,7 +72,7 @@ linters:
             - {pkg: github.com/landrail/landrail/internal/evidence}
             - {pkg: github.com/landrail/landrail/internal/pack}
         foundations:
-          files: ["**/internal/{sandbox,git,exclude,redact,egress,bridge,proc,private,plain,patch,codec,fetch,yamldoc,jsonl,fault}/**", "!$test"]
+          files: ["**/internal/{sandbox,git,exclude,redact,egress,bridge,proc,private,plain,patch,codec,fetch,yamldoc,jsonl,shell,fault}/**", "!$test"]
           deny:
             - {pkg: github.com/landrail/landrail/internal/journal}
             - {pkg: github.com/landrail/landrail/internal/exchange}

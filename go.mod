@@ -48,6 +48,7 @@ require (
 	golang.org/x/text v0.45.0
 	google.golang.org/grpc v1.83.2
 	modernc.org/sqlite v1.63.0
+	mvdan.cc/sh/v3 v3.15.0
 	pgregory.net/rapid v1.3.0
 )
 

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/shell"
 )
 
 const (
@@ -52,6 +53,10 @@ func (s *server) start(ctx context.Context, env proc.Env, command string) (stop 
 	ctx, cancel := context.WithCancel(ctx)
 	go func() {
 		defer close(s.ended)
+		script, err := shell.Strict(command)
+		if s.exit = err; err != nil {
+			return
+		}
 		// Some development servers leave when their input ends.
 		input, held, err := os.Pipe()
 		if s.exit = err; err != nil {
@@ -59,7 +64,7 @@ func (s *server) start(ctx context.Context, env proc.Env, command string) (stop 
 		}
 		defer input.Close()
 		defer held.Close()
-		s.exit = proc.Run(ctx, proc.Command{Args: []string{"/bin/sh", "-c", command}, Env: env, Stdin: input, Stdout: s.output, Stderr: s.output})
+		s.exit = proc.Run(ctx, proc.Command{Args: []string{"/bin/sh", "-c", script}, Env: env, Stdin: input, Stdout: s.output, Stderr: s.output})
 	}()
 	return func() { cancel(); <-s.ended }
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/landrail/landrail/internal/loop"
 	"github.com/landrail/landrail/internal/plain"
 	"github.com/landrail/landrail/internal/sandbox"
+	"github.com/landrail/landrail/internal/shell"
 	"github.com/landrail/landrail/internal/toolchain"
 	"github.com/landrail/landrail/internal/workspace"
 )
@@ -144,7 +145,12 @@ func (p *Performer) runCheck(ctx context.Context, access loop.Access, spec sandb
 	redacted := p.Redactor.Writer(log)
 	out := plain.Writer(redacted)
 	fmt.Fprintf(out, "$ %s\n", check.Run)
-	var err error
+	script, err := shell.Strict(check.Run)
+	if err != nil && check.Browser == nil {
+		fmt.Fprintf(out, "[landrail did not run this, because %s]\n", err)
+		result := loop.CheckResult{Command: check.Run, Result: loop.NotStarted, Exit: exitNotExecutable}
+		return result, errors.Join(out.Close(), redacted.Close())
+	}
 	switch dir := filepath.Join(spec.Dir, check.Dir); {
 	case check.Browser != nil:
 		if spec, err = p.withBrowser(spec, dir, *check.Browser); err != nil {
@@ -153,7 +159,7 @@ func (p *Performer) runCheck(ctx context.Context, access loop.Access, spec sandb
 	case check.Hook != "":
 		spec.Args, spec.Stdout = shellIn(dir, fmt.Sprintf(hookScript, check.Run)), out
 	default:
-		spec.Args, spec.Stdout = shellIn(dir, check.Run), out
+		spec.Args, spec.Stdout = shellIn(dir, script), out
 	}
 	spec.Stderr = out
 

@@ -17,6 +17,7 @@ import (
 	"github.com/landrail/landrail/internal/private"
 	"github.com/landrail/landrail/internal/proc"
 	"github.com/landrail/landrail/internal/sandbox"
+	"github.com/landrail/landrail/internal/shell"
 	"github.com/landrail/landrail/internal/toolchain"
 	"github.com/landrail/landrail/internal/withheld"
 )
@@ -269,10 +270,14 @@ func (d diagnosis) provide(mounts []sandbox.Mount, clue withheld.Clue) ([]sandbo
 }
 
 func (d diagnosis) again(ctx context.Context, spec sandbox.Spec) (passed bool, output string, err error) {
+	script, err := shell.Strict(d.command)
+	if err != nil {
+		return false, "", nil // the check's own log says what is wrong with it
+	}
 	limited, cancel := context.WithTimeout(ctx, time.Duration(mixedGrace+2*d.result.Took))
 	defer cancel()
 	tail := proc.NewTail(evidenceLimit)
-	spec.Args, spec.Stdout, spec.Stderr = shellIn(d.dir, d.command), tail, tail
+	spec.Args, spec.Stdout, spec.Stderr = shellIn(d.dir, script), tail, tail
 	exit, err := d.Sandbox.Run(limited, spec)
 	if ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded) {
 		return false, "", nil

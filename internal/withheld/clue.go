@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/shell"
 )
 
 // A Weight says how strongly a failure points at a thing.
@@ -75,6 +76,9 @@ func (f Failure) words(inSource, complaint, inComplaint *regexp.Regexp) (words [
 	}
 	weight := Fatal
 	for _, line := range slices.Backward(strings.Split(strings.TrimSpace(f.Output), "\n")) {
+		if strings.HasPrefix(line, shell.StopNotice) { // ours, and so not the check's last word
+			continue
+		}
 		if complaint.MatchString(line) {
 			take(inComplaint, line, weight)
 		}

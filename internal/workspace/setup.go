@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	setupFormat = "v1"
+	setupFormat = "v2"
 	// keptSetups is how many of its bases' set-ups a slot keeps.
 	keptSetups = 3
 	// maxOutputs bounds the mounts that one set-up adds to a sandbox.
