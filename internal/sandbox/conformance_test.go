@@ -226,6 +226,8 @@ type errand struct {
 	Mounts      []sandbox.Mount
 	Scratch     string
 	DeniedCalls []uint32
+
+	NoHostSockets bool
 }
 
 const errandVariable = "LANDRAIL_TEST_ERRAND"
@@ -235,7 +237,7 @@ const errandVariable = "LANDRAIL_TEST_ERRAND"
 func (w *world) parent(deniedCalls []uint32, args ...string) proc.Command {
 	self, err := os.Executable()
 	w.must(err)
-	encoded, err := json.Marshal(errand{w.backend.Name(), w.host, args, w.spec.Dir, w.spec.Env, w.spec.Mounts, w.spec.Scratch, deniedCalls})
+	encoded, err := json.Marshal(errand{w.backend.Name(), w.host, args, w.spec.Dir, w.spec.Env, w.spec.Mounts, w.spec.Scratch, deniedCalls, w.spec.NoHostSockets})
 	w.must(err)
 	return proc.Command{Args: []string{self}, Env: proc.Env{errandVariable + "=" + string(encoded), "GORACE=atexit_sleep_ms=0"}}
 }
@@ -266,6 +268,7 @@ func runErrand(encoded string) error {
 	}
 	_, err = backend.Run(context.Background(), sandbox.Spec{
 		Args: e.Args, Dir: e.Dir, Env: e.Env, Mounts: e.Mounts, Scratch: e.Scratch, Stdout: os.Stdout, Stderr: os.Stdout,
+		NoHostSockets: e.NoHostSockets,
 	})
 	return err
 }

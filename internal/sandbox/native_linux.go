@@ -8,6 +8,7 @@ import (
 	"math"
 	"net"
 	"os"
+	"slices"
 	"sync"
 	"syscall"
 
@@ -81,6 +82,9 @@ func run(ctx context.Context, spec Spec, start starter) (status int, err error) 
 			return 0, err
 		}
 	}
+	var sockets []string
+	plan.Sockets, sockets = limitSockets(spec)
+	spec.Hide = slices.Concat(spec.Hide, sockets)
 	root := beginLayout(ctx, spec, start.hasOverlays())
 	defer func() { err = also(err, root.remove()) }()
 	command, err := start.command(&plan, root)

@@ -51,6 +51,9 @@ type Spec struct {
 	// HostNetwork gives the host's network in place of a loopback of its own.
 	// It takes no Ports.
 	HostNetwork bool
+	// NoHostSockets keeps the program from every Unix socket of the host's that it can see. On a
+	// kernel that cannot tell them from the program's own, it gets only socket pairs.
+	NoHostSockets bool
 	// Secrets are files in SecretsDir, by name. They are only ever in memory,
 	// so no crash leaves one behind. An Unmounted back end refuses them.
 	Secrets map[string][]byte
@@ -74,6 +77,9 @@ type Mount struct {
 	// Layers are the Uppers of earlier mounts of Source, oldest first. They
 	// show over it and never change. Only Throwaway and Layered take them.
 	Layers []string
+	// NoSockets is for a folder in which the host may keep Unix sockets, since read-only does not
+	// stop a connection. An older kernel only hides those that are bound at the start.
+	NoSockets bool
 }
 
 // Access is what a sandboxed program can do to a mount.

@@ -46,6 +46,9 @@ func seatbeltCommand(s *stage) []string {
 	for i, r := range s.pathRules() {
 		args = append(args, "-D", fmt.Sprintf("PATH%d=%s", i, r.path))
 		profile = append(profile, fmt.Sprintf(r.rule, fmt.Sprintf(`(param "PATH%d")`, i)))
+		if s.spec.NoHostSockets && r.rule == writableRule && r.path != proc.Resolved(s.home) && r.path != proc.Resolved(s.tmp) {
+			profile = append(profile, fmt.Sprintf("(deny network-outbound (remote unix-socket (subpath (param \"PATH%d\"))))\n", i))
+		}
 	}
 	for _, port := range s.spec.Ports {
 		number := port.Number

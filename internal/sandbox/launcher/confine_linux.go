@@ -48,7 +48,12 @@ func confine(plan Plan) error {
 	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
 		return fmt.Errorf("forbid new privileges: %w", err)
 	}
-	if err := filterSyscalls(); err != nil {
+	if plan.Sockets == OwnSockets {
+		if err := scopeSockets(); err != nil {
+			return fmt.Errorf("shut out the host's sockets: %w", err)
+		}
+	}
+	if err := filterSyscalls(plan.Sockets); err != nil {
 		return fmt.Errorf("filter system calls: %w", err)
 	}
 	return nil

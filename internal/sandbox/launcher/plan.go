@@ -68,7 +68,18 @@ type Plan struct {
 	HostFiles   bool
 	HostNetwork bool
 	Secrets     map[string][]byte // by name in SecretsDir
+	Sockets     Sockets
 }
+
+// Sockets says which Unix sockets a program can reach by their paths.
+type Sockets int
+
+// The limits on sockets.
+const (
+	VisibleSockets  Sockets = iota // any that it can see
+	OwnSockets                     // those made in the sandbox; this needs ScopesSockets
+	OnlySocketPairs                // none
+)
 
 // StaysRoot reports whether the program keeps root's powers over files and users.
 func (p Plan) StaysRoot() bool { return p.HostRoot && p.HostFiles }

@@ -43,12 +43,16 @@ const x32Bit = 1 << 30
 
 type filter = []unix.SockFilter
 
-func filterSyscalls() error {
+func filterSyscalls(sockets Sockets) error {
 	abi, ok := architectures[runtime.GOARCH]
 	if !ok {
 		return fmt.Errorf("no filter for %s", runtime.GOARCH)
 	}
 	allow, kill := verdict(unix.SECCOMP_RET_ALLOW), verdict(unix.SECCOMP_RET_KILL_PROCESS)
+	var socketRules filter
+	if sockets == OnlySocketPairs {
+		socketRules = onlySocketPairs()
+	}
 	rules := slices.Concat(
 		load(callABI),
 		filter{{Code: unix.BPF_JMP | unix.BPF_JEQ, K: abi, Jt: 1}}, kill,
@@ -56,6 +60,7 @@ func filterSyscalls() error {
 		// Tracers skip a call by setting its number to -1, which has the x32 bit too.
 		filter{{Code: unix.BPF_JMP | unix.BPF_JSET, K: x32Bit, Jf: 1}}, refuse(unix.ENOSYS),
 		when(absentCalls, refuse(unix.ENOSYS)),
+		socketRules,
 		when([]uint32{unix.SYS_SOCKET, unix.SYS_SOCKETPAIR},
 			load(firstArgument), when(families, allow), refuse(unix.EAFNOSUPPORT)),
 		when([]uint32{unix.SYS_IOCTL},
