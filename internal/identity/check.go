@@ -135,9 +135,10 @@ func (c *checker) decode(into settings, tag, prefix string, object manifest.Obje
 			continue
 		}
 		if !ok {
-			c.add(prefix+key, "unknown key; here this provider takes [%s]", strings.Join(slices.Sorted(maps.Keys(fields)), ", "))
+			c.unknownKey(prefix+key, key, slices.Collect(maps.Keys(fields)))
 			continue
 		}
+		c.exactKeys(prefix+key, object[key], field.Type())
 		err := decodeStrictly(object[key], field.Addr().Interface())
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 			c.add(prefix+key, "%s", strings.TrimSpace(wrong.Field+" must be "+kindName(wrong.Type.Kind())))
@@ -209,10 +210,12 @@ func given(values ...string) (count int) {
 // An input is written as a string, or as {"value_from": {...}}.
 type input struct{ from manifest.ValueFrom }
 
+type longInput struct {
+	From manifest.ValueFrom `json:"value_from"`
+}
+
 func (in *input) UnmarshalJSON(data []byte) error {
-	var long struct {
-		From manifest.ValueFrom `json:"value_from"`
-	}
+	var long longInput
 	if json.Unmarshal(data, &long.From.Literal) != nil && decodeStrictly(data, &long) != nil || !oneSource(long.From) {
 		return errors.New("must be a string, or a value_from with one of env, file, command, vault and literal")
 	}

@@ -6,9 +6,16 @@ import "fmt"
 type Problem struct {
 	Path    string `json:"path"`
 	Message string `json:"message"`
+	// Line is that of a key which cannot be obeyed, and otherwise 0.
+	Line int `json:"line,omitempty"`
 }
 
-func (p Problem) String() string { return p.Path + ": " + p.Message }
+func (p Problem) String() string {
+	if p.Line > 0 {
+		return fmt.Sprintf("%s: %s (line %d)", p.Path, p.Message, p.Line)
+	}
+	return p.Path + ": " + p.Message
+}
 
 // A Report is the result of validation.
 type Report struct {
@@ -25,10 +32,13 @@ type checker struct {
 	format
 	report         Report
 	said           map[Problem]bool
-	lenient        bool // an unknown key is only a warning
+	lenient        bool // an unknown key may be only a warning
 	identityChecks []IdentityCheck
 	profiles       map[profileKey]*profile
 	expanded       int // the bytes of the effective tasks so far
+
+	places map[string][]string // where the format has each key; made on demand
+	lines  map[string]int      // of the keys that were reported, by path
 }
 
 // Load reads JSON or YAML. The manifest is nil unless the report is OK.
@@ -39,6 +49,7 @@ func Load(data []byte, identityChecks ...IdentityCheck) (*Manifest, Report) {
 	}
 	m := c.load(data)
 	if c.report.OK = len(c.report.Errors) == 0; !c.report.OK {
+		c.findLines(data)
 		return nil, c.report
 	}
 	m.Warnings = c.report.Warnings
@@ -81,11 +92,11 @@ func (c *checker) claim(owners map[string]string, id, path string) {
 }
 
 func (c *checker) fail(path, format string, args ...any) {
-	c.say(&c.report.Errors, Problem{path, fmt.Sprintf(format, args...)})
+	c.say(&c.report.Errors, Problem{Path: path, Message: fmt.Sprintf(format, args...)})
 }
 
 func (c *checker) warn(path, format string, args ...any) {
-	c.say(&c.report.Warnings, Problem{path, fmt.Sprintf(format, args...)})
+	c.say(&c.report.Warnings, Problem{Path: path, Message: fmt.Sprintf(format, args...)})
 }
 
 // say reports a problem once, however many tasks inherit it.

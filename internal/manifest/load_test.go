@@ -128,9 +128,9 @@ func TestEachErrorHasItsPath(t *testing.T) {
 
 func TestProviderProblemsPointAtTheirSource(t *testing.T) {
 	_, report := Load([]byte(release(t)), func(id Identity) []Problem {
-		problems := []Problem{{"auth.mode", "always"}}
+		problems := []Problem{{Path: "auth.mode", Message: "always"}}
 		if len(id.Auth.Scopes) == 1 {
-			problems = append(problems, Problem{"auth.scopes", "too few"})
+			problems = append(problems, Problem{Path: "auth.scopes", Message: "too few"})
 		}
 		return problems
 	})
@@ -149,15 +149,15 @@ workflows:
         shell: {program: ls}
         schedule: {cron: x}
         identity: {run_as: root, attestation: "oidc:pipeline"}
-        Approval: {policy: auto-approve}
-        contract: {netwerk: none}
+        x-approval: {policy: auto-approve}
+        labels: {team: none}
 `
 
-func TestUnknownKeysOnlyWarnInTheOldVersion(t *testing.T) {
+func TestAnAuthorsOwnKeysOnlyWarnInTheOldVersion(t *testing.T) {
 	m := mustLoad(t, flat)
-	same(t, "warnings", paths(m.Warnings), []string{"[0].Approval", "[0].contract.netwerk"})
+	same(t, "warnings", paths(m.Warnings), []string{"[0].labels", "[0].x-approval"})
 	task := m.Workflows[0].Tasks[0]
-	same(t, "a key in another case", task.Approval, Approval{})
+	same(t, "an extension", task.Approval, Approval{})
 	same(t, "identity", *task.Identity, Identity{
 		Subject: Subject{Principal: "bot@example.com", RunAs: "root"}, Attestation: "oidc:pipeline", Auth: Auth{Required: true},
 	})
@@ -174,8 +174,8 @@ func TestOneDigestHoweverItIsSaved(t *testing.T) {
 			same(t, "digest", mustLoad(t, saved).Digest, m.Digest)
 		}
 	}
-	plain := mustLoad(t, strings.Replace(flat, "{netwerk: none}", "{a: {x: 1, y: 2}, b: {x: 1, y: 3}}", 1))
-	merged := mustLoad(t, strings.Replace(flat, "{netwerk: none}", "{a: &a {x: 1, y: 2}, b: {y: 3, <<: *a}}", 1))
+	plain := mustLoad(t, strings.Replace(flat, "{team: none}", "{a: {x: 1, y: 2}, b: {x: 1, y: 3}}", 1))
+	merged := mustLoad(t, strings.Replace(flat, "{team: none}", "{a: &a {x: 1, y: 2}, b: {y: 3, <<: *a}}", 1))
 	same(t, "digest with a merge key", merged.Digest, plain.Digest)
 }
 

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"encoding/json"
 	"strings"
 
 	"github.com/landrail/landrail/internal/fault"
@@ -20,6 +21,28 @@ func (m *Manifest) Workflow(id string) (Workflow, error) {
 		return Workflow{}, fault.New(fault.Usage, "the manifest has several workflows: %s", known).Then("%s", next)
 	}
 	return Workflow{}, fault.New(fault.InvalidInput, "the manifest has no workflow %q, only %s", id, known).Then("%s", next)
+}
+
+// Identities lists, once each, the tasks' identities and the profiles as they are written.
+func (m *Manifest) Identities() (all []Identity) {
+	seen := map[string]bool{}
+	add := func(value any) {
+		var id Identity
+		if data, err := json.Marshal(value); err == nil && !seen[string(data)] && json.Unmarshal(data, &id) == nil {
+			seen[string(data)], all = true, append(all, id)
+		}
+	}
+	for _, profile := range list(m.document, "identity_profiles") {
+		add(profile)
+	}
+	for _, workflow := range m.Workflows {
+		for _, task := range workflow.Tasks {
+			if task.Identity != nil {
+				add(task.Identity)
+			}
+		}
+	}
+	return all
 }
 
 // Task finds a task, or an on_failure handler, in a workflow.

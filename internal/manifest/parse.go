@@ -48,6 +48,9 @@ func (c *checker) parse(data []byte) (any, error) {
 	if top == nil {
 		return nil, errors.New("the manifest is empty")
 	}
+	if c.lines != nil {
+		c.yamlLines(top, "$")
+	}
 	return yamlValue(top)
 }
 
@@ -68,14 +71,28 @@ func (c *checker) parseJSON(text string) (any, error) {
 		}
 	}
 	decoder := json.NewDecoder(strings.NewReader(text))
-	value, err := c.jsonValue(decoder, "$", 1)
+	value, err := c.jsonValue(&jsonReader{Decoder: decoder, text: text}, "$", 1)
 	if err != nil {
 		return nil, at(int(decoder.InputOffset()), err.Error())
 	}
 	return value, nil
 }
 
-func (c *checker) jsonValue(decoder *json.Decoder, path string, depth int) (any, error) {
+// A jsonReader is a decoder that knows its line.
+type jsonReader struct {
+	*json.Decoder
+	text            string
+	counted, breaks int // text[:counted] has so many line breaks
+}
+
+func (r *jsonReader) line() int {
+	offset := int(r.InputOffset())
+	r.breaks += strings.Count(r.text[r.counted:offset], "\n")
+	r.counted = offset
+	return 1 + r.breaks
+}
+
+func (c *checker) jsonValue(decoder *jsonReader, path string, depth int) (any, error) {
 	if depth > yamldoc.MaxDepth {
 		return nil, fmt.Errorf("nested deeper than the limit of %d levels", yamldoc.MaxDepth)
 	}
@@ -104,8 +121,9 @@ func (c *checker) jsonValue(decoder *json.Decoder, path string, depth int) (any,
 				return nil, errors.Join(err, io.ErrUnexpectedEOF)
 			}
 			if _, repeated := object[key]; repeated {
-				c.warn(child(path, key), "is given twice; the last one counts")
+				return nil, fmt.Errorf("the key %.80q is given twice", key)
 			}
+			c.sawKey(child(path, key), decoder.line())
 			if object[key], err = c.jsonValue(decoder, child(path, key), depth+1); err != nil {
 				return nil, err
 			}
@@ -114,6 +132,34 @@ func (c *checker) jsonValue(decoder *json.Decoder, path string, depth int) (any,
 		return object, err
 	}
 	return value, err
+}
+
+// yamlLines shows sawKey each key: a mapping's own first, and then those that it merges in.
+func (c *checker) yamlLines(n *yaml.Node, path string) {
+	switch {
+	case n.Alias != nil:
+		c.yamlLines(n.Alias, path)
+	case n.Kind == yaml.SequenceNode:
+		for i, item := range n.Content {
+			c.yamlLines(item, index(path, i))
+		}
+	case n.Kind == yaml.MappingNode:
+		var merged []*yaml.Node
+		for pair := range slices.Chunk(n.Content, 2) {
+			switch key, value := pair[0], pair[1]; {
+			case key.Tag != "!!merge":
+				c.sawKey(child(path, key.Value), key.Line)
+				c.yamlLines(value, child(path, key.Value))
+			case value.Kind == yaml.SequenceNode:
+				merged = value.Content
+			default:
+				merged = pair[1:]
+			}
+		}
+		for _, source := range merged {
+			c.yamlLines(source, path)
+		}
+	}
 }
 
 func yamlValue(n *yaml.Node) (any, error) {
@@ -159,7 +205,7 @@ func yamlObject(n *yaml.Node) (node, error) {
 			return nil, err
 		case key.Kind != yaml.ScalarNode:
 			return nil, fmt.Errorf("line %d: a key must be text; put quotes around text that starts with { or [", key.Line)
-		case repeated:
+		case repeated, key.Tag == "!!merge" && merged != nil:
 			return nil, fmt.Errorf("line %d: the key %.80q is given twice", key.Line, key.Value)
 		case key.Tag != "!!merge":
 			object[key.Value] = value

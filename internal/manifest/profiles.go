@@ -30,8 +30,20 @@ func (c *checker) readProfiles(document node) {
 			case block == "evidence":
 				c.checkEvidence(value, path)
 			case block == "identity" && has(value, "provider_config"):
-				c.warn(path+".provider_config", "is ignored; providers read auth.provider_config")
+				c.failKey(path+".provider_config", "would be ignored; did you mean auth.provider_config?")
 			}
+			if block != "identity" {
+				c.checkSettings(value, path)
+			}
+		}
+	}
+}
+
+// checkSettings finds a task's block among a provider's settings, which take any key. One indent too many puts it there.
+func (c *checker) checkSettings(holder any, path string) {
+	for _, block := range []string{"approval", "contract", "verify"} {
+		if _, misplaced := get(holder, "provider_config", block).(node); misplaced {
+			c.failKey(path+".provider_config."+block, "would be ignored; did you mean a task's "+block+"?")
 		}
 	}
 }
@@ -70,6 +82,7 @@ func (c *checker) checkRefs(holder any, path string) {
 		if ref := str(holder, block, "ref"); ref != "" && c.profiles[profileKey{block, ref}] == nil {
 			c.fail(path+"."+block+".ref", "%s_profiles has no profile %.80q", block, ref)
 		}
+		c.checkSettings(get(holder, block), path+"."+block)
 	}
 }
 
@@ -94,14 +107,14 @@ func (c *checker) checkIdentity(identity any, path string) {
 		if slices.Contains(own, problem) {
 			at = source.path
 		}
-		c.fail(strings.TrimSuffix(at+"."+strings.TrimPrefix(problem.Path, "."), "."), "%s", problem.Message)
+		c.failKey(strings.TrimSuffix(at+"."+strings.TrimPrefix(problem.Path, "."), "."), problem.Message)
 	}
 }
 
 // checkUnusedIdentities covers the profiles that no task completes.
 func (c *checker) checkUnusedIdentities(document node) {
 	for _, value := range list(document, "identity_profiles") {
-		if p := c.profiles[profileKey{"identity", str(value, "id")}]; !p.used && !c.lenient {
+		if p := c.profiles[profileKey{"identity", str(value, "id")}]; !p.used {
 			c.checkIdentity(p.asBlock(), p.path)
 		}
 	}

@@ -26,6 +26,8 @@ type JSONSchema struct {
 	PropertyNames *JSONSchema            `json:"propertyNames,omitempty"`
 	Additional    any                    `json:"additionalProperties,omitempty"` // false or a *JSONSchema
 
+	PatternProperties map[string]*JSONSchema `json:"patternProperties,omitempty"`
+
 	OneOf []*JSONSchema `json:"oneOf,omitempty"`
 	Not   *JSONSchema   `json:"not,omitempty"`
 	If    *JSONSchema   `json:"if,omitempty"`
@@ -124,6 +126,8 @@ func (w schemaWriter) describeFields(s shape, schema *JSONSchema) {
 	}
 	if w.version != flatVersion {
 		schema.Additional = false
+	} else if !s.hasRoom() {
+		schema.Additional, schema.PatternProperties = false, map[string]*JSONSchema{noteKey().String(): {}}
 	}
 	for _, key := range s.exactlyOne {
 		schema.OneOf = append(schema.OneOf, &JSONSchema{

@@ -7,8 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/agnivade/levenshtein"
 )
 
 // A shape describes one value of the format. Validation, inheritance, defaults
@@ -96,11 +94,9 @@ func (c *checker) conformFields(s shape, object node, path string) node {
 		field, known := s.fields[key]
 		switch {
 		case s.moved[key] != "":
-			c.fail(child(path, key), "%s", s.moved[key])
-		case !known && c.lenient:
-			c.warn(child(path, key), "is not a known key, and is ignored%s", s.suggest(key))
+			c.failKey(child(path, key), s.moved[key])
 		case !known:
-			c.fail(child(path, key), "is not a known key%s", s.suggest(key))
+			c.unknownKey(s, object, key, child(path, key))
 		case object[key] != nil:
 			clean[key] = c.conform(field, object[key], child(path, key))
 		}
@@ -135,16 +131,6 @@ func (s shape) requiredKeys() (keys []string) {
 	}
 	slices.Sort(keys)
 	return keys
-}
-
-func (s shape) suggest(key string) string {
-	const mostEdits = 2
-	for _, name := range slices.Sorted(maps.Keys(s.fields)) {
-		if len(key) <= len(name)+mostEdits && levenshtein.ComputeDistance(strings.ToLower(key), name) <= min(mostEdits, len(name)/2) {
-			return fmt.Sprintf("; did you mean %s?", name)
-		}
-	}
-	return ""
 }
 
 func count(object any, keys ...string) (present int) {

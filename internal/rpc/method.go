@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/landrail/landrail/internal/app"
 	"github.com/landrail/landrail/internal/manifest"
 )
@@ -47,6 +49,9 @@ func decode[P any](raw json.RawMessage) (params P, err error) {
 	if raw == nil {
 		return params, nil
 	}
+	if key := repeatedKey(raw); key != "" {
+		return params, badParams("params: %.80q is given twice", key)
+	}
 	decoder := json.NewDecoder(bytes.NewReader(raw))
 	decoder.DisallowUnknownFields()
 	err = decoder.Decode(&params)
@@ -60,6 +65,20 @@ func decode[P any](raw json.RawMessage) (params P, err error) {
 		return params, badParams("params: %.200s", strings.TrimPrefix(err.Error(), "json: "))
 	}
 	return params, nil
+}
+
+// repeatedKey finds a key that an object has twice, in any letter case, or returns "".
+func repeatedKey(object json.RawMessage) (repeated string) {
+	seen := map[string]bool{}
+	gjson.ParseBytes(object).ForEach(func(key, _ gjson.Result) bool {
+		name := strings.ToLower(key.Str)
+		if seen[name] {
+			repeated = key.Str
+		}
+		seen[name] = true
+		return repeated == ""
+	})
+	return repeated
 }
 
 // constant is the body of a method that takes no params.
