@@ -9,6 +9,7 @@ import (
 
 	"github.com/landrail/landrail/internal/fault"
 	"github.com/landrail/landrail/internal/manifest"
+	"github.com/landrail/landrail/internal/private"
 )
 
 // A Starter says what InitManifest writes.
@@ -50,7 +51,7 @@ func namesYAML(path string) bool {
 
 // createFile never replaces a file, since a manifest is someone's work.
 func (a *App) createFile(path string, data []byte) error {
-	file, err := os.OpenFile(a.inFolder(path), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	file, err := os.OpenFile(a.inFolder(path), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err == nil {
 		_, err = file.Write(data)
 		if err = errors.Join(err, file.Close()); err != nil {
@@ -82,7 +83,11 @@ func (a *App) SavePlan(plan *Compiled, path string) error {
 	if err != nil {
 		return err
 	}
-	if err := root.WriteFile(name, append(data, '\n'), 0o666); err != nil {
+	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err == nil {
+		err = private.Fill(file, append(data, '\n'))
+	}
+	if err != nil {
 		return fault.New(fault.UnsafePath, "cannot write the plan inside the working folder: %w", err).Then(next)
 	}
 	return nil

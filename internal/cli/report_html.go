@@ -3,12 +3,12 @@ package cli
 import (
 	"bytes"
 	"context"
-	"errors"
 	"os"
 
 	"github.com/landrail/landrail/internal/fault"
 	"github.com/landrail/landrail/internal/htmlreport"
 	"github.com/landrail/landrail/internal/journal"
+	"github.com/landrail/landrail/internal/private"
 	"github.com/landrail/landrail/internal/runreport"
 )
 
@@ -34,7 +34,14 @@ func (s *session) writePage(ctx context.Context, name string, report *runreport.
 		return err
 	}
 	path, err := s.path(name)
-	if err := errors.Join(err, os.WriteFile(path, page.Bytes(), 0o600)); err != nil {
+	if err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err == nil {
+		err = private.Fill(file, page.Bytes())
+	}
+	if err != nil {
 		return fault.New(fault.InvalidInput, "cannot write the page: %w", err).Then("landrail report %s --html FILE", report.ID)
 	}
 	if !s.json {

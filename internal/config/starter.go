@@ -32,7 +32,7 @@ func (s Starter) Write(root string) (path string, written bool, err error) {
 		return "", false, err
 	}
 	path = filepath.Join(root, repoConfig)
-	file, err := dir.OpenFile(repoConfig, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	file, err := dir.OpenFile(repoConfig, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if errors.Is(err, fs.ErrExist) {
 		return path, false, nil
 	} else if err != nil {

@@ -47,7 +47,7 @@ func Create(dir string) error {
 	if entries, _ := os.ReadDir(dir); len(entries) > 0 { // any other trouble shows below
 		return fault.New(fault.InvalidInput, "%s is not empty", dir).Then("landrail pack create NEW-FOLDER")
 	}
-	if err := os.MkdirAll(dir, 0o755); err != nil {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return fault.New(fault.InvalidInput, "%w", err).Then("landrail pack create NEW-FOLDER")
 	}
 	return writeFiles(dir, []File{
@@ -55,5 +55,5 @@ func Create(dir string) error {
 		{Path: promptFile, Content: []byte("Keep each change as small as its goal allows.\n")},
 		{Path: "skills/renaming/SKILL.md", Content: []byte(exampleSkill)},
 		{Path: "tools/count_lines.sh", Executable: true, Content: []byte(exampleTool)},
-	}, 0o644)
+	}, 0o600)
 }
