@@ -60,6 +60,13 @@ func (a *App) ApproveTask(ctx context.Context, m *manifest.Manifest, choice Task
 	case t.Approval.Policy != "manual" && !mayEscalate:
 		return grant, view, fault.New(fault.InvalidInput, "task %s needs no approval", t.ID).Then("landrail task exec MANIFEST %s", t.ID)
 	}
+	known := a.knownSecrets(m)
+	if err := refuseSecretInTask(t, known); err != nil {
+		return grant, view, err
+	}
+	if holds(known, s.Reason+"\n"+choice.InstanceID) {
+		return grant, view, secretIn("the reason or the instance id")
+	}
 	terms, err := approval.TermsOf(t)
 	if err != nil {
 		return grant, view, err

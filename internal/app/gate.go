@@ -136,7 +136,12 @@ func (a *App) spendOrAsk(ctx context.Context, g Gate, why string, passed *Passed
 	if err != nil {
 		return err
 	}
-	passed.Approval, err = store.Spend(ctx, approval.Use{Binding: g.Binding, Terms: terms, Trust: trust, Execution: g.Execution, ID: g.ApprovalID})
+	use := approval.Use{Binding: g.Binding, Terms: terms, Trust: trust, Execution: g.Execution, ID: g.ApprovalID}
+	passed.Approval, err = store.Spend(ctx, use)
+	if passed.Approval == nil && err == nil && len(use.Binding.ValueFiles) > 0 {
+		use.Binding.ValueFiles = nil // a stored grant may be from before these were bound
+		passed.Approval, err = store.Spend(ctx, use)
+	}
 	if passed.Approval != nil || err != nil {
 		return err
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/landrail/landrail/internal/manifest"
 	"github.com/landrail/landrail/internal/openclaw"
 	"github.com/landrail/landrail/internal/proof"
-	"github.com/landrail/landrail/internal/redact"
 )
 
 // OpenClawTarget is openclaw-scheduler, as a place for schedules.
@@ -62,6 +61,9 @@ type Compiled struct {
 func (a *App) CompileManifest(m *manifest.Manifest, target string, explain bool) (*Compiled, error) {
 	switch target {
 	case manifest.Standalone:
+		if err := refuseSecretsInTasks(m, a.knownSecrets(m)); err != nil {
+			return nil, err
+		}
 		return &Compiled{target, m.Compile(explain), m.Warnings, nil}, nil
 	case OpenClawTarget:
 		plan, err := a.compileJobs(m, explain)
@@ -82,8 +84,10 @@ func (a *App) compileJobs(m *manifest.Manifest, explain bool) (*openclaw.Plan, e
 	if err != nil {
 		return nil, err
 	}
-	known := bench{secrets: redact.New(append(a.environmentSecrets(), a.vaultSecrets()...)...)} // a whole one needs a sandbox
-	return plan, known.refuseSecret("the manifest", string(jobs))
+	if holds(a.knownSecrets(m), string(jobs)) {
+		return nil, secretIn("the manifest")
+	}
+	return plan, nil
 }
 
 // A HandOffRequest says how to give a manifest's tasks to the scheduler.
@@ -165,7 +169,7 @@ func (a *App) proveJobs(ctx context.Context, m *manifest.Manifest, allowCommands
 	if err != nil || done.Capabilities.VerifiesProofs() && user.Proofs == (config.Proofs{}) {
 		return err
 	}
-	in := proof.Inputs{Value: a.guardedSources(allowCommands, "--allow-proof-command").Value, Host: a.env, Dir: a.dir, Pinned: user.Proofs}
+	in := proof.Inputs{Value: guarded(a.sources(), allowCommands, "--allow-proof-command").Value, Host: a.env, Dir: a.dir, Pinned: user.Proofs}
 	for _, w := range m.Workflows {
 		for _, t := range w.Tasks {
 			summary, err := proof.Verify(ctx, m, t, in)

@@ -43,6 +43,9 @@ func (a *App) Register(source, name string, stdin io.Reader) (entry Registered, 
 	if err != nil {
 		return entry, false, err
 	}
+	if err := refuseSecretsIn(m, a.knownSecrets(m)); err != nil {
+		return entry, false, err
+	}
 	usual := strings.TrimSuffix(filepath.Base(source), filepath.Ext(source))
 	if source == "-" || inlineJSON(source) {
 		usual = m.Workflows[0].ID

@@ -109,8 +109,8 @@ func (a *App) refuseStoredSecrets(m *manifest.Manifest) error {
 	if err != nil {
 		return err
 	}
-	bench.secrets.Add(a.environmentSecrets()...)
-	return bench.refuseSecret("the manifest", string(m.Canonical))
+	bench.secrets.Add(a.manifestSecrets(m)...)
+	return refuseSecretsIn(m, bench.secrets)
 }
 
 func inlineValue(t manifest.Task) string {

@@ -4,10 +4,14 @@ import (
 	"context"
 	"slices"
 
+	"github.com/landrail/landrail/internal/approval"
 	"github.com/landrail/landrail/internal/config"
+	"github.com/landrail/landrail/internal/contract"
 	"github.com/landrail/landrail/internal/fault"
 	"github.com/landrail/landrail/internal/identity"
+	"github.com/landrail/landrail/internal/manifest"
 	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/proof"
 	"github.com/landrail/landrail/internal/sandbox"
 	"github.com/landrail/landrail/internal/step"
 )
@@ -35,14 +39,49 @@ func (a *App) sources() identity.Sources {
 	return identity.Sources{Host: a.host(""), Dir: a.dir, Vault: a.vaultValue, Ours: a.ours(), Run: a.runForValue}
 }
 
-// guardedSources are for a look at a manifest that no approval has covered. The flag is how the user allows its commands.
-func (a *App) guardedSources(allowCommands bool, flag string) identity.Sources {
+// sourcesWithin are those of a task that no person has approved, and so keep to its contract.
+func (a *App) sourcesWithin(place contract.Place) identity.Sources {
 	sources := a.sources()
+	if c := place.Task.Contract; contract.LimitsFiles(c) || contract.LimitsNetwork(c) {
+		sources.Readable, sources.Run, sources.Confined = place.Readable(), place.RunForValue, true
+	}
+	return sources
+}
+
+// proofValues finds a proof and its authority. Their files may lie anywhere, since nothing of them reaches the task.
+func proofValues(sources identity.Sources) proof.Resolver {
+	sources.Readable = nil
+	return sources.Value
+}
+
+// guarded is for a look at a manifest that no approval has covered. The flag is how the user allows its commands.
+func guarded(sources identity.Sources, allowCommands bool, flag string) identity.Sources {
 	if !allowCommands {
-		sources.NoCommands = fault.New(fault.NotPermitted, "the manifest gets a value from a command, which would run with your files and network").
+		sources.NoCommands = fault.New(fault.NotPermitted, "the manifest gets a value from a command").
 			Then("read the command, then repeat this with %s", flag)
 	}
 	return sources
+}
+
+// sourcesToTry are those with which a task's gates are tried, and the task is not run.
+func (a *App) sourcesToTry(t manifest.Task, request WhoamiRequest) (identity.Sources, error) {
+	approved := request.ByPerson && request.AllowCommands && t.Approval.Policy == "manual"
+	if approved || !contract.LimitsFiles(t.Contract) && !contract.LimitsNetwork(t.Contract) {
+		return guarded(a.sources(), request.AllowCommands, allowCommandsFlag), nil
+	}
+	user, err := config.LoadUser(a.paths)
+	if err != nil {
+		return identity.Sources{}, err
+	}
+	reach := approval.Reach(t, proc.Resolved(a.dir))
+	place := contract.Place{
+		Task: t, Binding: approval.Binding{Dir: reach[0], AllowedPaths: reach[1:], Program: "/bin/sh"},
+		Host: a.host(""), Scratch: step.Scratch(a.paths), Ours: a.ours(),
+	}
+	if place.Backend, err = contract.Backend(t.Contract, user.Sandbox, place.Host); err == nil {
+		_, err = place.Check()
+	}
+	return guarded(a.sourcesWithin(place), request.AllowCommands, allowCommandsFlag), err
 }
 
 func (a *App) runForValue(ctx context.Context, c proc.Command) error {

@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -13,6 +14,8 @@ import (
 	"github.com/landrail/landrail/internal/fault"
 	"github.com/landrail/landrail/internal/identity"
 	"github.com/landrail/landrail/internal/manifest"
+	"github.com/landrail/landrail/internal/redact"
+	"github.com/landrail/landrail/internal/shell"
 	"github.com/landrail/landrail/internal/step"
 	"github.com/landrail/landrail/internal/task"
 	"github.com/landrail/landrail/internal/team"
@@ -24,7 +27,7 @@ func (r *taskRunner) prepare(ctx context.Context, id string) (x *Execution, err 
 		Schema: "landrail.execution/v1", ExecutionID: newExecutionID(), Timestamp: time.Now().UTC(),
 		Source: TaskSource{r.workflow.ID, id}, Digest: r.manifest.Digest, Warnings: []string{}, runner: r,
 	}
-	if len(r.executions) == 0 { // a misspelt limit is only a warning in version 0.1
+	if len(r.executions) == 0 {
 		for _, warning := range r.manifest.Warnings {
 			x.warn(warning.String())
 		}
@@ -39,6 +42,9 @@ func (r *taskRunner) prepare(ctx context.Context, id string) (x *Execution, err 
 	if err := refuseTask(t, options); err != nil {
 		return x, err
 	}
+	if err := refuseSecretInTask(t, r.known); err != nil {
+		return x, err
+	}
 	if r.terms.Team != "" && r.team == nil {
 		x.warn("a worker runs it, so its program, files and sandbox are not examined here")
 		return x, nil
@@ -51,6 +57,7 @@ func (r *taskRunner) prepare(ctx context.Context, id string) (x *Execution, err 
 		return x, err
 	}
 	if x.place.Binding.Team = r.team != nil; r.team != nil {
+		x.place.Binding.ValueFiles = nil // only a worker that trusts every member runs a value's command
 		if err := team.PermitFiles(x.place.Binding, r.user.Team.Worker, x.place.Host); err != nil {
 			return x, err
 		}
@@ -67,16 +74,36 @@ func (r *taskRunner) prepare(ctx context.Context, id string) (x *Execution, err 
 	if x.warn(warnings...); !t.Enabled {
 		x.warn("the task is disabled, and runs only because it was named")
 	}
+	if err == nil && t.Identity != nil {
+		sources := x.sources(t.Approval.Policy == "manual")
+		if r.static {
+			sources.Vault = nil
+		}
+		err = identity.Precheck(*t.Identity, sources)
+	}
 	if err == nil && t.Shell == nil {
 		err = x.propose(ctx)
 	}
 	return x, err
 }
 
+// sources are where the task's values come from. Only an approval lets them go beyond its contract.
+func (x *Execution) sources(approved bool) identity.Sources {
+	if approved {
+		return x.runner.app.sources()
+	}
+	return x.runner.app.sourcesWithin(x.place)
+}
+
 func refuseTask(t manifest.Task, options task.Options) error {
 	if options.RequireAuthorization && (t.Authorization == nil || t.Authorization.Provider == "none") {
 		return fault.New(fault.NotPermitted, "task %s names no policy engine, and --require-authorization demands one", t.ID).
 			Then("give the task an authorization profile")
+	}
+	if t.Verify != nil {
+		if _, err := verifyScript(t); err != nil {
+			return err
+		}
 	}
 	if t.Identity == nil {
 		return nil
@@ -125,8 +152,13 @@ func (x *Execution) admit(ctx context.Context) (err error) {
 	if x.Passed, err = a.gate(ctx, gate); err != nil {
 		return err
 	}
-	sources := a.sources()
-	if err := a.prove(ctx, r.manifest, gate, sources.Value, &x.Passed); err != nil {
+	// The grant was signed for the binding without its value files.
+	if x.Passed.Approval != nil && x.Passed.Approval.TaskHash != x.Hash {
+		x.place.Binding.ValueFiles = nil
+		gate.Binding, x.Hash = x.place.Binding, x.place.Binding.Digest()
+	}
+	sources := x.sources(x.Passed.Approval != nil)
+	if err := a.prove(ctx, r.manifest, gate, proofValues(sources), &x.Passed); err != nil {
 		return err
 	}
 	var declared manifest.Identity
@@ -138,6 +170,11 @@ func (x *Execution) admit(ctx context.Context) (err error) {
 		return err
 	}
 	r.redactor.Add(who.Secrets()...)
+	if secrets := who.Secrets(); len(secrets) > 0 { // a command or a server may have given one that was not known before
+		if err := refuseSecretInTask(x.task, redact.New(secrets...)); err != nil {
+			return err
+		}
+	}
 	summary := who.Summary()
 	if x.warn(summary.Warnings...); x.task.Identity != nil {
 		x.Identity = &summary
@@ -164,9 +201,9 @@ func span(n int64, unit time.Duration) time.Duration {
 }
 
 func (x *Execution) shell(ctx context.Context) (err error) {
-	shell, watcher := x.task.Shell, x.runner.watcher
+	command, watcher := x.task.Shell, x.runner.watcher
 	x.Result, err = x.place.Run(ctx, contract.Command{
-		Args: append([]string{x.place.Binding.Program}, shell.Args...), Stdin: cmp.Or(x.place.Credentials.Stdin, shell.Stdin),
+		Args: append([]string{x.place.Binding.Program}, command.Args...), Stdin: cmp.Or(x.place.Credentials.Stdin, command.Stdin),
 		Timeout: x.timeout(), Stdout: watcher.Stdout, Stderr: watcher.Stderr,
 	})
 	if x.Sandbox.Backend = x.place.Backend.Name(); err != nil {
@@ -178,18 +215,48 @@ func (x *Execution) shell(ctx context.Context) (err error) {
 	switch {
 	case x.Result.TimedOut:
 		return fault.New(fault.TaskTimeout, "task %s was ended after %s", x.task.ID, x.timeout()).Then("raise runtime.timeout_ms, or give --timeout")
-	case !x.Result.Passed():
+	case !x.Result.Passed() && x.Result.WriteError == nil:
 		return fault.New(fault.TaskFailed, "task %s exited with %d", x.task.ID, *x.Result.ExitCode).Then("landrail task status %s", x.ID)
 	}
-	return nil
+	return x.unwritten(x.Result)
+}
+
+// unwritten fails a task if a file or a pipe did not take all of a result's output.
+func (x *Execution) unwritten(r *contract.Result) error {
+	if r.WriteError == nil {
+		return nil
+	}
+	x.outputLost = true
+	how := "was ended"
+	if r.ExitCode != nil {
+		how = fmt.Sprint("exited with ", *r.ExitCode)
+	}
+	return fault.New(fault.TaskFailed, "the output of task %s could not be written, and is incomplete: %s; its command %s", x.task.ID, r.WriteError.Error(), how).
+		Then("make room for the output or read all of it, and run the task again")
+}
+
+// verifyScript is t's verify, rewritten to fail when any command in it fails.
+func verifyScript(t manifest.Task) (string, error) {
+	script, err := shell.Strict(t.Verify.Shell)
+	if err != nil {
+		return "", fault.New(fault.InvalidInput, "the verify of task %s: %w", t.ID, err).Then("correct verify.shell in the manifest")
+	}
+	return script, nil
 }
 
 // verify runs in the task's own place. What it prints is no part of the task's stdout.
 func (x *Execution) verify(ctx context.Context) error {
 	v, live := x.task.Verify, x.runner.watcher.Stderr
-	result, err := x.place.Run(ctx, contract.Command{Args: []string{"/bin/sh", "-c", "--", v.Shell}, Timeout: verifyTimeout(v), Stdout: live, Stderr: live})
+	script, err := verifyScript(x.task)
+	if err != nil {
+		return err
+	}
+	result, err := x.place.Run(ctx, contract.Command{Args: []string{"/bin/sh", "-c", "--", script}, Timeout: verifyTimeout(v), Stdout: live, Stderr: live})
 	if result != nil {
 		x.Verify = &Verified{result.Passed(), result}
+	}
+	if err == nil {
+		err = x.unwritten(result)
 	}
 	if err != nil || result.Passed() {
 		return err

@@ -26,8 +26,12 @@ func (a *App) CheckProof(ctx context.Context, m *manifest.Manifest, request Whoa
 	if err != nil {
 		return nil, err
 	}
+	sources, err := a.sourcesToTry(t, request)
+	if err != nil {
+		return nil, err
+	}
 	var passed Passed
-	if err := a.prove(ctx, m, Gate{Task: t, Binding: binding}, a.guardedSources(request.AllowCommands, allowCommandsFlag).Value, &passed); err != nil {
+	if err := a.prove(ctx, m, Gate{Task: t, Binding: binding}, proofValues(sources), &passed); err != nil {
 		return nil, err
 	}
 	return &ProofCheck{passed.Proof, m.Digest, binding.Digest()}, nil
@@ -38,6 +42,9 @@ func (a *App) CheckProof(ctx context.Context, m *manifest.Manifest, request Whoa
 func (a *App) AskPolicy(ctx context.Context, m *manifest.Manifest, request WhoamiRequest) (*policy.Decision, error) {
 	t, err := m.Task(request.Workflow, request.Task)
 	if err != nil || t.Authorization == nil {
+		return nil, err
+	}
+	if err := refuseSecretInTask(t, a.knownSecrets(m)); err != nil { // the policy is shown the arguments
 		return nil, err
 	}
 	proved, err := a.CheckProof(ctx, m, request)

@@ -142,7 +142,7 @@ func (x *Execution) prompt(ctx context.Context) error {
 		if report.Kind == loop.KindChange {
 			x.warn(fmt.Sprintf("run %s has a change that waits for you: %s", report.ID, report.Next))
 		}
-		return nil
+		return x.unwritten(x.Result)
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case errors.Is(limited.Err(), context.DeadlineExceeded):

@@ -44,6 +44,8 @@ type Execution struct {
 	task     manifest.Task
 	place    contract.Place
 	proposal Proposal // of a prompt task
+
+	outputLost bool
 }
 
 // Confinement says what a contract came to.

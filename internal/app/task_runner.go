@@ -31,6 +31,8 @@ type taskRunner struct {
 	watcher  TaskWatcher
 	// redactor keeps each task's secrets for the later ones, which may read what it left.
 	redactor   *redact.Redactor
+	known      *redact.Redactor      // the secrets that no task may spell out
+	static     bool                  // a dry run, which leaves the vault shut
 	executions map[string]*Execution // the latest of each task
 	refusals   map[string]error      // fail these tasks before their gates
 	team       *teamGate             // on a team's worker
@@ -45,18 +47,26 @@ func (a *App) taskRunner(m *manifest.Manifest, terms task.Terms, watcher TaskWat
 	if err != nil {
 		return nil, err
 	}
-	redactor := redact.New()
+	redactor, known := redact.New(), redact.New()
 	if !dryRun { // which has no output to redact, and so leaves the vault shut
 		bench, err := a.bench(user, loop.Terms{})
 		if err != nil {
 			return nil, err
 		}
-		redactor = bench.redactor
+		redactor, known = bench.redactor, bench.secrets
+	}
+	if terms.Team == "" { // a worker reads no file that another's manifest names, until it has allowed the task
+		known.Add(a.manifestSecrets(m)...)
+	} else {
+		known.Add(a.environmentSecrets()...)
 	}
 	for _, t := range workflow.Tasks {
 		redactor.Add(redact.Declared(contract.Declared(t))...)
 	}
-	return &taskRunner{a, user, m, workflow, terms, watcher, redactor, map[string]*Execution{}, nil, nil}, nil
+	return &taskRunner{
+		app: a, user: user, manifest: m, workflow: workflow, terms: terms, watcher: watcher,
+		redactor: redactor, known: known, static: dryRun, executions: map[string]*Execution{},
+	}, nil
 }
 
 // Allow refuses nothing here: a task's refusal is its outcome, which its children may follow.
@@ -79,7 +89,7 @@ func (r *taskRunner) Perform(ctx context.Context, state task.State, _ func(task.
 	}
 	ended := task.Ended{
 		Task: step.Task, Status: task.Failed, At: time.Now(), Execution: x.ExecutionID, Hash: x.Hash,
-		Launched: x.Result != nil, Fault: x.conclude(err), Run: x.Run, Evidence: x.Evidence,
+		Launched: x.Result != nil, Fault: x.conclude(err), Run: x.Run, Evidence: x.Evidence, OutputLost: x.outputLost,
 	}
 	switch {
 	case err == nil:

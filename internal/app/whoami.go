@@ -15,6 +15,9 @@ type WhoamiRequest struct {
 	Workflow, Task string
 	// AllowCommands lets the manifest's value commands run, which no approval has covered.
 	AllowCommands bool
+	// ByPerson says that a person chose this very manifest. For a task that waits for an approval,
+	// their AllowCommands then stands for one, and lifts the contract from its values.
+	ByPerson bool
 }
 
 // Who is a task's identity, and where it would find its credentials.
@@ -40,7 +43,11 @@ func (a *App) Whoami(ctx context.Context, m *manifest.Manifest, request WhoamiRe
 	if task.Identity == nil {
 		return who, nil
 	}
-	resolved, err := identity.Resolve(ctx, *task.Identity, a.guardedSources(request.AllowCommands, allowCommandsFlag))
+	sources, err := a.sourcesToTry(task, request)
+	if err != nil {
+		return nil, err
+	}
+	resolved, err := identity.Resolve(ctx, *task.Identity, sources)
 	if err != nil {
 		return nil, err
 	}

@@ -72,6 +72,9 @@ func (a *App) RunTasks(ctx context.Context, request TaskRequest, watcher TaskWat
 	if err != nil {
 		return nil, err
 	}
+	if err := runner.refuseSecrets(); err != nil {
+		return nil, err
+	}
 	if request.DryRun {
 		return runner.dryRun(ctx), nil
 	}

@@ -57,6 +57,8 @@ type Binding struct {
 	Command *Command `json:"command,omitempty"`
 	// Files are the program, its interpreter and the files that the command names.
 	Files []File `json:"files,omitempty"`
+	// ValueFiles are the programs and scripts that the commands of its values name.
+	ValueFiles []File `json:"value_files,omitempty"`
 }
 
 // Command describes a shell task without its text.
@@ -106,6 +108,12 @@ func Bind(m *manifest.Manifest, t manifest.Task, at Site) (Binding, error) {
 		found.code(t.Verify.Shell)
 	}
 	b.Files = found.files
+	helpers := finder{dir: caller, env: at.Env}
+	for _, command := range valueCommands(t) {
+		helpers.add("/bin/sh") // which runs it; so the list is never empty for a task that has such a command
+		helpers.code(command)
+	}
+	b.ValueFiles = helpers.files
 	return b, nil
 }
 
@@ -149,7 +157,7 @@ func (b Binding) Digest() string {
 
 // Unchanged reads the bound files again, for the moment before a task starts.
 func (b Binding) Unchanged() error {
-	for _, file := range b.Files {
+	for _, file := range slices.Concat(b.Files, b.ValueFiles) {
 		if now, _ := readFile(file.Path); now != file {
 			return fault.New(fault.ApprovalRequired, "%s changed after task %s was approved", file.Path, b.Task).
 				Then("run the task again, to ask for a new approval")

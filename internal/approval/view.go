@@ -34,6 +34,8 @@ type View struct {
 	// Helpers are the commands that fetch the task's proof and credentials.
 	Helpers []string `json:"helpers,omitempty"`
 	Bound   []string `json:"bound_files,omitempty"`
+
+	commands []string // Helpers, as the manifest has them
 }
 
 // Describe words a task as b binds it.
@@ -64,9 +66,23 @@ func Describe(t manifest.Task, b Binding) View {
 	case "restricted":
 		v.Network = cmp.Or(strings.Join(t.Contract.AllowedHosts, ", "), "any public host")
 	}
-	for _, file := range b.Files {
-		v.Bound = append(v.Bound, file.Path)
+	for _, file := range slices.Concat(b.Files, b.ValueFiles) {
+		if !slices.Contains(v.Bound, file.Path) {
+			v.Bound = append(v.Bound, file.Path)
+		}
 	}
+	v.values(t)
+	return v
+}
+
+// valueCommands are the commands that print t's proof and secrets.
+func valueCommands(t manifest.Task) []string {
+	var v View
+	v.values(t)
+	return v.commands
+}
+
+func (v *View) values(t manifest.Task) {
 	if t.Identity != nil {
 		v.identity(*t.Identity)
 	}
@@ -74,7 +90,6 @@ func Describe(t manifest.Task, b Binding) View {
 		proof, _ := json.Marshal([]any{t.Proof.Proof, t.Proof.CACertificateFrom}) // text always encodes
 		v.sources("", proof)
 	}
-	return v
 }
 
 func (v *View) identity(id manifest.Identity) {
@@ -122,6 +137,7 @@ func (v *View) sources(key string, settings json.RawMessage) {
 	case kind == nil || json.Unmarshal(settings, &text) != nil:
 	case kind[1] == "command":
 		v.Helpers = append(v.Helpers, quote("sh", "-c", text))
+		v.commands = append(v.commands, text)
 	default:
 		v.Secrets = append(v.Secrets, "from "+kind[1]+" "+quote(text))
 	}
@@ -142,8 +158,12 @@ func quote(words ...string) string {
 // String is a labelled line for each thing that v has. The prompt, which may have many, comes last.
 func (v View) String() string {
 	var text strings.Builder
+	helpers := strings.Join(v.Helpers, ", ")
+	if helpers != "" {
+		helpers += ", with all of your files and your network"
+	}
 	for _, row := range [][2]string{
-		{"why", v.Why}, {"where", v.Where}, {"command", v.Command}, {"verify", v.Verify}, {"helpers", strings.Join(v.Helpers, ", ")},
+		{"why", v.Why}, {"where", v.Where}, {"command", v.Command}, {"verify", v.Verify}, {"helpers", helpers},
 		{"folder", quote(v.Folder)}, {"writes", v.Files}, {"network", v.Network}, {"identity", v.Identity},
 		{"secrets", cmp.Or(strings.Join(v.Secrets, ", "), "none")}, {"sets", strings.Join(v.Variables, ", ")}, {"stdin", v.Stdin},
 		{"bound", quote(v.Bound...)}, {"manifest", v.Source},

@@ -2,12 +2,14 @@ package cli
 
 import (
 	"context"
+	"io"
 	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/contract"
 	"github.com/landrail/landrail/internal/fault"
 	"github.com/landrail/landrail/internal/journal"
 	"github.com/landrail/landrail/internal/task"
@@ -185,7 +187,15 @@ func (s *session) taskWatcher() app.TaskWatcher {
 		},
 	}
 	if !s.json {
-		watcher.Stdout, watcher.Stderr = s.stdout, s.stderr
+		watcher.Stdout, watcher.Stderr = taskOutput(s.stdout), taskOutput(s.stderr)
 	}
 	return watcher
+}
+
+// taskOutput protects a terminal from a task's output, and leaves it whole for anything else.
+func taskOutput(to *screen) io.Writer {
+	if to.terminal != nil {
+		return to
+	}
+	return contract.Verbatim{Writer: to}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/fault"
 	"github.com/landrail/landrail/internal/task"
 )
 
@@ -37,11 +38,11 @@ func (s *session) printTasks(r *app.WorkflowReport, err error) error {
 		if x.OK, x.Error = r.OK, r.Error; x.DryRun {
 			return s.printJSON(x.Rehearsal())
 		}
-		return s.printJSON(x)
+		return s.printTaskResult(x, r.ID)
 	}
 	switch {
 	case s.json:
-		return s.printJSON(r)
+		return s.printTaskResult(r, r.ID)
 	case r.DryRun:
 		for _, row := range r.Tasks {
 			printPlanned(s.stdout, row)
@@ -53,6 +54,16 @@ func (s *session) printTasks(r *app.WorkflowReport, err error) error {
 		s.printFault(r.Error)
 	}
 	return nil
+}
+
+// printTaskResult fails even on a closed pipe, since the result holds the only copy of the tasks' output.
+func (s *session) printTaskResult(result any, id string) error {
+	err := s.printJSON(result)
+	if err == nil {
+		return nil
+	}
+	s.json = false // stdout is of no use for the fault either
+	return fault.New(fault.TaskFailed, "the result could not be written: %s", err.Error()).Then("landrail task status %s", id)
 }
 
 // showTasks ends a command that only looks at a workflow, or stops it.

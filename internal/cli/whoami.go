@@ -27,7 +27,7 @@ func (s *session) whoamiCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			request.Task = args[1]
+			request.Task, request.ByPerson = args[1], true
 			who, err := s.app.Whoami(ctx, m, request)
 			if err != nil {
 				return err

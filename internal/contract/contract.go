@@ -107,7 +107,7 @@ func (p Place) spec() (spec sandbox.Spec, gateway *egress.Gateway, err error) {
 	c := p.Task.Contract
 	spec = sandbox.Spec{
 		Dir: p.Binding.Dir, Env: p.Host.Operational(), Hide: p.Ours, Scratch: p.Scratch,
-		HostFiles: !LimitsFiles(c), HostNetwork: !LimitsNetwork(c), Secrets: map[string][]byte{},
+		HostFiles: !LimitsFiles(c), HostNetwork: !LimitsNetwork(c), NoHostSockets: LimitsNetwork(c), Secrets: map[string][]byte{},
 	}
 	if LimitsFiles(c) {
 		p.allowlist(&spec)

@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -34,6 +35,8 @@ type Result struct {
 	Truncated  bool            `json:"truncated,omitempty"` // Stdout or Stderr is only the start
 	Structured json.RawMessage `json:"structured"`
 	Denied     []string        `json:"denied_hosts,omitempty"`
+	// WriteError says why a Verbatim destination lacks some of the output.
+	WriteError error `json:"-"`
 }
 
 // Passed reports whether the command exited with 0.
@@ -55,6 +58,7 @@ func newResult(stdout, stderr *stream, took time.Duration) *Result {
 		DurationMS: took.Milliseconds(), Truncated: max(stdout.size, stderr.size) > outputLimit,
 		Stdout: stdout.kept.String(), StdoutBytes: stdout.size, StdoutHash: stdout.digest(),
 		Stderr: stderr.kept.String(), StderrBytes: stderr.size, StderrHash: stderr.digest(),
+		WriteError: cmp.Or(stdout.verbatim.err, stderr.verbatim.err),
 	}
 	if stderr.size <= outputLimit {
 		_, _ = io.WriteString(stdout.sum, r.Stderr) // nor does a hash
@@ -108,13 +112,19 @@ type stream struct {
 	kept    strings.Builder
 	sum     hash.Hash
 	size    int64
+
+	verbatim verbatimWriter // unused for a terminal
+	giveUp   func()         // ends the command
 }
 
 func newStream(redactor *redact.Redactor, live io.Writer) *stream {
-	s := &stream{live: io.Discard, sum: sha256.New()}
+	s := &stream{live: io.Discard, sum: sha256.New(), giveUp: func() {}}
 	redacted := redactor.Writer(redactedOf{s})
 	s.Writer, s.closers = redacted, []io.Closer{redacted}
-	if live != nil {
+	if file, ok := live.(Verbatim); ok {
+		s.verbatim = verbatimWriter{out: file.Writer, redactor: redactor}
+		s.live = &s.verbatim
+	} else if live != nil {
 		again := redactor.Writer(live) // stripping can join the halves of a secret
 		stripped := plain.Writer(again)
 		s.live, s.closers = stripped, append(s.closers, stripped, again)
@@ -129,13 +139,17 @@ func (s redactedOf) Write(p []byte) (int, error) {
 	s.kept.Write(p[:min(len(p), outputLimit-s.kept.Len())])
 	s.sum.Write(p)
 	s.size += int64(len(p))
-	_, _ = s.live.Write(p) // a reader that has left must not end a deploy
+	// A failed write must not cut a deploy short, but a command that prints without end has to stop.
+	_, _ = s.live.Write(p)
+	if s.verbatim.lost > outputLimit {
+		s.giveUp()
+	}
 	return len(p), nil
 }
 
 func (s *stream) close() {
 	for _, closer := range s.closers {
-		_ = closer.Close() // only the live copy can fail
+		_ = closer.Close() // only a terminal can fail
 	}
 }
 

@@ -15,7 +15,7 @@ type Command struct {
 	Args    []string
 	Stdin   *string
 	Timeout time.Duration // 0 is none
-	// Stdout and Stderr, unless nil, get the output as it comes, redacted and safe for a terminal.
+	// Stdout and Stderr, unless nil, get the output as it comes, redacted. Unless they are Verbatim, it is made safe for a terminal.
 	Stdout, Stderr io.Writer
 }
 
@@ -39,6 +39,7 @@ func (p Place) Run(ctx context.Context, c Command) (*Result, error) {
 	}
 	limited, cancel := Within(ctx, c.Timeout)
 	defer cancel()
+	stdout.giveUp, stderr.giveUp = cancel, cancel
 	began := time.Now()
 	status, err := p.Backend.Run(limited, spec)
 	if fault.Is(err, fault.SandboxUnavailable) {
@@ -49,6 +50,8 @@ func (p Place) Run(ctx context.Context, c Command) (*Result, error) {
 		result.ExitCode = &status
 	} else if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
 		result.TimedOut, err = true, nil
+	} else if errors.Is(err, context.Canceled) && ctx.Err() == nil { // a stream gave up
+		err = nil
 	}
 	if gateway != nil {
 		result.Denied = gateway.Denied()

@@ -6,8 +6,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/landrail/landrail/internal/fault"
@@ -110,18 +110,19 @@ func Resolve(ctx context.Context, id manifest.Identity, s Sources) (*Resolved, e
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	tooShort := false
 	for _, held := range granted.credentials {
 		r.secrets = append(r.secrets, held.Value)
-		tooShort = tooShort || len(held.Value) < redact.MinLength
-	}
-	if tooShort {
-		r.warnings = append(r.warnings, fmt.Sprintf("a credential of under %d bytes is not redacted from output", redact.MinLength))
 	}
 	redactor := redact.New(r.secrets...)
 	if err != nil {
 		why := fault.From(err)
-		return nil, &fault.Error{Code: why.Code, Message: "identity " + cmp.Or(id.Ref, id.Provider) + ": " + redactor.String(why.Message), Next: why.Next}
+		message := redactor.String(why.Message)
+		for _, secret := range r.secrets {
+			if secret != "" && len(secret) < redact.MinLength { // a server may have echoed it
+				message = strings.ReplaceAll(message, secret, redact.Mask)
+			}
+		}
+		return nil, &fault.Error{Code: why.Code, Message: "identity " + cmp.Or(id.Ref, id.Provider) + ": " + message, Next: why.Next}
 	}
 	return &Resolved{summary: r.summarize(granted, redactor), grant: granted, secrets: r.secrets}, nil
 }

@@ -55,6 +55,11 @@ func (r *Resolved) Present(p manifest.Presentation) (Presented, error) {
 	if c.bindings(p.Bindings); len(c.problems) > 0 {
 		return Presented{}, fault.New(fault.InvalidInput, "%s: %s", c.problems[0].Path, c.problems[0].Message).Then("landrail task validate MANIFEST")
 	}
+	for _, held := range r.grant.credentials {
+		if err := refuseShort(held.Value); err != nil && handsOver(p) {
+			return Presented{}, err
+		}
+	}
 	result, err := json.Marshal(struct {
 		Provider    string                `json:"provider"`
 		Subject     Subject               `json:"subject"`

@@ -37,8 +37,12 @@ type Sources struct {
 	Vault func(name string) (string, error)
 	// Ours are landrail's own folders, with symlinks resolved. No value comes from them.
 	Ours []string
+	// Readable, unless nil, are the only places that a value's file may lie in. Their symlinks are resolved.
+	Readable []string
 	// Run starts a value's command where it cannot see Ours.
 	Run func(context.Context, proc.Command) error
+	// Confined says that Run keeps to the task's contract.
+	Confined bool
 	// NoCommands, if set, is the refusal for a value that a command would print.
 	NoCommands error
 }
@@ -53,6 +57,10 @@ func (s Sources) Value(ctx context.Context, from manifest.ValueFrom, extraEnv ..
 		}
 		return "", fault.New(fault.TokenNotFound, "the variable %s is %w", from.Env, errAbsent).Then("export %s=...", from.Env)
 	case from.File != "":
+		if target, err := filepath.EvalSymlinks(s.path(from.File)); err == nil && s.Readable != nil && !within(s.Readable, target) {
+			return "", fault.New(fault.ContractViolation, "the file %s is outside the task's contract", from.File).
+				Then("add it to contract.allowed_paths, or give the task `approval: {policy: manual}`")
+		}
 		return s.file(from.File)
 	case from.Command != "":
 		return s.command(ctx, from.Command, extraEnv)
@@ -74,7 +82,7 @@ func (s Sources) path(name string) string {
 }
 
 func (s Sources) file(name string) (string, error) {
-	if target, err := filepath.EvalSymlinks(s.path(name)); err == nil && slices.ContainsFunc(s.Ours, func(dir string) bool { return proc.Within(dir, target) }) {
+	if target, err := filepath.EvalSymlinks(s.path(name)); err == nil && within(s.Ours, target) {
 		return "", fault.New(fault.ContractViolation, "the file %s is landrail's own, and hidden from tasks", name).Then("name another file")
 	}
 	data, err := readRegular(s.path(name))
@@ -88,6 +96,10 @@ func (s Sources) file(name string) (string, error) {
 		return value, nil
 	}
 	return "", fault.New(fault.TokenFileEmpty, "the file %s is %w", name, errAbsent).Then("put the value in it")
+}
+
+func within(dirs []string, path string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return proc.Within(dir, path) })
 }
 
 // readRegular refuses a pipe or a device, which could block for ever.
@@ -123,7 +135,11 @@ func (s Sources) command(ctx context.Context, script string, extraEnv []string) 
 	// A secret helper's stderr can hold the secret.
 	err := s.Run(limited, proc.Command{Args: []string{"/bin/sh", "-c", script}, Dir: s.Dir, Env: s.Host.Operational().With(extraEnv...), Stdout: out, Stderr: io.Discard})
 	failed := func(format string, args ...any) (string, error) {
-		return "", fault.New(fault.IdentityFailed, "a value's command "+format, args...).Then("run the manifest's command yourself to see why")
+		next := "run the manifest's command yourself to see why"
+		if s.Confined {
+			next += "; if it needs more than the task's contract allows, give the task `approval: {policy: manual}`"
+		}
+		return "", fault.New(fault.IdentityFailed, "a value's command "+format, args...).Then("%s", next)
 	}
 	switch value := tidy(out.data); {
 	case ctx.Err() != nil:

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/landrail/landrail/internal/manifest"
+	"github.com/landrail/landrail/internal/shell"
 )
 
 const (
@@ -128,9 +129,12 @@ func (j *Job) govern(t manifest.Task) {
 		j.EvidenceRef = nullable(t.Evidence.Ref)
 	}
 	if v := t.Verify; v != nil {
-		j.VerifyShell, j.VerifyTimeoutS, j.VerifyOnFailure = nullable(v.Shell), &v.TimeoutSeconds, nullable(v.OnFailure)
+		script, _ := shell.Strict(v.Shell) // checkTask refuses one that cannot be parsed
+		j.VerifyShell, j.VerifyTimeoutS, j.VerifyOnFailure = nullable(script), &v.TimeoutSeconds, nullable(v.OnFailure)
 		if t.Shell != nil && t.Shell.Cwd != "" {
-			j.VerifyShell = nullable(commandLine(t.Shell.Cwd, "sh", "-c", v.Shell))
+			j.VerifyShell = nullable(commandLine(t.Shell.Cwd, "sh", "-c", script))
+		} else if script != v.Shell { // it is written for sh, and the scheduler's shell may be another
+			j.VerifyShell = nullable(commandLine("", "sh", "-c", script))
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/landrail/landrail/internal/contract"
 	"github.com/landrail/landrail/internal/fault"
 	"github.com/landrail/landrail/internal/manifest"
+	"github.com/landrail/landrail/internal/shell"
 )
 
 const (
@@ -61,6 +62,11 @@ func (f *findings) refusal(next string) error {
 func (f *findings) checkTask(job Job, t manifest.Task) {
 	if t.Shell != nil {
 		f.checkShell(job, *t.Shell)
+	}
+	if t.Verify != nil {
+		if _, err := shell.Strict(t.Verify.Shell); err != nil {
+			f.refuse(job, "verify", "%v", err)
+		}
 	}
 	if contract.LimitsFiles(t.Contract) {
 		f.refuse(job, "contract.sandbox", "the scheduler has no sandbox, for strict or for allowed_paths")

@@ -50,6 +50,8 @@ type Ended struct {
 	Fires    []string `json:"fires,omitempty"`
 	Run      string   `json:"run,omitempty"` // of a prompt task
 	Evidence string   `json:"evidence,omitempty"`
+	// OutputLost says that the task's output could not be written. Another attempt would only repeat its effect.
+	OutputLost bool `json:"output_lost,omitempty"`
 }
 
 // Halted says that the work was interrupted, or that its process died.
