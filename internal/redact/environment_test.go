@@ -51,7 +51,8 @@ func TestScriptsLoseOnlyTheirCredentials(t *testing.T) {
 export PRIVATE_KEY=«"one
 two"»|export TOKEN=«${TOKEN:-abc}»|export OTHER=«ghp_0123456789abcdefghij»|setenv API_TOKEN «abc»|set -gx SECRET_KEY «'abc'»
 $env:TOKEN = «"abc"»|os.environ["PASSWORD"] = «"abc"»|{"env_vars": {"TOKEN": «"abc"», "A": "b"}}|# don't
-TOKEN=«abc» # can't|export DJANGO_SETTINGS_MODULE=shop.settings KEY_FILE=/a TOKEN="$OTHER" PS1="(a) ${PS1:-}"`, "|") {
+TOKEN=«abc» # can't|$key = $keyval[0]|parse key = value lines|
+password = «abc»|PASS=«'$ecret'»|export DJANGO_SETTINGS_MODULE=shop.settings KEY_FILE=/a TOKEN="$OTHER" PS1="(a) ${PS1:-}"`, "|") {
 		want := line
 		for strings.Contains(want, "«") {
 			want = want[:strings.Index(want, "«")] + `""` + want[strings.Index(want, "»")+len("»"):]

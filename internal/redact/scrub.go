@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"strings"
 	"sync"
-	"unicode"
 )
 
 func lazily(expression string) func() *regexp.Regexp {
@@ -20,6 +19,7 @@ var (
 	assignment = lazily(`(?:setenv|set(?:[ \t]+-[\w-]+)+)[ \t]+(\w+)[ \t]+|["'](\w+)["']\]?[ \t]*[=:,][ \t]*|(\w+)(?:=|[ \t]+=[ \t]*)`)
 	shellWord  = lazily(`^(?:` + quoted + `|\$\([^)]*\)|\$\{[^}]*\}|\\[\s\S]|[^\s;&|"'()])+`)
 	literal    = lazily(`^(?:` + quoted + `)`)
+	variable   = lazily(`^"?\$\{?[A-Za-z_][\w.:]*(?:\[\w+\])?\}?"?$`)
 	// Tokens that their issuers give a prefix, so that they can be told under any name.
 	prefixedToken = lazily(`\b(?:sk-|[sr]k_live_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|AKIA|AIza|npm_|pypi-|hf_)[\w-]{16,}`)
 )
@@ -51,7 +51,9 @@ func WithoutCredentials(text string) string {
 			value, _, _ = strings.Cut(value, `"`)
 			empty = ""
 		}
-		if isCredential(name, strings.Trim(value, `"'`)) {
+		rest, _, _ := strings.Cut(text[at[1]+len(value):], "\n")
+		isProse := strings.Contains(text[at[0]:at[1]], " = ") && !literal().MatchString(value) && strings.TrimSpace(rest) != ""
+		if !isProse && isCredential(name, value) {
 			out.WriteString(text[done:at[1]] + empty)
 			done = at[1] + len(value)
 		}
@@ -59,11 +61,10 @@ func WithoutCredentials(text string) string {
 	return out.String() + text[done:]
 }
 
-func isCredential(name, value string) bool {
-	isVariable := strings.HasPrefix(value, "$") && !strings.ContainsFunc(value, func(r rune) bool {
-		return !unicode.IsUpper(r) && !unicode.IsDigit(r) && !strings.ContainsRune("${}_", r)
-	})
-	if value == "" || isVariable {
+// isCredential takes the value as it is written, with its quotes.
+func isCredential(name, written string) bool {
+	value := strings.Trim(written, `"'`)
+	if value == "" || variable().MatchString(written) {
 		return false
 	}
 	return weigh(name) != ordinary && !isPath(value) || prefixedToken().MatchString(value) || len(inAddress(name, value)) > 0
