@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"io/fs"
+	"net/url"
 	"os"
 	"path"
 	"path/filepath"
@@ -112,6 +113,8 @@ func (s *Slot) hides(dir, name string, folder bool) bool {
 func scrubberFor(dir, name string) func(string) string {
 	base, parent := path.Base(name), path.Base(path.Dir(name))
 	switch {
+	case isPipConfig(dir, name):
+		return pipIndexes
 	case (parent == "bin" || parent == "Scripts") && path.Dir(path.Dir(name)) == dir && strings.Contains(strings.ToLower(base), "activate"),
 		parent == "activate.d", parent == "deactivate.d", parent == "conda-meta" && base == "state",
 		parent == "site-packages" && (base == "sitecustomize.py" || base == "usercustomize.py"):
@@ -123,6 +126,40 @@ func scrubberFor(dir, name string) func(string) string {
 	return nil
 }
 
+var pipIndexKeys = []string{"index-url", "extra-index-url", "find-links"}
+
+func isPipConfig(dir, name string) bool { return name == dir+"/pip.conf" || name == dir+"/pip.ini" }
+
+// pipIndexes keeps of pip's configuration only where packages come from, without
+// logins. With none of it, pip would ask the public index for private names.
+func pipIndexes(text string) string {
+	var kept strings.Builder
+	wanted := false
+	for line := range strings.Lines(text) {
+		value := strings.TrimSpace(line)
+		switch end := strings.IndexAny(value, "=:"); {
+		case value == "", value[0] == '#', value[0] == ';':
+			continue
+		case value[0] == '[':
+			heading, _, _ := strings.Cut(value, "]")
+			kept.WriteString("\n" + heading + "]")
+			wanted = false
+		case end > 0 && !strings.HasPrefix(value[end:], "://"): // or else the last value goes on
+			key := strings.ReplaceAll(strings.TrimSpace(value[:end]), "_", "-")
+			if value, wanted = value[end+1:], slices.Contains(pipIndexKeys, key); wanted {
+				kept.WriteString("\n" + key + " =")
+			}
+		}
+		for word := range strings.FieldsSeq(value) {
+			if address, err := url.Parse(word); wanted && err == nil && !strings.Contains(address.Opaque+address.Path, "@") {
+				address.User, address.RawQuery, address.Fragment = nil, "", ""
+				kept.WriteString(" " + address.String())
+			}
+		}
+	}
+	return kept.String() + "\n"
+}
+
 // substitute returns the file or folder to show in place of a suspect, or "" if it may be seen.
 func (s *Slot) substitute(dir, name string) (string, error) {
 	file := filepath.Join(s.repo.root, name)
@@ -130,7 +167,8 @@ func (s *Slot) substitute(dir, name string) (string, error) {
 	if err != nil || !info.IsDir() && !info.Mode().IsRegular() || !realParents(s.repo.root, name) {
 		return "", nil //nolint:nilerr // a sandbox cannot reach it either
 	}
-	if info.IsDir() || info.Size() > maxScrubbed || s.hides(dir, name, false) {
+	hidden := s.hides(dir, name, false) && (!isPipConfig(dir, name) || s.rules.ByUser(name, false))
+	if hidden || info.IsDir() || info.Size() > maxScrubbed {
 		return s.empty(info.IsDir())
 	}
 	content, err := os.ReadFile(file)

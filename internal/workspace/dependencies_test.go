@@ -10,7 +10,8 @@ import (
 func TestCredentialsInDependencyFoldersAreHidden(t *testing.T) {
 	f := newFixture(t, files{"a": "a"})
 	f.write(f.root, files{
-		".venv/pip.conf": "SESAME", ".venv/bin/activate": "export MODE=dev\nexport API_TOKEN=SESAME\n",
+		".venv/pip.conf":          "[global]\nproxy = SESAME\nindex-url = https://SESAME@pypi.test/s?t=SESAME\n# SESAME\n",
+		".venv/bin/activate":      "export MODE=dev\nexport API_TOKEN=SESAME\n",
 		".venv/bin/activate.fish": "set -gx API_TOKEN SESAME\n", ".venv/lib/python3/site-packages/p/.env": "A=SESAME",
 		".venv/src/p/.git/config": "url = https://me:SESAME@git.test/p", "node_modules/.package-lock.json": `"https://me:SESAME@npm.test/m"`,
 		"node_modules/@s/m/package.json": "{}", "node_modules/@s/m/.npmrc": "//npm.test/:_authToken=SESAME",
@@ -18,8 +19,9 @@ func TestCredentialsInDependencyFoldersAreHidden(t *testing.T) {
 		"node_modules/m/test.key": "shipped\n", "node_modules/m/.env.js": "code\n",
 	})
 	f.view = View{Dependencies: []string{".venv", "node_modules"}}
-	const look = `fails grep -r SESAME .venv node_modules; . .venv/bin/activate; echo $MODE; cd node_modules/m; cat .env test.key .env.js`
-	want := []string{"dev", "PORT=1", "shipped", "code"}
+	const look = `fails grep -r SESAME .venv node_modules; . .venv/bin/activate; echo $MODE
+		grep -o "https.*" .venv/pip.conf; cd node_modules/m; cat .env test.key .env.js`
+	want := []string{"dev", "https://pypi.test/s", "PORT=1", "shipped", "code"}
 	slot := f.acquire("1")
 	f.equal("implementer", f.inside(f.work(slot, f.base.Tree), look+"; rm .env"), want)
 	f.equal("snapshot", f.snapshot(slot).Tree, f.base.Tree)
