@@ -2,10 +2,15 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
 
 	"github.com/landrail/landrail/internal/redact"
 )
@@ -17,7 +22,15 @@ type SecretSite struct {
 	Change int `json:"change"`
 	// InName means that the secret is in the path, and not in the content.
 	InName bool `json:"in_name,omitempty"`
+	// Wide means that the Match counts in the content as wideText gives it.
+	Wide bool `json:"wide,omitempty"`
 	redact.Match
+}
+
+// wideText decodes content that has a byte order mark, and drops NUL bytes, which no diff shows as they are.
+func wideText(content io.Reader) io.Reader {
+	isNUL := func(r rune) bool { return r == 0 }
+	return transform.NewReader(content, transform.Chain(unicode.BOMOverride(transform.Nop), runes.Remove(runes.Predicate(isNUL))))
 }
 
 func (r *Repo) changedEntries(ctx context.Context, from, to string) (entries []entry, err error) {
@@ -28,7 +41,8 @@ func (r *Repo) changedEntries(ctx context.Context, from, to string) (entries []e
 	return entries, err
 }
 
-// LocateSecrets finds the known secrets in the changed paths, and in the changed files that choose takes.
+// LocateSecrets returns one site for each spelling of a known secret in the
+// changed files that choose takes, or in their names. Those in names come first.
 func (r *Repo) LocateSecrets(ctx context.Context, from, to string, known *redact.Redactor, choose func(path string) bool) ([]SecretSite, error) {
 	changed, err := r.changedEntries(ctx, from, to)
 	if err != nil {
@@ -56,10 +70,25 @@ func (r *Repo) LocateSecrets(ctx context.Context, from, to string, known *redact
 			files, numbers[e.Path] = append(files, e), i
 		}
 	}
-	err = eachBlob(ctx, r.store, files, func(e entry, _ int64, content io.Reader) error {
+	err = errors.Join(eachBlob(ctx, r.store, files, func(e entry, _ int64, content io.Reader) error {
 		return locate(SecretSite{Change: numbers[e.Path]}, content)
-	})
-	return sites, err
+	}), eachBlob(ctx, r.store, files, func(e entry, _ int64, content io.Reader) error {
+		return locate(SecretSite{Change: numbers[e.Path], Wide: true}, wideText(content))
+	}))
+	if err != nil {
+		return nil, err
+	}
+	texts, err := r.ReadSecrets(ctx, from, to, sites)
+	if err != nil {
+		return nil, err
+	}
+	var distinct []SecretSite
+	for i, text := range texts {
+		if slices.Index(texts, text) == i {
+			distinct = append(distinct, sites[i])
+		}
+	}
+	return distinct, nil
 }
 
 // ReadSecrets returns the text at each of the sites that LocateSecrets gave for these trees.
@@ -78,7 +107,7 @@ func (r *Repo) ReadSecrets(ctx context.Context, from, to string, sites []SecretS
 		return err
 	}
 	var files []entry
-	var matches []redact.Match
+	var inFiles []SecretSite
 	for _, site := range sites {
 		switch {
 		case site.Change < 0 || site.Change >= len(changed):
@@ -88,13 +117,15 @@ func (r *Repo) ReadSecrets(ctx context.Context, from, to string, sites []SecretS
 				return nil, err
 			}
 		default:
-			files, matches = append(files, changed[site.Change]), append(matches, site.Match)
+			files, inFiles = append(files, changed[site.Change]), append(inFiles, site)
 		}
 	}
 	err = eachBlob(ctx, r.store, files, func(_ entry, _ int64, content io.Reader) error {
-		match := matches[0]
-		matches = matches[1:]
-		return read(match, content)
+		site := inFiles[0]
+		if inFiles = inFiles[1:]; site.Wide {
+			content = wideText(content)
+		}
+		return read(site.Match, content)
 	})
 	return texts, err
 }
