@@ -185,6 +185,7 @@ func (a *App) work(ctx context.Context, run *engine.Run, request string, progres
 	h := &held{Run: run, app: a, progress: progress}
 	var err error
 	if h.performer, h.bench, err = a.performer(ctx, run.State().Terms); err == nil {
+		_ = h.performer.RecallSecrets(ctx, run.State()) // each step insists on it, and a rejection needs no trees
 		h.performer.Logs, h.performer.Desk = a.engine.Dir(run.State().Run), a.engine
 		h.performer.Mail.Journal, h.performer.Memory.Journal = a.engine.Journal, a.engine.Journal
 		h.performer.Apply = a.lander(h, false).Apply

@@ -73,7 +73,7 @@ func TestMistakenGlobsAreRefused(t *testing.T) {
 
 func TestStringbeansRulesHideWhatTheyDidThere(t *testing.T) {
 	for rule, hidden := range map[string]string{
-		"private/": "a/private/b", "./private/": "private/b", " private ": "private/b", "data/*.csv": "data/2024/05/a.csv",
+		"private/": "a/private/b", "./private/": "private/b", "  private  ": "private/b", "data/*.csv": "data/2024/05/a.csv",
 		"data/**.csv": "data/a/b.csv", "*/dumps/*": "a/b/dumps/c/d", "**/x/**": "a/x/b",
 	} {
 		config := "agents: {a: {role: any}}\nrepository:\n  require_git: true\n  excluded_paths: [" + strconv.Quote(rule) + "]\n"

@@ -119,7 +119,10 @@ type Candidate struct {
 	Dropped []string           `json:"dropped,omitempty"`
 	// Secrets lists the files that gain a known secret.
 	Secrets []string `json:"secrets,omitempty"`
-	Edits   Edits    `json:"edits,omitzero"`
+	// SecretSites says where those secrets lie, so that the run goes on knowing them.
+	SecretSites []workspace.SecretSite `json:"secret_sites,omitempty"`
+
+	Edits Edits `json:"edits,omitzero"`
 	// Unreadable lists the changed files whose content no diff shows, and that are not plainly assets.
 	Unreadable []string `json:"unreadable,omitempty"`
 	// Asides is the work that was left outside the tree.

@@ -163,6 +163,7 @@ func (s *State) save(candidate *Candidate, name string) {
 		return
 	}
 	s.Dropped = union(s.Dropped, candidate.Dropped...)
+	s.noteSecrets(s.Terms.Base.Tree, *candidate)
 	asides := candidate.Asides
 	if name == "" { // the person's copy knows nothing of the implementer's stash and branches
 		asides = appended(s.Candidate.Asides, asides...)
@@ -269,7 +270,10 @@ func (e Rejected) fold(s *State) {
 	s.beforeEdit = standing{status: s.Status}
 }
 
-func (e Rebased) fold(s *State) { s.Pending, s.Rebased = nil, &e }
+func (e Rebased) fold(s *State) {
+	s.Pending, s.Rebased = nil, &e
+	s.noteSecrets(e.Onto.Tree, e.Candidate)
+}
 
 func (e Landing) fold(s *State) { s.Landing = &e }
 

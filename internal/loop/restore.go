@@ -104,6 +104,7 @@ func (e Restored) fold(s *State) {
 	if version.Base != s.Terms.Base {
 		s.rebase(version.Base)
 	}
+	s.noteSecrets(version.Base.Tree, e.Candidate)
 	s.Candidate = e.Candidate
 	s.Candidate.Asides = version.Candidate.Asides
 	// The later revisions are withdrawn, or the reviewer would ask for them again.

@@ -72,6 +72,8 @@ type State struct {
 	Summary  string   // the last answer of the implementer, or to a question
 	Writers  []string // the vendors that changed the candidate
 
+	SecretChanges []SecretChange
+
 	Exchanges []Exchange
 	asking    bool // the last exchange is open
 

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -53,10 +54,7 @@ two"»|export TOKEN=«${TOKEN:-abc}»|export OTHER=«ghp_0123456789abcdefghij»|
 $env:TOKEN = «"abc"»|os.environ["PASSWORD"] = «"abc"»|{"env_vars": {"TOKEN": «"abc"», "A": "b"}}|# don't
 TOKEN=«abc» # can't|$key = $keyval[0]|parse key = value lines|
 password = «abc»|PASS=«'$ecret'»|export DJANGO_SETTINGS_MODULE=shop.settings KEY_FILE=/a TOKEN="$OTHER" PS1="(a) ${PS1:-}"`, "|") {
-		want := line
-		for strings.Contains(want, "«") {
-			want = want[:strings.Index(want, "«")] + `""` + want[strings.Index(want, "»")+len("»"):]
-		}
+		want := regexp.MustCompile("«[^»]*»").ReplaceAllString(line, `""`)
 		if got := WithoutCredentials(strings.NewReplacer("«", "", "»", "").Replace(line)); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}

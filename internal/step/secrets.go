@@ -5,11 +5,12 @@ import (
 	"io"
 	"slices"
 
+	"github.com/landrail/landrail/internal/fault"
 	"github.com/landrail/landrail/internal/loop"
 	"github.com/landrail/landrail/internal/redact"
 )
 
-// findSecrets adds to the candidate the files whose content gains a known secret.
+// findSecrets adds to the candidate the files whose content gains a known secret, and where each secret lies.
 func (p *Performer) findSecrets(ctx context.Context, terms loop.Terms, candidate *loop.Candidate) error {
 	known := p.Secrets
 	paths, err := p.gainingSecrets(ctx, terms, candidate.Tree, known)
@@ -26,6 +27,29 @@ func (p *Performer) findSecrets(ctx context.Context, terms loop.Terms, candidate
 	for _, path := range paths {
 		if shown := p.Secrets.String(path); !slices.Contains(candidate.Secrets, shown) {
 			candidate.Secrets = append(candidate.Secrets, shown)
+		}
+	}
+	candidate.SecretSites, err = p.Repo.LocateSecrets(ctx, terms.Base.Tree, candidate.Tree, known, func(path string) bool {
+		return slices.Contains(candidate.Secrets, p.Secrets.String(path))
+	})
+	return err
+}
+
+// RecallSecrets makes known again each secret that a candidate of the run was
+// refused for, whatever has become of the vault or the variable that held it.
+func (p *Performer) RecallSecrets(ctx context.Context, state loop.State) error {
+	for _, change := range state.SecretChanges {
+		// An interrupt must not keep a step from saving its edits.
+		spellings, err := p.Repo.ReadSecrets(context.WithoutCancel(ctx), change.From, change.To, change.Sites)
+		if err != nil {
+			return fault.New(fault.WrongState, "run %s was refused for a secret, which cannot be told any more "+
+				"because tree %s cannot be read, as when gc has removed it: %w", state.Run, loop.Short(change.To), err).
+				Then("landrail status %s", state.Run)
+		}
+		for _, spelling := range spellings {
+			readings := redact.Readings(spelling)
+			p.Secrets.Add(readings...)
+			p.Redactor.Add(readings...)
 		}
 	}
 	return nil

@@ -106,6 +106,9 @@ func checkContract(state loop.State) error {
 
 // Perform does the state's pending step.
 func (p *Performer) Perform(ctx context.Context, state loop.State, record func(loop.Event) error) (loop.Event, error) {
+	if err := p.RecallSecrets(ctx, state); err != nil {
+		return nil, err
+	}
 	event, err := p.perform(ctx, state, record)
 	if err != nil || state.Pending.Kind == loop.Rescue {
 		return event, err
