@@ -17,10 +17,11 @@ func TestOutputIsVerbatimHoweverItIsCut(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pieces := []string{"\x1b[31m", "\x1b]0;", "\r\n", "\r", "\x00", "\xff\xfe", "\u202e", "é", "fake-token-", strings.Repeat("A", 64) + "\n", testSecret}
 	for range 200 {
-		var text string
+		var made []byte
 		for range random.IntN(30) {
-			text += pieces[random.IntN(len(pieces))] + string([]byte{byte(random.Uint32())})
+			made = append(append(made, pieces[random.IntN(len(pieces))]...), byte(random.Uint32()))
 		}
+		text := string(made)
 		var file bytes.Buffer
 		s := newStream(redact.New(testSecret), Verbatim{&file})
 		for rest := text; rest != ""; {

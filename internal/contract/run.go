@@ -46,11 +46,13 @@ func (p Place) Run(ctx context.Context, c Command) (*Result, error) {
 		return nil, err
 	}
 	result := newResult(stdout, stderr, time.Since(began))
-	if err == nil {
+	switch {
+	case err == nil:
 		result.ExitCode = &status
-	} else if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+	case ctx.Err() != nil:
+	case errors.Is(err, context.DeadlineExceeded):
 		result.TimedOut, err = true, nil
-	} else if errors.Is(err, context.Canceled) && ctx.Err() == nil { // a stream gave up
+	case errors.Is(err, context.Canceled): // a stream gave up
 		err = nil
 	}
 	if gateway != nil {

@@ -22,7 +22,7 @@ func withKeys(version, top, workflow, task string) string {
 func TestAKeyThatWouldNotGovernIsAnError(t *testing.T) {
 	const profile = `"identity_profiles": [{"id": "p", "provider": "file-bearer", %s}],`
 	for _, c := range []struct{ top, workflow, task, want string }{
-		{task: `"aproval": {"policy": "manual"},`, want: "did you mean approval?"},
+		{task: `"apporval": {"policy": "manual"},`, want: "did you mean approval?"},
 		{task: `"APPROVAL": {"policy": "manual"},`, want: "did you mean approval?"},
 		{task: `"approval ": null,`, want: "did you mean approval?"},
 		{task: `"approval": {"polcy": "manual"},`, want: "did you mean policy?"},
