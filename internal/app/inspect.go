@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"errors"
 	"io"
 	"strings"
 
@@ -67,13 +66,12 @@ func (a *App) patch(ctx context.Context, state loop.State, from, to string, out 
 	if err != nil {
 		return err
 	}
-	redacted := bench.secrets.Writer(out)
-	err = performer.Repo.Diff(ctx, redacted, from, to)
+	err = writePatch(ctx, performer.Repo, bench.secrets, state.Run, from, to, out)
 	if done := state.Status == loop.StatusLanded || state.Status == loop.StatusRejected; done && proc.ExitCode(err) > 0 {
 		err = fault.New(fault.WrongState, "run %s is %s, and its trees cannot be read, as when gc has removed them: %w", state.Run, state.Status, err).
 			Then("landrail status %s", state.Run)
 	}
-	return errors.Join(err, redacted.Close())
+	return err
 }
 
 func (a *App) load(ctx context.Context, id string) (loop.State, error) {

@@ -57,14 +57,14 @@ func (s *session) diffCommand() *cobra.Command {
 			case s.json:
 				return s.printDiffJSON(ctx, diff, optional(args))
 			case raw && s.stdout.terminal == nil:
-				_, err := diff(ctx, optional(args), s.stdout)
+				_, err := diff(ctx, optional(args), app.ExactPatch{Writer: s.stdout})
 				return err
 			default:
 				return s.printDiff(ctx, s.stdout, diff, optional(args))
 			}
 		}),
 	}
-	command.Flags().BoolVar(&raw, "raw", false, "into a file or pipe, write control characters as they are and not as escapes")
+	command.Flags().BoolVar(&raw, "raw", false, "into a file or pipe, write the exact patch for git apply, binary files included")
 	command.Flags().BoolVar(&sinceLast, "since-last", false, "show only what has changed since the last candidate whose diff you looked at")
 	command.Flags().StringVar(&tree, "tree", "", "show the earlier candidate with this `ID`, which landrail report lists")
 	command.MarkFlagsMutuallyExclusive("tree", "since-last")

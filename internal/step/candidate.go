@@ -21,17 +21,19 @@ func (p *Performer) snapshot(ctx context.Context, terms loop.Terms) (*loop.Candi
 // describe compares a saved tree with the base.
 func (p *Performer) describe(ctx context.Context, terms loop.Terms, saved workspace.Snapshot) (*loop.Candidate, error) {
 	base := terms.Base
-	candidate := &loop.Candidate{Tree: saved.Tree, Asides: saved.Asides}
-	for _, path := range saved.Dropped {
-		candidate.Dropped = append(candidate.Dropped, p.Secrets.String(path))
+	candidate := &loop.Candidate{Tree: saved.Tree, Dropped: p.redactAll(saved.Dropped)}
+	for _, aside := range saved.Asides {
+		aside.Name, aside.Paths = p.Secrets.String(aside.Name), p.redactAll(aside.Paths)
+		candidate.Asides = append(candidate.Asides, aside)
 	}
 	if saved.Tree == base.Tree {
 		return candidate, nil
 	}
 	var err error
-	if candidate.Files, err = p.Repo.Changes(ctx, base.Tree, saved.Tree); err != nil {
+	if candidate.Files, candidate.Unreadable, err = p.Repo.Compare(ctx, base.Tree, saved.Tree); err != nil {
 		return nil, err
 	}
+	candidate.Unreadable = p.redactAll(candidate.Unreadable)
 	for i, file := range candidate.Files {
 		if clean := p.Secrets.String(file.Path); clean != file.Path {
 			candidate.Files[i].Path, candidate.Secrets = clean, append(candidate.Secrets, clean)
@@ -41,6 +43,13 @@ func (p *Performer) describe(ctx context.Context, terms loop.Terms, saved worksp
 		return nil, err
 	}
 	return candidate, p.findSecrets(ctx, terms, candidate)
+}
+
+func (p *Performer) redactAll(names []string) (redacted []string) {
+	for _, name := range names {
+		redacted = append(redacted, p.Secrets.String(name))
+	}
+	return redacted
 }
 
 // rescue saves what a step left behind when its process was killed.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 )
 
@@ -15,11 +14,15 @@ import (
 type Change struct {
 	Path    string `json:"path"`
 	Status  string `json:"status"` // added, modified or deleted
-	Added   int    `json:"added"`  // lines; 0 for a binary file
+	Added   int    `json:"added"`  // lines; 0 for a file that Diff only names
 	Removed int    `json:"removed"`
 }
 
-// A counted is a difference with its numbers of lines.
+// maxShown is the size of the largest file whose lines are compared. That takes
+// many times a file's size in memory. Package git has git draw the same line.
+const maxShown = 8 << 20
+
+// A counted is a difference with its numbers of lines, as git sees them.
 type counted struct {
 	difference
 	added, removed int
@@ -51,54 +54,104 @@ func (r *Repo) count(ctx context.Context, from, to string) ([]counted, error) {
 
 // Changes lists the paths that differ between two trees, in git's order.
 func (r *Repo) Changes(ctx context.Context, from, to string) ([]Change, error) {
-	all, err := r.count(ctx, from, to)
-	var changes []Change
-	for _, c := range all {
-		status := "modified"
-		switch c.status {
-		case "A":
-			status = "added"
-		case "D":
-			status = "deleted"
-		}
-		changes = append(changes, Change{c.Path, status, c.added, c.removed})
-	}
+	changes, _, err := r.Compare(ctx, from, to)
 	return changes, err
 }
 
-// Diff writes the patch from one tree to another, for reading: renames are
-// paired and binary files only named. No attribute of the repository applies.
-func (r *Repo) Diff(ctx context.Context, w io.Writer, from, to string) error {
-	if err := checkIDs(from, to); err != nil {
-		return err
+// Compare is Changes, and also lists the files whose new content Diff cannot
+// show and that are not plainly assets. A file that is only deleted or moved
+// has no new content.
+func (r *Repo) Compare(ctx context.Context, from, to string) (changes []Change, unreadable []string, err error) {
+	all, err := r.count(ctx, from, to)
+	if err != nil {
+		return nil, nil, err
 	}
-	return r.store.Stream(ctx, w, "diff-tree", "--patch", "--find-renames", "--no-ext-diff", "--no-textconv", from, to)
+	pairs, lines := binaryPairs(all), map[string]*lineCounter{}
+	err = r.render(ctx, pairs, func(rendered renderings) error {
+		for _, pair := range pairs {
+			switch name := pair.after.Path; {
+			case pair.sameContent():
+			case rendered.shows(pair):
+				lines[name] = &lineCounter{}
+				if err := r.hunks(ctx, lines[name], pair, rendered); err != nil {
+					return err
+				}
+			case pair.after.Mode != modeAbsent && !isAsset(name, rendered[pair.after.ID].head):
+				unreadable = append(unreadable, name)
+			}
+		}
+		return nil
+	})
+	for _, c := range all {
+		change := Change{Path: c.Path, Status: "modified", Added: c.added, Removed: c.removed}
+		switch c.status {
+		case "A":
+			change.Status = "added"
+		case "D":
+			change.Status = "deleted"
+		}
+		if shown := lines[c.Path]; shown != nil {
+			change.Added, change.Removed = shown.added, shown.removed
+		}
+		changes = append(changes, change)
+	}
+	return changes, unreadable, err
 }
 
-// Added calls visit with what each file gains: the added lines of a modified
-// text file, and the whole content of a new or binary one. Content is streamed,
-// and is valid only during the call. An error from visit is returned as it is.
+// Diff writes the patch from one tree to another, for reading. Renames are
+// paired, text is shown even with a NUL byte in it, UTF-16 and UTF-32 are
+// decoded, and other files are only named. No attribute of the repository applies.
+func (r *Repo) Diff(ctx context.Context, w io.Writer, from, to string) error {
+	all, err := r.count(ctx, from, to)
+	if err != nil {
+		return err
+	}
+	pairs := binaryPairs(all)
+	if err := r.textPatch(ctx, w, from, to, pairs); err != nil {
+		return err
+	}
+	return r.render(ctx, pairs, func(rendered renderings) error {
+		for _, pair := range pairs {
+			if err := r.show(ctx, w, pair, rendered); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Added calls visit with what each file gains, for a search: the added lines of
+// a modified text file, and the whole content of a new or binary one. NUL bytes
+// are left out, and UTF-16 is also given decoded. Content is streamed, and is
+// valid only during the call. An error from visit is returned as it is.
 func (r *Repo) Added(ctx context.Context, from, to string, visit func(path string, content io.Reader) error) error {
 	all, err := r.count(ctx, from, to)
 	if err != nil {
 		return err
 	}
-	var whole []entry
+	var whole, binary []entry
+	var modified []counted
 	for _, c := range all {
 		if c.Mode != modeAbsent && c.Mode != modeGitlink && (c.status != "M" || c.binary) {
 			whole = append(whole, c.entry)
 		}
+		if c.status == "M" && c.binary {
+			binary = append(binary, c.entry)
+		} else if c.status == "M" {
+			modified = append(modified, c)
+		}
 	}
-	err = eachBlob(ctx, r.store, whole, func(e entry, _ int64, content io.Reader) error { return visit(e.Path, content) })
-	modified := slices.DeleteFunc(all, func(c counted) bool { return c.status != "M" })
-	if err != nil || len(modified) == 0 {
+	if err := r.eachSearchable(ctx, whole, visit); err != nil || len(modified) == 0 {
+		return err
+	}
+	if to, err = r.without(ctx, to, binary); err != nil { // so that git does not load them
 		return err
 	}
 	return r.store.Read(ctx, func(patch *bufio.Reader) error {
 		for _, c := range modified {
 			lines := &addedLines{patch: patch}
 			if c.added > 0 {
-				if err := visit(c.Path, lines); err != nil {
+				if err := visit(c.Path, withoutNULs{lines}); err != nil {
 					return err
 				}
 			}
@@ -108,6 +161,16 @@ func (r *Repo) Added(ctx context.Context, from, to string, visit func(path strin
 		}
 		return nil
 	}, "diff-tree", "--patch", "--unified=0", "--diff-filter=M", "--no-ext-diff", "--no-textconv", from, to)
+}
+
+func (r *Repo) eachSearchable(ctx context.Context, files []entry, visit func(path string, content io.Reader) error) error {
+	return eachBlob(ctx, r.store, files, func(e entry, size int64, content io.Reader) error {
+		text, err := searchable(size, content)
+		if err != nil {
+			return err
+		}
+		return visit(e.Path, text)
+	})
 }
 
 // addedLines reads the added lines of the next file in a patch, in bounded

@@ -22,7 +22,7 @@ func TestChangesDiffAndAdded(t *testing.T) {
 	from, to := f.base.Tree, f.snapshot(slot).Tree
 
 	f.equal("changes", must(f.repo.Changes(t.Context(), from, to)), []Change{
-		{"a-binary", "modified", 0, 0}, {"gone", "deleted", 0, 2}, {"link", "modified", 1, 1}, {"mode", "modified", 0, 0},
+		{"a-binary", "modified", 1, 1}, {"gone", "deleted", 0, 2}, {"link", "modified", 1, 1}, {"mode", "modified", 0, 0},
 		{"new", "added", 1, 0}, {"shrunk", "modified", 0, 1}, {"te\nxt", "modified", 4, 1}, {"z", "modified", 1, 0},
 	})
 	var patch strings.Builder
@@ -36,7 +36,7 @@ func TestChangesDiffAndAdded(t *testing.T) {
 		gains[path] = string(must(io.ReadAll(content)))
 		return nil
 	}))
-	f.equal("gains", gains, files{"a-binary": "\x00new", "link": "target", "new": "n\n", "te\nxt": "++ b\ndiff --git\n" + long + "\nend\n", "z": "last\n"})
+	f.equal("gains", gains, files{"a-binary": "new", "link": "target", "new": "n\n", "te\nxt": "++ b\ndiff --git\n" + long + "\nend\n", "z": "last\n"})
 
 	stop := errors.New("stop")
 	err := f.repo.Added(t.Context(), from, to, func(path string, content io.Reader) error {

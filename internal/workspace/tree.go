@@ -14,6 +14,7 @@ import (
 const (
 	modeAbsent  = "000000"
 	modeFolder  = "040000"
+	modeSymlink = "120000"
 	modeGitlink = "160000"
 )
 
@@ -27,12 +28,17 @@ type entry struct{ Path, Mode, ID string }
 type difference struct {
 	entry
 	status string // git's letter
+	before entry  // in the earlier tree
 }
 
 // parseDifference reads the two fields that diff-tree --raw -z gives for a path.
 func parseDifference(header, name string) difference {
 	fields := strings.Fields(header) // :mode mode id id status
-	return difference{entry{name, fields[1], fields[3]}, fields[4]}
+	return difference{
+		entry:  entry{Path: name, Mode: fields[1], ID: fields[3]},
+		before: entry{Path: name, Mode: fields[0][len(":"):], ID: fields[2]},
+		status: fields[4],
+	}
 }
 
 // eachDifference runs a command that prints --raw -z records and nothing else.
