@@ -150,7 +150,9 @@ func (s *stage) fill(ctx context.Context, p *place) error {
 		if slices.ContainsFunc(lent, func(outer string) bool { return proc.Within(outer, m.Target) }) {
 			continue
 		}
-		lent = append(lent, m.Target)
+		if m.Access != Writable { // which brings no deeper mount with it
+			lent = append(lent, m.Target)
+		}
 		if err := s.lend(ctx, p, m); err != nil {
 			return err
 		}
@@ -193,8 +195,7 @@ func (s *stage) copier(p *place) copier {
 		c.original, c.moved = p.Target, p.at
 	}
 	for _, m := range p.nested {
-		// Git's objects are large, never rewritten, and content with a link.
-		link := m.Access == ReadOnly && proc.Within(filepath.Join(p.Target, ".git", "base-objects"), m.Target)
+		link := p.links(m)
 		if link {
 			s.linked = append(s.linked, m.Source)
 		}
@@ -203,27 +204,39 @@ func (s *stage) copier(p *place) copier {
 	return c
 }
 
+// links reports whether m is git's objects, which are large, never rewritten, and content with a link.
+func (p *place) links(m Mount) bool {
+	return m.Access == ReadOnly && proc.Within(filepath.Join(p.Target, ".git", "base-objects"), m.Target)
+}
+
 // lend fills a mount point in a folder that is written in place, and empties
 // it afterwards. A link would not do, since packages find their neighbours by
 // their real path. What a killed process left there is replaced.
 func (s *stage) lend(ctx context.Context, p *place, m Mount) error {
 	point := rebase(m.Target, p.Target, p.at)
-	if m.Access != Throwaway && m.Access != Layered || !realFolder(p.at, point) {
+	if m.Access == ReadOnly && !p.links(m) || !realFolder(p.at, point) {
 		return fmt.Errorf("%s cannot be shown inside %s without a mount", m.Source, p.Target)
 	}
-	kept, _ := os.ReadDir(m.Upper) // none, if there is no such folder
+	keptAt := m.Upper
+	if m.Access == Writable {
+		keptAt = m.Source
+	}
+	kept, _ := os.ReadDir(keptAt) // none, if there is no such folder
 	var err error
-	if m.Access == Layered && len(kept) > 0 {
-		err = replace(m.Upper, point)
+	if m.Access == Writable || m.Access == Layered && len(kept) > 0 {
+		err = replace(keptAt, point)
 	} else {
 		err = s.copier(p).copy(ctx, m.Source, point)
 	}
 	s.undo = append(s.undo, func() error {
+		if p.links(m) && realFolder(p.at, filepath.Dir(point)) {
+			return cmp.Or(private.RemoveAll(point), os.Mkdir(point, 0o700))
+		}
 		if !realFolder(p.at, point) {
 			return nil // the program removed it, or put a link on the way
 		}
-		if m.Access == Layered && err == nil {
-			return cmp.Or(replace(point, m.Upper), os.Mkdir(point, 0o700))
+		if (m.Access == Layered || m.Access == Writable) && err == nil {
+			return cmp.Or(replace(point, keptAt), os.Mkdir(point, 0o700))
 		}
 		return cmp.Or(private.RemoveAll(point), os.Mkdir(point, 0o700))
 	})

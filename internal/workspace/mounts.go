@@ -19,7 +19,7 @@ type use struct {
 }
 
 var (
-	implementing = use{sandbox.Writable, sandbox.Throwaway, sandbox.Layered, false}
+	implementing = use{sandbox.Writable, sandbox.Writable, sandbox.Layered, false}
 	checking     = use{sandbox.Throwaway, sandbox.Throwaway, sandbox.Throwaway, true}
 	reading      = use{sandbox.ReadOnly, sandbox.ReadOnly, sandbox.ReadOnly, false}
 )

@@ -116,11 +116,14 @@ func (r *Repo) TakeCopy(ctx context.Context, c PersonalCopy, run, candidate stri
 	}
 	next := last
 	next.Stamp = c.stamp() // first, so that a write from now on counts as another edit
-	saved, err := slot.snapshot(ctx)
-	if err != nil {
+	var saved Snapshot
+	if next.Given, saved.Dropped, _, err = slot.writeTree(ctx); err != nil {
 		return Snapshot{}, nil, err
 	}
-	next.Given = slot.state.Saved
+	saved.Tree = next.Given.Full
+	if err := r.keep("runs/"+run, saved.Tree); err != nil {
+		return Snapshot{}, nil, err
+	}
 	taken = func() error { return save(c.record(), next) }
 	if last.Given.Full == candidate {
 		return saved, taken, r.forgetEdits(run)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -104,18 +105,64 @@ func (s *Slot) writeGitDir(ctx context.Context, c checkout, tree string) error {
 		}
 		s.packed[dir] = tree
 	}
-	// Git replaces an index and never writes into one, so a link is a copy. It
-	// also keeps the time by which git knows which entries to distrust.
 	index := filepath.Join(dir, "index")
-	return errors.Join(os.RemoveAll(index), os.Link(c.index(), index))
+	if err := os.RemoveAll(index); err != nil {
+		return err
+	}
+	if c.dir == s.work.dir { // the implementer's writes reach this folder
+		return copyFile(c.index(), index)
+	}
+	return os.Link(c.index(), index)
 }
+
+// copyFile keeps the file's time, by which git knows which entries of an index to distrust.
+func copyFile(from, to string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	info, err := source.Stat()
+	if err != nil {
+		return err
+	}
+	if err := createFile(to, 0o600, source); err != nil {
+		return err
+	}
+	return os.Chtimes(to, time.Time{}, info.ModTime())
+}
+
+// createFile fails with fs.ErrExist if there is anything at that path.
+func createFile(file string, mode os.FileMode, content io.Reader) error {
+	created, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(created, content)
+	return errors.Join(err, created.Close())
+}
+
+// writeFiles writes the files of a git folder of ours.
+func writeFiles(dir string, files map[string]string) (err error) {
+	for name, text := range files {
+		if !filepath.IsLocal(name) {
+			return fmt.Errorf("%q is not the name of a ref", name)
+		}
+		file := filepath.Join(dir, name)
+		err = errors.Join(err, os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, []byte(text), 0o600))
+	}
+	return err
+}
+
+// branch is the ref that a new sandbox git folder has checked out.
+func (s *Slot) branch() string { return branchPrefix + cmp.Or(s.base.Branch, "landrail") }
 
 func (s *Slot) fillGitDir(ctx context.Context, dir, tree string) error {
 	base, err := s.packBase(ctx)
 	if err != nil {
 		return err
 	}
-	branch := "refs/heads/" + cmp.Or(s.base.Branch, "landrail")
+	branch := s.branch()
 	files := map[string]string{
 		"HEAD":                    "ref: " + branch + "\n",
 		branch:                    base.Head + "\n",
@@ -128,14 +175,7 @@ func (s *Slot) fillGitDir(ctx context.Context, dir, tree string) error {
 		files["refs/tags/"+s.survey.Tag] = base.Tag + "\n"
 	}
 	err = errors.Join(private.RemoveAll(dir), private.Dir(filepath.Join(dir, baseObjectsName)), private.Dir(filepath.Join(dir, "objects", "pack")))
-	for name, text := range files {
-		if !filepath.IsLocal(name) {
-			return fmt.Errorf("%q is not the name of a ref", name)
-		}
-		file := filepath.Join(dir, name)
-		err = errors.Join(err, os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, []byte(text), 0o600))
-	}
-	if err != nil || tree == s.survey.Base.Visible {
+	if err = errors.Join(err, writeFiles(dir, files)); err != nil || tree == s.survey.Base.Visible {
 		return err
 	}
 	wanted := []string{tree}

@@ -27,6 +27,7 @@ type leftovers struct {
 	Litter  []string // ignored files and empty folders
 	Touched []string // files of the tree that an agent wrote; they may have odd modes, links or attributes
 	Dropped []string
+	Forced  []string // ignored files that join the tree, since they were moved or added to git
 }
 
 // A scan is one walk over the work checkout. Git's own would hang on a FIFO
@@ -41,7 +42,10 @@ type scan struct {
 	revivable    map[string]bool // the base's files that an earlier round deleted
 	hidden       map[string]bool // the excluded files (true) and their folders (false)
 
+	forced map[string]bool // the paths that no ignore rule keeps out (true) and their folders (false)
+
 	added, deleted, litter, dropped []string
+	ignored                         []string // the files and folders that an ignore rule kept out
 }
 
 // An ignoreFile is a list of patterns for the paths that begin with prefix.
@@ -50,10 +54,20 @@ type ignoreFile struct {
 	list   exclude.List
 }
 
-func (s *Slot) scan(ctx context.Context) (*scan, error) {
+// scan walks the work checkout. The paths in forced count as not ignored.
+func (s *Slot) scan(ctx context.Context, forced []string) (*scan, error) {
 	w := &scan{
 		root: s.work.dir, rules: s.rules, dependencies: s.survey.Dependencies,
 		unseen: map[string]bool{}, folders: map[string]bool{}, revivable: map[string]bool{}, hidden: map[string]bool{},
+		forced: map[string]bool{},
+	}
+	for _, name := range forced {
+		for dir := range parents(name) {
+			w.forced[dir] = false
+		}
+	}
+	for _, name := range forced {
+		w.forced[name] = true
 	}
 	for _, e := range s.state.Given.Hidden {
 		w.hidden[e.Path] = true
@@ -101,7 +115,7 @@ func (w *scan) folder(ctx context.Context, dir string, ignores []ignoreFile, ign
 	prefix := strings.TrimPrefix(dir+"/", "/")
 	for _, e := range entries {
 		switch {
-		case e.Name() == ".git" && dir != "" && !w.folders[dir]:
+		case e.Name() == ".git" && dir != "" && !w.folders[dir] && borrowsGitFolder(filepath.Join(w.root, dir)):
 			w.dropped = append(w.dropped, dir)
 			return false, nil
 		case e.Name() == ".gitignore" && e.Type().IsRegular() && !ignored:
@@ -125,8 +139,8 @@ func (w *scan) folder(ctx context.Context, dir string, ignores []ignoreFile, ign
 		case submodule && e.IsDir():
 			delete(w.unseen, name)
 			inTree, err = true, w.submodule(name)
-		case name == ".git", slices.Contains(w.dependencies, name):
-			w.litter = append(w.litter, name) // a mount point
+		case e.Name() == ".git", slices.Contains(w.dependencies, name):
+			w.litter = append(w.litter, name) // a mount point, or what a scaffolder made
 		case e.IsDir():
 			inTree, err = w.subfolder(ctx, name, ignores, ignored || isIgnored(ignores, name, true))
 		default:
@@ -142,16 +156,20 @@ func (w *scan) folder(ctx context.Context, dir string, ignores []ignoreFile, ign
 
 func (w *scan) subfolder(ctx context.Context, dir string, ignores []ignoreFile, ignored bool) (kept bool, err error) {
 	isFile, holdsHidden := w.hidden[dir]
+	forced, holdsForced := w.forced[dir]
+	ignored = ignored && !forced
 	switch {
 	case isFile, !storable(dir, fs.ModeDir):
 		w.dropped = append(w.dropped, dir)
 		return false, nil
-	case !ignored, w.folders[dir], holdsHidden, w.rules.Guards(dir):
+	case !ignored, w.folders[dir], holdsHidden, holdsForced, w.rules.Guards(dir):
 		before := len(w.litter)
 		if kept, err = w.folder(ctx, dir, ignores, ignored); kept || err != nil {
 			return kept, err
 		}
 		w.litter = w.litter[:before]
+	default:
+		w.ignored = append(w.ignored, dir)
 	}
 	w.litter = append(w.litter, dir)
 	return false, nil
@@ -163,8 +181,8 @@ func (w *scan) file(name string, kind fs.FileMode, ignored bool) bool {
 	switch {
 	case displacesHidden, w.rules.Excludes(name, false), !storable(name, kind):
 		w.dropped = append(w.dropped, name)
-	case ignored && !w.revivable[name]:
-		w.litter = append(w.litter, name)
+	case ignored && !w.revivable[name] && !w.forced[name]:
+		w.litter, w.ignored = append(w.litter, name), append(w.ignored, name)
 	default:
 		w.added = append(w.added, name)
 		return true

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -45,6 +46,10 @@ type workRecord struct {
 	Unsaved bool  // it may have been edited since
 	Saved   split // what it held at the last snapshot
 	Left    leftovers
+	// Start is the commit that stands for the base in the implementer's git
+	// folder, and IndexTime is the time of the index that it was given.
+	Start     string
+	IndexTime time.Time
 }
 
 // A cleanRecord says what the clean checkout holds.
@@ -87,7 +92,8 @@ func (s *Slot) Release() error { return s.lock.Close() }
 
 // Work brings the work checkout to tree and returns the implementer's mounts,
 // at Root. Ignored files and writes to dependency folders stay only for the run
-// that made them. From here until Snapshot succeeds, the slot counts as unsaved.
+// that made them, whose ignored source, stash and branches follow it from slot
+// to slot. From here until Snapshot succeeds, the slot counts as unsaved.
 func (s *Slot) Work(ctx context.Context, tree string) ([]sandbox.Mount, error) {
 	if !s.lock.Locked() {
 		return nil, errReleased
@@ -107,8 +113,12 @@ func (s *Slot) Work(ctx context.Context, tree string) ([]sandbox.Mount, error) {
 	if next.Left.Touched, err = s.sweep(ctx, last, parts.Visible); err != nil {
 		return nil, err
 	}
+	delete(s.packed, s.work.gitDir()) // the implementer has written there
 	mounts, _, err := s.mounts(ctx, s.work, parts.Visible, implementing)
 	if err != nil {
+		return nil, err
+	}
+	if err := s.handBack(ctx, &next); err != nil {
 		return nil, err
 	}
 	if err := errors.Join(s.repo.forgetEdits(s.run), save(s.work.record(), next)); err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -117,8 +118,9 @@ func TestAgentsGitConfigurationNeverRuns(t *testing.T) {
 	f.equal("again", f.snapshot(slot), saved)
 	f.equal("tree", f.tree(saved.Tree), files{
 		"f": "", ".gitattributes": "* filter=spy", "tracked/a": "a", "tracked/f": "", "tracked/.gitattributes": "* filter=spy",
+		"nested/f": "", "nested/.gitattributes": "* filter=spy", "swapped/f": "", "swapped/.gitattributes": "* filter=spy",
 	})
-	f.equal("dropped", saved.Dropped, []string{".GIT", ".gitmodules", "git~1", "nested", "swapped", "tracked/.git"})
+	f.equal("dropped", saved.Dropped, []string{".GIT", ".gitmodules", "git~1"})
 	if _, err := os.Stat(marker); err == nil {
 		t.Error("a configured program ran on the host")
 	}
@@ -154,7 +156,7 @@ func TestSnapshotOutlastsAStop(t *testing.T) {
 	f.equal("tree", f.tree(must(slot.Snapshot(ctx)).Tree), files{"a": "edited"})
 }
 
-// A snapshot is what git add -A gives, and the next run finds none of it.
+// A snapshot is what git add -A gives, with moved files, and the next run finds none of it.
 func TestSnapshotAgreesWithGitAdd(t *testing.T) {
 	start := files{"a/a": "1", "a/b/a": "2", "b": "3"}
 	f := newFixture(t, start)
@@ -176,7 +178,11 @@ func TestSnapshotAgreesWithGitAdd(t *testing.T) {
 				f.write(dir, files{file: text})
 			}
 		}
-		f.equal("tree", f.snapshot(slot).Tree, f.sh(f.root, "git add -A; git write-tree"))
+		tree := f.snapshot(slot).Tree
+		for _, moved := range slot.state.Left.Forced { // it has the name of a file that is gone
+			f.sh(f.root, "git add -A; git diff --cached --no-renames --name-only --diff-filter=D | grep '"+path.Base(moved)+"$'; git add -f "+moved)
+		}
+		f.equal("tree", tree, f.sh(f.root, "git add -A; git write-tree"))
 		f.ok(slot.Release())
 	}
 }
