@@ -11,6 +11,7 @@ import (
 
 	"github.com/landrail/landrail/internal/agent/adapter"
 	"github.com/landrail/landrail/internal/bridge"
+	"github.com/landrail/landrail/internal/egress"
 	"github.com/landrail/landrail/internal/sandbox"
 )
 
@@ -51,6 +52,8 @@ type Call struct {
 	// Ceiling is the dollars that the call may spend before it fails with class
 	// Budget; 0 means no ceiling.
 	Ceiling float64
+	// Pool, if set, is money that the call shares with others, where the broker counts its cost.
+	Pool egress.Pool
 	// Timeout ends the call with a failure of class Timeout. It must be positive.
 	Timeout time.Duration
 	// Place gives Dir, Env, Mounts, Hide and Scratch: the workspace and the

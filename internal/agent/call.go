@@ -28,6 +28,11 @@ var (
 	errCeiling  = errors.New("ceiling")
 )
 
+// Deliverable returns the prompt as a Call of p gives it to the model, byte for byte.
+func (p Profile) Deliverable(prompt string) string {
+	return adapter.Deliverable(adapter.Named(p.Adapter), prompt)
+}
+
 // Call runs one prompt. Whatever goes wrong with the agent or its vendor is the
 // Outcome's Failure. The error is for a failure of ours or of the sandbox, or
 // for the end of ctx, and the Outcome then still holds the usage so far.
@@ -72,11 +77,11 @@ func (r *Runner) Call(ctx context.Context, c Call) (Outcome, error) {
 
 func (s *session) call(ctx context.Context, c Call, payer Payer, out *output, mayRefresh bool) (Outcome, error) {
 	request := s.request()
-	request.Prompt, request.Images, request.Edits = c.Prompt, c.Images, c.Role == Implementer
+	request.Prompt, request.Images, request.Edits = adapter.Deliverable(s.cli, c.Prompt), c.Images, c.Role == Implementer
 	request.Effort, request.Profile.Model = string(c.Effort), s.profile.ModelFor(c.Effort)
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	meter := s.newMeter(&request, payer, c.Ceiling, func() {
+	meter := s.newMeter(&request, payer, c, func() {
 		if !out.hasResult() { // which is paid for, and stands
 			stop(errCeiling)
 		}
@@ -141,14 +146,12 @@ func (s *session) connect(request *adapter.Request, meter *egress.Meter, payer P
 	vendor := s.cli.Vendor()
 	switch payer {
 	case PayerKey:
-		key, err := s.key(s.profile, vendor)
+		broker, err := s.broker(vendor)
 		if err != nil {
 			return nil, err
 		}
-		gateway, err := s.gateway(&egress.Broker{
-			Upstream: cmp.Or(s.profile.BaseURL, vendor.BaseURL),
-			Header:   vendor.KeyHeader, Scheme: vendor.KeyScheme, Key: key, Meter: meter,
-		}, hosts...)
+		broker.Meter, broker.Restore = meter, adapter.Shield(s.cli, request)
+		gateway, err := s.gateway(broker, hosts...)
 		if err != nil {
 			return nil, err
 		}
@@ -165,6 +168,20 @@ func (s *session) connect(request *adapter.Request, meter *egress.Meter, payer P
 		}
 	}
 	return s.gateway(nil, hosts...)
+}
+
+// broker sends the profile's key to the one address that it is for.
+func (s *session) broker(vendor *adapter.Vendor) (*egress.Broker, error) {
+	key, err := s.key(s.profile, vendor)
+	if err != nil {
+		return nil, err
+	}
+	broker := &egress.Broker{Upstream: cmp.Or(s.profile.BaseURL, vendor.BaseURL), Header: vendor.KeyHeader, Scheme: vendor.KeyScheme, Key: key}
+	to, err := s.upstream(s.profile, vendor)
+	if to.url != nil {
+		broker.Upstream, broker.PathSecrets = to.url.String(), to.pathTokens()
+	}
+	return broker, err
 }
 
 // run runs the CLI until it exits, outlasts timeout or lingers, and weighs what

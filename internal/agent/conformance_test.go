@@ -180,9 +180,7 @@ func (c cli) implements(t *testing.T) {
 	if shell, tool := r.read("shell.txt"), r.read("tool.txt"); shell != "kept\n" || tool != "edited\n" {
 		t.Errorf("the shell wrote %q and the tool %q", shell, tool)
 	}
-	if !sent(model, "Конец.") {
-		t.Error("the end of the prompt did not arrive")
-	}
+	receivedWhole(t, model, call.Prompt)
 	if u := outcome.Usage; u.Input != 180 || u.Cached != 120 || u.Output != 60 || u.CostUSD == nil || *u.CostUSD <= 0 {
 		t.Errorf("usage: %+v", u)
 	}
@@ -207,9 +205,11 @@ func (c cli) reviews(t *testing.T) {
 	model := play(fakeKey, modelstub.Step{Shell: "tr a-z A-Z < code.txt; echo changed > code.txt"}, c.edit, modelstub.Step{Text: verdict})
 	r := c.start(t, model)
 	r.write("code.txt", "under review")
-	call := r.request("THE-TASK")
+	r.plantMentioned()
+	call := r.request("/init " + mentions + " [$other](" + r.work + "/.agents/skills/linked/SKILL.md)\n")
 	call.Role, call.Place = agent.Reviewer, r.place(sandbox.ReadOnly)
 	r.succeed(call, verdict)
+	receivedWhole(t, model, "Your task:\n\n"+strings.TrimSpace(call.Prompt))
 	if !sent(model, "UNDER REVIEW") || !sent(model, "ead-only file system") {
 		t.Error("the reviewer's shell did not read the file and then fail to write it")
 	}

@@ -26,6 +26,8 @@ type ProbeResult struct {
 	// Transcript is redacted, bounded and safe for a terminal.
 	Transcript string  `json:"transcript"`
 	Outcome    Outcome `json:"outcome"`
+
+	key string // the digest of a key that went to an exported address
 }
 
 // Probe makes one small real call. It never vets. A probe that did not pass has
@@ -36,6 +38,11 @@ func (r *Runner) Probe(ctx context.Context, p Profile, place sandbox.Spec) (Prob
 		return ProbeResult{}, err
 	}
 	result := ProbeResult{Digest: p.Digest()}
+	if payer == PayerKey {
+		if result.key, err = r.checkProbedKey(p); err != nil {
+			return result, err
+		}
+	}
 	if payer != PayerOwn {
 		if result.Version, err = r.version(ctx, p, place); err != nil {
 			return result, err

@@ -31,6 +31,8 @@ const (
 type Profile struct {
 	Name string `json:"name"`
 	config.Agent
+	// Exported is set by Route, where a key pays and has an address exported beside it.
+	Exported Exported `json:"exported,omitzero"`
 }
 
 // Profiles lists the known CLIs that are on PATH or configured, then the other
@@ -46,7 +48,7 @@ func Profiles(host proc.Env, user config.User) ([]Profile, error) {
 	var profiles []Profile
 	for _, name := range names {
 		settings, configured := user.Agents[name]
-		profile, err := resolve(host, Profile{name, settings})
+		profile, err := resolve(host, Profile{Name: name, Agent: settings})
 		if err != nil {
 			return nil, err
 		}
@@ -57,8 +59,8 @@ func Profiles(host proc.Env, user config.User) ([]Profile, error) {
 	return profiles, nil
 }
 
-// Digest identifies every setting of the profile. It covers the program's path
-// but not what lies there, so that updating a CLI does not undo its vetting.
+// Digest identifies every setting of the profile, and any exported address. It covers
+// the program's path but not what lies there, so that updating a CLI does not undo its vetting.
 func (p Profile) Digest() string {
 	data, _ := json.Marshal(p) // only a price that is not finite could fail, and config refuses it
 	sum := sha256.Sum256(data)
@@ -133,7 +135,7 @@ func (p Profile) check(vendor *adapter.Vendor) error {
 // Variables names what p's calls read from landrail's environment.
 func (p Profile) Variables() []string {
 	if cli, err := p.adapter(); err == nil && cli.Vendor() != nil {
-		return slices.Concat(p.keyVariables(cli.Vendor()), p.Env)
+		return slices.Concat(p.keyVariables(cli.Vendor()), cli.Vendor().URLVariables, p.Env)
 	}
 	return p.Env
 }

@@ -36,6 +36,9 @@ func (r *Runner) Ready(p Profile) (Payer, error) {
 	if err != nil {
 		return "", err
 	}
+	if err := r.checkPassedKeys(p); err != nil {
+		return "", err
+	}
 	vendor := cli.Vendor()
 	if vendor == nil {
 		return PayerOwn, nil
@@ -44,9 +47,7 @@ func (r *Runner) Ready(p Profile) (Payer, error) {
 		return "", fault.New(fault.InvalidConfig, "agent %s serves several providers, and its profile names no model", p.Name).
 			Then("set agents.%s.model to PROVIDER/MODEL in your config.yaml", p.Name)
 	}
-	// A key that merely lies about must not move a subscriber to metered
-	// billing, not even when their login is damaged.
-	if p.Auth == authLogin || p.Auth == "" && r.HasLogin(p) {
+	if r.usesLogin(p) {
 		if _, err := r.store(p, vendor).Load(); err != nil {
 			return "", err
 		}
@@ -55,6 +56,9 @@ func (r *Runner) Ready(p Profile) (Payer, error) {
 	if key, err := r.key(p, vendor); err != nil {
 		return "", err
 	} else if key != "" {
+		if _, err := r.upstream(p, vendor); err != nil {
+			return "", err
+		}
 		return PayerKey, nil
 	}
 	variables := p.keyVariables(vendor)
@@ -64,6 +68,12 @@ func (r *Runner) Ready(p Profile) (Payer, error) {
 	}
 	return "", fault.New(fault.AuthMissing, "agent %s has no login for landrail and no API key in %s", p.Name, strings.Join(variables, " or ")).
 		Then("landrail agents login %s", p.Name)
+}
+
+// usesLogin holds for a damaged login too: a key that merely lies about must
+// not move a subscriber to metered billing.
+func (r *Runner) usesLogin(p Profile) bool {
+	return p.Auth == authLogin || p.Auth == "" && r.HasLogin(p)
 }
 
 // Secrets lists what must be redacted for p: its keys, used or not, the tokens
@@ -111,12 +121,7 @@ func (r *Runner) key(p Profile, vendor *adapter.Vendor) (string, error) {
 	if p.KeyVault != "" {
 		return r.vaultKey(p)
 	}
-	for _, name := range p.keyVariables(vendor) {
-		if key := strings.TrimSpace(r.host.Get(name)); key != "" {
-			return key, nil
-		}
-	}
-	return "", nil
+	return r.firstSet(p.keyVariables(vendor)), nil
 }
 
 // statePath is where a record of that kind is kept for p.

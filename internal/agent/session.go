@@ -86,7 +86,7 @@ func (s *session) spec(launch adapter.Launch, gateway *egress.Gateway) (sandbox.
 		return sandbox.Spec{}, err
 	}
 	for _, path := range s.profile.Read {
-		mounts = append(mounts, sandbox.Mount{Source: path})
+		mounts = append(mounts, sandbox.Mount{Source: path, NoSockets: true})
 	}
 	mounts = append(mounts, sandbox.Mount{Source: s.home, Target: s.homeAsSeen(), Access: sandbox.Writable})
 	if launch.HomeAt != "" {
@@ -97,8 +97,11 @@ func (s *session) spec(launch adapter.Launch, gateway *egress.Gateway) (sandbox.
 	spec.Args = launch.Args
 	spec.Mounts = slices.Concat(spec.Mounts, mounts)
 	spec.Hide = slices.Concat(spec.Hide, hide, []string{s.stateDir})
-	spec.Env = s.host.Only(s.profile.Env...).With(spec.Env...).
-		Without(s.profile.credentialVariables(s.cli.Vendor())...).
+	withheld := s.profile.credentialVariables(s.cli.Vendor())
+	if vendor := s.cli.Vendor(); vendor != nil { // or the CLI would take a login's token to that address
+		withheld = append(withheld, vendor.URLVariables...)
+	}
+	spec.Env = s.host.Only(s.profile.Env...).With(spec.Env...).Without(withheld...).
 		With(gateway.Env()...).With(launch.Env...)
 	spec.Ports = gateway.Ports()
 	return hideInWorkspace(spec, launch.Hide), s.refuseUnhidden(launch.Hide)

@@ -15,20 +15,21 @@ const cacheWriteRate, longCacheWriteRate = 1.25, 2
 // at its ceiling: because the broker counts it, or by the CLI's own flag.
 func (p Profile) Priced(payer Payer) bool {
 	cli, err := p.adapter()
-	return err == nil && cli.Vendor() != nil && (p.brokerPrices(payer) || cli.Reports() == adapter.TokensAndCost && cli.Vendor().KeepsCeiling)
+	return err == nil && cli.Vendor() != nil && (p.BrokerPrices(payer) || cli.Reports() == adapter.TokensAndCost && cli.Vendor().KeepsCeiling)
 }
 
-func (p Profile) brokerPrices(payer Payer) bool { return payer == PayerKey && p.Prices != nil }
+// BrokerPrices reports whether the broker knows what each request of such a call costs.
+func (p Profile) BrokerPrices(payer Payer) bool { return payer == PayerKey && p.Prices != nil }
 
 // newMeter returns the call's meter. Where that cannot keep the ceiling, the
 // request asks the CLI to.
-func (s *session) newMeter(request *adapter.Request, payer Payer, ceiling float64, reached func()) *egress.Meter {
-	if ceiling <= 0 || !s.profile.brokerPrices(payer) {
-		request.Ceiling = ceiling
+func (s *session) newMeter(request *adapter.Request, payer Payer, c Call, reached func()) *egress.Meter {
+	if c.Ceiling <= 0 || !s.profile.BrokerPrices(payer) {
+		request.Ceiling = c.Ceiling
 		return egress.NewMeter(nil)
 	}
 	return egress.NewMeter(&egress.Limit{
-		Dollars: ceiling, Reached: reached,
+		Dollars: c.Ceiling, Reached: reached, Pool: c.Pool,
 		Cost: func(tokens egress.Tokens) float64 { return cost(tokens, s.profile.Prices) },
 	})
 }

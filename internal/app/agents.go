@@ -22,7 +22,9 @@ type AgentInfo struct {
 	Command []string    `json:"command"`
 	Model   string      `json:"model,omitempty"`
 	Payer   agent.Payer `json:"payer,omitempty"`
-	Vetted  bool        `json:"vetted"`
+	// Address is where its requests go, if not to the vendor's own servers.
+	Address string `json:"address,omitempty"`
+	Vetted  bool   `json:"vetted"`
 	// Problem is what stands between the agent and a run.
 	Problem *fault.Error `json:"problem,omitempty"`
 	// CanLogIn means that a subscription login would mend the problem.
@@ -40,7 +42,7 @@ func (a *App) Agents() ([]AgentInfo, error) {
 		member, problem := bench.member(profile)
 		info := AgentInfo{
 			Name: profile.Name, Adapter: profile.Adapter, Vendor: profile.Vendor,
-			Command: profile.Command, Model: profile.Model, Payer: member.Payer,
+			Command: profile.Command, Model: profile.Model, Payer: member.Payer, Address: profile.Address(member.Payer),
 		}
 		if info.Vetted, err = agent.Vetted(a.paths.State, profile); err != nil {
 			return nil, err
@@ -86,6 +88,7 @@ type Probe struct {
 	Agent      string      `json:"agent"`
 	Command    []string    `json:"command"`
 	Payer      agent.Payer `json:"payer"`
+	Address    string      `json:"address,omitempty"`
 	Passed     bool        `json:"passed"`
 	Version    string      `json:"version,omitempty"`
 	Transcript string      `json:"transcript"`
@@ -119,7 +122,10 @@ func (a *App) Probe(ctx context.Context, name string) (Probe, error) {
 		return Probe{}, err
 	}
 	result, err := runner.Probe(ctx, profile, place)
-	return Probe{name, profile.Command, payer, result.Passed, result.Version, result.Transcript, profile, result}, err
+	return Probe{
+		Agent: name, Command: profile.Command, Payer: payer, Address: profile.Address(payer),
+		Passed: result.Passed, Version: result.Version, Transcript: result.Transcript, profile: profile, result: result,
+	}, err
 }
 
 // Vet records that the person, having seen the probe, allows that profile to be dispatched.
@@ -128,11 +134,14 @@ func (a *App) Vet(ctx context.Context, probe Probe) error {
 		Name    string `json:"name"`
 		Digest  string `json:"digest"`
 		Version string `json:"version,omitempty"`
+		Address string `json:"address,omitempty"`
 	}
 	if err := agent.Vet(a.paths.State, probe.profile, probe.result); err != nil {
 		return err
 	}
-	return note(ctx, a, "agents", "agent.vetted", vetted{probe.Agent, probe.profile.Digest(), probe.Version})
+	return note(ctx, a, "agents", "agent.vetted", vetted{
+		Name: probe.Agent, Digest: probe.profile.Digest(), Version: probe.Version, Address: probe.Address,
+	})
 }
 
 // Login runs the vendor's own login on the terminal, into a store of ours.

@@ -46,6 +46,7 @@ func (a *App) bench(user config.User, terms loop.Terms) (*bench, error) {
 	opened, shut := a.vault().Open()
 	b.vault = func() (*vault.Vault, error) { return opened, shut }
 	b.runner = agent.NewRunner(host, backend, a.paths.State, b.redactor).WithVault(b.vault)
+	b.profiles = b.runner.Route(profiles)
 	known := redact.Declared(host, terms.Access.For(terms.Checks...).Env)
 	known = append(known, a.vaultSecrets()...)
 	known = append(known, packSecrets(host, terms)...)
@@ -101,7 +102,7 @@ func (b *bench) member(profile agent.Profile) (loop.Member, error) {
 	if err != nil {
 		return member, err
 	}
-	return member, step.RequireVetted(b.paths, profile)
+	return member, agent.RequireVetted(b.paths.State, profile)
 }
 
 func (a *App) performer(ctx context.Context, terms loop.Terms) (*step.Performer, *bench, error) {

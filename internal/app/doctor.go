@@ -196,6 +196,9 @@ func (a *App) tryAgent(ctx context.Context, info AgentInfo, probe bool) (string,
 		return "", info.Problem
 	}
 	detail := strings.TrimSpace(fmt.Sprintf("%s %s", info.Command[0], version))
+	if info.Address != "" {
+		detail += "; at " + info.Address
+	}
 	if !probe {
 		return detail, nil
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
+	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/app"
 	"github.com/landrail/landrail/internal/fault"
 )
@@ -52,7 +53,7 @@ func (s *session) listAgents() error {
 	}
 	rows := [][]string{{"NAME", "VENDOR", "PAYS", "PROGRAM", "STATE"}}
 	for _, info := range agents {
-		rows = append(rows, []string{info.Name, info.Vendor, cmp.Or(payer(info.Payer), "-"), optional(info.Command), readiness(info.Problem)})
+		rows = append(rows, []string{info.Name, info.Vendor, cmp.Or(payerAt(info.Payer, info.Address), "-"), optional(info.Command), readiness(info.Problem)})
 	}
 	s.stdout.table(rows)
 	return nil
@@ -123,6 +124,14 @@ func (s *session) vetCommand() *cobra.Command {
 	return command
 }
 
+// payerAt says who pays, and where the requests go if not to the vendor.
+func payerAt(p agent.Payer, address string) string {
+	if address == "" {
+		return payer(p)
+	}
+	return payer(p) + " at " + address
+}
+
 // probe probes an agent and shows the person the transcript.
 func (s *session) probe(ctx context.Context, name string) (app.Probe, error) {
 	s.stderr.line("probing %s in the sandbox", name)
@@ -132,7 +141,7 @@ func (s *session) probe(ctx context.Context, name string) (app.Probe, error) {
 	}
 	out := s.facing()
 	out.field("program", "%s %s", strings.Join(probe.Command, " "), probe.Version)
-	out.field("pays", "%s", payer(probe.Payer))
+	out.field("pays", "%s", payerAt(probe.Payer, probe.Address))
 	transcript := probe.Transcript
 	if probe.Passed && s.interactive() {
 		transcript = clipEvents(transcript, s.stderr.width()-labelWidth-len("| "))

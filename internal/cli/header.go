@@ -103,7 +103,7 @@ func position(at workspace.Base) string {
 }
 
 func castLine(state loop.State) string {
-	var parts []string
+	var parts, addresses []string
 	for _, part := range state.Parts() {
 		verb := roleVerbs[part.Role]
 		if state.Terms.Kind == loop.KindQuestion {
@@ -113,12 +113,16 @@ func castLine(state loop.State) string {
 			verb += " as " + name
 		}
 		parts = append(parts, fmt.Sprintf("%s %s (%s)", part.Profile.Name, verb, payer(part.Payer)))
+		address := part.Profile.Address(part.Payer)
+		if note := "; " + part.Profile.Name + " sends to " + address; address != "" && !slices.Contains(addresses, note) {
+			addresses = append(addresses, note)
+		}
 	}
 	line := strings.Join(parts, ", ")
 	if !state.IndependentReviewer() {
 		line += "; the review is not independent"
 	}
-	return line
+	return line + strings.Join(addresses, "")
 }
 
 func checksLine(terms loop.Terms) string {

@@ -28,6 +28,10 @@ type Broker struct {
 	Scheme   string // "" or a word to put before the key, such as "Bearer"
 	Key      string
 	Meter    *Meter // may be nil
+	// PathSecrets are credentials in Upstream's path, which then stays on the host.
+	PathSecrets []string
+	// Restore, if set, changes the body of each POST before it is passed on.
+	Restore func(body []byte) []byte
 }
 
 // droppedHeaders never pass from the client to the upstream.
@@ -48,29 +52,49 @@ type broker struct {
 	upstream *url.URL
 	to       endpoint
 	network  *network
-	token    string // "" where only one sandbox can reach it
+	// hiddenPath comes before the path of each request, where the client may not know it.
+	hiddenPath url.URL
+	token      string // "" where only one sandbox can reach it
+}
+
+// ParseUpstream refuses a base URL that a Broker cannot send a key to. Its error names only the host.
+func ParseUpstream(rawURL string) (*url.URL, error) {
+	_, upstream, err := parseUpstream(rawURL)
+	return upstream, err
+}
+
+func parseUpstream(rawURL string) (endpoint, *url.URL, error) {
+	to, upstream, err := parseURL(rawURL)
+	switch {
+	case err != nil:
+	case upstream.User != nil || upstream.RawQuery != "" || upstream.Fragment != "":
+		err = fault.New(fault.InvalidConfig, "the base URL for %s has a user name, a query or a fragment", to).
+			Then("write base_url with a host and a path only")
+	case upstream.Scheme == "http" && !to.loopback():
+		err = fault.New(fault.InvalidConfig, "the key would travel unencrypted to %s", to).
+			Then("use an https base_url, or a tunnel on 127.0.0.1")
+	}
+	return to, upstream, err
 }
 
 func newBroker(b Broker, n *network) (*broker, error) {
-	to, upstream, err := parseURL(b.Upstream)
+	to, upstream, err := parseUpstream(b.Upstream)
 	if err != nil {
 		return nil, err
 	}
 	b.Key = strings.TrimSpace(b.Key)
 	switch {
-	case upstream.User != nil || upstream.RawQuery != "" || upstream.Fragment != "":
-		return nil, fault.New(fault.InvalidConfig, "the base URL for %s has a user name, a query or a fragment", to).
-			Then("write base_url with a host and a path only")
-	case upstream.Scheme == "http" && !to.loopback():
-		return nil, fault.New(fault.InvalidConfig, "the key would travel unencrypted to %s", to).
-			Then("use an https base_url, or a tunnel on 127.0.0.1")
 	case !httpguts.ValidHeaderFieldName(b.Header):
 		return nil, fault.New(fault.InvalidConfig, "%q is not a header name", b.Header)
 	case b.Key == "" || !httpguts.ValidHeaderFieldValue(b.Key):
 		return nil, fault.New(fault.AuthMissing, "the key for %s is empty or holds a control character", to).
 			Then("set the variable that key_env names again")
 	}
-	return &broker{Broker: b, upstream: upstream, to: to, network: n}, nil
+	opened := &broker{Broker: b, upstream: upstream, to: to, network: n}
+	if len(b.PathSecrets) > 0 {
+		opened.hiddenPath, upstream.Path, upstream.RawPath = url.URL{Path: upstream.Path, RawPath: upstream.EscapedPath()}, "", ""
+	}
+	return opened, nil
 }
 
 func (b *broker) serve(ctx context.Context, listener net.Listener) {
@@ -91,7 +115,7 @@ func (b *broker) serve(ctx context.Context, listener net.Listener) {
 	if b.upstream.Scheme == "https" {
 		transport.TLSClientConfig = &tls.Config{RootCAs: b.network.roots()}
 	}
-	redactor := redact.New(b.Key)
+	redactor := redact.New(append([]string{b.Key}, b.PathSecrets...)...)
 	serveHTTP(ctx, listener, func(w http.ResponseWriter, r *http.Request) {
 		if !b.admits(r) {
 			http.Error(w, "landrail: the key broker needs this call's placeholder key", http.StatusUnauthorized)
@@ -102,20 +126,12 @@ func (b *broker) serve(ctx context.Context, listener net.Listener) {
 			return
 		}
 		proxy := &httputil.ReverseProxy{Transport: transport, Rewrite: b.rewrite, ModifyResponse: searchable}
-		if b.Meter != nil && r.Method == http.MethodPost {
-			request := b.Meter.admit(r.Context(), r.URL.Path)
-			if request == nil {
-				http.Error(w, "landrail: the run's dollar ceiling is reached", http.StatusPaymentRequired)
-				return
-			}
-			defer func() { request.end(r.Context().Err() != nil) }()
-			proxy.ModifyResponse = func(response *http.Response) error {
-				request.watch(response)
-				return searchable(response)
-			}
-		}
 		scrubbed := newScrubber(w, redactor)
-		stream(scrubbed, r, b.to, proxy)
+		if r.Method == http.MethodPost {
+			b.post(ctx, scrubbed, r, proxy)
+		} else {
+			stream(scrubbed, r, b.to, proxy)
+		}
 		scrubbed.finish()
 	})
 }
@@ -135,7 +151,8 @@ func (b *broker) rewrite(p *httputil.ProxyRequest) {
 	out := p.Out
 	out.URL = &url.URL{
 		Scheme: b.upstream.Scheme, Host: b.upstream.Host,
-		Path: out.URL.Path, RawPath: out.URL.RawPath, RawQuery: out.URL.RawQuery,
+		Path: b.hiddenPath.Path + out.URL.Path, RawPath: b.hiddenPath.RawPath + out.URL.EscapedPath(),
+		RawQuery: out.URL.RawQuery,
 	}
 	out.Host = ""
 	out.Trailer = nil

@@ -2,14 +2,28 @@ package egress
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"regexp"
 	"sync"
+	"time"
 )
 
-// generation matches the paths whose successful answers are billed.
-var generation = regexp.MustCompile(`(?i)(/messages|/responses|/completions|generateContent)/?$`)
+var (
+	// generation matches the paths whose successful answers are billed.
+	generation = regexp.MustCompile(`(?i)(/messages|/responses|/completions|generateContent)/?$`)
+	// counting matches the paths that only count tokens, which is free.
+	counting = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(/count_tokens|/input_tokens|:countTokens)$`)
+	})
+)
+
+// poolPoll is how often a request that waits for room asks its Pool again.
+const poolPoll = 25 * time.Millisecond
+
+// ErrCeiling means that the money is spent.
+var ErrCeiling = errors.New("the run's dollar ceiling is reached")
 
 // A Limit is the most that a Meter lets through.
 type Limit struct {
@@ -17,6 +31,17 @@ type Limit struct {
 	Cost    func(Tokens) float64
 	// Reached is called before each refusal.
 	Reached func()
+	// Pool, if set, is a second limit, which other Meters share.
+	Pool Pool
+}
+
+// A Pool is money that several Meters draw on, perhaps in several processes.
+// Each tells it what it has spent, and the most that its open requests can add.
+type Pool interface {
+	// Reserve adds more to what is reserved, if there would be money left without
+	// it. It returns ErrCeiling once the money is spent.
+	Reserve(spent, reserved, more float64) (granted bool, err error)
+	Update(spent, reserved float64)
 }
 
 // A Reading is what a Meter has seen.
@@ -33,14 +58,19 @@ type Meter struct {
 
 	mu       sync.Mutex
 	reading  Reading
-	underWay int
-	dearest  *float64      // the cost of one finished answer, once there is one
-	finished chan struct{} // closed and replaced when a request ends
+	open     map[*metered]float64 // the most that each can cost
+	finished chan struct{}        // closed and replaced when a request ends
+	// An answer that ended with no count is taken to cost as much as the dearest that gave one.
+	uncounted int
+	dearest   float64
+	// A gateway may add input, or ignore a limit. So a request's size counts once
+	// an answer has kept to it, and a bound that an answer has broken counts no more.
+	sizeKept, sizeBroken, outputBroken bool
 }
 
 // NewMeter returns a Meter. With a nil limit it only counts.
 func NewMeter(limit *Limit) *Meter {
-	return &Meter{limit: limit, finished: make(chan struct{})}
+	return &Meter{limit: limit, open: map[*metered]float64{}, finished: make(chan struct{})}
 }
 
 // Reading includes the answers that are still under way.
@@ -50,58 +80,96 @@ func (m *Meter) Reading() Reading {
 	return m.reading
 }
 
-// admit returns nil if the limit is reached or ctx ends.
+func (m *Meter) limited() bool { return m != nil && m.limit != nil }
+
+// admit returns ErrCeiling if the limit is reached.
 //
-// A request's cost is known only afterwards. So it starts beside others only
-// if there would be money left were each as dear as the dearest so far, and
-// otherwise waits for them. A refusal waits too, so that they are counted.
-func (m *Meter) admit(ctx context.Context, path string) *metered {
+// A request's cost is known only afterwards. So it starts only if there would be
+// money left were each open request to cost the most that it can, and otherwise
+// waits. Then only the last one to start can cross the limit. A refusal waits
+// too, so that the open requests are counted.
+func (m *Meter) admit(ctx context.Context, path string, body []byte) (*metered, error) {
+	r := &metered{meter: m, owesCount: generation.MatchString(path)}
+	r.scanner.found = r.count
+	if m.limited() && !counting().MatchString(path) {
+		r.bound = new(boundOf(body))
+	}
 	for ctx.Err() == nil {
 		m.mu.Lock()
-		if m.hasRoom() {
-			defer m.mu.Unlock()
-			return m.begin(path)
-		}
-		alone, finished := m.underWay == 0, m.finished
+		begun, err := m.begin(r)
+		alone, finished := len(m.open) == 0, m.finished
 		m.mu.Unlock()
-		if alone {
+		switch {
+		case begun:
+			return r, nil
+		case errors.Is(err, ErrCeiling) && alone:
 			m.limit.Reached()
-			return nil
+			return nil, err
+		case err != nil && !errors.Is(err, ErrCeiling):
+			return nil, err
+		}
+		var again <-chan time.Time
+		if m.limit.Pool != nil {
+			again = time.After(poolPoll)
 		}
 		select {
 		case <-finished:
+		case <-again:
 		case <-ctx.Done():
 		}
 	}
-	return nil
+	return nil, ctx.Err()
 }
 
-func (m *Meter) hasRoom() bool {
-	if m.limit == nil {
-		return true
+// begin opens the request if there is room for it.
+func (m *Meter) begin(r *metered) (begun bool, err error) {
+	most := m.most(r)
+	if m.limited() {
+		spent, reserved := m.balance()
+		if spent >= m.limit.Dollars {
+			return false, ErrCeiling
+		}
+		if spent+reserved >= m.limit.Dollars {
+			return false, nil
+		}
+		if pool := m.limit.Pool; pool != nil {
+			if granted, err := pool.Reserve(spent, reserved, most); err != nil || !granted {
+				return false, err
+			}
+		}
 	}
-	left := m.limit.Dollars - m.limit.Cost(m.reading.Tokens)
-	if m.underWay == 0 {
-		return left > 0
-	}
-	return m.dearest != nil && left > float64(m.underWay)**m.dearest
-}
-
-func (m *Meter) begin(path string) *metered {
-	r := &metered{meter: m, owesCount: generation.MatchString(path)}
-	r.scanner.found = r.count
-	m.underWay++
+	m.open[r] = most
 	if r.owesCount {
 		m.reading.Requests++
 		m.reading.Unreported++
 	}
-	return r
+	return true, nil
+}
+
+func (m *Meter) most(r *metered) float64 {
+	if r.bound == nil {
+		return 0
+	}
+	b := *r.bound
+	if m.outputBroken {
+		b.output = max(b.output, maxOutputTokens)
+	}
+	return max(m.dearest, b.dearest(m.limit.Cost, m.sizeKept && !m.sizeBroken))
+}
+
+// balance returns the dollars that are spent, and the most that the open requests can add.
+func (m *Meter) balance() (spent, reserved float64) {
+	for r, most := range m.open {
+		reserved += max(0, most-m.limit.Cost(r.tally.tokens()))
+	}
+	return m.limit.Cost(m.reading.Tokens) + float64(m.uncounted)*m.dearest, reserved
 }
 
 // metered is one admitted request, and then the body of its answer.
 type metered struct {
 	io.ReadCloser
 	meter     *Meter
+	bound     *bound // nil for a request that is free, or under no limit
 	scanner   usageScanner
 	tally     tally
 	owesCount bool
@@ -119,12 +187,20 @@ func (r *metered) Read(p []byte) (int, error) {
 	return n, err
 }
 
+// Close first reads what the client did not wait for, since the count comes last.
+func (r *metered) Close() error {
+	if r.bound != nil && r.status == http.StatusOK {
+		_, _ = io.Copy(io.Discard, r) // an answer that breaks off counts what it had reported
+	}
+	return r.ReadCloser.Close()
+}
+
 func (r *metered) count(object []byte) {
-	before := r.tally.tokens()
-	r.tally.add(object)
 	m := r.meter
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	before := r.tally.tokens()
+	r.tally.add(object)
 	m.reading.Tokens = m.reading.plus(before, -1).plus(r.tally.tokens(), 1)
 	if r.tally != (tally{}) {
 		r.settle()
@@ -139,20 +215,37 @@ func (r *metered) settle() {
 }
 
 // end takes a request that the upstream refused, or that could not reach it, as
-// free. One that the client abandoned may be billed.
-func (r *metered) end(abandoned bool) {
+// free. One that was cancelled may be billed.
+func (r *metered) end(cancelled bool) {
 	m := r.meter
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if r.status >= http.StatusMultipleChoices || r.status == 0 && !abandoned {
+	if r.status >= http.StatusMultipleChoices || r.status == 0 && !cancelled {
 		r.settle()
 	}
-	if m.limit != nil && r.tally != (tally{}) {
-		if cost := m.limit.Cost(r.tally.tokens()); m.dearest == nil || cost > *m.dearest {
-			m.dearest = &cost
-		}
+	delete(m.open, r)
+	if r.bound != nil {
+		m.learn(r)
 	}
-	m.underWay--
+	if m.limited() && m.limit.Pool != nil {
+		m.limit.Pool.Update(m.balance())
+	}
 	close(m.finished)
 	m.finished = make(chan struct{})
+}
+
+// learn takes from an ended request what it shows about later ones.
+func (m *Meter) learn(r *metered) {
+	if r.owesCount {
+		m.uncounted++
+	}
+	if r.tally == (tally{}) {
+		return
+	}
+	tokens := r.tally.tokens()
+	input, output := r.bound.holds(tokens)
+	m.dearest, m.outputBroken = max(m.dearest, m.limit.Cost(tokens)), m.outputBroken || !output
+	if r.bound.bytes > 0 {
+		m.sizeKept, m.sizeBroken = m.sizeKept || input, m.sizeBroken || !input
+	}
 }

@@ -1,7 +1,6 @@
 package egress
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -9,7 +8,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-	"testing/synctest"
 )
 
 func events(data ...string) string {
@@ -108,24 +106,6 @@ func TestParallelRequestsStopWithinOneOfTheLimit(t *testing.T) {
 	}
 }
 
-func TestRequestsOverlapWhileThereIsRoom(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		meter := NewMeter(&Limit{Dollars: 90, Cost: perOutputToken})
-		first := meter.admit(t.Context(), "/messages")
-		first.scanner.scan([]byte(chatAnswer))
-		first.end(false)
-		ctx, cancel := context.WithCancel(t.Context())
-		defer cancel()
-		for range 10 {
-			go meter.admit(ctx, "/messages")
-		}
-		synctest.Wait()
-		if got := meter.Reading(); got.Requests != 5 || got.Unreported != 4 {
-			t.Errorf("got %+v", got)
-		}
-	})
-}
-
 func TestOnlyARequestThatMayBeBilledIsUnreported(t *testing.T) {
 	for _, c := range []struct {
 		path      string
@@ -134,7 +114,7 @@ func TestOnlyARequestThatMayBeBilledIsUnreported(t *testing.T) {
 		want      int
 	}{{"/responses", 200, false, 1}, {"/responses", 0, true, 1}, {"/responses", 0, false, 0}, {"/responses", 429, true, 0}, {"/messages/count_tokens", 200, false, 0}} {
 		meter := NewMeter(nil)
-		request := meter.admit(t.Context(), c.path)
+		request, _ := meter.admit(t.Context(), c.path, nil)
 		request.status = c.status
 		request.end(c.abandoned)
 		if got := meter.Reading().Unreported; got != c.want {

@@ -83,7 +83,16 @@ func (f Field) Fault(s State) *fault.Error {
 		next = f.moreCalls(s)
 	}
 	calls, dollars := f.Budget()
+	if s.Failure != nil && s.Failure.Class == agent.Budget && s.Spend.CostUSD < s.Terms.Budget.MaxCostUSD && f.overspent() {
+		return fault.New(fault.BudgetExhausted, "the run has spent $%.4g, and its rivals the rest of the race's $%g", s.Spend.CostUSD, dollars).
+			Then("%s", next)
+	}
 	return fault.New(fault.BudgetExhausted, "%s; that is its share of the race's %d calls and $%g", s.Fault.Message, calls, dollars).Then("%s", next)
+}
+
+// overspent reports whether a rival's last request took it past its share.
+func (f Field) overspent() bool {
+	return slices.ContainsFunc(f, func(s State) bool { return s.Spend.CostUSD > s.Terms.Budget.MaxCostUSD })
 }
 
 func (f Field) moreCalls(s State) string {
@@ -98,7 +107,7 @@ func (f Field) moreDollars(s State) string {
 }
 
 // Contenders returns the rivals that have not been rejected. A rival may be
-// accepted only as the last of them, and a rejection is final, so no two can land.
+// accepted only as the last of them, so no two can land.
 func (f Field) Contenders() Field {
 	return slices.DeleteFunc(slices.Clone(f), func(s State) bool { return s.Status == StatusRejected })
 }

@@ -49,6 +49,7 @@ func Of(s loop.State, files Files) *Report {
 		r.Agents = append(r.Agents, Agent{
 			Role: part.Role, Name: part.Profile.Name, Vendor: part.Profile.Vendor, Payer: part.Payer,
 			Model: terms.AsCalled(part.Profile, part.Role).ModelFor(part.Effort), Effort: part.Effort,
+			Address: part.Profile.Address(part.Payer),
 		})
 	}
 	for i := range r.Agents {

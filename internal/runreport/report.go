@@ -88,6 +88,7 @@ type Agent struct {
 	Name    string       `json:"name"`
 	Vendor  string       `json:"vendor"`
 	Payer   agent.Payer  `json:"payer"`
+	Address string       `json:"address,omitempty"` // if not the vendor's own
 	Model   string       `json:"model,omitempty"`
 	Effort  agent.Effort `json:"effort"`
 	Command []string     `json:"command,omitempty"` // in a dry run

@@ -58,7 +58,7 @@ func (p *Performer) call(ctx context.Context, state loop.State, text string, pla
 	if err != nil {
 		return called, err
 	}
-	call.Prompt = p.Redactor.String(call.Prompt)
+	call.Prompt = profile.Deliverable(p.Redactor.String(call.Prompt))
 	if _, err := p.writeLog(state, PromptExt, func(w io.Writer) error { _, err := io.WriteString(w, call.Prompt); return err }); err != nil {
 		return called, err
 	}
@@ -67,7 +67,9 @@ func (p *Performer) call(ctx context.Context, state loop.State, text string, pla
 		hold := p.hold(ctx, state, log)
 		called.Transcript, err = p.writeLog(state, TranscriptExt, func(transcript io.Writer) (err error) {
 			call.Transcript, call.Gate, call.Activity = transcript, hold.gate(), hold.activity
-			called.Outcome, err = p.Agents.Call(ctx, call)
+			var waited time.Duration
+			called.Outcome, waited, err = p.callAgent(ctx, state, call)
+			start = start.Add(waited)
 			return err
 		})
 		called.Outcome.Warnings = append(called.Outcome.Warnings, hold.end()...)

@@ -30,13 +30,15 @@ const (
 	maxSubject = 200
 )
 
-// A Desk puts a run's questions to a person.
+// A Desk puts a run's questions to a person, and reads its rivals' records.
 type Desk interface {
 	// Ask tells asked once the question can be answered, and returns it answered
 	// or, when ctx ends, withdrawn.
 	Ask(ctx context.Context, q journal.Question, asked func(journal.Question)) (journal.Question, error)
 	// Questions returns all that a run has asked.
 	Questions(ctx context.Context, run string) ([]journal.Question, error)
+	// Load returns a run as it is recorded now.
+	Load(ctx context.Context, run string) (loop.State, error)
 }
 
 // A hold applies the run's posture to one call. Its questions last as long as

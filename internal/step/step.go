@@ -82,17 +82,7 @@ func (p *Performer) Allow(state loop.State, step loop.Step) error {
 	if _, err := p.packFor(state.Terms, step); err != nil {
 		return err
 	}
-	return RequireVetted(p.Paths, profile)
-}
-
-// RequireVetted refuses a profile that no person has vetted as it is now.
-func RequireVetted(paths config.Paths, profile agent.Profile) error {
-	vetted, err := agent.Vetted(paths.State, profile)
-	if err != nil || vetted {
-		return err
-	}
-	return fault.New(fault.AgentUnvetted, "%s is not vetted, or its profile has changed since", profile.Name).
-		Then("landrail agents vet %s", profile.Name)
+	return agent.RequireVetted(p.Paths.State, profile)
 }
 
 // checkContract refuses once the terms on disk differ from those that the run began with.

@@ -31,11 +31,6 @@ type acp struct {
 // request, so only the broker's count is used.
 func (acp) Reports() Accounting { return NoUsage }
 
-// baseURLVariables are those that each API's own client libraries read.
-var baseURLVariables = map[string]string{
-	"anthropic": "ANTHROPIC_BASE_URL", "google": "GOOGLE_GEMINI_BASE_URL", "openai": "OPENAI_BASE_URL",
-}
-
 // vendorConfig is what the agents that we know of would obey in a repository.
 // Any of them may be behind a program that we do not know.
 var vendorConfig = []string{".claude", ".mcp.json", ".codex", ".agents", ".gemini", ".opencode", "opencode.json", "opencode.jsonc", ".pi"}
@@ -128,7 +123,7 @@ func (a acp) setUp(r Request) (launch Launch, err error) {
 			}
 		}
 		if a.api != "" {
-			launch.Env = []string{baseURLVariables[a.api] + "=" + r.BaseURL, providers[a.api].KeyVariables[0] + "=" + r.Key}
+			launch.Env = []string{providers[a.api].URLVariables[0] + "=" + r.BaseURL, providers[a.api].KeyVariables[0] + "=" + r.Key}
 		}
 	}
 	return launch, err

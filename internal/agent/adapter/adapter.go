@@ -53,6 +53,10 @@ type Vendor struct {
 	BaseURL, KeyHeader, KeyScheme string
 	// KeyVariables may hold an API key, in order of preference.
 	KeyVariables []string
+	// URLVariables may hold the address that an exported key is for. The CLI's own comes first.
+	URLVariables []string
+	// VersionPath is what an exported address may end in, and BaseURL does not.
+	VersionPath string
 	// TokenVariables would give the CLI some other credential.
 	TokenVariables []string
 	// KeepsCeiling means that the CLI stops itself at a Request's Ceiling.

@@ -25,6 +25,7 @@ func (claude) Vendor() *Vendor {
 		BaseURL:        "https://api.anthropic.com",
 		KeyHeader:      "x-api-key",
 		KeyVariables:   []string{"ANTHROPIC_API_KEY"},
+		URLVariables:   providers["anthropic"].URLVariables,
 		TokenVariables: []string{"ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"},
 		KeepsCeiling:   true,
 		LoginArgs:      []string{"auth", "login"},
@@ -67,6 +68,7 @@ func (c claude) Prepare(r Request) (Launch, error) {
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 		"DISABLE_AUTOUPDATER=1",
 		"CLAUDE_CODE_DISABLE_AUTO_MEMORY=1",
+		"CLAUDE_CODE_DISABLE_ATTACHMENTS=1",      // or it acts on the prompt's @paths and keywords
 		"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1", // so that the first result is the last
 		"CLAUDE_CODE_MAX_RETRIES=3",              // the default spends three minutes on a wrong key
 	}
@@ -78,6 +80,10 @@ func (c claude) Prepare(r Request) (Launch, error) {
 	}
 	if r.Key != "" {
 		env = append(env, "ANTHROPIC_API_KEY="+r.Key)
+	}
+	if r.Key != "" && r.Ceiling > 0 {
+		// It looks at its budget between requests, so subagents side by side would each pass it.
+		env = append(env, "CLAUDE_CODE_MAX_TOOL_USE_CONCURRENCY=1")
 	}
 	var stdin io.Reader = strings.NewReader(r.Prompt)
 	if len(r.Images) > 0 {

@@ -25,6 +25,7 @@ func (codex) Vendor() *Vendor {
 		KeyHeader:      "Authorization",
 		KeyScheme:      "Bearer",
 		KeyVariables:   []string{"CODEX_API_KEY", "OPENAI_API_KEY"},
+		URLVariables:   providers["openai"].URLVariables,
 		TokenVariables: []string{"CODEX_ACCESS_TOKEN"},
 		LoginArgs:      []string{"login", "--device-auth"},
 		Login:          login.Format{File: "auth.json", Parse: parseCodexLogin},
@@ -41,7 +42,6 @@ check_for_update_on_startup = false
 web_search = "disabled"
 analytics.enabled = false
 feedback.enabled = false
-skills.include_instructions = false
 
 # The model's shell keeps our environment. A login shell would reset PATH.
 allow_login_shell = false
@@ -62,6 +62,12 @@ type codexVariables struct {
 	Projects   map[string]codexProject  `toml:"projects"`
 	Providers  map[string]codexProvider `toml:"model_providers"`
 	Servers    map[string]codexServer   `toml:"mcp_servers,omitempty"`
+	Skills     codexSkills              `toml:"skills"`
+}
+
+type codexSkills struct {
+	Listed   bool         `toml:"include_instructions"`
+	Disabled []codexSkill `toml:"config,omitempty"`
 }
 
 type codexServer struct {
@@ -107,6 +113,7 @@ func (codex) Prepare(r Request) (Launch, error) {
 		Projects:  map[string]codexProject{r.Dir: {Trust: "untrusted"}},
 		Providers: map[string]codexProvider{"landrail": provider},
 		Servers:   servers,
+		Skills:    codexSkills{Disabled: mentionedSkills(r.Prompt)},
 	})
 	if err != nil {
 		return Launch{}, err

@@ -8,6 +8,9 @@ import (
 	"strings"
 )
 
+// geminiMaxStdin is where Gemini CLI cuts its input, with only a warning.
+const geminiMaxStdin = 8 << 20
+
 // gemini runs Google's Gemini CLI.
 type gemini struct {
 	// asks keeps its approvals on, which a list of core tools would switch off.
@@ -74,6 +77,9 @@ var geminiEfforts = map[string]map[string]geminiThinking{
 func (g gemini) Prepare(r Request) (Launch, error) {
 	if r.Unconfined {
 		return Launch{}, errors.New("landrail runs gemini only with its own sandbox off, so not under `sandbox: none`; choose another agent")
+	}
+	if len(r.Prompt) > geminiMaxStdin {
+		return Launch{}, errors.New("gemini would cut the prompt at 8 MiB; shorten the goal, or choose another agent")
 	}
 	var settings geminiSettings
 	settings.Tools.Core = g.toolbox().allowed(r)

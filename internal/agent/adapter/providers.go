@@ -13,11 +13,50 @@ import (
 // providers are the model APIs that a CLI can be given a key for, by the name
 // that such CLIs put before a model's.
 var providers = map[string]Vendor{
-	"anthropic":  {BaseURL: "https://api.anthropic.com", KeyHeader: "x-api-key", KeyVariables: []string{"ANTHROPIC_API_KEY"}},
-	"google":     {BaseURL: "https://generativelanguage.googleapis.com", KeyHeader: "x-goog-api-key", KeyVariables: []string{"GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY"}},
-	"openai":     {BaseURL: "https://api.openai.com/v1", KeyHeader: "Authorization", KeyScheme: "Bearer", KeyVariables: []string{"OPENAI_API_KEY"}},
-	"openrouter": {BaseURL: "https://openrouter.ai/api/v1", KeyHeader: "Authorization", KeyScheme: "Bearer", KeyVariables: []string{"OPENROUTER_API_KEY"}},
-	"xai":        {BaseURL: "https://api.x.ai/v1", KeyHeader: "Authorization", KeyScheme: "Bearer", KeyVariables: []string{"XAI_API_KEY"}},
+	"anthropic": {
+		BaseURL: "https://api.anthropic.com", VersionPath: "/v1", KeyHeader: "x-api-key",
+		KeyVariables: []string{"ANTHROPIC_API_KEY"}, TokenVariables: []string{"ANTHROPIC_AUTH_TOKEN"},
+		// Claude Code takes a socket for an address too. We cannot, so it is refused.
+		URLVariables: []string{"ANTHROPIC_BASE_URL", "ANTHROPIC_API_BASE", "ANTHROPIC_API_URL", "ANTHROPIC_UNIX_SOCKET"},
+	},
+	"google": {
+		BaseURL: "https://generativelanguage.googleapis.com", VersionPath: "/v1beta", KeyHeader: "x-goog-api-key",
+		KeyVariables: []string{"GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY"},
+		URLVariables: []string{"GOOGLE_GEMINI_BASE_URL", "GEMINI_BASE_URL", "GEMINI_API_BASE"},
+	},
+	"openai": {
+		BaseURL: "https://api.openai.com/v1", KeyHeader: "Authorization", KeyScheme: "Bearer",
+		KeyVariables: []string{"OPENAI_API_KEY"},
+		URLVariables: []string{"OPENAI_BASE_URL", "OPENAI_API_BASE", "OPENAI_API_BASE_URL"},
+	},
+	"openrouter": {
+		BaseURL: "https://openrouter.ai/api/v1", KeyHeader: "Authorization", KeyScheme: "Bearer",
+		KeyVariables: []string{"OPENROUTER_API_KEY"},
+		URLVariables: []string{"OPENROUTER_BASE_URL", "OPENROUTER_API_BASE"},
+	},
+	"xai": {
+		BaseURL: "https://api.x.ai/v1", KeyHeader: "Authorization", KeyScheme: "Bearer",
+		KeyVariables: []string{"XAI_API_KEY"},
+		URLVariables: []string{"GROK_XAI_API_BASE_URL", "GROK_MODELS_BASE_URL", "XAI_BASE_URL", "XAI_API_BASE", "XAI_API_BASE_URL"},
+	},
+}
+
+// APIs describes each provider's API, in the order of their names.
+func APIs() (apis []Vendor) {
+	for _, name := range slices.Sorted(maps.Keys(providers)) {
+		apis = append(apis, providers[name])
+	}
+	return apis
+}
+
+// APIKeyVariables are those of KeyVariables that every client of the API reads, and not just one CLI.
+func (v *Vendor) APIKeyVariables() []string {
+	for _, api := range providers {
+		if api.BaseURL == v.BaseURL {
+			return api.KeyVariables
+		}
+	}
+	return nil
 }
 
 // A route is the provider of a profile's models, and who makes them. It is zero
