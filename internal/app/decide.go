@@ -80,6 +80,11 @@ func (a *App) rejectOrphan(ctx context.Context, id, note string) (*runreport.Rep
 	if note, err = h.optionalText("note", note, "landrail reject "+id+" --note TEXT"); err != nil {
 		return nil, err
 	}
+	if run.State().Landing != nil && run.State().Status == loop.StatusAccepted { // there is nowhere left to land
+		if err := h.abandonLanding(ctx); err != nil {
+			return nil, err
+		}
+	}
 	if err := run.Record(ctx, loop.Rejected{Note: note}); err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/landrail/landrail/internal/config"
@@ -11,6 +12,7 @@ import (
 	"github.com/landrail/landrail/internal/land"
 	"github.com/landrail/landrail/internal/loop"
 	"github.com/landrail/landrail/internal/runreport"
+	"github.com/landrail/landrail/internal/step"
 )
 
 // A LandRequest names each action that may be taken. With none, Land only
@@ -28,6 +30,14 @@ type LandRequest struct {
 func (a *App) Land(ctx context.Context, id string, request LandRequest, progress Progress) (*runreport.Report, error) {
 	var notices []string
 	report, err := a.change(ctx, id, "land", progress, func(h *held) (err error) {
+		if err := h.refuseOverEdits(ctx); err != nil {
+			return err
+		}
+		if request.differsFrom(h.State()) {
+			if err := h.giveUpLanding(ctx); err != nil {
+				return err
+			}
+		}
 		repo := a.lander(h, request.Interactive)
 		if err := request.check(h.State()); err != nil {
 			return err
@@ -49,15 +59,42 @@ func (a *App) Land(ctx context.Context, id string, request LandRequest, progress
 }
 
 func (a *App) lander(h *held, interactive bool) *land.Repo {
-	root := h.State().Terms.Root
-	repo := land.Open(a.host(root), root, h.performer.Repo.Store())
-	if h.State().Terms.Base.Plain {
+	terms := h.State().Terms
+	repo := land.Open(a.host(terms.Root), terms.Root, h.performer.Repo.Store())
+	repo.UserPath(a.env.Get("PATH"))
+	if terms.Base.Plain {
 		repo.Plain(h.performer.Repo.GitDir())
 	}
+	if terms.InPlace || terms.Base.Dirty || terms.Base.Filtered != "" {
+		repo.KeepUnstored()
+	}
+	distrust(repo, h.State())
 	if interactive {
 		repo.Interactive()
 	}
 	return repo
+}
+
+// distrust tells repo which of the agent's trees may be in the checkout already.
+func distrust(repo *land.Repo, state loop.State) {
+	switch base := state.Terms.Base.Tree; {
+	case state.Landing != nil:
+		repo.Distrust(base, state.Landing.Tree)
+	case state.Terms.InPlace:
+		repo.Distrust(base, cmp.Or(state.Mirrored, base))
+	}
+}
+
+// differsFrom reports whether the request asks for another landing than the one that has begun.
+func (r LandRequest) differsFrom(state loop.State) bool {
+	begun := state.Landing
+	switch {
+	case begun == nil, !r.Commit && !r.Apply:
+		return false
+	case r.Rebase, r.Apply != (begun.Commit == ""):
+		return true
+	}
+	return r.Commit && (cmp.Or(r.Branch, state.Terms.Base.Branch) != begun.Branch || r.Message != "" && r.Message != begun.Message)
 }
 
 // check refuses flags that do not go together, before any of them acts.
@@ -114,6 +151,7 @@ func (a *App) land(ctx context.Context, h *held, repo *land.Repo, request LandRe
 	if err := state.MayPublish(); err != nil {
 		return err
 	}
+	distrust(repo, state)
 	var notesErr error // a forge that turns notes away must not cost the pull request
 	if request.Push {
 		remote, err := repo.Push(ctx, state.Landing.Branch, state.Landing.Commit)
@@ -181,30 +219,48 @@ func preview(ctx context.Context, state loop.State, repo *land.Repo) ([]string, 
 
 // skippedHooks names the hooks that git itself would have run for these actions.
 func skippedHooks(ctx context.Context, repo *land.Repo, request LandRequest, state loop.State) (notices []string, err error) {
-	var hooks []string
+	var events, skipped []string
 	if request.Commit {
-		if hooks, err = repo.Hooks(ctx); err != nil {
-			return nil, err
-		}
-		hook := state.Hook()
-		if merge := state.Rebased; merge != nil && hook.Command != "" && len(merge.Results) > 0 {
-			hook = merge.Results[len(merge.Results)-1]
-		}
-		if len(hooks) > 0 && hooks[0] == "pre-commit" && hook.Result == loop.Passed {
-			hooks, notices = hooks[1:], []string{"the pre-commit hook passed in the sandbox, and did not run again"}
-		}
+		events = append(events, land.CommitEvents...)
 	}
 	if request.Push {
-		hook, err := repo.PushHook(ctx)
-		if err != nil {
-			return nil, err
-		}
-		if hook != "" {
-			hooks = append(hooks, "pre-push")
+		events = append(events, land.PushEvents...)
+	}
+	if len(events) == 0 {
+		return nil, nil
+	}
+	hooks, err := repo.Hooks(ctx, events...)
+	if err != nil {
+		return nil, err
+	}
+	for _, hook := range hooks {
+		if hook.Event == "pre-commit" && hookPassed(state, hookCheck(state.Terms.Root, hook, "")) {
+			notices = append(notices, fmt.Sprintf("the %s hook passed in the sandbox, and did not run again", hook))
+		} else {
+			skipped = append(skipped, hook.String())
 		}
 	}
-	if len(hooks) == 0 {
+	if len(skipped) == 0 {
 		return notices, nil
 	}
-	return append(notices, "the repository's hooks did not run: "+strings.Join(hooks, ", ")), nil
+	return append(notices, "the repository's hooks did not run: "+strings.Join(skipped, ", ")), nil
+}
+
+func hookCheck(root string, hook land.Hook, mode config.Hooks) config.Check {
+	if hook.Path == "" {
+		return step.ConfiguredHookCheck(hook.Name, hook.Command, mode)
+	}
+	return step.HookCheck(root, hook.Path, mode)
+}
+
+// hookPassed reports whether a hook's check passed on the tree that landed.
+func hookPassed(state loop.State, hook config.Check) bool {
+	var results []loop.CheckResult
+	if merge := state.Rebased; merge != nil && state.Landing != nil && merge.Candidate.Tree == state.Landing.Tree {
+		results = merge.Results
+	} else if checks := state.Checks(); checks != nil {
+		results = checks.Results
+	}
+	i := slices.IndexFunc(state.Terms.Checks, func(check config.Check) bool { return check.Hook == hook.Hook && check.Run == hook.Run })
+	return i >= 0 && i < len(results) && results[i].Result == loop.Passed
 }

@@ -156,9 +156,43 @@ func (h *held) finishLanding(ctx context.Context, repo *land.Repo) error {
 	case err == nil:
 		return h.Record(ctx, loop.Landed{})
 	case fault.From(err).Code.Exit() == fault.ExitRefused: // a refusal has changed nothing
-		return cmp.Or(os.Remove(h.app.runEvidence(state.Run)), h.Record(ctx, loop.Abandoned{}), err)
+		return cmp.Or(h.abandonLanding(ctx), err)
 	}
 	return h.redacted(err, "landrail resume "+state.Run)
+}
+
+// giveUpLanding forgets a landing that began and changed nothing, so that the
+// run can be rejected, revised or landed another way. One that took effect stays.
+func (h *held) giveUpLanding(ctx context.Context) error {
+	state := h.State()
+	if state.Landing == nil || state.Status != loop.StatusAccepted {
+		return nil
+	}
+	repo, landing := h.app.lander(h, false), state.Landing
+	var landed bool
+	var err error
+	if landing.Commit == "" {
+		landed, err = repo.Applied(ctx, landing.From, landing.Tree)
+	} else {
+		landed, err = repo.Advanced(ctx, landing.Branch, landing.Commit)
+	}
+	if err != nil {
+		return h.redacted(err, "landrail resume "+state.Run)
+	} else if landed {
+		return nil
+	}
+	return h.abandonLanding(ctx)
+}
+
+func (h *held) abandonLanding(ctx context.Context) error {
+	// There may be no evidence, or no folder that could hold any.
+	path := h.app.runEvidence(h.State().Run)
+	if info, err := os.Lstat(path); err == nil && !info.IsDir() {
+		if err := os.Remove(path); err != nil {
+			return err
+		}
+	}
+	return h.Record(ctx, loop.Abandoned{})
 }
 
 func branchFlag(branch string) string {

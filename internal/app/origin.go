@@ -106,6 +106,7 @@ func (a *App) InitRepo(ctx context.Context, interactive bool) error {
 		return err
 	}
 	lander := land.Open(a.host(root), root, "")
+	lander.UserPath(a.env.Get("PATH"))
 	if interactive {
 		lander.Interactive()
 	}

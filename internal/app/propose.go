@@ -17,7 +17,6 @@ import (
 	"github.com/landrail/landrail/internal/plain"
 	"github.com/landrail/landrail/internal/prompt"
 	"github.com/landrail/landrail/internal/sandbox"
-	"github.com/landrail/landrail/internal/step"
 	"github.com/landrail/landrail/internal/toolchain"
 	"github.com/landrail/landrail/internal/workspace"
 )
@@ -237,14 +236,14 @@ func personsText(what, text, example string) (string, error) {
 	return strings.TrimSpace(text), nil
 }
 
-// takeHook makes the repository's pre-commit hook the last check.
+// takeHook makes the repository's pre-commit hooks the last checks.
 func (a *App) takeHook(ctx context.Context, terms *loop.Terms, mode config.Hooks) error {
 	if terms.Base.Plain || terms.Kind == loop.KindQuestion {
 		return nil
 	}
-	hook, err := land.Open(a.host(terms.Root), terms.Root, "").PreCommitHook(ctx)
-	if hook != "" {
-		terms.Checks = append(terms.Checks, step.HookCheck(terms.Root, hook, cmp.Or(mode, config.HooksAuto)))
+	hooks, err := land.Open(a.host(terms.Root), terms.Root, "").Hooks(ctx, "pre-commit")
+	for _, hook := range hooks {
+		terms.Checks = append(terms.Checks, hookCheck(terms.Root, hook, cmp.Or(mode, config.HooksAuto)))
 	}
 	return err
 }

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/landrail/landrail/internal/engine"
@@ -195,7 +196,10 @@ func (a *App) work(ctx context.Context, run *engine.Run, request string, progres
 				a.announce(ctx, question.Run)
 			}
 		}
-		if err = h.awaitHome(ctx, request); err == nil {
+		if err = h.awaitHome(ctx, request); err == nil && slices.Contains([]string{"reject", "revise", "open", "restore"}, request) {
+			err = h.giveUpLanding(ctx)
+		}
+		if err == nil {
 			err = do(h)
 		}
 		err = errors.Join(err, h.performer.Close())

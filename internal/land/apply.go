@@ -18,6 +18,16 @@ type receipt struct {
 	Merged  map[string]string // fingerprints by path
 }
 
+func (t *turn) receiptPath(from, to string) string {
+	return filepath.Join(t.store, "applied", from+"-"+to)
+}
+
+func (t *turn) readReceipt(from, to string) (receipt, error) {
+	done := receipt{Version: formatVersion, Merged: map[string]string{}}
+	_, err := readRecord(t.receiptPath(from, to), &done, &done.Version)
+	return done, err
+}
+
 // Apply makes the change from one tree to another in the working files at the
 // root, and leaves the index and every ref alone. A file that has moved on gets
 // a three-way merge. Every file changes or none does; a second call changes
@@ -27,6 +37,7 @@ func (r *Repo) Apply(ctx context.Context, fromTree, toTree string) error {
 		return err
 	}
 	return failed(r.inTurn(ctx, func(t *turn) error {
+		t.applying = []string{fromTree, toTree}
 		if err := t.recover(ctx); err != nil {
 			return err
 		}
@@ -42,9 +53,8 @@ func (r *Repo) Apply(ctx context.Context, fromTree, toTree string) error {
 }
 
 func (t *turn) apply(ctx context.Context, c checkout, from, to string) error {
-	receiptPath := filepath.Join(t.store, "applied", from+"-"+to)
-	done := receipt{Version: formatVersion, Merged: map[string]string{}}
-	if _, err := readRecord(receiptPath, &done, &done.Version); err != nil {
+	done, err := t.readReceipt(from, to)
+	if err != nil {
 		return err
 	}
 	files, err := t.planApply(ctx, c, from, to, done)
@@ -73,7 +83,7 @@ func (t *turn) apply(ctx context.Context, c checkout, from, to string) error {
 		}
 	}
 	if len(done.Merged) > 0 {
-		err = writeRecord(receiptPath, &done)
+		err = writeRecord(t.receiptPath(from, to), &done)
 	}
 	if err == nil {
 		j.Swaps = swaps
@@ -115,7 +125,7 @@ func (t *turn) planApply(ctx context.Context, c checkout, from, to string, done 
 
 // merge combines the user's and the change's edits to one file, as git stores it.
 func (t *turn) merge(ctx context.Context, c checkout, f file) (entry, error) {
-	if !f.from.regular() || !f.found.regular() || !f.to.regular() {
+	if f.opaque || !f.from.regular() || !f.found.regular() || !f.to.regular() {
 		return absent, c.overwrite(f)
 	}
 	merged := f.found

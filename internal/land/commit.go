@@ -86,11 +86,18 @@ func (t *turn) commitTree(ctx context.Context, tree, parent, message string) (st
 	if err != nil {
 		return "", err
 	}
-	args := []string{"-c", "i18n.commitEncoding=UTF-8", "commit-tree", tree, "-p", parent, "-F", t.temp("message")}
+	in, args := t.asking().Config("i18n.commitEncoding=UTF-8"), []string{"commit-tree", tree, "-p", parent, "-F", t.temp("message")}
 	if signed != "true" {
-		return t.gitAsking(ctx, signTimeout, args...)
+		return t.ask(ctx, in, signTimeout, args...)
 	}
-	commit, err := t.gitAsking(ctx, signTimeout, append(args, "-S")...) // commit-tree ignores the setting
+	signers, err := t.commandsOf(ctx, t.root, signerKeys)
+	if err != nil {
+		return "", err
+	}
+	if in, err = t.safeGit(ctx, in, t.root, signers); err != nil {
+		return "", err
+	}
+	commit, err := t.ask(ctx, in, signTimeout, append(args, "-S")...) // commit-tree ignores the setting
 	if err != nil && ctx.Err() == nil {
 		return "", fault.New(fault.LandFailed, "the commit could not be signed, so nothing landed; "+
 			"unlock the key or land from a terminal, and test signing with the command below: %w", err).

@@ -3,6 +3,7 @@ package land
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/landrail/landrail/internal/fault"
@@ -91,11 +92,12 @@ func TestNoHookRunsAndHooksNamesThem(t *testing.T) {
 		must(t, err)
 		equal(t, "", f.sh(`touch ~/ran; cat ~/ran`))
 
-		names, err := f.Hooks(t.Context())
+		hooks, err := f.Hooks(t.Context(), slices.Concat(CommitEvents, PushEvents)...)
 		must(t, err)
-		equal(t, []string{"pre-commit", "commit-msg"}, names)
-		hook, err := f.PushHook(t.Context())
-		must(t, err)
-		equal(t, filepath.Join(f.root, dir, "pre-push"), hook)
+		var want []Hook
+		for _, event := range []string{"pre-commit", "commit-msg", "pre-push"} {
+			want = append(want, Hook{Event: event, Path: filepath.Join(f.root, dir, event)})
+		}
+		equal(t, want, hooks)
 	}
 }

@@ -2,13 +2,19 @@ package land
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/landrail/landrail/internal/fault"
 	"github.com/landrail/landrail/internal/git"
+	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/shell"
 )
 
 // A candidate holds a file that has a filter as the agent wrote it, so that the
@@ -28,20 +34,29 @@ func (t *turn) checkFilters(ctx context.Context, tree string, changes []change) 
 	if err := draft.Run(ctx, "read-tree", tree); err != nil {
 		return err
 	}
-	fields, err := draft.Stdin(terminated(paths)).Fields(ctx, "check-attr", "--cached", "-z", "--stdin", "filter")
+	// The change may add or remove an attribute, so both its own and the checkout's count.
+	inTree, err := filtersOf(ctx, draft, paths, "--cached")
 	if err != nil {
 		return err
 	}
-	for answer := range slices.Chunk(fields, 3) {
-		path, filter := answer[0], answer[2]
-		if filter == "unspecified" || filter == "unset" {
+	inCheckout, err := filtersOf(ctx, draft, paths)
+	if err != nil {
+		return err
+	}
+	for _, path := range paths {
+		filter := cmp.Or(inTree[path], inCheckout[path])
+		if filter == "" {
 			continue
 		}
-		if clean, err := isClean(ctx, draft, filter, path, ids[path]); err != nil {
-			return err
-		} else if !clean {
-			return fault.New(fault.CheckoutConflict, "nothing landed: %q has to pass through your git filter %q; apply the change, then add and commit it with git", path, filter).
-				Then("landrail land --apply")
+		if isClean, why := t.isClean(ctx, filter, path, ids[path]); ctx.Err() != nil {
+			return ctx.Err()
+		} else if !isClean {
+			var cause string
+			if why != nil {
+				cause = fmt.Sprintf(", which did not run (%v)", why)
+			}
+			return fault.New(fault.CheckoutConflict, "nothing landed: %q has to pass through your git filter %q%s; "+
+				"apply the change, then add and commit it with git", path, filter, cause).Then("landrail land --apply")
 		}
 	}
 	return nil
@@ -49,17 +64,139 @@ func (t *turn) checkFilters(ctx context.Context, tree string, changes []change) 
 
 // isClean reports whether a filter would leave a blob as it is. LFS is not
 // asked: it may be absent, and it writes in .git.
-func isClean(ctx context.Context, draft git.Runner, filter, path, id string) (bool, error) {
-	content, err := draft.Output(ctx, "cat-file", "blob", id)
+func (t *turn) isClean(ctx context.Context, filter, path, id string) (bool, error) {
+	content, err := os.CreateTemp(t.scratch, "blob")
 	if err != nil {
 		return false, err
 	}
-	if filter == "lfs" {
-		_, isPointer, err := git.ReadPointer(bytes.NewReader(content))
-		return isPointer || len(content) == 0, err
+	defer os.Remove(content.Name())
+	defer content.Close()
+	if err := t.draft(t.root).Stream(ctx, content, "cat-file", "blob", id); err != nil {
+		return false, err
 	}
-	cleaned, err := draft.Stdin(bytes.NewReader(content)).Line(ctx, "hash-object", "--stdin", "--path", path)
+	size, err := content.Seek(0, io.SeekCurrent)
+	if err != nil {
+		return false, err
+	}
+	blob := io.NewSectionReader(content, 0, size)
+	if filter == "lfs" {
+		_, isPointer, err := git.ReadPointer(blob)
+		return isPointer || size == 0, err
+	}
+	cleaned, err := t.cleanID(ctx, t.root, filter, path, blob)
 	return cleaned == id, err
+}
+
+// cleanID returns the id that git add would give content. It fails unless the filter has done its work.
+func (t *turn) cleanID(ctx context.Context, dir, filter, path string, content io.Reader) (string, error) {
+	f, err := t.filtering(ctx, dir, clean, filter)
+	if err != nil {
+		return "", err
+	}
+	// Git takes the attributes from the working files, which need not have the change's.
+	seen, err := filtersOf(ctx, f.Env("GIT_INDEX_FILE="+t.temp("no-index")), []string{path})
+	switch {
+	case err != nil:
+		return "", err
+	case seen[path] == "":
+		if err := os.WriteFile(t.temp("attributes"), []byte("* filter="+filter+"\n"), 0o600); err != nil {
+			return "", err
+		}
+		f.Runner = f.Config("core.attributesFile=" + t.temp("attributes"))
+	case seen[path] != filter:
+		return "", fmt.Errorf("your checkout still gives the file the filter %q", seen[path])
+	}
+	return f.clean(ctx, content, "hash-object", "--stdin", "--path", path)
+}
+
+// clean runs a git command that cleans files, and fails if a filter lacks its program, whatever its status.
+func (f filtering) clean(ctx context.Context, stdin io.Reader, args ...string) (string, error) {
+	for _, programs := range f.lost {
+		if len(programs) > 0 {
+			return "", fmt.Errorf("it cannot find %s", strings.Join(programs, " or "))
+		}
+	}
+	command, err := f.Stdin(stdin).Command(ctx, args...)
+	if err != nil {
+		return "", err
+	}
+	stderr := proc.NewTail(8 << 10)
+	command.Stderr = stderr
+	out, err := proc.Output(ctx, command)
+	if line := shell.LostProgramLine(stderr.String()); line != "" && len(f.lost) > 0 {
+		return "", fmt.Errorf("it said %q", line)
+	} else if err != nil {
+		return "", fmt.Errorf("%w: %s", err, strings.TrimSpace(stderr.String()))
+	}
+	return string(bytes.TrimSpace(out)), nil
+}
+
+// KeepUnstored makes a landing treat as the user's edits even those parts of a
+// file that their clean filter drops, and that git would therefore overwrite.
+func (r *Repo) KeepUnstored() { r.keepUnstored = true }
+
+// matchFiltered recognises the working files that are a side of their change
+// once their filter is allowed for. It marks those that cannot be merged.
+func (t *turn) matchFiltered(ctx context.Context, c checkout, files []file) error {
+	var paths []string
+	for _, f := range files {
+		if f.found.regular() && f.found.id != f.from.id && f.found.id != f.to.id {
+			paths = append(paths, f.path)
+		}
+	}
+	found, err := t.driversOf(ctx, c.Dir)
+	if err != nil {
+		return err
+	}
+	filters, err := found.of(ctx, t.draft(c.Dir), paths)
+	for i, f := range files {
+		if files[i].filter = filters[f.path]; files[i].filter != "" && err == nil {
+			err = t.matchSide(ctx, c, &files[i])
+		}
+	}
+	return err
+}
+
+func (t *turn) matchSide(ctx context.Context, c checkout, f *file) error {
+	smudging, err := t.filtering(ctx, c.Dir, smudge, f.filter)
+	if err != nil {
+		return err
+	}
+	unfiltered, err := t.unfiltered(ctx, c.Dir)
+	if err != nil {
+		return err
+	}
+	digest := func(in git.Runner, side entry) string {
+		sum := sha256.New()
+		if !side.regular() || in.Stream(ctx, sum, "cat-file", "--filters", "--path="+f.path, side.id) != nil {
+			return "none"
+		}
+		return fmt.Sprintf(" %x", sum.Sum(nil))
+	}
+	old := digest(smudging.Runner, f.from)
+	if strings.HasSuffix(f.print, old) {
+		f.found.id = f.from.id
+		return nil
+	}
+	if strings.HasSuffix(f.print, digest(smudging.Runner, f.to)) {
+		f.found.id = f.to.id
+		return nil
+	}
+	// Merging plain text with ciphertext, or two ciphertexts, would destroy the user's edit.
+	f.opaque = old != digest(unfiltered, f.from)
+	if t.keepUnstored {
+		return nil
+	}
+	content, err := os.Open(filepath.Join(c.Dir, f.path))
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	// If the filter fails, the file counts as edited.
+	if id, err := t.cleanID(ctx, c.Dir, f.filter, f.path, content); err == nil && (id == f.from.id || id == f.to.id) {
+		f.found.id, f.opaque = id, false
+	}
+	return nil
 }
 
 // matchBytes recognises the working files that are a side of their change byte

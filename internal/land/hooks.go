@@ -4,53 +4,65 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
+
+	"github.com/landrail/landrail/internal/git"
 )
 
-var commitHooks = []string{"pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"}
+// The events at which git itself would run hooks for a commit, and for a push.
+var (
+	CommitEvents = []string{"pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"}
+	PushEvents   = []string{"pre-push"}
+)
 
-// Hooks names the hooks that a plain git commit would have run, and Commit does not.
-func (r *Repo) Hooks(ctx context.Context) ([]string, error) {
-	dir, err := r.hooksDir(ctx)
+// A Hook is a program that git would run, and this package does not.
+type Hook struct {
+	Event string
+	// Path is the file of a hook in the hooks' folder.
+	Path string
+	// Name and Command are those of a hook in git's configuration.
+	Name, Command string
+}
+
+// String is the event, with the name of a configured hook.
+func (h Hook) String() string {
+	if h.Path != "" {
+		return h.Event
+	}
+	return h.Event + " (" + h.Name + ")"
+}
+
+// Hooks returns the hooks of these events, in the order in which git would run them.
+func (r *Repo) Hooks(ctx context.Context, events ...string) (hooks []Hook, err error) {
+	settings, err := r.git(r.root).Settings(ctx, git.HookKeys)
 	if err != nil {
 		return nil, failed(err, "find the hooks")
 	}
-	var names []string
-	for _, name := range commitHooks {
-		if executable(filepath.Join(dir, name)) {
-			names = append(names, name)
+	dir, err := r.hooksDir(ctx, settings)
+	if err != nil {
+		return nil, failed(err, "find the hooks")
+	}
+	for _, event := range events {
+		for _, hook := range git.ConfiguredHooks(settings, event) {
+			hooks = append(hooks, Hook{Event: event, Name: hook.Name, Command: hook.Command})
+		}
+		if path := filepath.Join(dir, event); executable(path) {
+			hooks = append(hooks, Hook{Event: event, Path: path})
 		}
 	}
-	return names, nil
+	return hooks, nil
 }
 
-// PreCommitHook returns the path of the pre-commit hook, or "".
-func (r *Repo) PreCommitHook(ctx context.Context) (string, error) { return r.hook(ctx, "pre-commit") }
-
-// PushHook returns the path of the pre-push hook, which Push does not run, or "".
-func (r *Repo) PushHook(ctx context.Context) (string, error) { return r.hook(ctx, "pre-push") }
-
-func (r *Repo) hook(ctx context.Context, name string) (string, error) {
-	dir, err := r.hooksDir(ctx)
-	if hook := filepath.Join(dir, name); err == nil && executable(hook) {
-		return hook, nil
-	}
-	return "", failed(err, "find the hooks")
-}
-
-func (r *Repo) hooksDir(ctx context.Context) (string, error) {
-	values, err := r.git(r.root).Fields(ctx, "config", "-z", "--type=path", "--get-all", "core.hooksPath")
-	if err != nil {
-		return "", err
-	}
-	if len(values) < 2 { // the last value is the one by which package git switches hooks off
+func (r *Repo) hooksDir(ctx context.Context, settings []git.Setting) (string, error) {
+	if !slices.ContainsFunc(settings, func(s git.Setting) bool { return s.Key == "core.hookspath" }) {
 		common, err := r.commonDir(ctx)
 		return filepath.Join(common, "hooks"), err
 	}
-	dir := values[len(values)-2]
+	dir, err := r.git(r.root).PathSetting(ctx, "core.hooksPath")
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(r.root, dir)
 	}
-	return dir, nil
+	return dir, err
 }
 
 func executable(path string) bool {

@@ -98,7 +98,13 @@ func (c checkout) remove(names ...string) error {
 }
 
 // editIndex lets edit change a copy of the locked index, then gives the copy a name.
-func (t *turn) editIndex(c checkout, name string, edit func(git.Runner) error) error {
+// Git rereads files as it writes an index, and they may be the agent's by now. So
+// it starts nothing but the filters that keep names.
+func (t *turn) editIndex(ctx context.Context, c checkout, name string, keep []string, edit func(git.Runner) error) error {
+	filters, err := t.driversOf(ctx, c.Dir)
+	if err != nil {
+		return err
+	}
 	if err := c.remove(draftIndex, draftIndex+".lock"); err != nil {
 		return err
 	}
@@ -106,7 +112,8 @@ func (t *turn) editIndex(c checkout, name string, edit func(git.Runner) error) e
 	if err := copyFile(c.gitPath(indexFile), c.gitPath(draftIndex)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if err := edit(t.git(c.Dir).Env("GIT_INDEX_FILE=" + c.gitPath(draftIndex))); err != nil {
+	in := filters.only(t.git(c.Dir), keep...).Env("GIT_INDEX_FILE="+c.gitPath(draftIndex), noTransport)
+	if err := edit(in); err != nil {
 		return err
 	}
 	t.pause()
@@ -129,11 +136,9 @@ func (t *turn) prepareIndex(ctx context.Context, c checkout, index map[string]in
 			}
 		}
 	}
-	return t.editIndex(c, pendingIndex, func(in git.Runner) error {
+	return t.editIndex(ctx, c, pendingIndex, nil, func(in git.Runner) error {
 		// In a sparse index, git 2.39 silently drops a new entry below a folded folder.
 		in = in.Config("index.sparse=false")
-		// Writing an index rereads files whose times are in doubt, which must not need git-lfs.
-		in = in.Config("filter.lfs.process=", "filter.lfs.clean=", "filter.lfs.required=false")
 		if err := setEntries(ctx, in, due); err != nil || len(skipped) == 0 {
 			return err
 		}
@@ -148,7 +153,7 @@ func (t *turn) installIndex(ctx context.Context, c checkout) error {
 		return err
 	}
 	// Only a cache, which the next git status would fill too; but git diff-index would not.
-	_ = t.editIndex(c, indexFile, func(in git.Runner) error {
+	_ = t.editIndex(ctx, c, indexFile, t.standardFilters(ctx, c.Dir), func(in git.Runner) error {
 		return in.Run(ctx, "update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh")
 	})
 	return nil

@@ -4,6 +4,8 @@ import (
 	"context"
 	"path/filepath"
 
+	"github.com/landrail/landrail/internal/fault"
+	"github.com/landrail/landrail/internal/git"
 	"github.com/landrail/landrail/internal/proc"
 )
 
@@ -23,9 +25,28 @@ func (r *Repo) Init(ctx context.Context) (unborn bool, err error) {
 
 // FirstCommit commits these files of the root, with whatever the user has staged.
 func (r *Repo) FirstCommit(ctx context.Context, paths []string) error {
-	err := r.git(r.root).Stdin(terminated(paths)).Run(ctx, "update-index", "--add", "-z", "--stdin")
-	if err == nil {
-		_, err = r.gitAsking(ctx, signTimeout, "commit", "-q", "--allow-empty", "-m", "First commit")
+	found, err := r.readDrivers(ctx, r.root)
+	if err != nil {
+		return failed(err, "read the filters")
+	}
+	filters, err := found.of(ctx, r.git(r.root), paths)
+	if err != nil {
+		return failed(err, "read the filters")
+	}
+	cleaning := r.enable(r.asking(), found, r.root, r.filterPath(ctx, r.root), clean, namesOf(filters))
+	// A trial comes first, so that nothing unfiltered is left in the index.
+	if len(filters) > 0 {
+		var quoted []string
+		for path := range filters {
+			quoted = append(quoted, git.Quote(path))
+		}
+		if _, err := cleaning.clean(ctx, git.Terminated(quoted, "\n"), "hash-object", "--stdin-paths"); err != nil {
+			return fault.New(fault.LandFailed, "no first commit was made, because a git filter did not run: %w", err).
+				Then("git config --get-regexp ^filter")
+		}
+	}
+	if err = cleaning.Stdin(terminated(paths)).Run(ctx, "update-index", "--add", "-z", "--stdin"); err == nil {
+		_, err = r.ask(ctx, cleaning.Runner, signTimeout, "commit", "-q", "--allow-empty", "-m", "First commit")
 	}
 	return failed(err, "make the first commit")
 }

@@ -22,12 +22,21 @@ import (
 
 const heads = "refs/heads/"
 
+// noTransport keeps a partial clone from fetching, and so from starting ssh or a credential helper.
+const noTransport = "GIT_ALLOW_PROTOCOL="
+
 // A Repo is a user's repository, with the private store that candidates come from.
 type Repo struct {
 	host        proc.Env
 	root, store string
 	interactive bool
 	location    []string // where git finds a plain folder's git folder
+
+	userPath     string   // see UserPath
+	keepUnstored bool     // see KeepUnstored
+	base         string   // see Distrust
+	distrusted   []string // see Distrust
+
 	// pause is called between the writes of a landing. Tests die or interfere there.
 	pause func()
 }

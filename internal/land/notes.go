@@ -151,8 +151,7 @@ func (t *turn) pushNotes(ctx context.Context, target, commit string) (rejected b
 		return false, err
 	}
 	if added {
-		report, err := t.gitAsking(ctx, pushTimeout,
-			"push", "--porcelain", "--no-verify", "--no-follow-tags", "--recurse-submodules=no", "--", target, RemoteNotesRef+":"+NotesRef)
+		report, err := t.push(ctx, target, RemoteNotesRef+":"+NotesRef)
 		if match := rejectedRef.FindStringSubmatch(report); match != nil && err != nil {
 			return true, fmt.Errorf("%s: %w", match[1], err)
 		} else if err != nil {
@@ -175,14 +174,13 @@ func (t *turn) fetchNotes(ctx context.Context, target string) error {
 		}
 	}
 	const noSuchRef = 2
-	if _, err := t.gitAsking(ctx, pushTimeout, "ls-remote", "--exit-code", "--", target, NotesRef); proc.ExitCode(err) == noSuchRef {
+	if err := t.reach(ctx, "ls-remote", "--exit-code", "--", target, NotesRef); proc.ExitCode(err) == noSuchRef {
 		return git.Run(ctx, "update-ref", "-d", RemoteNotesRef)
 	} else if err != nil {
 		return err
 	}
-	_, err := t.gitAsking(ctx, pushTimeout, "fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-auto-gc",
+	return t.reach(ctx, "fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-auto-gc",
 		"--recurse-submodules=no", "--refmap=", "--", target, "+"+NotesRef+":"+RemoteNotesRef)
-	return err
 }
 
 // shareNotes copies the notes of tip and its ancestors to RemoteNotesRef.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -19,14 +18,32 @@ const (
 	pullRequestTimeout = 2 * time.Minute
 )
 
-// outside returns a command that runs in the checkout with the user's credentials.
-func (r *Repo) outside(args ...string) proc.Command {
-	return proc.Command{Args: args, Dir: r.root, Env: r.host.Operational().With(git.Credentials(r.host)...)}
+// outside returns a command that runs in dir with the user's credentials.
+func (r *Repo) outside(dir string, args ...string) proc.Command {
+	return proc.Command{Args: args, Dir: dir, Env: git.WithoutHooks(r.host.Operational().With(git.Credentials(r.host)...))}
 }
 
-// gitAsking runs a git command that may want a passphrase or a password.
-func (r *Repo) gitAsking(ctx context.Context, timeout time.Duration, args ...string) (string, error) {
-	command := r.outside(slices.Concat([]string{"git", "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"}, args)...)
+// asking is git for a command that may want a passphrase or a password.
+func (r *Repo) asking() git.Runner {
+	return git.User(r.host, r.root).Env(git.Credentials(r.host)...)
+}
+
+// transport is asking for a command that reaches a remote.
+func (t *turn) transport(ctx context.Context) (git.Runner, error) {
+	commands, err := t.transportCommands(ctx)
+	if err != nil {
+		return git.Runner{}, err
+	}
+	return t.safeGit(ctx, t.asking(), t.root, commands)
+}
+
+// ask runs a command of asking's, on the terminal if there is one.
+func (r *Repo) ask(ctx context.Context, in git.Runner, timeout time.Duration, args ...string) (string, error) {
+	command, err := in.Command(ctx, args...)
+	if err != nil {
+		return "", err
+	}
+	command.Env = command.Env.Without("LC_ALL").With(r.host.Only("LC_ALL")...) // a passphrase is typed in the user's locale
 	if !r.interactive {
 		return unattended(ctx, timeout, command)
 	}

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"github.com/landrail/landrail/internal/fault"
 	"github.com/landrail/landrail/internal/plain"
 )
@@ -44,7 +46,7 @@ func (r *Repo) PullRequest(ctx context.Context, request PullRequest) (url string
 		return "", err
 	}
 	title := plain.Line(request.Title)
-	command := r.outside(request.Command...)
+	command := r.outside(r.root, request.Command...)
 	next := "landrail land --pull-request"
 	if len(request.Command) == 0 {
 		command.Args = []string{"gh", "pr", "create", "--base=" + request.Base, "--head=" + request.Head, "--title=" + title, "--body-file=-"}
@@ -53,7 +55,17 @@ func (r *Repo) PullRequest(ctx context.Context, request PullRequest) (url string
 	command.Stdin = strings.NewReader(request.Body)
 	command.Env = command.Env.With("LANDRAIL_BASE="+request.Base, "LANDRAIL_HEAD="+request.Head, "LANDRAIL_TITLE="+title,
 		"GH_PROMPT_DISABLED=1", "GH_NO_UPDATE_NOTIFIER=1")
-	out, err := unattended(ctx, pullRequestTimeout, command)
+	var out string
+	if len(request.Command) == 0 || r.base == "" {
+		out, err = unattended(ctx, pullRequestTimeout, command)
+	} else {
+		err = r.inTurn(ctx, func(t *turn) (err error) {
+			if command.Dir, err = t.safeDir(ctx, r.root, []string{shellescape.QuoteCommand(request.Command)}); err == nil {
+				out, err = unattended(ctx, pullRequestTimeout, command)
+			}
+			return err
+		})
+	}
 	switch {
 	case err == nil:
 		for _, address := range webAddress.FindAllString(plain.Text(out), -1) {

@@ -3,7 +3,6 @@ package land
 import (
 	"context"
 	"net/url"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -39,10 +38,12 @@ func (r *Repo) Push(ctx context.Context, branch, commit string) (remote string, 
 	}
 	refspec := commit + ":" + heads + branch
 	var report string
-	if err = r.pushLFS(ctx, target, commit); err == nil {
-		report, err = r.gitAsking(ctx, pushTimeout,
-			"push", "--porcelain", "--no-verify", "--no-follow-tags", "--recurse-submodules=no", "--", target, refspec)
-	}
+	err = r.inTurn(ctx, func(t *turn) (err error) {
+		if err = t.pushLFS(ctx, target, commit); err == nil {
+			report, err = t.push(ctx, target, refspec)
+		}
+		return err
+	})
 	if err == nil || ctx.Err() != nil {
 		return remote, err
 	}
@@ -52,6 +53,37 @@ func (r *Repo) Push(ctx context.Context, branch, commit string) (remote string, 
 	}
 	return remote, fault.New(fault.LandFailed, "push of %.7s to %q on %s%s: %w", commit, branch, remote, reason, err).
 		Then("git push --dry-run --no-verify %s %s", shellescape.Quote(remote), shellescape.Quote(refspec))
+}
+
+// push sends one refspec, and returns git's report.
+func (t *turn) push(ctx context.Context, target, refspec string) (string, error) {
+	in, err := t.transport(ctx)
+	if err != nil {
+		return "", err
+	}
+	address, err := t.git(t.root).Line(ctx, "remote", "get-url", "--push", "--", target)
+	if err != nil { // target is a URL
+		address = target
+	}
+	if own, err := t.setting(ctx, "remote."+target+".receivepack"); err != nil {
+		return "", err
+	} else if own != "" { // the user's choice of the receiving program stands
+		address = ""
+	}
+	args, err := in.PushArgs(ctx, address)
+	if err != nil {
+		return "", err
+	}
+	return t.ask(ctx, in, pushTimeout, append(args, "--", target, refspec)...)
+}
+
+// reach runs another command that talks to a remote.
+func (t *turn) reach(ctx context.Context, args ...string) error {
+	in, err := t.transport(ctx)
+	if err == nil {
+		_, err = t.ask(ctx, in, pushTimeout, args...)
+	}
+	return err
 }
 
 func (r *Repo) pushRemote(ctx context.Context, branch string) (string, error) {
@@ -78,14 +110,10 @@ func (r *Repo) pushRemote(ctx context.Context, branch string) (string, error) {
 
 // pushLFS does the work of Git LFS's own hook, without which the user's earlier
 // commits would arrive without their large files.
-func (r *Repo) pushLFS(ctx context.Context, remote, commit string) error {
-	hook, err := r.PushHook(ctx)
-	if err != nil || hook == "" {
+func (t *turn) pushLFS(ctx context.Context, remote, commit string) error {
+	hooks, err := t.Hooks(ctx, PushEvents...)
+	if !slices.ContainsFunc(hooks, func(hook Hook) bool { return lfsHook.MatchString(hook.Command + readScript(hook.Path)) }) {
 		return err
 	}
-	if script, err := os.ReadFile(hook); err != nil || !lfsHook.Match(script) {
-		return err
-	}
-	_, err = r.gitAsking(ctx, pushTimeout, "lfs", "push", "--", remote, commit)
-	return err
+	return t.reach(ctx, "lfs", "push", "--", remote, commit)
 }

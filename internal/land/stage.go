@@ -29,14 +29,25 @@ func (t *turn) stage(ctx context.Context, j *journal, tree string, files []file)
 			written, paths = append(written, f.change), append(paths, f.path)
 		}
 	}
-	draft := t.draft(j.Checkout.Dir)
+	draft, err := t.unfiltered(ctx, j.Checkout.Dir)
+	if err != nil {
+		return nil, err
+	}
 	if err := draft.Run(ctx, "read-tree", tree); err != nil { // also refuses paths such as .git/config
 		return nil, err
 	}
 	if err := setEntries(ctx, draft, written); err != nil { // a merged file is in no tree
 		return nil, err
 	}
-	if err := draft.Stdin(terminated(paths)).Run(ctx, "checkout-index", "--prefix="+j.Stage+"/new/", "-z", "--stdin"); err != nil {
+	filters, err := t.drivers[j.Checkout.Dir].of(ctx, draft, paths)
+	if err != nil {
+		return nil, err
+	}
+	smudging, err := t.filtering(ctx, j.Checkout.Dir, smudge, namesOf(filters)...)
+	if err != nil {
+		return nil, err
+	}
+	if err := smudging.Stdin(terminated(paths)).Run(ctx, "checkout-index", "--prefix="+stage+"/new/", "-z", "--stdin"); err != nil {
 		return nil, err
 	}
 

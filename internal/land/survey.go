@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/landrail/landrail/internal/git"
 )
 
 // A file is a change, together with what the checkout holds at its path.
@@ -18,6 +20,9 @@ type file struct {
 	change
 	found entry  // as git would record it; absent for a folder
 	print string // the fingerprint from before found was computed
+	// filter is set if found is neither side until the filter is allowed for.
+	filter string
+	opaque bool // the filter changes the form of the file, so that it cannot be merged
 }
 
 // survey looks at the working file of each change, and leaves out those that
@@ -46,7 +51,11 @@ func (t *turn) survey(ctx context.Context, c checkout, from, to string, changes 
 
 	// How git records a file depends on its present entry: for core.fileMode,
 	// core.symlinks and line endings. So each question starts from its own tree.
-	asOld, err := t.record(ctx, c, from, files)
+	draft, err := t.unfiltered(ctx, c.Dir)
+	if err != nil {
+		return nil, err
+	}
+	asOld, err := record(ctx, draft, from, files)
 	if err != nil {
 		return nil, err
 	}
@@ -58,15 +67,18 @@ func (t *turn) survey(ctx context.Context, c checkout, from, to string, changes 
 	if err := t.matchBytes(ctx, c, files); err != nil {
 		return nil, err
 	}
+	if err := t.matchFiltered(ctx, c, files); err != nil {
+		return nil, err
+	}
 	differing := slices.DeleteFunc(slices.Clone(files), func(f file) bool { return f.found == f.from })
-	asNew, err := t.record(ctx, c, to, differing)
+	asNew, err := record(ctx, draft, to, differing)
 	return slices.DeleteFunc(files, func(f file) bool {
 		return f.found == f.to || f.found != f.from && f.print != "" && f.to != absent && asNew[f.path].entry == f.to
 	}), err
 }
 
 // record returns the index of tree with those of the working files that exist added to it.
-func (t *turn) record(ctx context.Context, c checkout, tree string, files []file) (map[string]indexEntry, error) {
+func record(ctx context.Context, draft git.Runner, tree string, files []file) (map[string]indexEntry, error) {
 	var paths []string
 	for _, f := range files {
 		if f.print != "" {
@@ -76,7 +88,6 @@ func (t *turn) record(ctx context.Context, c checkout, tree string, files []file
 	if len(paths) == 0 {
 		return nil, nil
 	}
-	draft := t.draft(c.Dir)
 	if err := draft.Run(ctx, "read-tree", tree); err != nil {
 		return nil, err
 	}
@@ -127,6 +138,9 @@ func (c checkout) overwrite(f file) error {
 		return c.conflict("the change adds %q, where you have an untracked, ignored or newer file; move it away", f.path)
 	case f.found == absent:
 		return c.conflict("the change edits %q, which is missing; restore it, or add it to your sparse checkout", f.path)
+	case f.filter != "":
+		return c.conflict("the change would overwrite your edits to %q, which your git filter %q may hide from git status; "+
+			"commit them or set them aside", f.path, f.filter)
 	default:
 		return c.conflict("the change would overwrite your edits to %q; commit them or set them aside", f.path)
 	}

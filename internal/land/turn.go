@@ -20,6 +20,10 @@ type turn struct {
 	common  string   // the git folder that all worktrees share
 	lock    *os.File // that folder, locked, so that taking a turn writes nothing there
 	scratch string   // in the store
+
+	applying  []string             // the trees of an Apply
+	drivers   map[string]drivers   // by checkout
+	exposures map[string]*exposure // by checkout
 }
 
 // inTurn waits for other landings in the repository, then runs work.
@@ -55,7 +59,7 @@ func (r *Repo) inTurn(ctx context.Context, work func(*turn) error) error {
 	if err != nil {
 		return err
 	}
-	t := &turn{Repo: r, common: common, lock: lock, scratch: scratch}
+	t := &turn{Repo: r, common: common, lock: lock, scratch: scratch, drivers: map[string]drivers{}, exposures: map[string]*exposure{}}
 	if err := os.MkdirAll(t.temp("objects/info"), 0o700); err != nil {
 		return err
 	}
@@ -75,7 +79,11 @@ func (t *turn) temp(name string) string { return filepath.Join(t.scratch, name) 
 // draft runs git in dir with the user's filters and line endings, and sees their
 // objects and the store's, but writes its index and objects in the scratch folder.
 func (t *turn) draft(dir string) git.Runner {
-	return t.git(dir).Env("GIT_OBJECT_DIRECTORY="+t.temp("objects"), "GIT_INDEX_FILE="+t.temp("index")).
+	in := t.git(dir)
+	if t.base != "" { // the checkout may hold an agent's files, so a partial clone must not start ssh there
+		in = in.Env("GIT_NO_LAZY_FETCH=1")
+	}
+	return in.Env("GIT_OBJECT_DIRECTORY="+t.temp("objects"), "GIT_INDEX_FILE="+t.temp("index")).
 		Config("core.splitIndex=false", "core.sparseCheckout=false", "index.sparse=false", "core.ignoreStat=false", "core.safecrlf=false")
 }
 

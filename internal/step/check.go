@@ -94,6 +94,9 @@ func (p *Performer) runChecks(ctx context.Context, state loop.State, tree string
 			}
 		case check.Hook != "":
 			result, err = p.judgeHook(ctx, state, checkout, i, result)
+			if err == nil && i+1 < len(results) { // another hook follows, and the checkout may have moved
+				checkout, err = p.checkoutForChecks(ctx, state.Run, state.Terms, tree, use)
+			}
 		}
 		if err != nil {
 			return nil, err
@@ -130,7 +133,7 @@ func (p *Performer) runLogged(ctx context.Context, state loop.State, checkout []
 
 func (p *Performer) furnishCheck(ctx context.Context, terms loop.Terms, checkout []sandbox.Mount, use toolchain.Use, check config.Check) (sandbox.Spec, error) {
 	if check.Hook != "" {
-		checkout = withHook(checkout, terms, check.Hook)
+		return p.furnishHook(ctx, terms, checkout, use, check)
 	}
 	return p.furnish(ctx, terms, checkout, use)
 }

@@ -36,6 +36,13 @@ func HookCheck(root, path string, mode config.Hooks) config.Check {
 	return config.Check{Name: "pre-commit hook", Run: shellescape.Quote("./" + hookInside(root, path)), Hook: path, Hooks: mode}
 }
 
+// ConfiguredHookCheck makes a check of a pre-commit hook that git's configuration names.
+func ConfiguredHookCheck(name, command string, mode config.Hooks) config.Check {
+	return config.Check{
+		Name: "pre-commit hook " + name, Run: "sh -c " + shellescape.Quote(command), Hook: "hook." + name + ".command", Hooks: mode,
+	}
+}
+
 // hookInside is where a sandbox has a file of the hooks' folder, from the root.
 func hookInside(root, path string) string {
 	if name, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(name) {
@@ -47,6 +54,9 @@ func hookInside(root, path string) string {
 // withHook adds a hook that the tree lacks, and the helpers beside it. Of a
 // folder outside the repository, only programs and scripts count as helpers.
 func withHook(mounts []sandbox.Mount, terms loop.Terms, hook string) []sandbox.Mount {
+	if !filepath.IsAbs(hook) { // a configured one has no file
+		return mounts
+	}
 	dir, rules := filepath.Dir(hook), exclude.New(terms.View.Rules)
 	i := slices.IndexFunc(mounts, func(m sandbox.Mount) bool { return m.Target == terms.Root })
 	if i >= 0 && shown(mounts[i:i+1], hook) {
@@ -77,6 +87,9 @@ func (p *Performer) judgeHook(ctx context.Context, state loop.State, checkout []
 		return result, err
 	}
 	result.Rewrote = strings.Contains(output, rewroteNotice)
+	if result.Result == loop.Passed {
+		return p.judgePassedHook(ctx, terms, checkout, check, result, output)
+	}
 	if !result.Result.Red() || check.Hooks == config.HooksRequired {
 		return result, nil
 	}

@@ -27,6 +27,8 @@ type Base struct {
 	Uncommitted int `json:"uncommitted"`
 	// Dirty means that Tree is not Commit's, and has those files in it after all.
 	Dirty bool `json:"dirty,omitempty"`
+	// Filtered names the uncommitted files that Capture left out, because they have a git filter.
+	Filtered string `json:"filtered,omitempty"`
 	// Plain means a folder with no repository. Commit is then an empty one of ours.
 	Plain bool `json:"plain,omitempty"`
 	// Conversion is how the user's git would convert the files.

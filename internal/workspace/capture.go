@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -11,10 +12,12 @@ import (
 	"strings"
 
 	"github.com/landrail/landrail/internal/exclude"
+	"github.com/landrail/landrail/internal/git"
 )
 
 // Capture returns head with the user's uncommitted files in its tree. Those
-// that view excludes are never read, and stay as head has them.
+// that view excludes are never read, and stay as head has them. So do those
+// with a filter, which the checkout may hold decrypted.
 func (r *Repo) Capture(ctx context.Context, head Base, view View) (Base, error) {
 	var err error
 	if head.Plain {
@@ -31,6 +34,15 @@ func (r *Repo) Capture(ctx context.Context, head Base, view View) (Base, error) 
 	if err != nil {
 		return Base{}, err
 	}
+	d := dresser{Repo: r, shape: &surveyed.Shape}
+	if !head.Plain {
+		var filtered []string
+		if present, filtered, err = d.splitFiltered(ctx, present); err != nil {
+			return Base{}, err
+		} else if len(filtered) > 0 {
+			head.Filtered = some(filtered)
+		}
+	}
 	entries := make([]entry, len(gone))
 	for i, name := range gone {
 		entries[i] = entry{Path: name, Mode: modeAbsent}
@@ -39,7 +51,7 @@ func (r *Repo) Capture(ctx context.Context, head Base, view View) (Base, error) 
 	if err != nil {
 		return Base{}, err
 	}
-	tree, err := dresser{Repo: r, shape: &surveyed.Shape}.record(ctx, head.Tree, append(entries, stored...))
+	tree, err := d.record(ctx, head.Tree, append(entries, stored...))
 	if err != nil {
 		return Base{}, err
 	}
@@ -47,13 +59,46 @@ func (r *Repo) Capture(ctx context.Context, head Base, view View) (Base, error) 
 	return head, r.keep("bases", tree)
 }
 
+// splitFiltered sets apart the files to which the checkout's attributes, or the
+// base's, give a filter. LFS is the exception, since it hides nothing.
+func (d dresser) splitFiltered(ctx context.Context, names []string) (plain, filtered []string, err error) {
+	var files []entry
+	for _, name := range names {
+		if info, err := os.Lstat(filepath.Join(d.root, name)); err != nil || info.Mode().IsRegular() {
+			files = append(files, entry{Path: name})
+		}
+	}
+	if len(files) == 0 {
+		return names, nil, nil
+	}
+	hidden := map[string]bool{}
+	note := func(name, filter string) {
+		if !slices.Contains([]string{"", "unspecified", "unset", "lfs"}, filter) {
+			hidden[name] = true
+		}
+	}
+	fields, err := d.user.Stdin(git.Terminated(paths(files), "\x00")).Fields(ctx, "check-attr", "-z", "--stdin", "filter")
+	if err != nil {
+		return nil, nil, err
+	}
+	for answer := range slices.Chunk(fields, 3) {
+		note(answer[0], answer[2])
+	}
+	if d.Outward {
+		_, err = d.convert(ctx, files, func(c converter, files []entry) ([]entry, error) {
+			return nil, c.eachTreatment(ctx, files, func(e entry, t treatment) { note(e.Path, t.filter) })
+		})
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return hidden[name] }), slices.Sorted(maps.Keys(hidden)), err
+}
+
 // Uncommitted lists the user's changed and untracked files, and their deleted
 // ones, less excluded paths, dependency folders and nested repositories. A
 // submodule that is at another commit counts as a changed file.
 func (r *Repo) Uncommitted(ctx context.Context, view View) (present, gone []string, err error) {
-	rules := exclude.New(view.Rules)
+	rules, foreign := exclude.New(view.Rules), r.foreignCheckouts()
 	_, err = r.uncommitted(ctx, func(name string) {
-		if strings.HasSuffix(name, "/") || rules.Excludes(name, false) ||
+		if strings.HasSuffix(name, "/") || rules.Excludes(name, false) || foreign.hold(name) ||
 			slices.ContainsFunc(view.Dependencies, func(dir string) bool { return under(path.Clean(dir), name) }) {
 			return
 		}

@@ -89,6 +89,10 @@ func some(names []string) string {
 // its submodules. It first takes in whatever the user has fetched since.
 func (r *Repo) Furnish(ctx context.Context, base Base, view View) (warnings, excluded []string, err error) {
 	found, err := r.freshSurvey(ctx, base, view)
+	if base.Filtered != "" {
+		found.Shape.warn("the run leaves out whatever is uncommitted in %s, since your checkout may hold a file that has "+
+			"a git filter decrypted; commit it first if the agent needs it", base.Filtered)
+	}
 	return found.Shape.Warnings, found.Shape.Excluded, err
 }
 
