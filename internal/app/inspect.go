@@ -66,6 +66,9 @@ func (a *App) patch(ctx context.Context, state loop.State, from, to string, out 
 	if err != nil {
 		return err
 	}
+	if err := performer.RecallSecrets(ctx, state); err != nil {
+		return err
+	}
 	err = writePatch(ctx, performer.Repo, bench.secrets, state.Run, from, to, out)
 	if done := state.Status == loop.StatusLanded || state.Status == loop.StatusRejected; done && proc.ExitCode(err) > 0 {
 		err = fault.New(fault.WrongState, "run %s is %s, and its trees cannot be read, as when gc has removed them: %w", state.Run, state.Status, err).
