@@ -47,6 +47,12 @@ func (a *App) CheckOutputs(ctx context.Context, id string) ([]runreport.CheckOut
 	return a.runFiles().Outputs(state), nil
 }
 
+// Sealed reports whether a run's logs are encrypted.
+func (a *App) Sealed(ctx context.Context, id string) (bool, error) {
+	state, err := a.load(ctx, id)
+	return state.Terms.Sealed, err
+}
+
 // ReadScreenshot returns the PNG, after checking its digest and unsealing it.
 func (a *App) ReadScreenshot(shot runreport.Screenshot) ([]byte, error) {
 	return a.runFiles().Screenshot(shot)

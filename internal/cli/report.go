@@ -9,12 +9,14 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
+	"github.com/landrail/landrail/internal/htmlreport"
 	"github.com/landrail/landrail/internal/loop"
 	"github.com/landrail/landrail/internal/runreport"
 )
 
 func (s *session) reportCommand() *cobra.Command {
 	var page string
+	var options htmlreport.Options
 	command := &cobra.Command{
 		Use:     "report [RUN]",
 		Short:   "Show a run in full: its plan, each step and each decision",
@@ -22,6 +24,7 @@ func (s *session) reportCommand() *cobra.Command {
 		Args:    cobra.MaximumNArgs(1), ValidArgsFunction: s.completeRuns,
 	}
 	command.Flags().StringVar(&page, "html", "", "write one self-contained page, with the diff and screenshots, to `FILE`, or to stdout with -")
+	command.Flags().BoolVar(&options.Unseal, "unseal", false, "with --html, include a sealed run's output and screenshots, unencrypted")
 	command.RunE = s.action(func(ctx context.Context, args []string) error {
 		if command.Flags().Changed("html") {
 			if err := s.checkPageName(page); err != nil {
@@ -37,7 +40,7 @@ func (s *session) reportCommand() *cobra.Command {
 			return err
 		}
 		if page != "" {
-			if err := s.writePage(ctx, page, report, timeline); err != nil || !s.json {
+			if err := s.writePage(ctx, page, report, timeline, options); err != nil || !s.json {
 				return err
 			}
 		}

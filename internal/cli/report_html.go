@@ -24,9 +24,11 @@ func (s *session) checkPageName(name string) error {
 }
 
 // writePage touches the file only once the page is whole.
-func (s *session) writePage(ctx context.Context, name string, report *runreport.Report, timeline []runreport.Moment) error {
+func (s *session) writePage(ctx context.Context, name string, report *runreport.Report, timeline []runreport.Moment,
+	options htmlreport.Options,
+) error {
 	var page bytes.Buffer
-	if err := htmlreport.Write(ctx, &page, s.app, report, timeline); err != nil {
+	if err := htmlreport.Write(ctx, &page, s.app, report, timeline, options); err != nil {
 		return err
 	}
 	if name == "-" {

@@ -59,8 +59,14 @@ type step struct {
 	Start, Length float64
 }
 
+// Options say what a page may hold.
+type Options struct {
+	// Unseal includes a sealed run's output and screenshots, in the clear.
+	Unseal bool
+}
+
 // Write writes the page of a run, given its report and timeline.
-func Write(ctx context.Context, out io.Writer, a *app.App, report *runreport.Report, timeline []runreport.Moment) (err error) {
+func Write(ctx context.Context, out io.Writer, a *app.App, report *runreport.Report, timeline []runreport.Moment, options Options) (err error) {
 	p := page{Report: report, Project: filepath.Base(report.Repository), Written: time.Now(), Steps: steps(timeline)}
 	if p.Title, err = a.Title(ctx, report.ID); err != nil {
 		return err
@@ -76,10 +82,26 @@ func Write(ctx context.Context, out io.Writer, a *app.App, report *runreport.Rep
 			p.Pictures = append(p.Pictures, readPicture(a, shot))
 		}
 	}
+	if sealed, err := a.Sealed(ctx, report.ID); err != nil {
+		return err
+	} else if sealed && !options.Unseal {
+		p.leaveOutSealed()
+	}
 	if err := p.readDiff(ctx, a); err != nil {
 		return err
 	}
 	return p.write(out)
+}
+
+// leaveOutSealed keeps what is encrypted on disk out of a page, which is not.
+func (p *page) leaveOutSealed() {
+	notice := "This run is sealed. To include this unencrypted: landrail report " + p.ID + " --html FILE --unseal"
+	for i := range p.Outputs {
+		p.Outputs[i].Text = notice
+	}
+	for i := range p.Pictures {
+		p.Pictures[i].Source, p.Pictures[i].Problem = "", notice
+	}
 }
 
 func readPicture(a *app.App, shot runreport.Screenshot) picture {
