@@ -158,7 +158,8 @@ func (h *held) finishLanding(ctx context.Context, repo *land.Repo) error {
 	case fault.From(err).Code.Exit() == fault.ExitRefused: // a refusal has changed nothing
 		return cmp.Or(h.abandonLanding(ctx), err)
 	}
-	return h.redacted(err, "landrail resume "+state.Run)
+	why := fault.From(h.redacted(err, "git status"))
+	return why.Then("%s, then landrail resume %s, or give it up: landrail reject %s", why.Next, state.Run, state.Run)
 }
 
 // giveUpLanding forgets a landing that began and changed nothing, so that the
