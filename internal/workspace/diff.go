@@ -29,9 +29,19 @@ type counted struct {
 	binary         bool
 }
 
+// A comparison is an answer of count.
+type comparison struct {
+	from, to string
+	all      []counted
+}
+
+// count returns a list that its callers share, and must not change.
 func (r *Repo) count(ctx context.Context, from, to string) ([]counted, error) {
 	if err := checkIDs(from, to); err != nil {
 		return nil, err
+	}
+	if last := r.lastCount.Load(); last != nil && last.from == from && last.to == to {
+		return last.all, nil
 	}
 	fields, err := r.store.Fields(ctx, "diff-tree", "-r", "-z", "--raw", "--numstat", from, to)
 	if err != nil {
@@ -49,6 +59,7 @@ func (r *Repo) count(ctx context.Context, from, to string) ([]counted, error) {
 			return nil, fmt.Errorf("count the lines of %q: %w", c.Path, err)
 		}
 	}
+	r.lastCount.Store(&comparison{from: from, to: to, all: all})
 	return all, nil
 }
 

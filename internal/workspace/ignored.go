@@ -44,11 +44,13 @@ const (
 		".hs .j2 .java .jinja .jl .js .jsx .kt .kts .less .lisp .lua .m .mjs .mk .ml .mli .mm .mts .nim .nix .php .pl .pm .prisma .proto " +
 		".ps1 .psm1 .py .pyi .pyx .r .razor .rb .rkt .rs .s .sass .scala .scm .scss .sh .sol .sql .sv .svelte .swift .tcl .tf .tmpl .ts " +
 		".tsx .twig .v .vb .vhd .vue .zig .zsh "
-	codeNames nameList = " makefile dockerfile rakefile justfile cmakelists.txt "
+	bundleFormats nameList = " .cjs .es .esm .iife .modern .module .umd "
+	codeNames     nameList = " makefile dockerfile rakefile justfile cmakelists.txt "
 	// A file with one of dataExtensions is source only below one of sourceFolders.
 	dataExtensions nameList = " .csv .html .ini .json .md .properties .svg .toml .tsv .txt .xml .yaml .yml "
 	sourceFolders  nameList = " src testdata fixtures __fixtures__ migrations templates locales .github "
 	webExtensions  nameList = " .js .mjs .cjs .css .html .json .svg .txt .xml "
+	autotoolsFiles nameList = " compile config.guess config.status config.sub configure depcomp install-sh libtool ltmain.sh missing test-driver "
 	junkExtensions nameList = " .a .bak .class .d .db .dll .dylib .exe .gcda .gcno .lock .log .map .o .obj .orig .out .pid .prof " +
 		".pyc .pyo .rej .so .sqlite .sqlite3 .swp .tmp .tsbuildinfo .ds_store "
 )
@@ -190,8 +192,55 @@ func (f ignoredFiles) source() (names []string) {
 	return names
 }
 
+// usedSource lists the code near the top of output folders that one of the
+// edited files names, as when a new package is called build or cache.
+func (f ignoredFiles) usedSource(edited []string) (names []string) {
+	var texts []string
+	for _, root := range f.ignored {
+		project := path.Dir(root)
+		if !outputFolders.has(path.Base(root)) {
+			continue
+		}
+		tooDeep := func(dir string) bool { return strings.Count(dir, "/") > strings.Count(root, "/")+1 }
+		f.walk(root, tooDeep, func(name string, info fs.FileInfo) {
+			if extension := extensionOf(name); !codeExtensions.has(extension) || webExtensions.has(extension) || strings.HasSuffix(name, ".d.ts") ||
+				!info.Mode().IsRegular() || info.Size() > maxSource || f.rules.Excludes(name, false) {
+				return
+			}
+			if texts == nil {
+				texts = []string{""}
+				for _, file := range edited[:min(len(edited), maxDropped)] {
+					texts = append(texts, readRegular(f.root, file))
+				}
+			}
+			local := strings.TrimPrefix(name, project+"/")
+			forms := []string{stemOf(local), strings.ReplaceAll(stemOf(local), "/", ".")}
+			if extensionOf(name) == ".go" {
+				forms = []string{local, "/" + path.Dir(local) + `"`}
+			}
+			named := slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, forms[0]) || strings.Contains(text, forms[1]) })
+			if named && !f.isCompiled(name) && !looksGenerated(f.head(name)) {
+				names = append(names, name)
+			}
+		})
+	}
+	return names
+}
+
+// stillThere lists those of the files that are still there and still ignored.
+func (f ignoredFiles) stillThere(files []entry) (names []string) {
+	for _, e := range files {
+		info, err := os.Lstat(filepath.Join(f.root, e.Path))
+		if err == nil && info.Mode().IsRegular() && f.covers(e.Path) && realParents(f.root, e.Path) && makeReadable(filepath.Join(f.root, e.Path)) == nil {
+			names = append(names, e.Path)
+		}
+	}
+	return names
+}
+
 func isJunk(name string) bool {
-	return junkExtensions.has(extensionOf(name)) || strings.HasSuffix(name, "~") || strings.Contains(path.Base(name), ".min.")
+	return junkExtensions.has(extensionOf(name)) || autotoolsFiles.has(path.Base(name)) ||
+		strings.HasSuffix(name, "~") || strings.Contains(path.Base(name), ".min.")
 }
 
 func isSource(name string, head []byte) bool {
@@ -201,7 +250,7 @@ func isSource(name string, head []byte) bool {
 	switch {
 	case strings.HasSuffix(lower, ".d.ts"):
 		return inSource
-	case webExtensions.has(extension) && !inSource && slices.ContainsFunc(folders, outputFolders.has):
+	case (dataExtensions.has(extension) || webExtensions.has(extension) && !inSource) && slices.ContainsFunc(folders, outputFolders.has):
 		return false
 	}
 	return codeExtensions.has(extension) || codeNames.has(path.Base(lower)) || bytes.HasPrefix(head, []byte("#!")) ||
@@ -214,6 +263,9 @@ func (f ignoredFiles) isCompiled(name string) bool {
 	stem, sources := stemOf(name), strings.Fields(compiledFrom[extensionOf(name)])
 	if path.Ext(stem) == ".d" { // TypeScript's declarations
 		stem, sources = stemOf(stem), strings.Fields(".ts .tsx .mts .cts .js .vue")
+	}
+	if bundleFormats.has(path.Ext(stem)) {
+		stem = stemOf(stem)
 	}
 	exists := func(stem string) bool {
 		return slices.ContainsFunc(sources, func(extension string) bool { return has(f.root, stem+extension) })
@@ -260,6 +312,9 @@ func (f ignoredFiles) head(name string) []byte {
 // looksGenerated recognises minified code, and a generator's notice in the first lines.
 func looksGenerated(head []byte) bool {
 	if len(head) == generatedHead && bytes.Count(head, []byte("\n")) < 2 && bytes.IndexByte(head, 0) < 0 {
+		return true
+	}
+	if bytes.Contains(head, []byte("DO NOT EDIT")) { // perhaps below a licence
 		return true
 	}
 	lines := bytes.SplitN(bytes.ToLower(head), []byte("\n"), 9)

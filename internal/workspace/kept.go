@@ -51,7 +51,8 @@ func (s *Slot) setAside(ctx context.Context, visible string, found *scan) (aside
 	if err != nil {
 		return nil, err
 	}
-	source := found.ignoredFiles().source()
+	ignored := found.ignoredFiles()
+	source := union(ignored.source(), ignored.usedSource(s.state.Left.Touched), ignored.stillThere(kept.Ignored))
 	if kept.Ignored = nil; len(source) > 0 {
 		aside := Aside{Kind: AsideIgnored, Paths: source[:min(len(source), maxDropped)]}
 		if kept.Ignored, err = s.storeIgnored(ctx, source); err != nil {

@@ -15,6 +15,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
 	"github.com/landrail/landrail/internal/fault"
 	"github.com/landrail/landrail/internal/git"
@@ -31,6 +32,8 @@ type Repo struct {
 	dir    string
 	user   git.Runner
 	store  git.Runner
+
+	lastCount atomic.Pointer[comparison] // a candidate is counted, searched and shown in turn
 
 	workTree string // where core.worktree puts the files, if that is not root
 }
