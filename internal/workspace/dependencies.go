@@ -186,8 +186,16 @@ func (s *Slot) substitute(dir, name string) (string, error) {
 	if clean == text {
 		return "", nil
 	}
-	scrubbed := filepath.Join(s.dir, "dependencies", digest(file, "scrubbed"))
+	scrubbed := s.scrubbedCopy(name)
+	if err := private.RemoveAll(scrubbed); err != nil { // a sandbox may have changed its mode
+		return "", err
+	}
 	return scrubbed, private.WriteFile(scrubbed, []byte(clean))
+}
+
+// scrubbedCopy is where the slot keeps a file without its credentials.
+func (s *Slot) scrubbedCopy(name string) string {
+	return filepath.Join(s.dir, "dependencies", digest(s.repo.root, name, "scrubbed"))
 }
 
 // isShipped reports whether a file is an npm package's own and has only harmless

@@ -23,7 +23,7 @@ func TestCredentialsInDependencyFoldersAreHidden(t *testing.T) {
 		grep -o "https.*" .venv/pip.conf; cd node_modules/m; cat .env test.key .env.js`
 	want := []string{"dev", "https://pypi.test/s", "PORT=1", "shipped", "code"}
 	slot := f.acquire("1")
-	f.equal("implementer", f.inside(f.work(slot, f.base.Tree), look+"; rm .env"), want)
+	f.equal("implementer", f.inside(f.work(slot, f.base.Tree), look+"; rm .env; echo MODE=x >../../.venv/bin/activate"), want)
 	f.equal("snapshot", f.snapshot(slot).Tree, f.base.Tree)
 	f.equal("checks", f.inside(f.clean(slot, f.base.Tree, ForChecks), look), want)
 	f.equal("reviewer", f.inside(f.clean(slot, f.base.Tree, ForReading), look), want)
@@ -52,4 +52,12 @@ func TestCommittedForeignCheckoutsAreHidden(t *testing.T) {
 	f.ok(f.acquire("1").Release())
 	f.commit(files{"lib/.hg/requires": "store", "ext/.svn/wc.db": "db", "ext/b": "b"})
 	f.equal("files", f.onDisk(f.work(f.acquire("2"), f.base.Tree)[0].Source), files{"a": "a"})
+}
+
+func TestUncommittedForeignCheckoutsStayOut(t *testing.T) {
+	f := newFixture(t, files{"a": "a"})
+	f.write(f.root, files{"b": "b", "lib/.hg/requires": "store", "lib/a": "a", "ext/.svn/wc.db": "db", "ext/deep/b": "b"})
+	present, _, err := f.repo.Uncommitted(t.Context(), f.view)
+	f.ok(err)
+	f.equal("uncommitted", present, []string{"b"})
 }

@@ -95,9 +95,14 @@ func (s *Slot) covers(dir string, u use) (covers []sandbox.Mount, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if source != "" {
-			covers = append(covers, sandbox.Mount{Source: source, Target: filepath.Join(s.repo.root, name), Access: sandbox.ReadOnly})
+		if source == "" {
+			continue
 		}
+		cover := sandbox.Mount{Source: source, Target: filepath.Join(s.repo.root, name), Access: sandbox.ReadOnly}
+		if source == s.scrubbedCopy(name) && u.dependencies != sandbox.ReadOnly {
+			cover.Access = sandbox.Writable // `python -m venv` writes its scripts again; the copy is new for each step
+		}
+		covers = append(covers, cover)
 	}
 	return covers, nil
 }
