@@ -50,11 +50,11 @@ func TestResolve(t *testing.T) {
 	main := f.base
 	f.sh(f.root, "git tag -am v1 v1 && git update-ref refs/remotes/origin/HEAD HEAD && git switch -qc feature/x")
 	f.commit(files{"c": "c"})
-	f.equal("base", f.base, Base{f.sh(f.root, "git rev-parse HEAD"), f.sh(f.root, "git rev-parse HEAD:"), "feature/x", 0, false, false, Conversion{}})
+	f.equal("base", f.base, Base{Commit: f.sh(f.root, "git rev-parse HEAD"), Tree: f.sh(f.root, "git rev-parse HEAD:"), Branch: "feature/x"})
 
 	f.sh(f.root, "echo >>a; rm b; mkdir new; touch new/1 new/2 c; git tag both main; git branch both main")
 	for ref, branch := range map[string]string{"main": "main", "v1": "", "HEAD~": "", "origin/HEAD": "", "both": "", main.Commit[:8]: ""} {
-		f.equal(ref, must(f.repo.Resolve(t.Context(), ref)), Base{main.Commit, main.Tree, branch, 4, false, false, Conversion{}})
+		f.equal(ref, must(f.repo.Resolve(t.Context(), ref)), Base{Commit: main.Commit, Tree: main.Tree, Branch: branch, Uncommitted: 4})
 	}
 	for _, ref := range []string{"nope", "--all", "HEAD:a", "HEAD^{tree}", "main..HEAD", "^main", "@{u}"} {
 		_, err := f.repo.Resolve(t.Context(), ref)
