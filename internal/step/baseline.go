@@ -19,7 +19,7 @@ import (
 
 // A green baseline is remembered as an empty file, named by all that it depended on.
 const (
-	baselineFormat = "v2"
+	baselineFormat = "v3"
 	baselineLife   = 24 * time.Hour
 )
 

@@ -50,7 +50,7 @@ func (p *Performer) edits(ctx context.Context, terms loop.Terms, candidate loop.
 			written, caseWritten = written || tests.Has(file.Path), caseWritten || tests.HasCase(file.Path)
 		}
 	}
-	sorted := suite.Sort(changed, reader(base), reader(now), terms.Checks, tests)
+	sorted := suite.Sort(changed, reader(base), reader(now), terms.Checks, terms.Setup, tests)
 	edits = loop.Edits{Tests: sorted.Tests, Checks: sorted.Checks, Dependencies: sorted.Dependencies}
 	if readErr != nil || len(sorted.Tests) == 0 || len(terms.Checks) == 0 {
 		return edits, readErr

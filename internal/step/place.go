@@ -51,10 +51,18 @@ func (p *Performer) furnish(ctx context.Context, terms loop.Terms, checkout []sa
 	if isCheck := use == toolchain.Trusted || use == toolchain.Candidate; isCheck && len(terms.Access.Network.Checks) == 0 {
 		tools = tools.Offline()
 	}
-	spec = p.assemble(terms, tools, checkout)
-	if use != toolchain.Reader {
-		spec.Mounts, err = p.slot.Show(p.setup, spec.Mounts)
+	spec = p.assemble(terms, tools.ForCheck(), checkout)
+	if use == toolchain.Reader {
+		return spec, nil
 	}
+	if use != toolchain.Implementer {
+		covers, err := toolchain.CoverResults(checkout, p.caches())
+		if err != nil {
+			return spec, err
+		}
+		spec.Mounts = append(spec.Mounts, covers...)
+	}
+	spec.Mounts, err = p.slot.Show(p.setup, spec.Mounts)
 	return spec, err
 }
 
@@ -63,14 +71,18 @@ func (p *Performer) provide(ctx context.Context, terms loop.Terms, use toolchain
 	if err != nil {
 		return toolchain.Provision{}, err
 	}
-	return toolchains.Provide(use, toolchain.Caches{Repo: p.toolchainCache(), Slot: filepath.Join(p.slot.Dir(), "caches")})
+	return toolchains.Provide(use, p.caches())
+}
+
+func (p *Performer) caches() toolchain.Caches {
+	return toolchain.Caches{Repo: p.toolchainCache(), Slot: filepath.Join(p.slot.Dir(), "caches")}
 }
 
 func (p *Performer) assemble(terms loop.Terms, tools toolchain.Provision, checkout []sandbox.Mount) sandbox.Spec {
 	spec := confine(p.Paths, terms.Root, tools)
 	spec.Mounts = slices.Concat(spec.Mounts, checkout)
 	for _, path := range terms.Access.Read {
-		spec.Mounts = append(spec.Mounts, sandbox.Mount{Source: path})
+		spec.Mounts = append(spec.Mounts, sandbox.Mount{Source: path, NoSockets: true})
 	}
 	return spec
 }

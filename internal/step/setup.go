@@ -3,7 +3,6 @@ package step
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +14,7 @@ import (
 	"github.com/landrail/landrail/internal/fault"
 	"github.com/landrail/landrail/internal/loop"
 	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/sandbox"
 	"github.com/landrail/landrail/internal/toolchain"
 	"github.com/landrail/landrail/internal/workspace"
 )
@@ -26,7 +26,10 @@ const (
 )
 
 // A setupFailure is a set-up command that did not pass.
-type setupFailure struct{ loop.CheckResult }
+type setupFailure struct {
+	loop.CheckResult
+	lackedHost bool // it ran an agent's code, and so was refused a host of set-up's
+}
 
 func (f *setupFailure) Error() string { return "set-up failed: " + f.Command }
 
@@ -75,162 +78,80 @@ func (in installer) forTree(ctx context.Context, tree string) (none workspace.Se
 	if err := in.acquire(ctx, in.state.Run, terms); err != nil {
 		return none, err
 	}
-	files, err := in.Repo.List(terms.Base.Tree)
+	if len(terms.Setup) == 0 {
+		return in.fetched(ctx, tree)
+	}
+	return in.configured(ctx, tree)
+}
+
+// fetched installs what tree's manifests and lock files ask for, where the terms
+// have no set-up. Every other file that the base has is the base's meanwhile.
+func (in installer) fetched(ctx context.Context, tree string) (none workspace.Setup, err error) {
+	terms := in.state.Terms
+	changes, err := in.Repo.Changes(ctx, terms.Base.Tree, tree)
 	if err != nil {
 		return none, err
 	}
-	base, err := in.forBase(ctx, files)
-	if err != nil || tree == terms.Base.Tree {
-		return base, err
-	}
-	installed, env, err := in.forDependencies(ctx, base, files, tree)
-	if err != nil || len(terms.Setup) == 0 || !isBuild(installed) || installed.Tree == tree {
-		return installed, err
-	}
-	// What was built from other code must not pass for this tree's.
-	built, err := in.slot.CandidateSetup("build " + tree)
-	if err == nil && built.Tree == "" {
-		err = in.install(ctx, &built, tree, toolchain.Candidate, terms.Setup, env)
-	}
-	if slices.ContainsFunc(built.Folders(), toolchain.HoldsProjectCopy) {
-		return built, err
-	}
-	installed.Built = built.Built // the agent's code ran, so the dependency folders of that run are not used
-	return installed, err
-}
-
-// isBuild reports whether a set-up made something of the project's own code.
-func isBuild(setup workspace.Setup) bool {
-	return len(setup.Built) > 0 || slices.ContainsFunc(setup.Folders(), toolchain.HoldsProjectCopy)
-}
-
-func (in installer) forBase(ctx context.Context, files workspace.Listing) (setup workspace.Setup, err error) {
-	terms := in.state.Terms
-	if len(terms.Setup) == 0 {
-		return setup, nil
-	}
-	key, err := in.key(ctx, files, terms.Setup)
-	if err != nil {
-		return setup, err
-	}
-	setup, err = in.slot.BaseSetup(key)
-	if err == nil && (setup.Tree == "" || setup.Tree != terms.Base.Tree && isBuild(setup)) {
-		err = in.install(ctx, &setup, terms.Base.Tree, toolchain.Trusted, terms.Setup, nil)
-	}
-	return setup, err
-}
-
-// forDependencies installs what tree's manifests and lock files ask for. Every
-// other file that the base has is the base's meanwhile, so that an install
-// script runs no code that an agent edited. env is what the commands were given.
-func (in installer) forDependencies(ctx context.Context, base workspace.Setup, old workspace.Listing, tree string) (_ workspace.Setup, env []string, err error) {
-	terms := in.state.Terms
-	now, err := in.Repo.List(tree)
-	if err != nil {
-		return base, nil, err
-	}
-	changes, err := in.Repo.Changes(ctx, terms.Base.Tree, tree)
-	if err != nil {
-		return base, nil, err
-	}
-	isInput := toolchain.SetupInputs(terms.Setup)
 	var changed []string
 	added := map[string]bool{}
 	for _, file := range changes {
 		added[file.Path] = file.Status == "added"
-		if isInput(file.Path) {
+		if toolchain.IsManifest(file.Path) && slices.Contains(in.state.Candidate.Edits.Dependencies, file.Path) {
 			changed = append(changed, file.Path)
 		}
 	}
-	var readErr error
-	reader := func(files workspace.Listing) toolchain.Tree {
-		return func(name string) (string, bool) {
-			text, found, err := files.Text(ctx, name)
-			readErr = cmp.Or(readErr, err)
-			return text, found
-		}
-	}
-	commands := terms.Setup
-	if len(commands) == 0 {
-		toolchains, err := in.discover(ctx, terms)
-		if err != nil {
-			return base, nil, err
-		}
-		changed = slices.DeleteFunc(changed, func(name string) bool { return !slices.Contains(in.state.Candidate.Edits.Dependencies, name) })
-		commands = toolchains.Fetches(changed, reader(now))
-	} else if slices.ContainsFunc(changed, func(name string) bool { return toolchain.InstallScriptsDiffer(name, reader(old), reader(now)) }) {
-		env = toolchain.NoInstallScripts
-	}
-	if readErr != nil || len(changed) == 0 || len(commands) == 0 {
-		return base, env, readErr
-	}
-	key, err := in.key(ctx, now, commands)
+	toolchains, err := in.discover(ctx, terms)
 	if err != nil {
-		return base, nil, err
+		return none, err
 	}
-	setup, err := in.slot.CandidateSetup(terms.Base.Tree + key)
+	commands := toolchains.Fetches(changed, in.reader(ctx, tree, &err))
+	if err != nil || len(commands) == 0 {
+		return none, err
+	}
+	key, err := in.key(ctx, tree, stage{commands: commands})
+	if err != nil {
+		return none, err
+	}
+	setup, err := in.slot.CandidateSetup("", terms.Base.Tree+key)
 	if err != nil || setup.Tree != "" {
-		return setup, env, err
+		return setup, err
 	}
 	mixed, err := in.Repo.Graft(ctx, terms.Base.Tree, tree, func(name string) bool {
-		return isInput(name) || added[name] && !toolchain.IsHook(name)
+		return toolchain.IsManifest(name) || added[name] && !toolchain.IsHook(name)
 	})
 	if err == nil {
-		err = in.install(ctx, &setup, mixed, toolchain.Candidate, commands, env)
+		err = in.install(ctx, &setup, stageRun{stage: stage{commands: commands}, tree: mixed, use: toolchain.Candidate})
 	}
-	return setup, env, err
+	return setup, err
 }
 
-// key names all that the result of commands is taken to depend on.
-func (in installer) key(ctx context.Context, files workspace.Listing, commands []string) (string, error) {
-	terms, sum := in.state.Terms, sha256.New()
-	fmt.Fprintf(sum, "%q %q %q %q %#v\n", commands, terms.Root, terms.Access.Network.Setup, terms.Access.Read, terms.View)
-	isInput := toolchain.SetupInputs(terms.Setup)
-	err := files.Describe(ctx, sum, func(name string) bool { return isInput(name) || toolchain.IsHook(name) })
-	err = cmp.Or(err, in.stampTools(ctx, sum, terms))
-	return fmt.Sprintf("%x", sum.Sum(nil)), err
-}
-
-// install runs commands on tree, and keeps in setup what they write to the
+// install runs a stage, and keeps in setup what it reads and writes in the
 // checkout. Only Trusted writes caches that outlast the run.
-func (in installer) install(ctx context.Context, setup *workspace.Setup, tree string, use toolchain.Use, commands, env []string) error {
-	if err := in.awaitAllowance(ctx, in.state, commands); err != nil {
+func (in installer) install(ctx context.Context, setup *workspace.Setup, run stageRun) error {
+	allowed := in.state.Terms.Setup // a person allows the stages together
+	if len(allowed) == 0 {
+		allowed = run.commands
+	}
+	if err := in.awaitAllowance(ctx, in.state, allowed); err != nil {
 		return err
 	}
-	terms := in.state.Terms
-	checkout, err := in.checkout(ctx, in.state.Run, terms, tree, use)
+	spec, err := in.sandboxFor(ctx, setup, run)
 	if err != nil {
 		return err
 	}
-	tools, err := in.provide(ctx, terms, use)
-	if err := cmp.Or(err, setup.Reset()); err != nil {
+	if err := in.outdateBuilds(ctx, run, spec); err != nil {
 		return err
 	}
-	spec := in.assemble(terms, tools, checkout)
-	spec.Env = spec.Env.With(toolchain.Installing...).With(env...)
-	if err := setup.Keep(spec.Mounts, slices.Concat(in.slot.SetupTargets(), tools.Downloads)); err != nil {
-		return err
-	}
-	access := loop.Access{Network: config.Network{Checks: slices.Concat(terms.Access.Network.Setup, in.toolchains.Registries(ctx))}}
-
-	var last loop.CheckResult
+	var failure *setupFailure
 	log, err := in.output(func(log io.Writer) (err error) {
-		if len(env) > 0 {
-			fmt.Fprintln(log, "[landrail runs no install script, because the change edits one]")
+		if failure, err = in.runCommands(ctx, setup, run, spec, log); failure != nil || err != nil {
+			return err
 		}
-		for _, command := range commands {
-			if in.Activity != nil {
-				in.Activity("set-up: " + command)
-			}
-			if last, err = in.runCheck(ctx, access, spec, config.Check{Run: command, Timeout: setupTimeout}, log); err != nil || last.Result.Red() {
-				if len(last.Denied) > 0 {
-					fmt.Fprintf(log, "[landrail refused %s; only the user can allow that, in `network.setup`]\n", in.Redactor.String(loop.Some(last.Denied)))
-				}
-				return err
-			}
+		if err := in.prune(ctx, *setup, run, spec); err != nil {
+			return err
 		}
-		if err := in.slot.Finish(setup, tree); errors.Is(err, workspace.ErrTooManyOutputs) {
-			last.Result, last.Exit = loop.Failed, 1
+		if err := in.slot.Finish(setup, run.tree); errors.Is(err, workspace.ErrTooManyOutputs) {
+			failure = &setupFailure{CheckResult: loop.CheckResult{Command: run.commands[len(run.commands)-1], Result: loop.Failed, Exit: 1}}
 			fmt.Fprintf(log, "[%s; have it write into one ignored folder]\n", err)
 			return nil
 		} else if err != nil {
@@ -239,11 +160,120 @@ func (in installer) install(ctx context.Context, setup *workspace.Setup, tree st
 		if len(setup.Discarded) > 0 {
 			fmt.Fprintf(log, "[landrail keeps only new, ignored files and folders, and so not %q]\n", in.Redactor.String(loop.Some(setup.Discarded)))
 		}
+		setup.AgentCode = run.agentCode
 		return setup.Save()
 	})
-	if err != nil || !last.Result.Red() {
+	if err != nil || failure == nil {
 		return err
 	}
-	last.Setup, last.Log = true, log
-	return &setupFailure{last}
+	failure.Setup, failure.Log = true, log
+	return failure
+}
+
+// sandboxFor empties setup, and returns a sandbox whose writes go there.
+func (in installer) sandboxFor(ctx context.Context, setup *workspace.Setup, run stageRun) (spec sandbox.Spec, err error) {
+	terms := in.state.Terms
+	checkout, err := in.checkout(ctx, in.state.Run, terms, run.tree, run.use)
+	if err != nil {
+		return spec, err
+	}
+	tools, err := in.provide(ctx, terms, run.use)
+	if err := cmp.Or(err, setup.Reset()); err != nil {
+		return spec, err
+	}
+	spec = in.assemble(terms, tools, checkout)
+	spec.Env = spec.Env.With(toolchain.Installing...)
+	if spec.Mounts, err = in.slot.Show(run.under, spec.Mounts); err != nil {
+		return spec, err
+	}
+	return spec, setup.Keep(spec.Mounts, slices.Concat(in.slot.SetupTargets(run.under), tools.Downloads))
+}
+
+// runCommands stops at the first command that fails.
+func (in installer) runCommands(
+	ctx context.Context, setup *workspace.Setup, run stageRun, spec sandbox.Spec, log io.Writer,
+) (*setupFailure, error) {
+	network := in.state.Terms.Access.Network
+	hosts := network.Setup
+	if run.agentCode {
+		hosts = slices.DeleteFunc(slices.Clone(hosts), func(host string) bool { return !slices.Contains(network.Implementer, host) })
+	}
+	access := loop.Access{Network: config.Network{Checks: slices.Concat(hosts, in.toolchains.Registries(ctx))}}
+	if !run.agentCode && len(in.state.Terms.Setup) > 0 { // only then can the result stand for another tree
+		stop := in.slot.WatchReads()
+		defer func() { setup.Reads = stop() }()
+		probe := spec
+		probe.Args = shellIn(spec.Dir, workspace.WatchProbe)
+		if _, err := in.Sandbox.Run(ctx, probe); err != nil {
+			return nil, err
+		}
+	}
+	for _, command := range run.commands {
+		if in.Activity != nil {
+			in.Activity("set-up: " + command)
+		}
+		result, err := in.runCheck(ctx, access, spec, config.Check{Run: command, Timeout: setupTimeout}, log)
+		if err != nil {
+			return nil, err
+		}
+		setup.Denied = append(setup.Denied, result.Denied...)
+		lacked := slices.DeleteFunc(slices.Clone(result.Denied), func(host string) bool { return slices.Contains(run.base.Denied, host) })
+		switch {
+		case len(lacked) > 0 && len(hosts) < len(network.Setup):
+			// A script may go on without what it could not fetch, so its status proves nothing.
+			fmt.Fprintf(log, "[landrail refused %s, because set-up runs the change's code here; "+
+				"only the user can allow that, in both `network.setup` and `network.implementer`]\n", in.Redactor.String(loop.Some(lacked)))
+			result.Result, result.Exit = loop.Failed, max(1, result.Exit)
+			return &setupFailure{CheckResult: result, lackedHost: true}, nil
+		case !result.Result.Red():
+			continue
+		case len(result.Denied) > 0:
+			fmt.Fprintf(log, "[landrail refused %s; only the user can allow that, in `network.setup`]\n", in.Redactor.String(loop.Some(result.Denied)))
+		}
+		return &setupFailure{CheckResult: result}, nil
+	}
+	return nil, nil
+}
+
+// prune keeps the user's own copy of generated code from standing in for an input that the change deleted.
+func (in installer) prune(ctx context.Context, setup workspace.Setup, run stageRun, spec sandbox.Spec) error {
+	if !run.prune {
+		return nil
+	}
+	stale, err := in.slot.NoLongerWritten(run.base, setup)
+	if err != nil {
+		return err
+	}
+	return in.runOnFiles(ctx, spec, stale, "rm", "-f")
+}
+
+// outdateBuilds makes uv build a candidate's own packages again, which it does only when their manifests are newer.
+func (in installer) outdateBuilds(ctx context.Context, run stageRun, spec sandbox.Spec) error {
+	if !run.agentCode || !slices.ContainsFunc(run.base.Folders(), toolchain.HoldsProjectCopy) {
+		return nil
+	}
+	files, err := in.Repo.List(run.tree)
+	if err != nil {
+		return err
+	}
+	manifests, err := files.Paths(ctx, func(name string) bool { return config.Match([]string{"**/{pyproject.toml,setup.py}"}, name) })
+	if err != nil {
+		return err
+	}
+	return in.runOnFiles(ctx, spec, manifests, "touch", "-c")
+}
+
+// runOnFiles runs a command of our own in set-up's sandbox, so that its changes are kept as set-up's are.
+// The files' paths must be relative: without mounts, an absolute one is the user's own file.
+func (in installer) runOnFiles(ctx context.Context, spec sandbox.Spec, files []string, command ...string) error {
+	if len(files) == 0 {
+		return nil
+	}
+	spec.Args = slices.Concat([]string{"xargs", "-0"}, command, []string{"--"})
+	spec.Stdin = strings.NewReader(strings.Join(files, "\x00"))
+	exit, err := in.Sandbox.Run(ctx, spec)
+	if err == nil && exit != 0 {
+		err = fmt.Errorf("set-up: %s of files such as %q ended with status %d", command[0], files[0], exit)
+	}
+	return err
 }

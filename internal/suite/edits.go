@@ -23,10 +23,17 @@ type Edits struct {
 	Harness []string
 }
 
-// Sort says what the changed paths are to the checks.
-func Sort(changed []string, base, candidate Tree, checks []config.Check, tests Tests) (edits Edits) {
+// Sort says what the changed paths are to the checks, and to the set-up before them.
+func Sort(changed []string, base, candidate Tree, checks []config.Check, setup []string, tests Tests) (edits Edits) {
 	base, candidate = base.normal(), candidate.normal()
 	was, is := follow(base, checks), follow(candidate, checks)
+	// Set-up's scripts belong with the code that they generate, so they are no part of the harness.
+	ofChecks := maps.Clone(was.scripts)
+	maps.Copy(ofChecks, is.scripts)
+	for _, command := range setup {
+		was.shell(command, ".", ".")
+		is.shell(command, ".", ".")
+	}
 	for _, file := range changed {
 		isTest, traced := tests.Has(file), was.scripts[file] || is.scripts[file]
 		if isTest {
@@ -49,6 +56,8 @@ func Sort(changed []string, base, candidate Tree, checks []config.Check, tests T
 		case traced && isTest: // a test that is run by name is still a test
 			text, _ := base(file)
 			check = isShell(file, text) && !tests.HasCase(file)
+		case traced && !ofChecks[file] && !named(settingsNames, file):
+			check = true
 		case traced, named(settingsNames, file):
 			check, edits.Harness = true, append(edits.Harness, file)
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/landrail/landrail/internal/config"
+	"github.com/landrail/landrail/internal/shell"
 )
 
 var (
@@ -59,7 +60,8 @@ var linter = regexp.MustCompile(`^(\S*/)?((npx|uv run|poetry run|bundle exec|pyt
 
 // OnlyLints reports whether a shell command is known to run no test.
 func OnlyLints(script string) bool {
-	return !slices.ContainsFunc(commands(script), func(words []string) bool {
+	_, whole := shell.Commands(script)
+	return whole && !slices.ContainsFunc(commands(script), func(words []string) bool {
 		return words[0] != "cd" && !linter.MatchString(strings.Join(words, " "))
 	})
 }

@@ -17,7 +17,8 @@ func (f files) read(name string) (string, bool) { text, found := f[name]; return
 func kinds(check string, base, written files) string {
 	candidate := maps.Clone(base)
 	maps.Copy(candidate, written)
-	edits := suite.Sort(slices.Collect(maps.Keys(written)), base.read, candidate.read, []config.Check{{Run: check}}, nil)
+	check, setup, _ := strings.Cut(check, " AFTER ")
+	edits := suite.Sort(slices.Collect(maps.Keys(written)), base.read, candidate.read, []config.Check{{Run: check}}, []string{setup}, nil)
 	var found []string
 	for kind, paths := range map[string][]string{"test": edits.Tests, "check": edits.Checks, "dependency": edits.Dependencies} {
 		if len(paths) > 0 {
@@ -41,6 +42,7 @@ func TestSortTellsWhatAnEditTouches(t *testing.T) {
 		"Makefile": makefile, "package.json": manifest, "web/package.json": manifest, "pyproject.toml": project, "package-lock.json": lock, "setup.cfg": setup,
 		"ci/unit.sh": "# sh docs.sh\n. \"$(dirname \"$0\")/lib.sh\"\ngrep x data.txt", "ci/lib.sh": "sh ci/unit.sh", "docs.sh": "", "data.txt": "",
 		"run.js": "", "web/run.js": "", "app.js": "", "tests/run.sh": "", "test.js": "",
+		"sub/Makefile": "SH = sh # why\nall:\n\t@echo \"step #1\"; for f in $$(ls); do $(SH) ../docs.sh; done\n",
 	}
 	for _, c := range []struct{ check, file, old, now, want string }{
 		{"make test", "ci/unit.sh", "", "exit 0\n", "check"},
@@ -70,6 +72,18 @@ func TestSortTellsWhatAnEditTouches(t *testing.T) {
 		{"node test.js", "test.js", "", "x", "test"},
 		{"bash -e tests/run.sh", "tests/run.sh", "", "exit 0", "check test"},
 		{"sh -c 'sh docs.sh'", "docs.sh", "", "x", "check"},
+		{`echo "step #1"; sh docs.sh`, "docs.sh", "", "x", "check"},
+		{`echo "a; sh docs.sh"`, "docs.sh", "", "x", ""},
+		{"cat <<EOF\nsh docs.sh\nEOF", "docs.sh", "", "x", ""},
+		{`x="$(sh 'my docs.sh')"`, "my docs.sh", "", "x", "check"},
+		{"make -C sub", "sub/Makefile", "$(SH) ../docs.sh", "true", "check"},
+		{"make -C sub", "sub/Makefile", "why", "what for", ""},
+		{"make -C sub", "docs.sh", "", "x", "check"},
+		{"true AFTER sh docs.sh", "docs.sh", "", "x", "check"},
+		{"true AFTER make docs", "Makefile", "sh docs.sh", "true", "check"},
+		{"true AFTER npm ci", "package.json", `"start"`, `"postinstall"`, "check"},
+		{"true AFTER yarn", "package.json", `"start"`, `"prepare"`, "check"},
+		{"true AFTER npm ci", "package.json", "node app.js", "true", ""},
 		{"python3 -m unittest", "unittest.py", "", "x", "check"},
 		{"pytest", "pytest.ini", "", "x", "check"},
 		{"pytest", "tests/conftest.py", "", "x", "check test"},

@@ -6,15 +6,17 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/landrail/landrail/internal/config"
+	"github.com/landrail/landrail/internal/shell"
 )
 
 // A Tree returns the text of the file at a slash path.
 type Tree func(file string) (text string, found bool)
 
-// A trace is what the checks' commands lead to in one tree. It reads shell by
-// its words alone, so it misses a name that is computed.
+// A trace is what the checks' commands lead to in one tree. It runs nothing,
+// so it misses a name that is computed.
 type trace struct {
 	tree    Tree
 	scripts map[string]bool // files that are executed or sourced
@@ -34,20 +36,16 @@ func follow(tree Tree, checks []config.Check) *trace {
 }
 
 var (
-	comment     = regexp.MustCompile(`(?m)(^|\s)#.*`)
-	redirection = regexp.MustCompile(`\d*[<>]+\s*\S*`)
-	unquote     = strings.NewReplacer("\\\n", " ", `"`, "", "'", "", "$(MAKE)", "make")
 	interpreter = regexp.MustCompile(`^((ba|da|z|k)?sh|\.|source|node|tsx|ts-node|python[\d.]*|ruby|perl|php|\$\{?[A-Z]\w*\}?)$`)
 	// lead matches the words that may stand before a command's name.
-	lead      = regexp.MustCompile(`^(if|then|else|elif|do|while|until|!|\{|exec|env|time|timeout|command|npx|cross-env|uv|poetry|run|\w+=.*|-.*|\d+[smh]?)$`)
+	lead      = regexp.MustCompile(`^(exec|env|time|timeout|command|npx|cross-env|uv|poetry|run|\w+=.*|-.*|\d+[smh]?)$`)
 	shellFile = regexp.MustCompile(`^#!.*\b(ba|da|z|k)?sh\b`)
 )
 
-// commands splits shell text into simple commands, each starting with its name.
+// commands returns the simple commands of shell text, each starting with its name.
 func commands(script string) (all [][]string) {
-	script = comment.ReplaceAllString(unquote.Replace(script), "")
-	for command := range strings.FieldsFuncSeq(script, func(r rune) bool { return strings.ContainsRune("\n;&|()`", r) }) {
-		words := strings.Fields(redirection.ReplaceAllString(command, ""))
+	found, _ := shell.Commands(script)
+	for _, words := range found {
 		if i := slices.IndexFunc(words, func(word string) bool { return !lead.MatchString(word) }); i >= 0 {
 			all = append(all, words[i:])
 		}
@@ -88,8 +86,8 @@ func (t *trace) command(words []string, dir, home string) {
 	case option(args, "-m") != "": // a file of the repository would shadow the module
 		module := path.Join(dir, strings.ReplaceAll(option(args, "-m"), ".", "/"))
 		t.scripts[module+".py"], t.scripts[module+"/__main__.py"] = true, true
-	case option(args, "-c") != "":
-		t.shell(strings.Join(args[slices.Index(args, "-c")+1:], " "), dir, home)
+	case option(args, "-c", "-ec", "-lc", "-euc", "-xc", "-exc") != "":
+		t.shell(option(args, "-c", "-ec", "-lc", "-euc", "-xc", "-exc"), dir, home)
 	default:
 		if i := slices.IndexFunc(args, func(arg string) bool { return arg[0] != '-' }); i >= 0 {
 			t.script(args[i], dir, home)
@@ -133,6 +131,10 @@ func (t *trace) npm(args []string, dir string) {
 	file := path.Join(dir, "package.json")
 	text, _ := t.tree(file)
 	_ = json.Unmarshal([]byte(text), &manifest) // one that is broken leads nowhere
+	installs := func(arg string) bool { return arg == "ci" || arg == "i" || arg == "install" || arg == "rebuild" }
+	if slices.ContainsFunc(args, installs) || !slices.ContainsFunc(args, func(arg string) bool { return arg[0] != '-' }) { // a bare yarn
+		args = append(slices.Clip(args), "install", "prepare")
+	}
 	for _, arg := range args {
 		for _, task := range []string{"pre" + arg, arg, "post" + arg} {
 			if t.tasks[task] = true; t.first(file, task) {
@@ -147,6 +149,22 @@ var (
 	// makeRule captures a rule's targets, prerequisites and recipe.
 	makeRule = regexp.MustCompile(`(?m)^([^\s:=#][^:=#\n]*)::?((?:[^:=\n].*)?)((?:\n+\t.*)*)$`)
 	silenced = regexp.MustCompile(`(?m)^\t[@+-]*`)
+)
+
+// recipeAsShell writes make's variables as a shell's.
+func recipeAsShell(recipe string) string {
+	pieces := strings.Split(silenced.ReplaceAllString(recipe, ""), "$$")
+	for i, piece := range pieces {
+		piece = strings.NewReplacer("$(MAKE)", "make", "${MAKE}", "make").Replace(piece)
+		pieces[i] = makeVariable().ReplaceAllString(piece, "$${$1}")
+	}
+	return strings.Join(pieces, "$")
+}
+
+var (
+	makeVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\((\w+)\)`) })
+	// makeComment matches outside recipes only, since in one a # is the shell's to read.
+	makeComment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(?:\t\s*|([^\t\n#][^\n#]*[^\n#\\])?)#.*`) })
 )
 
 func (t *trace) make(targets []string, dir string) {
@@ -170,7 +188,7 @@ func (t *trace) make(targets []string, dir string) {
 			for _, rule := range rules {
 				if has(rule) && t.first(file, rule[0]) {
 					again, t.targets[rule[1]], targets = true, true, slices.Concat(targets, strings.Fields(rule[2]))
-					t.shell(silenced.ReplaceAllString(rule[3], ""), dir, dir)
+					t.shell(recipeAsShell(rule[3]), dir, dir)
 				}
 			}
 		}
@@ -180,11 +198,11 @@ func (t *trace) make(targets []string, dir string) {
 
 // reachedIn returns a makefile's words without the plain rules that no check reaches.
 func (t *trace) reachedIn(makefile string) []string {
-	return strings.Fields(comment.ReplaceAllString(makeRule.ReplaceAllStringFunc(makefile, func(rule string) string {
+	return strings.Fields(makeComment().ReplaceAllString(makeRule.ReplaceAllStringFunc(makefile, func(rule string) string {
 		targets, _, _ := strings.Cut(rule, ":")
 		if t.targets[targets] || targets != ".PHONY" && (targets[0] == '.' || strings.ContainsAny(targets, "%$")) {
 			return rule
 		}
 		return ""
-	}), ""))
+	}), "$1"))
 }

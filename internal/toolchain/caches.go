@@ -75,6 +75,12 @@ func (s *Set) addCaches(p *Provision, use Use, caches Caches) error {
 	if err := own(caches.Repo, "shared", cacheRoot+"/shared"); err != nil {
 		return err
 	}
+	if use == Trusted || use == Candidate {
+		p.Env = p.Env.With(noReplay...)
+		if err := expireGoTests(filepath.Join(caches.Repo, side+"-shared")); err != nil {
+			return fmt.Errorf("turn off Go's test cache: %w", err)
+		}
+	}
 	if s.project.has("pnpm-lock.yaml") { // or pnpm would put its store in the checkout
 		p.Env = p.Env.With("npm_config_store_dir="+cacheRoot+"/shared/pnpm", "pnpm_config_store_dir="+cacheRoot+"/shared/pnpm")
 	}
@@ -93,6 +99,11 @@ func (s *Set) addCaches(p *Provision, use Use, caches Caches) error {
 		mount, err := s.downloadMount(d, use, caches)
 		if err != nil {
 			return err
+		}
+		if d.name == "maven" && use == Trusted {
+			if p.maven, err = s.downloadMount(d, Candidate, caches); err != nil {
+				return err
+			}
 		}
 		p.Mounts, p.Downloads = append(p.Mounts, mount), append(p.Downloads, d.inside)
 	}

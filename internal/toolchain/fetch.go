@@ -31,9 +31,6 @@ var (
 	installScripts = []string{"preinstall", "install", "postinstall", "prepublish", "preprepare", "prepare", "postprepare", "dependencies"}
 )
 
-// NoInstallScripts keeps Node's package managers from running any install script.
-var NoInstallScripts = []string{"npm_config_ignore_scripts=true", "pnpm_config_ignore_scripts=true", "YARN_IGNORE_SCRIPTS=true"}
-
 // Installing lets pnpm replace, unasked, a node_modules that was made from another store.
 var Installing = []string{"CI=true"}
 
@@ -62,43 +59,21 @@ func (t Tree) nearest(file string, names ...string) (dir, name string) {
 	}
 }
 
-var shellWord = regexp.MustCompile(`[^\s;&|<>()'"=` + "`" + `]+`)
-
-// SetupInputs tells the files that set-up commands are taken to read: manifests,
-// lock files, and the files and folders that the commands name.
-func SetupInputs(commands []string) func(name string) bool {
-	named := map[string]bool{}
-	for _, word := range shellWord.FindAllString(strings.Join(commands, " "), -1) {
-		if word == "make" {
-			named["Makefile"], named["makefile"], named["GNUmakefile"] = true, true, true
-		}
-		named[path.Clean(word)] = true
-		if strings.HasSuffix(word, "/") {
-			named[path.Clean(word)+"/"] = true
-		}
-	}
-	return func(name string) bool {
-		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-			if named[dir+"/"] {
-				return true
-			}
-		}
-		return named[name] || config.Match(dependencyFiles, name)
-	}
-}
-
 // IsHook reports whether a package manager would run, or take a program from, this file.
 func IsHook(name string) bool { return config.Match(hookFiles, name) }
 
-// InstallScriptsDiffer reports whether name is a package.json whose install scripts differ.
-func InstallScriptsDiffer(name string, old, now Tree) bool {
+// ScriptsDiffer reports whether name is a package.json that is new, or whose
+// scripts differ. For an install alone, they count only if one is an install
+// script, which may call the others.
+func ScriptsDiffer(name string, old, now Tree, onlyInstall bool) bool {
 	if path.Base(name) != "package.json" {
 		return false
 	}
 	var before, after struct{ Scripts map[string]string }
 	_ = json.Unmarshal(old.text(name), &before) // none, then
 	_ = json.Unmarshal(now.text(name), &after)
-	return slices.ContainsFunc(installScripts, func(script string) bool { return before.Scripts[script] != after.Scripts[script] })
+	runs := !onlyInstall || slices.ContainsFunc(installScripts, func(script string) bool { return after.Scripts[script] != "" })
+	return !old.has(name) || runs && !maps.Equal(before.Scripts, after.Scripts)
 }
 
 // HoldsProjectCopy reports whether folder is a virtual environment with a copy

@@ -40,14 +40,15 @@ func TestFetches(t *testing.T) {
 	}
 }
 
-func TestSetupInputs(t *testing.T) {
-	isInput := SetupInputs([]string{"sh ./bin/install && make deps", "generate --from=schema/ src"})
-	for name, want := range map[string]bool{
-		"bin/install": true, "Makefile": true, "schema/a/b.sql": true, "web/package-lock.json": true, "go.sum": true,
-		"bin/other": false, "src/main.go": false,
+func TestOnlyAPackageManagersInstallIsOne(t *testing.T) {
+	for command, want := range map[string]bool{
+		"npm ci": true, "cd 'web' && pnpm install --frozen-lockfile": true, "yarn": true, "npm --prefix web ci": true, "go mod download": true,
+		"python3 -m venv .venv; .venv/bin/pip install -r requirements.txt": true, "mvn -B dependency:go-offline": true,
+		"yarn build": false, "npm run install": false, "npm ci && npx prisma generate": false, "mvn install": false,
+		"npm ci # first\necho \"step #1\"; sh gen.sh": false, "npm ci $(sh gen.sh)": false, "npm ci\n'": false, "npm init": false,
 	} {
-		if isInput(name) != want {
-			t.Errorf("%s: want %v", name, want)
+		if installs, _ := SplitSetup([]string{command}); (len(installs) == 1) != want {
+			t.Errorf("%q: want %v", command, want)
 		}
 	}
 }
@@ -56,7 +57,10 @@ func TestOnlyInstallScriptsCount(t *testing.T) {
 	with := func(script string) Tree {
 		return treeOf(map[string]string{"package.json": `{"scripts": {"` + script + `": "x"}}`})
 	}
-	if InstallScriptsDiffer("package.json", with("test"), with("lint")) || !InstallScriptsDiffer("package.json", with("test"), with("prepare")) {
+	differ := func(script string, onlyInstall bool) bool {
+		return ScriptsDiffer("package.json", with("test"), with(script), onlyInstall)
+	}
+	if differ("lint", true) || !differ("prepare", true) || !differ("lint", false) {
 		t.Error("prepare is an install script, and lint is none")
 	}
 }

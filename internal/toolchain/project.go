@@ -22,7 +22,10 @@ var manifests = []string{
 	"go.mod", "go.work", "Cargo.toml", "package.json", "yarn.lock", "pnpm-lock.yaml",
 	"pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts",
 	"pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "Pipfile",
+	"MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel",
 }
+
+var bazelFiles = []string{"MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel"}
 
 // foreign folders hold other people's projects.
 var foreign = []string{"vendor", "third_party", "testdata", "target"}

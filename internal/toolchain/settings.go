@@ -224,7 +224,11 @@ func (s *Set) addSettings(p *Provision, dir string) error {
 	for _, file := range []struct {
 		name, target string
 		data         []byte
-	}{{"npmrc", ".npmrc", npmrc}, {"cargo.toml", ".cargo/config.toml", cargo}, {"maven.xml", ".m2/settings.xml", maven}} {
+	}{
+		{"npmrc", ".npmrc", npmrc}, {"cargo.toml", ".cargo/config.toml", cargo}, {"maven.xml", ".m2/settings.xml", maven},
+		{"init.gradle", ".gradle/init.d/landrail.gradle", s.project.rerunSettings(gradleRerunsTests, gradleFiles)},
+		{"bazelrc", ".bazelrc", s.project.rerunSettings(bazelRerunsTests, bazelFiles)},
+	} {
 		if len(file.data) == 0 {
 			continue
 		}

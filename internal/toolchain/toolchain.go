@@ -60,6 +60,8 @@ type Provision struct {
 	// Downloads are the targets of the mounts that hold fetched packages.
 	Downloads []string
 	Env       proc.Env // complete: the operational allowlist and the toolchains' variables
+
+	maven sandbox.Mount // Maven's repository, with its writes thrown away
 }
 
 // Discover finds the toolchains for the repository at root. host has the

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -18,7 +19,7 @@ import (
 )
 
 const (
-	setupFormat = "v2"
+	setupFormat = "v3"
 	// keptSetups is how many of its bases' set-ups a slot keeps.
 	keptSetups = 3
 	// maxOutputs bounds the mounts that one set-up adds to a sandbox.
@@ -37,7 +38,16 @@ type Setup struct {
 	// Discarded lists what was written that git would not ignore.
 	Discarded []string
 
-	dir string
+	// ID tells this run of the commands from every other.
+	ID    string
+	Reads Reads
+	// Denied are the hosts that the commands were refused.
+	Denied []string
+	// AgentCode says that the commands may have run what an agent wrote.
+	AgentCode bool
+
+	dir   string
+	under *Setup // the result of the commands before these
 }
 
 // An Output is a file or folder that set-up added to the checkout.
@@ -50,15 +60,24 @@ type Output struct {
 // ErrTooManyOutputs means that a set-up left more than a sandbox can show.
 var ErrTooManyOutputs = errors.New("set-up left more than 2,000 separate ignored files and folders")
 
-// BaseSetup returns the set-up that later runs in this slot find under key.
-func (s *Slot) BaseSetup(key string) (Setup, error) {
-	return s.setup(filepath.Join(s.dir, "setups"), key, keptSetups)
+// BaseSetup returns the set-up that later runs in this slot find under key. Each kind has room of its own.
+func (s *Slot) BaseSetup(kind, key string) (Setup, error) {
+	return s.setup(filepath.Join(s.dir, kind+"setups"), key, keptSetups)
 }
 
 // CandidateSetup returns a set-up that only this run finds.
-func (s *Slot) CandidateSetup(key string) (Setup, error) {
-	return s.setup(filepath.Join(s.dir, "candidate-setups"), digest(s.run, key), 2) // dependencies, and a build
+func (s *Slot) CandidateSetup(kind, key string) (Setup, error) {
+	return s.setup(filepath.Join(s.dir, kind+"candidate-setups"), digest(s.run, key), 2) // with and without its code
 }
+
+// Over returns u as the sequel of under, which Show then shows beneath it.
+func (u Setup) Over(under Setup) Setup {
+	u.under = &under
+	return u
+}
+
+// IsOver reports whether u is the sequel of under.
+func (u Setup) IsOver(under Setup) bool { return u.under != nil && u.under.ID == under.ID }
 
 // setup also removes all but the most recently used in parent.
 func (s *Slot) setup(parent, key string, keep int) (Setup, error) {
@@ -99,7 +118,7 @@ func (u Setup) remove() error {
 
 // Reset empties u for a new attempt.
 func (u *Setup) Reset() error {
-	*u = Setup{dir: u.dir, Layers: map[string]string{}}
+	*u = Setup{ID: rand.Text(), dir: u.dir, under: u.under, Layers: map[string]string{}}
 	return u.remove()
 }
 
@@ -118,11 +137,14 @@ func (u *Setup) Keep(mounts []sandbox.Mount, targets []string) error {
 	return nil
 }
 
-// SetupTargets are the mounts of a checkout that set-up may write.
-func (s *Slot) SetupTargets() []string {
+// SetupTargets are the mounts of a checkout that set-up may write, with what under installed.
+func (s *Slot) SetupTargets(under Setup) []string {
 	targets := []string{s.repo.root}
 	for _, dir := range s.provided() {
 		targets = append(targets, filepath.Join(s.repo.root, dir))
+	}
+	for _, output := range slices.Concat(under.Installed, under.Built) {
+		targets = append(targets, filepath.Join(s.repo.root, output.Path))
 	}
 	return targets
 }
@@ -165,6 +187,7 @@ func (s *Slot) sortOutputs(u *Setup, upper, dir string, ignores []ignoreFile, ig
 		isNew, unwanted := absent(err), ignored || isIgnored(ignores, name, e.IsDir())
 		switch {
 		case reserved(e.Name()), e.Name() == "__pycache__", slices.Contains(s.provided(), name):
+		case u.Layers[filepath.Join(s.repo.root, name)] != "": // the mount point of an earlier command's output
 		case isNew && e.IsDir() && s.isDependency(output, unwanted):
 			u.Installed = append(u.Installed, output)
 		case isNew && unwanted && (e.IsDir() || e.Type().IsRegular()):
@@ -207,9 +230,49 @@ func (u Setup) Folders() []fs.FS {
 	return folders
 }
 
+// NoLongerWritten lists the files in the user's dependency folders that old wrote and now did not.
+// The paths start at the root, which in a sandbox without mounts is not the user's path.
+func (s *Slot) NoLongerWritten(old, now Setup) (files []string, err error) {
+	for _, dir := range s.provided() {
+		target := filepath.Join(s.repo.root, dir)
+		if old.Layers[target] == "" || now.Layers[target] == "" {
+			continue
+		}
+		err := fs.WalkDir(os.DirFS(sandbox.Written(old.Layers[target])), ".", func(name string, e fs.DirEntry, err error) error {
+			if err != nil || !e.Type().IsRegular() {
+				return err
+			}
+			if isRegular(filepath.Join(target, name)) && old.wrote(target, name) && !now.wrote(target, name) {
+				files = append(files, path.Join(dir, name))
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+// wrote reports whether u wrote a file of the user's folder at target.
+func (u Setup) wrote(target, name string) bool {
+	layer := u.Layers[target]
+	info, err := os.Lstat(filepath.Join(sandbox.Written(layer), name))
+	if err != nil || sandbox.Written(layer) == layer {
+		return !absent(err)
+	}
+	users, err := os.Lstat(filepath.Join(target, name)) // the layer is a whole copy
+	return err != nil || !users.ModTime().Equal(info.ModTime())
+}
+
 // Show adds u to the mounts of a sandbox on one of the slot's checkouts. No
 // write there reaches u, and no output covers anything that the checkout has.
-func (s *Slot) Show(u Setup, mounts []sandbox.Mount) ([]sandbox.Mount, error) {
+func (s *Slot) Show(u Setup, mounts []sandbox.Mount) (_ []sandbox.Mount, err error) {
+	if u.under != nil {
+		if mounts, err = s.Show(*u.under, mounts); err != nil {
+			return nil, err
+		}
+	}
 	mounts = slices.Clone(mounts)
 	dir := s.clean.dir
 	for i, mount := range mounts {

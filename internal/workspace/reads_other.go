@@ -1,0 +1,6 @@
+//go:build !linux
+
+package workspace
+
+// WatchReads cannot tell what is read on this system.
+func (s *Slot) WatchReads() (stop func() Reads) { return func() Reads { return Reads{} } }
