@@ -23,10 +23,9 @@ func (t *turn) stage(ctx context.Context, j *journal, tree string, files []file)
 		return nil, err
 	}
 	var written []change
-	var paths []string
 	for _, f := range files {
 		if f.to != absent {
-			written, paths = append(written, f.change), append(paths, f.path)
+			written = append(written, f.change)
 		}
 	}
 	draft, err := t.unfiltered(ctx, j.Checkout.Dir)
@@ -37,6 +36,10 @@ func (t *turn) stage(ctx context.Context, j *journal, tree string, files []file)
 		return nil, err
 	}
 	if err := setEntries(ctx, draft, written); err != nil { // a merged file is in no tree
+		return nil, err
+	}
+	paths, err := writeLarge(ctx, draft, filepath.Join(stage, "new"), written)
+	if err != nil {
 		return nil, err
 	}
 	filters, err := t.drivers[j.Checkout.Dir].of(ctx, draft, paths)

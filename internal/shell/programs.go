@@ -66,6 +66,7 @@ type finder struct {
 // A status is what is known of a command's exit status.
 type status struct {
 	known, ok bool
+	searches  bool     // it looks for a program, and may have found it
 	missing   []string // the programs whose absence decided it, with no work done since
 }
 
@@ -186,7 +187,10 @@ func (f *finder) branch(clause *syntax.IfClause) status {
 	case !condition.known:
 		f.settle(condition)
 		f.maybe(clause.Then...)
-		f.maybe(otherwise...)
+		before := len(f.Lost)
+		if f.maybe(otherwise...); condition.searches && clause.Else != nil && len(clause.Else.Cond) > 0 {
+			f.Lost = f.Lost[:before] // the further places may never be needed
+		}
 		return status{}
 	case condition.ok:
 		return f.after(condition, clause.Then...)
@@ -281,7 +285,7 @@ func (f *finder) start(args []string, quiet bool) status {
 			f.follow([]string{f.absolute(args[1])}, args[2:], false)
 		}
 		f.follow(f.places(name), args[1:], false)
-		return status{}
+		return status{searches: quiet}
 	}
 	operand := 1 + slices.IndexFunc(args[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") })
 	switch {

@@ -47,6 +47,8 @@ var lostPrograms = map[string]string{
 	`if command -v yarn; then yarn; elif command -v npm; then npm; fi`:      "",
 	`command -v npm && exec npm test; command -v yarn && exec yarn`:         "",
 	`unused() { command -v lint || exit 0; }; [ -f .env ] && . ./.env; npm`: "",
+	`if npm -h 2>&1; then npm; elif yarn -h 2>&1; then yarn; fi`:            "",
+	`if test -f bin/$(uname)/x; then npm; elif which x; then x; fi`:         "",
 	`./again.sh`: "",
 }
 

@@ -26,7 +26,9 @@ func (f *finder) test(args []string, inner status) (result status) {
 	case inner.known && len(args) <= 2:
 		result = inner
 		result.ok = inner.ok != (len(args) == 2 && args[0] == "-z")
-	case len(args) != 2 || args[1] == "":
+	case len(args) != 2:
+	case args[1] == "":
+		result.searches = args[0] == "-x" || args[0] == "-f"
 	case args[0] == "-x", slices.Contains([]string{"-f", "-e", "-d", "-r", "-s"}, args[0]) && programFolder().MatchString(args[1]):
 		result = f.seek(args[1], f.absolute(args[1]))
 	}

@@ -98,6 +98,9 @@ func (p *Performer) Rehearse(ctx context.Context, terms loop.Terms, report func(
 		}
 		tail := proc.NewTail(evidenceLimit)
 		result, err := p.runCheck(ctx, terms.Access, spec, check, tail)
+		if err == nil && check.Hook != "" && result.Result == loop.Passed {
+			result, err = p.judgePassedHook(ctx, terms, checkout, check, result, tail.String())
+		}
 		if err == nil && result.Result.Red() {
 			result.Withheld, err = p.diagnose(ctx, terms, checkout, check, result, tail.String())
 		}

@@ -91,7 +91,8 @@ func (r *Repo) uncommitted(ctx context.Context, visit func(path string)) (Conver
 	if err != nil {
 		return conversion, err
 	}
-	status := r.user.Env(fmt.Sprintf("GIT_CONFIG_COUNT=%d", len(keys)))
+	// A partial clone must not fetch either, which would start the user's ssh command in the checkout.
+	status := r.user.Env("GIT_ALLOW_PROTOCOL=", fmt.Sprintf("GIT_CONFIG_COUNT=%d", len(keys)))
 	for i, key := range keys {
 		status = status.Env(fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=", i))
 	}
