@@ -230,9 +230,9 @@ func TestOperationsTakeFewGitCommands(t *testing.T) {
 	worker := m.machine("worker")
 	count := func() string { return m.sh("wc -l <commands; rm commands") }
 	results := must(worker.ReadAll(t.Context(), Runs, "a", "b", "c"))
-	m.equal("to read three chains", count(), "3")
+	m.equal("to read three chains", count(), "4") // one asks for git's version, once in a process
 	m.ok(worker.Append(t.Context(), results[2].Chain, says("three")))
-	m.equal("to append", count(), "2")
+	m.equal("to append", count(), "3") // one reads the hooks of a remote on this machine
 	m.ok(m.readError(worker, "c"))
 	m.equal("to read again", count(), "2")
 }
