@@ -12,7 +12,7 @@ builds:
     goos: [linux, darwin]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    ldflags: ["-s -w -X github.com/landrail/landrail/internal/cli.release=v{{ .Version }}"]
+    ldflags: ["-s -w -X github.com/landrail/landrail/internal/ui/cli.release=v{{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/landrail/landrail/internal/engine"
-	"github.com/landrail/landrail/internal/loop"
+	"github.com/landrail/landrail/internal/run"
 )
 
 // history measures a command with many stored runs against few.
@@ -58,20 +58,20 @@ func (h *home) fill(r *repository, runs, rejected int) error {
 		return err
 	}
 	defer state.Close()
-	var events []loop.Event
-	if err := state.Replay(ctx, "1", func(_ time.Time, event loop.Event, _ loop.State) { events = append(events, event) }); err != nil {
+	var events []run.Event
+	if err := state.Replay(ctx, "1", func(_ time.Time, event run.Event, _ run.State) { events = append(events, event) }); err != nil {
 		return err
 	}
 	for i := range runs - 1 {
-		run, err := state.Start(ctx, events[0].(loop.Started).Terms)
+		claimed, err := state.Start(ctx, events[0].(run.Started).Terms)
 		if err != nil {
 			return err
 		}
 		rest := events[1:]
 		if i < rejected {
-			rest = append(slices.Clip(rest), loop.Rejected{})
+			rest = append(slices.Clip(rest), run.Rejected{})
 		}
-		if err := errors.Join(run.Record(ctx, rest...), run.Release()); err != nil {
+		if err := errors.Join(claimed.Record(ctx, rest...), claimed.Release()); err != nil {
 			return err
 		}
 	}

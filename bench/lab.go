@@ -11,7 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/base/proc"
 )
 
 // A lab is a landrail, by default freshly built, and a folder to try it in.

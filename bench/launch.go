@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/landrail/landrail/internal/egress"
-	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/sandbox"
+	"github.com/landrail/landrail/internal/sandbox/egress"
 )
 
 // launch measures /bin/true in a sandbox with a writable repository and the

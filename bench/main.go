@@ -14,8 +14,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/landrail/landrail/internal/cli"
-	"github.com/landrail/landrail/internal/private"
+	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/ui/cli"
 )
 
 // A row is one line of the table.
@@ -82,7 +82,7 @@ func report(only, dir, binary string) error {
 		if dir, err = os.MkdirTemp("/var/tmp", "landrail-bench-"); err != nil {
 			return err
 		}
-		defer private.RemoveAll(dir) //nolint:errcheck // it is a temporary folder
+		defer privatefs.RemoveAll(dir) //nolint:errcheck // it is a temporary folder
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
@@ -90,7 +90,7 @@ func report(only, dir, binary string) error {
 	if err != nil {
 		return err
 	}
-	defer private.RemoveAll(l.scratch) //nolint:errcheck // likewise
+	defer privatefs.RemoveAll(l.scratch) //nolint:errcheck // likewise
 	fmt.Printf("%s/%s, %d processors\n\n| Row | Result | Target | Holds | From | Load |\n|---|---|---|---|---|---|\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	var failures error
 	for _, r := range chosen {

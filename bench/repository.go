@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/base/proc"
 )
 
 const editedFile = "d0/e0/f0.txt"

@@ -11,10 +11,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/private"
-	"github.com/landrail/landrail/internal/proc"
-	"github.com/landrail/landrail/internal/sign"
+	"github.com/landrail/landrail/internal/store/sign"
 	"github.com/landrail/landrail/internal/testenv/temporaltest"
 )
 
@@ -103,7 +103,7 @@ func (l *lab) newTeam(server string, size int) (homes []*home, err error) {
 		}
 		homes, allowed = append(homes, h), fmt.Appendf(allowed, "member-%d %s\n", i, signer.PublicKey())
 	}
-	return homes, errors.Join(private.WriteFile(filepath.Join(dir, "allowed_signers"), allowed),
+	return homes, errors.Join(privatefs.WriteFile(filepath.Join(dir, "allowed_signers"), allowed),
 		(&repository{l, dir}).git("init", "--bare", "remote.git"))
 }
 

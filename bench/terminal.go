@@ -14,7 +14,7 @@ import (
 
 	"github.com/creack/pty"
 
-	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/base/proc"
 )
 
 // What is on screen only once the journal has been read. Each is one word, since spaces may be drawn as moves of the cursor.

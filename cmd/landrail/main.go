@@ -5,7 +5,7 @@ package main
 import (
 	"os"
 
-	"github.com/landrail/landrail/internal/cli"
+	"github.com/landrail/landrail/internal/ui/cli"
 )
 
 func main() { os.Exit(cli.Main()) }

@@ -3,8 +3,8 @@ package main
 import (
 	"testing"
 
-	"github.com/landrail/landrail/internal/cli"
 	"github.com/landrail/landrail/internal/testenv/script"
+	"github.com/landrail/landrail/internal/ui/cli"
 )
 
 func TestMain(m *testing.M) { script.Main(m, cli.Main) }

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/testenv"
 	"github.com/landrail/landrail/internal/testenv/staticagent"
 )

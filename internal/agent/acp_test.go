@@ -10,7 +10,7 @@ import (
 
 	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/egress"
+	"github.com/landrail/landrail/internal/sandbox/egress"
 	"github.com/landrail/landrail/internal/testenv"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/landrail/landrail/internal/agent/adapter"
-	"github.com/landrail/landrail/internal/egress"
-	"github.com/landrail/landrail/internal/fault"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/sandbox/egress"
 )
 
 // An Exported is an address that was exported beside a profile's key, in the

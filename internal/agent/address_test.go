@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/fault"
 	"github.com/landrail/landrail/internal/testenv"
 )
 

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/landrail/landrail/internal/agent/adapter"
-	"github.com/landrail/landrail/internal/bridge"
-	"github.com/landrail/landrail/internal/egress"
+	"github.com/landrail/landrail/internal/agent/tools"
 	"github.com/landrail/landrail/internal/sandbox"
+	"github.com/landrail/landrail/internal/sandbox/egress"
 )
 
 // A Role is the part that an agent plays in one call.
@@ -64,7 +64,7 @@ type Call struct {
 	// Gate decides on other hosts, and on the agent's permission requests.
 	Gate Gate
 	// Tools are offered through a bridge that lasts as long as the call.
-	Tools []bridge.Tool
+	Tools []tools.Tool
 	// Transcript, if set, gets the raw output, redacted and capped.
 	Transcript io.Writer
 	// Activity, if set, gets one readable, redacted line for each tool call or

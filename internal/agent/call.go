@@ -11,11 +11,11 @@ import (
 
 	"github.com/landrail/landrail/internal/agent/adapter"
 	"github.com/landrail/landrail/internal/agent/login"
-	"github.com/landrail/landrail/internal/bridge"
-	"github.com/landrail/landrail/internal/egress"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/plain"
+	"github.com/landrail/landrail/internal/agent/tools"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/safetext"
 	"github.com/landrail/landrail/internal/sandbox"
+	"github.com/landrail/landrail/internal/sandbox/egress"
 )
 
 // grace is how long a CLI may stay after its closing event.
@@ -90,13 +90,13 @@ func (s *session) call(ctx context.Context, c Call, payer Payer, out *output, ma
 	if err != nil {
 		return Outcome{}, err
 	}
-	tools, err := bridge.Open(s.backend, c.Tools)
+	offered, err := tools.Open(s.backend, c.Tools)
 	if err != nil {
 		return Outcome{}, err
 	}
-	defer tools.Close()
+	defer offered.Close()
 	if len(c.Tools) > 0 {
-		request.Bridge = tools.URL()
+		request.Bridge = offered.URL()
 	}
 	launch, err := s.cli.Prepare(request)
 	if err != nil {
@@ -109,8 +109,8 @@ func (s *session) call(ctx context.Context, c Call, payer Payer, out *output, ma
 	if err != nil {
 		return Outcome{}, err
 	}
-	spec.Env, spec.Stdin = spec.Env.With("LANDRAIL_ROLE="+string(c.Role), bridge.Variable+"="+tools.URL()), launch.Stdin
-	spec.Ports = append(spec.Ports, tools.Port())
+	spec.Env, spec.Stdin = spec.Env.With("LANDRAIL_ROLE="+string(c.Role), tools.Variable+"="+offered.URL()), launch.Stdin
+	spec.Ports = append(spec.Ports, offered.Port())
 	defer s.converse(ctx, request, out, &spec)()
 
 	report, err := s.run(ctx, spec, c.Timeout, out)
@@ -123,7 +123,7 @@ func (s *session) call(ctx context.Context, c Call, payer Payer, out *output, ma
 	outcome := Outcome{
 		Answer: s.clean(report.Answer, maxAnswer),
 		Usage:  usage,
-		Model:  plain.Line(s.clean(cmp.Or(report.Model, request.Profile.Model), maxActivity)),
+		Model:  safetext.Line(s.clean(cmp.Or(report.Model, request.Profile.Model), maxActivity)),
 		Denied: gateway.Denied(),
 	}
 	if len(report.Answer) > maxAnswer {
@@ -197,7 +197,7 @@ func (s *session) run(ctx context.Context, spec sandbox.Spec, timeout time.Durat
 	status, err := s.backend.Run(running, spec)
 	ended := context.Cause(running)
 	warnings := out.finish()
-	report := out.reader.Report(adapter.Exit{Status: status, Stderr: plain.Text(out.errorText.String()), Home: s.home, Now: time.Now()})
+	report := out.reader.Report(adapter.Exit{Status: status, Stderr: safetext.Text(out.errorText.String()), Home: s.home, Now: time.Now()})
 	report.Warnings = append(report.Warnings, warnings...)
 
 	switch {

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/fault"
 	"github.com/landrail/landrail/internal/sandbox"
 	"github.com/landrail/landrail/internal/testenv"
 )

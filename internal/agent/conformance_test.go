@@ -17,10 +17,10 @@ import (
 	"time"
 
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/egress"
-	"github.com/landrail/landrail/internal/proc"
 	"github.com/landrail/landrail/internal/sandbox"
+	"github.com/landrail/landrail/internal/sandbox/egress"
 	"github.com/landrail/landrail/internal/testenv"
 	"github.com/landrail/landrail/internal/testenv/modelstub"
 )

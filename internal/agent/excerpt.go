@@ -5,9 +5,9 @@ import (
 	"io"
 	"strings"
 
-	"github.com/landrail/landrail/internal/plain"
-	"github.com/landrail/landrail/internal/proc"
-	"github.com/landrail/landrail/internal/redact"
+	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/base/redact"
+	"github.com/landrail/landrail/internal/base/safetext"
 )
 
 // An excerpt redacts a stream, and passes on its start at once and its end at
@@ -58,7 +58,7 @@ func (e *excerpt) finish() {
 // clean makes an agent's text fit to store and show. It cuts out the middle
 // last, so that no cut leaves half of a secret.
 func clean(redactor *redact.Redactor, text string, limit int) string {
-	text = redactor.String(plain.Text(redactor.String(text)))
+	text = redactor.String(safetext.Text(redactor.String(text)))
 	if len(text) <= limit {
 		return text
 	}

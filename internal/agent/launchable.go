@@ -6,9 +6,9 @@ import (
 	"errors"
 	"time"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/plain"
-	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/base/safetext"
 	"github.com/landrail/landrail/internal/sandbox"
 )
 
@@ -39,7 +39,7 @@ func (r *Runner) Launchable(ctx context.Context, p Profile, place sandbox.Spec) 
 	ctx, cancel := context.WithTimeout(ctx, versionTimeout)
 	defer cancel()
 	status, err := r.backend.Run(ctx, spec)
-	said := plain.Line(s.clean(output.String(), maxActivity))
+	said := safetext.Line(s.clean(output.String(), maxActivity))
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		err = fault.New(fault.AgentFailed, "%s --version gave no answer in the sandbox within %s", p.Name, versionTimeout).
@@ -78,5 +78,5 @@ func (r *Runner) version(ctx context.Context, p Profile, place sandbox.Spec) (st
 	if errors.Is(err, context.DeadlineExceeded) || err == nil && status != 0 {
 		return "", nil
 	}
-	return plain.Line(s.clean(cmp.Or(stdout.String(), stderr.String()), maxActivity)), err
+	return safetext.Line(s.clean(cmp.Or(stdout.String(), stderr.String()), maxActivity)), err
 }

@@ -7,10 +7,10 @@ import (
 
 	"github.com/landrail/landrail/internal/agent/adapter"
 	"github.com/landrail/landrail/internal/agent/login"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/plain"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/safetext"
 	"github.com/landrail/landrail/internal/sandbox"
-	"github.com/landrail/landrail/internal/vault"
+	"github.com/landrail/landrail/internal/store/vault"
 )
 
 // Login runs the vendor's own login in the sandbox, on place's streams, and
@@ -74,7 +74,7 @@ func (r *Runner) ImportLogin(p Profile, from io.Reader) error {
 		return err
 	}
 	var credential login.Credential
-	text, err := plain.Decode(data)
+	text, err := safetext.Decode(data)
 	if err == nil {
 		credential, err = vendor.Login.Check([]byte(text))
 	}

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/landrail/landrail/internal/agent"
-	"github.com/landrail/landrail/internal/fault"
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/sandbox"
 )
 

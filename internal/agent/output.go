@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/landrail/landrail/internal/agent/adapter"
-	"github.com/landrail/landrail/internal/plain"
-	"github.com/landrail/landrail/internal/redact"
+	"github.com/landrail/landrail/internal/base/redact"
+	"github.com/landrail/landrail/internal/base/safetext"
 )
 
 // Bounds on what is kept of a call, in bytes.
@@ -62,7 +62,7 @@ func newOutput(c Call, cli adapter.Adapter, redactor *redact.Redactor) *output {
 }
 
 func (o *output) activity(text string) {
-	line := plain.Line(clean(o.redactor, text, maxActivity))
+	line := safetext.Line(clean(o.redactor, text, maxActivity))
 	if line == "" {
 		return
 	}

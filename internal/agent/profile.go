@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/landrail/landrail/internal/agent/adapter"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/proc"
 )
 
 // UnknownVendor is the vendor of a command whose profile names none. Two such

@@ -10,9 +10,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/proc"
 	"github.com/landrail/landrail/internal/sandbox"
 )
 

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/base/redact"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/proc"
-	"github.com/landrail/landrail/internal/redact"
 	"github.com/landrail/landrail/internal/sandbox"
 	"github.com/landrail/landrail/internal/testenv"
 	"github.com/landrail/landrail/internal/testenv/sandboxtest"

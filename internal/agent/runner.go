@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"github.com/landrail/landrail/internal/agent/adapter"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/proc"
-	"github.com/landrail/landrail/internal/redact"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/base/redact"
 	"github.com/landrail/landrail/internal/sandbox"
-	"github.com/landrail/landrail/internal/vault"
+	"github.com/landrail/landrail/internal/store/vault"
 )
 
 // A Runner calls agents for one user. It is safe for concurrent use.

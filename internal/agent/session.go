@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"github.com/landrail/landrail/internal/agent/adapter"
-	"github.com/landrail/landrail/internal/egress"
-	"github.com/landrail/landrail/internal/private"
+	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/sandbox"
-	"github.com/landrail/landrail/internal/toolchain"
+	"github.com/landrail/landrail/internal/sandbox/egress"
 )
 
 // homeInside is where a CLI finds its configuration folder. It is not under
@@ -22,7 +22,7 @@ type session struct {
 	cli     adapter.Adapter
 	place   sandbox.Spec
 	home    string // on the host
-	outer   *private.Scratch
+	outer   *privatefs.Scratch
 	gate    Gate
 	opened  []*egress.Gateway
 }
@@ -34,12 +34,12 @@ func (r *Runner) open(p Profile, place sandbox.Spec) (*session, error) {
 		return nil, err
 	}
 	// The agent can change its folder's mode, so a private one encloses it.
-	outer, err := private.NewScratch(place.Scratch, "agent-")
+	outer, err := privatefs.NewScratch(place.Scratch, "agent-")
 	if err != nil {
 		return nil, err
 	}
 	s := &session{r, p, cli, place, filepath.Join(outer.Dir, "home"), outer, Gate{}, nil}
-	return s, private.Dir(s.home)
+	return s, privatefs.Dir(s.home)
 }
 
 func (s *session) close() {
@@ -77,7 +77,7 @@ func (s *session) modelHost() (string, error) {
 // spec writes the launch's files, and adds to the place all that the CLI needs.
 func (s *session) spec(launch adapter.Launch, gateway *egress.Gateway) (sandbox.Spec, error) {
 	for name, content := range launch.Files {
-		if err := private.WriteFile(filepath.Join(s.home, name), content); err != nil {
+		if err := privatefs.WriteFile(filepath.Join(s.home, name), content); err != nil {
 			return sandbox.Spec{}, err
 		}
 	}

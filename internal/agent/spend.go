@@ -5,7 +5,7 @@ import (
 
 	"github.com/landrail/landrail/internal/agent/adapter"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/egress"
+	"github.com/landrail/landrail/internal/sandbox/egress"
 )
 
 // What a write to the vendor's cache costs, as a multiple of the input price.

@@ -6,7 +6,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/egress"
+	"github.com/landrail/landrail/internal/sandbox/egress"
 )
 
 func TestTheBrokersCountOutranksTheCLI(t *testing.T) {

@@ -3,8 +3,8 @@ package agent
 import (
 	"strings"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/vault"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/store/vault"
 )
 
 // WithVault returns a Runner for profiles whose key or login is in the vault that open gives.

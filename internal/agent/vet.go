@@ -5,8 +5,8 @@ import (
 	"errors"
 	"io/fs"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/private"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/privatefs"
 )
 
 const vettingVersion = 1
@@ -47,7 +47,7 @@ func RequireVetted(stateDir string, p Profile) error {
 // readVetting returns the zero vetting for one that is missing or damaged.
 func readVetting(stateDir string, p Profile) (vetting, error) {
 	path := statePath(stateDir, "vetted", p)
-	data, err := private.ReadFile(path)
+	data, err := privatefs.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return vetting{}, nil
 	} else if err != nil {
@@ -77,5 +77,5 @@ func Vet(stateDir string, p Profile, probe ProbeResult) error {
 	if err != nil {
 		return err
 	}
-	return private.WriteFile(statePath(stateDir, "vetted", p), data)
+	return privatefs.WriteFile(statePath(stateDir, "vetted", p), data)
 }

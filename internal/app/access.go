@@ -4,14 +4,14 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/run"
 )
 
 // checkReadable refuses a `read` path that would show the user's own checkout.
 // That has the excluded files, and the checks would test it and not the candidate.
-func checkReadable(terms loop.Terms) error {
+func checkReadable(terms run.Terms) error {
 	refuse := func(path, why, where string) error {
 		return fault.New(fault.InvalidConfig, "read: %s %s", path, why).Then("remove it from %s", where)
 	}

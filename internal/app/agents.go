@@ -6,12 +6,12 @@ import (
 	"slices"
 
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/loop"
+	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/run/step"
 	"github.com/landrail/landrail/internal/sandbox"
-	"github.com/landrail/landrail/internal/step"
-	"github.com/landrail/landrail/internal/workspace"
 )
 
 // AgentInfo is an agent and whether it can be called.
@@ -186,6 +186,6 @@ func (a *App) userBench() (*bench, string, error) {
 		return nil, "", err
 	}
 	root, _ := workspace.Find(a.dir)
-	bench, err := a.bench(user, loop.Terms{Root: root})
+	bench, err := a.bench(user, run.Terms{Root: root})
 	return bench, root, err
 }

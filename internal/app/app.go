@@ -9,13 +9,13 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/engine"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/journal"
-	"github.com/landrail/landrail/internal/private"
-	"github.com/landrail/landrail/internal/proc"
-	"github.com/landrail/landrail/internal/workspace"
+	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/store/journal"
 )
 
 // An App is landrail for one user in one working folder.
@@ -70,7 +70,7 @@ func (a *App) state(ctx context.Context) (*engine.Engine, error) {
 		}
 	}
 	for _, dir := range []string{a.paths.State, a.paths.Cache} {
-		if err := private.Dir(dir); err != nil {
+		if err := privatefs.Dir(dir); err != nil {
 			return nil, err
 		}
 	}

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/landrail/landrail/internal/approval"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/inbox"
-	"github.com/landrail/landrail/internal/manifest"
-	"github.com/landrail/landrail/internal/plain"
+	"github.com/landrail/landrail/internal/app/inbox"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/safetext"
+	"github.com/landrail/landrail/internal/task/approval"
+	"github.com/landrail/landrail/internal/task/manifest"
 )
 
 // An Approval is a request or a grant, with what became of it.
@@ -98,7 +98,7 @@ func (a *App) DecideApproval(ctx context.Context, id, choice string, s Signoff) 
 	}
 	var answered Approval
 	if choice == DenyChoice {
-		answered, err = store.Deny(ctx, id, plain.Line(s.Reason))
+		answered, err = store.Deny(ctx, id, safetext.Line(s.Reason))
 	} else {
 		answered, err = a.approve(ctx, store, id, s)
 	}
@@ -137,7 +137,7 @@ func (a *App) RevokeApproval(ctx context.Context, id, reason string) (Approval, 
 	if err != nil {
 		return found, err
 	}
-	return store.Revoke(ctx, id, plain.Line(reason))
+	return store.Revoke(ctx, id, safetext.Line(reason))
 }
 
 // An ApprovalFilter chooses approvals. An empty field chooses all.

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/journal"
-	"github.com/landrail/landrail/internal/sign"
+	"github.com/landrail/landrail/internal/store/journal"
+	"github.com/landrail/landrail/internal/store/sign"
 )
 
 // An AuditEntry is one entry of the journal.

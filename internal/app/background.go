@@ -6,12 +6,12 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/engine"
-	"github.com/landrail/landrail/internal/journal"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/private"
-	"github.com/landrail/landrail/internal/proc"
-	"github.com/landrail/landrail/internal/runreport"
+	"github.com/landrail/landrail/internal/report"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/store/journal"
 )
 
 const (
@@ -27,13 +27,13 @@ var Detached Progress = unwatched{}
 
 type unwatched struct{}
 
-func (unwatched) Event(loop.State, loop.Event) {}
-func (unwatched) Activity(string)              {}
-func (unwatched) Asked(journal.Question)       {}
+func (unwatched) Event(run.State, run.Event) {}
+func (unwatched) Activity(string)            {}
+func (unwatched) Asked(journal.Question)     {}
 
 // Detach queues a proposed run in a process of its own. It returns once the run
 // is at work, or is known to wait.
-func (a *App) Detach(ctx context.Context, proposal Proposal) (*runreport.Report, error) {
+func (a *App) Detach(ctx context.Context, proposal Proposal) (*report.Report, error) {
 	if proposal.Terms.Team != "" {
 		return a.Start(ctx, proposal, Detached)
 	}
@@ -60,14 +60,14 @@ func (a *App) detachedOutput(ctx context.Context, id string) (*os.File, error) {
 	if state.Terms.Sealed {
 		return os.OpenFile(os.DevNull, os.O_WRONLY, 0)
 	}
-	return private.Open(filepath.Join(a.engine.Dir(id), "detached.out"), os.O_WRONLY|os.O_APPEND)
+	return privatefs.Open(filepath.Join(a.engine.Dir(id), "detached.out"), os.O_WRONLY|os.O_APPEND)
 }
 
 // handOver gives a queued run to another landrail.
-func (a *App) handOver(ctx context.Context, run *engine.Run) (*runreport.Report, error) {
-	id := run.State().Run
+func (a *App) handOver(ctx context.Context, claimed *engine.Run) (*report.Report, error) {
+	id := claimed.State().Run
 	ctx = context.WithoutCancel(ctx) // the request is recorded, and the caller must learn of that
-	err := run.HandOver(func(lock *os.File) error {
+	err := claimed.HandOver(func(lock *os.File) error {
 		self, err := os.Executable()
 		if err != nil {
 			return err
@@ -80,11 +80,11 @@ func (a *App) handOver(ctx context.Context, run *engine.Run) (*runreport.Report,
 		return proc.Detach([]string{self, TurnCommand, id}, a.env, a.dir, lock, log)
 	})
 	if err != nil {
-		return a.giveUp(ctx, run, err)
+		return a.giveUp(ctx, claimed, err)
 	}
 	for start := time.Now(); ; time.Sleep(handoverPoll) {
 		report, err := a.Status(ctx, id)
-		if err != nil || report.State != loop.StatusQueued || report.Waits != nil || time.Since(start) > handoverPatience {
+		if err != nil || report.State != run.StatusQueued || report.Waits != nil || time.Since(start) > handoverPatience {
 			return report, err
 		}
 	}
@@ -92,7 +92,7 @@ func (a *App) handOver(ctx context.Context, run *engine.Run) (*runreport.Report,
 
 // Stop ends the work on a run, in whichever process, and keeps its edits. A run
 // that is not at work is only reported.
-func (a *App) Stop(ctx context.Context, id string) (*runreport.Report, error) {
+func (a *App) Stop(ctx context.Context, id string) (*report.Report, error) {
 	state, err := a.load(ctx, id)
 	if err != nil {
 		return nil, err
@@ -110,7 +110,7 @@ func (a *App) Stop(ctx context.Context, id string) (*runreport.Report, error) {
 }
 
 // done marks a request as met, although the run that it leaves has a fault of its own.
-func done(report *runreport.Report) *runreport.Report {
+func done(report *report.Report) *report.Report {
 	if report != nil && !report.Refused {
 		report.OK = true
 	}

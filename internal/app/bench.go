@@ -7,15 +7,15 @@ import (
 	"strings"
 
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/base/redact"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/proc"
-	"github.com/landrail/landrail/internal/redact"
+	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/run/step"
 	"github.com/landrail/landrail/internal/sandbox"
-	"github.com/landrail/landrail/internal/step"
-	"github.com/landrail/landrail/internal/vault"
-	"github.com/landrail/landrail/internal/workspace"
+	"github.com/landrail/landrail/internal/store/vault"
 )
 
 // A bench is the user's agents as they are now, with what it takes to call them.
@@ -32,7 +32,7 @@ type bench struct {
 }
 
 // bench sets up for these terms, which may be zero outside a run. It is static.
-func (a *App) bench(user config.User, terms loop.Terms) (*bench, error) {
+func (a *App) bench(user config.User, terms run.Terms) (*bench, error) {
 	host := a.host(terms.Root)
 	profiles, err := agent.Profiles(host, user)
 	if err != nil {
@@ -93,19 +93,19 @@ func (b *bench) profile(name string) (agent.Profile, error) {
 }
 
 // member describes a profile for a run's terms. The error says why it cannot be called now.
-func (b *bench) member(profile agent.Profile) (loop.Member, error) {
+func (b *bench) member(profile agent.Profile) (run.Member, error) {
 	if b.forTeam {
-		return loop.Member{Profile: profile, Payer: payerWorker}, nil
+		return run.Member{Profile: profile, Payer: payerWorker}, nil
 	}
 	payer, err := b.runner.Ready(profile)
-	member := loop.Member{Profile: profile, Payer: payer, Priced: profile.Priced(payer)}
+	member := run.Member{Profile: profile, Payer: payer, Priced: profile.Priced(payer)}
 	if err != nil {
 		return member, err
 	}
 	return member, agent.RequireVetted(b.paths.State, profile)
 }
 
-func (a *App) performer(ctx context.Context, terms loop.Terms) (*step.Performer, *bench, error) {
+func (a *App) performer(ctx context.Context, terms run.Terms) (*step.Performer, *bench, error) {
 	user, err := config.LoadUser(a.paths)
 	if err != nil {
 		return nil, nil, err

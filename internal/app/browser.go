@@ -3,7 +3,7 @@ package app
 import (
 	"slices"
 
-	"github.com/landrail/landrail/internal/browser"
+	"github.com/landrail/landrail/internal/check/browser"
 	"github.com/landrail/landrail/internal/config"
 )
 

@@ -6,11 +6,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/journal"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/runreport"
+	"github.com/landrail/landrail/internal/report"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/store/journal"
 )
 
 // callerHistory is how many of the newest runs are searched for a caller's.
@@ -18,7 +18,7 @@ const callerHistory = 200
 
 // StatusFor is Status for a door. Another caller's run reads exactly as one
 // that does not exist, and nothing that the vault keeps is quoted.
-func (a *App) StatusFor(ctx context.Context, caller, id string) (*runreport.Report, error) {
+func (a *App) StatusFor(ctx context.Context, caller, id string) (*report.Report, error) {
 	missing := fault.New(fault.RunNotFound, "you started no run with that id").Then("landrail list --all")
 	if !journal.RunIndex.Has(id) {
 		return nil, missing
@@ -88,13 +88,13 @@ func (a *App) Updates(ctx context.Context, id string) (updates []Update, err err
 
 func (a *App) updatesAmong(ctx context.Context, id string, questions []journal.Question) (updates []Update, err error) {
 	pending := ""
-	err = a.engine.Replay(ctx, id, func(at time.Time, event loop.Event, state loop.State) {
-		what, _, detail := runreport.DescribeDecision(event, state)
-		if began, ok := event.(loop.Began); ok {
+	err = a.engine.Replay(ctx, id, func(at time.Time, event run.Event, state run.State) {
+		what, _, detail := report.DescribeDecision(event, state)
+		if began, ok := event.(run.Began); ok {
 			pending = strings.TrimSpace(began.Step.Label() + " " + began.Step.Agent)
 			what, detail = pending, "began"
 		} else if what == "" && pending != "" {
-			ok, outcome, judged := runreport.DescribeOutcome(event)
+			ok, outcome, judged := report.DescribeOutcome(event)
 			if what, detail, pending = pending, "ended", ""; judged && !ok {
 				detail = "did not pass"
 			}
@@ -109,7 +109,7 @@ func (a *App) updatesAmong(ctx context.Context, id string, questions []journal.Q
 		if before < 0 {
 			before = len(updates)
 		}
-		updates = slices.Insert(updates, before, Update{q.Asked, q.ID + ": " + runreport.DescribeQuestion(q), true})
+		updates = slices.Insert(updates, before, Update{q.Asked, q.ID + ": " + report.DescribeQuestion(q), true})
 	}
 	return updates, err
 }
@@ -149,14 +149,14 @@ func (r RunRequest) keepBudget(asked, users config.Budget) error {
 }
 
 // Delegated is StatusFor within this repository. It also says when the run last changed.
-func (a *App) Delegated(ctx context.Context, caller, id string) (report *runreport.Report, updated time.Time, err error) {
+func (a *App) Delegated(ctx context.Context, caller, id string) (report *report.Report, updated time.Time, err error) {
 	if report, err = a.StatusFor(ctx, caller, id); err != nil {
 		return nil, updated, err
 	}
 	if root, _, _ := a.root(); report.Repository != root {
 		return nil, updated, fault.New(fault.RunNotFound, "that run belongs to another repository").Then("landrail list")
 	}
-	err = a.engine.Replay(ctx, id, func(at time.Time, _ loop.Event, _ loop.State) { updated = at })
+	err = a.engine.Replay(ctx, id, func(at time.Time, _ run.Event, _ run.State) { updated = at })
 	return report, updated, err
 }
 

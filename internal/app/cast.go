@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/loop"
+	"github.com/landrail/landrail/internal/run"
 )
 
 // plannedCalls is the fewest calls with which a plan leaves room for the work.
@@ -17,8 +17,8 @@ const plannedCalls = 4
 // cast decides who may take each role. An agent that the person named is used
 // or the run is refused. Where they named none, the agents that are ready are
 // used, and a notice names each that is not.
-func (b *bench) cast(terms *loop.Terms, roles config.Roles, request RunRequest) (notices []string, err error) {
-	var members []loop.Member
+func (b *bench) cast(terms *run.Terms, roles config.Roles, request RunRequest) (notices []string, err error) {
+	var members []run.Member
 	var ready []string
 	var unready []*fault.Error
 	obstacles := map[string]error{}
@@ -31,7 +31,7 @@ func (b *bench) cast(terms *loop.Terms, roles config.Roles, request RunRequest) 
 			unready = append(unready, fault.From(err))
 		}
 	}
-	wished, cast := request.wishes(roles), loop.Cast{Members: members}
+	wished, cast := request.wishes(roles), run.Cast{Members: members}
 	for _, role := range request.essentialRoles() {
 		if *cast.For(role) = *wished.For(role); len(*cast.For(role)) > 0 {
 			continue
@@ -48,7 +48,7 @@ func (b *bench) cast(terms *loop.Terms, roles config.Roles, request RunRequest) 
 			notices = append(notices, fmt.Sprintf("left out: %s (%s)", why.Message, why.Next))
 		}
 	}
-	if terms.Kind == loop.KindChange {
+	if terms.Kind == run.KindChange {
 		request.castPlanning(&cast, wished, *terms)
 	}
 	names := slices.Concat(cast.Planners, cast.Advisors, cast.Implementers, cast.Reviewers)
@@ -57,7 +57,7 @@ func (b *bench) cast(terms *loop.Terms, roles config.Roles, request RunRequest) 
 			return nil, err
 		}
 	}
-	cast.Members = slices.DeleteFunc(members, func(m loop.Member) bool { return !slices.Contains(names, m.Profile.Name) })
+	cast.Members = slices.DeleteFunc(members, func(m run.Member) bool { return !slices.Contains(names, m.Profile.Name) })
 	terms.Cast = cast
 	err = checkNamedModel(*terms)
 	for _, part := range (Proposal{Terms: *terms}).State().Parts() {
@@ -69,18 +69,18 @@ func (b *bench) cast(terms *loop.Terms, roles config.Roles, request RunRequest) 
 // essentialRoles are those that the request cannot do without.
 func (r RunRequest) essentialRoles() []agent.Role {
 	switch r.Kind {
-	case loop.KindQuestion:
+	case run.KindQuestion:
 		return []agent.Role{agent.Advisor}
-	case loop.KindReview:
+	case run.KindReview:
 		return []agent.Role{agent.Reviewer}
 	}
 	return []agent.Role{agent.Implementer, agent.Reviewer}
 }
 
 // wishes are the agents that the person named for each role.
-func (r RunRequest) wishes(roles config.Roles) loop.Cast {
-	wished := loop.Cast{Planners: roles.Planner, Advisors: roles.Advisor, Implementers: roles.Implementer, Reviewers: roles.Reviewer}
-	if r.Kind == loop.KindQuestion && len(wished.Advisors) == 0 {
+func (r RunRequest) wishes(roles config.Roles) run.Cast {
+	wished := run.Cast{Planners: roles.Planner, Advisors: roles.Advisor, Implementers: roles.Implementer, Reviewers: roles.Reviewer}
+	if r.Kind == run.KindQuestion && len(wished.Advisors) == 0 {
 		wished.Advisors = wished.Reviewers
 	}
 	for role, name := range r.Agents {
@@ -92,7 +92,7 @@ func (r RunRequest) wishes(roles config.Roles) loop.Cast {
 // castPlanning adds a planner and an advisor if the run is to have a plan.
 // Unless they are named, the implementers plan and the reviewers advise. A
 // program of the user's own never gets a role that no one asked for.
-func (r RunRequest) castPlanning(cast *loop.Cast, wished loop.Cast, terms loop.Terms) {
+func (r RunRequest) castPlanning(cast *run.Cast, wished run.Cast, terms run.Terms) {
 	asked := r.Plan || r.ApprovePlan || r.Effort == agent.High || r.Agents[agent.Planner] != "" || r.Agents[agent.Advisor] != ""
 	if r.NoPlan || !asked && (terms.Effort.Level != agent.High || terms.Budget.MaxCalls < plannedCalls) {
 		return
@@ -133,7 +133,7 @@ func nearest(reasons []*fault.Error) error {
 
 // recast gives a run's members their profiles of today, so that a mended
 // profile can carry on a run that its old form failed. A vendor never changes.
-func (b *bench) recast(members []loop.Member) []loop.Member {
+func (b *bench) recast(members []run.Member) []run.Member {
 	members = slices.Clone(members)
 	for i, old := range members {
 		if profile, err := b.profile(old.Profile.Name); err == nil && profile.Vendor == old.Profile.Vendor {

@@ -3,7 +3,7 @@ package app
 import (
 	"context"
 
-	"github.com/landrail/landrail/internal/gc"
+	"github.com/landrail/landrail/internal/app/gc"
 )
 
 // Collect frees disk space.

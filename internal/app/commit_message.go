@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/landrail/landrail/internal/loop"
+	"github.com/landrail/landrail/internal/run"
 )
 
 const (
@@ -14,7 +14,7 @@ const (
 
 // commitMessage is made of the person's own words and of recorded facts. It
 // holds nothing that an agent wrote.
-func commitMessage(state loop.State) string {
+func commitMessage(state run.State) string {
 	subject, body, _ := strings.Cut(state.Terms.Goal, "\n")
 	subject = strings.TrimSpace(strings.TrimLeft(subject, "#"))
 	if runes := []rune(subject); len(runes) > subjectLength || subject == "" {

@@ -8,16 +8,16 @@ import (
 	"os"
 
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/runreport"
+	"github.com/landrail/landrail/internal/report"
+	"github.com/landrail/landrail/internal/run"
 )
 
 // Accept records that the person accepts the run's candidate. tree, if given,
 // is the id that they were shown. waiver is their reason for overruling the
 // reviewer's blockers or a check that is red on the base too. Its rivals are rejected.
-func (a *App) Accept(ctx context.Context, id, tree, waiver string) (*runreport.Report, error) {
+func (a *App) Accept(ctx context.Context, id, tree, waiver string) (*report.Report, error) {
 	id, turn, err := a.turnToWin(ctx, id)
 	if err != nil {
 		return nil, err
@@ -36,10 +36,10 @@ func (a *App) Accept(ctx context.Context, id, tree, waiver string) (*runreport.R
 		if waiver, err = h.optionalText("reason", waiver, "landrail accept "+state.Run+" --waive REASON"); err != nil {
 			return err
 		}
-		if state.Status == loop.StatusAccepted {
+		if state.Status == run.StatusAccepted {
 			return nil
 		}
-		notices, err = h.win(ctx, loop.Accepted{Tree: tree, Waiver: waiver})
+		notices, err = h.win(ctx, run.Accepted{Tree: tree, Waiver: waiver})
 		return err
 	})
 	if report != nil {
@@ -49,52 +49,52 @@ func (a *App) Accept(ctx context.Context, id, tree, waiver string) (*runreport.R
 }
 
 // Reject ends a run. Its candidate can still be read.
-func (a *App) Reject(ctx context.Context, id, note string) (*runreport.Report, error) {
+func (a *App) Reject(ctx context.Context, id, note string) (*report.Report, error) {
 	if state, err := a.load(ctx, id); err == nil && orphaned(state) {
 		return a.rejectOrphan(ctx, state.Run, note)
 	}
-	return a.reject(ctx, id, loop.Rejected{Note: note})
+	return a.reject(ctx, id, run.Rejected{Note: note})
 }
 
 // orphaned reports whether a run's repository is gone, and the run has no edits that are yet to be saved there.
-func orphaned(s loop.State) bool {
+func orphaned(s run.State) bool {
 	_, err := os.Stat(s.Terms.Root)
-	return errors.Is(err, fs.ErrNotExist) && !s.Status.AtWork() && !s.Unsaved() && s.Status != loop.StatusRejected
+	return errors.Is(err, fs.ErrNotExist) && !s.Status.AtWork() && !s.Unsaved() && s.Status != run.StatusRejected
 }
 
 // rejectOrphan needs no repository, or the runs of a deleted one would never leave the inbox.
-func (a *App) rejectOrphan(ctx context.Context, id, note string) (*runreport.Report, error) {
-	run, err := a.engine.Claim(ctx, id)
+func (a *App) rejectOrphan(ctx context.Context, id, note string) (*report.Report, error) {
+	claimed, err := a.engine.Claim(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	defer run.Release() //nolint:errcheck // closing a lock file loses nothing
+	defer claimed.Release() //nolint:errcheck // closing a lock file loses nothing
 	user, err := config.LoadUser(a.paths)
 	if err != nil {
 		return nil, err
 	}
-	h := &held{Run: run, app: a}
-	if h.bench, err = a.bench(user, run.State().Terms); err != nil {
+	h := &held{Run: claimed, app: a}
+	if h.bench, err = a.bench(user, claimed.State().Terms); err != nil {
 		return nil, err
 	}
 	if note, err = h.optionalText("note", note, "landrail reject "+id+" --note TEXT"); err != nil {
 		return nil, err
 	}
-	if run.State().Landing != nil && run.State().Status == loop.StatusAccepted { // there is nowhere left to land
+	if claimed.State().Landing != nil && claimed.State().Status == run.StatusAccepted { // there is nowhere left to land
 		if err := h.abandonLanding(ctx); err != nil {
 			return nil, err
 		}
 	}
-	if err := run.Record(ctx, loop.Rejected{Note: note}); err != nil {
+	if err := claimed.Record(ctx, run.Rejected{Note: note}); err != nil {
 		return nil, err
 	}
-	return a.report(run.State()), nil
+	return a.report(claimed.State()), nil
 }
 
-func (a *App) reject(ctx context.Context, id string, rejection loop.Rejected) (*runreport.Report, error) {
+func (a *App) reject(ctx context.Context, id string, rejection run.Rejected) (*report.Report, error) {
 	return a.change(ctx, id, "reject", nil, func(h *held) (err error) {
 		rejection.Note, err = h.optionalText("note", rejection.Note, "landrail reject "+h.State().Run+" --note TEXT")
-		if err != nil || h.State().Status == loop.StatusRejected {
+		if err != nil || h.State().Status == run.StatusRejected {
 			return err
 		}
 		if err := h.Settle(ctx, h.performer); err != nil {
@@ -118,7 +118,7 @@ func (h *held) optionalText(what, text, example string) (string, error) {
 
 // A Decision answers a run that waits.
 type Decision struct {
-	Choice loop.Choice
+	Choice run.Choice
 	// Agent takes over after loop.Switch, in place of the role's next agent.
 	Agent string
 	// Plan replaces the plan after loop.EditPlan, as an outline or as JSON.
@@ -127,7 +127,7 @@ type Decision struct {
 }
 
 // Decide records the person's choice, and works on the run until it halts again.
-func (a *App) Decide(ctx context.Context, id string, decision Decision, progress Progress) (*runreport.Report, error) {
+func (a *App) Decide(ctx context.Context, id string, decision Decision, progress Progress) (*report.Report, error) {
 	report, err := a.change(ctx, id, "decide", progress, func(h *held) error {
 		event, err := h.decided(decision)
 		if err != nil {
@@ -136,24 +136,24 @@ func (a *App) Decide(ctx context.Context, id string, decision Decision, progress
 		if _, err := h.budget(ctx, decision.Limits); err != nil {
 			return err
 		}
-		if err := h.Record(ctx, event); err != nil || decision.Choice == loop.Abort {
+		if err := h.Record(ctx, event); err != nil || decision.Choice == run.Abort {
 			return err
 		}
 		return h.goOn(ctx, decision.Limits)
 	})
-	if decision.Choice == loop.Abort {
+	if decision.Choice == run.Abort {
 		report = done(report)
 	}
 	return report, err
 }
 
-func (h *held) decided(decision Decision) (event loop.Decided, err error) {
+func (h *held) decided(decision Decision) (event run.Decided, err error) {
 	state := h.State()
 	if err := state.MayDecide(decision.Choice, decision.Agent != ""); err != nil {
 		return event, err
 	}
 	switch event.Choice = decision.Choice; event.Choice {
-	case loop.Switch:
+	case run.Switch:
 		profile, err := h.bench.profile(cmp.Or(decision.Agent, state.Substitute()))
 		if err != nil {
 			return event, err
@@ -164,7 +164,7 @@ func (h *held) decided(decision Decision) (event loop.Decided, err error) {
 		member, err := h.bench.member(profile)
 		event.To = &member
 		return event, err
-	case loop.EditPlan:
+	case run.EditPlan:
 		again := "landrail decide " + state.Run + " edit"
 		text, err := h.optionalText("plan", decision.Plan, again)
 		if err != nil {

@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/landrail/landrail/internal/base/redact"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/manifest"
 	"github.com/landrail/landrail/internal/notify"
-	"github.com/landrail/landrail/internal/redact"
+	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/task"
+	"github.com/landrail/landrail/internal/task/manifest"
 )
 
 func announces(d manifest.Delivery) bool { return d.Mode == "announce" || d.Mode == "announce-always" }
@@ -60,7 +60,7 @@ func (a *App) sendResult(ctx context.Context, name string, r notify.Result) erro
 	if err != nil {
 		return err
 	}
-	bench, err := a.bench(user, loop.Terms{})
+	bench, err := a.bench(user, run.Terms{})
 	if err != nil {
 		return err
 	}

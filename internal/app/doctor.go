@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/git"
-	"github.com/landrail/landrail/internal/private"
+	"github.com/landrail/landrail/internal/repo/git"
+	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/run/step"
 	"github.com/landrail/landrail/internal/sandbox"
-	"github.com/landrail/landrail/internal/step"
-	"github.com/landrail/landrail/internal/workspace"
 )
 
 // Health is how one part of the machine fared.
@@ -122,7 +122,7 @@ func (a *App) examineFolder(name, dir, root string) Examination {
 }
 
 func tryWriting(dir string) error {
-	if err := private.Dir(dir); err != nil {
+	if err := privatefs.Dir(dir); err != nil {
 		return err
 	}
 	file, err := os.CreateTemp(dir, "doctor-")

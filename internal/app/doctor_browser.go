@@ -4,14 +4,14 @@ import (
 	"context"
 	"strings"
 
-	"github.com/landrail/landrail/internal/browser"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/base/safetext"
+	"github.com/landrail/landrail/internal/check/browser"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/plain"
-	"github.com/landrail/landrail/internal/proc"
-	"github.com/landrail/landrail/internal/runreport"
+	"github.com/landrail/landrail/internal/report"
+	"github.com/landrail/landrail/internal/run/step"
 	"github.com/landrail/landrail/internal/sandbox"
-	"github.com/landrail/landrail/internal/step"
 )
 
 // examineBrowser starts Chromium in the sandbox and has it read the selectors. It starts no server.
@@ -41,11 +41,11 @@ func (a *App) tryChromium(ctx context.Context, setting, root, chromium string, t
 	if spec, err = browser.Prepare(backend, spec, chromium, trial); err != nil {
 		return err
 	}
-	output := proc.NewTail(runreport.OutputExcerpt)
+	output := proc.NewTail(report.OutputExcerpt)
 	spec.Stderr = output
 	exit, err := backend.Run(ctx, spec)
 	if err == nil && exit != 0 {
-		return fault.New(fault.CheckEnvironment, "%s", strings.TrimSpace(plain.Text(output.String())))
+		return fault.New(fault.CheckEnvironment, "%s", strings.TrimSpace(safetext.Text(output.String())))
 	}
 	return err
 }

@@ -5,23 +5,23 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/engine/temporal"
-	"github.com/landrail/landrail/internal/exchange"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/sign"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/store/sign"
+	"github.com/landrail/landrail/internal/team/remote"
+	"github.com/landrail/landrail/internal/team/temporal"
 )
 
 // examineTeam tries what a team's run needs beyond a local one. It writes nothing to either server.
 func (a *App) examineTeam(ctx context.Context, user config.User) []Examination {
 	name, err := a.nameInTeam(ctx, user.Team)
 	parts := []Examination{examined("team key", "allowed as "+name, err)}
-	if _, remote, err := a.teamRemote(ctx); err != nil {
+	if _, teamRemote, err := a.teamRemote(ctx); err != nil {
 		parts = append(parts, Examination{Name: "team remote", Health: NotTried, Detail: "needs the key and the allowed signers"})
 	} else {
-		_, err = remote.Read(ctx, exchange.Runs, exchange.NewID())
-		parts = append(parts, examined("team remote", remote.String(), err))
+		_, err = teamRemote.Read(ctx, remote.Runs, remote.NewID())
+		parts = append(parts, examined("team remote", teamRemote.String(), err))
 	}
 	return append(parts, a.examineTemporal(ctx, user.Temporal))
 }
@@ -37,11 +37,11 @@ func (a *App) nameInTeam(ctx context.Context, team config.Team) (string, error) 
 	if err != nil {
 		return "", fault.From(err).Then("%s", addLine)
 	}
-	signature, err := signer.Sign(exchange.Namespace, nil)
+	signature, err := signer.Sign(remote.Namespace, nil)
 	if err != nil {
 		return "", err
 	}
-	signed, err := trust.Identify(exchange.Namespace, nil, signature)
+	signed, err := trust.Identify(remote.Namespace, nil, signature)
 	if errors.Is(err, sign.ErrUntrusted) {
 		err = fault.New(fault.SignerUntrusted, "this machine's key is not among the team's allowed signers").Then("%s", addLine)
 	}
@@ -55,7 +55,7 @@ func (a *App) examineTemporal(ctx context.Context, settings config.Temporal) Exa
 	}
 	defer client.Close()
 	workers, err := client.Workers(ctx)
-	part := examined("temporal", fmt.Sprintf("%s, with %s on %s in the last few minutes", settings.Address, loop.Count(workers, "worker", "workers"), settings.TaskQueue), err)
+	part := examined("temporal", fmt.Sprintf("%s, with %s on %s in the last few minutes", settings.Address, run.Count(workers, "worker", "workers"), settings.TaskQueue), err)
 	if err == nil && workers == 0 {
 		part.Health, part.Fix = Limited, "landrail worker"
 	}

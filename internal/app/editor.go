@@ -7,13 +7,13 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/plain"
-	"github.com/landrail/landrail/internal/private"
-	"github.com/landrail/landrail/internal/proc"
-	"github.com/landrail/landrail/internal/step"
-	"github.com/landrail/landrail/internal/workspace"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/base/safetext"
+	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/run/step"
 )
 
 // editorFiles bounds how many of the changed files an editor is given.
@@ -74,7 +74,7 @@ func (a *App) EditPlan(ctx context.Context, id string, streams step.Streams) (st
 	if err != nil {
 		return "", err
 	}
-	if err := state.MayDecide(loop.EditPlan, false); err != nil {
+	if err := state.MayDecide(run.EditPlan, false); err != nil {
 		return "", err
 	}
 	editor, err := a.Editor(nil, streams)
@@ -84,7 +84,7 @@ func (a *App) EditPlan(ctx context.Context, id string, streams step.Streams) (st
 	dir, name := a.engine.Dir(state.Run), fmt.Sprintf("%03d-plan.md", state.Steps)
 	draft := filepath.Join(dir, name)
 	if _, err := os.Lstat(draft); err != nil {
-		if err := private.WriteFile(draft, []byte(state.Plan.String())); err != nil {
+		if err := privatefs.WriteFile(draft, []byte(state.Plan.String())); err != nil {
 			return "", err
 		}
 	}
@@ -95,5 +95,5 @@ func (a *App) EditPlan(ctx context.Context, id string, streams step.Streams) (st
 	if err != nil {
 		return "", err
 	}
-	return plain.Decode(data)
+	return safetext.Decode(data)
 }

@@ -6,9 +6,9 @@ import (
 	"io"
 	"strconv"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/redact"
-	"github.com/landrail/landrail/internal/workspace"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/redact"
+	"github.com/landrail/landrail/internal/repo/workspace"
 )
 
 // An ExactPatch is a destination for Diff and its like that gets the patch for

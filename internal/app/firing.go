@@ -9,14 +9,14 @@ import (
 	"sync"
 	"time"
 
-	"github.com/landrail/landrail/internal/approval"
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/engine"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/manifest"
 	"github.com/landrail/landrail/internal/notify"
-	"github.com/landrail/landrail/internal/runreport"
+	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/schedule"
 	"github.com/landrail/landrail/internal/task"
+	"github.com/landrail/landrail/internal/task/approval"
+	"github.com/landrail/landrail/internal/task/manifest"
 )
 
 // firingPoll is how often a worker looks at work that waits, or that another process has.
@@ -89,7 +89,7 @@ func (f *firing) attendRun(ctx context.Context) error {
 	return err
 }
 
-func (f *firing) haltedRun(ctx context.Context) (*runreport.Report, error) {
+func (f *firing) haltedRun(ctx context.Context) (*report.Report, error) {
 	if f.Work == "" {
 		if err := f.apart(ctx, func(a *App) error { return f.queueRun(ctx, a) }); err != nil {
 			return nil, err

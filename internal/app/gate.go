@@ -8,12 +8,12 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/landrail/landrail/internal/approval"
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/manifest"
-	"github.com/landrail/landrail/internal/policy"
-	"github.com/landrail/landrail/internal/proof"
+	"github.com/landrail/landrail/internal/task/approval"
+	"github.com/landrail/landrail/internal/task/manifest"
+	"github.com/landrail/landrail/internal/task/policy"
+	"github.com/landrail/landrail/internal/task/proof"
 )
 
 // A Gate is one execution on its way to running. It passes gate, then prove,

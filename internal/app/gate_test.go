@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/landrail/landrail/internal/approval"
-	"github.com/landrail/landrail/internal/fault"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/task/approval"
 	"github.com/landrail/landrail/internal/testenv"
 	"github.com/landrail/landrail/internal/testenv/sandboxtest"
 )

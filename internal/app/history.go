@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/journal"
-	"github.com/landrail/landrail/internal/loop"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/store/journal"
 	"github.com/landrail/landrail/internal/task"
 )
 
@@ -103,11 +103,11 @@ func (a *App) AtWork(ctx context.Context) ([]journal.Summary, error) {
 		return nil, err
 	}
 	a.catchUpAll(ctx)
-	runs, err := engine.List(ctx, journal.Filter{Statuses: []string{string(loop.StatusRunning), string(loop.StatusQueued)}})
+	runs, err := engine.List(ctx, journal.Filter{Statuses: []string{string(run.StatusRunning), string(run.StatusQueued)}})
 	if err != nil {
 		return nil, err
 	}
 	workflows, err := engine.ListWorkflows(ctx, journal.Filter{Statuses: []string{string(task.Running)}})
 	// One whose process has died is listed as stopped.
-	return slices.DeleteFunc(append(runs, workflows...), func(s journal.Summary) bool { return !loop.Status(s.Status).AtWork() }), err
+	return slices.DeleteFunc(append(runs, workflows...), func(s journal.Summary) bool { return !run.Status(s.Status).AtWork() }), err
 }

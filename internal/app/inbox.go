@@ -3,9 +3,9 @@ package app
 import (
 	"context"
 
-	"github.com/landrail/landrail/internal/inbox"
-	"github.com/landrail/landrail/internal/journal"
-	"github.com/landrail/landrail/internal/loop"
+	"github.com/landrail/landrail/internal/app/inbox"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/store/journal"
 )
 
 // recentFailures is how many failed runs are searched for those that no one watched.
@@ -33,27 +33,27 @@ func (a *App) waitingRuns(ctx context.Context) ([]inbox.Item, error) {
 		return nil, err
 	}
 	a.catchUpAll(ctx)
-	runs, err := engine.List(ctx, journal.Filter{Statuses: []string{string(loop.StatusWaiting), string(loop.StatusReady), string(loop.StatusAccepted)}})
+	runs, err := engine.List(ctx, journal.Filter{Statuses: []string{string(run.StatusWaiting), string(run.StatusReady), string(run.StatusAccepted)}})
 	if err != nil {
 		return nil, err
 	}
-	failed, err := engine.List(ctx, journal.Filter{Statuses: []string{string(loop.StatusFailed)}, Limit: recentFailures})
+	failed, err := engine.List(ctx, journal.Filter{Statuses: []string{string(run.StatusFailed)}, Limit: recentFailures})
 	if err != nil {
 		return nil, err
 	}
 	items := []inbox.Item{}
-	for _, run := range append(runs, failed...) {
-		if run.Kind != string(loop.KindChange) && run.Status == string(loop.StatusReady) {
+	for _, summary := range append(runs, failed...) {
+		if summary.Kind != string(run.KindChange) && summary.Status == string(run.StatusReady) {
 			continue
 		}
-		state, err := engine.Load(ctx, run.ID)
+		state, err := engine.Load(ctx, summary.ID)
 		if err != nil {
 			return nil, err
 		}
-		if state.Status == loop.StatusFailed && (!state.Unattended || run.Archived) { // the person has seen it
+		if state.Status == run.StatusFailed && (!state.Unattended || summary.Archived) { // the person has seen it
 			continue
 		}
-		items = append(items, a.raceItem(ctx, state, inbox.OfRun(run, state)))
+		items = append(items, a.raceItem(ctx, state, inbox.OfRun(summary, state)))
 	}
 	return inbox.OneEachRace(items), nil
 }

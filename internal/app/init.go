@@ -5,12 +5,12 @@ import (
 	"errors"
 	"os"
 
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/check/diagnose"
+	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/runreport"
-	"github.com/landrail/landrail/internal/toolchain"
-	"github.com/landrail/landrail/internal/withheld"
+	"github.com/landrail/landrail/internal/report"
+	"github.com/landrail/landrail/internal/run"
 )
 
 // Configure writes the repository's configuration from what is detected, unless there is one.
@@ -28,29 +28,29 @@ func (a *App) Configure() (path string, written bool, err error) {
 
 // Rehearse runs the checks on the current commit as a run would, with no agent.
 // It tells started of each. A check that is red makes the error a fault.
-func (a *App) Rehearse(ctx context.Context, started func(command string)) (reports []runreport.Check, err error) {
+func (a *App) Rehearse(ctx context.Context, started func(command string)) (reports []report.Check, err error) {
 	terms, performer, err := a.outsideRun(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var red *fault.Error
 	performer.Activity = started
-	err = performer.Rehearse(ctx, terms, func(i int, result loop.CheckResult, output string) {
+	err = performer.Rehearse(ctx, terms, func(i int, result run.CheckResult, output string) {
 		check := terms.Checks[i]
-		report := runreport.Check{Name: check.Name, Command: check.Run, Result: result.Result, Base: result.Result, Withheld: result.Withheld}
+		rep := report.Check{Name: check.Name, Command: check.Run, Result: result.Result, Base: result.Result, Withheld: result.Withheld}
 		if result.Result.Red() {
-			report.Output = output[max(0, len(output)-runreport.OutputExcerpt):]
+			rep.Output = output[max(0, len(output)-report.OutputExcerpt):]
 		}
 		switch {
 		case !result.Result.Red():
 		case check.Hooks == config.HooksAuto:
-			report.Result = loop.Skipped // a run would go on without it
-		case result.Result == loop.NotStarted || withheld.Caused(result.Withheld):
+			rep.Result = run.Skipped // a run would go on without it
+		case result.Result == run.NotStarted || diagnose.Caused(result.Withheld):
 			red = fault.New(fault.CheckEnvironment, "`%s` lacks something in the sandbox", check.Run).Then("provide it, and run landrail init again")
 		case red == nil:
 			red = fault.New(fault.ChecksFailed, "`%s` fails on the current commit", check.Run).Then("landrail sandbox -- bash")
 		}
-		reports = append(reports, report)
+		reports = append(reports, rep)
 	})
 	if err = errors.Join(err, performer.Close()); err == nil && red != nil {
 		return reports, red

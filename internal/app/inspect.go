@@ -5,15 +5,15 @@ import (
 	"io"
 	"strings"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/journal"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/proc"
-	"github.com/landrail/landrail/internal/runreport"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/report"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/store/journal"
 )
 
 // Status reports a run. An empty id means the latest of this repository.
-func (a *App) Status(ctx context.Context, id string) (*runreport.Report, error) {
+func (a *App) Status(ctx context.Context, id string) (*report.Report, error) {
 	state, err := a.load(ctx, id)
 	if err != nil {
 		return nil, err
@@ -40,7 +40,7 @@ func (a *App) List(ctx context.Context, all bool, limit int) ([]journal.Summary,
 
 // Diff writes the patch from a run's base to its candidate, with known secrets
 // redacted, and reports the run at that candidate.
-func (a *App) Diff(ctx context.Context, id string, out io.Writer) (*runreport.Report, error) {
+func (a *App) Diff(ctx context.Context, id string, out io.Writer) (*report.Report, error) {
 	state, err := a.load(ctx, id)
 	if err != nil {
 		return nil, err
@@ -58,7 +58,7 @@ func (a *App) Patch(ctx context.Context, id, from, to string, out io.Writer) err
 	return a.patch(ctx, state, from, to, out)
 }
 
-func (a *App) patch(ctx context.Context, state loop.State, from, to string, out io.Writer) error {
+func (a *App) patch(ctx context.Context, state run.State, from, to string, out io.Writer) error {
 	if from == to {
 		return nil
 	}
@@ -70,17 +70,17 @@ func (a *App) patch(ctx context.Context, state loop.State, from, to string, out 
 		return err
 	}
 	err = writePatch(ctx, performer.Repo, bench.secrets, state.Run, from, to, out)
-	if done := state.Status == loop.StatusLanded || state.Status == loop.StatusRejected; done && proc.ExitCode(err) > 0 {
+	if done := state.Status == run.StatusLanded || state.Status == run.StatusRejected; done && proc.ExitCode(err) > 0 {
 		err = fault.New(fault.WrongState, "run %s is %s, and its trees cannot be read, as when gc has removed them: %w", state.Run, state.Status, err).
 			Then("landrail status %s", state.Run)
 	}
 	return err
 }
 
-func (a *App) load(ctx context.Context, id string) (loop.State, error) {
+func (a *App) load(ctx context.Context, id string) (run.State, error) {
 	id, err := a.runID(ctx, id)
 	if err != nil {
-		return loop.State{}, err
+		return run.State{}, err
 	}
 	state, err := a.engine.Load(ctx, id)
 	if err == nil && a.catchUp(ctx, state) {

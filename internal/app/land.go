@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/land"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/runreport"
-	"github.com/landrail/landrail/internal/step"
+	"github.com/landrail/landrail/internal/repo/land"
+	"github.com/landrail/landrail/internal/report"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/run/step"
 )
 
 // A LandRequest names each action that may be taken. With none, Land only
@@ -27,7 +27,7 @@ type LandRequest struct {
 }
 
 // Land brings an accepted candidate into the user's repository.
-func (a *App) Land(ctx context.Context, id string, request LandRequest, progress Progress) (*runreport.Report, error) {
+func (a *App) Land(ctx context.Context, id string, request LandRequest, progress Progress) (*report.Report, error) {
 	var notices []string
 	report, err := a.change(ctx, id, "land", progress, func(h *held) (err error) {
 		if err := h.refuseOverEdits(ctx); err != nil {
@@ -76,7 +76,7 @@ func (a *App) lander(h *held, interactive bool) *land.Repo {
 }
 
 // distrust tells repo which of the agent's trees may be in the checkout already.
-func distrust(repo *land.Repo, state loop.State) {
+func distrust(repo *land.Repo, state run.State) {
 	switch base := state.Terms.Base.Tree; {
 	case state.Landing != nil:
 		repo.Distrust(base, state.Landing.Tree)
@@ -86,7 +86,7 @@ func distrust(repo *land.Repo, state loop.State) {
 }
 
 // differsFrom reports whether the request asks for another landing than the one that has begun.
-func (r LandRequest) differsFrom(state loop.State) bool {
+func (r LandRequest) differsFrom(state run.State) bool {
 	begun := state.Landing
 	switch {
 	case begun == nil, !r.Commit && !r.Apply:
@@ -98,8 +98,8 @@ func (r LandRequest) differsFrom(state loop.State) bool {
 }
 
 // check refuses flags that do not go together, before any of them acts.
-func (r LandRequest) check(state loop.State) error {
-	if state.Status != loop.StatusLanded {
+func (r LandRequest) check(state run.State) error {
+	if state.Status != run.StatusLanded {
 		if err := state.MayLand(); err != nil {
 			return err
 		}
@@ -158,7 +158,7 @@ func (a *App) land(ctx context.Context, h *held, repo *land.Repo, request LandRe
 		if err != nil {
 			return h.redacted(err, "landrail land "+state.Run+" --push")
 		}
-		if err := h.Record(ctx, loop.Pushed{Remote: remote}); err != nil {
+		if err := h.Record(ctx, run.Pushed{Remote: remote}); err != nil {
 			return err
 		}
 		if err := repo.PushNotes(ctx, state.Landing.Branch, state.Landing.Commit); err != nil {
@@ -175,7 +175,7 @@ func (a *App) land(ctx context.Context, h *held, repo *land.Repo, request LandRe
 	if err != nil {
 		return h.redacted(err, "landrail land "+state.Run+" --pull-request")
 	}
-	return cmp.Or(h.Record(ctx, loop.Proposed{URL: h.bench.redactor.String(url)}), notesErr)
+	return cmp.Or(h.Record(ctx, run.Proposed{URL: h.bench.redactor.String(url)}), notesErr)
 }
 
 // redacted makes an outside program's error fit to store, with a way on.
@@ -185,11 +185,11 @@ func (h *held) redacted(err error, next string) error {
 }
 
 // preview says what each way of landing would do.
-func preview(ctx context.Context, state loop.State, repo *land.Repo) ([]string, error) {
-	if state.Status == loop.StatusLanded {
+func preview(ctx context.Context, state run.State, repo *land.Repo) ([]string, error) {
+	if state.Status == run.StatusLanded {
 		return nil, nil
 	}
-	base, files := state.Terms.Base, loop.Count(len(state.Candidate.Files), "file", "files")
+	base, files := state.Terms.Base, run.Count(len(state.Candidate.Files), "file", "files")
 	lines := []string{"nothing was changed; each action needs its flag"}
 	apply := fmt.Sprintf("--apply would change %s in your checkout, with no commit", files)
 	if state.Terms.InPlace {
@@ -205,7 +205,7 @@ func preview(ctx context.Context, state loop.State, repo *land.Repo) ([]string, 
 		}
 		switch tip {
 		case base.Commit:
-			lines = append(lines, fmt.Sprintf("--commit would commit tree %s (%s) on %s", loop.Short(state.Candidate.Tree), files, base.Branch))
+			lines = append(lines, fmt.Sprintf("--commit would commit tree %s (%s) on %s", run.Short(state.Candidate.Tree), files, base.Branch))
 		case "":
 			lines = append(lines, base.Branch+" has been renamed or deleted, so --commit needs --branch")
 		default:
@@ -213,12 +213,12 @@ func preview(ctx context.Context, state loop.State, repo *land.Repo) ([]string, 
 		}
 	}
 	return append(lines,
-		fmt.Sprintf("--commit --branch NAME would commit on a new branch from %s; --push and --pull-request would publish it", loop.Short(base.Commit)),
+		fmt.Sprintf("--commit --branch NAME would commit on a new branch from %s; --push and --pull-request would publish it", run.Short(base.Commit)),
 		apply), nil
 }
 
 // skippedHooks names the hooks that git itself would have run for these actions.
-func skippedHooks(ctx context.Context, repo *land.Repo, request LandRequest, state loop.State) (notices []string, err error) {
+func skippedHooks(ctx context.Context, repo *land.Repo, request LandRequest, state run.State) (notices []string, err error) {
 	var events, skipped []string
 	if request.Commit {
 		events = append(events, land.CommitEvents...)
@@ -254,13 +254,13 @@ func hookCheck(root string, hook land.Hook, mode config.Hooks) config.Check {
 }
 
 // hookPassed reports whether a hook's check passed on the tree that landed.
-func hookPassed(state loop.State, hook config.Check) bool {
-	var results []loop.CheckResult
+func hookPassed(state run.State, hook config.Check) bool {
+	var results []run.CheckResult
 	if merge := state.Rebased; merge != nil && state.Landing != nil && merge.Candidate.Tree == state.Landing.Tree {
 		results = merge.Results
 	} else if checks := state.Checks(); checks != nil {
 		results = checks.Results
 	}
 	i := slices.IndexFunc(state.Terms.Checks, func(check config.Check) bool { return check.Hook == hook.Hook && check.Run == hook.Run })
-	return i >= 0 && i < len(results) && results[i].Result == loop.Passed
+	return i >= 0 && i < len(results) && results[i].Result == run.Passed
 }

@@ -7,10 +7,10 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/land"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/workspace"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/repo/land"
+	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/run"
 )
 
 // carryOut commits or applies the accepted tree. The intent is recorded first,
@@ -19,12 +19,12 @@ func (h *held) carryOut(ctx context.Context, repo *land.Repo, request LandReques
 	state := h.State()
 	if earlier := state.Landing; earlier != nil {
 		if request.Apply != (earlier.Commit == "") || request.Branch != "" && request.Branch != earlier.Branch {
-			if state.Status == loop.StatusLanded {
+			if state.Status == run.StatusLanded {
 				return fault.New(fault.WrongState, "run %s has already landed in another way", state.Run).Then("landrail status %s", state.Run)
 			}
 			return fault.New(fault.WrongState, "run %s has already begun to land in another way", state.Run).Then("landrail resume %s", state.Run)
 		}
-		if state.Status == loop.StatusLanded {
+		if state.Status == run.StatusLanded {
 			return nil
 		}
 		return h.finishLanding(ctx, repo)
@@ -45,10 +45,10 @@ func (h *held) carryOut(ctx context.Context, repo *land.Repo, request LandReques
 
 // application says what to change in the working files, merging and checking
 // first if the checkout has moved.
-func (h *held) application(ctx context.Context, _ *land.Repo, request LandRequest) (landing loop.Landing, err error) {
+func (h *held) application(ctx context.Context, _ *land.Repo, request LandRequest) (landing run.Landing, err error) {
 	state, repo := h.State(), h.performer.Repo
 	base := state.Terms.Base
-	landing = loop.Landing{Tree: state.Acceptance.Tree, From: base.Tree}
+	landing = run.Landing{Tree: state.Acceptance.Tree, From: base.Tree}
 	if state.Terms.InPlace {
 		landing.From = state.Mirrored
 	}
@@ -60,7 +60,7 @@ func (h *held) application(ctx context.Context, _ *land.Repo, request LandReques
 	case err != nil, head.Tree == base.Tree, head.Commit == base.Commit:
 		return landing, err
 	case !request.Rebase:
-		return landing, fault.New(fault.BaseMoved, "your checkout is at %s, and the run started from %s", loop.Short(head.Commit), loop.Short(base.Commit)).
+		return landing, fault.New(fault.BaseMoved, "your checkout is at %s, and the run started from %s", run.Short(head.Commit), run.Short(base.Commit)).
 			Then("landrail land %s --apply --rebase", state.Run)
 	case base.Dirty:
 		if head, err = repo.Capture(ctx, head, state.Terms.View); err != nil {
@@ -73,14 +73,14 @@ func (h *held) application(ctx context.Context, _ *land.Repo, request LandReques
 }
 
 // commit makes the commit object, merging and checking first if the branch has moved.
-func (h *held) commit(ctx context.Context, repo *land.Repo, request LandRequest) (landing loop.Landing, err error) {
+func (h *held) commit(ctx context.Context, repo *land.Repo, request LandRequest) (landing run.Landing, err error) {
 	state := h.State()
 	base := state.Terms.Base
 	message, err := h.optionalText("message", request.Message, "landrail land "+state.Run+" --commit --message TEXT")
 	if err != nil {
 		return landing, err
 	}
-	landing = loop.Landing{Tree: state.Acceptance.Tree, Branch: cmp.Or(request.Branch, base.Branch), Message: message}
+	landing = run.Landing{Tree: state.Acceptance.Tree, Branch: cmp.Or(request.Branch, base.Branch), Message: message}
 	if landing.From, _, err = repo.Tip(ctx, landing.Branch); err != nil {
 		return landing, err
 	}
@@ -97,7 +97,7 @@ func (h *held) commit(ctx context.Context, repo *land.Repo, request LandRequest)
 	}
 	if parent = cmp.Or(parent, base.Commit); parent != base.Commit {
 		if !request.Rebase {
-			return landing, fault.New(fault.BaseMoved, "%s is at %s, and the run started from %s", onto, loop.Short(parent), loop.Short(base.Commit)).
+			return landing, fault.New(fault.BaseMoved, "%s is at %s, and the run started from %s", onto, run.Short(parent), run.Short(base.Commit)).
 				Then("landrail land %s --commit%s --rebase", state.Run, branchFlag(request.Branch))
 		}
 		tip, err := h.performer.Repo.Resolve(ctx, parent)
@@ -121,7 +121,7 @@ func (h *held) commit(ctx context.Context, repo *land.Repo, request LandRequest)
 // rebase returns the accepted tree merged onto a moved base, if that may land.
 func (h *held) rebase(ctx context.Context, onto workspace.Base) (string, error) {
 	h.performer.Onto = onto
-	if err := h.Step(ctx, h.performer, h.progress.Event, loop.Step{Kind: loop.Rebase, Tree: h.State().Acceptance.Tree}); err != nil {
+	if err := h.Step(ctx, h.performer, h.progress.Event, run.Step{Kind: run.Rebase, Tree: h.State().Acceptance.Tree}); err != nil {
 		return "", err
 	}
 	state := h.State()
@@ -154,7 +154,7 @@ func (h *held) finishLanding(ctx context.Context, repo *land.Repo) error {
 	}
 	switch {
 	case err == nil:
-		return h.Record(ctx, loop.Landed{})
+		return h.Record(ctx, run.Landed{})
 	case fault.From(err).Code.Exit() == fault.ExitRefused: // a refusal has changed nothing
 		return cmp.Or(h.abandonLanding(ctx), err)
 	}
@@ -166,7 +166,7 @@ func (h *held) finishLanding(ctx context.Context, repo *land.Repo) error {
 // run can be rejected, revised or landed another way. One that took effect stays.
 func (h *held) giveUpLanding(ctx context.Context) error {
 	state := h.State()
-	if state.Landing == nil || state.Status != loop.StatusAccepted {
+	if state.Landing == nil || state.Status != run.StatusAccepted {
 		return nil
 	}
 	repo, landing := h.app.lander(h, false), state.Landing
@@ -193,7 +193,7 @@ func (h *held) abandonLanding(ctx context.Context) error {
 			return err
 		}
 	}
-	return h.Record(ctx, loop.Abandoned{})
+	return h.Record(ctx, run.Abandoned{})
 }
 
 func branchFlag(branch string) string {

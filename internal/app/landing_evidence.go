@@ -5,11 +5,11 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/landrail/landrail/internal/attest"
-	"github.com/landrail/landrail/internal/evidence"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/private"
-	"github.com/landrail/landrail/internal/sign"
+	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/report/attest"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/store/evidence"
+	"github.com/landrail/landrail/internal/store/sign"
 )
 
 // runEvidence cannot be an execution's, whose id begins with a letter.
@@ -17,7 +17,7 @@ func (a *App) runEvidence(id string) string {
 	return filepath.Join(a.paths.State, "evidence", id+".json")
 }
 
-func claimOf(state loop.State) evidence.Claim {
+func claimOf(state run.State) evidence.Claim {
 	return evidence.Claim{Run: state.Run, Commit: state.Landing.Commit, Tree: state.Landing.Tree}
 }
 
@@ -43,5 +43,5 @@ func (h *held) attestLanding(ctx context.Context) (line []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return envelope.Line(), private.WriteFile(path, envelope.Line())
+	return envelope.Line(), privatefs.WriteFile(path, envelope.Line())
 }

@@ -3,8 +3,8 @@ package app
 import (
 	"time"
 
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/fault"
 )
 
 // Limits override parts of a budget.

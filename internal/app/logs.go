@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/landrail/landrail/internal/step"
-	"github.com/landrail/landrail/internal/vault"
+	"github.com/landrail/landrail/internal/run/step"
+	"github.com/landrail/landrail/internal/store/vault"
 )
 
 // followInterval is how often a followed log is read.

@@ -5,12 +5,12 @@ import (
 	"context"
 	"slices"
 
+	"github.com/landrail/landrail/internal/app/inbox"
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/inbox"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/mail"
-	"github.com/landrail/landrail/internal/runreport"
+	"github.com/landrail/landrail/internal/report"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/run/mail"
 )
 
 // MailItem comes before a run's number in the inbox's id for its unread mail.
@@ -85,12 +85,12 @@ func (a *App) Threads(ctx context.Context) ([]Thread, error) {
 
 // SendMail leaves a note for the run's next prompt. It starts no work, and does
 // not need the run, which another process may hold. It reports the run as it stands.
-func (a *App) SendMail(ctx context.Context, run, text string) (*runreport.Report, error) {
-	state, err := a.load(ctx, run)
+func (a *App) SendMail(ctx context.Context, runID, text string) (*report.Report, error) {
+	state, err := a.load(ctx, runID)
 	if err != nil {
 		return nil, err
 	}
-	if state.Status == loop.StatusLanded || state.Status == loop.StatusRejected || state.Status == loop.StatusReady && state.Terms.Kind == loop.KindReview {
+	if state.Status == run.StatusLanded || state.Status == run.StatusRejected || state.Status == run.StatusReady && state.Terms.Kind == run.KindReview {
 		return nil, fault.New(fault.WrongState, "run %s is %s, so no agent would read it", state.Run, state.Status).Then("landrail memory add TEXT")
 	}
 	if state.Terms.Team != "" {
@@ -110,16 +110,16 @@ func (a *App) SendMail(ctx context.Context, run, text string) (*runreport.Report
 }
 
 // AnswerAgent answers the question that a run waits on, and works on the run until it halts again.
-func (a *App) AnswerAgent(ctx context.Context, run, text string, limits Limits, progress Progress) (*runreport.Report, error) {
-	text, err := personsText("answer", text, "landrail mail answer "+run+" TEXT")
+func (a *App) AnswerAgent(ctx context.Context, runID, text string, limits Limits, progress Progress) (*report.Report, error) {
+	text, err := personsText("answer", text, "landrail mail answer "+runID+" TEXT")
 	if err = cmp.Or(err, mail.CheckSize(text)); err != nil {
 		return nil, err
 	}
-	return a.change(ctx, run, "answer", progress, func(h *held) error {
+	return a.change(ctx, runID, "answer", progress, func(h *held) error {
 		if err := cmp.Or(h.bench.refuseSecret("the answer", text), h.Settle(ctx, h.performer)); err != nil {
 			return err
 		}
-		if err := h.reopen(ctx, limits, loop.Answered{Text: text}); err != nil {
+		if err := h.reopen(ctx, limits, run.Answered{Text: text}); err != nil {
 			return err
 		}
 		answer := mail.Message{Run: h.State().Run, Kind: mail.Answer, From: mail.Operator, Text: text}
@@ -131,7 +131,7 @@ func (a *App) AnswerAgent(ctx context.Context, run, text string, limits Limits, 
 }
 
 // withMail warns of notes that their reader has not seen, so that no one decides on a run without knowing of them.
-func (a *App) withMail(ctx context.Context, report *runreport.Report) *runreport.Report {
+func (a *App) withMail(ctx context.Context, report *report.Report) *report.Report {
 	thread, err := mail.Box{Journal: a.engine.Journal}.Thread(context.WithoutCancel(ctx), report.ID)
 	var warnings []string
 	if err != nil {
@@ -139,16 +139,16 @@ func (a *App) withMail(ctx context.Context, report *runreport.Report) *runreport
 	}
 	show := "; see `landrail mail show " + report.ID + "`"
 	if n := mail.Unread(thread, mail.Agent); n > 0 {
-		warnings = append(warnings, loop.Count(n, "unread message", "unread messages")+" from the agents"+show)
+		warnings = append(warnings, run.Count(n, "unread message", "unread messages")+" from the agents"+show)
 	}
 	if n := mail.Unread(thread, mail.Operator); n > 0 && !report.State.AtWork() {
-		warnings = append(warnings, "no agent has read "+loop.Count(n, "message", "messages")+" of yours"+show)
+		warnings = append(warnings, "no agent has read "+run.Count(n, "message", "messages")+" of yours"+show)
 	}
 	report.Warnings = slices.Concat(report.Warnings, warnings)
 	return report
 }
 
-func (a *App) currentBench(terms loop.Terms) (*bench, error) {
+func (a *App) currentBench(terms run.Terms) (*bench, error) {
 	user, err := config.LoadUser(a.paths)
 	if err != nil {
 		return nil, err
@@ -172,7 +172,7 @@ func (a *App) waitingMail(ctx context.Context) ([]inbox.Item, error) {
 		}
 		items = append(items, inbox.Item{
 			ID: MailItem + thread.Run, Kind: inbox.Mail, Run: thread.Run, Repository: state.Terms.Root,
-			Title: loop.Count(thread.Unread, "unread message", "unread messages"), Next: "landrail mail show " + thread.Run, Since: thread.Last.At,
+			Title: run.Count(thread.Unread, "unread message", "unread messages"), Next: "landrail mail show " + thread.Run, Since: thread.Last.At,
 		})
 	}
 	return items, nil

@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/manifest"
-	"github.com/landrail/landrail/internal/private"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/task/manifest"
 )
 
 // A Starter says what InitManifest writes.
@@ -85,7 +85,7 @@ func (a *App) SavePlan(plan *Compiled, path string) error {
 	}
 	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE, 0o600)
 	if err == nil {
-		err = private.Fill(file, append(data, '\n'))
+		err = privatefs.Fill(file, append(data, '\n'))
 	}
 	if err != nil {
 		return fault.New(fault.UnsafePath, "cannot write the plan inside the working folder: %w", err).Then(next)

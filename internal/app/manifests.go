@@ -9,9 +9,9 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/identity"
-	"github.com/landrail/landrail/internal/manifest"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/task/identity"
+	"github.com/landrail/landrail/internal/task/manifest"
 )
 
 // LoadManifest reads a valid manifest: - for stdin, a path, a name in the registry, or inline JSON.

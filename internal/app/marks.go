@@ -5,11 +5,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/safetext"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/journal"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/plain"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/store/journal"
 )
 
 // nameLength bounds a run's name, in characters.
@@ -65,18 +65,18 @@ func (a *App) Mark(ctx context.Context, marks journal.Marks, ids ...string) erro
 }
 
 // archivable refuses to hide work that is still going on.
-func archivable(s loop.State) error {
+func archivable(s run.State) error {
 	switch {
 	case s.Status.AtWork():
 		return fault.New(fault.WrongState, "run %s is %s, so it cannot be archived", s.Run, s.Status).Then("landrail stop %s", s.Run)
-	case s.Status == loop.StatusWaiting, s.Status == loop.StatusAccepted, s.Status == loop.StatusReady && s.Terms.Kind == loop.KindChange:
+	case s.Status == run.StatusWaiting, s.Status == run.StatusAccepted, s.Status == run.StatusReady && s.Terms.Kind == run.KindChange:
 		return fault.New(fault.WrongState, "run %s is %s and needs your decision, so it cannot be archived", s.Run, s.Status).Then("landrail status %s", s.Run)
 	}
 	return nil
 }
 
-func (a *App) checkName(s loop.State, name string) error {
-	if err := plain.Check(name); err != nil {
+func (a *App) checkName(s run.State, name string) error {
+	if err := safetext.Check(name); err != nil {
 		return fault.New(fault.InvalidInput, "the name: %w", err).Then("landrail mark %s --name NAME", s.Run)
 	}
 	if strings.ContainsAny(name, "\t\r\n") || utf8.RuneCountInString(name) > nameLength {

@@ -4,11 +4,11 @@ import (
 	"context"
 	"slices"
 
+	"github.com/landrail/landrail/internal/app/inbox"
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/inbox"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/memory"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/run/memory"
 )
 
 // The choices on a proposed fact.
@@ -61,7 +61,7 @@ func (a *App) AddFact(ctx context.Context, named, text string) (fact memory.Fact
 	if _, known := user.Named[named]; named != "" && !known {
 		return fact, fault.New(fault.InvalidInput, "there is no named agent %q", named).Then("landrail agents list")
 	}
-	bench, err := a.bench(user, loop.Terms{Root: root})
+	bench, err := a.bench(user, run.Terms{Root: root})
 	if err != nil {
 		return fact, err
 	}
@@ -89,7 +89,7 @@ func (a *App) DecideFact(ctx context.Context, id, choice string) (memory.Fact, e
 }
 
 // memories returns what a run that starts now is told.
-func (a *App) memories(ctx context.Context, terms loop.Terms) (told loop.Memories, err error) {
+func (a *App) memories(ctx context.Context, terms run.Terms) (told run.Memories, err error) {
 	store, err := a.memory(ctx)
 	if err != nil {
 		return told, err

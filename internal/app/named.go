@@ -8,9 +8,9 @@ import (
 
 	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/agent/adapter"
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/loop"
+	"github.com/landrail/landrail/internal/run"
 )
 
 // NamedInfo is a named agent and whether it can be called.
@@ -22,11 +22,11 @@ type NamedInfo struct {
 }
 
 // Kind is the most that the agent may be given.
-func (n NamedInfo) Kind() loop.Kind {
+func (n NamedInfo) Kind() run.Kind {
 	if n.MakesChanges {
-		return loop.KindChange
+		return run.KindChange
 	}
-	return loop.KindQuestion
+	return run.KindQuestion
 }
 
 // NamedAgents lists the user's named agents, by name.
@@ -56,7 +56,7 @@ func (a *App) Staffed(request RunRequest) error {
 	if err != nil {
 		return err
 	}
-	terms := loop.Terms{Kind: cmp.Or(request.Kind, loop.KindChange)}
+	terms := run.Terms{Kind: cmp.Or(request.Kind, run.KindChange)}
 	if terms.Named, err = request.takeNamed(user); err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (a *App) Staffed(request RunRequest) error {
 
 // checkNamedModel refuses a named agent's model that would take the call, and a
 // key, to another vendor than the one whose profile was vetted.
-func checkNamedModel(terms loop.Terms) error {
+func checkNamedModel(terms run.Terms) error {
 	for _, member := range terms.Cast.Members {
 		if _, err := adapter.For(terms.AsCalled(member.Profile, terms.Kind.MainRole()).Agent); err != nil {
 			named := terms.Named
@@ -81,23 +81,23 @@ func checkNamedModel(terms loop.Terms) error {
 }
 
 // takeNamed looks up the request's named agent, and gives it its role unless the request names another agent CLI.
-func (r *RunRequest) takeNamed(user config.User) (loop.Named, error) {
+func (r *RunRequest) takeNamed(user config.User) (run.Named, error) {
 	named, found := user.Named[r.Named]
 	role := r.Kind.MainRole()
 	switch {
 	case r.Named == "":
-		return loop.Named{}, nil
+		return run.Named{}, nil
 	case !found:
 		known := strings.Join(slices.Sorted(maps.Keys(user.Named)), ", ")
-		return loop.Named{}, fault.New(fault.AgentMissing, "your config.yaml has no %q under `named_agents` (known: %s)", r.Named, cmp.Or(known, "none")).
+		return run.Named{}, fault.New(fault.AgentMissing, "your config.yaml has no %q under `named_agents` (known: %s)", r.Named, cmp.Or(known, "none")).
 			Then("landrail agents list")
 	case role == agent.Implementer && !named.MakesChanges:
-		return loop.Named{}, fault.New(fault.NotPermitted, "%s is read-only, since it lacks `makes_changes: true`", r.Named).
+		return run.Named{}, fault.New(fault.NotPermitted, "%s is read-only, since it lacks `makes_changes: true`", r.Named).
 			Then(`landrail ask --as %s "a question"`, r.Named)
 	case named.Agent != "":
 		agents := map[agent.Role]string{role: named.Agent}
 		maps.Copy(agents, r.Agents)
 		r.Agents = agents
 	}
-	return loop.Named{Name: r.Named, Instructions: named.Instructions, Agent: named.Agent, Model: named.Model}, nil
+	return run.Named{Name: r.Named, Instructions: named.Instructions, Agent: named.Agent, Model: named.Model}, nil
 }

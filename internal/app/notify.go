@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/landrail/landrail/internal/app/inbox"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/inbox"
 	"github.com/landrail/landrail/internal/notify"
 )
 

@@ -3,15 +3,15 @@ package app
 import (
 	"context"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/runreport"
-	"github.com/landrail/landrail/internal/workspace"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/report"
+	"github.com/landrail/landrail/internal/run"
 )
 
 // Open has the person edit the candidate in a folder of that run alone. What
 // they change is checked and reviewed like any other candidate.
-func (a *App) Open(ctx context.Context, id string, editor Editor, progress Progress) (*runreport.Report, error) {
+func (a *App) Open(ctx context.Context, id string, editor Editor, progress Progress) (*report.Report, error) {
 	var notice string
 	report, err := a.change(ctx, id, "open", progress, func(h *held) error {
 		if err := h.Settle(ctx, h.performer); err != nil {
@@ -24,7 +24,7 @@ func (a *App) Open(ctx context.Context, id string, editor Editor, progress Progr
 		h.performer.Editor = func(ctx context.Context, dir string) error {
 			return editor.run(ctx, a.host(state.Terms.Root), dir, state.Candidate.Files)
 		}
-		editErr := h.Step(ctx, h.performer, progress.Event, loop.Step{Kind: loop.Edit, Tree: state.Candidate.Tree})
+		editErr := h.Step(ctx, h.performer, progress.Event, run.Step{Kind: run.Edit, Tree: state.Candidate.Tree})
 		switch {
 		case editErr == nil:
 			if h.State().Candidate.Tree == state.Candidate.Tree {
@@ -32,7 +32,7 @@ func (a *App) Open(ctx context.Context, id string, editor Editor, progress Progr
 					"; if you go on editing there, `landrail resume " + state.Run + "` takes the edits in"
 			}
 			return h.drive(ctx)
-		case h.State().Status == loop.StatusRunning:
+		case h.State().Status == run.StatusRunning:
 			return h.Halt(ctx, progress.Event, editErr)
 		}
 		return editErr
@@ -43,7 +43,7 @@ func (a *App) Open(ctx context.Context, id string, editor Editor, progress Progr
 	return report, err
 }
 
-func (a *App) personalCopy(s loop.State) workspace.PersonalCopy {
+func (a *App) personalCopy(s run.State) workspace.PersonalCopy {
 	return workspace.PersonalCopyIn(a.engine.Dir(s.Run))
 }
 
@@ -51,14 +51,14 @@ func (a *App) personalCopy(s loop.State) workspace.PersonalCopy {
 // returned, and reports whether that changed the candidate. The run is then running.
 func (h *held) takeEdits(ctx context.Context) (changed bool, err error) {
 	state := h.State()
-	if state.Status == loop.StatusRejected || state.Landing != nil || !h.app.personalCopy(state).Edited() {
+	if state.Status == run.StatusRejected || state.Landing != nil || !h.app.personalCopy(state).Edited() {
 		return false, nil
 	}
 	if err := h.Settle(ctx, h.performer); err != nil {
 		return false, err
 	}
 	before := h.State().Candidate.Tree
-	err = h.Step(ctx, h.performer, Detached.Event, loop.Step{Kind: loop.Edit, Tree: before})
+	err = h.Step(ctx, h.performer, Detached.Event, run.Step{Kind: run.Edit, Tree: before})
 	return h.State().Candidate.Tree != before, err
 }
 
@@ -70,19 +70,19 @@ func (h *held) refuseOverEdits(ctx context.Context) error {
 	state := h.State()
 	why := fault.New(fault.CandidateChanged, "your edits in %s are now part of run %s, and are not checked and reviewed yet",
 		h.app.personalCopy(state).Files(), state.Run).Then("landrail resume %s", state.Run)
-	if err := h.Record(ctx, loop.Halted{Status: loop.StatusStopped, Fault: why}); err != nil {
+	if err := h.Record(ctx, run.Halted{Status: run.StatusStopped, Fault: why}); err != nil {
 		return err
 	}
 	return why
 }
 
 // editsNotice says that the person's copy has been written since it was last read, or is empty.
-func (a *App) editsNotice(s loop.State) []string {
+func (a *App) editsNotice(s run.State) []string {
 	personal := a.personalCopy(s)
 	switch {
-	case s.Status == loop.StatusRunning || !personal.Edited():
+	case s.Status == run.StatusRunning || !personal.Edited():
 		return nil
-	case s.Status == loop.StatusLanded || s.Status == loop.StatusRejected:
+	case s.Status == run.StatusLanded || s.Status == run.StatusRejected:
 		return []string{personal.Files() + " has edits of yours that are not part of this run"}
 	}
 	return []string{"you have written in " + personal.Files() + " since; `landrail resume " + s.Run + "` takes the edits in"}

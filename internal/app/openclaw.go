@@ -5,11 +5,11 @@ import (
 	"context"
 	"strings"
 
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/compat/openclaw"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/manifest"
-	"github.com/landrail/landrail/internal/openclaw"
-	"github.com/landrail/landrail/internal/proof"
+	"github.com/landrail/landrail/internal/task/manifest"
+	"github.com/landrail/landrail/internal/task/proof"
 )
 
 // OpenClawTarget is openclaw-scheduler, as a place for schedules.

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"os"
 
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/land"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/proc"
-	"github.com/landrail/landrail/internal/toolchain"
-	"github.com/landrail/landrail/internal/workspace"
+	"github.com/landrail/landrail/internal/repo/land"
+	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/run"
 )
 
 // root is the repository of the working folder, or else that folder itself,
@@ -36,7 +36,7 @@ func (a *App) root() (root string, plain bool, err error) {
 	return root, true, nil
 }
 
-func (a *App) workspace(ctx context.Context, terms loop.Terms) (*workspace.Repo, error) {
+func (a *App) workspace(ctx context.Context, terms run.Terms) (*workspace.Repo, error) {
 	open := workspace.Open
 	if terms.Base.Plain {
 		open = workspace.OpenFolder
@@ -54,10 +54,10 @@ func (a *App) workspace(ctx context.Context, terms loop.Terms) (*workspace.Repo,
 
 // takeBase fills in where the run starts. Uncommitted files are only marked as
 // wanted, since reading them into the store is a write.
-func (a *App) takeBase(ctx context.Context, terms *loop.Terms, request RunRequest) error {
+func (a *App) takeBase(ctx context.Context, terms *run.Terms, request RunRequest) error {
 	wantsFiles := request.Dirty || request.InPlace
 	switch {
-	case terms.Base.Plain && (request.Base != "" || terms.Kind == loop.KindReview):
+	case terms.Base.Plain && (request.Base != "" || terms.Kind == run.KindReview):
 		return fault.New(fault.NotARepository, "%s is not in a git repository, so it has no commits", terms.Root).Then("landrail run --init-repo GOAL")
 	case terms.Base.Plain:
 		terms.Base.Dirty = true
@@ -72,7 +72,7 @@ func (a *App) takeBase(ctx context.Context, terms *loop.Terms, request RunReques
 	if err := repo.CheckRoot(); err != nil {
 		return err
 	}
-	if terms.Kind == loop.KindReview {
+	if terms.Kind == run.KindReview {
 		terms.Base, terms.Head, err = underReview(ctx, repo, request)
 		return err
 	}
@@ -82,7 +82,7 @@ func (a *App) takeBase(ctx context.Context, terms *loop.Terms, request RunReques
 }
 
 // capture reads the uncommitted files that the terms want into their base.
-func (a *App) capture(ctx context.Context, terms loop.Terms) (loop.Terms, error) {
+func (a *App) capture(ctx context.Context, terms run.Terms) (run.Terms, error) {
 	if _, err := a.state(ctx); err != nil || !terms.Base.Dirty {
 		return terms, err
 	}
@@ -113,7 +113,7 @@ func (a *App) InitRepo(ctx context.Context, interactive bool) error {
 	if unborn, err := lander.Init(ctx); !unborn || err != nil {
 		return err
 	}
-	repo, err := a.workspace(ctx, loop.Terms{Root: root})
+	repo, err := a.workspace(ctx, run.Terms{Root: root})
 	if err != nil {
 		return err
 	}

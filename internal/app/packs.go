@@ -5,12 +5,12 @@ import (
 	"slices"
 
 	"github.com/landrail/landrail/internal/agent"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/pack"
-	"github.com/landrail/landrail/internal/proc"
-	"github.com/landrail/landrail/internal/redact"
-	"github.com/landrail/landrail/internal/step"
+	"github.com/landrail/landrail/internal/agent/pack"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/base/redact"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/run/step"
 )
 
 // A Pack describes the latest build under a name.
@@ -39,7 +39,7 @@ func (a *App) BuildPack(ctx context.Context, dir string) (Pack, error) {
 	if err != nil {
 		return Pack{}, err
 	}
-	if err := note(ctx, a, "packs", "pack.built", loop.Pack{Name: read.Name, Digest: read.Digest}); err != nil {
+	if err := note(ctx, a, "packs", "pack.built", run.Pack{Name: read.Name, Digest: read.Digest}); err != nil {
 		return Pack{}, err
 	}
 	if err := a.packs().Put(read, dir); err != nil {
@@ -124,7 +124,7 @@ func (a *App) GrantPack(ctx context.Context, shown Pack) error {
 	if a.env.Get("LANDRAIL_ROLE") != "" {
 		return fault.New(fault.NotPermitted, "an agent inside a run cannot grant a pack").Then("landrail pack grant %s, in your own terminal", shown.Name)
 	}
-	if err := note(ctx, a, "packs", "pack.granted", loop.Pack{Name: shown.Name, Digest: shown.Digest, Granted: shown.Granted}); err != nil {
+	if err := note(ctx, a, "packs", "pack.granted", run.Pack{Name: shown.Name, Digest: shown.Digest, Granted: shown.Granted}); err != nil {
 		return err
 	}
 	return a.packs().Grant(pack.Grant{Name: shown.Name, Digest: shown.Digest, Capabilities: shown.Granted})
@@ -139,11 +139,11 @@ func (a *App) RevokePack(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	return note(ctx, a, "packs", "pack.revoked", loop.Pack{Name: name, Digest: build.Digest})
+	return note(ctx, a, "packs", "pack.revoked", run.Pack{Name: name, Digest: build.Digest})
 }
 
 // takePack freezes a pack and its grant into terms that have their cast.
-func (a *App) takePack(terms *loop.Terms, bench *bench, name string) error {
+func (a *App) takePack(terms *run.Terms, bench *bench, name string) error {
 	if name == "" {
 		return nil
 	}
@@ -163,13 +163,13 @@ func (a *App) takePack(terms *loop.Terms, bench *bench, name string) error {
 			}
 		}
 	}
-	terms.Pack = &loop.Pack{Name: name, Digest: described.Digest, Granted: described.Granted}
+	terms.Pack = &run.Pack{Name: name, Digest: described.Digest, Granted: described.Granted}
 	bench.secrets.Add(packSecrets(a.env, *terms)...)
 	return nil
 }
 
 // packSecrets are those among the variables that a run's tools were granted.
-func packSecrets(host proc.Env, terms loop.Terms) []string {
+func packSecrets(host proc.Env, terms run.Terms) []string {
 	if terms.Pack == nil {
 		return nil
 	}

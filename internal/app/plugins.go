@@ -6,10 +6,10 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/plugin"
-	"github.com/landrail/landrail/internal/proc"
-	"github.com/landrail/landrail/internal/toolchain"
+	"github.com/landrail/landrail/internal/agent/plugin"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/check/toolchain"
 )
 
 // folderVariables place landrail's files, so a host's server must agree with the terminal on them.

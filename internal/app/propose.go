@@ -10,15 +10,15 @@ import (
 	"strings"
 
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/safetext"
+	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/land"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/plain"
-	"github.com/landrail/landrail/internal/prompt"
+	"github.com/landrail/landrail/internal/repo/land"
+	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/run/prompt"
 	"github.com/landrail/landrail/internal/sandbox"
-	"github.com/landrail/landrail/internal/toolchain"
-	"github.com/landrail/landrail/internal/workspace"
 )
 
 // GoalLimit bounds a goal or a note, in bytes.
@@ -27,7 +27,7 @@ const GoalLimit = 1 << 20
 // A RunRequest asks for a run. What it leaves out comes from the
 // configuration, or is detected.
 type RunRequest struct {
-	Kind   loop.Kind // "" is a change
+	Kind   run.Kind // "" is a change
 	Goal   string
 	Checks []string
 	Scope  []string
@@ -55,7 +55,7 @@ type RunRequest struct {
 
 // A Proposal is a run that could start.
 type Proposal struct {
-	Terms loop.Terms
+	Terms run.Terms
 	// Notices say what will not be as the person might expect, and why.
 	Notices []string
 
@@ -64,13 +64,13 @@ type Proposal struct {
 }
 
 // State is the run as it would start.
-func (p Proposal) State() loop.State { return loop.Apply(loop.State{}, loop.Started{Terms: p.Terms}) }
+func (p Proposal) State() run.State { return run.Apply(run.State{}, run.Started{Terms: p.Terms}) }
 
 // Propose works out a run's terms, and makes every refusal that needs no work.
 // It is static: it starts no agent, opens no connection and writes no file.
 func (a *App) Propose(ctx context.Context, request RunRequest) (Proposal, error) {
 	goal, err := personsText("goal", request.Goal, `landrail run "what to change"`)
-	if request.Kind == loop.KindQuestion {
+	if request.Kind == run.KindQuestion {
 		goal, err = personsText("question", request.Goal, `landrail ask "a question"`)
 	}
 	if err != nil {
@@ -85,8 +85,8 @@ func (a *App) Propose(ctx context.Context, request RunRequest) (Proposal, error)
 	}
 	terms.Caller = request.Caller
 	terms.Goal, terms.Failover, terms.ApprovePlan = goal, user.Failover, request.ApprovePlan
-	if terms.Effort = (loop.Effort{Level: request.Effort}); request.Effort == "" {
-		terms.Effort = loop.Estimate(goal)
+	if terms.Effort = (run.Effort{Level: request.Effort}); request.Effort == "" {
+		terms.Effort = run.Estimate(goal)
 	}
 	if terms.Named, err = request.takeNamed(user); err != nil {
 		return Proposal{}, err
@@ -144,9 +144,9 @@ func (a *App) Propose(ctx context.Context, request RunRequest) (Proposal, error)
 	return proposal, bench.refuseSecret("the goal, a check or a profile", string(frozen))
 }
 
-func takePosture(terms *loop.Terms, posture config.Posture) (notices []string, err error) {
+func takePosture(terms *run.Terms, posture config.Posture) (notices []string, err error) {
 	switch terms.Posture = posture; {
-	case posture.Permissions == config.ReadOnly && terms.Kind == loop.KindChange:
+	case posture.Permissions == config.ReadOnly && terms.Kind == run.KindChange:
 		return nil, fault.New(fault.NotPermitted, "your config.yaml says `permissions: read_only`, so no agent may change a file").
 			Then(`landrail ask "a question"`)
 	case posture.Approval == config.Yolo && posture.Permissions != config.Full:
@@ -157,7 +157,7 @@ func takePosture(terms *loop.Terms, posture config.Posture) (notices []string, e
 }
 
 // repositoryTerms fills in what the repository and the request say about the work.
-func (a *App) repositoryTerms(ctx context.Context, request RunRequest) (terms loop.Terms, user config.User, err error) {
+func (a *App) repositoryTerms(ctx context.Context, request RunRequest) (terms run.Terms, user config.User, err error) {
 	root, plainFolder, err := a.root()
 	if err != nil {
 		return terms, user, err
@@ -172,10 +172,10 @@ func (a *App) repositoryTerms(ctx context.Context, request RunRequest) (terms lo
 	if err != nil {
 		return terms, user, err
 	}
-	terms = loop.Terms{
-		Kind: cmp.Or(request.Kind, loop.KindChange), Root: root, Setup: file.Setup, Checks: file.Checks, Scope: file.Scope, Tests: file.Tests, Sandbox: user.Sandbox,
+	terms = run.Terms{
+		Kind: cmp.Or(request.Kind, run.KindChange), Root: root, Setup: file.Setup, Checks: file.Checks, Scope: file.Scope, Tests: file.Tests, Sandbox: user.Sandbox,
 		Base: workspace.Base{Plain: plainFolder}, View: viewOf(root, file), InPlace: request.InPlace,
-		Access: loop.Access{Network: file.Network, Services: file.Services, Env: file.Env, Read: file.Read},
+		Access: run.Access{Network: file.Network, Services: file.Services, Env: file.Env, Read: file.Read},
 	}
 	if terms.InPlace || user.Sandbox == "none" {
 		terms.Contract = config.ContractDigest(root)
@@ -183,7 +183,7 @@ func (a *App) repositoryTerms(ctx context.Context, request RunRequest) (terms lo
 	if err := request.override(&terms); err != nil {
 		return terms, user, err
 	}
-	if terms.Kind == loop.KindQuestion {
+	if terms.Kind == run.KindQuestion {
 		terms.Setup, terms.Checks, terms.Detected, terms.Scope = nil, nil, false, nil
 	}
 	if err := a.takeBase(ctx, &terms, request); err != nil {
@@ -193,7 +193,7 @@ func (a *App) repositoryTerms(ctx context.Context, request RunRequest) (terms lo
 	return terms, user, err
 }
 
-func (r RunRequest) override(terms *loop.Terms) error {
+func (r RunRequest) override(terms *run.Terms) error {
 	for _, pattern := range r.Scope {
 		if err := config.CheckGlob(pattern); err != nil {
 			return fault.New(fault.Usage, "--scope %q: %w", pattern, err).Then("landrail run --help")
@@ -225,7 +225,7 @@ func (r RunRequest) override(terms *loop.Terms) error {
 // personsText checks and trims a goal, a note or the like.
 func personsText(what, text, example string) (string, error) {
 	text = strings.ReplaceAll(text, "\r\n", "\n")
-	switch err := plain.Check(text); {
+	switch err := safetext.Check(text); {
 	case len(text) > GoalLimit:
 		return "", fault.New(fault.InvalidInput, "the %s is longer than 1 MiB; commit the long part and refer to its path", what).Then("%s", example)
 	case err != nil:
@@ -237,8 +237,8 @@ func personsText(what, text, example string) (string, error) {
 }
 
 // takeHook makes the repository's pre-commit hooks the last checks.
-func (a *App) takeHook(ctx context.Context, terms *loop.Terms, mode config.Hooks) error {
-	if terms.Base.Plain || terms.Kind == loop.KindQuestion {
+func (a *App) takeHook(ctx context.Context, terms *run.Terms, mode config.Hooks) error {
+	if terms.Base.Plain || terms.Kind == run.KindQuestion {
 		return nil
 	}
 	hooks, err := land.Open(a.host(terms.Root), terms.Root, "").Hooks(ctx, "pre-commit")

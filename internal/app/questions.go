@@ -3,10 +3,10 @@ package app
 import (
 	"context"
 
-	"github.com/landrail/landrail/internal/inbox"
-	"github.com/landrail/landrail/internal/journal"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/runreport"
+	"github.com/landrail/landrail/internal/app/inbox"
+	"github.com/landrail/landrail/internal/report"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/store/journal"
 )
 
 // IsQuestion reports whether an id of the inbox is a question's and not a run's.
@@ -26,7 +26,7 @@ func (a *App) waitingQuestions(ctx context.Context) ([]inbox.Item, error) {
 	if err != nil {
 		return nil, err
 	}
-	runs, err := engine.Journal.Runs(ctx, journal.Filter{Statuses: []string{string(loop.StatusRunning)}})
+	runs, err := engine.Journal.Runs(ctx, journal.Filter{Statuses: []string{string(run.StatusRunning)}})
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +38,7 @@ func (a *App) waitingQuestions(ctx context.Context) ([]inbox.Item, error) {
 		}
 		for _, q := range questions {
 			items = append(items, inbox.Item{
-				ID: q.ID, Kind: inbox.Kind(q.Kind), Run: run.ID, Repository: run.Root, Title: runreport.DescribeQuestion(q),
+				ID: q.ID, Kind: inbox.Kind(q.Kind), Run: run.ID, Repository: run.Root, Title: report.DescribeQuestion(q),
 				Message: q.Detail, Choices: q.Choices, Next: q.Command(), Since: q.Asked,
 			})
 		}
@@ -47,8 +47,8 @@ func (a *App) waitingQuestions(ctx context.Context) ([]inbox.Item, error) {
 }
 
 // withQuestions adds to a run's report the questions that wait.
-func (a *App) withQuestions(ctx context.Context, report *runreport.Report) (_ *runreport.Report, err error) {
-	if report.State != loop.StatusRunning {
+func (a *App) withQuestions(ctx context.Context, report *report.Report) (_ *report.Report, err error) {
+	if report.State != run.StatusRunning {
 		return report, nil
 	}
 	if report.Questions, err = a.engine.Waiting(ctx, report.ID); err != nil {

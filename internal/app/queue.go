@@ -10,12 +10,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/engine"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/journal"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/runreport"
+	"github.com/landrail/landrail/internal/report"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/store/journal"
 )
 
 // turnPoll is how often a queued run looks whether it may start.
@@ -26,7 +26,7 @@ const TurnCommand = "take-turn"
 
 // TakeTurn is the whole life of a detached process: it takes over the run whose
 // lock it has inherited, waits until that may start, and works on it.
-func (a *App) TakeTurn(ctx context.Context, id string, lock *os.File, progress Progress) (*runreport.Report, error) {
+func (a *App) TakeTurn(ctx context.Context, id string, lock *os.File, progress Progress) (*report.Report, error) {
 	state, err := a.state(ctx)
 	if err != nil {
 		return nil, err
@@ -43,7 +43,7 @@ func (a *App) TakeTurn(ctx context.Context, id string, lock *os.File, progress P
 }
 
 // giveUp halts a detached run that could not begin its work.
-func (a *App) giveUp(ctx context.Context, run *engine.Run, cause error) (*runreport.Report, error) {
+func (a *App) giveUp(ctx context.Context, run *engine.Run, cause error) (*report.Report, error) {
 	if err := run.Halt(ctx, Detached.Event, cause); err != nil {
 		return nil, errors.Join(cause, err)
 	}
@@ -51,18 +51,18 @@ func (a *App) giveUp(ctx context.Context, run *engine.Run, cause error) (*runrep
 	return a.report(run.State()), nil
 }
 
-func (a *App) awaitTurn(ctx context.Context, run *engine.Run) error {
-	ctx, release := run.Stoppable(ctx)
+func (a *App) awaitTurn(ctx context.Context, claimed *engine.Run) error {
+	ctx, release := claimed.Stoppable(ctx)
 	defer release()
-	for run.State().Status == loop.StatusQueued {
-		wait, err := a.waitOf(ctx, run.State())
+	for claimed.State().Status == run.StatusQueued {
+		wait, err := a.waitOf(ctx, claimed.State())
 		if wait != nil {
 			select {
 			case <-ctx.Done():
 			case <-time.After(turnPoll):
 			}
 		} else if err == nil {
-			err = a.dequeue(ctx, run)
+			err = a.dequeue(ctx, claimed)
 		}
 		if err := cmp.Or(ctx.Err(), err); err != nil {
 			return err
@@ -72,8 +72,8 @@ func (a *App) awaitTurn(ctx context.Context, run *engine.Run) error {
 }
 
 // dequeue starts the run, unless another has taken its place since it looked.
-func (a *App) dequeue(ctx context.Context, run *engine.Run) error {
-	state, turn := run.State(), loop.Dequeued{}
+func (a *App) dequeue(ctx context.Context, claimed *engine.Run) error {
+	state, turn := claimed.State(), run.Dequeued{}
 	if state.Follows != "" {
 		earlier, err := a.predecessor(ctx, state)
 		if err != nil {
@@ -97,11 +97,11 @@ func (a *App) dequeue(ctx context.Context, run *engine.Run) error {
 	if wait, err := a.waitOf(ctx, state); wait != nil || err != nil {
 		return err
 	}
-	return run.Record(ctx, turn)
+	return claimed.Record(ctx, turn)
 }
 
 // predecessor reads the run that s follows, and refuses if a wait for it would be in vain.
-func (a *App) predecessor(ctx context.Context, s loop.State) (loop.State, error) {
+func (a *App) predecessor(ctx context.Context, s run.State) (run.State, error) {
 	earlier, err := a.load(ctx, s.Follows)
 	if err != nil {
 		return earlier, err
@@ -116,10 +116,10 @@ func (a *App) predecessor(ctx context.Context, s loop.State) (loop.State, error)
 }
 
 // waitOf says what a queued run waits for, or returns nil if it may start.
-func (a *App) waitOf(ctx context.Context, s loop.State) (*runreport.Wait, error) {
+func (a *App) waitOf(ctx context.Context, s run.State) (*report.Wait, error) {
 	user, err := config.LoadUser(a.paths)
 	if err != nil { // a slip in an edit must not fail every queued run
-		return &runreport.Wait{For: runreport.WaitConfiguration, Message: "for your configuration to be mended: " + fault.From(err).Message, Next: "landrail doctor"}, nil
+		return &report.Wait{For: report.WaitConfiguration, Message: "for your configuration to be mended: " + fault.From(err).Message, Next: "landrail doctor"}, nil
 	}
 	now, err := a.line(ctx, user.Queue)
 	if err != nil {
@@ -149,24 +149,24 @@ func (a *App) waitOf(ctx context.Context, s loop.State) (*runreport.Wait, error)
 	if free > 0 {
 		return nil, nil
 	}
-	return &runreport.Wait{For: runreport.WaitPlace, Message: fmt.Sprintf("for a place: %d at work (queue.max_running is %d), %d queued before it",
+	return &report.Wait{For: report.WaitPlace, Message: fmt.Sprintf("for a place: %d at work (queue.max_running is %d), %d queued before it",
 		now.running, now.MaxRunning, len(ahead))}, nil
 }
 
 // heldBack says what a run would wait for even if there were a place.
-func (a *App) heldBack(ctx context.Context, s loop.State, now line) (*runreport.Wait, error) {
+func (a *App) heldBack(ctx context.Context, s run.State, now line) (*report.Wait, error) {
 	if s.Follows != "" {
 		earlier, err := a.predecessor(ctx, s)
 		if err != nil {
 			return nil, err
 		}
-		if earlier.Status != loop.StatusLanded {
-			return &runreport.Wait{For: runreport.WaitPredecessor, Message: fmt.Sprintf("for run %s to land; it is %s", earlier.Run, earlier.Status), Next: runreport.NextCommand(earlier)}, nil
+		if earlier.Status != run.StatusLanded {
+			return &report.Wait{For: report.WaitPredecessor, Message: fmt.Sprintf("for run %s to land; it is %s", earlier.Run, earlier.Status), Next: report.NextCommand(earlier)}, nil
 		}
 	}
-	if s.Steps == 0 && s.Terms.Kind == loop.KindChange && now.candidates >= now.MaxCandidates && !a.raceHasBegun(ctx, s) {
-		return &runreport.Wait{For: runreport.WaitDecisions, Message: fmt.Sprintf("for you to decide on %s (queue.max_candidates is %d)",
-			loop.Count(now.candidates, "candidate", "candidates"), now.MaxCandidates), Next: "landrail inbox"}, nil
+	if s.Steps == 0 && s.Terms.Kind == run.KindChange && now.candidates >= now.MaxCandidates && !a.raceHasBegun(ctx, s) {
+		return &report.Wait{For: report.WaitDecisions, Message: fmt.Sprintf("for you to decide on %s (queue.max_candidates is %d)",
+			run.Count(now.candidates, "candidate", "candidates"), now.MaxCandidates), Next: "landrail inbox"}, nil
 	}
 	return nil, nil
 }
@@ -181,17 +181,17 @@ type line struct {
 
 func (a *App) line(ctx context.Context, limits config.Queue) (line, error) {
 	now := line{Queue: limits}
-	runs, err := a.engine.Journal.Runs(ctx, journal.Filter{Statuses: []string{string(loop.StatusQueued), string(loop.StatusRunning), string(loop.StatusReady)}})
+	runs, err := a.engine.Journal.Runs(ctx, journal.Filter{Statuses: []string{string(run.StatusQueued), string(run.StatusRunning), string(run.StatusReady)}})
 	slices.SortStableFunc(runs, func(a, b journal.Summary) int { return a.Updated.Compare(b.Updated) })
-	for _, run := range runs {
-		switch status := loop.Status(run.Status); {
-		case status == loop.StatusReady:
-			if run.Kind == string(loop.KindChange) {
+	for _, summary := range runs {
+		switch status := run.Status(summary.Status); {
+		case status == run.StatusReady:
+			if summary.Kind == string(run.KindChange) {
 				now.candidates++
 			}
-		case !a.engine.Held(run.ID):
-		case status == loop.StatusQueued:
-			now.queued = append(now.queued, run.ID)
+		case !a.engine.Held(summary.ID):
+		case status == run.StatusQueued:
+			now.queued = append(now.queued, summary.ID)
 		default:
 			now.running++
 		}
@@ -200,8 +200,8 @@ func (a *App) line(ctx context.Context, limits config.Queue) (line, error) {
 }
 
 // withWait adds to a queued run's report what it waits for.
-func (a *App) withWait(ctx context.Context, s loop.State, report *runreport.Report) *runreport.Report {
-	if s.Status == loop.StatusQueued {
+func (a *App) withWait(ctx context.Context, s run.State, report *report.Report) *report.Report {
+	if s.Status == run.StatusQueued {
 		report.Waits, _ = a.waitOf(ctx, s) // after an error, the run has left the queue or is about to
 	}
 	if report.Waits != nil {
@@ -211,7 +211,7 @@ func (a *App) withWait(ctx context.Context, s loop.State, report *runreport.Repo
 }
 
 // takeAfter notes the run to follow. That run is read only when this one starts, as a dry run opens no journal.
-func (r RunRequest) takeAfter(terms *loop.Terms) (notices []string, err error) {
+func (r RunRequest) takeAfter(terms *run.Terms) (notices []string, err error) {
 	if r.After == "" {
 		return nil, nil
 	}

@@ -10,11 +10,11 @@ import (
 	"sync"
 
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/engine"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/runreport"
+	"github.com/landrail/landrail/internal/report"
+	"github.com/landrail/landrail/internal/run"
 )
 
 // A Race is rival runs that could start. Their terms differ only in their agents and their shares of Budget.
@@ -41,7 +41,7 @@ func (a *App) ProposeRace(ctx context.Context, request RunRequest, names []strin
 	if err := request.keepBudget(race.Budget, user.Budget); err != nil {
 		return race, err
 	}
-	shares := loop.Shares(race.Budget, len(names))
+	shares := run.Shares(race.Budget, len(names))
 	smallest := shares[len(shares)-1]
 	if smallest.MaxCostUSD == 0 {
 		return race, fault.New(fault.Usage, "$%g is too little to share", race.Budget.MaxCostUSD).Then("landrail run --race %s --max-cost-usd 1 GOAL", strings.Join(names, ","))
@@ -112,20 +112,20 @@ type Watchers func(run string) Progress
 
 // StartRace begins a race, works on all its rivals at once until each has
 // halted, and reports the best.
-func (a *App) StartRace(ctx context.Context, race Race, watch Watchers) (*runreport.Report, error) {
-	runs, err := a.beginRace(ctx, race, loop.StatusRunning)
+func (a *App) StartRace(ctx context.Context, race Race, watch Watchers) (*report.Report, error) {
+	runs, err := a.beginRace(ctx, race, run.StatusRunning)
 	if err != nil {
 		return nil, err
 	}
 	ids := runs[0].State().Terms.Race
-	return a.together(ctx, ids, ids, watch, func(own *App, i int, progress Progress) (*runreport.Report, error) {
+	return a.together(ctx, ids, ids, watch, func(own *App, i int, progress Progress) (*report.Report, error) {
 		return own.work(ctx, runs[i], "run", progress, func(h *held) error { return h.drive(ctx) })
 	})
 }
 
 // DetachRace is Detach for every rival, in the order named, and reports the first.
-func (a *App) DetachRace(ctx context.Context, race Race) (*runreport.Report, error) {
-	runs, err := a.beginRace(ctx, race, loop.StatusQueued)
+func (a *App) DetachRace(ctx context.Context, race Race) (*report.Report, error) {
+	runs, err := a.beginRace(ctx, race, run.StatusQueued)
 	if err != nil {
 		return nil, err
 	}
@@ -140,12 +140,12 @@ func (a *App) DetachRace(ctx context.Context, race Race) (*runreport.Report, err
 }
 
 // beginRace records a race's rivals, all from one base, and holds them.
-func (a *App) beginRace(ctx context.Context, race Race, status loop.Status) ([]*engine.Run, error) {
+func (a *App) beginRace(ctx context.Context, race Race, status run.Status) ([]*engine.Run, error) {
 	frozen, err := a.freeze(ctx, race.Rivals[0])
 	if err != nil {
 		return nil, err
 	}
-	var rivals []loop.Terms
+	var rivals []run.Terms
 	for _, rival := range race.Rivals {
 		frozen.Cast, frozen.Budget = rival.Terms.Cast, rival.Terms.Budget
 		rivals = append(rivals, frozen)
@@ -154,37 +154,37 @@ func (a *App) beginRace(ctx context.Context, race Race, status loop.Status) ([]*
 }
 
 // ResumeRace resumes at once the rivals of a run's race that were stopped, and reports the best.
-func (a *App) ResumeRace(ctx context.Context, id string, watch Watchers) (*runreport.Report, error) {
+func (a *App) ResumeRace(ctx context.Context, id string, watch Watchers) (*report.Report, error) {
 	state, field, err := a.race(ctx, id)
 	if err != nil {
 		return nil, err
 	}
 	var stopped []string
 	for _, rival := range field {
-		if rival.Status == loop.StatusStopped {
+		if rival.Status == run.StatusStopped {
 			stopped = append(stopped, rival.Run)
 		}
 	}
-	return a.together(ctx, state.Terms.Race, stopped, watch, func(own *App, i int, progress Progress) (*runreport.Report, error) {
+	return a.together(ctx, state.Terms.Race, stopped, watch, func(own *App, i int, progress Progress) (*report.Report, error) {
 		return own.Resume(ctx, stopped[i], Limits{}, progress)
 	})
 }
 
 // StopRace stops at once all the rivals of a run's race, and reports the best.
-func (a *App) StopRace(ctx context.Context, id string) (*runreport.Report, error) {
+func (a *App) StopRace(ctx context.Context, id string) (*report.Report, error) {
 	state, _, err := a.race(ctx, id)
 	if err != nil {
 		return nil, err
 	}
 	ids := state.Terms.Race
-	report, err := a.together(ctx, ids, ids, func(string) Progress { return nil }, func(own *App, i int, _ Progress) (*runreport.Report, error) {
+	report, err := a.together(ctx, ids, ids, func(string) Progress { return nil }, func(own *App, i int, _ Progress) (*report.Report, error) {
 		return own.Stop(ctx, ids[i])
 	})
 	return done(report), err
 }
 
 // race loads a run and its rivals, and refuses one that has none.
-func (a *App) race(ctx context.Context, id string) (loop.State, loop.Field, error) {
+func (a *App) race(ctx context.Context, id string) (run.State, run.Field, error) {
 	state, err := a.load(ctx, id)
 	if err != nil {
 		return state, nil, err
@@ -198,8 +198,8 @@ func (a *App) race(ctx context.Context, id string) (loop.State, loop.Field, erro
 
 // together does an operation on some of a race's runs at once, and reports the
 // best of the race, or else the first refusal. One that fails ends no other.
-func (a *App) together(ctx context.Context, race, ids []string, watch Watchers, do func(own *App, i int, progress Progress) (*runreport.Report, error)) (*runreport.Report, error) {
-	reports, errs := make([]*runreport.Report, len(ids)), make([]error, len(ids))
+func (a *App) together(ctx context.Context, race, ids []string, watch Watchers, do func(own *App, i int, progress Progress) (*report.Report, error)) (*report.Report, error) {
+	reports, errs := make([]*report.Report, len(ids)), make([]error, len(ids))
 	var all sync.WaitGroup
 	for i, id := range ids {
 		own, progress := a.fork(), watch(id)
@@ -213,7 +213,7 @@ func (a *App) together(ctx context.Context, race, ids []string, watch Watchers, 
 		return nil, err
 	}
 	interrupted := ctx.Err() != nil
-	if i := slices.IndexFunc(reports, func(r *runreport.Report) bool { return r.Refused }); i >= 0 && !interrupted {
+	if i := slices.IndexFunc(reports, func(r *report.Report) bool { return r.Refused }); i >= 0 && !interrupted {
 		return reports[i], nil
 	}
 	ctx = context.WithoutCancel(ctx)

@@ -4,20 +4,20 @@ import (
 	"context"
 	"slices"
 
+	"github.com/landrail/landrail/internal/app/inbox"
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/inbox"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/runreport"
+	"github.com/landrail/landrail/internal/report"
+	"github.com/landrail/landrail/internal/run"
 )
 
 // A RaceDryRun reports a race that has not started.
 type RaceDryRun struct {
-	OK     bool                `json:"ok"`
-	Schema string              `json:"schema"`
-	DryRun bool                `json:"dry_run"`
-	Budget config.Budget       `json:"budget"`
-	Rivals []*runreport.Report `json:"rivals"`
+	OK     bool             `json:"ok"`
+	Schema string           `json:"schema"`
+	DryRun bool             `json:"dry_run"`
+	Budget config.Budget    `json:"budget"`
+	Rivals []*report.Report `json:"rivals"`
 }
 
 // DryRunRace is DryRun for every rival.
@@ -34,7 +34,7 @@ func (a *App) DryRunRace(race Race) (RaceDryRun, error) {
 }
 
 // field returns the rivals of a run's race as they stand, with s itself among them.
-func (a *App) field(ctx context.Context, s loop.State) (field loop.Field, err error) {
+func (a *App) field(ctx context.Context, s run.State) (field run.Field, err error) {
 	for _, id := range s.Terms.Race {
 		rival := s
 		if id != s.Run {
@@ -48,28 +48,28 @@ func (a *App) field(ctx context.Context, s loop.State) (field loop.Field, err er
 }
 
 // withRace adds a run's race to its report, if it is in one.
-func (a *App) withRace(ctx context.Context, s loop.State, report *runreport.Report) *runreport.Report {
+func (a *App) withRace(ctx context.Context, s run.State, result *report.Report) *report.Report {
 	field, err := a.field(ctx, s)
 	if err != nil {
-		report.Warnings = slices.Concat(report.Warnings, []string{"its rivals cannot be read: " + fault.From(err).Message})
+		result.Warnings = slices.Concat(result.Warnings, []string{"its rivals cannot be read: " + fault.From(err).Message})
 	}
 	if len(field) == 0 {
-		return report
+		return result
 	}
-	report.Race = runreport.RaceOf(field, s.Run)
+	result.Race = report.RaceOf(field, s.Run)
 	if why := field.Fault(s); why != nil {
-		report.Message, report.Next = why.Message, why.Next
+		result.Message, result.Next = why.Message, why.Next
 	}
-	if best := report.Race.Rivals[0]; s.Status == loop.StatusRejected && best.State != loop.StatusRejected {
-		report.Next = "landrail status " + best.ID
+	if best := result.Race.Rivals[0]; s.Status == run.StatusRejected && best.State != run.StatusRejected {
+		result.Next = "landrail status " + best.ID
 	}
-	return report
+	return result
 }
 
 // raceItem gives an item of the inbox its run's race.
-func (a *App) raceItem(ctx context.Context, s loop.State, item inbox.Item) inbox.Item {
+func (a *App) raceItem(ctx context.Context, s run.State, item inbox.Item) inbox.Item {
 	if len(s.Terms.Race) > 0 {
-		report := a.withRace(ctx, s, &runreport.Report{Message: item.Message, Next: item.Next})
+		report := a.withRace(ctx, s, &report.Report{Message: item.Message, Next: item.Next})
 		item.Race, item.Message, item.Next = report.Race, report.Message, report.Next
 	}
 	return item

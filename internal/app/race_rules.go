@@ -5,15 +5,15 @@ import (
 	"io"
 	"slices"
 
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/engine"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/runreport"
+	"github.com/landrail/landrail/internal/report"
+	"github.com/landrail/landrail/internal/run"
 )
 
 // holdRace keeps other processes from a matter of the run's race, if it is in one.
-func (a *App) holdRace(ctx context.Context, s loop.State, matter engine.RaceMatter) (io.Closer, error) {
+func (a *App) holdRace(ctx context.Context, s run.State, matter engine.RaceMatter) (io.Closer, error) {
 	if len(s.Terms.Race) == 0 {
 		return io.NopCloser(nil), nil
 	}
@@ -21,9 +21,9 @@ func (a *App) holdRace(ctx context.Context, s loop.State, matter engine.RaceMatt
 }
 
 // raceHasBegun reports whether a rival has left the queue. The others must not then wait for a decision, which would end them.
-func (a *App) raceHasBegun(ctx context.Context, s loop.State) bool {
+func (a *App) raceHasBegun(ctx context.Context, s run.State) bool {
 	field, _ := a.field(ctx, s) // the run's report says so if they cannot be read
-	return slices.ContainsFunc(field, func(rival loop.State) bool { return rival.Steps > 0 })
+	return slices.ContainsFunc(field, func(rival run.State) bool { return rival.Steps > 0 })
 }
 
 // budget is the run's under new limits. For a rival, calls and dollars are the whole race's.
@@ -54,26 +54,26 @@ func (a *App) turnToWin(ctx context.Context, id string) (run string, turn io.Clo
 
 // win records an acceptance once every rival is rejected, and says what became
 // of them. No rival is touched for an acceptance that would be refused.
-func (h *held) win(ctx context.Context, acceptance loop.Accepted) (notices []string, err error) {
+func (h *held) win(ctx context.Context, acceptance run.Accepted) (notices []string, err error) {
 	state := h.State()
-	if err := loop.Admit(state, acceptance); err != nil {
+	if err := run.Admit(state, acceptance); err != nil {
 		return nil, err
 	}
 	field, err := h.app.field(ctx, state)
 	if err != nil {
 		return nil, err
 	}
-	stop := func(id string) (*runreport.Report, error) { return h.app.Stop(ctx, id) }
-	reject := func(id string) (*runreport.Report, error) {
-		report, err := h.app.reject(ctx, id, loop.Rejected{Note: "its rival, run " + state.Run + ", was chosen", LostTo: state.Run})
+	stop := func(id string) (*report.Report, error) { return h.app.Stop(ctx, id) }
+	reject := func(id string) (*report.Report, error) {
+		report, err := h.app.reject(ctx, id, run.Rejected{Note: "its rival, run " + state.Run + ", was chosen", LostTo: state.Run})
 		if err == nil && !report.Refused {
 			notices = append(notices, "its rival #"+id+" is rejected; `landrail diff "+id+"` still shows what it changed")
 		}
 		return report, err
 	}
-	for _, end := range []func(string) (*runreport.Report, error){stop, reject} { // so one that will not stop costs no other its chance
+	for _, end := range []func(string) (*report.Report, error){stop, reject} { // so one that will not stop costs no other its chance
 		for _, rival := range field.Contenders() {
-			if rival.Run == state.Run || rival.Status == loop.StatusLanded { // the person has restored a loser since
+			if rival.Run == state.Run || rival.Status == run.StatusLanded { // the person has restored a loser since
 				continue
 			}
 			report, err := end(rival.Run)

@@ -10,9 +10,9 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/manifest"
-	"github.com/landrail/landrail/internal/private"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/task/manifest"
 )
 
 // A Registered is a manifest that commands find by name.
@@ -55,13 +55,13 @@ func (a *App) Register(source, name string, stdin io.Reader) (entry Registered, 
 		return entry, false, err
 	}
 	for _, dir := range []string{a.paths.State, a.registryDir()} {
-		if err := private.Dir(dir); err != nil {
+		if err := privatefs.Dir(dir); err != nil {
 			return entry, false, err
 		}
 	}
 	_, err = os.Lstat(path)
 	replaced = err == nil
-	if err := private.WriteFile(path, m.Canonical); err != nil {
+	if err := privatefs.WriteFile(path, m.Canonical); err != nil {
 		return entry, false, err
 	}
 	return a.registered(path), replaced, nil

@@ -4,14 +4,14 @@ import (
 	"context"
 	"io"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/runreport"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/report"
+	"github.com/landrail/landrail/internal/run"
 )
 
 // Restore makes an earlier tree of a run its candidate, and checks and reviews
 // it if that is still to do. With no tree it takes back a rejection.
-func (a *App) Restore(ctx context.Context, id, tree string, limits Limits, progress Progress) (*runreport.Report, error) {
+func (a *App) Restore(ctx context.Context, id, tree string, limits Limits, progress Progress) (*report.Report, error) {
 	report, err := a.change(ctx, id, "restore", progress, func(h *held) error {
 		if tree == "" {
 			return h.reinstate(ctx)
@@ -26,7 +26,7 @@ func (a *App) Restore(ctx context.Context, id, tree string, limits Limits, progr
 
 func (h *held) reinstate(ctx context.Context) error {
 	state := h.State()
-	if state.Status != loop.StatusRejected {
+	if state.Status != run.StatusRejected {
 		return fault.New(fault.Usage, "run %s is %s, not rejected, so name the tree to go back to with --tree", state.Run, state.Status).
 			Then("landrail report %s", state.Run)
 	}
@@ -35,7 +35,7 @@ func (h *held) reinstate(ctx context.Context) error {
 			return err
 		}
 	}
-	return h.Record(ctx, loop.Reinstated{})
+	return h.Record(ctx, run.Reinstated{})
 }
 
 func (h *held) restoreTree(ctx context.Context, tree string, limits Limits) error {
@@ -61,7 +61,7 @@ func (h *held) restoreTree(ctx context.Context, tree string, limits Limits) erro
 
 // RestoreCheckout takes an in-place run's edits out of the user's checkout. The
 // person's own later edits stay, or the request is refused with nothing changed.
-func (a *App) RestoreCheckout(ctx context.Context, id string) (*runreport.Report, error) {
+func (a *App) RestoreCheckout(ctx context.Context, id string) (*report.Report, error) {
 	report, err := a.change(ctx, id, "restore", nil, func(h *held) error {
 		state := h.State()
 		if err := state.MayRevert(); err != nil {
@@ -70,13 +70,13 @@ func (a *App) RestoreCheckout(ctx context.Context, id string) (*runreport.Report
 		if err := h.performer.Mirror(ctx, state, state.MirrorBase()); err != nil {
 			return err
 		}
-		return h.Record(ctx, loop.Reverted{})
+		return h.Record(ctx, run.Reverted{})
 	})
 	return done(report), err
 }
 
 // DiffTree is Diff for any tree that the run has had. tree may be abbreviated.
-func (a *App) DiffTree(ctx context.Context, id, tree string, out io.Writer) (*runreport.Report, error) {
+func (a *App) DiffTree(ctx context.Context, id, tree string, out io.Writer) (*report.Report, error) {
 	state, err := a.load(ctx, id)
 	if err != nil {
 		return nil, err
@@ -85,8 +85,8 @@ func (a *App) DiffTree(ctx context.Context, id, tree string, out io.Writer) (*ru
 	if err != nil {
 		return nil, err
 	}
-	report := a.report(state)
-	report.Base.Tree = version.Base.Tree
-	report.Candidate = &runreport.Tree{Tree: version.Candidate.Tree, Files: version.Candidate.Files}
-	return report, a.patch(ctx, state, version.Base.Tree, version.Candidate.Tree, out)
+	result := a.report(state)
+	result.Base.Tree = version.Base.Tree
+	result.Candidate = &report.Tree{Tree: version.Candidate.Tree, Files: version.Candidate.Files}
+	return result, a.patch(ctx, state, version.Base.Tree, version.Candidate.Tree, out)
 }

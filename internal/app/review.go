@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/workspace"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/repo/workspace"
 )
 
 // ReviewGoal stands in for the goal of a branch whose author gave none.

@@ -6,18 +6,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/engine"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/journal"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/runreport"
-	"github.com/landrail/landrail/internal/step"
+	"github.com/landrail/landrail/internal/report"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/run/step"
+	"github.com/landrail/landrail/internal/store/journal"
 )
 
 // Progress follows a run while this process works on it.
 type Progress interface {
 	// Event is told each event once it is recorded, with the state that it led to.
-	Event(state loop.State, event loop.Event)
+	Event(state run.State, event run.Event)
 	// Activity is told what the current step is doing, possibly from another goroutine.
 	Activity(line string)
 	// Asked is told each question once it waits, from another goroutine.
@@ -42,17 +42,17 @@ func (h *held) drive(ctx context.Context) error {
 	return h.Drive(ctx, h.performer, h.watch(ctx))
 }
 
-func (h *held) watch(ctx context.Context) func(loop.State, loop.Event) {
-	return func(state loop.State, event loop.Event) {
+func (h *held) watch(ctx context.Context) func(run.State, run.Event) {
+	return func(state run.State, event run.Event) {
 		h.progress.Event(state, event)
-		if _, called := event.(loop.Called); called || !state.Status.AtWork() {
+		if _, called := event.(run.Called); called || !state.Status.AtWork() {
 			h.app.announce(ctx, state.Run)
 		}
 	}
 }
 
 // Start begins a proposed run and works on it until it halts.
-func (a *App) Start(ctx context.Context, proposal Proposal, progress Progress) (*runreport.Report, error) {
+func (a *App) Start(ctx context.Context, proposal Proposal, progress Progress) (*report.Report, error) {
 	if proposal.Terms.After != "" {
 		return a.Detach(ctx, proposal)
 	}
@@ -76,7 +76,7 @@ func (a *App) begin(ctx context.Context, proposal Proposal) (*engine.Run, error)
 }
 
 // freeze completes a proposal's terms with what takes work to find out.
-func (a *App) freeze(ctx context.Context, proposal Proposal) (terms loop.Terms, err error) {
+func (a *App) freeze(ctx context.Context, proposal Proposal) (terms run.Terms, err error) {
 	if proposal, err = a.Confine(ctx, proposal); err != nil {
 		return terms, err
 	}
@@ -94,7 +94,7 @@ func (a *App) freeze(ctx context.Context, proposal Proposal) (terms loop.Terms, 
 
 // Resume goes on from where a run stopped, with any new limits. A run with
 // nothing left to do is only reported.
-func (a *App) Resume(ctx context.Context, id string, limits Limits, progress Progress) (*runreport.Report, error) {
+func (a *App) Resume(ctx context.Context, id string, limits Limits, progress Progress) (*report.Report, error) {
 	return a.change(ctx, id, "resume", progress, func(h *held) error {
 		if h.Away() {
 			return h.rejoin(ctx, limits)
@@ -103,9 +103,9 @@ func (a *App) Resume(ctx context.Context, id string, limits Limits, progress Pro
 			return err
 		}
 		switch state := h.State(); {
-		case state.Status == loop.StatusAccepted && state.Landing != nil:
+		case state.Status == run.StatusAccepted && state.Landing != nil:
 			return h.finishLanding(ctx, a.lander(h, false))
-		case state.Status == loop.StatusReady, state.Status == loop.StatusAccepted, state.Status == loop.StatusLanded:
+		case state.Status == run.StatusReady, state.Status == run.StatusAccepted, state.Status == run.StatusLanded:
 			return nil
 		}
 		return h.goOn(ctx, limits)
@@ -113,7 +113,7 @@ func (a *App) Resume(ctx context.Context, id string, limits Limits, progress Pro
 }
 
 // Revise sends the candidate back to the implementer with the person's note.
-func (a *App) Revise(ctx context.Context, id, note string, limits Limits, progress Progress) (*runreport.Report, error) {
+func (a *App) Revise(ctx context.Context, id, note string, limits Limits, progress Progress) (*report.Report, error) {
 	note, err := personsText("note", note, `landrail revise `+id+` "what to change"`)
 	if err != nil {
 		return nil, err
@@ -125,12 +125,12 @@ func (a *App) Revise(ctx context.Context, id, note string, limits Limits, progre
 		if _, err := h.takeEdits(ctx); err != nil {
 			return err
 		}
-		return h.goOn(ctx, limits, loop.Revised{Note: note})
+		return h.goOn(ctx, limits, run.Revised{Note: note})
 	})
 }
 
 // goOn records the person's request and drives the run.
-func (h *held) goOn(ctx context.Context, limits Limits, request ...loop.Event) error {
+func (h *held) goOn(ctx context.Context, limits Limits, request ...run.Event) error {
 	if err := h.reopen(ctx, limits, request...); err != nil {
 		return err
 	}
@@ -138,7 +138,7 @@ func (h *held) goOn(ctx context.Context, limits Limits, request ...loop.Event) e
 }
 
 // reopen records the person's request and that the run goes on: both, or neither.
-func (h *held) reopen(ctx context.Context, limits Limits, request ...loop.Event) error {
+func (h *held) reopen(ctx context.Context, limits Limits, request ...run.Event) error {
 	terms := h.State().Terms
 	shares, err := h.app.holdRace(ctx, h.State(), engine.RaceBudget)
 	if err != nil {
@@ -153,21 +153,21 @@ func (h *held) reopen(ctx context.Context, limits Limits, request ...loop.Event)
 	if err := checkReadable(terms); err != nil {
 		return err
 	}
-	request = append(request, loop.Resumed{Budget: budget, Members: terms.Cast.Members})
+	request = append(request, run.Resumed{Budget: budget, Members: terms.Cast.Members})
 	follows := h.State().Follows != ""
-	if follows && h.State().Status != loop.StatusRejected {
+	if follows && h.State().Status != run.StatusRejected {
 		if _, err := h.app.predecessor(ctx, h.State()); err != nil {
 			return err
 		}
 	}
 	if h.queued = follows || h.progress == Detached && terms.Team == ""; h.queued {
-		request = append(request, loop.Halted{Status: loop.StatusQueued})
+		request = append(request, run.Halted{Status: run.StatusQueued})
 	}
 	return h.Record(ctx, request...)
 }
 
 // change claims a run and does a person's request on it.
-func (a *App) change(ctx context.Context, id, request string, progress Progress, do func(*held) error) (*runreport.Report, error) {
+func (a *App) change(ctx context.Context, id, request string, progress Progress, do func(*held) error) (*report.Report, error) {
 	id, err := a.runID(ctx, id)
 	if err != nil {
 		return nil, err
@@ -181,13 +181,13 @@ func (a *App) change(ctx context.Context, id, request string, progress Progress,
 
 // work does a request on a held run and lets the run go. A refusal is recorded,
 // and comes back in the report.
-func (a *App) work(ctx context.Context, run *engine.Run, request string, progress Progress, do func(*held) error) (*runreport.Report, error) {
-	defer run.Release() //nolint:errcheck // closing a lock file loses nothing
-	h := &held{Run: run, app: a, progress: progress}
+func (a *App) work(ctx context.Context, claimed *engine.Run, request string, progress Progress, do func(*held) error) (*report.Report, error) {
+	defer claimed.Release() //nolint:errcheck // closing a lock file loses nothing
+	h := &held{Run: claimed, app: a, progress: progress}
 	var err error
-	if h.performer, h.bench, err = a.performer(ctx, run.State().Terms); err == nil {
-		_ = h.performer.RecallSecrets(ctx, run.State()) // each step insists on it, and a rejection needs no trees
-		h.performer.Logs, h.performer.Desk = a.engine.Dir(run.State().Run), a.engine
+	if h.performer, h.bench, err = a.performer(ctx, claimed.State().Terms); err == nil {
+		_ = h.performer.RecallSecrets(ctx, claimed.State()) // each step insists on it, and a rejection needs no trees
+		h.performer.Logs, h.performer.Desk = a.engine.Dir(claimed.State().Run), a.engine
 		h.performer.Mail.Journal, h.performer.Memory.Journal = a.engine.Journal, a.engine.Journal
 		h.performer.Apply = a.lander(h, false).Apply
 		if progress != nil {
@@ -204,25 +204,25 @@ func (a *App) work(ctx context.Context, run *engine.Run, request string, progres
 		}
 		err = errors.Join(err, h.performer.Close())
 	}
-	switch status := run.State().Status; {
-	case err == nil && h.queued && status == loop.StatusQueued:
-		return a.handOver(ctx, run)
+	switch status := claimed.State().Status; {
+	case err == nil && h.queued && status == run.StatusQueued:
+		return a.handOver(ctx, claimed)
 	case err != nil && request == TurnCommand && status.AtWork(): // no one would see a refusal
-		return a.giveUp(ctx, run, err)
+		return a.giveUp(ctx, claimed, err)
 	}
 	if err == nil {
-		return a.withMail(ctx, a.withRace(ctx, run.State(), a.withTeam(ctx, a.report(run.State())))), nil
+		return a.withMail(ctx, a.withRace(ctx, claimed.State(), a.withTeam(ctx, a.report(claimed.State())))), nil
 	}
 	refusal := fault.From(err)
 	if refusal.Next == "" {
-		refusal.Next = "landrail status " + run.State().Run
+		refusal.Next = "landrail status " + claimed.State().Run
 	} else if flags, unnamed := strings.CutPrefix(refusal.Next, "landrail land --"); unnamed { // package land knows no runs, and the latest may be another
-		refusal.Next = "landrail land " + run.State().Run + " --" + flags
+		refusal.Next = "landrail land " + claimed.State().Run + " --" + flags
 	}
-	if err := run.Record(ctx, loop.Refused{Request: request, Fault: refusal}); err != nil {
+	if err := claimed.Record(ctx, run.Refused{Request: request, Fault: refusal}); err != nil {
 		return nil, errors.Join(refusal, err)
 	}
-	report := a.report(run.State())
+	report := a.report(claimed.State())
 	report.Refuse(refusal)
 	return report, nil
 }

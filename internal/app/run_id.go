@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/journal"
-	"github.com/landrail/landrail/internal/loop"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/store/journal"
 )
 
 // A Verb is a command that changes a run, and that may be given no run's number.
@@ -22,16 +22,16 @@ const (
 )
 
 // couldMean reports whether a person who gives the verb may have this run in mind.
-func (v Verb) couldMean(run journal.Summary) bool {
-	switch status := loop.Status(run.Status); {
-	case run.Archived:
+func (v Verb) couldMean(summary journal.Summary) bool {
+	switch status := run.Status(summary.Status); {
+	case summary.Archived:
 		return false
 	case v == VerbStop:
 		return status.AtWork()
 	case v == VerbResume:
-		return status == loop.StatusStopped || status == loop.StatusFailed || status == loop.StatusWaiting
+		return status == run.StatusStopped || status == run.StatusFailed || status == run.StatusWaiting
 	}
-	return run.Kind == string(loop.KindChange)
+	return summary.Kind == string(run.KindChange)
 }
 
 // NamedRun returns the run that a verb is for: id, or else the latest of this
@@ -47,7 +47,7 @@ func (a *App) NamedRun(ctx context.Context, id string, verb Verb, wholeRace bool
 		return "", err
 	}
 	var unfinished []string
-	for _, status := range loop.Unfinished {
+	for _, status := range run.Unfinished {
 		unfinished = append(unfinished, string(status))
 	}
 	runs, err := a.engine.List(ctx, journal.Filter{Root: latest.Terms.Root, Statuses: unfinished})
@@ -72,6 +72,6 @@ func (a *App) NamedRun(ctx context.Context, id string, verb Verb, wholeRace bool
 		meant = slices.Insert(meant, 0, latest.Run)
 	}
 	return "", fault.New(fault.AmbiguousRun, "more than one run could be meant (%s), so name the one to %s. "+
-		"Write its number without #, which starts a comment in a shell", loop.Some(meant), verb).
+		"Write its number without #, which starts a comment in a shell", run.Some(meant), verb).
 		Then("landrail %s %s", verb, next)
 }

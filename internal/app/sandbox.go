@@ -5,10 +5,10 @@ import (
 	"errors"
 	"path/filepath"
 
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/run/step"
 	"github.com/landrail/landrail/internal/sandbox"
-	"github.com/landrail/landrail/internal/step"
 )
 
 // A Trial is the outcome of one command in the checks' sandbox.
@@ -29,7 +29,7 @@ func (a *App) Try(ctx context.Context, args []string, streams step.Streams) (Tri
 }
 
 // outsideRun prepares to run commands on the current commit with no run recorded.
-func (a *App) outsideRun(ctx context.Context) (loop.Terms, *step.Performer, error) {
+func (a *App) outsideRun(ctx context.Context) (run.Terms, *step.Performer, error) {
 	terms, _, err := a.repositoryTerms(ctx, RunRequest{})
 	if err != nil {
 		return terms, nil, err

@@ -9,16 +9,16 @@ import (
 	"slices"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/identity"
-	"github.com/landrail/landrail/internal/journal"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/manifest"
 	"github.com/landrail/landrail/internal/notify"
-	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/schedule"
+	"github.com/landrail/landrail/internal/store/journal"
 	"github.com/landrail/landrail/internal/task"
+	"github.com/landrail/landrail/internal/task/identity"
+	"github.com/landrail/landrail/internal/task/manifest"
 )
 
 // The places for schedules: this machine's journal, and the team's Temporal.
@@ -105,7 +105,7 @@ func (a *App) refuseStoredSecrets(m *manifest.Manifest) error {
 	if err != nil {
 		return err
 	}
-	bench, err := a.bench(user, loop.Terms{})
+	bench, err := a.bench(user, run.Terms{})
 	if err != nil {
 		return err
 	}

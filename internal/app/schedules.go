@@ -7,12 +7,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/engine/temporal"
-	"github.com/landrail/landrail/internal/fault"
 	"github.com/landrail/landrail/internal/notify"
-	"github.com/landrail/landrail/internal/proc"
 	"github.com/landrail/landrail/internal/schedule"
+	"github.com/landrail/landrail/internal/team/temporal"
 )
 
 func (a *App) schedulesDir() string { return filepath.Join(a.paths.State, "schedules") }

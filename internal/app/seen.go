@@ -9,10 +9,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/private"
-	"github.com/landrail/landrail/internal/runreport"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/report"
+	"github.com/landrail/landrail/internal/run"
 )
 
 const seenFormat = 1
@@ -52,7 +52,7 @@ func (a *App) readSeen(id string) (seen, error) {
 
 // LastLook returns the latest candidate that the person looked at other than
 // the report's own, or nil.
-func (a *App) LastLook(ctx context.Context, report *runreport.Report) (*Look, error) {
+func (a *App) LastLook(ctx context.Context, report *report.Report) (*Look, error) {
 	if _, err := a.state(ctx); err != nil {
 		return nil, err
 	}
@@ -68,7 +68,7 @@ func (a *App) LastLook(ctx context.Context, report *runreport.Report) (*Look, er
 }
 
 // MarkSeen records that the person was shown the diff of the report's candidate.
-func (a *App) MarkSeen(ctx context.Context, report *runreport.Report) error {
+func (a *App) MarkSeen(ctx context.Context, report *report.Report) error {
 	if _, err := a.state(ctx); err != nil || report.Candidate == nil {
 		return err
 	}
@@ -80,15 +80,15 @@ func (a *App) MarkSeen(ctx context.Context, report *runreport.Report) error {
 	if err != nil {
 		return err
 	}
-	if err := private.Dir(a.engine.Dir(report.ID)); err != nil {
+	if err := privatefs.Dir(a.engine.Dir(report.ID)); err != nil {
 		return err
 	}
-	return private.WriteFile(a.seenPath(report.ID), data)
+	return privatefs.WriteFile(a.seenPath(report.ID), data)
 }
 
 // DiffSinceLook is Diff from the LastLook. With none it writes the whole change.
 // The report's notices say which it was.
-func (a *App) DiffSinceLook(ctx context.Context, id string, out io.Writer) (*runreport.Report, error) {
+func (a *App) DiffSinceLook(ctx context.Context, id string, out io.Writer) (*report.Report, error) {
 	state, err := a.load(ctx, id)
 	if err != nil {
 		return nil, err
@@ -107,8 +107,8 @@ func (a *App) DiffSinceLook(ctx context.Context, id string, out io.Writer) (*run
 }
 
 // Describe words the diff from the look to the report's candidate.
-func (l Look) Describe(report *runreport.Report) string {
-	text := "since you looked at tree " + loop.Short(l.Tree)
+func (l Look) Describe(report *report.Report) string {
+	text := "since you looked at tree " + run.Short(l.Tree)
 	if l.Base != report.Base.Tree {
 		text += ", with what the base has gained"
 	}

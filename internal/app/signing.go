@@ -6,11 +6,11 @@ import (
 	"path/filepath"
 	"regexp"
 
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/evidence"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/private"
-	"github.com/landrail/landrail/internal/sign"
+	"github.com/landrail/landrail/internal/store/evidence"
+	"github.com/landrail/landrail/internal/store/sign"
 )
 
 // signer is the user's, with the key in the file keyOverride if that is not "".
@@ -64,7 +64,7 @@ func (a *App) attest(signer *sign.Signer, t evidence.Task) (digest string, err e
 	if err != nil {
 		return "", err
 	}
-	return envelope.Digest(), private.WriteFile(path, envelope.Line())
+	return envelope.Digest(), privatefs.WriteFile(path, envelope.Line())
 }
 
 var executionID = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9._-]{0,200}$`)

@@ -4,16 +4,16 @@ import (
 	"context"
 	"slices"
 
-	"github.com/landrail/landrail/internal/approval"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/contract"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/identity"
-	"github.com/landrail/landrail/internal/manifest"
-	"github.com/landrail/landrail/internal/proc"
-	"github.com/landrail/landrail/internal/proof"
+	"github.com/landrail/landrail/internal/run/step"
 	"github.com/landrail/landrail/internal/sandbox"
-	"github.com/landrail/landrail/internal/step"
+	"github.com/landrail/landrail/internal/task/approval"
+	"github.com/landrail/landrail/internal/task/identity"
+	"github.com/landrail/landrail/internal/task/manifest"
+	"github.com/landrail/landrail/internal/task/proof"
+	"github.com/landrail/landrail/internal/task/shell"
 )
 
 // OwnPaths are landrail's folders.
@@ -40,9 +40,9 @@ func (a *App) sources() identity.Sources {
 }
 
 // sourcesWithin are those of a task that no person has approved, and so keep to its contract.
-func (a *App) sourcesWithin(place contract.Place) identity.Sources {
+func (a *App) sourcesWithin(place shell.Place) identity.Sources {
 	sources := a.sources()
-	if c := place.Task.Contract; contract.LimitsFiles(c) || contract.LimitsNetwork(c) {
+	if c := place.Task.Contract; shell.LimitsFiles(c) || shell.LimitsNetwork(c) {
 		sources.Readable, sources.Run, sources.Confined = place.Readable(), place.RunForValue, true
 	}
 	return sources
@@ -66,7 +66,7 @@ func guarded(sources identity.Sources, allowCommands bool, flag string) identity
 // sourcesToTry are those with which a task's gates are tried, and the task is not run.
 func (a *App) sourcesToTry(t manifest.Task, request WhoamiRequest) (identity.Sources, error) {
 	approved := request.ByPerson && request.AllowCommands && t.Approval.Policy == "manual"
-	if approved || !contract.LimitsFiles(t.Contract) && !contract.LimitsNetwork(t.Contract) {
+	if approved || !shell.LimitsFiles(t.Contract) && !shell.LimitsNetwork(t.Contract) {
 		return guarded(a.sources(), request.AllowCommands, allowCommandsFlag), nil
 	}
 	user, err := config.LoadUser(a.paths)
@@ -74,11 +74,11 @@ func (a *App) sourcesToTry(t manifest.Task, request WhoamiRequest) (identity.Sou
 		return identity.Sources{}, err
 	}
 	reach := approval.Reach(t, proc.Resolved(a.dir))
-	place := contract.Place{
+	place := shell.Place{
 		Task: t, Binding: approval.Binding{Dir: reach[0], AllowedPaths: reach[1:], Program: "/bin/sh"},
 		Host: a.host(""), Scratch: step.Scratch(a.paths), Ours: a.ours(),
 	}
-	if place.Backend, err = contract.Backend(t.Contract, user.Sandbox, place.Host); err == nil {
+	if place.Backend, err = shell.Backend(t.Contract, user.Sandbox, place.Host); err == nil {
 		_, err = place.Check()
 	}
 	return guarded(a.sourcesWithin(place), request.AllowCommands, allowCommandsFlag), err

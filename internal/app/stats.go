@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/landrail/landrail/internal/journal"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/stats"
+	"github.com/landrail/landrail/internal/report/stats"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/store/journal"
 )
 
 // Stats counts the runs that have changed since a time, which may be zero, in
@@ -48,6 +48,6 @@ func (a *App) RunStats(ctx context.Context, id string) ([]stats.Agent, error) {
 	return ledger.Agents(), err
 }
 
-func (a *App) enter(ctx context.Context, ledger stats.Ledger, run string) error {
-	return ledger.Enter(func(visit func(time.Time, loop.Event, loop.State)) error { return a.engine.Replay(ctx, run, visit) })
+func (a *App) enter(ctx context.Context, ledger stats.Ledger, runID string) error {
+	return ledger.Enter(func(visit func(time.Time, run.Event, run.State)) error { return a.engine.Replay(ctx, runID, visit) })
 }

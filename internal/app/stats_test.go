@@ -9,11 +9,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/journal"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/stats"
+	"github.com/landrail/landrail/internal/report/stats"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/store/journal"
 	"github.com/landrail/landrail/internal/testenv"
 )
 
@@ -30,15 +30,15 @@ func emptyHistory(t testing.TB) *App {
 }
 
 // storeEvents records a run that has had these events.
-func storeEvents(t testing.TB, a *App, goal string, parts ...[]loop.Event) {
-	encode := func(event loop.Event) (record journal.Record, err error) {
-		record.Kind, record.Body, err = loop.Encode(event)
+func storeEvents(t testing.TB, a *App, goal string, parts ...[]run.Event) {
+	encode := func(event run.Event) (record journal.Record, err error) {
+		record.Kind, record.Body, err = run.Encode(event)
 		return record, err
 	}
-	var state loop.State
+	var state run.State
 	err := a.engine.Journal.StartRun(t.Context(), journal.RunIndex, journal.Summary{Goal: goal}, func(id string) (journal.Record, error) {
-		started := loop.Started{Run: id, Terms: loop.Terms{Kind: loop.KindChange, Goal: goal}}
-		state = loop.Apply(state, started)
+		started := run.Started{Run: id, Terms: run.Terms{Kind: run.KindChange, Goal: goal}}
+		state = run.Apply(state, started)
 		return encode(started)
 	})
 	var records []journal.Record
@@ -48,7 +48,7 @@ func storeEvents(t testing.TB, a *App, goal string, parts ...[]loop.Event) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			state, records = loop.Apply(state, event), append(records, record)
+			state, records = run.Apply(state, event), append(records, record)
 		}
 	}
 	if err == nil {
@@ -59,11 +59,11 @@ func storeEvents(t testing.TB, a *App, goal string, parts ...[]loop.Event) {
 	}
 }
 
-func implemented(name string, why loop.Reason, outcome agent.Outcome) []loop.Event {
-	return []loop.Event{
-		loop.Began{Step: loop.Step{Kind: loop.Implement, Agent: name, Task: &loop.Task{Reason: why}}},
-		loop.Called{Outcome: outcome, Took: config.Duration(time.Second)},
-		loop.Saved{Candidate: &loop.Candidate{Tree: name + string(why)}},
+func implemented(name string, why run.Reason, outcome agent.Outcome) []run.Event {
+	return []run.Event{
+		run.Began{Step: run.Step{Kind: run.Implement, Agent: name, Task: &run.Task{Reason: why}}},
+		run.Called{Outcome: outcome, Took: config.Duration(time.Second)},
+		run.Saved{Candidate: &run.Candidate{Tree: name + string(why)}},
 	}
 }
 
@@ -72,19 +72,19 @@ func TestStatsCreditWhoeverDidTheWork(t *testing.T) {
 	priced := agent.Outcome{Model: "big", Usage: agent.Usage{CostUSD: new(0.25)}}
 	partly := agent.Outcome{Model: "big", Usage: agent.Usage{CostUSD: new(0.1), Partial: true}}
 	unpriced, spent := agent.Outcome{Model: "small"}, agent.Outcome{Model: "big", Failure: &agent.Failure{Class: agent.Quota}}
-	then := func(events ...loop.Event) []loop.Event { return events }
-	ready := loop.Halted{Status: loop.StatusReady}
-	failed := func(code fault.Code) loop.Event {
-		return loop.Halted{Status: loop.StatusFailed, Fault: fault.New(code, "no")}
+	then := func(events ...run.Event) []run.Event { return events }
+	ready := run.Halted{Status: run.StatusReady}
+	failed := func(code fault.Code) run.Event {
+		return run.Halted{Status: run.StatusFailed, Fault: fault.New(code, "no")}
 	}
-	edit := then(loop.Began{Step: loop.Step{Kind: loop.Edit}}, loop.Saved{Candidate: &loop.Candidate{Tree: "mine"}})
+	edit := then(run.Began{Step: run.Step{Kind: run.Edit}}, run.Saved{Candidate: &run.Candidate{Tree: "mine"}})
 
-	storeEvents(t, a, "at once, then revised", implemented("a", loop.ForGoal, priced), then(ready, loop.Revised{}), implemented("a", loop.ForRevision, priced), then(ready, loop.Accepted{}))
-	storeEvents(t, a, "another agent mends it", implemented("a", loop.ForGoal, partly), implemented("a", loop.ForBlockers, spent), implemented("b", loop.ForBlockers, unpriced), then(ready, loop.Rejected{}))
-	storeEvents(t, a, "a spent quota is no attempt", implemented("a", loop.ForGoal, spent), implemented("b", loop.ForGoal, unpriced), then(ready))
-	storeEvents(t, a, "not judged, then edited", implemented("a", loop.ForGoal, priced), then(failed(fault.BudgetExhausted)), edit, then(ready))
-	storeEvents(t, a, "another model strays", implemented("a", loop.ForGoal, unpriced), then(failed(fault.ScopeExceeded)))
-	storeEvents(t, a, "killed in a call", implemented("c", loop.ForGoal, priced)[:1])
+	storeEvents(t, a, "at once, then revised", implemented("a", run.ForGoal, priced), then(ready, run.Revised{}), implemented("a", run.ForRevision, priced), then(ready, run.Accepted{}))
+	storeEvents(t, a, "another agent mends it", implemented("a", run.ForGoal, partly), implemented("a", run.ForBlockers, spent), implemented("b", run.ForBlockers, unpriced), then(ready, run.Rejected{}))
+	storeEvents(t, a, "a spent quota is no attempt", implemented("a", run.ForGoal, spent), implemented("b", run.ForGoal, unpriced), then(ready))
+	storeEvents(t, a, "not judged, then edited", implemented("a", run.ForGoal, priced), then(failed(fault.BudgetExhausted)), edit, then(ready))
+	storeEvents(t, a, "another model strays", implemented("a", run.ForGoal, unpriced), then(failed(fault.ScopeExceeded)))
+	storeEvents(t, a, "killed in a call", implemented("c", run.ForGoal, priced)[:1])
 
 	got, err := a.Stats(t.Context(), true, time.Time{})
 	if err != nil {
@@ -110,7 +110,7 @@ func TestStatsCreditWhoeverDidTheWork(t *testing.T) {
 
 func TestChangedSeesAnotherConnectionsWrite(t *testing.T) {
 	watcher := emptyHistory(t)
-	storeEvents(t, watcher, "one", []loop.Event{loop.Rejected{}})
+	storeEvents(t, watcher, "one", []run.Event{run.Rejected{}})
 	mark, _, _ := watcher.Changed(t.Context(), 0)
 	if _, changed, err := watcher.Changed(t.Context(), mark); changed || err != nil {
 		t.Fatalf("with no write: %v, %v", changed, err)
@@ -133,7 +133,7 @@ func BenchmarkHistory(b *testing.B) {
 		a := emptyHistory(b)
 		for i := range size {
 			goal := fmt.Sprintf("task %d: %s", i, strings.Repeat("mend the flaky retry test ", 8))
-			storeEvents(b, a, goal, implemented("a", loop.ForGoal, agent.Outcome{}), []loop.Event{loop.Halted{Status: loop.StatusReady}, loop.Rejected{}})
+			storeEvents(b, a, goal, implemented("a", run.ForGoal, agent.Outcome{}), []run.Event{run.Halted{Status: run.StatusReady}, run.Rejected{}})
 		}
 		list := func(query HistoryQuery) func() error {
 			return func() error { _, err := a.History(b.Context(), query); return err }

@@ -4,10 +4,10 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/landrail/landrail/internal/contract"
-	"github.com/landrail/landrail/internal/evidence"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/sign"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/store/evidence"
+	"github.com/landrail/landrail/internal/store/sign"
+	"github.com/landrail/landrail/internal/task/shell"
 )
 
 // attest signs how a task that ran has ended, which is with failure unless that is nil.
@@ -37,7 +37,7 @@ func (x *Execution) attest(signer *sign.Signer, failure error) error {
 	return nil
 }
 
-func digested(r *contract.Result) evidence.Result {
+func digested(r *shell.Result) evidence.Result {
 	result := evidence.Result{
 		Succeeded: r.Passed(), ExitCode: -1, TimedOut: r.TimedOut,
 		StdoutDigest: r.StdoutHash, StderrDigest: r.StderrHash, StdoutBytes: r.StdoutBytes, StderrBytes: r.StderrBytes,

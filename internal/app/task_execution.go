@@ -9,15 +9,15 @@ import (
 	"strings"
 	"time"
 
-	"github.com/landrail/landrail/internal/approval"
-	"github.com/landrail/landrail/internal/contract"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/identity"
-	"github.com/landrail/landrail/internal/manifest"
-	"github.com/landrail/landrail/internal/redact"
-	"github.com/landrail/landrail/internal/shell"
-	"github.com/landrail/landrail/internal/step"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/redact"
+	"github.com/landrail/landrail/internal/base/shellscript"
+	"github.com/landrail/landrail/internal/run/step"
 	"github.com/landrail/landrail/internal/task"
+	"github.com/landrail/landrail/internal/task/approval"
+	"github.com/landrail/landrail/internal/task/identity"
+	"github.com/landrail/landrail/internal/task/manifest"
+	"github.com/landrail/landrail/internal/task/shell"
 	"github.com/landrail/landrail/internal/team"
 )
 
@@ -49,7 +49,7 @@ func (r *taskRunner) prepare(ctx context.Context, id string) (x *Execution, err 
 		x.warn("a worker runs it, so its program, files and sandbox are not examined here")
 		return x, nil
 	}
-	x.place = contract.Place{
+	x.place = shell.Place{
 		Task: t, Host: a.host(""), Scratch: step.Scratch(a.paths), Redactor: r.redactor,
 		Ours: a.ours(),
 	}
@@ -63,11 +63,11 @@ func (r *taskRunner) prepare(ctx context.Context, id string) (x *Execution, err 
 		}
 	}
 	x.Hash, x.Command = x.place.Binding.Digest(), x.place.Binding.Command
-	if x.place.Backend, err = contract.Backend(t.Contract, r.user.Sandbox, x.place.Host); err != nil {
+	if x.place.Backend, err = shell.Backend(t.Contract, r.user.Sandbox, x.place.Host); err != nil {
 		return x, err
 	}
 	x.Sandbox = Confinement{t.Contract.Sandbox, x.place.Backend.Name(), "host", cmp.Or(t.Contract.Network, "unrestricted")}
-	if contract.LimitsFiles(t.Contract) || t.Shell == nil {
+	if shell.LimitsFiles(t.Contract) || t.Shell == nil {
 		x.Sandbox.Files = "allowlist"
 	}
 	warnings, err := x.place.Check()
@@ -202,7 +202,7 @@ func span(n int64, unit time.Duration) time.Duration {
 
 func (x *Execution) shell(ctx context.Context) (err error) {
 	command, watcher := x.task.Shell, x.runner.watcher
-	x.Result, err = x.place.Run(ctx, contract.Command{
+	x.Result, err = x.place.Run(ctx, shell.Command{
 		Args: append([]string{x.place.Binding.Program}, command.Args...), Stdin: cmp.Or(x.place.Credentials.Stdin, command.Stdin),
 		Timeout: x.timeout(), Stdout: watcher.Stdout, Stderr: watcher.Stderr,
 	})
@@ -222,7 +222,7 @@ func (x *Execution) shell(ctx context.Context) (err error) {
 }
 
 // unwritten fails a task if a file or a pipe did not take all of a result's output.
-func (x *Execution) unwritten(r *contract.Result) error {
+func (x *Execution) unwritten(r *shell.Result) error {
 	if r.WriteError == nil {
 		return nil
 	}
@@ -237,7 +237,7 @@ func (x *Execution) unwritten(r *contract.Result) error {
 
 // verifyScript is t's verify, rewritten to fail when any command in it fails.
 func verifyScript(t manifest.Task) (string, error) {
-	script, err := shell.Strict(t.Verify.Shell)
+	script, err := shellscript.Strict(t.Verify.Shell)
 	if err != nil {
 		return "", fault.New(fault.InvalidInput, "the verify of task %s: %w", t.ID, err).Then("correct verify.shell in the manifest")
 	}
@@ -251,7 +251,7 @@ func (x *Execution) verify(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	result, err := x.place.Run(ctx, contract.Command{Args: []string{"/bin/sh", "-c", "--", script}, Timeout: verifyTimeout(v), Stdout: live, Stderr: live})
+	result, err := x.place.Run(ctx, shell.Command{Args: []string{"/bin/sh", "-c", "--", script}, Timeout: verifyTimeout(v), Stdout: live, Stderr: live})
 	if result != nil {
 		x.Verify = &Verified{result.Passed(), result}
 	}

@@ -3,10 +3,10 @@ package app
 import (
 	"context"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/manifest"
-	"github.com/landrail/landrail/internal/policy"
-	"github.com/landrail/landrail/internal/proof"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/task/manifest"
+	"github.com/landrail/landrail/internal/task/policy"
+	"github.com/landrail/landrail/internal/task/proof"
 )
 
 // A ProofCheck is a task's proof, verified as before an execution.

@@ -10,13 +10,13 @@ import (
 	"time"
 
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/contract"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/manifest"
-	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/sandbox"
+	"github.com/landrail/landrail/internal/task/manifest"
+	"github.com/landrail/landrail/internal/task/shell"
 )
 
 // isQuestion reports whether a prompt task may change nothing.
@@ -40,7 +40,7 @@ func (x *Execution) propose(ctx context.Context) (err error) {
 	}
 	request, role := RunRequest{Goal: t.Prompt, Local: true}, agent.Implementer
 	if isQuestion(t) {
-		request.Kind, role = loop.KindQuestion, agent.Advisor
+		request.Kind, role = run.KindQuestion, agent.Advisor
 	}
 	if name := t.Target.AgentID; name != "" && name != "main" {
 		request.Agents = map[agent.Role]string{role: name}
@@ -60,9 +60,9 @@ func (x *Execution) propose(ctx context.Context) (err error) {
 }
 
 // narrow holds a run's terms to the task's contract. It never widens them.
-func (x *Execution) narrow(terms *loop.Terms) error {
+func (x *Execution) narrow(terms *run.Terms) error {
 	t, c := x.task, x.task.Contract
-	if terms.Sandbox == sandbox.None && (contract.LimitsFiles(c) || contract.LimitsNetwork(c)) {
+	if terms.Sandbox == sandbox.None && (shell.LimitsFiles(c) || shell.LimitsNetwork(c)) {
 		return fault.New(fault.SandboxUnavailable, "prompt task %s limits files or the network, and your agents run with `sandbox: none`", t.ID).
 			Then("set `sandbox: auto` in your config.yaml")
 	}
@@ -77,7 +77,7 @@ func (x *Execution) narrow(terms *loop.Terms) error {
 			}
 		}
 	}
-	if terms.Kind == loop.KindQuestion {
+	if terms.Kind == run.KindQuestion {
 		return nil
 	}
 	// The change is not in the user's folder, so verify is one of its checks.
@@ -95,7 +95,7 @@ func (x *Execution) narrow(terms *loop.Terms) error {
 }
 
 // scope keeps a change within the allowed paths that lie in the repository.
-func (x *Execution) scope(terms *loop.Terms) error {
+func (x *Execution) scope(terms *run.Terms) error {
 	root := proc.Resolved(terms.Root)
 	var scope []string
 	for _, path := range x.place.Binding.AllowedPaths {
@@ -121,7 +121,7 @@ var globSpecial = regexp.MustCompile(`[*?\[\]{}\\]`)
 
 // prompt has the agents do the task. A change ends before a person, as any run does.
 func (x *Execution) prompt(ctx context.Context) error {
-	limited, cancel := contract.Within(ctx, x.timeout())
+	limited, cancel := shell.Within(ctx, x.timeout())
 	defer cancel()
 	progress, done := Progress(unwatched{}), func() {}
 	if follow := x.runner.watcher.Agents; follow != nil {
@@ -132,14 +132,14 @@ func (x *Execution) prompt(ctx context.Context) error {
 		return err
 	}
 	answer := report.Answer
-	if report.Kind == loop.KindChange {
+	if report.Kind == run.KindChange {
 		answer = report.Summary
 	}
 	x.Run, x.Sandbox.Backend = report.ID, report.Sandbox
-	x.Result = contract.Answered(x.runner.redactor, x.runner.watcher.Stdout, answer+"\n", report.Exit(), time.Since(x.Timestamp))
+	x.Result = shell.Answered(x.runner.redactor, x.runner.watcher.Stdout, answer+"\n", report.Exit(), time.Since(x.Timestamp))
 	switch {
 	case report.OK:
-		if report.Kind == loop.KindChange {
+		if report.Kind == run.KindChange {
 			x.warn(fmt.Sprintf("run %s has a change that waits for you: %s", report.ID, report.Next))
 		}
 		return x.unwritten(x.Result)

@@ -3,11 +3,11 @@ package app
 import (
 	"time"
 
-	"github.com/landrail/landrail/internal/approval"
-	"github.com/landrail/landrail/internal/contract"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/identity"
-	"github.com/landrail/landrail/internal/manifest"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/task/approval"
+	"github.com/landrail/landrail/internal/task/identity"
+	"github.com/landrail/landrail/internal/task/manifest"
+	"github.com/landrail/landrail/internal/task/shell"
 )
 
 // An Execution is one attempt at a task, as scripts see it. It has agentcli's fields for `exec`.
@@ -33,16 +33,16 @@ type Execution struct {
 	Identity     *identity.Summary `json:"resolved_identity,omitempty"`
 	Presentation []string          `json:"presentation,omitempty"` // where credentials arrived
 
-	Result   *contract.Result `json:"result"`
-	Verify   *Verified        `json:"verify"`
-	Run      string           `json:"run,omitempty"` // of a prompt task
-	Evidence string           `json:"evidence,omitempty"`
-	Signer   string           `json:"signer,omitempty"` // the fingerprint of the key
-	Warnings []string         `json:"warnings"`
+	Result   *shell.Result `json:"result"`
+	Verify   *Verified     `json:"verify"`
+	Run      string        `json:"run,omitempty"` // of a prompt task
+	Evidence string        `json:"evidence,omitempty"`
+	Signer   string        `json:"signer,omitempty"` // the fingerprint of the key
+	Warnings []string      `json:"warnings"`
 
 	runner   *taskRunner
 	task     manifest.Task
-	place    contract.Place
+	place    shell.Place
 	proposal Proposal // of a prompt task
 
 	outputLost bool
@@ -59,7 +59,7 @@ type Confinement struct {
 // Verified is the outcome of a task's verify line.
 type Verified struct {
 	Passed bool `json:"passed"`
-	*contract.Result
+	*shell.Result
 }
 
 // Gating is what a task's approval policy comes to.

@@ -9,13 +9,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/redact"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/contract"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/manifest"
-	"github.com/landrail/landrail/internal/redact"
+	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/task"
+	"github.com/landrail/landrail/internal/task/manifest"
+	"github.com/landrail/landrail/internal/task/shell"
 )
 
 // defaultPreview is how much of each stream a workflow's report keeps for a task, in bytes.
@@ -49,7 +49,7 @@ func (a *App) taskRunner(m *manifest.Manifest, terms task.Terms, watcher TaskWat
 	}
 	redactor, known := redact.New(), redact.New()
 	if !dryRun { // which has no output to redact, and so leaves the vault shut
-		bench, err := a.bench(user, loop.Terms{})
+		bench, err := a.bench(user, run.Terms{})
 		if err != nil {
 			return nil, err
 		}
@@ -61,7 +61,7 @@ func (a *App) taskRunner(m *manifest.Manifest, terms task.Terms, watcher TaskWat
 		known.Add(a.environmentSecrets()...)
 	}
 	for _, t := range workflow.Tasks {
-		redactor.Add(redact.Declared(contract.Declared(t))...)
+		redactor.Add(redact.Declared(shell.Declared(t))...)
 	}
 	return &taskRunner{
 		app: a, user: user, manifest: m, workflow: workflow, terms: terms, watcher: watcher,
@@ -115,7 +115,7 @@ func (r *taskRunner) Perform(ctx context.Context, state task.State, _ func(task.
 
 // fires tries the triggers of a task's children now, since its output is not stored.
 // With no result, no condition is met.
-func (r *taskRunner) fires(parent string, succeeded bool, result *contract.Result) (children, warnings []string) {
+func (r *taskRunner) fires(parent string, succeeded bool, result *shell.Result) (children, warnings []string) {
 	for _, child := range r.workflow.Tasks {
 		if child.Trigger == nil || child.Trigger.Parent != parent {
 			continue

@@ -7,11 +7,11 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/landrail/landrail/internal/contract"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/identity"
-	"github.com/landrail/landrail/internal/manifest"
-	"github.com/landrail/landrail/internal/redact"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/redact"
+	"github.com/landrail/landrail/internal/task/identity"
+	"github.com/landrail/landrail/internal/task/manifest"
+	"github.com/landrail/landrail/internal/task/shell"
 )
 
 // manifestSecrets are the secrets of the environment, and those of m's identities that take no command and
@@ -63,7 +63,7 @@ func refuseSecretInTask(t manifest.Task, known *redact.Redactor) error {
 	if t.Identity != nil {
 		literals = identity.Literals(*t.Identity)
 	}
-	variables, _ := contract.Declared(t)
+	variables, _ := shell.Declared(t)
 	inline := redact.New(redact.Environment(variables)...)
 	place := findText(gjson.ParseBytes(data), "", func(place, text string) bool {
 		switch {

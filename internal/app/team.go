@@ -8,14 +8,14 @@ import (
 	"strings"
 
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/engine/temporal"
-	"github.com/landrail/landrail/internal/exchange"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/private"
-	"github.com/landrail/landrail/internal/sign"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/store/sign"
 	"github.com/landrail/landrail/internal/team"
+	"github.com/landrail/landrail/internal/team/remote"
+	"github.com/landrail/landrail/internal/team/temporal"
 )
 
 // payerWorker pays for a team run's calls, by whatever key or login it has.
@@ -25,7 +25,7 @@ const payerWorker agent.Payer = "a worker's account"
 func (a *App) teamDir() string { return filepath.Join(a.paths.State, "team") }
 
 // teamRemote reads the user's configuration as it is now, and opens their team's remote. It makes no connection.
-func (a *App) teamRemote(ctx context.Context) (user config.User, remote *exchange.Remote, err error) {
+func (a *App) teamRemote(ctx context.Context) (user config.User, teamRemote *remote.Remote, err error) {
 	if user, err = config.LoadUser(a.paths); err != nil {
 		return user, nil, err
 	}
@@ -33,38 +33,38 @@ func (a *App) teamRemote(ctx context.Context) (user config.User, remote *exchang
 		return user, nil, fault.New(fault.InvalidConfig, "a team's run needs `team` and `temporal` in your config.yaml").
 			Then("add them to %s", filepath.Join(a.paths.Config, "config.yaml"))
 	}
-	options := exchange.Options{Host: a.host(""), StateDir: a.paths.State, URL: user.Team.Remote}
+	options := remote.Options{Host: a.host(""), StateDir: a.paths.State, URL: user.Team.Remote}
 	if options.Trust, err = sign.LoadTrust(user.Team.AllowedSigners); err != nil {
 		return user, nil, fault.From(err).Then("mend that file; `landrail doctor` prints this machine's line for it")
 	}
 	if options.Signer, err = a.signer(ctx, ""); err != nil {
 		return user, nil, err
 	}
-	if err := private.Dir(a.teamDir()); err != nil {
+	if err := privatefs.Dir(a.teamDir()); err != nil {
 		return user, nil, err
 	}
-	remote, err = exchange.Open(options)
-	return user, remote, err
+	teamRemote, err = remote.Open(options)
+	return user, teamRemote, err
 }
 
 // takeTeam gives a run to the team's workers if the user's engine says so. It is static.
-func (r RunRequest) takeTeam(terms *loop.Terms, user config.User) (notices []string, err error) {
+func (r RunRequest) takeTeam(terms *run.Terms, user config.User) (notices []string, err error) {
 	if !user.OnTemporal() || r.Local {
 		return nil, nil
 	}
-	terms.Team = exchange.NewID()
+	terms.Team = remote.NewID()
 	terms.Checks = slices.DeleteFunc(terms.Checks, func(check config.Check) bool {
 		if check.Hook != "" && check.Hooks == config.HooksAuto {
 			notices = append(notices, "the pre-commit hook is on this machine, so no worker runs it as a check")
 		}
 		return check.Hook != "" && check.Hooks != config.HooksRequired
 	})
-	if folders := terms.View.Dependencies; len(folders) > 0 && len(terms.Setup) == 0 && terms.Kind == loop.KindChange {
+	if folders := terms.View.Dependencies; len(folders) > 0 && len(terms.Setup) == 0 && terms.Kind == run.KindChange {
 		notices = append(notices, fmt.Sprintf("workers do not get your %s; `setup` in .landrail/config.yaml can install them there", strings.Join(folders, ", ")))
 	}
 	wanted := *terms
 	if wanted.Sealed = r.Seal || user.SealRuns; r.Pack != "" {
-		wanted.Pack = &loop.Pack{}
+		wanted.Pack = &run.Pack{}
 	}
 	return notices, staysHome(team.Obstacle(wanted))
 }
@@ -79,7 +79,7 @@ func staysHome(obstacle string) error {
 }
 
 // checkTravels refuses a base that no worker could check out.
-func (a *App) checkTravels(ctx context.Context, terms loop.Terms) error {
+func (a *App) checkTravels(ctx context.Context, terms run.Terms) error {
 	repo, err := a.workspace(ctx, terms)
 	if err != nil {
 		return err

@@ -8,12 +8,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/landrail/landrail/internal/exchange"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/journal"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/private"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/store/journal"
 	"github.com/landrail/landrail/internal/team"
+	"github.com/landrail/landrail/internal/team/remote"
 )
 
 const (
@@ -34,8 +34,8 @@ func (a *App) catchUpAll(ctx context.Context) {
 	if _, err := os.Lstat(a.teamDir()); err != nil {
 		return
 	}
-	runs, _ := a.engine.Journal.Runs(ctx, journal.Filter{Statuses: []string{string(loop.StatusRunning)}}) // the caller's own read reports an error
-	var states []loop.State
+	runs, _ := a.engine.Journal.Runs(ctx, journal.Filter{Statuses: []string{string(run.StatusRunning)}}) // the caller's own read reports an error
+	var states []run.State
 	for _, run := range runs {
 		if state, err := a.engine.Load(ctx, run.ID); err == nil {
 			states = append(states, state)
@@ -47,10 +47,10 @@ func (a *App) catchUpAll(ctx context.Context) {
 
 // catchUp takes in the checkpoints of those runs that are away, and reports
 // whether it looked. It never fails: Stale tells what it could not do.
-func (a *App) catchUp(ctx context.Context, states ...loop.State) bool {
-	states = slices.DeleteFunc(states, func(s loop.State) bool {
+func (a *App) catchUp(ctx context.Context, states ...run.State) bool {
+	states = slices.DeleteFunc(states, func(s run.State) bool {
 		// A holder follows the run, and takes them in itself.
-		return s.Terms.Team == "" || s.Status != loop.StatusRunning || a.looks == nil || time.Since(a.looks[s.Run].at) < freshFor || a.engine.Held(s.Run)
+		return s.Terms.Team == "" || s.Status != run.StatusRunning || a.looks == nil || time.Since(a.looks[s.Run].at) < freshFor || a.engine.Held(s.Run)
 	})
 	if len(states) == 0 {
 		return false
@@ -68,7 +68,7 @@ func (a *App) catchUp(ctx context.Context, states ...loop.State) bool {
 	return true
 }
 
-func (a *App) readChains(ctx context.Context, states []loop.State) (*exchange.Remote, []exchange.Result, error) {
+func (a *App) readChains(ctx context.Context, states []run.State) (*remote.Remote, []remote.Result, error) {
 	var ids []string
 	for _, state := range states {
 		ids = append(ids, state.Terms.Team)
@@ -76,16 +76,16 @@ func (a *App) readChains(ctx context.Context, states []loop.State) (*exchange.Re
 	return a.readChainsOf(ctx, ids)
 }
 
-func (a *App) readChainsOf(ctx context.Context, ids []string) (remote *exchange.Remote, results []exchange.Result, err error) {
-	remote, err = a.askRemote(ctx, func(ctx context.Context, remote *exchange.Remote) (err error) {
-		results, err = remote.ReadAll(ctx, exchange.Runs, ids...)
+func (a *App) readChainsOf(ctx context.Context, ids []string) (teamRemote *remote.Remote, results []remote.Result, err error) {
+	teamRemote, err = a.askRemote(ctx, func(ctx context.Context, teamRemote *remote.Remote) (err error) {
+		results, err = teamRemote.ReadAll(ctx, remote.Runs, ids...)
 		return err
 	})
-	return remote, results, err
+	return teamRemote, results, err
 }
 
 // askRemote bounds a read on behalf of a command that has something to show without it.
-func (a *App) askRemote(ctx context.Context, ask func(context.Context, *exchange.Remote) error) (*exchange.Remote, error) {
+func (a *App) askRemote(ctx context.Context, ask func(context.Context, *remote.Remote) error) (*remote.Remote, error) {
 	_, remote, err := a.teamRemote(ctx)
 	if err != nil {
 		return nil, err
@@ -98,13 +98,13 @@ func (a *App) askRemote(ctx context.Context, ask func(context.Context, *exchange
 	limited, cancel := context.WithTimeout(ctx, readPatience)
 	defer cancel()
 	if err = ask(limited, remote); err != nil && errors.Is(limited.Err(), context.DeadlineExceeded) {
-		_ = private.WriteFile(silent, nil) // without it, the next command waits again
+		_ = privatefs.WriteFile(silent, nil) // without it, the next command waits again
 		err = noAnswer
 	}
 	return remote, err
 }
 
-func (a *App) takeIn(ctx context.Context, remote *exchange.Remote, state loop.State, chain *exchange.Chain) error {
+func (a *App) takeIn(ctx context.Context, remote *remote.Remote, state run.State, chain *remote.Chain) error {
 	marks, err := a.engine.Marks(ctx, state.Run)
 	if err != nil || len(marks) > 0 && marks[len(marks)-1].Checkpoint == chain.Tip() {
 		return err

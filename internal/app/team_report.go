@@ -4,12 +4,12 @@ import (
 	"context"
 	"slices"
 
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/engine/temporal"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/runreport"
+	"github.com/landrail/landrail/internal/report"
+	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/task"
+	"github.com/landrail/landrail/internal/team/temporal"
 )
 
 // Stale says, for each cause, which of the runs that this App has read may be further on than it showed.
@@ -26,19 +26,19 @@ func (a *App) Stale() (lines []string) {
 	}
 	for why, ids := range runs {
 		slices.Sort(ids)
-		lines = append(lines, "what is shown of "+loop.Some(ids)+" may be stale: "+why)
+		lines = append(lines, "what is shown of "+run.Some(ids)+" may be stale: "+why)
 	}
 	slices.Sort(lines)
 	return lines
 }
 
 // withTeam adds to a team run's report who has worked on it, and whether it may be stale.
-func (a *App) withTeam(ctx context.Context, report *runreport.Report) *runreport.Report {
+func (a *App) withTeam(ctx context.Context, report *report.Report) *report.Report {
 	if report.Team == nil {
 		return report
 	}
 	report.Team.Workers = a.workersOf(ctx, report.ID)
-	if err := a.looks[report.ID].err; err != nil && report.State == loop.StatusRunning {
+	if err := a.looks[report.ID].err; err != nil && report.State == run.StatusRunning {
 		why := fault.From(err)
 		report.Team.Stale = why.Message
 		report.Warnings = append(slices.Clone(report.Warnings), "what is shown may be stale: "+why.Message)
@@ -62,74 +62,74 @@ func (a *App) workersOf(ctx context.Context, id string) []string {
 }
 
 // withWorkersWait adds to the report of a run that is away what keeps the workers from it.
-func (a *App) withWorkersWait(ctx context.Context, s loop.State, report *runreport.Report) *runreport.Report {
-	if s.Terms.Team == "" || s.Status != loop.StatusRunning || a.looks[s.Run].err != nil {
-		return report
+func (a *App) withWorkersWait(ctx context.Context, s run.State, result *report.Report) *report.Report {
+	if s.Terms.Team == "" || s.Status != run.StatusRunning || a.looks[s.Run].err != nil {
+		return result
 	}
 	user, err := config.LoadUser(a.paths)
 	if err != nil {
-		return report
+		return result
 	}
 	limited, cancel := context.WithTimeout(ctx, askPatience)
 	defer cancel()
 	client, err := temporal.Dial(limited, user.Temporal, a.env)
 	if err != nil {
-		report.Waits = &runreport.Wait{For: runreport.WaitWorker, Message: "for Temporal at " + user.Temporal.Address + ", which does not answer"}
-		return report
+		result.Waits = &report.Wait{For: report.WaitWorker, Message: "for Temporal at " + user.Temporal.Address + ", which does not answer"}
+		return result
 	}
 	defer client.Close()
-	if report.Waits = workersWait(limited, client, s); report.Waits == nil || report.Waits.For != runreport.WaitResume {
-		return report
+	if result.Waits = workersWait(limited, client, s); result.Waits == nil || result.Waits.For != report.WaitResume {
+		return result
 	}
 	// Temporal also forgets a run that has just halted, and has yet to hear of one that is being sent.
 	delete(a.looks, s.Run)
-	if now, err := a.load(ctx, s.Run); err != nil || now.Status != loop.StatusRunning || a.engine.Held(s.Run) {
-		report.Waits = nil
+	if now, err := a.load(ctx, s.Run); err != nil || now.Status != run.StatusRunning || a.engine.Held(s.Run) {
+		result.Waits = nil
 	} else {
-		report.Next = report.Waits.Next
+		result.Next = result.Waits.Next
 	}
-	return report
+	return result
 }
 
 // workersWait says why no worker has the run's step, or returns nil.
-func workersWait(ctx context.Context, client *temporal.Client, s loop.State) *runreport.Wait {
+func workersWait(ctx context.Context, client *temporal.Client, s run.State) *report.Wait {
 	return waitOf(ctx, client, s.Terms.Team, s.Pending != nil, "landrail resume "+s.Run)
 }
 
 // waitOf is workersWait for any chain. began says that its record has a step with no outcome, and resume is the command that wakes it.
-func waitOf(ctx context.Context, client *temporal.Client, id string, began bool, resume string) *runreport.Wait {
+func waitOf(ctx context.Context, client *temporal.Client, id string, began bool, resume string) *report.Wait {
 	status, err := client.Status(ctx, id)
 	switch {
 	case err != nil, status.Held && began:
 		return nil
 	case !status.Awake:
-		return &runreport.Wait{For: runreport.WaitResume, Message: "for you to resume it: no worker has been told of it", Next: resume}
+		return &report.Wait{For: report.WaitResume, Message: "for you to resume it: no worker has been told of it", Next: resume}
 	case status.HandedBack != "" && status.HandedBack != fault.Interrupted:
-		return &runreport.Wait{For: runreport.WaitWorker, Message: "for a worker that can serve it; the last one handed it back with " + string(status.HandedBack) + ", and its output says why"}
+		return &report.Wait{For: report.WaitWorker, Message: "for a worker that can serve it; the last one handed it back with " + string(status.HandedBack) + ", and its output says why"}
 	}
 	if n, err := client.Workers(ctx); err == nil && n == 0 {
-		return &runreport.Wait{For: runreport.WaitWorker, Message: "for a worker; none is up, and `landrail worker` starts one"}
+		return &report.Wait{For: report.WaitWorker, Message: "for a worker; none is up, and `landrail worker` starts one"}
 	}
 	if status.Untaken {
-		return &runreport.Wait{For: runreport.WaitWorker, Message: "for a worker to take its step; all are busy, or have just gone"}
+		return &report.Wait{For: report.WaitWorker, Message: "for a worker to take its step; all are busy, or have just gone"}
 	}
 	return nil
 }
 
 // withTeamTasks is withTeam for a workflow.
-func (a *App) withTeamTasks(ctx context.Context, s task.State, report *WorkflowReport) *WorkflowReport {
+func (a *App) withTeamTasks(ctx context.Context, s task.State, result *WorkflowReport) *WorkflowReport {
 	if s.Terms.Team == "" {
-		return report
+		return result
 	}
-	report.Team = &runreport.Team{ID: s.Terms.Team, Workers: a.workersOf(ctx, s.ID)}
+	result.Team = &report.Team{ID: s.Terms.Team, Workers: a.workersOf(ctx, s.ID)}
 	if err := a.looks[s.ID].err; err != nil && s.Status == task.Running {
-		report.Team.Stale = fault.From(err).Message
+		result.Team.Stale = fault.From(err).Message
 	}
-	return report
+	return result
 }
 
 // workflowWait says what keeps the workers from a workflow that is away, or returns nil.
-func (a *App) workflowWait(ctx context.Context, s task.State) (wait *runreport.Wait) {
+func (a *App) workflowWait(ctx context.Context, s task.State) (wait *report.Wait) {
 	if s.Terms.Team == "" || s.Status != task.Running || a.looks[s.ID].err != nil {
 		return nil
 	}
@@ -140,7 +140,7 @@ func (a *App) workflowWait(ctx context.Context, s task.State) (wait *runreport.W
 		return nil
 	})
 	if err != nil {
-		return &runreport.Wait{For: runreport.WaitWorker, Message: "for Temporal, which does not answer"}
+		return &report.Wait{For: report.WaitWorker, Message: "for Temporal, which does not answer"}
 	}
 	return wait
 }

@@ -5,14 +5,14 @@ import (
 	"errors"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/engine/temporal"
-	"github.com/landrail/landrail/internal/exchange"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/mail"
-	"github.com/landrail/landrail/internal/runreport"
+	"github.com/landrail/landrail/internal/report"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/run/mail"
 	"github.com/landrail/landrail/internal/team"
+	"github.com/landrail/landrail/internal/team/remote"
+	"github.com/landrail/landrail/internal/team/temporal"
 )
 
 const (
@@ -31,7 +31,7 @@ func (h *held) home(ctx context.Context) (team.Home, config.User, error) {
 }
 
 // receive takes in what the workers have done since the last look.
-func (h *held) receive(ctx context.Context, home team.Home, watch func(loop.State, loop.Event)) error {
+func (h *held) receive(ctx context.Context, home team.Home, watch func(run.State, run.Event)) error {
 	chain, err := home.Read(ctx)
 	if err != nil {
 		return err
@@ -40,9 +40,9 @@ func (h *held) receive(ctx context.Context, home team.Home, watch func(loop.Stat
 }
 
 // postingQuestions adds to watch that an agent's question joins the run's mail, as it does in a local run.
-func (a *App) postingQuestions(ctx context.Context, watch func(loop.State, loop.Event)) func(loop.State, loop.Event) {
-	return func(state loop.State, event loop.Event) {
-		if halted, is := event.(loop.Halted); is && halted.Fault != nil && halted.Fault.Code == fault.AnswerNeeded && state.OpenQuestion() != nil {
+func (a *App) postingQuestions(ctx context.Context, watch func(run.State, run.Event)) func(run.State, run.Event) {
+	return func(state run.State, event run.Event) {
+		if halted, is := event.(run.Halted); is && halted.Fault != nil && halted.Fault.Code == fault.AnswerNeeded && state.OpenQuestion() != nil {
 			open := state.OpenQuestion()
 			// The run's own record has the question too.
 			_ = mail.Box{Journal: a.engine.Journal}.Send(ctx, mail.Message{Run: state.Run, Kind: mail.Question, From: mail.Agent, Agent: open.Agent, Text: open.Question})
@@ -102,7 +102,7 @@ func (h *held) send(ctx context.Context, home team.Home) error {
 		return nil
 	}
 	if state := h.State(); state.Unsaved() && state.Pending.Agent == "" { // the person's own edits, which are here
-		if err := h.Step(ctx, h.performer, h.progress.Event, loop.Next(state).(loop.Began).Step); err != nil || !h.AtWork() {
+		if err := h.Step(ctx, h.performer, h.progress.Event, run.Next(state).(run.Began).Step); err != nil || !h.AtWork() {
 			return err
 		}
 	}
@@ -116,7 +116,7 @@ func (h *held) send(ctx context.Context, home team.Home) error {
 // follow shows the workers' steps until the run is home again. It outlasts an absent remote.
 func (h *held) follow(ctx context.Context, home team.Home, client *temporal.Client) error {
 	pause, heard, noted := firstFollowPause, time.Now(), ""
-	watch := func(state loop.State, event loop.Event) {
+	watch := func(state run.State, event run.Event) {
 		pause, heard, noted = firstFollowPause, time.Now(), ""
 		h.watch(ctx)(state, event)
 	}
@@ -135,7 +135,7 @@ func (h *held) follow(ctx context.Context, home team.Home, client *temporal.Clie
 			return err
 		case time.Since(heard) > followPatience:
 			heard = time.Now()
-			if wait := workersWait(ctx, client, h.State()); wait != nil && wait.For == runreport.WaitResume {
+			if wait := workersWait(ctx, client, h.State()); wait != nil && wait.For == report.WaitResume {
 				_ = client.Wake(ctx, h.State().Terms.Team) // the next round tries again
 			} else if wait != nil {
 				note = "waits " + wait.Message
@@ -150,7 +150,7 @@ func (h *held) follow(ctx context.Context, home team.Home, client *temporal.Clie
 }
 
 // recall ends the workers' work on the run, and brings it home with what they saved.
-func (h *held) recall(ctx context.Context, watch func(loop.State, loop.Event)) error {
+func (h *held) recall(ctx context.Context, watch func(run.State, run.Event)) error {
 	if !h.Away() {
 		return nil
 	}
@@ -181,7 +181,7 @@ func (h *held) recall(ctx context.Context, watch func(loop.State, loop.Event)) e
 			return h.Halt(ctx, watch, fault.New(why.Code, "the run was stopped without the workers' latest steps: %s", why.Message).Then("landrail reject %s", id))
 		}
 		// The push fences a worker that has not heard.
-		if err := home.Send(ctx, chain, h.Interruption()); !errors.Is(err, exchange.ErrMoved) {
+		if err := home.Send(ctx, chain, h.Interruption()); !errors.Is(err, remote.ErrMoved) {
 			return err
 		}
 	}

@@ -6,13 +6,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/landrail/landrail/internal/engine/temporal"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/journal"
-	"github.com/landrail/landrail/internal/manifest"
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/schedule"
+	"github.com/landrail/landrail/internal/store/journal"
 	"github.com/landrail/landrail/internal/task"
+	"github.com/landrail/landrail/internal/task/manifest"
 	"github.com/landrail/landrail/internal/team"
+	"github.com/landrail/landrail/internal/team/temporal"
 )
 
 const (

@@ -6,15 +6,15 @@ import (
 	"strings"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/engine"
-	"github.com/landrail/landrail/internal/engine/temporal"
-	"github.com/landrail/landrail/internal/exchange"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/manifest"
-	"github.com/landrail/landrail/internal/runreport"
+	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/task"
+	"github.com/landrail/landrail/internal/task/manifest"
 	"github.com/landrail/landrail/internal/team"
+	"github.com/landrail/landrail/internal/team/remote"
+	"github.com/landrail/landrail/internal/team/temporal"
 )
 
 // teamFor gives a workflow to the team's workers if the user's engine says so, and returns its id there. It is static.
@@ -32,7 +32,7 @@ func (a *App) teamFor(request TaskRequest, m *manifest.Manifest, w manifest.Work
 	if err := staysHome(team.WorkflowObstacle(w, terms)); err != nil {
 		return "", err
 	}
-	return exchange.NewID(), a.refuseStoredSecrets(m)
+	return remote.NewID(), a.refuseStoredSecrets(m)
 }
 
 func onlyTeamsDetach() error {
@@ -127,7 +127,7 @@ func (w *teamWorkflow) send(ctx context.Context) error {
 	return w.sendOn(ctx, chain)
 }
 
-func (w *teamWorkflow) sendOn(ctx context.Context, chain *exchange.Chain, more ...task.Event) error {
+func (w *teamWorkflow) sendOn(ctx context.Context, chain *remote.Chain, more ...task.Event) error {
 	store, err := w.app.approvalStore(ctx)
 	if err != nil {
 		return err
@@ -167,7 +167,7 @@ func (w *teamWorkflow) follow(ctx context.Context, client *temporal.Client) erro
 			pause, heard, tip, noted = firstFollowPause, time.Now(), chain.Tip(), ""
 		case time.Since(heard) > followPatience:
 			heard = time.Now()
-			if wait := waitOf(ctx, client, s.Terms.Team, s.Pending != nil, ""); wait != nil && wait.For == runreport.WaitResume {
+			if wait := waitOf(ctx, client, s.Terms.Team, s.Pending != nil, ""); wait != nil && wait.For == report.WaitResume {
 				_ = client.Wake(ctx, s.Terms.Team) // the next round tries again
 			} else if wait != nil {
 				note = s.ID + " waits " + wait.Message
@@ -205,7 +205,7 @@ func (w *teamWorkflow) recall(ctx context.Context) error {
 			return w.Halt(ctx, w.watch, fault.New(fault.From(err).Code, "%s was stopped without the workers' latest steps: %w", id, err))
 		}
 		// The push fences a worker that has not heard.
-		if err := w.sendOn(ctx, chain, task.Halt(w.State(), context.Canceled)); !errors.Is(err, exchange.ErrMoved) {
+		if err := w.sendOn(ctx, chain, task.Halt(w.State(), context.Canceled)); !errors.Is(err, remote.ErrMoved) {
 			return err
 		}
 	}
@@ -236,18 +236,18 @@ func (a *App) sentManifest(ctx context.Context, s task.State) (*manifest.Manifes
 	if marks, err := a.engine.Marks(ctx, s.ID); err != nil || len(marks) == 0 {
 		return nil, err
 	}
-	_, remote, err := a.teamRemote(ctx)
+	_, teamRemote, err := a.teamRemote(ctx)
 	if err != nil {
 		return nil, err
 	}
-	chain, err := remote.Read(ctx, exchange.Runs, s.Terms.Team)
+	chain, err := teamRemote.Read(ctx, remote.Runs, s.Terms.Team)
 	if err != nil {
 		return nil, err
 	}
-	return a.manifestOf(ctx, remote, chain, s.Terms.Digest)
+	return a.manifestOf(ctx, teamRemote, chain, s.Terms.Digest)
 }
 
-func (a *App) manifestOf(ctx context.Context, remote *exchange.Remote, chain *exchange.Chain, digest string) (*manifest.Manifest, error) {
+func (a *App) manifestOf(ctx context.Context, remote *remote.Remote, chain *remote.Chain, digest string) (*manifest.Manifest, error) {
 	order, err := team.OrderOf(ctx, remote, chain)
 	if err != nil {
 		return nil, err

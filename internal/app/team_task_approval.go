@@ -5,14 +5,14 @@ import (
 	"context"
 	"errors"
 
-	"github.com/landrail/landrail/internal/approval"
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/exchange"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/journal"
-	"github.com/landrail/landrail/internal/sign"
+	"github.com/landrail/landrail/internal/store/journal"
+	"github.com/landrail/landrail/internal/store/sign"
 	"github.com/landrail/landrail/internal/task"
+	"github.com/landrail/landrail/internal/task/approval"
 	"github.com/landrail/landrail/internal/team"
+	"github.com/landrail/landrail/internal/team/remote"
 )
 
 // A teamGate stands in for the store of approvals on a worker, for one execution.
@@ -34,7 +34,7 @@ func (t *teamGate) spendOrAsk(ctx context.Context, g Gate, terms approval.Terms,
 }
 
 // settle records what a worker's attempt did with the person's answers, and puts its request in the inbox.
-func (w *teamWorkflow) settle(ctx context.Context, chain *exchange.Chain, ended *task.Ended, receipt approval.Receipt) error {
+func (w *teamWorkflow) settle(ctx context.Context, chain *remote.Chain, ended *task.Ended, receipt approval.Receipt) error {
 	store, err := w.app.approvalStore(ctx)
 	if err != nil {
 		return err

@@ -8,12 +8,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/landrail/landrail/internal/exchange"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/journal"
-	"github.com/landrail/landrail/internal/private"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/store/journal"
 	"github.com/landrail/landrail/internal/task"
 	"github.com/landrail/landrail/internal/team"
+	"github.com/landrail/landrail/internal/team/remote"
 )
 
 // catchUpWorkflows adopts the ticks of the person's schedules, and takes in the
@@ -55,7 +55,7 @@ func (a *App) catchUpWorkflows(ctx context.Context) {
 }
 
 // takeInWorkflow takes in a chain that was read when the workflow had so many marks.
-func (a *App) takeInWorkflow(ctx context.Context, id string, marked int, chain *exchange.Chain) error {
+func (a *App) takeInWorkflow(ctx context.Context, id string, marked int, chain *remote.Chain) error {
 	held, err := a.engine.ClaimWorkflow(ctx, id)
 	if fault.Is(err, fault.RunBusy) {
 		return nil
@@ -74,7 +74,7 @@ func (a *App) takeInWorkflow(ctx context.Context, id string, marked int, chain *
 }
 
 // receive takes in what the workers have done since the last look.
-func (w *teamWorkflow) receive(ctx context.Context, chain *exchange.Chain) error {
+func (w *teamWorkflow) receive(ctx context.Context, chain *remote.Chain) error {
 	wasAway := w.Away()
 	err := w.Receive(ctx, chain, func(ended *task.Ended, report team.Report) error {
 		x := &Execution{
@@ -108,5 +108,5 @@ func (a *App) keepEvidence(execution string, envelope []byte) error {
 	if _, err := os.Lstat(path); !errors.Is(err, os.ErrNotExist) {
 		return err
 	}
-	return private.WriteFile(path, envelope)
+	return privatefs.WriteFile(path, envelope)
 }

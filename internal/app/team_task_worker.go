@@ -6,15 +6,15 @@ import (
 	"os"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/engine/temporal"
-	"github.com/landrail/landrail/internal/exchange"
-	"github.com/landrail/landrail/internal/fault"
 	"github.com/landrail/landrail/internal/notify"
-	"github.com/landrail/landrail/internal/proc"
-	"github.com/landrail/landrail/internal/sign"
+	"github.com/landrail/landrail/internal/store/sign"
 	"github.com/landrail/landrail/internal/task"
 	"github.com/landrail/landrail/internal/team"
+	"github.com/landrail/landrail/internal/team/remote"
+	"github.com/landrail/landrail/internal/team/temporal"
 )
 
 // A taskVisitor performs one step of another's workflow, with this worker's folder, credentials and sandbox.
@@ -24,7 +24,7 @@ type taskVisitor struct {
 }
 
 // stepWorkflow is stepRun for a manifest's workflow.
-func (a *App) stepWorkflow(ctx context.Context, user config.User, remote *exchange.Remote, chain *exchange.Chain, say func(string, ...any)) (progress temporal.Progress, err error) {
+func (a *App) stepWorkflow(ctx context.Context, user config.User, remote *remote.Remote, chain *remote.Chain, say func(string, ...any)) (progress temporal.Progress, err error) {
 	visit, err := team.NewWorkflowVisit(ctx, remote, chain)
 	if err != nil || !visit.AtWork() {
 		return progress, err
@@ -66,7 +66,7 @@ func (a *App) stepWorkflow(ctx context.Context, user config.User, remote *exchan
 	return temporal.Progress{Working: visit.AtWork()}, err
 }
 
-func (a *App) taskVisitor(user config.User, remote *exchange.Remote, visit *team.WorkflowVisit) (*taskVisitor, error) {
+func (a *App) taskVisitor(user config.User, remote *remote.Remote, visit *team.WorkflowVisit) (*taskVisitor, error) {
 	dir := user.Team.Worker.Tasks.Dir
 	if _, err := os.ReadDir(dir); err != nil {
 		return nil, fault.New(fault.NotPermitted, "this worker has no folder for tasks").Then("name one as team.worker.tasks.dir in this worker's config.yaml")

@@ -9,11 +9,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/landrail/landrail/internal/exchange"
-	"github.com/landrail/landrail/internal/journal"
 	"github.com/landrail/landrail/internal/schedule"
+	"github.com/landrail/landrail/internal/store/journal"
 	"github.com/landrail/landrail/internal/task"
 	"github.com/landrail/landrail/internal/team"
+	"github.com/landrail/landrail/internal/team/remote"
 )
 
 // adoptTicks gives a number here to each workflow that the workers began for the person's schedules.
@@ -43,8 +43,8 @@ func (a *App) adoptTicks(ctx context.Context) error {
 
 func (a *App) adopt(ctx context.Context, schedules []schedule.Schedule) (more bool, err error) {
 	var runs map[string]string
-	remote, err := a.askRemote(ctx, func(ctx context.Context, remote *exchange.Remote) (err error) {
-		runs, err = remote.List(ctx, exchange.Runs)
+	teamRemote, err := a.askRemote(ctx, func(ctx context.Context, teamRemote *remote.Remote) (err error) {
+		runs, err = teamRemote.List(ctx, remote.Runs)
 		return err
 	})
 	if err != nil {
@@ -65,17 +65,17 @@ func (a *App) adopt(ctx context.Context, schedules []schedule.Schedule) (more bo
 			continue
 		}
 		more = more || len(ids) > mostAdopted
-		defined, err := remote.Read(ctx, exchange.Schedules, s.Tasks.Team)
+		defined, err := teamRemote.Read(ctx, remote.Schedules, s.Tasks.Team)
 		if err != nil {
 			return false, err
 		}
-		results, err := remote.ReadAll(ctx, exchange.Runs, ids[:min(len(ids), mostAdopted)]...)
+		results, err := teamRemote.ReadAll(ctx, remote.Runs, ids[:min(len(ids), mostAdopted)]...)
 		if err != nil {
 			return false, err
 		}
 		for _, result := range slices.Backward(results) {
 			if result.Err == nil {
-				result.Err = a.adoptTick(ctx, remote, s, defined, result.Chain)
+				result.Err = a.adoptTick(ctx, teamRemote, s, defined, result.Chain)
 			}
 			refused = cmp.Or(refused, result.Err)
 		}
@@ -88,7 +88,7 @@ func titleOfTick(s schedule.Schedule, id string) string {
 }
 
 // adoptTick records a tick's start, if that is what the person once defined, and takes in the rest.
-func (a *App) adoptTick(ctx context.Context, remote *exchange.Remote, s schedule.Schedule, defined, chain *exchange.Chain) error {
+func (a *App) adoptTick(ctx context.Context, remote *remote.Remote, s schedule.Schedule, defined, chain *remote.Chain) error {
 	if len(chain.Checkpoints) == 0 {
 		return nil // it was deleted since the listing
 	}

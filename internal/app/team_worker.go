@@ -10,17 +10,17 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/engine/temporal"
-	"github.com/landrail/landrail/internal/exchange"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/private"
-	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/run/step"
 	"github.com/landrail/landrail/internal/sandbox"
-	"github.com/landrail/landrail/internal/step"
 	"github.com/landrail/landrail/internal/team"
-	"github.com/landrail/landrail/internal/workspace"
+	"github.com/landrail/landrail/internal/team/remote"
+	"github.com/landrail/landrail/internal/team/temporal"
 )
 
 // longWait is the pause from which a run waits in Temporal, and not in a worker.
@@ -41,7 +41,7 @@ func (a *App) workOnTemporal(ctx context.Context, log func(line string)) error {
 
 // workForTeam does the steps of the team's runs until ctx ends. Any goroutine may call say, with a line for the operator.
 func (a *App) workForTeam(ctx context.Context, say func(format string, args ...any)) error {
-	user, remote, err := a.teamRemote(ctx)
+	user, teamRemote, err := a.teamRemote(ctx)
 	if err != nil {
 		return err
 	}
@@ -73,7 +73,7 @@ func (a *App) workForTeam(ctx context.Context, say func(format string, args ...a
 	return client.Work(ctx, temporal.Worker{
 		Concurrency: user.Team.Worker.Concurrency,
 		Ready: func() {
-			say("taking steps from %s at %s, recorded on %s", user.Temporal.TaskQueue, user.Temporal.Address, remote)
+			say("taking steps from %s at %s, recorded on %s", user.Temporal.TaskQueue, user.Temporal.Address, teamRemote)
 		},
 		HandedBack: func(id string, err error) {
 			why := fault.From(err)
@@ -90,7 +90,7 @@ func (a *App) workForTeam(ctx context.Context, say func(format string, args ...a
 			own := &App{env: a.env, dir: a.dir, paths: a.paths, engine: a.engine, announcer: a.announcer, inUse: map[string]io.Closer{}}
 			defer own.releaseRepositories()
 			progress, err := own.stepForTeam(ctx, id, backend.Name(), say)
-			if errors.Is(err, exchange.ErrMoved) {
+			if errors.Is(err, remote.ErrMoved) {
 				say("%s went on without this worker", id)
 				return temporal.Progress{Working: true}, nil
 			}
@@ -101,47 +101,47 @@ func (a *App) workForTeam(ctx context.Context, say func(format string, args ...a
 
 // stepForTeam does one step of a global id, in the sandbox back end of that name.
 func (a *App) stepForTeam(ctx context.Context, id, backend string, say func(string, ...any)) (temporal.Progress, error) {
-	user, remote, err := a.teamRemote(ctx)
+	user, teamRemote, err := a.teamRemote(ctx)
 	if err != nil {
 		return temporal.Progress{}, err
 	}
-	chain, err := remote.Read(ctx, exchange.Runs, id)
+	chain, err := teamRemote.Read(ctx, remote.Runs, id)
 	if err != nil {
 		return temporal.Progress{}, err
 	}
 	if len(chain.Checkpoints) == 0 || len(chain.Checkpoints[0].Events) == 0 {
-		return temporal.Progress{}, fault.New(fault.RunNotFound, "%s has no run %s", remote, id).Then("check team.remote in this worker's config.yaml")
+		return temporal.Progress{}, fault.New(fault.RunNotFound, "%s has no run %s", teamRemote, id).Then("check team.remote in this worker's config.yaml")
 	}
 	if team.IsWorkflow(chain) {
-		return a.stepWorkflow(ctx, user, remote, chain, say)
+		return a.stepWorkflow(ctx, user, teamRemote, chain, say)
 	}
 	user.Sandbox = backend
-	return a.stepRun(ctx, user, remote, chain, say)
+	return a.stepRun(ctx, user, teamRemote, chain, say)
 }
 
-func (a *App) stepRun(ctx context.Context, user config.User, remote *exchange.Remote, chain *exchange.Chain, say func(string, ...any)) (progress temporal.Progress, err error) {
+func (a *App) stepRun(ctx context.Context, user config.User, remote *remote.Remote, chain *remote.Chain, say func(string, ...any)) (progress temporal.Progress, err error) {
 	visit, err := team.NewVisit(remote, chain)
 	if err != nil || !visit.AtWork() {
 		return progress, err
 	}
-	if next, _ := loop.Next(visit.State()).(loop.Began); next.Step.Kind == loop.Wait && next.Step.Timeout == 0 && time.Until(next.Step.Until) > longWait {
+	if next, _ := run.Next(visit.State()).(run.Began); next.Step.Kind == run.Wait && next.Step.Timeout == 0 && time.Until(next.Step.Until) > longWait {
 		return temporal.Progress{Working: true, Wait: time.Until(next.Step.Until)}, nil
 	}
 	performer, terms, err := a.visitor(ctx, user, visit)
 	if err != nil {
 		return progress, err
 	}
-	logs, err := private.NewScratch(step.Scratch(a.paths), "step-")
+	logs, err := privatefs.NewScratch(step.Scratch(a.paths), "step-")
 	if err != nil {
 		return progress, err
 	}
 	defer logs.Remove() //nolint:errcheck // the next step removes what is left
 	performer.Logs = logs.Dir
-	watch := func(state loop.State, event loop.Event) {
+	watch := func(state run.State, event run.Event) {
 		switch e := event.(type) {
-		case loop.Began:
+		case run.Began:
 			say("%s %s %s", chain.ID, e.Step.Label(), e.Step.Agent)
-		case loop.Halted:
+		case run.Halted:
 			say("%s is %s", chain.ID, state.Status)
 		}
 	}
@@ -156,7 +156,7 @@ func (a *App) stepRun(ctx context.Context, user config.User, remote *exchange.Re
 func (a *App) projectsDir() string { return filepath.Join(proc.Resolved(a.teamDir()), "projects") }
 
 // visitor sets up this machine's own agents, keys and sandbox for another's run.
-func (a *App) visitor(ctx context.Context, user config.User, visit *team.Visit) (*step.Performer, loop.Terms, error) {
+func (a *App) visitor(ctx context.Context, user config.User, visit *team.Visit) (*step.Performer, run.Terms, error) {
 	theirs := visit.State().Terms
 	if err := team.Permit(theirs, user, user.Sandbox); err != nil {
 		return nil, theirs, err

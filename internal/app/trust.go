@@ -4,8 +4,8 @@ import (
 	"context"
 	"strings"
 
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/fault"
 )
 
 // A TrustRequest is what a repository's configuration asks for.

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/proc"
-	"github.com/landrail/landrail/internal/vault"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/store/vault"
 )
 
 // A VaultReport describes an unlocked vault. It holds no value.

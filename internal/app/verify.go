@@ -12,12 +12,12 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"github.com/landrail/landrail/internal/evidence"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/journal"
-	"github.com/landrail/landrail/internal/land"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/workspace"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/repo/land"
+	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/store/evidence"
+	"github.com/landrail/landrail/internal/store/journal"
 )
 
 // A VerifyRequest says which evidence to check. Beside a Target, Run and
@@ -89,7 +89,7 @@ func (a *App) findEvidence(ctx context.Context, request VerifyRequest) (found fo
 		if err != nil {
 			return found, err
 		}
-		if state.Status != loop.StatusLanded {
+		if state.Status != run.StatusLanded {
 			return found, fault.New(fault.EvidenceMissing, "run %s has not landed, so it has no evidence", state.Run).Then("landrail status %s", state.Run)
 		}
 		found.file, found.claim = a.runEvidence(state.Run), claimOf(state)
@@ -125,7 +125,7 @@ func (a *App) noted(ctx context.Context, revision string) (land.Noted, error) {
 	}
 	noted, err := land.Open(a.host(root), root, "").Notes(ctx, revision)
 	if err == nil && noted.Commit != "" && noted.Notes == "" {
-		err = fault.New(fault.EvidenceMissing, "commit %s has no evidence here; git does not fetch notes unless it is asked", loop.Short(noted.Commit)).
+		err = fault.New(fault.EvidenceMissing, "commit %s has no evidence here; git does not fetch notes unless it is asked", run.Short(noted.Commit)).
 			Then("git fetch origin +%s:%s", land.NotesRef, land.RemoteNotesRef)
 	}
 	return noted, err

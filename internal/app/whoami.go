@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/landrail/landrail/internal/identity"
-	"github.com/landrail/landrail/internal/manifest"
+	"github.com/landrail/landrail/internal/task/identity"
+	"github.com/landrail/landrail/internal/task/manifest"
 )
 
 const allowCommandsFlag = "--allow-commands"

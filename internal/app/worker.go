@@ -3,8 +3,8 @@ package app
 import (
 	"context"
 
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/fault"
 	"github.com/landrail/landrail/internal/schedule"
 )
 

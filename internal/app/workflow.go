@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/engine"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/journal"
-	"github.com/landrail/landrail/internal/manifest"
+	"github.com/landrail/landrail/internal/store/journal"
 	"github.com/landrail/landrail/internal/task"
+	"github.com/landrail/landrail/internal/task/manifest"
 )
 
 // A TaskRequest asks for one task of a manifest or, with no Task, for a workflow's tree.

@@ -3,9 +3,9 @@ package app
 import (
 	"context"
 
-	"github.com/landrail/landrail/internal/approval"
-	"github.com/landrail/landrail/internal/fault"
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/task"
+	"github.com/landrail/landrail/internal/task/approval"
 )
 
 // answers says, for each waiting task whose request has left the inbox, what became of it.

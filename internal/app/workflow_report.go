@@ -1,8 +1,8 @@
 package app
 
 import (
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/runreport"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/task"
 )
 
@@ -24,8 +24,8 @@ type WorkflowReport struct {
 	Warnings []string    `json:"warnings"`
 	Tasks    []TaskRow   `json:"tasks"`
 	// Team and Waits are as in a run's report.
-	Team  *runreport.Team `json:"team,omitempty"`
-	Waits *runreport.Wait `json:"waits,omitempty"`
+	Team  *report.Team `json:"team,omitempty"`
+	Waits *report.Wait `json:"waits,omitempty"`
 }
 
 // TaskCounts has under Planned every task that has not ended.

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/inbox"
-	"github.com/landrail/landrail/internal/journal"
-	"github.com/landrail/landrail/internal/runreport"
+	"github.com/landrail/landrail/internal/app/inbox"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/report"
+	"github.com/landrail/landrail/internal/store/journal"
 	"github.com/landrail/landrail/internal/task"
 )
 
@@ -29,7 +29,7 @@ func (a *App) TaskStatus(ctx context.Context, id string) (*WorkflowReport, error
 	}
 	s, err := a.loadWorkflow(ctx, id)
 	wait := a.workflowWait(ctx, s)
-	if wait != nil && wait.For == runreport.WaitResume { // Temporal also forgets one that has just halted, and has yet to hear of one that is being sent
+	if wait != nil && wait.For == report.WaitResume { // Temporal also forgets one that has just halted, and has yet to hear of one that is being sent
 		delete(a.looks, id)
 		a.catchUpWorkflows(ctx)
 		if s, err = a.loadWorkflow(ctx, id); s.Status != task.Running || a.engine.Held(id) {

@@ -3,13 +3,13 @@ package config
 import (
 	"errors"
 
-	"github.com/landrail/landrail/internal/plain"
-	"github.com/landrail/landrail/internal/yamldoc"
+	"github.com/landrail/landrail/internal/base/safetext"
+	"github.com/landrail/landrail/internal/base/yamldoc"
 )
 
 // decode parses the one YAML document in text and hands it to read.
 func decode(path, text string, read reader) error {
-	if err := plain.Check(text); err != nil {
+	if err := safetext.Check(text); err != nil {
 		return unfitText(path, err)
 	}
 	top, err := yamldoc.Parse(text)

@@ -11,8 +11,8 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/plain"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/safetext"
 )
 
 // maxSize bounds a file, and a YAML file also with its aliases written out.
@@ -51,7 +51,7 @@ func readText(open opener, name, path string) (text string, found bool, err erro
 	if len(data) > maxSize {
 		return unreadable("larger than the limit of 1 MiB")
 	}
-	if text, err = plain.Decode(data); err != nil {
+	if text, err = safetext.Decode(data); err != nil {
 		return "", false, unfitText(path, err)
 	}
 	return text, true, nil
@@ -77,7 +77,7 @@ func dangles(path string) bool {
 }
 
 func unfitText(path string, err error) error {
-	if unfit, ok := errors.AsType[*plain.InputError](err); ok {
+	if unfit, ok := errors.AsType[*safetext.InputError](err); ok {
 		return invalid(path, unfit.Line, unfit.Problem)
 	}
 	return invalid(path, 1, err.Error())
@@ -85,6 +85,6 @@ func unfitText(path string, err error) error {
 
 func invalid(path string, line int, problem string) error {
 	line = max(line, 1)
-	return fault.New(fault.InvalidConfig, "%s:%d: %s", path, line, plain.Line(problem)).
+	return fault.New(fault.InvalidConfig, "%s:%d: %s", path, line, safetext.Line(problem)).
 		Then("${EDITOR:-vi} +%d %s", line, shellescape.Quote(path))
 }

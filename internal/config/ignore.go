@@ -12,9 +12,9 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/landrail/landrail/internal/exclude"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/plain"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/safetext"
+	"github.com/landrail/landrail/internal/repo/exclude"
 )
 
 // misnamedIgnoreFiles are what an editor or a guess makes of .landrailignore.
@@ -83,7 +83,7 @@ func readIgnoreFile(checkout *os.Root, name string) (rules []ignoreRule, err err
 	if err != nil {
 		return nil, err
 	}
-	if err := plain.Check(text); err != nil { // a rule with a stray control would match nothing
+	if err := safetext.Check(text); err != nil { // a rule with a stray control would match nothing
 		return nil, unfitText(file, err)
 	}
 	for i, rule := range strings.Split(text, "\n") {

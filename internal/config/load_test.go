@@ -14,8 +14,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/plain"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/safetext"
 )
 
 var someone = Paths{Home: "/home/someone"}
@@ -287,7 +287,7 @@ func FuzzParse(f *testing.F) {
 				continue
 			}
 			wantInvalid(t, err, "file:")
-			must(t, plain.Check(err.Error()))
+			must(t, safetext.Check(err.Error()))
 		}
 		if repoErr != nil {
 			return
@@ -297,6 +297,6 @@ func FuzzParse(f *testing.F) {
 				t.Errorf("accepted %+v", check)
 			}
 		}
-		must(t, plain.Check(strings.Join(repo.Widenings(), " ")))
+		must(t, safetext.Check(strings.Join(repo.Widenings(), " ")))
 	})
 }

@@ -3,8 +3,8 @@ package config
 import (
 	"path/filepath"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/proc"
 )
 
 // Paths are landrail's own folders.

@@ -3,7 +3,7 @@ package config
 import (
 	"testing"
 
-	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/base/proc"
 )
 
 func TestLocate(t *testing.T) {

@@ -1,6 +1,6 @@
 package config
 
-import "github.com/landrail/landrail/internal/fetch"
+import "github.com/landrail/landrail/internal/sandbox/httpclient"
 
 // Proofs pins whose authorization proofs count. Once it names any trust
 // material, a manifest's own counts for nothing.
@@ -24,7 +24,7 @@ func (p Paths) proofs(v value) (Proofs, error) {
 		"public_key":      into(&proofs.PublicKey, p.signingFile),
 		"allowed_signers": into(&proofs.AllowedSigners, p.signingFile),
 		"ca_certificate":  into(&proofs.CACertificate, p.signingFile),
-		"jwks_uri":        into(&proofs.JWKSURI, checked(fetch.Check)),
+		"jwks_uri":        into(&proofs.JWKSURI, checked(httpclient.Check)),
 		"issuer":          into(&proofs.Issuer, line),
 		"audience":        into(&proofs.Audience, line),
 		"required":        into(&proofs.Required, boolean),

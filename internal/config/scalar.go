@@ -14,9 +14,9 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/landrail/landrail/internal/egress"
-	"github.com/landrail/landrail/internal/plain"
-	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/base/safetext"
+	"github.com/landrail/landrail/internal/sandbox/egress"
 )
 
 // argument is any scalar as it was written: 4.10 is "4.10" and true is "true".
@@ -27,7 +27,7 @@ func argument(v value) (string, error) {
 	case v.null() && v.Value != "~":
 		return "", v.expected("text")
 	}
-	return v.Value, v.locate(plain.Check(v.Value)) // an escape in double quotes can spell a control
+	return v.Value, v.locate(safetext.Check(v.Value)) // an escape in double quotes can spell a control
 }
 
 // script is text that is not blank.

@@ -10,8 +10,8 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/private"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/privatefs"
 )
 
 const trustVersion = 1
@@ -33,17 +33,17 @@ func Trust(paths Paths, root, digest string) error {
 	if err != nil {
 		return err
 	}
-	if err := private.Dir(paths.State); err != nil {
+	if err := privatefs.Dir(paths.State); err != nil {
 		return err
 	}
-	return private.WriteFile(trustPath(paths, root, digest), append(data, '\n'))
+	return privatefs.WriteFile(trustPath(paths, root, digest), append(data, '\n'))
 }
 
 // Trusted reports whether Trust was called with this root and digest. It
 // writes nothing.
 func Trusted(paths Paths, root, digest string) (bool, error) {
 	path := trustPath(paths, root, digest)
-	data, err := private.ReadFile(path)
+	data, err := privatefs.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
 	} else if err != nil {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/landrail/landrail/internal/fault"
+	"github.com/landrail/landrail/internal/base/fault"
 )
 
 func TestTrustIsBoundToDigestAndCheckout(t *testing.T) {

@@ -12,9 +12,9 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/journal"
-	"github.com/landrail/landrail/internal/private"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/store/journal"
 )
 
 // An Engine keeps the runs of one state folder.
@@ -47,7 +47,7 @@ func (e *Engine) Held(id string) bool {
 }
 
 func (e *Engine) hold(ctx context.Context, id string) (*fileLock, error) {
-	if err := private.Dir(e.dir); err != nil {
+	if err := privatefs.Dir(e.dir); err != nil {
 		return nil, err
 	}
 	// A reader holds the lock for an instant, and so does a run that is just ending.

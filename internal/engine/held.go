@@ -6,8 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/journal"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/store/journal"
 )
 
 // A decider is the pure rules of one kind of run, with states S, events E and steps T.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/journal"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/store/journal"
 )
 
 func (d *decider[S, E, T]) replay(ctx context.Context, e *Engine, id string, visit func(at time.Time, event E, state S)) error {

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/landrail/landrail/internal/private"
+	"github.com/landrail/landrail/internal/base/privatefs"
 )
 
 const lockPoll = 10 * time.Millisecond
@@ -18,7 +18,7 @@ type fileLock struct{ file *os.File }
 
 // lockFile waits for the lock until ctx ends, and tries at least once.
 func lockFile(ctx context.Context, path string) (*fileLock, error) {
-	file, err := private.Open(path, os.O_RDONLY)
+	file, err := privatefs.Open(path, os.O_RDONLY)
 	if err != nil {
 		return nil, err
 	}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/journal"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/store/journal"
 )
 
 // answerPoll is how often an asker looks for its answer.

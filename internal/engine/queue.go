@@ -7,8 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/loop"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/run"
 )
 
 // HandOver gives the run to the process that start makes, which must inherit
@@ -26,7 +26,7 @@ func (e *Engine) Adopt(ctx context.Context, id string, inherited *os.File) (*Run
 	if _, err := runs.fold(ctx, e, id); err != nil { // before id names a folder
 		return nil, err
 	}
-	held := &Held[loop.State, loop.Event, loop.Step]{rules: runs, engine: e, lock: inheritLock(inherited, e.lockPath(id))}
+	held := &Held[run.State, run.Event, run.Step]{rules: runs, engine: e, lock: inheritLock(inherited, e.lockPath(id))}
 	if held.lock == nil {
 		return nil, fault.New(fault.Usage, "run %s was not handed to this process", id).Then("landrail resume %s --detach", id)
 	}

@@ -5,16 +5,16 @@ import (
 	"io"
 	"path/filepath"
 
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/private"
+	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/run"
 )
 
 // StartRace records rivals for one goal, all or none, running or queued, and holds them.
-func (e *Engine) StartRace(ctx context.Context, rivals []loop.Terms, status loop.Status) ([]*Run, error) {
-	held, err := runs.startAll(ctx, e, summaryOf(rivals[0], status), len(rivals), func(ids []string, i int) loop.Event {
+func (e *Engine) StartRace(ctx context.Context, rivals []run.Terms, status run.Status) ([]*Run, error) {
+	held, err := runs.startAll(ctx, e, summaryOf(rivals[0], status), len(rivals), func(ids []string, i int) run.Event {
 		terms := rivals[i]
 		terms.Race = ids
-		return loop.Started{Run: ids[i], Terms: terms, Queued: status == loop.StatusQueued}
+		return run.Started{Run: ids[i], Terms: terms, Queued: status == run.StatusQueued}
 	})
 	var started []*Run
 	for _, h := range held {
@@ -35,7 +35,7 @@ const (
 // HoldRace waits until this process alone has that matter of the race.
 func (e *Engine) HoldRace(ctx context.Context, race []string, matter RaceMatter) (io.Closer, error) {
 	dir := e.Dir(race[0])
-	if err := private.Dir(dir); err != nil { // gc may have taken a rejected rival's
+	if err := privatefs.Dir(dir); err != nil { // gc may have taken a rejected rival's
 		return nil, err
 	}
 	return lockFile(ctx, filepath.Join(dir, string(matter)+".lock"))

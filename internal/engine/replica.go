@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/journal"
-	"github.com/landrail/landrail/internal/loop"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/store/journal"
 	"github.com/landrail/landrail/internal/task"
 )
 
@@ -21,7 +21,7 @@ type Store[S, E any] interface {
 type Replica[S, E, T any] struct{ *Held[S, E, T] }
 
 // ReplicaOfRun returns a run with no events yet.
-func ReplicaOfRun(store Store[loop.State, loop.Event]) Replica[loop.State, loop.Event, loop.Step] {
+func ReplicaOfRun(store Store[run.State, run.Event]) Replica[run.State, run.Event, run.Step] {
 	return runs.replica(store)
 }
 

@@ -5,47 +5,47 @@ import (
 	"strings"
 	"time"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/journal"
-	"github.com/landrail/landrail/internal/loop"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/store/journal"
 )
 
 // titleLength bounds the part of a goal that lists show, in characters.
 const titleLength = 120
 
-var runs = &decider[loop.State, loop.Event, loop.Step]{
+var runs = &decider[run.State, run.Event, run.Step]{
 	index: journal.RunIndex, listCommand: "landrail list --all",
-	apply: loop.Apply, admit: loop.Admit, next: loop.Next, encode: loop.Encode, decode: loop.Decode, halt: haltRun,
-	begin: func(step loop.Step) loop.Event { return loop.Began{Step: step} },
-	stepOf: func(event loop.Event) (loop.Step, bool) {
-		began, is := event.(loop.Began)
+	apply: run.Apply, admit: run.Admit, next: run.Next, encode: run.Encode, decode: run.Decode, halt: haltRun,
+	begin: func(step run.Step) run.Event { return run.Began{Step: step} },
+	stepOf: func(event run.Event) (run.Step, bool) {
+		began, is := event.(run.Began)
 		return began.Step, is
 	},
-	stand: func(s loop.State) standing { return standing{s.Run, string(s.Status), s.Fault} },
+	stand: func(s run.State) standing { return standing{s.Run, string(s.Status), s.Fault} },
 
-	byWorker: loop.ByWorker,
-	private: func(event loop.Event) bool {
-		_, refused := event.(loop.Refused)
+	byWorker: run.ByWorker,
+	private: func(event run.Event) bool {
+		_, refused := event.(run.Refused)
 		return refused
 	},
 }
 
 // A Run is the agents' loop, held by this process until Release.
 type Run struct {
-	*Held[loop.State, loop.Event, loop.Step]
+	*Held[run.State, run.Event, run.Step]
 }
 
 // Start records a new run and holds it.
-func (e *Engine) Start(ctx context.Context, terms loop.Terms) (*Run, error) {
-	return e.begin(ctx, terms, loop.StatusRunning)
+func (e *Engine) Start(ctx context.Context, terms run.Terms) (*Run, error) {
+	return e.begin(ctx, terms, run.StatusRunning)
 }
 
 // Enqueue is Start for a run that waits for its turn.
-func (e *Engine) Enqueue(ctx context.Context, terms loop.Terms) (*Run, error) {
-	return e.begin(ctx, terms, loop.StatusQueued)
+func (e *Engine) Enqueue(ctx context.Context, terms run.Terms) (*Run, error) {
+	return e.begin(ctx, terms, run.StatusQueued)
 }
 
-func summaryOf(terms loop.Terms, status loop.Status) journal.Summary {
+func summaryOf(terms run.Terms, status run.Status) journal.Summary {
 	title, _, _ := strings.Cut(terms.Goal, "\n")
 	if runes := []rune(title); len(runes) > titleLength {
 		title = string(runes[:titleLength]) + "…"
@@ -53,9 +53,9 @@ func summaryOf(terms loop.Terms, status loop.Status) journal.Summary {
 	return journal.Summary{Kind: string(terms.Kind), Root: terms.Root, Title: title, Goal: terms.Goal, Status: string(status)}
 }
 
-func (e *Engine) begin(ctx context.Context, terms loop.Terms, status loop.Status) (*Run, error) {
-	held, err := runs.start(ctx, e, summaryOf(terms, status), func(id string) loop.Event {
-		return loop.Started{Run: id, Terms: terms, Queued: status == loop.StatusQueued}
+func (e *Engine) begin(ctx context.Context, terms run.Terms, status run.Status) (*Run, error) {
+	held, err := runs.start(ctx, e, summaryOf(terms, status), func(id string) run.Event {
+		return run.Started{Run: id, Terms: terms, Queued: status == run.StatusQueued}
 	})
 	if err != nil {
 		return nil, err
@@ -73,7 +73,7 @@ func (e *Engine) Claim(ctx context.Context, id string) (*Run, error) {
 }
 
 // Load reads a run as it stands. One whose process died reads as stopped.
-func (e *Engine) Load(ctx context.Context, id string) (loop.State, error) {
+func (e *Engine) Load(ctx context.Context, id string) (run.State, error) {
 	return runs.load(ctx, e, id)
 }
 
@@ -83,16 +83,16 @@ func (e *Engine) List(ctx context.Context, filter journal.Filter) ([]journal.Sum
 }
 
 // Replay tells visit each of a run's events, with its time and the state that it led to.
-func (e *Engine) Replay(ctx context.Context, id string, visit func(at time.Time, event loop.Event, state loop.State)) error {
+func (e *Engine) Replay(ctx context.Context, id string, visit func(at time.Time, event run.Event, state run.State)) error {
 	return runs.replay(ctx, e, id, visit)
 }
 
 // Settle saves the edits that a killed process left behind, and records that
 // the run is stopped. It does none of the run's work.
-func (r *Run) Settle(ctx context.Context, performer Performer[loop.State, loop.Event, loop.Step]) error {
-	if r.state.Unsaved() && r.state.Status != loop.StatusRejected {
-		rescue := loop.Next(r.state).(loop.Began)
-		if err := r.Step(ctx, performer, func(loop.State, loop.Event) {}, rescue.Step); err != nil {
+func (r *Run) Settle(ctx context.Context, performer Performer[run.State, run.Event, run.Step]) error {
+	if r.state.Unsaved() && r.state.Status != run.StatusRejected {
+		rescue := run.Next(r.state).(run.Began)
+		if err := r.Step(ctx, performer, func(run.State, run.Event) {}, rescue.Step); err != nil {
 			return err
 		}
 	}
@@ -103,16 +103,16 @@ func (r *Run) Settle(ctx context.Context, performer Performer[loop.State, loop.E
 }
 
 // Interruption is the event that stops the run.
-func (r *Run) Interruption() loop.Event { return haltRun(r.state, context.Canceled) }
+func (r *Run) Interruption() run.Event { return haltRun(r.state, context.Canceled) }
 
-func haltRun(s loop.State, cause error) loop.Event {
+func haltRun(s run.State, cause error) run.Event {
 	why := *fault.From(cause)
 	if why.Code == fault.Interrupted {
 		stopped := fault.New(fault.Interrupted, "run %s was interrupted; any edits are kept", s.Run).Then("landrail resume %s", s.Run)
-		return loop.Halted{Status: loop.StatusStopped, Fault: stopped}
+		return run.Halted{Status: run.StatusStopped, Fault: stopped}
 	}
 	if why.Next == "" {
 		why.Next = "landrail resume " + s.Run
 	}
-	return loop.Halted{Status: loop.StatusFailed, Fault: &why}
+	return run.Halted{Status: run.StatusFailed, Fault: &why}
 }

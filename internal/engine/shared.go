@@ -6,7 +6,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/landrail/landrail/internal/journal"
+	"github.com/landrail/landrail/internal/store/journal"
 )
 
 // markKind is a Mark's name in the journal.

@@ -4,19 +4,19 @@ import (
 	"context"
 	"time"
 
-	"github.com/landrail/landrail/internal/loop"
+	"github.com/landrail/landrail/internal/run"
 )
 
 // ReplayWorkers visits the events of a run that workers signed, each with its checkpoint's mark.
-func (e *Engine) ReplayWorkers(ctx context.Context, id string, visit func(by Mark, change Change[loop.State, loop.Event])) error {
+func (e *Engine) ReplayWorkers(ctx context.Context, id string, visit func(by Mark, change Change[run.State, run.Event])) error {
 	marks, err := e.Marks(ctx, id)
 	if err != nil {
 		return err
 	}
-	var before loop.State
-	var changes []Change[loop.State, loop.Event]
-	_, err = runs.walk(ctx, e, id, func(_ time.Time, event loop.Event, state loop.State) {
-		changes, before = append(changes, Change[loop.State, loop.Event]{before, event}), state
+	var before run.State
+	var changes []Change[run.State, run.Event]
+	_, err = runs.walk(ctx, e, id, func(_ time.Time, event run.Event, state run.State) {
+		changes, before = append(changes, Change[run.State, run.Event]{before, event}), state
 	}, func() {
 		if len(marks) == 0 { // it came after they were read
 			return

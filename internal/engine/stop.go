@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/private"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/privatefs"
 )
 
 const (
@@ -25,7 +25,7 @@ func (e *Engine) Stop(ctx context.Context, id string) error {
 		if time.Since(start) > stopPatience {
 			return fault.New(fault.RunBusy, "run %s has not stopped; an editor may have it open", id).Then("landrail status %s", id)
 		}
-		if err := private.WriteFile(e.stopPath(id), nil); err != nil {
+		if err := privatefs.WriteFile(e.stopPath(id), nil); err != nil {
 			return err
 		}
 		select {

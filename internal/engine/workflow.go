@@ -5,7 +5,7 @@ import (
 	"errors"
 	"os"
 
-	"github.com/landrail/landrail/internal/journal"
+	"github.com/landrail/landrail/internal/store/journal"
 	"github.com/landrail/landrail/internal/task"
 )
 

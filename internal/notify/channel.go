@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/redact"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/fetch"
-	"github.com/landrail/landrail/internal/redact"
+	"github.com/landrail/landrail/internal/sandbox/httpclient"
 )
 
 // Channel finds one in the user's configuration, since a manifest may not choose where output goes.
@@ -23,7 +23,7 @@ func Channel(user config.User, name string) (config.Channel, error) {
 		return channel, fault.New(fault.InvalidConfig, "your config.yaml has no delivery channel %q", name).
 			Then("add delivery.%s to it, with a command or a webhook", name)
 	}
-	if err := fetch.Check(channel.Webhook); channel.Webhook != "" && err != nil {
+	if err := httpclient.Check(channel.Webhook); channel.Webhook != "" && err != nil {
 		return channel, fault.New(fault.InvalidConfig, "delivery.%s.webhook: %w", name, err).Then("correct your config.yaml")
 	}
 	return channel, nil
@@ -57,7 +57,7 @@ func (s Sender) send(ctx context.Context, channel config.Channel, body []byte) e
 		if address == "" {
 			return fmt.Errorf("%s is not set for the worker", channel.WebhookEnv)
 		}
-		return fetch.Post(ctx, s.Env, address, body, timeout)
+		return httpclient.Post(ctx, s.Env, address, body, timeout)
 	}
 	err := s.run(ctx, channel.Command, s.commandEnv(channel.Env), body, timeout)
 	if errors.Is(err, context.DeadlineExceeded) {

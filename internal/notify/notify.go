@@ -13,9 +13,9 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/base/safetext"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/plain"
-	"github.com/landrail/landrail/internal/proc"
 )
 
 // lineWidth bounds the line that a notify command is given, in columns.
@@ -42,7 +42,7 @@ type Notice struct {
 
 // Announce gives a notice to the notify command.
 func (s Sender) Announce(ctx context.Context, to config.Notify, n Notice) error {
-	text := ansi.Truncate(plain.Line(fmt.Sprintf("%s %s: %s", n.Kind, n.ID, n.Title)), lineWidth, "…")
+	text := ansi.Truncate(safetext.Line(fmt.Sprintf("%s %s: %s", n.Kind, n.ID, n.Title)), lineWidth, "…")
 	env := s.commandEnv(to.Env).With("LANDRAIL_ID="+n.ID, "LANDRAIL_KIND="+n.Kind, "LANDRAIL_TEXT="+text)
 	err := s.run(ctx, to.Command, env, n.JSON, time.Duration(to.Timeout))
 	if errors.Is(err, context.DeadlineExceeded) {

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/plain"
-	"github.com/landrail/landrail/internal/redact"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/redact"
+	"github.com/landrail/landrail/internal/base/safetext"
 )
 
 const (
@@ -48,7 +48,7 @@ func (r Result) outgoing(redactor *redact.Redactor) Result {
 		return text
 	}
 	r.Schema, r.Stdout, r.Stderr = "landrail.delivery/v1", fit(r.Stdout), fit(r.Stderr)
-	r.Text = plain.Line(strings.Join(strings.Fields(fmt.Sprintf("%s: %s %s %s", r.Schedule, r.ID, r.Task, r.State)), " "))
+	r.Text = safetext.Line(strings.Join(strings.Fields(fmt.Sprintf("%s: %s %s %s", r.Schedule, r.ID, r.Task, r.State)), " "))
 	if why := r.Error; why != nil {
 		r.Error, r.Next = &fault.Error{Code: why.Code, Message: fit(why.Message)}, fit(why.Next)
 		r.Text += " (" + string(why.Code) + ")"

@@ -13,8 +13,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/sandbox/launcher"
 )
 

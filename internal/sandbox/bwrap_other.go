@@ -3,8 +3,8 @@
 package sandbox
 
 import (
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/proc"
 )
 
 func newBubblewrap(proc.Env) (Backend, error) {

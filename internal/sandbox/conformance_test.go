@@ -13,9 +13,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/private"
-	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/sandbox"
 	"github.com/landrail/landrail/internal/testenv"
 	"github.com/landrail/landrail/internal/testenv/sandboxtest"
@@ -72,7 +72,7 @@ func newWorld(t *testing.T, name string) *world {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = private.RemoveAll(dir) })
+	t.Cleanup(func() { _ = privatefs.RemoveAll(dir) })
 	w := &world{T: t, backend: backend, host: host, dir: dir, agent: staticagent.Path(t)}
 	// Each of these characters means something in a mount option.
 	w.home = w.mkdir(dir, `a, b:c\ =é`)

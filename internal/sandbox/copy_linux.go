@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/landrail/landrail/internal/private"
+	"github.com/landrail/landrail/internal/base/privatefs"
 )
 
 // keptCopy is the folder in a Layered mount's Upper that stands in for the
@@ -49,7 +49,7 @@ func (s *scratch) privateCopy(ctx context.Context, m Mount) (string, error) {
 	if info, statErr := os.Stat(stamp); statErr == nil && string(copiedFrom) == m.Source {
 		c.since = info.ModTime()
 		err = c.refresh(m.Source, tree)
-	} else if err = errors.Join(private.RemoveAll(dir), os.Mkdir(dir, 0o700)); err == nil {
+	} else if err = errors.Join(privatefs.RemoveAll(dir), os.Mkdir(dir, 0o700)); err == nil {
 		err = c.add(m.Source, tree)
 	}
 	if err != nil {

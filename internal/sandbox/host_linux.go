@@ -9,7 +9,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/sandbox/launcher"
 )
 

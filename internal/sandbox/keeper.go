@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/base/proc"
 )
 
 // A keeper is our own binary, started again to end a program's processes where

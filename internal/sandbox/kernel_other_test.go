@@ -6,7 +6,7 @@ import (
 	"errors"
 	"testing"
 
-	"github.com/landrail/landrail/internal/fault"
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/sandbox"
 )
 

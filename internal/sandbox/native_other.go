@@ -5,7 +5,7 @@ package sandbox
 import (
 	"runtime"
 
-	"github.com/landrail/landrail/internal/fault"
+	"github.com/landrail/landrail/internal/base/fault"
 )
 
 func newNative() (Backend, error) {

@@ -13,7 +13,7 @@ import (
 	"testing/iotest"
 	"time"
 
-	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/base/proc"
 )
 
 func (w *world) background(ctx context.Context, args ...string) <-chan error {

@@ -10,7 +10,7 @@ import (
 	"io"
 	"net"
 
-	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/sandbox/launcher"
 )
 

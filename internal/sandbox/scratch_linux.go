@@ -10,13 +10,13 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/landrail/landrail/internal/private"
+	"github.com/landrail/landrail/internal/base/privatefs"
 )
 
 // A scratch is what one sandbox keeps on the host's disk while it runs.
 type scratch struct {
 	dir     string
-	own     *private.Scratch
+	own     *privatefs.Scratch
 	folders int
 	uppers  []*os.File // locked
 }
@@ -25,10 +25,10 @@ func newScratch(parent string) (*scratch, error) {
 	if !filepath.IsAbs(parent) {
 		return nil, unavailable("the scratch folder %q is not an absolute path", parent)
 	}
-	if err := private.Dir(parent); err != nil {
+	if err := privatefs.Dir(parent); err != nil {
 		return nil, err
 	}
-	own, err := private.NewScratch(parent, "sandbox-")
+	own, err := privatefs.NewScratch(parent, "sandbox-")
 	if err != nil {
 		return nil, unavailable("%w", err)
 	}
@@ -86,7 +86,7 @@ func (s *scratch) layers(m Mount) (upper, work string, err error) {
 	}
 	s.uppers = append(s.uppers, lock)
 	work = workBeside(upper)
-	if err := private.RemoveAll(work); err != nil { // left by a run that was killed
+	if err := privatefs.RemoveAll(work); err != nil { // left by a run that was killed
 		return "", "", err
 	}
 	return upper, work, os.Mkdir(work, 0o700)
@@ -98,7 +98,7 @@ func (s *scratch) remove() error {
 	err := s.own.Remove()
 	for _, lock := range s.uppers {
 		// Closing alone would leave it locked while another goroutine's child has yet to exec.
-		err = errors.Join(err, private.RemoveAll(workBeside(lock.Name())), unix.Flock(int(lock.Fd()), unix.LOCK_UN), lock.Close())
+		err = errors.Join(err, privatefs.RemoveAll(workBeside(lock.Name())), unix.Flock(int(lock.Fd()), unix.LOCK_UN), lock.Close())
 	}
 	return err
 }

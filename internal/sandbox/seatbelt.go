@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/proc"
 )
 
 const sandboxExec = "/usr/bin/sandbox-exec"

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/base/proc"
 )
 
 func TestSeatbeltProfileKeepsPathsAsData(t *testing.T) {

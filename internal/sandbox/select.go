@@ -4,9 +4,9 @@ import (
 	"context"
 	"runtime"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/private"
-	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/base/proc"
 )
 
 // Select returns the back end that the sandbox setting names. It starts
@@ -39,7 +39,7 @@ func Select(name string, host proc.Env) (Backend, error) {
 // Probe builds a sandbox under scratch and writes to an overlay in it, since a
 // system may allow namespaces and still deny what they are needed for.
 func Probe(ctx context.Context, b Backend, scratch string) error {
-	source, err := private.NewScratch(scratch, "probe-")
+	source, err := privatefs.NewScratch(scratch, "probe-")
 	if err != nil {
 		return err
 	}

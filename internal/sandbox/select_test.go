@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/landrail/landrail/internal/fault"
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/sandbox"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/sandbox/launcher"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/sandbox"
 	"github.com/landrail/landrail/internal/sandbox/launcher"
 )

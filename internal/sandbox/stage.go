@@ -15,8 +15,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/landrail/landrail/internal/private"
-	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/base/proc"
 )
 
 // A stage is a Spec's files, laid out for a back end that cannot mount. A mount
@@ -90,7 +90,7 @@ func newStage(ctx context.Context, spec Spec) (*stage, error) {
 	if !filepath.IsAbs(spec.Scratch) {
 		return s, fmt.Errorf("the scratch folder %q is not an absolute path", spec.Scratch)
 	}
-	own, err := private.NewScratch(spec.Scratch, "sandbox-")
+	own, err := privatefs.NewScratch(spec.Scratch, "sandbox-")
 	if err != nil {
 		return s, err
 	}
@@ -99,7 +99,7 @@ func newStage(ctx context.Context, spec Spec) (*stage, error) {
 	if s.tmp, err = os.MkdirTemp("/tmp", "landrail-"); err != nil {
 		return s, err
 	}
-	s.undo = append(s.undo, func() error { return private.RemoveAll(s.tmp) })
+	s.undo = append(s.undo, func() error { return privatefs.RemoveAll(s.tmp) })
 	if err := os.Mkdir(s.home, 0o700); err != nil {
 		return s, err
 	}
@@ -165,7 +165,7 @@ func (s *stage) refresh(ctx context.Context, p *place) error {
 	var lock *flock.Flock
 	for number, held := 0, false; !held; number++ {
 		p.at = copyPath(s.spec.Scratch, p.Mount, number)
-		err := private.Dir(filepath.Dir(p.at))
+		err := privatefs.Dir(filepath.Dir(p.at))
 		if err != nil {
 			return err
 		}
@@ -230,7 +230,7 @@ func (s *stage) lend(ctx context.Context, p *place, m Mount) error {
 	}
 	s.undo = append(s.undo, func() error {
 		if p.links(m) && realFolder(p.at, filepath.Dir(point)) {
-			return cmp.Or(private.RemoveAll(point), os.Mkdir(point, 0o700))
+			return cmp.Or(privatefs.RemoveAll(point), os.Mkdir(point, 0o700))
 		}
 		if !realFolder(p.at, point) {
 			return nil // the program removed it, or put a link on the way
@@ -238,13 +238,13 @@ func (s *stage) lend(ctx context.Context, p *place, m Mount) error {
 		if (m.Access == Layered || m.Access == Writable) && err == nil {
 			return cmp.Or(replace(point, keptAt), os.Mkdir(point, 0o700))
 		}
-		return cmp.Or(private.RemoveAll(point), os.Mkdir(point, 0o700))
+		return cmp.Or(privatefs.RemoveAll(point), os.Mkdir(point, 0o700))
 	})
 	return err
 }
 
 func replace(from, to string) error {
-	if err := errors.Join(private.RemoveAll(to), os.MkdirAll(filepath.Dir(to), 0o700)); err != nil {
+	if err := errors.Join(privatefs.RemoveAll(to), os.MkdirAll(filepath.Dir(to), 0o700)); err != nil {
 		return err
 	}
 	return os.Rename(from, to)

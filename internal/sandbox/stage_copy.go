@@ -15,8 +15,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/landrail/landrail/internal/private"
-	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/base/proc"
 )
 
 // maxPointer bounds the size of a script or import file whose paths are rewritten.
@@ -57,7 +57,7 @@ func (c copier) copy(ctx context.Context, from, to string) error {
 func (c copier) entry(ctx context.Context, from, to string) error {
 	over, covered := c.covers[to]
 	if over.link {
-		return cmp.Or(private.RemoveAll(to), os.Symlink(over.source, to))
+		return cmp.Or(privatefs.RemoveAll(to), os.Symlink(over.source, to))
 	}
 	if over.source != "" {
 		from, c.installed = proc.Resolved(over.source), c.original != ""
@@ -77,7 +77,7 @@ func (c copier) entry(ctx context.Context, from, to string) error {
 		return nil
 	}
 	if missing == nil {
-		if err := private.RemoveAll(to); err != nil {
+		if err := privatefs.RemoveAll(to); err != nil {
 			return err
 		}
 	}

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/proc"
 )
 
 // moves says, for each path of a Spec, where the host has it.

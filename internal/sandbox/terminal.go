@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
-	"github.com/landrail/landrail/internal/fault"
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/sandbox/launcher"
 )
 

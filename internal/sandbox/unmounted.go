@@ -14,8 +14,8 @@ import (
 
 	"github.com/creack/pty"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/proc"
 )
 
 // None names the back end that confines nothing.

@@ -13,7 +13,7 @@ import (
 	"github.com/gofrs/flock"
 	"golang.org/x/sys/unix"
 
-	"github.com/landrail/landrail/internal/private"
+	"github.com/landrail/landrail/internal/base/privatefs"
 )
 
 const (
@@ -30,7 +30,7 @@ func (st Store) ManifestPath(digest string) string {
 
 // Keep copies a manifest. Call it, and Put what refers to it, under Lock.
 func (st Store) Keep(digest string, text []byte) error {
-	return private.WriteFile(st.ManifestPath(digest), text)
+	return privatefs.WriteFile(st.ManifestPath(digest), text)
 }
 
 // Sweep removes the copies that neither a schedule nor inUse, a list of paths, names. Call it under Lock.
@@ -59,7 +59,7 @@ func (st Store) Lock(ctx context.Context) (io.Closer, error) {
 }
 
 func (st Store) lock(ctx context.Context, name string, poll time.Duration) (io.Closer, error) {
-	if err := private.Dir(st.Dir); err != nil {
+	if err := privatefs.Dir(st.Dir); err != nil {
 		return nil, err
 	}
 	lock := flock.New(filepath.Join(st.Dir, name))

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/landrail/landrail/internal/fault"
+	"github.com/landrail/landrail/internal/base/fault"
 )
 
 // mostMissed bounds the count of one gap's ticks.

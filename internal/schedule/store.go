@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/journal"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/store/journal"
 )
 
 // format is the version of an entry's body.

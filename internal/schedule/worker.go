@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/landrail/landrail/internal/fault"
+	"github.com/landrail/landrail/internal/base/fault"
 )
 
 const (

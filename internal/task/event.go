@@ -3,8 +3,8 @@ package task
 import (
 	"time"
 
-	"github.com/landrail/landrail/internal/codec"
-	"github.com/landrail/landrail/internal/fault"
+	"github.com/landrail/landrail/internal/base/codec"
+	"github.com/landrail/landrail/internal/base/fault"
 )
 
 // An Event is one recorded fact about a workflow.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/landrail/landrail/internal/fault"
+	"github.com/landrail/landrail/internal/base/fault"
 )
 
 // A retry waits firstBackoff, and each further one twice as long, up to 64 times that.

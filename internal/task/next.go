@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/landrail/landrail/internal/fault"
+	"github.com/landrail/landrail/internal/base/fault"
 )
 
 // Next begins the step that a running workflow takes now: the queued task that

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/manifest"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/task/manifest"
 )
 
 // Alone is the plan for one task, whatever its trigger and even if it is disabled.

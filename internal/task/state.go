@@ -10,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/landrail/landrail/internal/fault"
+	"github.com/landrail/landrail/internal/base/fault"
 )
 
 // Terms are frozen when a workflow starts.

@@ -8,15 +8,15 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/landrail/landrail/internal/exchange"
-	"github.com/landrail/landrail/internal/private"
+	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/team/remote"
 )
 
 // stepFile matches the names that steps give their files, and no lock or other file of a run's folder.
 var stepFile = regexp.MustCompile(`^[0-9]{3,}-.*\.(log|prompt|transcript|diff|png)$`)
 
 // newFiles reads the steps' files in dir that the chain lacks.
-func newFiles(dir string, chain *exchange.Chain) (map[string][]byte, error) {
+func newFiles(dir string, chain *remote.Chain) (map[string][]byte, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, err
@@ -24,7 +24,7 @@ func newFiles(dir string, chain *exchange.Chain) (map[string][]byte, error) {
 	files := map[string][]byte{}
 	for _, entry := range entries {
 		name := entry.Name()
-		sent := slices.ContainsFunc(chain.Checkpoints, func(point exchange.Checkpoint) bool { return point.Files[name] != "" })
+		sent := slices.ContainsFunc(chain.Checkpoints, func(point remote.Checkpoint) bool { return point.Files[name] != "" })
 		if sent || !stepFile.MatchString(name) {
 			continue
 		}
@@ -36,7 +36,7 @@ func newFiles(dir string, chain *exchange.Chain) (map[string][]byte, error) {
 }
 
 // writeFiles puts the steps' files of the checkpoints in dir, except those with the given endings.
-func writeFiles(ctx context.Context, remote *exchange.Remote, points []exchange.Checkpoint, dir string, except ...string) error {
+func writeFiles(ctx context.Context, remote *remote.Remote, points []remote.Checkpoint, dir string, except ...string) error {
 	points = slices.Clone(points)
 	for i := range points {
 		points[i].Files = maps.Clone(points[i].Files)
@@ -44,5 +44,5 @@ func writeFiles(ctx context.Context, remote *exchange.Remote, points []exchange.
 			return !stepFile.MatchString(name) || slices.Contains(except, filepath.Ext(name))
 		})
 	}
-	return remote.Files(ctx, points, func(name string, content []byte) error { return private.WriteFile(filepath.Join(dir, name), content) })
+	return remote.Files(ctx, points, func(name string, content []byte) error { return privatefs.WriteFile(filepath.Join(dir, name), content) })
 }

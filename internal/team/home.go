@@ -8,9 +8,9 @@ import (
 	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/engine"
-	"github.com/landrail/landrail/internal/exchange"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/workspace"
+	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/team/remote"
 )
 
 // A Home is the person's end of a coding run that this process holds. Its journal
@@ -19,12 +19,12 @@ type Home struct {
 	Engine *engine.Engine
 	Run    *engine.Run
 	Repo   *workspace.Repo
-	Remote *exchange.Remote
+	Remote *remote.Remote
 }
 
 // Read fetches the run's chain.
-func (h Home) Read(ctx context.Context) (*exchange.Chain, error) {
-	return h.Remote.Read(ctx, exchange.Runs, h.Run.State().Terms.Team)
+func (h Home) Read(ctx context.Context) (*remote.Chain, error) {
+	return h.Remote.Read(ctx, remote.Runs, h.Run.State().Terms.Team)
 }
 
 func (h Home) filter(ctx context.Context) (*workspace.Filter, error) {
@@ -34,7 +34,7 @@ func (h Home) filter(ctx context.Context) (*workspace.Filter, error) {
 
 // Send pushes all that was recorded here since the run came home, and then
 // records more, which it pushes too. A run that is running is then away.
-func (h Home) Send(ctx context.Context, chain *exchange.Chain, more ...loop.Event) error {
+func (h Home) Send(ctx context.Context, chain *remote.Chain, more ...run.Event) error {
 	events, err := unshared(ctx, h.Run.Held, more)
 	if err != nil {
 		return err
@@ -55,26 +55,26 @@ func (h Home) Send(ctx context.Context, chain *exchange.Chain, more ...loop.Even
 	return h.Run.Share(ctx, chain.Tip(), more...)
 }
 
-func (h Home) export(ctx context.Context, events []loop.Event) (entry exchange.Entry, err error) {
+func (h Home) export(ctx context.Context, events []run.Event) (entry remote.Entry, err error) {
 	filter, err := h.filter(ctx)
 	if err != nil {
 		return entry, err
 	}
 	entry.Store = h.Repo.Store()
 	for i, event := range events {
-		events[i], err = loop.MapTrees(impersonal(event), func(full string) (string, error) { return filter.Export(ctx, full) })
+		events[i], err = run.MapTrees(impersonal(event), func(full string) (string, error) { return filter.Export(ctx, full) })
 		if err != nil {
 			return entry, err
 		}
-		entry.Trees = append(entry.Trees, loop.Trees(events[i])...)
+		entry.Trees = append(entry.Trees, run.Trees(events[i])...)
 	}
-	entry.Events, err = Encode(loop.Encode, events...)
+	entry.Events, err = Encode(run.Encode, events...)
 	return entry, err
 }
 
 // impersonal takes out what describes only the person's machine, and what no worker may use.
-func impersonal(event loop.Event) loop.Event {
-	names := func(members []loop.Member) (named []loop.Member) {
+func impersonal(event run.Event) run.Event {
+	names := func(members []run.Member) (named []run.Member) {
 		for _, m := range members {
 			m.Profile = agent.Profile{Name: m.Profile.Name, Agent: config.Agent{Vendor: m.Profile.Vendor}}
 			named = append(named, m)
@@ -82,17 +82,17 @@ func impersonal(event loop.Event) loop.Event {
 		return named
 	}
 	switch e := event.(type) {
-	case loop.Started:
+	case run.Started:
 		// The digest lets a worker keep one repository's copies and caches together.
 		e.Terms.Root = fmt.Sprintf("%x", sha256.Sum256([]byte(e.Terms.Root)))
 		e.Terms.Cast.Members, e.Terms.Base.Conversion.LFSStorage = names(e.Terms.Cast.Members), ""
 		return e
-	case loop.Resumed:
+	case run.Resumed:
 		e.Members = names(e.Members)
 		return e
-	case loop.Decided:
+	case run.Decided:
 		if e.To != nil {
-			e.To = &names([]loop.Member{*e.To})[0]
+			e.To = &names([]run.Member{*e.To})[0]
 		}
 		return e
 	}
@@ -100,7 +100,7 @@ func impersonal(event loop.Event) loop.Event {
 }
 
 // TakeIn records what workers have added to the chain, one checkpoint at a time, for as long as the run is away.
-func (h Home) TakeIn(ctx context.Context, chain *exchange.Chain, watch engine.Watcher[loop.State, loop.Event]) error {
+func (h Home) TakeIn(ctx context.Context, chain *remote.Chain, watch engine.Watcher[run.State, run.Event]) error {
 	points, err := unmarked(ctx, h.Engine, h.Run.State().Run, chain)
 	if err != nil || len(points) == 0 {
 		return err
@@ -109,50 +109,50 @@ func (h Home) TakeIn(ctx context.Context, chain *exchange.Chain, watch engine.Wa
 	if err != nil {
 		return err
 	}
-	return takeIn(ctx, h.Run.Held, points, watch, func(point exchange.Checkpoint) ([]loop.Event, error) {
+	return takeIn(ctx, h.Run.Held, points, watch, func(point remote.Checkpoint) ([]run.Event, error) {
 		events, err := h.localise(ctx, filter, point)
 		if err != nil {
 			return nil, err
 		}
-		return events, writeFiles(ctx, h.Remote, []exchange.Checkpoint{point}, h.Engine.Dir(h.Run.State().Run))
+		return events, writeFiles(ctx, h.Remote, []remote.Checkpoint{point}, h.Engine.Dir(h.Run.State().Run))
 	})
 }
 
 // localise gives a checkpoint's events full trees, and works out again whatever this machine can.
-func (h Home) localise(ctx context.Context, filter *workspace.Filter, point exchange.Checkpoint) ([]loop.Event, error) {
-	events, err := Decode(loop.Decode, point.Events)
+func (h Home) localise(ctx context.Context, filter *workspace.Filter, point remote.Checkpoint) ([]run.Event, error) {
+	events, err := Decode(run.Decode, point.Events)
 	if err != nil {
 		return nil, err
 	}
 	state := h.Run.State()
 	base := state.Terms.Base
 	for i, event := range events {
-		event, err := loop.MapTrees(event, func(filtered string) (string, error) { return filter.Import(ctx, h.Remote.Store(), filtered) })
+		event, err := run.MapTrees(event, func(filtered string) (string, error) { return filter.Import(ctx, h.Remote.Store(), filtered) })
 		if err != nil {
 			return nil, err
 		}
 		switch e := event.(type) {
-		case loop.Prepared:
+		case run.Prepared:
 			e.Excluded, err = h.Repo.Import(ctx, base, state.Terms.View)
 			event = e
-		case loop.Saved:
+		case run.Saved:
 			// With a secret, a path may be redacted, and the candidate is refused anyway.
 			if c := e.Candidate; c != nil && c.Tree != base.Tree && len(c.Secrets) == 0 {
 				c.Files, err = h.Repo.Changes(ctx, base.Tree, c.Tree)
 			}
-		case loop.Halted:
+		case run.Halted:
 			// The worker's words may name a filtered tree.
-			if own, halts := loop.Next(state).(loop.Halted); halts && own.Status == e.Status && own.Fault != nil && e.Fault != nil && own.Fault.Code == e.Fault.Code {
+			if own, halts := run.Next(state).(run.Halted); halts && own.Status == e.Status && own.Fault != nil && e.Fault != nil && own.Fault.Code == e.Fault.Code {
 				event = own
 			}
 		}
 		if events[i] = event; err != nil {
 			return nil, err
 		}
-		if loop.Admit(state, event) != nil || !loop.ByWorker(state, event) {
+		if run.Admit(state, event) != nil || !run.ByWorker(state, event) {
 			return events[:i+1], nil // for the engine to refuse
 		}
-		state = loop.Apply(state, event)
+		state = run.Apply(state, event)
 	}
 	return events, nil
 }

@@ -5,13 +5,13 @@ import (
 	"context"
 	"slices"
 
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/engine"
-	"github.com/landrail/landrail/internal/exchange"
-	"github.com/landrail/landrail/internal/fault"
+	"github.com/landrail/landrail/internal/team/remote"
 )
 
 // unmarked returns the checkpoints that follow the last mark of a run or a workflow in the journal.
-func unmarked(ctx context.Context, e *engine.Engine, id string, chain *exchange.Chain) ([]exchange.Checkpoint, error) {
+func unmarked(ctx context.Context, e *engine.Engine, id string, chain *remote.Chain) ([]remote.Checkpoint, error) {
 	marks, err := e.Marks(ctx, id)
 	if err != nil {
 		return nil, err
@@ -20,7 +20,7 @@ func unmarked(ctx context.Context, e *engine.Engine, id string, chain *exchange.
 		return chain.Checkpoints, nil
 	}
 	last := marks[len(marks)-1].Checkpoint
-	i := slices.IndexFunc(chain.Checkpoints, func(point exchange.Checkpoint) bool { return point.Commit == last })
+	i := slices.IndexFunc(chain.Checkpoints, func(point remote.Checkpoint) bool { return point.Commit == last })
 	if i < 0 {
 		return nil, fault.New(fault.CheckpointInvalid, "the team's remote does not have checkpoint %.12s of %s", last, chain.ID).
 			Then("check team.remote in your config.yaml")
@@ -29,18 +29,18 @@ func unmarked(ctx context.Context, e *engine.Engine, id string, chain *exchange.
 }
 
 // markOf is the journal's note of a worker's checkpoint.
-func markOf(point exchange.Checkpoint) engine.Mark {
+func markOf(point remote.Checkpoint) engine.Mark {
 	return engine.Mark{Checkpoint: point.Commit, Worker: point.Signer.Principal, Key: point.Signer.Fingerprint, At: point.Time}
 }
 
 // unsent drops from events those that the unmarked checkpoints already hold, as
 // they do after a crash between a push and its mark. It refuses any other checkpoint.
-func unsent(ctx context.Context, e *engine.Engine, id string, chain *exchange.Chain, events []exchange.Event) ([]exchange.Event, error) {
+func unsent(ctx context.Context, e *engine.Engine, id string, chain *remote.Chain, events []remote.Event) ([]remote.Event, error) {
 	points, err := unmarked(ctx, e, id, chain)
 	if err != nil {
 		return nil, err
 	}
-	same := func(a, b exchange.Event) bool { return a.Kind == b.Kind && slices.Equal(a.Body, b.Body) }
+	same := func(a, b remote.Event) bool { return a.Kind == b.Kind && slices.Equal(a.Body, b.Body) }
 	for _, point := range points {
 		n := len(point.Events)
 		if n > len(events) || !slices.EqualFunc(point.Events, events[:n], same) {
@@ -62,7 +62,7 @@ func unshared[S, E, T any](ctx context.Context, held *engine.Held[S, E, T], more
 }
 
 // takeIn records the events that localise makes of each checkpoint, for as long as the work is away.
-func takeIn[S, E, T any](ctx context.Context, held *engine.Held[S, E, T], points []exchange.Checkpoint, watch engine.Watcher[S, E], localise func(exchange.Checkpoint) ([]E, error)) error {
+func takeIn[S, E, T any](ctx context.Context, held *engine.Held[S, E, T], points []remote.Checkpoint, watch engine.Watcher[S, E], localise func(remote.Checkpoint) ([]E, error)) error {
 	for _, point := range points {
 		if !held.Away() {
 			break

@@ -8,10 +8,10 @@ import (
 	"context"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/engine"
-	"github.com/landrail/landrail/internal/exchange"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/journal"
+	"github.com/landrail/landrail/internal/store/journal"
+	"github.com/landrail/landrail/internal/team/remote"
 )
 
 const (
@@ -22,8 +22,8 @@ const (
 )
 
 // Encode turns a decider's events into a checkpoint's.
-func Encode[E any](encode func(E) (string, []byte, error), events ...E) ([]exchange.Event, error) {
-	encoded := make([]exchange.Event, len(events))
+func Encode[E any](encode func(E) (string, []byte, error), events ...E) ([]remote.Event, error) {
+	encoded := make([]remote.Event, len(events))
 	for i, event := range events {
 		var err error
 		if encoded[i].Kind, encoded[i].Body, err = encode(event); err != nil {
@@ -34,7 +34,7 @@ func Encode[E any](encode func(E) (string, []byte, error), events ...E) ([]excha
 }
 
 // Decode reverses Encode.
-func Decode[E any](decode func(string, []byte) (E, error), events []exchange.Event) ([]E, error) {
+func Decode[E any](decode func(string, []byte) (E, error), events []remote.Event) ([]E, error) {
 	decoded := make([]E, len(events))
 	for i, event := range events {
 		var err error
@@ -46,12 +46,12 @@ func Decode[E any](decode func(string, []byte) (E, error), events []exchange.Eve
 }
 
 // fold gives a worker's replica the whole chain. Its owner is the key that began it.
-func fold[S, E, T any](replica engine.Replica[S, E, T], chain *exchange.Chain) error {
+func fold[S, E, T any](replica engine.Replica[S, E, T], chain *remote.Chain) error {
 	return foldFor("", replica, chain)
 }
 
 // foldFor is fold for the owner with that fingerprint, on whose behalf another may have begun the chain.
-func foldFor[S, E, T any](owner string, replica engine.Replica[S, E, T], chain *exchange.Chain) error {
+func foldFor[S, E, T any](owner string, replica engine.Replica[S, E, T], chain *remote.Chain) error {
 	for i, point := range chain.Checkpoints {
 		byOwner := i == 0 || point.Signer.Fingerprint == cmp.Or(owner, chain.Checkpoints[0].Signer.Fingerprint)
 		for _, event := range point.Events {
@@ -64,7 +64,7 @@ func foldFor[S, E, T any](owner string, replica engine.Replica[S, E, T], chain *
 }
 
 // Blame says whose checkpoint was refused.
-func Blame(point exchange.Checkpoint, err error) error {
+func Blame(point remote.Checkpoint, err error) error {
 	why := fault.From(err)
 	code := why.Code
 	if code == fault.Internal { // the deciders give no code to an event out of order
@@ -75,7 +75,7 @@ func Blame(point exchange.Checkpoint, err error) error {
 
 // Save is Append for a worker. What a step has done is paid for, so it waits for
 // an absent remote, and is tried once more after ctx has ended. An intent is not.
-func Save(ctx context.Context, remote *exchange.Remote, chain *exchange.Chain, entry exchange.Entry, intent bool) error {
+func Save(ctx context.Context, remote *remote.Remote, chain *remote.Chain, entry remote.Entry, intent bool) error {
 	for ctx.Err() == nil {
 		attempt, cancel := outlasting(ctx)
 		err := remote.Append(attempt, chain, entry)

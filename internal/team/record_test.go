@@ -6,12 +6,12 @@ import (
 	"time"
 
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/exchange"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/sign"
-	"github.com/landrail/landrail/internal/workspace"
+	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/store/sign"
+	"github.com/landrail/landrail/internal/team/remote"
 )
 
 // honest is what a worker records for a run that ends ready. "next" stands for the decider's own next event.
@@ -31,35 +31,35 @@ next`
 var budget = config.Budget{MaxCalls: 2, MaxFixes: 1, MaxCostUSD: 1, MaxTime: config.Duration(time.Hour), CallTimeout: config.Duration(time.Minute)}
 
 // foldLines has a person start a run, and a worker add one checkpoint for each line, up to the first that is refused.
-func foldLines(t *testing.T, lines string) (state loop.State, refusal error) {
-	member := func(name string) loop.Member {
-		return loop.Member{Profile: agent.Profile{Name: name, Agent: config.Agent{Vendor: name}}}
+func foldLines(t *testing.T, lines string) (state run.State, refusal error) {
+	member := func(name string) run.Member {
+		return run.Member{Profile: agent.Profile{Name: name, Agent: config.Agent{Vendor: name}}}
 	}
-	chain := &exchange.Chain{}
-	add := func(signer string, events []exchange.Event) error {
-		chain.Checkpoints = append(chain.Checkpoints, exchange.Checkpoint{Signer: sign.Signed{Fingerprint: signer}, Events: events})
+	chain := &remote.Chain{}
+	add := func(signer string, events []remote.Event) error {
+		chain.Checkpoints = append(chain.Checkpoints, remote.Checkpoint{Signer: sign.Signed{Fingerprint: signer}, Events: events})
 		visit, err := NewVisit(nil, chain)
 		state = visit.State()
 		return err
 	}
-	encode := func(event loop.Event) []exchange.Event {
-		events, err := Encode(loop.Encode, event)
+	encode := func(event run.Event) []remote.Event {
+		events, err := Encode(run.Encode, event)
 		if err != nil {
 			t.Skip(err) // such as a sum of costs that is no longer finite
 		}
 		return events
 	}
-	if err := add("person", encode(loop.Started{Run: "1", Terms: loop.Terms{
-		Kind: loop.KindChange, Base: workspace.Base{Tree: "base"}, Checks: []config.Check{{Run: "test"}}, Budget: budget,
-		Cast: loop.Cast{Members: []loop.Member{member("a"), member("b")}, Implementers: []string{"a"}, Reviewers: []string{"b"}},
+	if err := add("person", encode(run.Started{Run: "1", Terms: run.Terms{
+		Kind: run.KindChange, Base: workspace.Base{Tree: "base"}, Checks: []config.Check{{Run: "test"}}, Budget: budget,
+		Cast: run.Cast{Members: []run.Member{member("a"), member("b")}, Implementers: []string{"a"}, Reviewers: []string{"b"}},
 	}})); err != nil {
 		t.Fatal(err)
 	}
 	for line := range strings.SplitSeq(lines, "\n") {
 		kind, body, _ := strings.Cut(line, " ")
-		events := []exchange.Event{{Kind: kind, Body: []byte(body)}}
-		if kind == "next" && state.Status == loop.StatusRunning {
-			events = encode(loop.Next(state))
+		events := []remote.Event{{Kind: kind, Body: []byte(body)}}
+		if kind == "next" && state.Status == run.StatusRunning {
+			events = encode(run.Next(state))
 		}
 		if err := add("worker", events); err != nil {
 			return state, err
@@ -69,7 +69,7 @@ func foldLines(t *testing.T, lines string) (state loop.State, refusal error) {
 }
 
 func TestAWorkerFinishesARunButDoesNotAcceptIt(t *testing.T) {
-	if state, err := foldLines(t, honest); err != nil || state.Status != loop.StatusReady {
+	if state, err := foldLines(t, honest); err != nil || state.Status != run.StatusReady {
 		t.Fatalf("the run is %s: %v", state.Status, err)
 	}
 	if _, err := foldLines(t, honest+"\n"+`run.accepted {"tree":"candidate"}`); !fault.Is(err, fault.NotPermitted) {
@@ -88,9 +88,9 @@ func FuzzWorkersCheckpoints(f *testing.F) {
 	f.Fuzz(func(t *testing.T, lines string) {
 		state, _ := foldLines(t, lines)
 		switch state.Status {
-		case loop.StatusAccepted, loop.StatusLanded, loop.StatusRejected:
+		case run.StatusAccepted, run.StatusLanded, run.StatusRejected:
 			t.Errorf("a worker left the run %s", state.Status)
-		case loop.StatusReady:
+		case run.StatusReady:
 			if why := state.Obstacle(false); why != nil {
 				t.Errorf("the run is ready despite %v", why)
 			}

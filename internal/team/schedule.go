@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/landrail/landrail/internal/exchange"
-	"github.com/landrail/landrail/internal/fault"
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/task"
+	"github.com/landrail/landrail/internal/team/remote"
 )
 
 // definitionFile is the one file of a schedule's checkpoints.
@@ -35,12 +35,12 @@ func ScheduleID(owner, name string) string {
 }
 
 // Define makes d the schedule's latest definition.
-func Define(ctx context.Context, remote *exchange.Remote, id string, d Definition) error {
-	chain, err := remote.Read(ctx, exchange.Schedules, id)
+func Define(ctx context.Context, teamRemote *remote.Remote, id string, d Definition) error {
+	chain, err := teamRemote.Read(ctx, remote.Schedules, id)
 	if err != nil {
 		return err
 	}
-	var entry exchange.Entry
+	var entry remote.Entry
 	if err := attach(&entry, definitionFile, d); err != nil {
 		return err
 	}
@@ -48,11 +48,11 @@ func Define(ctx context.Context, remote *exchange.Remote, id string, d Definitio
 	if n := len(chain.Checkpoints); n > 0 && chain.Checkpoints[n-1].Files[definitionFile] == digest {
 		return nil
 	}
-	return remote.Append(ctx, chain, entry)
+	return teamRemote.Append(ctx, chain, entry)
 }
 
 // FindDefinition returns the latest definition that a schedule's owner signed and that wanted accepts.
-func FindDefinition(ctx context.Context, remote *exchange.Remote, chain *exchange.Chain, wanted func(Definition) bool) (Definition, error) {
+func FindDefinition(ctx context.Context, remote *remote.Remote, chain *remote.Chain, wanted func(Definition) bool) (Definition, error) {
 	for _, point := range slices.Backward(chain.Checkpoints) {
 		d, err := readFile[Definition](ctx, remote, definitionFile, point)
 		if err != nil {
@@ -90,38 +90,38 @@ func TicksOf(schedule string, runs map[string]string) (ids []string) {
 }
 
 // Fire begins the workflow of one tick, unless it has begun, and returns its id. That is "" for a tick that is skipped.
-func Fire(ctx context.Context, remote *exchange.Remote, schedule string, at time.Time) (string, error) {
-	defined, err := remote.Read(ctx, exchange.Schedules, schedule)
+func Fire(ctx context.Context, teamRemote *remote.Remote, schedule string, at time.Time) (string, error) {
+	defined, err := teamRemote.Read(ctx, remote.Schedules, schedule)
 	if err != nil {
 		return "", err
 	}
-	d, err := FindDefinition(ctx, remote, defined, func(Definition) bool { return true })
+	d, err := FindDefinition(ctx, teamRemote, defined, func(Definition) bool { return true })
 	if err != nil {
 		return "", err
 	}
-	runs, err := remote.List(ctx, exchange.Runs)
+	runs, err := teamRemote.List(ctx, remote.Runs)
 	id := tickID(schedule, at)
 	if err != nil || runs[id] != "" {
 		return id, err
 	}
 	if earlier := TicksOf(schedule, runs); len(earlier) >= d.AtOnce {
-		if busy, err := allUnfinished(ctx, remote, earlier[:d.AtOnce]); busy || err != nil {
+		if busy, err := allUnfinished(ctx, teamRemote, earlier[:d.AtOnce]); busy || err != nil {
 			return "", err
 		}
 	}
-	chain := &exchange.Chain{Kind: exchange.Runs, ID: id}
+	chain := &remote.Chain{Kind: remote.Runs, ID: id}
 	d.Terms.Team = id
 	entry, err := workflowEntry(chain, Order{Manifest: d.Manifest, Tick: &Tick{d.Name, at.UTC(), d.owner}}, task.Started{Terms: d.Terms})
 	if err == nil {
-		err = remote.Append(ctx, chain, entry)
+		err = teamRemote.Append(ctx, chain, entry)
 	}
 	return id, err
 }
 
 // allUnfinished sees what Temporal cannot: a workflow that waits for an approval is over as far as it knows.
 // One that cannot be believed, as when its worker's key was retired, will never go on, and holds nothing back.
-func allUnfinished(ctx context.Context, remote *exchange.Remote, ids []string) (bool, error) {
-	results, err := remote.ReadAll(ctx, exchange.Runs, ids...)
+func allUnfinished(ctx context.Context, teamRemote *remote.Remote, ids []string) (bool, error) {
+	results, err := teamRemote.ReadAll(ctx, remote.Runs, ids...)
 	if err != nil {
 		return false, err
 	}
@@ -129,7 +129,7 @@ func allUnfinished(ctx context.Context, remote *exchange.Remote, ids []string) (
 		if result.Err != nil || !IsWorkflow(result.Chain) {
 			return false, ctx.Err()
 		}
-		visit, err := NewWorkflowVisit(ctx, remote, result.Chain)
+		visit, err := NewWorkflowVisit(ctx, teamRemote, result.Chain)
 		if err != nil {
 			return false, ctx.Err()
 		}

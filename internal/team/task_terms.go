@@ -5,13 +5,13 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/landrail/landrail/internal/approval"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/contract"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/manifest"
-	"github.com/landrail/landrail/internal/proc"
 	"github.com/landrail/landrail/internal/task"
+	"github.com/landrail/landrail/internal/task/approval"
+	"github.com/landrail/landrail/internal/task/manifest"
+	"github.com/landrail/landrail/internal/task/shell"
 )
 
 // WorkflowObstacle names what keeps a workflow on the person's machine, or is "".
@@ -39,9 +39,9 @@ func PermitTask(t manifest.Task, worker config.Worker, dir string) error {
 	const unconfine = "limit the task, or set team.worker.tasks.unconfined"
 	c := t.Contract
 	switch {
-	case !contract.LimitsFiles(c):
+	case !shell.LimitsFiles(c):
 		return refuse("all of this worker's files, since it lacks `sandbox: strict`", unconfine)
-	case !contract.LimitsNetwork(c), c.Network == "restricted" && len(c.AllowedHosts) == 0:
+	case !shell.LimitsNetwork(c), c.Network == "restricted" && len(c.AllowedHosts) == 0:
 		return refuse("the network, since it has neither `network: none` nor allowed_hosts", unconfine)
 	case t.Proof != nil && t.Proof.Method != "none", t.Authorization != nil && t.Authorization.Provider != "none":
 		return refuse("a proof or a policy, which is fetched outside its sandbox", unconfine)

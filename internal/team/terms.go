@@ -4,16 +4,16 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/run"
 )
 
 // Obstacle names what keeps a run with these terms on the person's machine, or is "".
-func Obstacle(terms loop.Terms) string {
+func Obstacle(terms run.Terms) string {
 	switch {
-	case terms.Kind == loop.KindReview:
+	case terms.Kind == run.KindReview:
 		return "a review of your own branch"
 	case terms.InPlace:
 		return "--in-place"
@@ -40,7 +40,7 @@ func Obstacle(terms loop.Terms) string {
 }
 
 // Permit refuses terms that ask for more than a worker's own configuration gives. sandbox is its back end.
-func Permit(terms loop.Terms, worker config.User, sandbox string) error {
+func Permit(terms run.Terms, worker config.User, sandbox string) error {
 	refuse := func(format string, args ...any) *fault.Error {
 		return fault.New(fault.NotPermitted, "the run asks for "+format, args...)
 	}
@@ -50,7 +50,7 @@ func Permit(terms loop.Terms, worker config.User, sandbox string) error {
 	switch own := worker.Posture; {
 	case sandbox == "none" && terms.Sandbox != "none":
 		return refuse("a sandbox, and this worker has `sandbox: none`")
-	case own.Permissions == config.ReadOnly && terms.Kind == loop.KindChange:
+	case own.Permissions == config.ReadOnly && terms.Kind == run.KindChange:
 		return refuse("a change, and this worker has `permissions: read_only`")
 	case terms.Posture.Permissions == config.Full && own != terms.Posture:
 		return refuse("`permissions: full` with `approval: yolo`, which this worker does not have")

@@ -6,26 +6,26 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/engine"
-	"github.com/landrail/landrail/internal/exchange"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/step"
-	"github.com/landrail/landrail/internal/workspace"
+	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/run/step"
+	"github.com/landrail/landrail/internal/team/remote"
 )
 
 // A Visit is a worker's hold on a coding run, for one step.
 type Visit struct {
-	engine.Replica[loop.State, loop.Event, loop.Step]
-	remote *exchange.Remote
-	chain  *exchange.Chain
+	engine.Replica[run.State, run.Event, run.Step]
+	remote *remote.Remote
+	chain  *remote.Chain
 
 	performer *step.Performer
-	terms     loop.Terms
+	terms     run.Terms
 }
 
 // NewVisit folds a run's chain.
-func NewVisit(remote *exchange.Remote, chain *exchange.Chain) (*Visit, error) {
+func NewVisit(remote *remote.Remote, chain *remote.Chain) (*Visit, error) {
 	v := &Visit{remote: remote, chain: chain}
 	v.Replica = engine.ReplicaOfRun(v)
 	return v, fold(v.Replica, chain)
@@ -39,14 +39,14 @@ func (v *Visit) Project() string {
 }
 
 // Localise returns the run's terms as those of a local run at root, with none of the person's agents.
-func Localise(terms loop.Terms, root, sandbox string) loop.Terms {
+func Localise(terms run.Terms, root, sandbox string) run.Terms {
 	terms.Root, terms.Sandbox, terms.Cast.Members, terms.Contract, terms.Team = root, sandbox, nil, "", ""
 	terms.View, terms.Base.Conversion.LFSStorage = workspace.View{Rules: terms.View.Rules}, ""
 	return terms
 }
 
 // Work does the run's next step with the worker's performer, under the localised terms.
-func (v *Visit) Work(ctx context.Context, performer *step.Performer, terms loop.Terms, watch engine.Watcher[loop.State, loop.Event]) error {
+func (v *Visit) Work(ctx context.Context, performer *step.Performer, terms run.Terms, watch engine.Watcher[run.State, run.Event]) error {
 	v.performer, v.terms = performer, terms
 	if err := performer.Repo.Receive(ctx, v.chain.ID, v.remote.Store(), terms.Base.Tree, v.chain.Trees()...); err != nil {
 		return err
@@ -59,13 +59,13 @@ func (v *Visit) Work(ctx context.Context, performer *step.Performer, terms loop.
 
 // local is the state as the worker's performer sees it. Its name changes with each
 // call, so that a rescue finds the edits of the call that was cut off and no earlier ones.
-func (v *Visit) local(state loop.State) loop.State {
+func (v *Visit) local(state run.State) run.State {
 	state.Run, state.Terms = fmt.Sprintf("%s-%d", v.chain.ID, state.Spend.Calls), v.terms
 	return state
 }
 
 // Allow implements engine.Performer.
-func (v *Visit) Allow(state loop.State, next loop.Step) error {
+func (v *Visit) Allow(state run.State, next run.Step) error {
 	if next.Role() != "" && v.terms.Cast.Member(next.Agent).Profile.Name == "" {
 		return fault.New(fault.AgentMissing, "this worker has no agent named %s of the vendor %s", next.Agent, state.Terms.Cast.Member(next.Agent).Profile.Vendor).
 			Then("landrail agents list")
@@ -74,7 +74,7 @@ func (v *Visit) Allow(state loop.State, next loop.Step) error {
 }
 
 // Perform implements engine.Performer. Its errors are for the person, who knows the run by its number.
-func (v *Visit) Perform(ctx context.Context, state loop.State, record func(loop.Event) error) (loop.Event, error) {
+func (v *Visit) Perform(ctx context.Context, state run.State, record func(run.Event) error) (run.Event, error) {
 	local := v.local(state)
 	event, err := v.performer.Perform(ctx, local, record)
 	if err == nil {
@@ -88,17 +88,17 @@ func (v *Visit) Perform(ctx context.Context, state loop.State, record func(loop.
 }
 
 // Save implements engine.Store.
-func (v *Visit) Save(ctx context.Context, _ loop.State, events []loop.Event) (err error) {
-	entry := exchange.Entry{Store: v.performer.Repo.Store()}
+func (v *Visit) Save(ctx context.Context, _ run.State, events []run.Event) (err error) {
+	entry := remote.Entry{Store: v.performer.Repo.Store()}
 	for _, event := range events {
-		entry.Trees = append(entry.Trees, loop.Trees(event)...)
+		entry.Trees = append(entry.Trees, run.Trees(event)...)
 	}
-	if entry.Events, err = Encode(loop.Encode, events...); err != nil {
+	if entry.Events, err = Encode(run.Encode, events...); err != nil {
 		return err
 	}
 	if entry.Files, err = newFiles(v.performer.Logs, v.chain); err != nil {
 		return err
 	}
-	_, intent := events[len(events)-1].(loop.Began)
+	_, intent := events[len(events)-1].(run.Began)
 	return Save(ctx, v.remote, v.chain, entry, intent)
 }

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/landrail/landrail/internal/approval"
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/engine"
-	"github.com/landrail/landrail/internal/exchange"
-	"github.com/landrail/landrail/internal/fault"
 	"github.com/landrail/landrail/internal/task"
+	"github.com/landrail/landrail/internal/task/approval"
+	"github.com/landrail/landrail/internal/team/remote"
 )
 
 // The files of a workflow's checkpoints, whose format is the checkpoint's.
@@ -44,11 +44,11 @@ type Report struct {
 }
 
 // readFile decodes the latest file of that name among the checkpoints. With none, the value is zero.
-func readFile[T any](ctx context.Context, remote *exchange.Remote, name string, points ...exchange.Checkpoint) (value T, err error) {
+func readFile[T any](ctx context.Context, teamRemote *remote.Remote, name string, points ...remote.Checkpoint) (value T, err error) {
 	for _, point := range slices.Backward(points) {
 		if digest := point.Files[name]; digest != "" {
 			point.Files = map[string]string{name: digest}
-			err = remote.Files(ctx, []exchange.Checkpoint{point}, func(_ string, content []byte) error {
+			err = teamRemote.Files(ctx, []remote.Checkpoint{point}, func(_ string, content []byte) error {
 				if err := json.Unmarshal(content, &value); err != nil {
 					return Blame(point, fmt.Errorf("%s: %w", name, err))
 				}
@@ -60,7 +60,7 @@ func readFile[T any](ctx context.Context, remote *exchange.Remote, name string, 
 	return value, err
 }
 
-func attach[T any](entry *exchange.Entry, name string, value T) (err error) {
+func attach[T any](entry *remote.Entry, name string, value T) (err error) {
 	if entry.Files == nil {
 		entry.Files = map[string][]byte{}
 	}
@@ -69,17 +69,17 @@ func attach[T any](entry *exchange.Entry, name string, value T) (err error) {
 }
 
 // IsWorkflow reports whether a chain is that of a manifest's workflow.
-func IsWorkflow(chain *exchange.Chain) bool {
+func IsWorkflow(chain *remote.Chain) bool {
 	return len(chain.Checkpoints) > 0 && chain.Checkpoints[0].Files[orderFile] != ""
 }
 
 // OrderOf reads a workflow's order, which is zero if the chain has not begun.
-func OrderOf(ctx context.Context, remote *exchange.Remote, chain *exchange.Chain) (Order, error) {
+func OrderOf(ctx context.Context, remote *remote.Remote, chain *remote.Chain) (Order, error) {
 	return readFile[Order](ctx, remote, orderFile, chain.Checkpoints[:min(1, len(chain.Checkpoints))]...)
 }
 
 // workflowEntry is what a person's events add to a workflow's chain. The order goes only with the first.
-func workflowEntry(chain *exchange.Chain, order Order, events ...task.Event) (entry exchange.Entry, err error) {
+func workflowEntry(chain *remote.Chain, order Order, events ...task.Event) (entry remote.Entry, err error) {
 	for i, event := range events {
 		if started, is := event.(task.Started); is { // its number and its paths mean nothing elsewhere
 			started.ID, started.Terms.Source, started.Terms.Dir = chain.ID, "", ""
@@ -101,15 +101,15 @@ type WorkflowVisit struct {
 	// Report, unless nil, goes with the next save.
 	Report *Report
 
-	remote *exchange.Remote
-	chain  *exchange.Chain
+	remote *remote.Remote
+	chain  *remote.Chain
 }
 
 // NewWorkflowVisit folds a workflow's chain.
-func NewWorkflowVisit(ctx context.Context, remote *exchange.Remote, chain *exchange.Chain) (v *WorkflowVisit, err error) {
-	v = &WorkflowVisit{remote: remote, chain: chain}
+func NewWorkflowVisit(ctx context.Context, teamRemote *remote.Remote, chain *remote.Chain) (v *WorkflowVisit, err error) {
+	v = &WorkflowVisit{remote: teamRemote, chain: chain}
 	v.Replica = engine.ReplicaOfWorkflow(v)
-	if v.Order, err = OrderOf(ctx, remote, chain); err != nil {
+	if v.Order, err = OrderOf(ctx, teamRemote, chain); err != nil {
 		return nil, err
 	}
 	owner := chain.Checkpoints[0].Signer.Fingerprint
@@ -119,8 +119,8 @@ func NewWorkflowVisit(ctx context.Context, remote *exchange.Remote, chain *excha
 	if err := foldFor(owner, v.Replica, chain); err != nil {
 		return nil, err
 	}
-	owners := slices.DeleteFunc(slices.Clone(chain.Checkpoints), func(point exchange.Checkpoint) bool { return point.Signer.Fingerprint != owner })
-	v.Answers, err = readFile[approval.Answers](ctx, remote, answerFile, owners...)
+	owners := slices.DeleteFunc(slices.Clone(chain.Checkpoints), func(point remote.Checkpoint) bool { return point.Signer.Fingerprint != owner })
+	v.Answers, err = readFile[approval.Answers](ctx, teamRemote, answerFile, owners...)
 	return v, err
 }
 
@@ -139,7 +139,7 @@ func (v *WorkflowVisit) EndLostStep(ctx context.Context) error {
 
 // Save implements engine.Store.
 func (v *WorkflowVisit) Save(ctx context.Context, _ task.State, events []task.Event) (err error) {
-	var entry exchange.Entry
+	var entry remote.Entry
 	if entry.Events, err = Encode(task.Kinds.Encode, events...); err == nil && v.Report != nil {
 		err = attach(&entry, reportFile, v.Report)
 	}

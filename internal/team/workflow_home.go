@@ -4,27 +4,27 @@ import (
 	"context"
 	"strings"
 
-	"github.com/landrail/landrail/internal/approval"
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/engine"
-	"github.com/landrail/landrail/internal/exchange"
-	"github.com/landrail/landrail/internal/fault"
 	"github.com/landrail/landrail/internal/task"
+	"github.com/landrail/landrail/internal/task/approval"
+	"github.com/landrail/landrail/internal/team/remote"
 )
 
 // A WorkflowHome is the person's end of a workflow that this process holds.
 type WorkflowHome struct {
 	engine.Workflow
 	Engine *engine.Engine
-	Remote *exchange.Remote
+	Remote *remote.Remote
 }
 
 // Read fetches the workflow's chain.
-func (h WorkflowHome) Read(ctx context.Context) (*exchange.Chain, error) {
-	return h.Remote.Read(ctx, exchange.Runs, h.State().Terms.Team)
+func (h WorkflowHome) Read(ctx context.Context) (*remote.Chain, error) {
+	return h.Remote.Read(ctx, remote.Runs, h.State().Terms.Team)
 }
 
 // Send is Home.Send for a workflow. The answers replace those that were sent before.
-func (h WorkflowHome) Send(ctx context.Context, chain *exchange.Chain, order Order, answers approval.Answers, more ...task.Event) error {
+func (h WorkflowHome) Send(ctx context.Context, chain *remote.Chain, order Order, answers approval.Answers, more ...task.Event) error {
 	events, err := unshared(ctx, h.Held, more)
 	if err != nil || len(events) == 0 {
 		return err
@@ -47,16 +47,16 @@ func (h WorkflowHome) Send(ctx context.Context, chain *exchange.Chain, order Ord
 
 // Receive records what workers have added to the chain, for as long as the workflow is away. Before
 // the end of an attempt is recorded, hear is given it with its report, and may reword it. It may be given one twice.
-func (h WorkflowHome) Receive(ctx context.Context, chain *exchange.Chain, hear func(*task.Ended, Report) error, watch engine.Watcher[task.State, task.Event]) error {
+func (h WorkflowHome) Receive(ctx context.Context, chain *remote.Chain, hear func(*task.Ended, Report) error, watch engine.Watcher[task.State, task.Event]) error {
 	points, err := unmarked(ctx, h.Engine, h.State().ID, chain)
 	if err != nil {
 		return err
 	}
-	return takeIn(ctx, h.Held, points, watch, func(point exchange.Checkpoint) ([]task.Event, error) { return h.localise(ctx, point, hear) })
+	return takeIn(ctx, h.Held, points, watch, func(point remote.Checkpoint) ([]task.Event, error) { return h.localise(ctx, point, hear) })
 }
 
 // localise has a checkpoint's faults name the workflow by its number.
-func (h WorkflowHome) localise(ctx context.Context, point exchange.Checkpoint, hear func(*task.Ended, Report) error) ([]task.Event, error) {
+func (h WorkflowHome) localise(ctx context.Context, point remote.Checkpoint, hear func(*task.Ended, Report) error) ([]task.Event, error) {
 	events, err := Decode(task.Kinds.Decode, point.Events)
 	if err != nil {
 		return nil, err

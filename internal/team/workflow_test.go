@@ -6,15 +6,15 @@ import (
 	"testing"
 	"time"
 
-	"github.com/landrail/landrail/internal/approval"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/exchange"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/identity"
-	"github.com/landrail/landrail/internal/manifest"
-	"github.com/landrail/landrail/internal/proc"
-	"github.com/landrail/landrail/internal/sign"
+	"github.com/landrail/landrail/internal/store/sign"
 	"github.com/landrail/landrail/internal/task"
+	"github.com/landrail/landrail/internal/task/approval"
+	"github.com/landrail/landrail/internal/task/identity"
+	"github.com/landrail/landrail/internal/task/manifest"
+	"github.com/landrail/landrail/internal/team/remote"
 	"github.com/landrail/landrail/internal/testenv"
 )
 
@@ -26,7 +26,7 @@ func succeed(t *testing.T, err error) {
 }
 
 // scheduled returns a person's and a worker's view of one remote, on which the person has defined a schedule.
-func scheduled(t *testing.T) (person, worker *exchange.Remote, id string) {
+func scheduled(t *testing.T) (person, worker *remote.Remote, id string) {
 	testenv.Program(t, "git")
 	host, dir := testenv.Env(t), t.TempDir()
 	_, err := proc.Output(t.Context(), proc.Command{Args: []string{"git", "init", "-q", "--bare", "remote.git"}, Dir: dir, Env: host})
@@ -39,8 +39,8 @@ func scheduled(t *testing.T) (person, worker *exchange.Remote, id string) {
 	}
 	trust, err := sign.ParseTrust(allowed)
 	succeed(t, err)
-	open := func(name string) *exchange.Remote {
-		remote, err := exchange.Open(exchange.Options{Host: host, StateDir: filepath.Join(dir, name), URL: filepath.Join(dir, "remote.git"), Signer: signers[name], Trust: trust})
+	open := func(name string) *remote.Remote {
+		remote, err := remote.Open(remote.Options{Host: host, StateDir: filepath.Join(dir, name), URL: filepath.Join(dir, "remote.git"), Signer: signers[name], Trust: trust})
 		succeed(t, err)
 		return remote
 	}
@@ -61,21 +61,21 @@ func TestATickBeginsOnceAndIsItsOwners(t *testing.T) {
 	if id, err := Fire(ctx, worker, schedule, at.Add(time.Minute)); id != "" || err != nil {
 		t.Errorf("a tick behind an unfinished one = %q, %v", id, err)
 	}
-	chain, err := worker.Read(ctx, exchange.Runs, tickID(schedule, at))
+	chain, err := worker.Read(ctx, remote.Runs, tickID(schedule, at))
 	succeed(t, err)
 	if len(chain.Checkpoints) != 1 {
 		t.Errorf("the tick has %d checkpoints", len(chain.Checkpoints))
 	}
-	answer := func(by *exchange.Remote, note string) {
-		var entry exchange.Entry
+	answer := func(by *remote.Remote, note string) {
+		var entry remote.Entry
 		succeed(t, attach(&entry, answerFile, approval.Answers{Denials: []approval.Denial{{Note: note}}}))
-		chain, err := by.Read(ctx, exchange.Runs, chain.ID)
+		chain, err := by.Read(ctx, remote.Runs, chain.ID)
 		succeed(t, err)
 		succeed(t, by.Append(ctx, chain, entry))
 	}
 	answer(person, "the person's")
 	answer(worker, "the worker's")
-	chain, err = worker.Read(ctx, exchange.Runs, chain.ID)
+	chain, err = worker.Read(ctx, remote.Runs, chain.ID)
 	succeed(t, err)
 	visit, err := NewWorkflowVisit(ctx, worker, chain)
 	succeed(t, err)
@@ -86,7 +86,7 @@ func TestATickBeginsOnceAndIsItsOwners(t *testing.T) {
 	// The worker that began it decides nothing in it.
 	events, err := Encode(task.Kinds.Encode, task.Halt(visit.State(), fault.New(fault.Interrupted, "")), task.Event(task.Decided{Choice: task.Abort}))
 	succeed(t, err)
-	succeed(t, worker.Append(ctx, chain, exchange.Entry{Events: events}))
+	succeed(t, worker.Append(ctx, chain, remote.Entry{Events: events}))
 	if _, err := NewWorkflowVisit(ctx, worker, chain); !fault.Is(err, fault.NotPermitted) {
 		t.Errorf("a worker's abort: %v", err)
 	}

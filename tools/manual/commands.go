@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/landrail/landrail/internal/cli"
+	"github.com/landrail/landrail/internal/ui/cli"
 )
 
 // visible yields a command and all below it that help lists.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra/doc"
 
-	"github.com/landrail/landrail/internal/cli"
+	"github.com/landrail/landrail/internal/ui/cli"
 )
 
 func writeManPages(dir string) error {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/landrail/landrail/internal/cli"
+	"github.com/landrail/landrail/internal/ui/cli"
 )
 
 // files returns the text of each file of the repository whose name has the suffix, by its path.

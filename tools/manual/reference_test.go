@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/landrail/landrail/internal/cli"
+	"github.com/landrail/landrail/internal/ui/cli"
 )
 
 const root = "../.."

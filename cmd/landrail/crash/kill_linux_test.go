@@ -16,7 +16,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/landrail/landrail/internal/engine"
-	"github.com/landrail/landrail/internal/loop"
+	"github.com/landrail/landrail/internal/run"
 )
 
 var (
@@ -145,7 +145,7 @@ func (tr *trial) killRun(at point) (seen []string) {
 	} else if phase == "implement" && finished == 1 || phase == "fix" && finished == 2 {
 		seen = append(seen, "call: answered, edits unsaved")
 	}
-	if state, _ = tr.recorded(); state.Status != loop.StatusReady {
+	if state, _ = tr.recorded(); state.Status != run.StatusReady {
 		tr.Fatalf("the resumed run is %s: %v", state.Status, state.Fault)
 	}
 	if now := tr.look(); now != tr.lab.untouched {
@@ -156,7 +156,7 @@ func (tr *trial) killRun(at point) (seen []string) {
 }
 
 // recorded returns the run as the journal has it, and how many calls have an answer there.
-func (tr *trial) recorded() (last loop.State, finished int) {
+func (tr *trial) recorded() (last run.State, finished int) {
 	home := filepath.Join(tr.dir, "landrail")
 	if _, err := os.Stat(filepath.Join(home, "runs")); err != nil {
 		return last, 0
@@ -164,8 +164,8 @@ func (tr *trial) recorded() (last loop.State, finished int) {
 	runs, err := engine.Open(tr.Context(), home)
 	tr.must(err)
 	defer runs.Close()
-	err = runs.Replay(tr.Context(), "1", func(_ time.Time, event loop.Event, state loop.State) {
-		if _, ok := event.(loop.Called); ok {
+	err = runs.Replay(tr.Context(), "1", func(_ time.Time, event run.Event, state run.State) {
+		if _, ok := event.(run.Called); ok {
 			finished++
 		}
 		last = state
@@ -176,17 +176,17 @@ func (tr *trial) recorded() (last loop.State, finished int) {
 	return last, finished
 }
 
-func phaseOf(state loop.State, finished int) string {
+func phaseOf(state run.State, finished int) string {
 	switch {
 	case state.Run == "":
 		return "not yet recorded"
 	case state.Pending == nil:
 		return "between steps"
-	case state.Pending.Kind == loop.Implement && len(state.Checked) > 0:
+	case state.Pending.Kind == run.Implement && len(state.Checked) > 0:
 		return "fix"
-	case state.Pending.Kind == loop.Check && finished == 1:
+	case state.Pending.Kind == run.Check && finished == 1:
 		return "failing check"
-	case state.Pending.Kind == loop.Check:
+	case state.Pending.Kind == run.Check:
 		return "passing check"
 	}
 	return string(state.Pending.Kind)
@@ -206,7 +206,7 @@ func (tr *trial) killLanding(at point, byResume bool) string {
 	}
 
 	landed, old := tr.look(), tr.lab.untouched
-	if state, _ := tr.recorded(); state.Status != loop.StatusLanded {
+	if state, _ := tr.recorded(); state.Status != run.StatusLanded {
 		tr.Fatalf("the run is %s", state.Status)
 	}
 	if got, want := tr.run("git", "rev-parse", "HEAD^{tree}", "HEAD^"), tr.tree+"\n"+old.head; got != want {

@@ -14,8 +14,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/landrail/landrail/internal/private"
-	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/testenv"
 	"github.com/landrail/landrail/internal/testenv/sandboxtest"
 )
@@ -68,7 +68,7 @@ func newLab(t *testing.T) *lab {
 	sandboxtest.Backend(t)
 	curl := testenv.Program(t, "curl")
 	l := &lab{landrail: testenv.Program(t, "landrail"), dir: t.TempDir(), mux: http.NewServeMux()}
-	t.Cleanup(func() { _ = private.RemoveAll(l.dir) })
+	t.Cleanup(func() { _ = privatefs.RemoveAll(l.dir) })
 	mock := httptest.NewServer(l.mux)
 	t.Cleanup(mock.Close)
 
@@ -80,7 +80,7 @@ func newLab(t *testing.T) *lab {
 		"landrail/config.yaml": fmt.Sprintf("agents:\n  impl: {vendor: a, %[1]s}\n  rev: {vendor: b, %[1]s}\nroles: {implementer: [impl], reviewer: [rev]}\n", profile),
 		"repo/a.txt":           "one\n", "repo/gone.txt": "old\n", "repo/mine.txt": "committed\n",
 	} {
-		tr.must(private.WriteFile(filepath.Join(tr.dir, name), []byte(text)))
+		tr.must(privatefs.WriteFile(filepath.Join(tr.dir, name), []byte(text)))
 	}
 	tr.run("sh", "-ec", "git init -qb main --template=; git add -A; git commit -qm base; echo staged >>mine.txt; git add -A; echo unstaged >>mine.txt")
 	tr.landrail("agents", "vet", "impl", "--yes")

@@ -14,11 +14,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/landrail/landrail/internal/evidence"
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/journal"
-	"github.com/landrail/landrail/internal/loop"
-	"github.com/landrail/landrail/internal/runreport"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/report"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/store/evidence"
+	"github.com/landrail/landrail/internal/store/journal"
 )
 
 var runs = flag.Int("fleet.runs", 60, "how many runs the workers get, at least 10")
@@ -112,22 +112,22 @@ func (m *team) awaitRest() {
 	})
 }
 
-func (m *team) expect(run int, want fate) {
+func (m *team) expect(current int, want fate) {
 	m.Helper()
-	var report runreport.Report
-	out, _ := m.person.output(m.program, "status", strconv.Itoa(run), "--json") // its exit status is the run's
+	var report report.Report
+	out, _ := m.person.output(m.program, "status", strconv.Itoa(current), "--json") // its exit status is the run's
 	m.must(json.Unmarshal(out, &report))
-	calls := m.vendor.callsOf(run)
+	calls := m.vendor.callsOf(current)
 	got := fate{report.Budget.MaxCalls, kindsOf(calls), report.Code}
-	if got != want || (report.State == loop.StatusReady) != (want.code == "") || report.Spend.Calls != len(calls) {
-		m.Errorf("run %d is %s (%s) with %d calls counted, %+v; want %+v", run, report.State, report.Message, report.Spend.Calls, got, want)
+	if got != want || (report.State == run.StatusReady) != (want.code == "") || report.Spend.Calls != len(calls) {
+		m.Errorf("run %d is %s (%s) with %d calls counted, %+v; want %+v", current, report.State, report.Message, report.Spend.Calls, got, want)
 	}
 }
 
 // expectWorkersInEvidence lands the killed run, and holds its evidence against what the vendor saw.
 func (m *team) expectWorkersInEvidence(victim *machine) {
 	id := strconv.Itoa(killedRun)
-	var report runreport.Report
+	var report report.Report
 	m.person.landrail(&report, "status", id)
 	m.person.landrail(nil, "accept", id, "--tree", report.Candidate.Tree)
 	m.person.landrail(nil, "land", id, "--commit")

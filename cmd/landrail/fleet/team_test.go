@@ -16,10 +16,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/private"
-	"github.com/landrail/landrail/internal/proc"
-	"github.com/landrail/landrail/internal/sign"
+	"github.com/landrail/landrail/internal/store/sign"
 	"github.com/landrail/landrail/internal/testenv"
 	"github.com/landrail/landrail/internal/testenv/sandboxtest"
 	"github.com/landrail/landrail/internal/testenv/temporaltest"
@@ -76,14 +76,14 @@ func newTeam(t *testing.T, vendor *vendor) *team {
 	sandboxtest.Backend(t)
 	curl, temporal := testenv.Program(t, "curl"), testenv.Installed(t, "temporal")
 	m := &team{T: t, dir: t.TempDir(), program: testenv.Program(t, "landrail"), vendor: vendor, workers: map[string]*machine{}}
-	t.Cleanup(func() { _ = private.RemoveAll(m.dir) })
+	t.Cleanup(func() { _ = privatefs.RemoveAll(m.dir) })
 	m.repo = filepath.Join(m.dir, "repo")
 
 	mux := http.NewServeMux()
 	mux.Handle("/{worker}/{run}/{call}", vendor)
 	mock := httptest.NewServer(mux)
 	t.Cleanup(mock.Close)
-	m.must(private.Dir(filepath.Join(m.dir, "temporal")))
+	m.must(privatefs.Dir(filepath.Join(m.dir, "temporal")))
 	var err error
 	m.server, err = temporaltest.Launch(temporal, filepath.Join(m.dir, "temporal"))
 	m.must(err)
@@ -141,7 +141,7 @@ func (m *team) must(err error) {
 }
 
 func (m *team) write(name, text string) {
-	m.must(private.WriteFile(filepath.Join(m.dir, name), []byte(text)))
+	m.must(privatefs.WriteFile(filepath.Join(m.dir, name), []byte(text)))
 }
 
 func (m *team) await(what string, every time.Duration, holds func() bool) {
@@ -178,7 +178,7 @@ func (c *machine) landrail(result any, args ...string) {
 }
 
 func (c *machine) startWorker() {
-	log, err := private.Open(filepath.Join(c.dir, "worker.log"), os.O_WRONLY|os.O_APPEND|os.O_CREATE)
+	log, err := privatefs.Open(filepath.Join(c.dir, "worker.log"), os.O_WRONLY|os.O_APPEND|os.O_CREATE)
 	c.team.must(err)
 	defer log.Close()
 	c.worker = exec.Command(c.team.program, "worker")

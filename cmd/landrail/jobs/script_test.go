@@ -4,8 +4,8 @@ package jobs
 import (
 	"testing"
 
-	"github.com/landrail/landrail/internal/cli"
 	"github.com/landrail/landrail/internal/testenv/script"
+	"github.com/landrail/landrail/internal/ui/cli"
 )
 
 func TestMain(m *testing.M) { script.Main(m, cli.Main) }

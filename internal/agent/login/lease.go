@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/landrail/landrail/internal/private"
+	"github.com/landrail/landrail/internal/base/privatefs"
 )
 
 // margin is more than how early the CLIs renew a token, which is five minutes.
@@ -49,7 +49,7 @@ func (s Store) Lend(ctx context.Context, b Borrower) (*Lease, error) {
 	if l.renewer {
 		file = l.current.Whole
 	}
-	if err := private.WriteFile(filepath.Join(b.Home, s.Format.File), file); err != nil {
+	if err := privatefs.WriteFile(filepath.Join(b.Home, s.Format.File), file); err != nil {
 		return nil, errors.Join(err, locks.release())
 	}
 	b.Secrets(l.current.Tokens()...)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/landrail/landrail/internal/private"
+	"github.com/landrail/landrail/internal/base/privatefs"
 )
 
 // poll is how often busy locks are tried.
@@ -25,7 +25,7 @@ type locks struct {
 
 func (s Store) locks() (locks, error) {
 	use, renewal := s.Path+".lock", s.Path+".renewal.lock"
-	err := errors.Join(private.Dir(filepath.Dir(s.Path)), private.CheckFile(use), private.CheckFile(renewal))
+	err := errors.Join(privatefs.Dir(filepath.Dir(s.Path)), privatefs.CheckFile(use), privatefs.CheckFile(renewal))
 	return locks{flock.New(use), flock.New(renewal)}, err
 }
 

@@ -20,9 +20,9 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/landrail/landrail/internal/fault"
-	"github.com/landrail/landrail/internal/private"
-	"github.com/landrail/landrail/internal/vault"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/store/vault"
 )
 
 const (
@@ -141,7 +141,7 @@ func (s Store) load() (credential Credential, refused bool, err error) {
 	missing := func(why string) error {
 		return fault.New(fault.AuthMissing, "agent %s %s", s.Profile, why).Then("landrail agents login %s", s.Profile)
 	}
-	data, err := private.ReadFile(s.Path)
+	data, err := privatefs.ReadFile(s.Path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return Credential{}, false, missing("has no login for landrail")
 	} else if err != nil {
@@ -190,5 +190,5 @@ func (s Store) write(credential Credential, refused bool) error {
 	if err != nil {
 		return err
 	}
-	return private.WriteFile(s.Path, data)
+	return privatefs.WriteFile(s.Path, data)
 }

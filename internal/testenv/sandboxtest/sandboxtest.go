@@ -6,7 +6,7 @@ import (
 	"os"
 	"sync"
 
-	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/sandbox"
 	"github.com/landrail/landrail/internal/testenv"
 )

@@ -17,9 +17,9 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/landrail/landrail/internal/browser"
+	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/check/browser"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/proc"
 	"github.com/landrail/landrail/internal/sandbox"
 	"github.com/landrail/landrail/internal/testenv"
 	"github.com/landrail/landrail/internal/testenv/sandboxtest"

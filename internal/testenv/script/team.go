@@ -9,9 +9,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/private"
-	"github.com/landrail/landrail/internal/sign"
+	"github.com/landrail/landrail/internal/store/sign"
 	"github.com/landrail/landrail/internal/testenv"
 	"github.com/landrail/landrail/internal/testenv/temporaltest"
 )
@@ -23,7 +23,7 @@ func temporal(ts *testscript.TestScript, negated bool, args []string) {
 	switch {
 	case w.temporal == nil:
 		dir := filepath.Join(ts.Getenv("WORK"), "temporal")
-		ts.Check(private.Dir(dir))
+		ts.Check(privatefs.Dir(dir))
 		server, err := temporaltest.Launch(testenv.Installed(w.t, "temporal"), dir)
 		ts.Check(err)
 		ts.Defer(server.Kill)
@@ -62,7 +62,7 @@ func team(ts *testscript.TestScript, negated bool, workers []string) {
 	settings := fmt.Appendf(own, teamConfig, ts.Getenv("TEMPORAL"), rand.Text(), work)
 	var allowed []byte
 	join := func(name, home string) {
-		ts.Check(private.WriteFile(filepath.Join(home, "config.yaml"), settings))
+		ts.Check(privatefs.WriteFile(filepath.Join(home, "config.yaml"), settings))
 		signer, err := sign.Open(context.Background(), nil, home, config.Signing{})
 		ts.Check(err)
 		allowed = fmt.Appendln(allowed, name, signer.PublicKey())
@@ -71,7 +71,7 @@ func team(ts *testscript.TestScript, negated bool, workers []string) {
 	for _, name := range workers {
 		join(name, filepath.Join(work, name))
 	}
-	ts.Check(private.WriteFile(filepath.Join(work, "allowed_signers"), allowed))
+	ts.Check(privatefs.WriteFile(filepath.Join(work, "allowed_signers"), allowed))
 	for _, name := range workers {
 		for _, agent := range w.agents {
 			ts.Check(ts.Exec("env", "LANDRAIL_HOME="+filepath.Join(work, name), "landrail", "agents", "vet", agent, "--yes"))

@@ -34,8 +34,8 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/landrail/landrail/internal/private"
-	"github.com/landrail/landrail/internal/proc"
+	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/testenv"
 )
 
@@ -61,7 +61,7 @@ func Path(t testenv.Skipper) string {
 
 var built = sync.OnceValues(func() (string, error) {
 	dir := filepath.Join(os.TempDir(), fmt.Sprintf("landrail-staticagent-%d", os.Geteuid()))
-	if err := private.Dir(dir); err != nil {
+	if err := privatefs.Dir(dir); err != nil {
 		return "", err
 	}
 	path := filepath.Join(dir, fmt.Sprintf("%s-%.6x", runtime.GOARCH, sha256.Sum256(source)))

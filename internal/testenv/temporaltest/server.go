@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/proc"
 	"github.com/landrail/landrail/internal/testenv"
 )
 

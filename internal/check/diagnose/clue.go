@@ -1,0 +1,150 @@
+package diagnose
+
+import (
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/base/shellscript"
+)
+
+// A Weight says how strongly a failure points at a thing.
+type Weight int
+
+const (
+	// Named is in the check's command or scripts, which proves nothing.
+	Named Weight = iota
+	// Missed is in a complaint that the check printed.
+	Missed
+	// Fatal is in a complaint that was the check's last word, or was shown by experiment.
+	Fatal
+)
+
+// A Clue is a thing that a failure points at.
+type Clue struct {
+	Kind    Kind
+	Subject string
+	Value   string // what a setting would list; "" if none helps
+	Weight  Weight
+}
+
+// A Failure is all the words of a check that failed.
+type Failure struct {
+	Source string // its command, and the scripts that the command names
+	Output string
+}
+
+// maxWords bounds the names that are taken from one failure.
+const maxWords = 2000
+
+var (
+	absence = regexp.MustCompile(`(?i)no such file|not found|ENOENT|can(not|'t| not) (open|find|read|access|stat|load|cd)|` +
+		`(could not|couldn't|unable to|failed to) (open|find|read|load)|(does not|doesn't) exist|missing|FileNotFound`)
+	unset   = regexp.MustCompile(`(?i)not set|unset|unbound|undefined|not defined|KeyError|missing|required|must be set|is empty|NotPresent`)
+	refusal = regexp.MustCompile(`(?i)connection ?refused|ECONNREFUSED|(could not|couldn't|failed to|unable to|can't) connect`)
+
+	pathWord     = regexp.MustCompile(`['"]([^'"\n]+)['"]|([\pL\pN_./@+~-]+)`)
+	variableWord = regexp.MustCompile(`\b([A-Z][A-Z0-9_]{2,})\b`)
+	variableUse  = regexp.MustCompile(`\$\{?([A-Z][A-Z0-9_]{2,})\b`)
+	portWord     = regexp.MustCompile(`(?:localhost|127\.0\.0\.1|::1\]?)['"]?[:/, ]+(\d{2,5})\b|(?:\bport|-p)[ =]*(\d{2,5})\b`)
+	toolWord     = regexp.MustCompile(`(?m)([\w.+-]+): (?:command )?not found$|env: ['‘]?([\w.+-]+)['’]?: No such file|"([\w.+-]+)": executable file not found`)
+)
+
+// A Word is a name in a failure.
+type Word struct {
+	Text   string
+	Weight Weight
+}
+
+// words finds names in the source, and in the lines of output that complain.
+func (f Failure) words(inSource, complaint, inComplaint *regexp.Regexp) (words []Word) {
+	seen := map[string]bool{}
+	var take func(pattern *regexp.Regexp, text string, weight Weight)
+	take = func(pattern *regexp.Regexp, text string, weight Weight) {
+		for _, match := range pattern.FindAllStringSubmatch(text, maxWords) {
+			word := strings.Join(match[1:], "")
+			if !seen[word] && len(words) < maxWords {
+				seen[word], words = true, append(words, Word{word, weight})
+			}
+			if pattern == pathWord && match[1] != "" { // quotes may hold one name or several
+				take(pattern, word, weight)
+			}
+		}
+	}
+	weight := Fatal
+	for _, line := range slices.Backward(strings.Split(strings.TrimSpace(f.Output), "\n")) {
+		if strings.HasPrefix(line, shellscript.StopNotice) { // ours, and so not the check's last word
+			continue
+		}
+		if complaint.MatchString(line) {
+			take(inComplaint, line, weight)
+		}
+		weight = Missed
+	}
+	if inSource != nil {
+		take(inSource, f.Source, Named)
+	}
+	return words
+}
+
+// Paths returns the words that may be the names of files.
+func (f Failure) Paths() []Word { return f.words(pathWord, absence, pathWord) }
+
+// Programs returns the names that a shell or the like did not find on PATH.
+func (f Failure) Programs() []Word { return f.words(nil, toolWord, toolWord) }
+
+// Variables returns the variables that the user has and the sandbox has not.
+func (f Failure) Variables(host, inside proc.Env) (clues []Clue) {
+	byShell := []string{"PWD", "OLDPWD", "SHLVL"}
+	for _, word := range f.words(variableUse, unset, variableWord) {
+		if host.Get(word.Text) != "" && inside.Get(word.Text) == "" && !slices.Contains(byShell, word.Text) {
+			clues = append(clues, Clue{Variable, word.Text, word.Text, word.Weight})
+		}
+	}
+	return clues
+}
+
+// Services returns the ports that refused the check and that listen on the host.
+func (f Failure) Services(listening func() []int, granted []string) (clues []Clue) {
+	if !refusal.MatchString(f.Output) {
+		return nil
+	}
+	ports := listening()
+	for _, word := range f.words(portWord, refusal, portWord) {
+		port, _ := strconv.Atoi(word.Text) // at most five digits
+		if slices.Contains(ports, port) && !slices.ContainsFunc(granted, func(s string) bool { return strings.HasSuffix(s, ":"+word.Text) }) {
+			address := "127.0.0.1:" + word.Text
+			clues = append(clues, Clue{Service, address, address, max(word.Weight, Missed)})
+		}
+	}
+	return clues
+}
+
+// Hosts returns a clue for each destination that the proxy refused.
+func Hosts(denied []string) (clues []Clue) {
+	for _, to := range denied {
+		clues = append(clues, Clue{Host, to, strings.TrimSuffix(strings.TrimSuffix(to, ":443"), ":80"), Missed})
+	}
+	return clues
+}
+
+// Listening returns this machine's listening TCP ports from the kernel's
+// tables, with no connection made. Only Linux has those.
+func Listening() (ports []int) {
+	const listen = "0A"
+	for _, table := range []string{"/proc/net/tcp", "/proc/net/tcp6"} {
+		text, _ := os.ReadFile(table)
+		for line := range strings.Lines(string(text)) {
+			if fields := strings.Fields(line); len(fields) > 3 && fields[3] == listen {
+				_, hex, _ := strings.Cut(fields[1], ":")
+				if port, err := strconv.ParseUint(hex, 16, 16); err == nil {
+					ports = append(ports, int(port))
+				}
+			}
+		}
+	}
+	return ports
+}

@@ -1,0 +1,156 @@
+package testfiles
+
+import (
+	"encoding/json"
+	"maps"
+	"path"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/landrail/landrail/internal/config"
+)
+
+// Edits sorts the paths of a change. A path may be in several lists.
+type Edits struct {
+	Tests        []string
+	Checks       []string // they decide how the checks run
+	Dependencies []string
+	// Harness holds the Checks that have no other job, and so belong with the tests.
+	Harness []string
+}
+
+// Sort says what the changed paths are to the checks, and to the set-up before them.
+func Sort(changed []string, base, candidate Tree, checks []config.Check, setup []string, tests Tests) (edits Edits) {
+	base, candidate = base.normal(), candidate.normal()
+	was, is := follow(base, checks), follow(candidate, checks)
+	// Set-up's scripts belong with the code that they generate, so they are no part of the harness.
+	ofChecks := maps.Clone(was.scripts)
+	maps.Copy(ofChecks, is.scripts)
+	for _, command := range setup {
+		was.shell(command, ".", ".")
+		is.shell(command, ".", ".")
+	}
+	for _, file := range changed {
+		isTest, traced := tests.Has(file), was.scripts[file] || is.scripts[file]
+		if isTest {
+			edits.Tests = append(edits.Tests, file)
+		}
+		var check, dependency bool
+		switch split := manifests[path.Base(file)]; {
+		case slices.Contains(strings.Split(file, "/"), "testdata") && !traced:
+		case config.Match(dependencyPaths, file), named(dependencyNames, file):
+			check, dependency = traced, true
+		case split != nil:
+			before, _ := base(file)
+			after, _ := candidate(file)
+			old, now := split(before, was), split(after, is)
+			check, dependency = !reflect.DeepEqual(old.checks, now.checks), !reflect.DeepEqual(old.dependencies, now.dependencies)
+		case traced && slices.Contains(makefiles, path.Base(file)):
+			before, _ := base(file)
+			after, _ := candidate(file)
+			check = !slices.Equal(was.reachedIn(before), is.reachedIn(after))
+		case traced && isTest: // a test that is run by name is still a test
+			text, _ := base(file)
+			check = isShell(file, text) && !tests.HasCase(file)
+		case traced && !ofChecks[file] && !named(settingsNames, file):
+			check = true
+		case traced, named(settingsNames, file):
+			check, edits.Harness = true, append(edits.Harness, file)
+		}
+		if check && len(checks) > 0 {
+			edits.Checks = append(edits.Checks, file)
+		}
+		if dependency {
+			edits.Dependencies = append(edits.Dependencies, file)
+		}
+	}
+	return edits
+}
+
+// normal drops byte order marks and carriage returns.
+func (t Tree) normal() Tree {
+	return func(file string) (string, bool) {
+		text, found := t(file)
+		return strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n"), found
+	}
+}
+
+// parts are the values in a manifest that matter here. They are only compared.
+type parts struct{ checks, dependencies []any }
+
+// manifests are the files with several jobs, of which only some raise a flag.
+var manifests = map[string]func(text string, t *trace) parts{
+	"package.json": func(text string, t *trace) parts {
+		checks := []string{"jest", "mocha", "ava", "c8", "nyc", "eslintConfig", "workspaces"}
+		for _, task := range slices.Sorted(maps.Keys(t.tasks)) {
+			checks = append(checks, "scripts/"+task)
+		}
+		return parts{values(json.Unmarshal, text, checks...), values(json.Unmarshal, text,
+			"dependencies", "devDependencies", "peerDependencies", "optionalDependencies", "overrides", "resolutions", "pnpm", "packageManager")}
+	},
+	"package-lock.json":   npmLock,
+	"npm-shrinkwrap.json": npmLock,
+	"pyproject.toml": func(text string, _ *trace) parts {
+		return parts{
+			values(toml.Unmarshal, text, "tool/pytest", "tool/coverage", "tool/tox", "tool/ruff", "tool/mypy", "tool/pyright", "tool/pylint"),
+			values(toml.Unmarshal, text, "project/dependencies", "project/optional-dependencies", "dependency-groups", "build-system",
+				"tool/uv", "tool/poetry/dependencies", "tool/poetry/dev-dependencies", "tool/poetry/group", "tool/poetry/source"),
+		}
+	},
+	"Cargo.toml": func(text string, _ *trace) parts {
+		return parts{
+			values(toml.Unmarshal, text, "test", "lints", "lib/test", "lib/doctest", "lib/harness", "package/autotests", "workspace/default-members", "workspace/exclude"),
+			values(toml.Unmarshal, text, "dependencies", "dev-dependencies", "build-dependencies", "target", "patch", "workspace/dependencies"),
+		}
+	},
+	"setup.cfg": func(text string, _ *trace) (p parts) {
+		for _, section := range iniSection.FindAllString(text, -1) {
+			switch section = strings.TrimSpace(section); {
+			case strings.HasPrefix(section, "[options"):
+				p.dependencies = append(p.dependencies, section)
+			case !strings.HasPrefix(section, "[metadata]"):
+				p.checks = append(p.checks, section)
+			}
+		}
+		return p
+	},
+}
+
+var iniSection = regexp.MustCompile(`(?m)^\[.*(\n+[^\[\n].*)*`)
+
+// npmLock leaves out the project's own entry, which repeats its version.
+func npmLock(text string, _ *trace) parts {
+	var lock struct {
+		Packages     map[string]any `json:"packages"`
+		Dependencies map[string]any `json:"dependencies"`
+	}
+	if json.Unmarshal([]byte(text), &lock) != nil {
+		return parts{dependencies: []any{text}}
+	}
+	delete(lock.Packages, "")
+	return parts{dependencies: []any{lock}}
+}
+
+// values returns each of the slash-separated keys that a document has, with its
+// value. A document that does not parse counts whole.
+func values(unmarshal func([]byte, any) error, text string, keys ...string) (found []any) {
+	var document any
+	if text != "" && unmarshal([]byte(text), &document) != nil {
+		return []any{text}
+	}
+	for _, key := range keys {
+		value := document
+		for name := range strings.SplitSeq(key, "/") {
+			table, _ := value.(map[string]any)
+			value = table[name]
+		}
+		if value != nil {
+			found = append(found, key, value)
+		}
+	}
+	return found
+}

@@ -1,0 +1,73 @@
+// Package testfiles tells which files of a change are tests, which decide how the
+// checks run, and which declare dependencies. It starts no program.
+package testfiles
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/landrail/landrail/internal/base/shellscript"
+	"github.com/landrail/landrail/internal/config"
+)
+
+var (
+	// caseNames are files that runners find by name.
+	caseNames = []string{
+		"*_test.*", "*.{test,spec}.*", "*_spec.rb", "test_*.{py,rb,c,cc,cpp,sh}", "{test,tests}.{py,js,mjs,cjs,ts}",
+		"test-*.{js,mjs,cjs,ts}", "*-test.{js,mjs,cjs,ts}", "*{Test,Tests}.{java,kt,scala,cs,php,swift}", "*.bats",
+	}
+	testFolders = []string{"test", "tests", "Tests", "spec", "__tests__", "__mocks__", "__snapshots__", "testdata"}
+	// proseNames are no tests, even in a folder of tests.
+	proseNames = []string{"README*"}
+
+	// settingsNames configure a test runner or a linter, and nothing else.
+	settingsNames = []string{
+		"conftest.py", "{,.}pytest.{ini,toml}", "tox.ini", "noxfile.py", "{site,user}customize.py", ".coveragerc", "{,.}mypy.ini", "{,.}ruff.toml", ".flake8",
+		"{jest,vitest,playwright,cypress,ava,eslint}.config.*", "karma.conf.*", ".{mocharc,eslintrc,nycrc,c8rc}*", ".eslintignore", "biome.json*", ".npmrc",
+		".golangci.*", ".rspec", ".rubocop.yml", "phpunit.xml*", "{,.}clippy.toml", "nextest.toml",
+	}
+	dependencyNames = []string{
+		"go.{mod,sum,work}", "go.work.sum", "yarn.lock", "pnpm-{lock,workspace}.yaml", "bun.lock*", "*requirements*.{txt,in}", "constraints*.txt",
+		"Pipfile*", "{poetry,uv,pdm}.lock", "setup.py", "environment.{yml,yaml}", "Cargo.lock", "Gemfile*", "*.gemspec", "composer.{json,lock}",
+		"pom.xml", "build.gradle*", "libs.versions.toml", "packages.lock.json", "Package.{swift,resolved}", "mix.lock", ".gitmodules",
+	}
+	dependencyPaths = []string{"vendor/", "**/node_modules/**", "**/requirements/*.{txt,in}"}
+)
+
+func named(patterns []string, file string) bool { return config.Match(patterns, path.Base(file)) }
+
+// Tests are a repository's patterns for its test files. Nil means the defaults.
+type Tests []string
+
+// Has reports whether the slash path is a test, or a test's helper or data.
+func (t Tests) Has(file string) bool {
+	if t != nil {
+		return config.Match(t, file)
+	}
+	inFolder := slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(dir string) bool { return slices.Contains(testFolders, dir) })
+	return (inFolder || named(caseNames, file)) && !named(proseNames, file) && !config.Match(dependencyPaths, file)
+}
+
+// HasCase reports whether the path is, by its name, a file of test cases, and no helper or data.
+func (t Tests) HasCase(file string) bool { return named(caseNames, file) && t.Has(file) }
+
+var linter = regexp.MustCompile(`^(\S*/)?((npx|uv run|poetry run|bundle exec|python[\d.]* -m) )?(` +
+	`go (vet|build)|gofmt|golangci-lint|staticcheck|cargo (clippy|fmt|check|build)|eslint|prettier|biome|tsc|` +
+	`ruff|flake8|pylint|mypy|pyright|black|isort|rubocop|shellcheck|` +
+	`(make|just|(npm|pnpm|yarn|bun)( run)?) (lint|vet|fmt|format|typecheck|type-check)(:\S+)?$)( |$)`)
+
+// OnlyLints reports whether a shell command is known to run no test.
+func OnlyLints(script string) bool {
+	_, whole := shellscript.Commands(script)
+	return whole && !slices.ContainsFunc(commands(script), func(words []string) bool {
+		return words[0] != "cd" && !linter.MatchString(strings.Join(words, " "))
+	})
+}
+
+var unbuilt = regexp.MustCompile(`\[(build|setup) failed\]|\b(ImportError|ModuleNotFoundError): |Cannot find module|` +
+	`does not provide an export named|error TS\d+|error: could not compile|error: cannot find symbol`)
+
+// Unbuilt reports whether a failed check's output says that code did not compile or import.
+func Unbuilt(output string) bool { return unbuilt.MatchString(output) }

@@ -1,0 +1,88 @@
+package agentcli
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/task/manifest"
+)
+
+// A Command is one of the command line's.
+type Command struct {
+	Name    string `json:"command"`
+	Summary string `json:"summary"`
+}
+
+func (s *server) discoveryMethods() []method {
+	return []method{
+		define("ping", "Answer", constant(struct {
+			outcome
+			Pong bool `json:"pong"`
+		}{success, true})),
+		define("version", "Give landrail's version, and the newest of manifests", constant(struct {
+			outcome
+			Package  string `json:"package_version"`
+			Manifest string `json:"manifest_version"`
+		}{success, s.Version, manifestVersion})),
+		define("targets", "List the kinds of plan", constant(struct {
+			outcome
+			Targets []app.Target `json:"targets"`
+		}{success, app.Targets()})),
+		define("paths", "Name landrail's folders", withApp(s, paths)),
+		define("schema", "Give the JSON Schema of a manifest, workflow or task", schema),
+		define("describe", "Describe a topic", s.describe),
+	}
+}
+
+func paths(_ context.Context, a *app.App, _ struct{}) (any, error) {
+	return struct {
+		outcome
+		Paths app.OwnPaths `json:"paths"`
+	}{success, a.Paths()}, nil
+}
+
+type topicParams struct {
+	Target string `json:"target"`
+	Legacy bool   `json:"legacy"`
+}
+
+func schema(_ context.Context, p topicParams) (any, error) {
+	if p.Legacy {
+		return nil, badParams("there is no legacy schema, only JSON Schema")
+	}
+	found, err := manifest.Schema(cmp.Or(p.Target, "manifest"))
+	if err != nil {
+		return nil, badParams("%w", err)
+	}
+	return struct {
+		outcome
+		Format string               `json:"schema_format"`
+		Schema *manifest.JSONSchema `json:"schema"`
+	}{success, "json-schema-draft-2020-12", found}, nil
+}
+
+type description struct {
+	Name    string `json:"name"`
+	Summary string `json:"summary"`
+	Items   any    `json:"items,omitempty"` // a list, whose kind goes with the name
+}
+
+func (s *server) describe(_ context.Context, p topicParams) (any, error) {
+	for _, topic := range []description{
+		{"manifest", "Workflows, and the profiles of identity, proof, policy and evidence that their tasks name", nil},
+		{"workflow", "Tasks that may trigger each other, and the defaults that they inherit", nil},
+		{"task", "A command or a prompt, its contract, and the schedule or trigger that starts it", nil},
+		{"targets", "The kinds of plan", app.Targets()},
+		{"commands", "The commands of `landrail task`", s.Commands},
+		{"rpc", "The methods of this server", s.methods},
+	} {
+		if topic.Name == cmp.Or(p.Target, "commands") {
+			return struct {
+				outcome
+				Description description `json:"description"`
+			}{success, topic}, nil
+		}
+	}
+	return nil, badParams("%.80q is none of manifest, workflow, task, targets, commands and rpc", p.Target)
+}

@@ -1,0 +1,89 @@
+package agentcli
+
+import (
+	"context"
+
+	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/task/identity"
+	"github.com/landrail/landrail/internal/task/manifest"
+	"github.com/landrail/landrail/internal/task/policy"
+)
+
+// gateMethods try one of a task's gates, and do not run the task.
+func (s *server) gateMethods() []method {
+	return []method{
+		define("identity.resolve", "Say who a task would act as", withTask(s, resolve)),
+		define("identity.validateDelegation", "Check a task's chain of delegations", withTask(s, validateDelegation)),
+		define("authorization.evaluate", "Ask a task's policy", withTask(s, evaluate)),
+		define("authorizationProof.verify", "Verify a task's proof", withTask(s, verify)),
+	}
+}
+
+type taskParams struct {
+	inline
+	Workflow string `json:"workflowId"`
+	Task     string `json:"taskId"`
+}
+
+func withTask(s *server, body func(context.Context, *app.App, *manifest.Manifest, app.WhoamiRequest) (any, error)) func(context.Context, taskParams) (any, error) {
+	return withManifest(s, func(ctx context.Context, a *app.App, m *manifest.Manifest, p taskParams) (any, error) {
+		if p.Task == "" {
+			return nil, badParams("taskId is required")
+		}
+		return body(ctx, a, m, app.WhoamiRequest{Workflow: p.Workflow, Task: p.Task, AllowCommands: s.AllowCommands})
+	})
+}
+
+func resolve(ctx context.Context, a *app.App, m *manifest.Manifest, task app.WhoamiRequest) (any, error) {
+	who, err := a.Whoami(ctx, m, task)
+	if err != nil {
+		return nil, err
+	}
+	var resolved *identity.Summary
+	if who.Declared != nil {
+		resolved = &who.Identity
+	}
+	return struct {
+		outcome
+		Declared  *app.DeclaredIdentity `json:"declared_identity"`
+		Resolved  *identity.Summary     `json:"resolved_identity"`
+		Principal string                `json:"principal_used"`
+	}{success, who.Declared, resolved, who.Principal}, nil
+}
+
+type delegation struct {
+	Valid bool           `json:"valid"`
+	Depth int            `json:"depth"`
+	Chain []identity.Hop `json:"chain"`
+}
+
+func validateDelegation(ctx context.Context, a *app.App, m *manifest.Manifest, task app.WhoamiRequest) (any, error) {
+	who, err := a.Whoami(ctx, m, task) // which fails on a chain that breaks the task's policy
+	if err != nil {
+		return nil, err
+	}
+	var found *delegation
+	if chain := who.Identity.Chain; len(chain) > 0 {
+		found = &delegation{true, len(chain), chain}
+	}
+	return struct {
+		outcome
+		Delegation *delegation `json:"delegation"`
+	}{success, found}, nil
+}
+
+func evaluate(ctx context.Context, a *app.App, m *manifest.Manifest, task app.WhoamiRequest) (any, error) {
+	decision, err := a.AskPolicy(ctx, m, task)
+	return struct {
+		outcome
+		Authorization *policy.Decision `json:"authorization"`
+	}{success, decision}, err
+}
+
+func verify(ctx context.Context, a *app.App, m *manifest.Manifest, task app.WhoamiRequest) (any, error) {
+	checked, err := a.CheckProof(ctx, m, task)
+	return struct {
+		outcome
+		*app.ProofCheck
+	}{success, checked}, err
+}

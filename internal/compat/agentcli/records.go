@@ -1,0 +1,87 @@
+package agentcli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+
+	"github.com/landrail/landrail/internal/app"
+)
+
+func (s *server) recordMethods() []method {
+	return []method{
+		define("inspect", "List what openclaw-scheduler has stored", withApp(s, s.inspect)),
+		define("audit", "List the journal's last entries", withApp(s, audit)),
+		define("approvals.list", "List requests and grants", withApp(s, listApprovals)),
+		define("registry.list", "List the stored manifests", withApp(s, listRegistry)),
+		define("registry.show", "Give a stored manifest", withApp(s, showRegistered)),
+	}
+}
+
+type inspectParams struct {
+	Entity   string  `json:"entity"`
+	DB       string  `json:"dbPath"`
+	Limit    limit   `json:"limit"`
+	Fields   columns `json:"fields"`
+	Sanitize string  `json:"sanitize"`
+}
+
+func (s *server) inspect(ctx context.Context, a *app.App, p inspectParams) (any, error) {
+	listing, err := a.InspectScheduler(ctx, app.SchedulerQuery{
+		DB: cmp.Or(p.DB, s.Scheduler.DB), Entity: p.Entity, Fields: p.Fields, Limit: cmp.Or(int(p.Limit), app.DefaultSchedulerRows), Sanitize: p.Sanitize,
+	})
+	return struct {
+		outcome
+		*app.SchedulerListing
+	}{success, listing}, err
+}
+
+func counted[T any](records []T, err error) (any, error) {
+	return struct {
+		outcome
+		Count   int `json:"count"`
+		Records []T `json:"records"`
+	}{success, len(records), append([]T{}, records...)}, err
+}
+
+type auditParams struct {
+	Limit limit `json:"limit"`
+}
+
+func audit(ctx context.Context, a *app.App, p auditParams) (any, error) {
+	return counted(a.Audit(ctx, "", int(p.Limit)))
+}
+
+type approvalParams struct {
+	Status   string `json:"status"`
+	Workflow string `json:"workflowId"`
+	Task     string `json:"taskId"`
+}
+
+func listApprovals(ctx context.Context, a *app.App, p approvalParams) (any, error) {
+	return counted(a.Approvals(ctx, app.ApprovalFilter(p)))
+}
+
+func listRegistry(_ context.Context, a *app.App, _ struct{}) (any, error) {
+	entries, err := a.Registry()
+	return struct {
+		outcome
+		Entries []app.Registered `json:"entries"`
+	}{success, entries}, err
+}
+
+type nameParams struct {
+	Name string `json:"name"`
+}
+
+func showRegistered(_ context.Context, a *app.App, p nameParams) (any, error) {
+	m, err := a.RegisteredManifest(p.Name)
+	if err != nil {
+		return nil, err
+	}
+	return struct {
+		outcome
+		Name     string          `json:"name"`
+		Manifest json.RawMessage `json:"manifest"`
+	}{success, p.Name, m.Canonical}, nil
+}

@@ -1,0 +1,73 @@
+package shuheng
+
+import (
+	"time"
+
+	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/run"
+)
+
+// rolePrefix keeps the roles' ids apart from named agents', which have no colon.
+const rolePrefix = "role:"
+
+// A target is whom a message can be sent to.
+type target struct {
+	kind    run.Kind
+	named   string // "" is whoever has the role
+	purpose string
+	ready   bool
+}
+
+func (t target) identity() identity {
+	role := "researcher"
+	if t.kind == run.KindChange {
+		role = "coder"
+	}
+	if t.named == "" {
+		return identity{rolePrefix + role, role, role}
+	}
+	return identity{t.named, t.named, role}
+}
+
+// targets lists the two roles and then the named agents.
+func targets(a *app.App) ([]target, error) {
+	all := []target{
+		{kind: run.KindQuestion, purpose: "Answers a question about the repository, read-only."},
+		{kind: run.KindChange, purpose: "Makes a checked and reviewed change on a private copy, for a person to accept."},
+	}
+	for i, role := range all {
+		all[i].ready = a.Staffed(app.RunRequest{Kind: role.kind}) == nil
+	}
+	named, err := a.NamedAgents()
+	for _, info := range named {
+		all = append(all, target{info.Kind(), info.Name, info.Purpose, info.Problem == nil})
+	}
+	return all, err
+}
+
+func directory(a *app.App) (reply, error) {
+	all, err := targets(a)
+	if err != nil {
+		return nil, err
+	}
+	frame := &directoryFrame{
+		header: header{Schema: directorySchema}, Updated: stamp(time.Now()), Purpose: "Who can take a task, and the target that reaches each.",
+		Policy: discoveryPolicy{Scope: "agent_purpose_and_delivery_only"}, Endpoint: endpoint, Agents: []entry{},
+	}
+	paths := newScrubber(a.Folders())
+	for _, t := range all {
+		who := t.identity()
+		item := entry{who, "role", paths.scrub(t.purpose), "unavailable", address{Endpoint: endpoint, Target: who.ID}}
+		if t.ready {
+			item.Status = "idle"
+		}
+		if t.named == "" {
+			frame.Roles = append(frame.Roles, item)
+		} else {
+			item.Kind = "subagent"
+			frame.Agents = append(frame.Agents, item)
+		}
+	}
+	frame.Counts = counts{len(frame.Roles), len(frame.Agents), len(all)}
+	return frame, nil
+}

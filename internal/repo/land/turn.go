@@ -1,0 +1,102 @@
+package land
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/repo/git"
+)
+
+const pollInterval = 20 * time.Millisecond
+
+// A turn is one process's sole use of the repository among landrail processes.
+type turn struct {
+	*Repo
+	common  string   // the git folder that all worktrees share
+	lock    *os.File // that folder, locked, so that taking a turn writes nothing there
+	scratch string   // in the store
+
+	applying  []string             // the trees of an Apply
+	drivers   map[string]drivers   // by checkout
+	exposures map[string]*exposure // by checkout
+}
+
+// inTurn waits for other landings in the repository, then runs work.
+func (r *Repo) inTurn(ctx context.Context, work func(*turn) error) error {
+	common, err := r.commonDir(ctx)
+	if err != nil {
+		return err
+	}
+	lock, err := os.Open(common)
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	for {
+		err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+		if err == nil {
+			break
+		} else if !errors.Is(err, syscall.EWOULDBLOCK) {
+			return err
+		}
+		if err := sleep(ctx, pollInterval); err != nil {
+			return err
+		}
+	}
+
+	// The name is new each time, since the git of a killed process may still be writing.
+	scratches := filepath.Join(r.store, "landing")
+	if err := privatefs.Dir(scratches); err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratches)
+	scratch, err := os.MkdirTemp(scratches, "")
+	if err != nil {
+		return err
+	}
+	t := &turn{Repo: r, common: common, lock: lock, scratch: scratch, drivers: map[string]drivers{}, exposures: map[string]*exposure{}}
+	if err := os.MkdirAll(t.temp("objects/info"), 0o700); err != nil {
+		return err
+	}
+	alternates := filepath.Join(common, "objects") + "\n" + filepath.Join(r.store, "objects") + "\n"
+	if err := os.WriteFile(t.temp("objects/info/alternates"), []byte(alternates), 0o600); err != nil {
+		return err
+	}
+	return work(t)
+}
+
+func (r *Repo) commonDir(ctx context.Context) (string, error) {
+	return r.git(r.root).Line(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir")
+}
+
+func (t *turn) temp(name string) string { return filepath.Join(t.scratch, name) }
+
+// draft runs git in dir with the user's filters and line endings, and sees their
+// objects and the store's, but writes its index and objects in the scratch folder.
+func (t *turn) draft(dir string) git.Runner {
+	in := t.git(dir)
+	if t.base != "" { // the checkout may hold an agent's files, so a partial clone must not start ssh there
+		in = in.Env("GIT_NO_LAZY_FETCH=1")
+	}
+	return in.Env("GIT_OBJECT_DIRECTORY="+t.temp("objects"), "GIT_INDEX_FILE="+t.temp("index")).
+		Config("core.splitIndex=false", "core.sparseCheckout=false", "index.sparse=false", "core.ignoreStat=false", "core.safecrlf=false")
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

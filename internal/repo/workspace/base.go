@@ -1,0 +1,134 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/proc"
+)
+
+// A Base is the commit that a run starts from.
+type Base struct {
+	Commit string `json:"commit"`
+	Tree   string `json:"tree"`
+	Branch string `json:"branch"` // "" when the commit was not named by a local branch
+	// Uncommitted counts the changed and untracked files of the user's
+	// checkout, which a run leaves out.
+	Uncommitted int `json:"uncommitted"`
+	// Dirty means that Tree is not Commit's, and has those files in it after all.
+	Dirty bool `json:"dirty,omitempty"`
+	// Filtered names the uncommitted files that Capture left out, because they have a git filter.
+	Filtered string `json:"filtered,omitempty"`
+	// Plain means a folder with no repository. Commit is then an empty one of ours.
+	Plain bool `json:"plain,omitempty"`
+	// Conversion is how the user's git would convert the files.
+	Conversion Conversion `json:"conversion,omitzero"`
+}
+
+// Resolve returns the base that ref names; "" is the current HEAD. It writes nothing.
+func (r *Repo) Resolve(ctx context.Context, ref string) (Base, error) {
+	var count int
+	var conversion Conversion
+	var counting errgroup.Group
+	counting.Go(func() (err error) {
+		conversion, err = r.uncommitted(ctx, func(string) { count++ })
+		return err
+	})
+	base, err := r.resolve(ctx, cmp.Or(ref, "HEAD"))
+	err = cmp.Or(err, counting.Wait())
+	base.Uncommitted, base.Conversion = count, conversion
+	return base, err
+}
+
+func (r *Repo) resolve(ctx context.Context, ref string) (Base, error) {
+	user := r.user.Env("GIT_NO_REPLACE_OBJECTS=1")
+	verify := func(args ...string) (string, error) {
+		return user.Line(ctx, append([]string{"rev-parse", "--verify", "--quiet"}, args...)...)
+	}
+	var base Base
+	// The suffixes go on the id, since :/text would take them for part of the text.
+	id, err := verify("--end-of-options", ref)
+	if err == nil {
+		var both string
+		both, err = user.Line(ctx, "rev-parse", id+"^{commit}", id+"^{tree}", "--")
+		base.Commit, both, _ = strings.Cut(both, "\n")
+		base.Tree, _, _ = strings.Cut(both, "\n")
+	}
+	switch {
+	case proc.ExitCode(err) > 0 && ref == "HEAD":
+		return Base{}, fault.New(fault.InvalidInput, "%s has no commit to start from", r.root).
+			Then("landrail run --init-repo GOAL")
+	case proc.ExitCode(err) > 0, strings.HasPrefix(id, "^"):
+		return Base{}, fault.New(fault.InvalidInput, "%q names no commit of this repository", ref).Then("git branch --all")
+	case err != nil:
+		return Base{}, err
+	}
+	name, err := verify("--symbolic-full-name", "--end-of-options", ref)
+	if err != nil {
+		return Base{}, err
+	}
+	if branch, ok := strings.CutPrefix(name, "refs/heads/"); ok {
+		base.Branch = branch
+	}
+	return base, nil
+}
+
+// uncommitted visits each changed or untracked path of the user's checkout. It
+// asks git status with every filter switched off, since a filter is a program,
+// and LFS's writes in .git. It returns the settings that it read on the way.
+func (r *Repo) uncommitted(ctx context.Context, visit func(path string)) (Conversion, error) {
+	conversion, keys, err := r.settings(ctx)
+	if err != nil {
+		return conversion, err
+	}
+	// A partial clone must not fetch either, which would start the user's ssh command in the checkout.
+	status := r.user.Env("GIT_ALLOW_PROTOCOL=", fmt.Sprintf("GIT_CONFIG_COUNT=%d", len(keys)))
+	for i, key := range keys {
+		status = status.Env(fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=", i))
+	}
+	return conversion, status.Each(ctx, func(line string) { visit(line[len("XY "):]) },
+		"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")
+}
+
+// nearestTag returns the name that git describe would give commit, or "".
+func (r *Repo) nearestTag(ctx context.Context, commit string) (string, error) {
+	// With --always, a commit that has no tag gives its own id and no error.
+	name, err := r.user.Line(ctx, "describe", "--tags", "--always", "--abbrev=0", commit)
+	if name == commit {
+		return "", err
+	}
+	return name, err
+}
+
+// userIgnores returns the text of core.excludesFile and then of info/exclude,
+// which outranks it.
+func (r *Repo) userIgnores(ctx context.Context) (string, error) {
+	standard := filepath.Join(cmp.Or(r.host.Get("XDG_CONFIG_HOME"), filepath.Join(r.host.Get("HOME"), ".config")), "git", "ignore")
+	global, err := r.user.Line(ctx, "config", "--type=path", "--default", standard, "--get", "core.excludesFile")
+	if err != nil {
+		return "", err
+	}
+	if !filepath.IsAbs(global) {
+		global = filepath.Join(r.root, global)
+	}
+	var text strings.Builder
+	for _, file := range []string{global, filepath.Join(r.common, "info", "exclude")} {
+		data, err := os.ReadFile(file)
+		// Git too goes on without a file that is absent or closed to it.
+		if err != nil && !absent(err) && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.EISDIR) {
+			return "", err
+		}
+		text.WriteString(strings.TrimPrefix(string(data), "\uFEFF") + "\n")
+	}
+	return text.String(), nil
+}

@@ -1,0 +1,172 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/landrail/landrail/internal/base/privatefs"
+)
+
+// keptWork is what a run's implementer left outside the candidate. It belongs
+// to the run and not to a slot, which another run may use between two calls.
+type keptWork struct {
+	Base    string  // the tree that all of this stands on
+	Ignored []entry // the ignored source, as a checkout holds it
+	Git     savedGit
+	Asides  []Aside // from the stash and the branches
+}
+
+// A savedGit is the refs of the implementer's git folder. It is zero if they held nothing but the candidate.
+type savedGit struct {
+	Start   string // the commit that stands for the base
+	Refs    agentRefs
+	Objects string // the folder, beside the record, that has a pack of them
+}
+
+const keptRecord = "record"
+
+// keptDir holds a run's keptWork.
+func (r *Repo) keptDir(run string) string { return filepath.Join(r.dir, "kept", run) }
+
+// loadKept returns nothing once the run has moved to another base.
+func (s *Slot) loadKept() (keptWork, error) {
+	kept, err := load[keptWork](filepath.Join(s.repo.keptDir(s.run), keptRecord))
+	if kept.Base != s.base.Tree {
+		kept = keptWork{Base: s.base.Tree}
+	}
+	return kept, err
+}
+
+// setAside saves the work that is not in visible, the tree that was made of the scanned checkout.
+func (s *Slot) setAside(ctx context.Context, visible string, found *scan) (asides []Aside, err error) {
+	kept, err := s.loadKept()
+	if err != nil {
+		return nil, err
+	}
+	ignored := found.ignoredFiles()
+	source := union(ignored.source(), ignored.usedSource(s.state.Left.Touched), ignored.stillThere(kept.Ignored))
+	if kept.Ignored = nil; len(source) > 0 {
+		aside := Aside{Kind: AsideIgnored, Paths: source[:min(len(source), maxDropped)]}
+		if kept.Ignored, err = s.storeIgnored(ctx, source); err != nil {
+			return nil, err
+		}
+		with, err := s.repo.edit(ctx, visible, kept.Ignored)
+		if err != nil {
+			return nil, err
+		}
+		if aside.Tree, err = s.keepAside(ctx, with); err != nil {
+			return nil, err
+		}
+		asides = append(asides, aside)
+	}
+	if err := s.saveSideWork(ctx, visible, &kept); err != nil {
+		return nil, err
+	}
+	asides = append(asides, kept.Asides...)
+	dir := s.repo.keptDir(s.run)
+	if len(asides) == 0 && kept.Git.Start == "" {
+		return nil, privatefs.RemoveAll(dir)
+	}
+	if err := save(filepath.Join(dir, keptRecord), kept); err != nil {
+		return nil, err
+	}
+	return asides, removeUnless(dir, func(name string) bool { return name == keptRecord || name == kept.Git.Objects })
+}
+
+func (s *Slot) storeIgnored(ctx context.Context, names []string) (entries []entry, err error) {
+	err = s.repo.inScratch(func(dir string) error {
+		entries, err = addFiles(ctx, s.work.git.Env("GIT_INDEX_FILE="+filepath.Join(dir, "index")), names)
+		return err
+	})
+	return entries, err
+}
+
+// keepAside keeps the full tree of visible for the run, and returns it.
+func (s *Slot) keepAside(ctx context.Context, visible string) (string, error) {
+	full, _, err := s.dresser().restore(ctx, s.state.Given, visible)
+	if err == nil && !s.survey.Shape.bare() { // its files may differ from the full tree's
+		err = s.repo.keep("runs/"+s.run, visible)
+	}
+	if err != nil {
+		return "", err
+	}
+	return full, s.repo.keep("runs/"+s.run, full)
+}
+
+// handBack puts the run's kept work into a fresh checkout and git folder, and completes their record.
+func (s *Slot) handBack(ctx context.Context, record *workRecord) error {
+	kept, err := s.loadKept()
+	if err != nil {
+		return err
+	}
+	base, err := s.packBase(ctx)
+	if err != nil {
+		return err
+	}
+	index, err := os.Lstat(filepath.Join(s.work.gitDir(), "index"))
+	if err != nil {
+		return err
+	}
+	record.Start, record.IndexTime = base.Head, index.ModTime()
+	if kept.Git.Start != "" {
+		record.Start = kept.Git.Start
+		if err := s.restoreGit(kept.Git); err != nil {
+			return err
+		}
+	}
+	return s.restoreIgnored(ctx, kept.Ignored)
+}
+
+// restoreIgnored writes the files that the checkout lacks and has room for.
+func (s *Slot) restoreIgnored(ctx context.Context, files []entry) error {
+	files = slices.DeleteFunc(files, func(e entry) bool { return has(s.work.dir, e.Path) })
+	if len(files) == 0 {
+		return nil
+	}
+	// The old record does not list them, so a kill from here on must lead to a rebuild.
+	if err := os.RemoveAll(s.work.record()); err != nil {
+		return err
+	}
+	return eachBlob(ctx, s.repo.store, files, func(e entry, _ int64, content io.Reader) error {
+		if _, ok, err := makeFolderBelow(s.work.dir, path.Dir(e.Path)); !ok {
+			return err
+		}
+		mode := fs.FileMode(0o644)
+		if e.Mode == "100755" {
+			mode = 0o755
+		}
+		return createFile(filepath.Join(s.work.dir, e.Path), mode, content)
+	})
+}
+
+// restoreGit replaces the refs of a fresh git folder with the saved ones.
+func (s *Slot) restoreGit(saved savedGit) error {
+	dir, refs := s.work.gitDir(), saved.Refs
+	objects := filepath.Join(s.repo.keptDir(s.run), saved.Objects)
+	for _, name := range regularFiles(objects, "pack") {
+		if err := copyFile(filepath.Join(objects, name), filepath.Join(dir, "objects", name)); err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+	}
+	var packed, log strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(refs.Refs)) {
+		packed.WriteString(refs.Refs[name] + " " + name + "\n")
+	}
+	files := map[string]string{"packed-refs": packed.String(), "HEAD": "ref: " + refs.Head + "\n"}
+	if objectID.MatchString(refs.Head) {
+		files["HEAD"] = refs.Head + "\n"
+	}
+	for _, entry := range refs.Stash {
+		log.WriteString(entry.Line + "\n")
+		files[stashRef], files[stashLog] = entry.ID+"\n", log.String()
+	}
+	return errors.Join(privatefs.RemoveAll(filepath.Join(dir, "refs")), privatefs.Dir(filepath.Join(dir, "refs", "heads")), writeFiles(dir, files))
+}

@@ -1,0 +1,62 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/repo/git"
+)
+
+// Rebase carries the change from base to tree over to onto, and keeps the
+// result for run. Where there are conflicts, merged holds git's markers.
+func (r *Repo) Rebase(ctx context.Context, run string, base Base, tree string, onto Base) (merged string, conflicts []string, err error) {
+	if err := errors.Join(checkRun(run), checkIDs(base.Tree, tree)); err != nil {
+		return "", nil, err
+	}
+	if err := r.fetch(ctx, onto); err != nil {
+		return "", nil, err
+	}
+	return r.merge(ctx, run, base.Tree, tree, onto.Tree)
+}
+
+// merge is Rebase for trees that the store has.
+func (r *Repo) merge(ctx context.Context, run, base, tree, onto string) (merged string, conflicts []string, err error) {
+	// Commits of our own make base the merge base, even if history was rewritten.
+	ancestor, err := writeCommit(ctx, r.store, base, "", 0)
+	if err != nil {
+		return "", nil, err
+	}
+	upstream, err := writeCommit(ctx, r.store, onto, ancestor, 0)
+	if err != nil {
+		return "", nil, err
+	}
+	candidate, err := writeCommit(ctx, r.store, tree, ancestor, 0)
+	if err != nil {
+		return "", nil, err
+	}
+	fields, err := r.store.Fields(ctx, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", upstream, candidate)
+	if conflicted := proc.ExitCode(err) == 1 && len(fields) > 1; err != nil && !conflicted {
+		return "", nil, err
+	}
+	if err := r.keep("runs/"+run, fields[0]); err != nil {
+		return "", nil, err
+	}
+	// The run's last snapshot stands on the old base, so Rescue must not offer it.
+	return fields[0], union(fields[1:]), r.forgetEdits(run)
+}
+
+// writeCommit needs neither the tree nor the parent, if any, to be in reach.
+func writeCommit(ctx context.Context, in git.Runner, tree, parent string, seconds int64) (string, error) {
+	header := "tree " + tree
+	if parent != "" {
+		header += "\nparent " + parent
+	}
+	return writeObject(ctx, in, "commit", fmt.Sprintf("%s\nauthor %s %d +0000\ncommitter %[2]s %[3]d +0000\n\nThe base of this task\n", header, identity, seconds))
+}
+
+func writeObject(ctx context.Context, in git.Runner, kind, text string) (string, error) {
+	return in.Stdin(strings.NewReader(text)).Line(ctx, "hash-object", "-w", "-t", kind, "--stdin")
+}

@@ -1,0 +1,217 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/repo/git"
+)
+
+const (
+	// saveTimeout bounds one snapshot.
+	saveTimeout = 5 * time.Minute
+	// maxDropped bounds Snapshot.Dropped.
+	maxDropped = 200
+)
+
+// A Snapshot is the implementer's work as a full tree.
+type Snapshot struct {
+	Tree string `json:"tree"`
+	// Dropped lists, up to 200, the writes that are not in Tree although no
+	// ignore rule explains it: to excluded paths, submodules and other
+	// worktrees, and under names that git refuses.
+	Dropped []string `json:"dropped,omitempty"`
+	// Asides is all the work that now lies outside Tree.
+	Asides []Aside `json:"asides,omitempty"`
+}
+
+// Snapshot saves the work checkout as a tree, which is kept for the run before
+// it returns. Every process of the implementer must be dead. Since a stop must
+// not lose edits, it goes on when ctx ends, under a time limit of its own.
+// After a fault.SaveFailed the files stay where they are.
+func (s *Slot) Snapshot(ctx context.Context) (Snapshot, error) {
+	if !s.lock.Locked() {
+		return Snapshot{}, errReleased
+	}
+	if s.state.Run != s.run {
+		return Snapshot{}, errors.New("snapshot of a slot that the run has not worked in")
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), saveTimeout)
+	defer cancel()
+	snapshot, err := s.snapshot(ctx)
+	if err != nil {
+		return Snapshot{}, fault.New(fault.SaveFailed, "cannot save the edits of run %s, which stay in %s: %w", s.run, s.work.dir, err).
+			Then("landrail resume %s", s.run)
+	}
+	return snapshot, nil
+}
+
+func (s *Slot) snapshot(ctx context.Context) (Snapshot, error) {
+	if err := s.recoverGitDir(); err != nil {
+		return Snapshot{}, err
+	}
+	saved, dropped, found, err := s.writeTree(ctx)
+	if err != nil {
+		return Snapshot{}, err
+	}
+	if err := s.repo.keep("runs/"+s.run, saved.Full); err != nil {
+		return Snapshot{}, err
+	}
+	snapshot := Snapshot{Tree: saved.Full, Dropped: dropped}
+	if snapshot.Asides, err = s.setAside(ctx, saved.Visible, found); err != nil {
+		return Snapshot{}, err
+	}
+	if saved.Full == s.state.Given.Full && len(dropped)+len(snapshot.Asides) == 0 {
+		err = s.repo.forgetEdits(s.run)
+	} else {
+		err = save(s.repo.editsFile(s.run), snapshot)
+	}
+	if err != nil {
+		return Snapshot{}, err
+	}
+	next := s.state
+	next.Saved, next.Unsaved = saved, false
+	if err := save(s.work.record(), next); err != nil {
+		return Snapshot{}, err
+	}
+	if s.state = next; s.survey.Shape.bare() { // or else the files may hold what the tree does not
+		s.splits[saved.Full] = saved
+	}
+	return snapshot, nil
+}
+
+// writeTree makes a tree of the work checkout. It writes no record but the checkout's own.
+func (s *Slot) writeTree(ctx context.Context) (saved split, dropped []string, found *scan, err error) {
+	// The index is only a cache, and a power cut can tear it.
+	intact := s.work.intact()
+	if intact {
+		found, err = s.stage(ctx)
+	}
+	if !intact || err != nil {
+		if err := s.work.reindex(ctx, s.state.Given.Visible); err != nil {
+			return split{}, nil, nil, err
+		}
+		if found, err = s.stage(ctx); err != nil {
+			return split{}, nil, nil, err
+		}
+	}
+	saved = s.state.Given
+	if saved.Visible, err = s.work.git.Line(ctx, "write-tree"); err != nil {
+		return split{}, nil, nil, err
+	}
+	if saved.Visible != s.state.Given.Visible {
+		saved.Full, dropped, err = s.dresser().restore(ctx, s.state.Given, saved.Visible)
+	}
+	dropped = union(s.state.Left.Dropped, dropped)
+	return saved, slices.Clone(dropped[:min(len(dropped), maxDropped)]), found, err
+}
+
+// scanWithForced scans the checkout, and lets in the ignored files that were moved there or added to git.
+func (s *Slot) scanWithForced(ctx context.Context) (*scan, error) {
+	found, err := s.scan(ctx, s.state.Left.Forced)
+	if err != nil || len(found.ignored) == 0 {
+		return found, err
+	}
+	ignored := found.ignoredFiles()
+	added, err := s.addedToGit(ctx, ignored)
+	if err != nil {
+		return nil, err
+	}
+	moved, err := s.moves(ctx, ignored)
+	if err != nil || len(added)+len(moved) == 0 {
+		return found, err
+	}
+	// Once the index has lost the old paths, nothing else tells of a move.
+	s.state.Unsaved, s.state.Left.Forced = true, union(s.state.Left.Forced, added, moved)
+	if err := save(s.work.record(), s.state); err != nil {
+		return nil, err
+	}
+	return s.scan(ctx, s.state.Left.Forced)
+}
+
+// stage brings the index to the files. Git is only ever handed the paths of
+// regular files and symlinks, so it enters no repository that an agent made.
+func (s *Slot) stage(ctx context.Context) (*scan, error) {
+	if err := s.work.unlock(); err != nil {
+		return nil, err
+	}
+	found, err := s.scanWithForced(ctx)
+	if err != nil {
+		return nil, err
+	}
+	touched, err := s.findTouched(ctx, found)
+	if err != nil {
+		return nil, err
+	}
+	// Once the index has them, nothing else tells which files were touched.
+	left := &s.state.Left
+	left.Litter, left.Touched, left.Dropped = found.litter, union(left.Touched, touched), union(left.Dropped, found.dropped)
+	s.state.Unsaved = true
+	if err := save(s.work.record(), s.state); err != nil {
+		return nil, err
+	}
+	return found, s.updateIndex(ctx, touched, "--add", "--replace")
+}
+
+// findTouched takes the deleted files out of the index, and lists those that it has yet to read.
+func (s *Slot) findTouched(ctx context.Context, found *scan) ([]string, error) {
+	if err := s.updateIndex(ctx, found.deleted, "--force-remove"); err != nil {
+		return nil, err
+	}
+	modified, err := s.work.git.Fields(ctx, "diff-files", "-z", "--name-only", "--ignore-submodules=all")
+	if err != nil {
+		return nil, err
+	}
+	touched := union(modified, found.added)
+	for _, name := range touched {
+		if err := makeReadable(filepath.Join(s.work.dir, name)); err != nil {
+			return nil, err
+		}
+	}
+	return touched, nil
+}
+
+// treeOfFolder returns the visible tree of another checkout, which the implementer made.
+func (s *Slot) treeOfFolder(ctx context.Context, dir string) (tree string, err error) {
+	err = s.repo.inScratch(func(scratch string) error {
+		other := *s
+		other.work = checkout{dir: dir, git: s.work.git.In(dir).Env("GIT_WORK_TREE="+dir, "GIT_INDEX_FILE="+filepath.Join(scratch, "index"))}
+		if err := other.work.git.Run(ctx, "read-tree", s.state.Given.Visible); err != nil {
+			return err
+		}
+		found, err := other.scan(ctx, nil)
+		if err != nil {
+			return err
+		}
+		touched, err := other.findTouched(ctx, found)
+		if err != nil {
+			return err
+		}
+		if err := other.updateIndex(ctx, touched, "--add", "--replace"); err != nil {
+			return err
+		}
+		tree, err = other.work.git.Line(ctx, "write-tree")
+		return err
+	})
+	return tree, err
+}
+
+func (s *Slot) updateIndex(ctx context.Context, names []string, flags ...string) error {
+	if len(names) == 0 {
+		return nil
+	}
+	return s.work.git.Stdin(git.Terminated(names, "\x00")).Run(ctx, slices.Concat([]string{"update-index"}, flags, []string{"-z", "--stdin"})...)
+}
+
+func makeReadable(file string) error {
+	info, err := os.Lstat(file)
+	if err != nil || !info.Mode().IsRegular() || info.Mode()&0o400 != 0 {
+		return err
+	}
+	return os.Chmod(file, info.Mode()|0o400)
+}

@@ -1,0 +1,155 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/repo/exclude"
+)
+
+// A View says what of a repository a sandbox gets to see.
+type View struct {
+	Rules        []string `json:"rules,omitempty"`        // the user's exclusions, as gitignore lines
+	Dependencies []string `json:"dependencies,omitempty"` // untracked folders to provide from the user's checkout
+	ChecksRead   []string `json:"checks_read,omitempty"`  // globs of committed, excluded files that checks get
+	History      bool     `json:"history,omitempty"`      // the sandbox's git has every commit, and the excluded files in them
+}
+
+// A split is a full tree taken apart.
+type split struct {
+	Full    string
+	Visible string   // Full less Hidden, as a checkout holds it
+	Hidden  []entry  // the excluded files
+	Filled  []string // the submodules whose files are in Visible
+}
+
+// surveyFormat changes with the fields of survey.
+const surveyFormat = "3"
+
+// A survey is what one pass over a base found, cached per base and view.
+type survey struct {
+	Base         split
+	Dependencies []string // the view's, less those that are tracked, excluded or inside another
+	Tag          string
+	Shape        shape
+	Top          []string // the names in the root folder, which spare ReadFile most processes
+}
+
+// Import copies the base's tree into the store, where the user's gc cannot
+// reach it, and returns the paths in it that view excludes.
+func (r *Repo) Import(ctx context.Context, base Base, view View) (excluded []string, err error) {
+	found, err := r.survey(ctx, base, view)
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range found.Base.Hidden {
+		excluded = append(excluded, e.Path)
+	}
+	// A commit can gain a tag after its survey, or be pruned and have no answer.
+	if tag, err := r.nearestTag(ctx, base.Commit); err == nil && tag != found.Tag {
+		found.Tag = tag
+		return excluded, save(r.surveyFile(base, view), found)
+	}
+	return excluded, ctx.Err()
+}
+
+func (r *Repo) surveyFile(base Base, view View) string {
+	return filepath.Join(r.dir, "surveys", digest(surveyFormat, r.root, base.Commit, base.Tree, base.Conversion, exclude.Builtins(), view.Rules, view.Dependencies))
+}
+
+func (r *Repo) survey(ctx context.Context, base Base, view View) (survey, error) {
+	if err := r.fetch(ctx, base); err != nil {
+		return survey{}, err
+	}
+	file := r.surveyFile(base, view)
+	found, err := load[survey](file)
+	if err == nil && found.Base.Full != "" {
+		return found, nil
+	}
+	rules := exclude.New(view.Rules)
+	found, derived := r.resurvey(ctx, base.Tree, view, rules)
+	if !derived {
+		if found, err = r.surveyWhole(ctx, base.Tree, view, rules); err != nil {
+			return survey{}, err
+		}
+	}
+	if found.Base.Visible, err = r.without(ctx, base.Tree, found.Base.Hidden); err != nil {
+		return survey{}, err
+	}
+	if err := (dresser{Repo: r, shape: &found.Shape, rules: rules}).dressBase(ctx, base, &found.Base); err != nil {
+		return survey{}, err
+	}
+	return found, errors.Join(save(file, found), save(r.latestSurveyFile(view), found))
+}
+
+func (r *Repo) surveyWhole(ctx context.Context, tree string, view View, rules exclude.Rules) (found survey, err error) {
+	found.Base.Full = tree
+	if found.Dependencies, err = dependencyFolders(view.Dependencies, rules); err != nil {
+		return survey{}, err
+	}
+	err = r.store.Each(ctx, func(line string) {
+		header, name, _ := strings.Cut(line, "\t")
+		if top, _, _ := strings.Cut(name, "/"); len(found.Top) == 0 || found.Top[len(found.Top)-1] != top {
+			found.Top = append(found.Top, top)
+		}
+		found.Shape.note(header, name)
+		if rules.Excludes(name, strings.HasPrefix(header, modeGitlink)) {
+			fields := strings.Fields(header) // mode type id
+			found.Base.Hidden = append(found.Base.Hidden, entry{name, fields[0], fields[2]})
+		}
+		found.Dependencies = slices.DeleteFunc(found.Dependencies, func(dir string) bool { return under(dir, name) || under(name, dir) })
+	}, "ls-tree", "-r", "-z", tree)
+	found.Dependencies = outermost(found.Dependencies)
+	if nested := committedCheckouts(found.Base.Hidden); err == nil && len(nested) > 0 {
+		found.Base.Hidden, err = r.hideFolders(ctx, tree, nested, found.Base.Hidden)
+	}
+	return found, err
+}
+
+// dependencyFolders cleans the declared names and leaves out the excluded ones.
+func dependencyFolders(declared []string, rules exclude.Rules) ([]string, error) {
+	var folders []string
+	for _, name := range declared {
+		dir := path.Clean(name)
+		if !fs.ValidPath(dir) || dir == "." || slices.ContainsFunc(strings.Split(dir, "/"), reserved) {
+			return nil, fault.New(fault.InvalidConfig, "the dependency folder %q is not a folder of the repository", name).
+				Then("correct `dependencies` in .landrail/config.yaml")
+		}
+		if !rules.Excludes(dir, true) {
+			folders = append(folders, dir)
+		}
+	}
+	return union(folders), nil
+}
+
+func outermost(folders []string) []string {
+	return slices.DeleteFunc(slices.Clone(folders), func(dir string) bool {
+		return slices.ContainsFunc(folders, func(other string) bool { return other != dir && under(other, dir) })
+	})
+}
+
+// split takes tree apart, at a cost that follows its difference from the base.
+func (s *Slot) split(ctx context.Context, tree string) (split, error) {
+	if known, ok := s.splits[tree]; ok {
+		return known, nil
+	}
+	if err := checkIDs(tree); err != nil {
+		return split{}, err
+	}
+	parts := split{Full: tree}
+	var err error
+	if parts.Hidden, _, err = s.repo.hiddenIn(ctx, tree, s.survey.Base, s.rules); err != nil {
+		return split{}, err
+	}
+	if err := s.show(ctx, &parts); err != nil {
+		return split{}, err
+	}
+	s.splits[tree] = parts
+	return parts, nil
+}

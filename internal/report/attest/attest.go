@@ -1,0 +1,146 @@
+// Package attest draws from a run's record what its evidence states. It signs nothing.
+package attest
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/landrail/landrail/internal/base/redact"
+	"github.com/landrail/landrail/internal/engine"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/store/evidence"
+)
+
+// Run describes a run whose landing has begun. A text that the redactor would change is left out.
+func Run(ctx context.Context, runs *engine.Engine, state run.State, redactor *redact.Redactor) (record evidence.Run, err error) {
+	w := witness{runs, state, redactor}
+	record = w.outline()
+	if record.Calls, record.Decisions, err = w.history(ctx); err != nil {
+		return record, err
+	}
+	record.Team, err = w.signedSteps(ctx)
+	return record, err
+}
+
+// A witness reads one run.
+type witness struct {
+	engine   *engine.Engine
+	state    run.State
+	redactor *redact.Redactor
+}
+
+// portable is text if it may leave the machine, and else "".
+func (w witness) portable(text string) string {
+	if w.redactor.String(text) != text {
+		return ""
+	}
+	return evidence.Portable(text)
+}
+
+// outline copies field by field, since the run's own types are full of paths.
+func (w witness) outline() evidence.Run {
+	state := w.state
+	terms := state.Terms
+	record := evidence.Run{
+		Run: state.Run, GoalDigest: textDigest(terms.Goal), Commit: state.Landing.Commit,
+		Base:  evidence.Base{Commit: terms.Base.Commit, Tree: terms.Base.Tree, Dirty: terms.Base.Dirty},
+		Trees: evidence.Trees{Accepted: state.Acceptance.Tree, Landed: state.Landing.Tree},
+		View: evidence.View{
+			Excluded:      append([]string{}, state.Excluded[:min(len(state.Excluded), evidence.MaxExcluded)]...),
+			ExcludedCount: len(state.Excluded), ChecksRead: terms.View.ChecksRead, History: terms.View.History,
+		},
+		Sandbox: evidence.Sandbox{Backend: terms.Sandbox, Permissions: terms.Posture.Permissions, Approval: terms.Posture.Approval, InPlace: terms.InPlace},
+		Checks:  []evidence.Check{}, Flags: []string{},
+	}
+	checked := state.Checks()
+	if merge := state.Rebased; merge != nil && merge.Candidate.Tree == state.Landing.Tree && state.Landing.Tree != state.Acceptance.Tree {
+		record.Rebase = &evidence.Base{Commit: merge.Onto.Commit, Tree: merge.Onto.Tree, Dirty: merge.Onto.Dirty}
+		checked = &run.Checked{Tree: merge.Candidate.Tree, Results: merge.Results}
+	}
+	if checked != nil {
+		for i, result := range checked.Results[:min(len(checked.Results), len(terms.Checks))] {
+			check := terms.Checks[i]
+			record.Checks = append(record.Checks, evidence.Check{
+				Name: w.portable(check.Name), Command: w.portable(check.Run), CommandDigest: textDigest(check.Run), BrowserDigest: check.Browser.Digest(),
+				Result: string(result.Result), Base: string(state.BaseResult(i)), LogDigest: logDigest(result.Log),
+			})
+			if result.Result != run.Skipped && check.Hook == "" {
+				record.Trees.Tested = checked.Tree
+			}
+		}
+	}
+	if review := state.Review(); review != nil {
+		blockers := len(review.Blockers())
+		record.Trees.Reviewed = review.Tree
+		record.Review = evidence.Review{
+			Agent: review.Agent, Verdict: review.Verdict.Verdict, Independent: review.Independent,
+			Blockers: blockers, Notes: len(review.Findings) - blockers,
+		}
+	}
+	for _, flag := range state.Flags() {
+		record.Flags = append(record.Flags, flag.Code)
+	}
+	return record
+}
+
+// history lists the run's calls and decisions, in order.
+func (w witness) history(ctx context.Context) (calls []evidence.Call, decisions []evidence.Decision, err error) {
+	var before run.State
+	err = w.engine.Replay(ctx, w.state.Run, func(at time.Time, event run.Event, state run.State) {
+		decision := evidence.Decision{At: at.UTC()}
+		switch event := event.(type) {
+		case run.Began:
+			if role := event.Step.Role(); role != "" {
+				profile := state.Terms.Cast.Member(event.Step.Agent).Profile
+				calls = append(calls, evidence.Call{
+					Role: string(role), Agent: profile.Name, Adapter: profile.Adapter, Vendor: w.portable(profile.Vendor), ProfileDigest: profile.Digest(),
+				})
+			} else if event.Step.Kind == run.Edit {
+				decision.Kind, decision.Tree = "edited", event.Step.Tree
+			}
+		case run.Called:
+			if len(calls) > 0 {
+				call := &calls[len(calls)-1]
+				call.Model, call.TranscriptDigest = w.portable(event.Outcome.Model), logDigest(event.Transcript)
+			}
+		case run.Decided:
+			if decision.Kind, decision.ByPolicy = event.Choice, event.ByPolicy; event.To != nil {
+				decision.Choice = event.To.Profile.Name
+			}
+		case run.Resumed:
+			decision.Kind = "resumed"
+		case run.Revised:
+			decision.Kind, decision.Tree, decision.TextDigest = "revised", before.Candidate.Tree, textDigest(event.Note)
+		case run.Accepted:
+			if decision.Kind, decision.Tree = "accepted", event.Tree; event.Waiver != "" {
+				decision.Kind, decision.TextDigest = evidence.Waived, textDigest(event.Waiver)
+			}
+		case run.Landing:
+			decision.Kind, decision.Tree = "land", event.Tree
+		}
+		if before = state; decision.Kind != "" {
+			decisions = append(decisions, decision)
+		}
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	questions, err := w.engine.Journal.Questions(ctx, w.state.Run)
+	for _, q := range questions {
+		if q.Answer != "" {
+			decisions = append(decisions, evidence.Decision{At: q.Closed.UTC(), Kind: "answered", Choice: w.portable(q.Answer), TextDigest: textDigest(q.Subject)})
+		}
+	}
+	slices.SortStableFunc(decisions, func(a, b evidence.Decision) int { return a.At.Compare(b.At) })
+	return calls, decisions, err
+}
+
+func textDigest(text string) string { return evidence.Digest([]byte(text)) }
+
+func logDigest(log run.Log) string {
+	if log.SHA256 == "" {
+		return ""
+	}
+	return "sha256:" + log.SHA256
+}

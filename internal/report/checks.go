@@ -1,0 +1,93 @@
+package report
+
+import (
+	"path/filepath"
+
+	"github.com/landrail/landrail/internal/check/diagnose"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/run/step"
+	"github.com/landrail/landrail/internal/store/vault"
+)
+
+// outputShown bounds each check's output in Outputs, in bytes.
+const outputShown = 256 << 10
+
+// Files reads what runs keep beside the journal. Neither function is called for a run that has not started.
+type Files struct {
+	Dir   func(run string) string
+	Vault func() (*vault.Vault, error)
+}
+
+// A CheckOutput is what one check last printed.
+type CheckOutput struct {
+	Check
+	// Text is the output, or the reason why it cannot be read.
+	Text string
+	// OnBase means that the check has not run on the candidate, so Text is from the base.
+	OnBase bool
+}
+
+// OutputExcerpt bounds a red check's output in a report, in bytes.
+const OutputExcerpt = 3 << 10
+
+func (f Files) checks(s run.State) []Check {
+	reports := make([]Check, len(s.Terms.Checks))
+	for i, check := range s.Terms.Checks {
+		report := Check{Name: check.Name, Command: check.Run, Result: notRun, Base: notRun}
+		var telling run.CheckResult
+		if s.Baseline != nil {
+			report.BaseCached = s.Baseline.Cached
+			if report.Base = s.BaseResult(i); report.Base.Red() {
+				base := s.Baseline.Results[i]
+				if report.Withheld = base.Withheld; base.Result == run.NotStarted || diagnose.Caused(base.Withheld) {
+					telling = base
+				}
+			}
+		}
+		if checks := s.Checks(); checks != nil {
+			telling, report.Result = checks.Results[i], checks.Results[i].Result
+			report.Screenshots = f.screenshots(s.Run, telling)
+			if telling.Unrun != "" || telling.Result == run.Passed {
+				report.Withheld = telling.Withheld
+			}
+		}
+		if (telling.Result.Red() || telling.Unrun != "") && telling.Log.Name != "" {
+			report.Output, _ = step.Excerpt(f.Dir(s.Run), telling.Log, OutputExcerpt, f.Vault) // a lost log must not hide the run
+		}
+		reports[i] = report
+	}
+	return reports
+}
+
+func (f Files) screenshots(run string, result run.CheckResult) (shots []Screenshot) {
+	for _, shot := range result.Screenshots {
+		shots = append(shots, Screenshot{shot.Scenario, filepath.Join(f.Dir(run), filepath.Base(shot.Name)), shot.SHA256})
+	}
+	return shots
+}
+
+// Outputs returns the output of each of a run's checks, passed ones too.
+func (f Files) Outputs(state run.State) (outputs []CheckOutput) {
+	for i, report := range f.checks(state) {
+		output := CheckOutput{Check: report}
+		var log run.Log
+		if checks := state.Checks(); checks != nil {
+			log = checks.Results[i].Log
+		} else if base := state.Baseline; base != nil && !base.Cached && i < len(base.Results) {
+			log, output.OnBase = base.Results[i].Log, true
+		}
+		if log.Name != "" {
+			var err error
+			if output.Text, err = step.Excerpt(f.Dir(state.Run), log, outputShown, f.Vault); err != nil {
+				output.Text = "[landrail cannot read the output: " + err.Error() + "]"
+			}
+		}
+		outputs = append(outputs, output)
+	}
+	return outputs
+}
+
+// Screenshot returns the PNG, after checking its digest and unsealing it.
+func (f Files) Screenshot(shot Screenshot) ([]byte, error) {
+	return step.ReadScreenshot(filepath.Dir(shot.Path), run.Log{Name: filepath.Base(shot.Path), SHA256: shot.SHA256}, f.Vault)
+}

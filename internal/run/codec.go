@@ -1,0 +1,39 @@
+package run
+
+import "github.com/landrail/landrail/internal/base/codec"
+
+// kinds gives each event its stored name.
+var kinds = codec.Kinds[Event]{
+	"run.started":    Started{},
+	"run.began":      Began{},
+	"run.prepared":   Prepared{},
+	"run.checked":    Checked{},
+	"run.called":     Called{},
+	"run.saved":      Saved{},
+	"run.waited":     Waited{},
+	"run.decided":    Decided{},
+	"run.answered":   Answered{},
+	"run.mirrored":   Mirrored{},
+	"run.halted":     Halted{},
+	"run.dequeued":   Dequeued{},
+	"run.resumed":    Resumed{},
+	"run.revised":    Revised{},
+	"run.accepted":   Accepted{},
+	"run.rejected":   Rejected{},
+	"run.restored":   Restored{},
+	"run.reinstated": Reinstated{},
+	"run.reverted":   Reverted{},
+	"run.rebased":    Rebased{},
+	"run.landing":    Landing{},
+	"run.landed":     Landed{},
+	"run.abandoned":  Abandoned{},
+	"run.pushed":     Pushed{},
+	"run.proposed":   Proposed{},
+	"run.refused":    Refused{},
+}
+
+// Encode returns an event's stored name and body.
+func Encode(event Event) (kind string, body []byte, err error) { return kinds.Encode(event) }
+
+// Decode reverses Encode.
+func Decode(kind string, body []byte) (Event, error) { return kinds.Decode(kind, body) }

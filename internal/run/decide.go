@@ -1,0 +1,107 @@
+package run
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/config"
+)
+
+// A Choice is one answer to a run that waits.
+type Choice = string
+
+// The choices after a failed call, and those on a plan.
+const (
+	Switch Choice = "switch"
+	Retry  Choice = "retry"
+
+	Approve  Choice = "approve"
+	EditPlan Choice = "edit"
+
+	Abort Choice = "abort"
+)
+
+// Decided answers a failed call or a plan.
+type Decided struct {
+	Choice Choice `json:"choice"`
+	// ByPolicy means that the user's configuration decided, and no person.
+	ByPolicy bool        `json:"by_policy,omitempty"`
+	To       *Member     `json:"to,omitempty"`   // for Switch
+	Plan     *agent.Plan `json:"plan,omitempty"` // for EditPlan
+}
+
+// Choices lists what a person can decide now.
+func (s State) Choices() []Choice {
+	switch {
+	case s.Fault == nil || s.Unsaved():
+		return nil
+	case s.Failure != nil && s.Substitute() != "":
+		return []Choice{Switch, Retry, Abort}
+	case s.Failure != nil:
+		return []Choice{Retry, Abort}
+	case s.Plan.Blocked():
+		return []Choice{EditPlan, Abort}
+	case s.Fault.Code == fault.PlanApproval:
+		return []Choice{Approve, EditPlan, Abort}
+	}
+	return nil
+}
+
+// MayDecide refuses a choice that is not open. A switch to an agent that the
+// person names needs no substitute in the cast.
+func (s State) MayDecide(choice Choice, agentNamed bool) error {
+	switch choices := s.Choices(); {
+	case len(choices) == 0 && s.asking:
+		return fault.New(fault.WrongState, "run %s waits for an answer in words", s.Run).Then("landrail mail answer %s TEXT", s.Run)
+	case len(choices) == 0:
+		return fault.New(fault.WrongState, "run %s is %s, and has nothing to decide", s.Run, s.Status).Then("landrail status %s", s.Run)
+	case slices.Contains(choices, choice), choice == Switch && s.Failure != nil && agentNamed:
+		return nil
+	case choice == Switch && s.Failure != nil:
+		return fault.New(fault.WrongState, "no other agent is left as %s of run %s", s.Failure.Step.Role(), s.Run).
+			Then("landrail decide %s switch --agent NAME", s.Run)
+	default:
+		return fault.New(fault.Usage, "the choices for run %s are %s", s.Run, strings.Join(choices, ", ")).Then("landrail decide %s %s", s.Run, choices[0])
+	}
+}
+
+func (s State) admitDecision(e Decided) error {
+	switch {
+	case (e.Choice == Switch) != (e.To != nil), (e.Choice == EditPlan) != (e.Plan != nil):
+		return outOfOrder(e)
+	case e.ByPolicy:
+		if s.Status != StatusRunning || s.Failure == nil || s.policy() != config.Auto || e.To == nil || e.To.Profile.Name != s.Substitute() {
+			return outOfOrder(e)
+		}
+		return nil
+	}
+	if err := s.MayDecide(e.Choice, true); err != nil {
+		return err
+	}
+	if e.Choice == EditPlan && s.Plan.Blocked() && e.Plan.Equal(s.Plan.Plan) {
+		return fault.New(fault.PlanBlocked, "the plan is unchanged, so the advisor's block stands").Then("landrail decide %s edit", s.Run)
+	}
+	return nil
+}
+
+func (e Decided) fold(s *State) {
+	switch e.Choice {
+	case Abort:
+		s.Status, s.Fault = StatusStopped, &fault.Error{Code: s.Fault.Code, Message: "you ended it: " + s.Fault.Message, Next: "landrail resume " + s.Run}
+		return
+	case Switch:
+		s.substitute(*e.To)
+	case Approve, EditPlan:
+		plan := *s.Plan
+		if plan.Approved = true; e.Plan != nil {
+			plan.Plan, plan.Edited = *e.Plan, true
+		}
+		if plan.Blocked() { // the advisor has the last word on the new plan too
+			s.Superseded, plan.Advice = s.Plan, nil
+		}
+		s.Plan = &plan
+	}
+	s.Status, s.Fault, s.Failure, s.BackOffs = StatusRunning, nil, nil, 0
+}

@@ -1,0 +1,78 @@
+package prompt
+
+import (
+	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/run"
+)
+
+// Data is what a template can use. Users' templates name these fields, so a
+// released one stays.
+type Data struct {
+	Goal         string
+	Notes        []string // the person's revisions, oldest first
+	Instructions []File   // from the base
+	Scope        []string
+	Checks       []Check
+	Failed       []Check // with their output
+	Blockers     []agent.Finding
+	Plan         string          // as an outline
+	Advice       []agent.Finding // the advisor's notes on it
+	Unusable     string          // what was wrong with the previous answer
+
+	// For whoever answers or implements as a named agent.
+	Named run.Named
+
+	Memories  []string       // approved facts about the repository
+	Mail      []string       // from the person, oldest first
+	Exchanges []run.Exchange // the run's questions, with their answers
+	MayAsk    bool           // the call is offered ask_operator
+
+	// For the planner and the advisor: the plan that this one replaces.
+	EarlierPlan string
+
+	// For the implementer.
+	Revised   bool
+	CutOff    bool
+	Refusal   string
+	Conflicts []string
+	Ignored   []string // new source files that an ignore rule keeps out of the change
+
+	// For the reviewer.
+	Summary  string
+	Files    []workspace.Change
+	Flags    []run.Flag
+	Diff     string
+	DiffFile string          // where the whole diff is, when Diff is cut
+	Noted    []agent.Finding // by earlier reviews
+	ByPerson bool            // the change is the person's own
+	// Screenshots names the scenario of each attached image. Unshown counts those that are not attached.
+	Screenshots []string
+	Unshown     int
+}
+
+// A File is a text file of the repository.
+type File struct{ Path, Text string }
+
+// A Check is one of the run's checks, with its result where there is one.
+type Check struct {
+	Command, Dir string
+	Result       run.Result
+	Exit         int
+	RedOnBase    bool
+	Output       string
+	Scenarios    []string // of a browser check, a line each
+}
+
+// everything takes a template down its optional branches, so that a wrong
+// field name in one of them is found early.
+var everything = Data{
+	Notes: []string{""}, Instructions: []File{{}}, Scope: []string{""},
+	Checks: []Check{{Dir: ".", RedOnBase: true, Scenarios: []string{""}}}, Failed: []Check{{RedOnBase: true}}, Blockers: []agent.Finding{{}},
+	Plan: "-", Advice: []agent.Finding{{}}, EarlierPlan: "-", Noted: []agent.Finding{{}},
+	Named:    run.Named{Name: "-"},
+	Memories: []string{""}, Mail: []string{""}, Exchanges: []run.Exchange{{Answer: "-"}}, MayAsk: true,
+	Revised: true, CutOff: true, Refusal: "-", Conflicts: []string{""}, Ignored: []string{""},
+	Summary: "-", Files: []workspace.Change{{}}, Flags: []run.Flag{{}}, DiffFile: "-", Unusable: "-",
+	Screenshots: []string{""}, Unshown: 1,
+}

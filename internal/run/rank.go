@@ -1,0 +1,136 @@
+package run
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+)
+
+// A Place is a rival and the reason for its rank.
+type Place struct {
+	State
+	Why string
+}
+
+// A criterion scores a rival. Lower is better.
+type criterion struct {
+	name  string
+	score func(State) int
+	// words name the scores, where they are not counts.
+	words []string
+}
+
+// criteria rank a race: the first on which two rivals differ decides. No rival
+// gains by having skipped a check or the review.
+var criteria = []criterion{
+	{"standing", State.readiness, []string{"accepted", "ready", "needs a waiver", "at work", "cannot be accepted", "no change", "rejected"}},
+	{"checks not passed", State.checksNotPassed, nil},
+	{"review", State.reviewGrade, []string{"an independent pass", "a pass that is not independent", "blocked", "none"}},
+	{"blockers", func(s State) int { return s.findings(true) }, nil},
+	{"flags on the tests", func(s State) int { return s.flagCount(true) }, nil},
+	{"other flags", func(s State) int { return s.flagCount(false) }, nil},
+	{"new tests", State.proofGrade, []string{"fail on the base", "do not build on the base", "none that show anything"}},
+	{"review notes", func(s State) int { return s.findings(false) }, nil},
+	{"changed lines", State.changedLines, nil},
+	{"calls", func(s State) int { return s.Spend.Calls }, nil},
+}
+
+// Ranked returns the rivals, best first. Those that tie stay in the order of their naming.
+func (f Field) Ranked() []Place {
+	places := make([]Place, len(f))
+	for i, s := range f {
+		places[i].State = s
+	}
+	slices.SortStableFunc(places, func(a, b Place) int {
+		if c := deciding(a.State, b.State); c != nil {
+			return c.score(a.State) - c.score(b.State)
+		}
+		return 0
+	})
+	for i := 1; i < len(places); i++ {
+		places[i].Why = explain("behind", places[i].State, places[i-1].State)
+	}
+	if len(places) > 1 {
+		places[0].Why = explain("ahead of", places[0].State, places[1].State)
+	}
+	return places
+}
+
+// deciding returns the first criterion that tells two rivals apart, or nil.
+func deciding(a, b State) *criterion {
+	if i := slices.IndexFunc(criteria, func(c criterion) bool { return c.score(a) != c.score(b) }); i >= 0 {
+		return &criteria[i]
+	}
+	return nil
+}
+
+func explain(relation string, s, other State) string {
+	c := deciding(s, other)
+	if c == nil {
+		return fmt.Sprintf("level with #%s, so in the order named", other.Run)
+	}
+	word := func(s State) string {
+		if c.words == nil {
+			return strconv.Itoa(c.score(s))
+		}
+		return c.words[c.score(s)]
+	}
+	return fmt.Sprintf("%s #%s on %s: %s against %s", relation, other.Run, c.name, word(s), word(other))
+}
+
+// firstTrue grades by the first condition that holds, and gives the last grade if none does.
+func firstTrue(conditions ...bool) int { return slices.Index(append(conditions, true), true) }
+
+func (s State) readiness() int {
+	open := s.Status != StatusRejected
+	halted := open && !s.Status.AtWork()
+	return firstTrue(s.Status == StatusAccepted || s.Status == StatusLanded, s.Status == StatusReady,
+		halted && s.Obstacle(true) == nil, s.Status.AtWork(), open && s.Changed(), open)
+}
+
+func (s State) checksNotPassed() int {
+	if checks := s.Checks(); checks == nil || checks.FailedSetup() != nil {
+		return len(s.Terms.Checks)
+	}
+	regressions, redOnBase := s.RedChecks()
+	return len(regressions) + len(redOnBase)
+}
+
+func (s State) reviewGrade() int {
+	review := s.Review()
+	passed := review != nil && len(review.Blockers()) == 0
+	return firstTrue(passed && review.Independent, passed, review != nil)
+}
+
+func (s State) findings(blocking bool) (n int) {
+	if review := s.Review(); review != nil {
+		for _, finding := range review.Findings {
+			if finding.Blocks() == blocking {
+				n++
+			}
+		}
+	}
+	return n
+}
+
+// flagCount counts the flags that make passing checks mean less, or else the others.
+func (s State) flagCount(onTests bool) (n int) {
+	for _, flag := range s.Flags() {
+		if slices.Contains([]string{"checks_edited", "old_tests_fail", "new_tests_pass_on_base"}, flag.Code) == onTests {
+			n++
+		}
+	}
+	return n
+}
+
+func (s State) proofGrade() int {
+	shown := s.newTests()
+	return firstTrue(shown == proofFailed, shown == proofUnbuilt)
+}
+
+func (s State) changedLines() (n int) {
+	for _, file := range s.Candidate.Files {
+		n += file.Added + file.Removed
+	}
+	return n
+}

@@ -1,0 +1,137 @@
+package step
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/check/toolchain"
+	"github.com/landrail/landrail/internal/config"
+	"github.com/landrail/landrail/internal/run"
+)
+
+// A green baseline is remembered as an empty file, named by all that it depended on.
+const (
+	baselineFormat = "v3"
+	baselineLife   = 24 * time.Hour
+)
+
+// baseline runs the checks on the base, unless they lately passed there.
+func (p *Performer) baseline(ctx context.Context, state run.State) (run.Event, error) {
+	step, start := state.Pending, time.Now()
+	mark, err := p.baselineMark(ctx, state)
+	if err != nil {
+		return nil, err
+	}
+	if mark != "" && !step.Fresh && recent(mark) {
+		if len(state.Terms.Setup) > 0 { // this slot may lack it
+			event, err := p.check(ctx, state, toolchain.Trusted, func(int, config.Check) bool { return false })
+			if checked, _ := event.(run.Checked); err != nil || checked.Unfinished || checked.FailedSetup() != nil {
+				return event, err
+			}
+		}
+		cached := run.Checked{Tree: step.Tree, Took: since(start), Cached: true}
+		for _, check := range state.Terms.Checks {
+			result := run.CheckResult{Command: check.Run, Result: run.Passed}
+			if !onBase(0, check) {
+				result.Result = run.Skipped
+			}
+			cached.Results = append(cached.Results, result)
+		}
+		return cached, nil
+	}
+	event, err := p.check(ctx, state, toolchain.Trusted, onBase)
+	checked, _ := event.(run.Checked)
+	if err != nil || mark == "" || checked.Unfinished {
+		return event, err
+	}
+	if slices.ContainsFunc(checked.Results, func(r run.CheckResult) bool { return r.Result.Red() || len(r.Denied) > 0 }) {
+		return event, os.RemoveAll(mark)
+	}
+	return event, remember(mark)
+}
+
+func recent(mark string) bool {
+	info, err := os.Stat(mark)
+	return err == nil && time.Since(info.ModTime()).Abs() < baselineLife
+}
+
+// remember writes a mark, and clears away those that have expired.
+func remember(mark string) error {
+	dir := filepath.Dir(mark)
+	if err := privatefs.Dir(dir); err != nil {
+		return err
+	}
+	others, _ := os.ReadDir(dir)
+	for _, other := range others {
+		if path := filepath.Join(dir, other.Name()); !recent(path) {
+			_ = os.Remove(path) // another run may have been quicker
+		}
+	}
+	return privatefs.WriteFile(mark, nil)
+}
+
+// baselineMark returns the file that stands for this baseline, or "" if the
+// checks may reach something that its name cannot describe.
+func (p *Performer) baselineMark(ctx context.Context, state run.State) (string, error) {
+	terms, access := state.Terms, state.Terms.Access.For(state.Terms.Checks...)
+	if len(slices.Concat(access.Network.Checks, access.Services, access.Env, access.Read, terms.View.ChecksRead)) > 0 {
+		return "", nil
+	}
+	sum := sha256.New()
+	for _, part := range []any{terms.Base.Tree, terms.Root, terms.Setup, terms.Checks, terms.View, terms.Sandbox} {
+		if err := json.NewEncoder(sum).Encode(part); err != nil {
+			return "", err
+		}
+	}
+	if terms.View.History {
+		fmt.Fprintln(sum, terms.Base.Commit)
+	}
+	if err := p.stampTools(ctx, sum, terms); err != nil {
+		return "", err
+	}
+	return filepath.Join(p.toolchainCache(), "baselines", fmt.Sprintf("%s-%x", baselineFormat, sum.Sum(nil))), nil
+}
+
+// stampTools describes the toolchains and the user's dependency folders.
+func (p *Performer) stampTools(ctx context.Context, sum io.Writer, terms run.Terms) error {
+	toolchains, err := p.discover(ctx, terms)
+	if err != nil {
+		return err
+	}
+	tools, err := toolchains.Provide(toolchain.Reader, toolchain.Caches{})
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(sum, "%q\n", slices.Sorted(slices.Values(tools.Env)))
+	for _, dir := range filepath.SplitList(tools.Env.Get("PATH")) {
+		stamp(sum, dir)
+	}
+	for _, name := range terms.View.Dependencies {
+		dir := filepath.Join(terms.Root, name)
+		stamp(sum, dir)
+		pythons, _ := os.ReadDir(filepath.Join(dir, "lib"))
+		for _, python := range pythons {
+			stamp(sum, filepath.Join(dir, "lib", python.Name(), "site-packages"))
+		}
+	}
+	return nil
+}
+
+// stamp describes a folder's own entries, which installing a program or a package changes.
+func stamp(out io.Writer, dir string) {
+	entries, _ := os.ReadDir(dir) // what we cannot list, a check cannot either
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		if info, err := os.Stat(path); err == nil {
+			fmt.Fprintf(out, "%q %d %d %d\n", path, info.Mode(), info.Size(), info.ModTime().UnixNano())
+		}
+	}
+}

@@ -1,0 +1,142 @@
+package step
+
+import (
+	"context"
+	"errors"
+	"io"
+	"path/filepath"
+	"slices"
+
+	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/base/safetext"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/run/prompt"
+	"github.com/landrail/landrail/internal/sandbox"
+)
+
+// How much of each kind of material goes into a prompt, in bytes.
+const (
+	outputLimit = 96 << 10 // shared by the failing checks
+	diffLimit   = 384 << 10
+)
+
+// diffFile is where a reviewer finds a diff that is too long for its prompt.
+const diffFile = "/run/landrail-review/change.diff"
+
+func (p *Performer) implementerPrompt(ctx context.Context, state run.State) (string, error) {
+	task := state.Pending.Task
+	data, err := p.brief(ctx, state, task.Failed)
+	if err != nil {
+		return "", err
+	}
+	data.CutOff = task.CutOff && state.Candidate.Tree != task.From
+	data.Revised, data.Refusal = task.Reason == run.ForRevision, task.Refusal
+	data.Blockers, data.Conflicts, data.Ignored = task.Blockers, task.Conflicts, task.Ignored
+	name := prompt.Fix
+	if task.From == state.Terms.Base.Tree {
+		name = prompt.Implement
+	}
+	return prompt.Render(name, state.Terms.Prompts, data)
+}
+
+// readerPrompt is for a read-only role. It also returns the mounts that the prompt refers to.
+func (p *Performer) readerPrompt(ctx context.Context, state run.State) (string, []sandbox.Mount, error) {
+	name, simple := map[run.StepKind]string{run.Plan: prompt.Plan, run.Advise: prompt.Advise, run.Answer: prompt.Ask}[state.Pending.Kind]
+	if !simple {
+		return p.reviewerPrompt(ctx, state)
+	}
+	data, err := p.brief(ctx, state, nil)
+	if err != nil {
+		return "", nil, err
+	}
+	data.Summary = state.Summary
+	if old := state.Superseded; old != nil {
+		if data.EarlierPlan = old.String(); old.Advice != nil {
+			data.Blockers = old.Advice.Blockers()
+		}
+	}
+	text, err := prompt.Render(name, state.Terms.Prompts, data)
+	return text, nil, err
+}
+
+func (p *Performer) reviewerPrompt(ctx context.Context, state run.State) (string, []sandbox.Mount, error) {
+	regressions, redOnBase := state.RedChecks()
+	data, err := p.brief(ctx, state, slices.Concat(regressions, redOnBase))
+	if err != nil {
+		return "", nil, err
+	}
+	data.Summary, data.Files, data.Flags = state.Summary, state.Candidate.Files, state.Flags()
+	if n := len(state.Reviews); n > 0 {
+		data.Blockers = state.Reviews[n-1].Blockers()
+	}
+	for _, finding := range state.Findings {
+		if finding.Severity == agent.Note {
+			data.Noted = append(data.Noted, finding.Finding)
+		}
+	}
+	data.ByPerson = state.Terms.Kind == run.KindReview
+	if err := p.describeScreenshots(state, &data); err != nil {
+		return "", nil, err
+	}
+
+	diff, err := p.writeLog(state, diffExt, func(file io.Writer) error {
+		redacted := p.Redactor.Writer(file)
+		visible := safetext.Visible(redacted)
+		return errors.Join(p.Repo.Diff(ctx, visible, state.Terms.Base.Tree, state.Pending.Tree), visible.Close(), redacted.Close())
+	})
+	if err != nil {
+		return "", nil, err
+	}
+	if data.Diff, err = Excerpt(p.Logs, diff, diffLimit, p.Vault); err != nil {
+		return "", nil, err
+	}
+	var mounts []sandbox.Mount
+	if len(data.Diff) > diffLimit {
+		source := filepath.Join(p.Logs, diff.Name)
+		if data.DiffFile = diffFile; sandbox.Unmounted(p.Sandbox) {
+			data.DiffFile = source
+		}
+		mounts = []sandbox.Mount{{Source: source, Target: data.DiffFile}}
+	}
+	text, err := prompt.Render(prompt.Review, state.Terms.Prompts, data)
+	return text, mounts, err
+}
+
+// brief gathers what every role is told, with the output of the failed checks.
+func (p *Performer) brief(ctx context.Context, state run.State, failed []run.CheckResult) (prompt.Data, error) {
+	terms := state.Terms
+	data := prompt.Data{Goal: terms.Goal, Notes: state.Notes, Scope: terms.Scope}
+	if state.Pending.Role() == terms.Kind.MainRole() {
+		data.Named = terms.Named
+	}
+	if n := len(state.Unusable); n > 0 {
+		data.Unusable = state.Unusable[n-1]
+	}
+	if plan := state.Plan; plan != nil {
+		if data.Plan = plan.String(); plan.Advice != nil {
+			data.Advice = plan.Advice.Findings
+		}
+	}
+	for i, check := range terms.Checks {
+		told := prompt.Check{Command: check.Run, Dir: check.Dir, RedOnBase: state.BaseResult(i).Red(), Scenarios: scenariosOf(check)}
+		if checks := state.Checks(); checks != nil {
+			told.Result = checks.Results[i].Result
+		}
+		data.Checks = append(data.Checks, told)
+	}
+	for _, result := range failed {
+		output, err := Excerpt(p.Logs, result.Log, outputLimit/int64(len(failed)), p.Vault)
+		if err != nil {
+			return data, err
+		}
+		redOnBase := slices.ContainsFunc(data.Checks, func(c prompt.Check) bool { return c.Command == result.Command && c.RedOnBase })
+		data.Failed = append(data.Failed,
+			prompt.Check{Command: result.Command, Result: result.Result, Exit: result.Exit, RedOnBase: redOnBase, Output: output})
+	}
+	err := p.addMail(ctx, state, &data)
+	if err != nil {
+		return data, err
+	}
+	data.Instructions, err = p.instructions(ctx, terms)
+	return data, err
+}

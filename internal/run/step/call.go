@@ -1,0 +1,85 @@
+package step
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/check/toolchain"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/sandbox"
+)
+
+// implement calls the implementer, and saves what it left however the call ends.
+func (p *Performer) implement(ctx context.Context, state run.State, record func(run.Event) error) (run.Event, error) {
+	text, err := p.implementerPrompt(ctx, state)
+	if err != nil {
+		return nil, err
+	}
+	place, err := p.place(ctx, state.Run, state.Terms, state.Pending.Tree, toolchain.Implementer)
+	if err != nil {
+		return nil, err
+	}
+	hosts := slices.Concat(state.Terms.Access.Network.Implementer, p.toolchains.Registries(ctx))
+	called, callErr := p.call(ctx, state, text, place, hosts)
+	recordErr := record(called)
+	candidate, err := p.snapshot(ctx, state.Terms)
+	if err := cmp.Or(err, recordErr); err != nil {
+		return nil, err // the step stays open, so a resume rescues the edits
+	}
+	return run.Saved{Candidate: candidate}, callErr
+}
+
+// call makes the pending step's agent call, and keeps its prompt, its activity
+// and its transcript. The event holds what is known even when there is an error.
+func (p *Performer) call(ctx context.Context, state run.State, text string, place sandbox.Spec, hosts []string) (called run.Called, err error) {
+	step, start := state.Pending, time.Now()
+	profile := state.Terms.AsCalled(state.Terms.Cast.Member(step.Agent).Profile, step.Role())
+	p.question = ""
+	defer func() { called.Took, called.Interrupted, called.Question = since(start), err != nil, p.question }()
+
+	call := agent.Call{
+		Profile: profile, Role: step.Role(), Prompt: text, Timeout: time.Duration(step.Timeout),
+		Effort: step.Effort, Ceiling: step.Ceiling, Place: place, Hosts: hosts, Tools: p.tools(state),
+	}
+	shown, _, err := p.shownScreenshots(state)
+	if err != nil {
+		return called, err
+	}
+	for _, shot := range shown {
+		call.Images = append(call.Images, shot.PNG)
+	}
+	done, err := p.addPack(state, &call)
+	defer done()
+	if err != nil {
+		return called, err
+	}
+	call.Prompt = profile.Deliverable(p.Redactor.String(call.Prompt))
+	if _, err := p.writeLog(state, PromptExt, func(w io.Writer) error { _, err := io.WriteString(w, call.Prompt); return err }); err != nil {
+		return called, err
+	}
+	_, err = p.writeLog(state, LogExt, func(log io.Writer) (err error) {
+		fmt.Fprintf(log, "%s as %s\n", step.Agent, step.Role())
+		hold := p.hold(ctx, state, log)
+		called.Transcript, err = p.writeLog(state, TranscriptExt, func(transcript io.Writer) (err error) {
+			call.Transcript, call.Gate, call.Activity = transcript, hold.gate(), hold.activity
+			var waited time.Duration
+			called.Outcome, waited, err = p.callAgent(ctx, state, call)
+			start = start.Add(waited)
+			return err
+		})
+		called.Outcome.Warnings = append(called.Outcome.Warnings, hold.end()...)
+		if failure := called.Outcome.Failure; failure != nil {
+			fmt.Fprintf(log, "failed (%s): %s\n", failure.Class, failure.Message)
+		} else if called.Outcome.Answer != "" {
+			fmt.Fprintf(log, "answer:\n%s\n", called.Outcome.Answer)
+		}
+		return err
+	})
+	p.Secrets.Add(p.Agents.Secrets(profile)...) // the call may have renewed a login
+	return called, err
+}

@@ -1,0 +1,101 @@
+package step
+
+import (
+	"context"
+
+	"github.com/landrail/landrail/internal/check/toolchain"
+	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/run"
+)
+
+// snapshot saves the implementer's checkout. An interrupt does not stop it.
+func (p *Performer) snapshot(ctx context.Context, terms run.Terms) (*run.Candidate, error) {
+	ctx = context.WithoutCancel(ctx)
+	saved, err := p.slot.Snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return p.describe(ctx, terms, saved)
+}
+
+// describe compares a saved tree with the base.
+func (p *Performer) describe(ctx context.Context, terms run.Terms, saved workspace.Snapshot) (*run.Candidate, error) {
+	base := terms.Base
+	candidate := &run.Candidate{Tree: saved.Tree, Dropped: p.redactAll(saved.Dropped)}
+	for _, aside := range saved.Asides {
+		aside.Name, aside.Paths = p.Secrets.String(aside.Name), p.redactAll(aside.Paths)
+		candidate.Asides = append(candidate.Asides, aside)
+	}
+	if saved.Tree == base.Tree {
+		return candidate, nil
+	}
+	var err error
+	if candidate.Files, candidate.Unreadable, err = p.Repo.Compare(ctx, base.Tree, saved.Tree); err != nil {
+		return nil, err
+	}
+	candidate.Unreadable = p.redactAll(candidate.Unreadable)
+	for i, file := range candidate.Files {
+		if clean := p.Secrets.String(file.Path); clean != file.Path {
+			candidate.Files[i].Path, candidate.Secrets = clean, append(candidate.Secrets, clean)
+		}
+	}
+	if candidate.Edits, err = p.edits(ctx, terms, *candidate); err != nil {
+		return nil, err
+	}
+	return candidate, p.findSecrets(ctx, terms, candidate)
+}
+
+func (p *Performer) redactAll(names []string) (redacted []string) {
+	for _, name := range names {
+		redacted = append(redacted, p.Secrets.String(name))
+	}
+	return redacted
+}
+
+// rescue saves what a step left behind when its process was killed.
+func (p *Performer) rescue(ctx context.Context, state run.State) (run.Event, error) {
+	if err := p.Close(); err != nil {
+		return nil, err
+	}
+	if state.Terms.Team != "" && state.Pending.Agent != "" { // the call was on a worker, and any edits here are older
+		return run.Saved{}, nil
+	}
+	saved, found, err := p.Repo.Rescue(ctx, state.Run)
+	if err != nil {
+		return nil, err
+	}
+	if !found {
+		return run.Saved{}, nil
+	}
+	candidate, err := p.describe(ctx, state.Terms, saved)
+	if err != nil {
+		return nil, err
+	}
+	return run.Saved{Candidate: candidate}, nil
+}
+
+// rebase merges the accepted tree onto the moved branch and checks the result.
+func (p *Performer) rebase(ctx context.Context, state run.State) (run.Event, error) {
+	if _, err := p.Repo.Import(ctx, p.Onto, state.Terms.View); err != nil {
+		return nil, err
+	}
+	accepted := state.Pending.Tree
+	merged, conflicts, err := p.Repo.Rebase(ctx, state.Run, state.Terms.Base, accepted, p.Onto)
+	if err != nil {
+		return nil, err
+	}
+	state.Terms.Base = p.Onto
+	candidate, err := p.describe(ctx, state.Terms, workspace.Snapshot{Tree: merged})
+	if err != nil {
+		return nil, err
+	}
+	state.Candidate = *candidate
+	event := run.Rebased{From: accepted, Onto: p.Onto, Candidate: *candidate, Conflicts: conflicts}
+	if len(conflicts) > 0 || len(state.Terms.Checks) == 0 {
+		return event, nil
+	}
+	if event.Results, err = p.runChecks(ctx, state, merged, toolchain.Candidate, touching(candidate.Files)); err != nil {
+		return nil, err
+	}
+	return event, nil
+}

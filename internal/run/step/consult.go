@@ -1,0 +1,76 @@
+package step
+
+import (
+	"context"
+	"errors"
+
+	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/safetext"
+	"github.com/landrail/landrail/internal/check/toolchain"
+	"github.com/landrail/landrail/internal/run"
+)
+
+// consult calls a role on a read-only checkout, and reads its answer.
+func (p *Performer) consult(ctx context.Context, state run.State) (run.Event, error) {
+	place, err := p.place(ctx, state.Run, state.Terms, state.Pending.Tree, toolchain.Reader)
+	if err != nil {
+		return nil, err
+	}
+	text, attached, err := p.readerPrompt(ctx, state)
+	if err != nil {
+		return nil, err
+	}
+	place.Mounts = append(place.Mounts, attached...)
+	called, err := p.call(ctx, state, text, place, nil)
+	if fault.Is(err, fault.RoleViolatedReadOnly) {
+		called.Outcome.Answer, err = "", fault.New(fault.RoleViolatedReadOnly, "%s: %s", state.Pending.Agent, p.redacted(fault.From(err).Message)).
+			Then("landrail resume %s", state.Run)
+	}
+	if err != nil || called.Outcome.Failure != nil || called.Question != "" {
+		return called, err
+	}
+	switch answer := called.Outcome.Answer; {
+	case state.Pending.Kind == run.Plan:
+		called.Plan, err = p.plan(answer)
+	case state.Pending.Kind != run.Answer:
+		called.Verdict, err = p.verdict(answer)
+	case answer == "":
+		err = errors.New("the answer is empty")
+	}
+	if err != nil {
+		called.Unusable = p.redacted(err.Error())
+	}
+	return called, nil
+}
+
+func (p *Performer) plan(answer string) (*agent.Plan, error) {
+	plan, err := agent.ParsePlan(answer)
+	if err != nil {
+		return nil, err
+	}
+	plan.Summary = p.redacted(plan.Summary)
+	for _, list := range [][]string{plan.Steps, plan.Risks} {
+		for i := range list {
+			list[i] = p.redacted(list[i])
+		}
+	}
+	return &plan, nil
+}
+
+func (p *Performer) verdict(answer string) (*agent.Verdict, error) {
+	verdict, err := agent.ParseVerdict(answer)
+	if err != nil {
+		return nil, err
+	}
+	verdict.Summary = p.redacted(verdict.Summary)
+	for i := range verdict.Findings {
+		finding := &verdict.Findings[i]
+		finding.ID, finding.Path, finding.Message = p.redacted(finding.ID), p.redacted(finding.Path), p.redacted(finding.Message)
+	}
+	return &verdict, nil
+}
+
+// redacted guards a text of a parsed answer. The answer was redacted as JSON,
+// whose escapes can hide a secret.
+func (p *Performer) redacted(text string) string { return p.Redactor.String(safetext.Text(text)) }

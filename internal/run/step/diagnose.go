@@ -1,0 +1,286 @@
+package step
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/base/shellscript"
+	"github.com/landrail/landrail/internal/check/diagnose"
+	"github.com/landrail/landrail/internal/check/toolchain"
+	"github.com/landrail/landrail/internal/config"
+	"github.com/landrail/landrail/internal/repo/exclude"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/sandbox"
+)
+
+const (
+	// evidenceLimit is how much of a failure's output, and of each script, is read, in bytes.
+	evidenceLimit = 64 << 10
+	maxHints      = 12
+	maxScripts    = 8
+)
+
+// buildOutputs are ignored folders that a check usually makes itself. The user's
+// stale copy could make a broken build pass, so its absence is never the cause.
+var buildOutputs = []string{"build", "dist", "out", "target", "bin", "obj", "coverage", "tmp", "__pycache__", ".cache", ".next"}
+
+// A diagnosis looks for what the sandbox withheld from one failed command.
+type diagnosis struct {
+	*Performer
+	terms    run.Terms
+	checkout []sandbox.Mount
+	dir      string // the command's working folder
+	command  string
+	result   run.CheckResult
+	// repeatable means that the command may be run again, as an experiment.
+	repeatable bool
+}
+
+// diagnose explains a red check from its log.
+func (p *Performer) diagnose(ctx context.Context, terms run.Terms, checkout []sandbox.Mount, check config.Check, result run.CheckResult, output string) ([]diagnose.Hint, error) {
+	terms.Access = terms.Access.For(check)
+	d := diagnosis{p, terms, checkout, filepath.Join(terms.Root, check.Dir), check.Run, result, check.Hook == "" && result.Result != run.TimedOut}
+	if check.Browser != nil { // a server alone never passes
+		d.command, d.repeatable = check.Browser.Start, false
+	}
+	return d.hints(ctx, strings.TrimPrefix(output, "$ "+check.Run+"\n"))
+}
+
+func (d diagnosis) hints(ctx context.Context, output string) ([]diagnose.Hint, error) {
+	spec, err := d.furnish(ctx, d.terms, d.checkout, toolchain.Candidate)
+	if err != nil {
+		return nil, err
+	}
+	access := d.terms.Access
+	failure := diagnose.Failure{Source: d.source(), Output: output}
+	clues, err := d.files(ctx, spec, failure)
+	if err != nil {
+		return nil, err
+	}
+	if d.repeatable && d.Sandbox.Name() != "none" { // only a sandbox makes a second run harmless
+		if clues, err = d.experiment(ctx, spec, failure, clues); err != nil {
+			return nil, err
+		}
+	}
+	clues = slices.Concat(clues, d.programs(failure), diagnose.Hosts(d.result.Denied),
+		failure.Services(diagnose.Listening, slices.Concat(access.Services, access.Network.Checks)),
+		failure.Variables(d.Env.Without(access.Env...), spec.Env))
+	// What is merely named is worth saying only beside a cause, or when the check said nothing.
+	if strings.TrimSpace(output) != "" && !slices.ContainsFunc(clues, fatal) {
+		clues = slices.DeleteFunc(clues, func(c diagnose.Clue) bool { return c.Weight == diagnose.Named })
+	}
+	clues = slices.DeleteFunc(clues, func(c diagnose.Clue) bool { return d.Redactor.String(c.Subject) != c.Subject })
+	slices.SortStableFunc(clues, func(a, b diagnose.Clue) int { return cmp.Compare(b.Weight, a.Weight) })
+	return diagnose.Advise(clues[:min(len(clues), maxHints)], diagnose.Granted{
+		diagnose.Host: access.Network.Checks, diagnose.Service: access.Services, diagnose.Variable: access.Env,
+		diagnose.Outside: access.Read, diagnose.Folder: d.terms.View.Dependencies, diagnose.Ignored: d.terms.View.ChecksRead,
+	}), nil
+}
+
+func fatal(c diagnose.Clue) bool { return c.Weight == diagnose.Fatal }
+
+// source is the command with the shell scripts that it names, as the sandbox has them.
+func (d diagnosis) source() string {
+	texts := []string{d.command}
+	i := slices.IndexFunc(d.checkout, func(m sandbox.Mount) bool { return m.Target == d.terms.Root })
+	if i < 0 {
+		return d.command
+	}
+	root, err := os.OpenRoot(d.checkout[i].Source)
+	if err != nil {
+		return d.command
+	}
+	defer root.Close()
+	for _, word := range (diagnose.Failure{Source: d.command}).Paths() {
+		name, _ := filepath.Rel(d.terms.Root, filepath.Join(d.dir, word.Text))
+		if info, err := root.Stat(name); err != nil || info.Size() > evidenceLimit || len(texts) > maxScripts {
+			continue
+		}
+		if text, _ := root.ReadFile(name); strings.HasSuffix(name, ".sh") || bytes.HasPrefix(text, []byte("#!")) {
+			texts = append(texts, string(text))
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
+// files finds the paths of a failure that the host has and the sandbox has not.
+func (d diagnosis) files(ctx context.Context, spec sandbox.Spec, failure diagnose.Failure) (clues []diagnose.Clue, err error) {
+	var paths []string
+	weights := map[string]diagnose.Weight{}
+	for _, word := range failure.Paths() {
+		if path := d.onHost(word.Text); path != "" && !slices.Contains(paths, path) {
+			paths, weights[path] = append(paths, path), word.Weight
+		}
+	}
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	var absent strings.Builder
+	spec.Args = append([]string{"/bin/sh", "-c", `for path; do [ -e "$path" ] || printf '%s\n' "$path"; done`, "sh"}, paths...)
+	spec.Stdout = &absent
+	if _, err := d.Sandbox.Run(ctx, spec); err != nil {
+		return nil, err
+	}
+	for path := range strings.Lines(absent.String()) {
+		path = strings.TrimSuffix(path, "\n")
+		clue, found := d.classify(ctx, path, weights[path])
+		if found && len(clues) < maxHints && !slices.ContainsFunc(clues, func(c diagnose.Clue) bool { return c.Subject == clue.Subject }) {
+			clues = append(clues, clue)
+		}
+	}
+	return clues, nil
+}
+
+// onHost returns the file or folder that a word names on this machine, or "".
+func (d diagnosis) onHost(word string) string {
+	// A test may run in a folder of its own, and climb from there to the root.
+	fromRoot := filepath.Join(d.terms.Root, filepath.Clean("/"+word))
+	candidates := []string{filepath.Join(d.dir, word), fromRoot}
+	if rest, ok := strings.CutPrefix(word, "~/"); ok {
+		candidates = []string{filepath.Join(d.Paths.Home, rest)}
+	} else if filepath.IsAbs(word) {
+		candidates = []string{filepath.Clean(word)}
+	}
+	for _, path := range candidates {
+		if info, err := os.Stat(path); err == nil && (info.IsDir() || info.Mode().IsRegular()) {
+			return path
+		}
+	}
+	return ""
+}
+
+// classify says why the sandbox lacks path. It reports false for what no setting should provide.
+func (d diagnosis) classify(ctx context.Context, path string, weight diagnose.Weight) (diagnose.Clue, bool) {
+	name, _ := filepath.Rel(d.terms.Root, path)
+	if !filepath.IsLocal(name) {
+		return diagnose.Clue{Kind: diagnose.Outside, Subject: path, Value: path, Weight: weight}, d.mayRead(path)
+	}
+	info, err := os.Lstat(path)
+	if err != nil || slices.Contains(strings.Split(name, "/"), ".git") {
+		return diagnose.Clue{}, false
+	}
+	clue := diagnose.Clue{Subject: name, Value: name, Weight: weight}
+	ignored := d.Repo.Ignored(ctx, name)
+	switch {
+	case exclude.New(d.terms.View.Rules).Excludes(name, info.IsDir()):
+		clue.Kind = diagnose.Excluded
+	case ignored == "":
+		clue.Kind, clue.Value, clue.Weight = diagnose.Uncommitted, "", min(weight, diagnose.Missed)
+	case ignored == name && !info.IsDir():
+		clue.Kind = diagnose.Ignored
+	default:
+		clue.Kind, clue.Subject, clue.Value = diagnose.Folder, ignored, ignored
+		if slices.Contains(buildOutputs, filepath.Base(ignored)) {
+			clue.Weight = min(weight, diagnose.Missed)
+		}
+	}
+	if _, err := os.Readlink(filepath.Join(d.terms.Root, clue.Subject)); err == nil {
+		clue.Value = "" // no setting follows a symlink
+	}
+	return clue, true
+}
+
+// mayRead reports whether `read` is good advice for a path outside the repository.
+func (d diagnosis) mayRead(path string) bool {
+	within := func(dir string) bool { return proc.Within(dir, path) }
+	return !proc.Within(path, d.Paths.Home) && !proc.Within(path, d.terms.Root) &&
+		!slices.ContainsFunc([]string{d.Paths.Config, d.Paths.State, d.Paths.Cache, "/proc", "/sys", "/dev", "/run"}, within) &&
+		!exclude.New(nil).Excludes(path[1:], false) && !exclude.New(nil).Guards(path[1:])
+}
+
+func (d diagnosis) programs(failure diagnose.Failure) (clues []diagnose.Clue) {
+	for _, word := range failure.Programs() {
+		clue := diagnose.Clue{Kind: diagnose.Tool, Subject: word.Text, Weight: min(word.Weight, diagnose.Missed)}
+		path, err := d.Env.Outside(d.terms.Root).LookPath(word.Text)
+		if err == nil && d.result.Result == run.NotStarted && d.mayRead(path) {
+			clue.Value = path
+		}
+		// Tests, too, say that things are not found.
+		if d.result.Result == run.NotStarted && !strings.Contains(failure.Output, "/"+word.Text+":") {
+			clues = append(clues, clue)
+		}
+	}
+	return clues
+}
+
+// experiment runs the check again with the ignored folders that it names, and
+// then with empty stand-ins for the files, whose contents need trust. It has no
+// network, and its output and writes are thrown away.
+func (d diagnosis) experiment(ctx context.Context, spec sandbox.Spec, failure diagnose.Failure, clues []diagnose.Clue) ([]diagnose.Clue, error) {
+	var provided []int
+	for _, kinds := range [][]diagnose.Kind{{diagnose.Folder}, {diagnose.Ignored, diagnose.Excluded}} {
+		before := len(provided)
+		for i, clue := range clues {
+			if !slices.Contains(kinds, clue.Kind) || slices.Contains(buildOutputs, filepath.Base(clue.Subject)) {
+				continue
+			}
+			var err error
+			if spec.Mounts, err = d.provide(spec.Mounts, clue); err != nil {
+				return nil, err
+			}
+			provided = append(provided, i)
+		}
+		if len(provided) == before || before > 0 && slices.ContainsFunc(clues, fatal) {
+			continue
+		}
+		passed, output, err := d.again(ctx, spec)
+		if err != nil {
+			return nil, err
+		}
+		if passed {
+			var needed []diagnose.Clue
+			for _, i := range provided {
+				clues[i].Weight = diagnose.Fatal
+				needed = append(needed, clues[i])
+			}
+			return needed, nil
+		}
+		failure.Output = output
+		further, err := d.files(ctx, spec, failure)
+		if err != nil {
+			return nil, err
+		}
+		for _, clue := range further {
+			if i := slices.IndexFunc(clues, func(c diagnose.Clue) bool { return c.Subject == clue.Subject }); i >= 0 {
+				clues[i].Weight = max(clues[i].Weight, clue.Weight)
+			} else {
+				clues = append(clues, clue)
+			}
+		}
+	}
+	return clues, nil
+}
+
+func (d diagnosis) provide(mounts []sandbox.Mount, clue diagnose.Clue) ([]sandbox.Mount, error) {
+	if clue.Kind == diagnose.Folder {
+		folder, err := d.slot.LendFolder(clue.Subject)
+		return slices.Concat(mounts, folder), err
+	}
+	standIn := filepath.Join(d.slot.Dir(), "stand-in")
+	return lend(mounts, standIn, filepath.Join(d.terms.Root, clue.Subject)), privatefs.WriteFile(standIn, nil)
+}
+
+func (d diagnosis) again(ctx context.Context, spec sandbox.Spec) (passed bool, output string, err error) {
+	script, err := shellscript.Strict(d.command)
+	if err != nil {
+		return false, "", nil // the check's own log says what is wrong with it
+	}
+	limited, cancel := context.WithTimeout(ctx, time.Duration(mixedGrace+2*d.result.Took))
+	defer cancel()
+	tail := proc.NewTail(evidenceLimit)
+	spec.Args, spec.Stdout, spec.Stderr = shellIn(d.dir, script), tail, tail
+	exit, err := d.Sandbox.Run(limited, spec)
+	if ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded) {
+		return false, "", nil
+	}
+	return exit == 0, tail.String(), err
+}

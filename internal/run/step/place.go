@@ -1,0 +1,137 @@
+package step
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/check/toolchain"
+	"github.com/landrail/landrail/internal/config"
+	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/sandbox"
+)
+
+// Scratch is the folder for the writes that sandboxes throw away.
+func Scratch(paths config.Paths) string { return filepath.Join(paths.Cache, "scratch") }
+
+// Bare is a sandbox with the toolchains and no repository, for a probe or a login.
+func Bare(ctx context.Context, env proc.Env, paths config.Paths, root string) (sandbox.Spec, error) {
+	toolchains, err := toolchain.Discover(ctx, env, root)
+	if err != nil {
+		return sandbox.Spec{}, err
+	}
+	caches := filepath.Join(paths.Cache, "bare")
+	tools, err := toolchains.Provide(toolchain.Reader, toolchain.Caches{Repo: caches, Slot: caches})
+	return confine(paths, "/tmp", tools), err
+}
+
+// place is a sandbox with tree at the user's own repository path, and the base's set-up.
+func (p *Performer) place(ctx context.Context, run string, terms run.Terms, tree string, use toolchain.Use) (sandbox.Spec, error) {
+	if use != toolchain.Reader {
+		if err := p.setUpBase(ctx, run, terms); err != nil {
+			return sandbox.Spec{}, err
+		}
+	}
+	checkout, err := p.checkout(ctx, run, terms, tree, use)
+	if err != nil {
+		return sandbox.Spec{}, err
+	}
+	return p.furnish(ctx, terms, checkout, use)
+}
+
+// furnish makes one sandbox of a checkout, with the toolchains, their caches and the set-up as they are now.
+func (p *Performer) furnish(ctx context.Context, terms run.Terms, checkout []sandbox.Mount, use toolchain.Use) (spec sandbox.Spec, err error) {
+	tools, err := p.provide(ctx, terms, use)
+	if err != nil {
+		return sandbox.Spec{}, err
+	}
+	if isCheck := use == toolchain.Trusted || use == toolchain.Candidate; isCheck && len(terms.Access.Network.Checks) == 0 {
+		tools = tools.Offline()
+	}
+	spec = p.assemble(terms, tools.ForCheck(), checkout)
+	if use == toolchain.Reader {
+		return spec, nil
+	}
+	if use != toolchain.Implementer {
+		covers, err := toolchain.CoverResults(checkout, p.caches())
+		if err != nil {
+			return spec, err
+		}
+		spec.Mounts = append(spec.Mounts, covers...)
+	}
+	spec.Mounts, err = p.slot.Show(p.setup, spec.Mounts)
+	return spec, err
+}
+
+func (p *Performer) provide(ctx context.Context, terms run.Terms, use toolchain.Use) (toolchain.Provision, error) {
+	toolchains, err := p.discover(ctx, terms)
+	if err != nil {
+		return toolchain.Provision{}, err
+	}
+	return toolchains.Provide(use, p.caches())
+}
+
+func (p *Performer) caches() toolchain.Caches {
+	return toolchain.Caches{Repo: p.toolchainCache(), Slot: filepath.Join(p.slot.Dir(), "caches")}
+}
+
+func (p *Performer) assemble(terms run.Terms, tools toolchain.Provision, checkout []sandbox.Mount) sandbox.Spec {
+	spec := confine(p.Paths, terms.Root, tools)
+	spec.Mounts = slices.Concat(spec.Mounts, checkout)
+	for _, path := range terms.Access.Read {
+		spec.Mounts = append(spec.Mounts, sandbox.Mount{Source: path, NoSockets: true})
+	}
+	return spec
+}
+
+func (p *Performer) discover(ctx context.Context, terms run.Terms) (_ *toolchain.Set, err error) {
+	if p.toolchains == nil {
+		p.toolchains, err = toolchain.Discover(ctx, p.Env, terms.Root)
+	}
+	return p.toolchains, err
+}
+
+// toolchainCache is the folder for the caches that the repository's runs share.
+func (p *Performer) toolchainCache() string { return ToolchainCache(p.Paths, p.Repo.Dir()) }
+
+// ToolchainCache is that folder for the repository with this private folder.
+func ToolchainCache(paths config.Paths, repo string) string {
+	return filepath.Join(paths.Cache, "toolchains", filepath.Base(repo))
+}
+
+func (p *Performer) checkout(ctx context.Context, run string, terms run.Terms, tree string, use toolchain.Use) ([]sandbox.Mount, error) {
+	if err := p.acquire(ctx, run, terms); err != nil {
+		return nil, err
+	}
+	switch use {
+	case toolchain.Implementer:
+		return p.slot.Work(ctx, tree)
+	case toolchain.Reader:
+		return p.slot.Clean(ctx, tree, workspace.ForReading)
+	default:
+		return p.slot.Clean(ctx, tree, workspace.ForChecks)
+	}
+}
+
+// confine hides our own state, wherever a mount might show it.
+func confine(paths config.Paths, dir string, tools toolchain.Provision) sandbox.Spec {
+	return sandbox.Spec{
+		Dir: dir, Env: tools.Env, Mounts: tools.Mounts, Scratch: Scratch(paths),
+		Hide: slices.Concat(tools.Hide, []string{paths.Config, paths.State, paths.Cache}),
+	}
+}
+
+// shown reports whether one of the mounts supplies path.
+func shown(mounts []sandbox.Mount, path string) bool {
+	return slices.ContainsFunc(mounts, func(mount sandbox.Mount) bool {
+		below, err := filepath.Rel(mount.Target, path)
+		if err != nil || !filepath.IsLocal(below) {
+			return false
+		}
+		_, err = os.Stat(filepath.Join(mount.Source, below))
+		return err == nil
+	})
+}

@@ -1,0 +1,72 @@
+package step
+
+import (
+	"context"
+	"path/filepath"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/run"
+)
+
+// callAgent makes a call, and keeps a race's rivals together under its dollar
+// ceiling. It also returns how long it waited for a rival, which is not working time.
+func (p *Performer) callAgent(ctx context.Context, state run.State, call agent.Call) (_ agent.Outcome, waited time.Duration, _ error) {
+	race := state.Terms.Race
+	if len(race) == 0 {
+		outcome, err := p.Agents.Call(ctx, call)
+		return outcome, 0, err
+	}
+	unspent := agent.Outcome{Usage: agent.Usage{CostUSD: new(0.0)}}
+	payer, err := p.Agents.Ready(call.Profile)
+	if err != nil {
+		return unspent, 0, err
+	}
+	dir := filepath.Join(filepath.Dir(p.Logs), race[0])
+	if payer == agent.PayerKey && call.Profile.Priced(payer) {
+		// A CLI that keeps the ceiling itself gives no cost until it ends, so nothing may be billed beside it.
+		how, start := unix.LOCK_EX, time.Now()
+		if call.Profile.BrokerPrices(payer) {
+			how = unix.LOCK_SH
+		}
+		turn, err := lockFile(ctx, filepath.Join(dir, "turn.lock"), how, func() {
+			call.Activity("waiting for a rival's call; with `prices` in their profiles, agents share the dollar ceiling side by side")
+		})
+		if waited = time.Since(start); err != nil {
+			return unspent, waited, err
+		}
+		defer turn.Close()
+	}
+	ledger, err := openLedger(ctx, dir, state.Run, func() (run.Field, error) { return p.rivals(ctx, race) })
+	if err != nil {
+		return unspent, waited, err
+	}
+	outcome := unspent
+	if left := ledger.joined.left(); left > 0 {
+		call.Ceiling, call.Pool = min(call.Ceiling, left), ledger
+		outcome, err = p.Agents.Call(ctx, call)
+	} else {
+		outcome.Failure = &agent.Failure{Class: agent.Budget, Message: "the race's dollar ceiling is reached"}
+	}
+	var cost float64
+	if outcome.Usage.CostUSD != nil {
+		cost = *outcome.Usage.CostUSD
+	}
+	if err := ledger.close(cost); err != nil { // the answer is paid for, and the journal gets its cost
+		outcome.Warnings = append(outcome.Warnings, "the race's ledger could not be written: "+err.Error())
+	}
+	return outcome, waited, err
+}
+
+func (p *Performer) rivals(ctx context.Context, race []string) (field run.Field, err error) {
+	for _, run := range race {
+		rival, err := p.Desk.Load(ctx, run)
+		if err != nil {
+			return nil, err
+		}
+		field = append(field, rival)
+	}
+	return field, nil
+}

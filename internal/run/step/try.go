@@ -1,0 +1,113 @@
+package step
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/base/safetext"
+	"github.com/landrail/landrail/internal/check/diagnose"
+	"github.com/landrail/landrail/internal/check/toolchain"
+	"github.com/landrail/landrail/internal/config"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/sandbox"
+)
+
+// Streams are the standard input and outputs of a command.
+type Streams struct {
+	In       io.Reader
+	Out, Err io.Writer
+	Terminal bool
+}
+
+// A Trial is the outcome of one command in the checks' sandbox.
+type Trial struct {
+	Exit     int             `json:"exit"`
+	Denied   []string        `json:"denied,omitempty"`
+	Withheld []diagnose.Hint `json:"withheld,omitempty"`
+}
+
+// baseCheckout is the base as a check gets it, outside any run.
+func (p *Performer) baseCheckout(ctx context.Context, terms run.Terms, use toolchain.Use) ([]sandbox.Mount, error) {
+	if _, err := p.Repo.Import(ctx, terms.Base, terms.View); err != nil {
+		return nil, err
+	}
+	if err := p.setUpBase(ctx, "sandbox", terms); err != nil {
+		return nil, err
+	}
+	return p.checkoutForChecks(ctx, "sandbox", terms, terms.Base.Tree, use)
+}
+
+// Try runs one command on the base, in the sandbox that a check would get.
+func (p *Performer) Try(ctx context.Context, terms run.Terms, dir string, args []string, streams Streams) (trial Trial, err error) {
+	checkout, err := p.baseCheckout(ctx, terms, toolchain.Candidate)
+	if err != nil {
+		return trial, err
+	}
+	spec, err := p.furnish(ctx, terms, checkout, toolchain.Candidate)
+	if err != nil {
+		return trial, err
+	}
+	if !shown(spec.Mounts, dir) {
+		return trial, fault.New(fault.InvalidInput, "the sandbox has only the current commit, without its excluded files, so it has no folder %s", dir).
+			Then("cd %s", shellescape.Quote(terms.Root))
+	}
+	spec.Args, spec.Dir, spec.Stdin, spec.Terminal = args, dir, streams.In, streams.Terminal
+	outTail, errTail := proc.NewTail(evidenceLimit), proc.NewTail(evidenceLimit)
+	if streams.Terminal {
+		spec.Stdout, spec.Stderr = streams.Out, streams.Err
+		trial.Exit, trial.Denied, err = p.runAsCheck(ctx, terms.Access, spec)
+	} else {
+		stdout, stderr := p.Redactor.Writer(io.MultiWriter(streams.Out, outTail)), p.Redactor.Writer(io.MultiWriter(streams.Err, errTail))
+		plainOut, plainErr := safetext.Writer(stdout), safetext.Writer(stderr)
+		spec.Stdout, spec.Stderr = plainOut, plainErr
+		trial.Exit, trial.Denied, err = p.runAsCheck(ctx, terms.Access, spec)
+		err = errors.Join(err, plainOut.Close(), plainErr.Close(), stdout.Close(), stderr.Close())
+	}
+	if err != nil || trial.Exit == 0 {
+		trial.Withheld = diagnose.Advise(diagnose.Hosts(trial.Denied), diagnose.Granted{diagnose.Host: terms.Access.Network.Checks})
+		return trial, err
+	}
+	// The person's command may read its input or have effects, so it is not run again.
+	d := diagnosis{p, terms, checkout, dir, strings.Join(args, " "), run.CheckResult{Result: resultOf(trial.Exit), Denied: trial.Denied}, false}
+	trial.Withheld, err = d.hints(ctx, outTail.String()+"\n"+errTail.String())
+	return trial, err
+}
+
+// Rehearse runs the checks on the base as a run would, and tells report of each with the end of its output.
+func (p *Performer) Rehearse(ctx context.Context, terms run.Terms, report func(i int, result run.CheckResult, output string)) error {
+	checkout, err := p.baseCheckout(ctx, terms, toolchain.Trusted)
+	if err != nil {
+		return err
+	}
+	for i, check := range terms.Checks {
+		if check.Hooks == config.HooksOff {
+			continue
+		}
+		p.Activity(check.Run)
+		terms := terms
+		terms.Access = terms.Access.For(check)
+		spec, err := p.furnishCheck(ctx, terms, checkout, toolchain.Trusted, check)
+		if err != nil {
+			return err
+		}
+		tail := proc.NewTail(evidenceLimit)
+		result, err := p.runCheck(ctx, terms.Access, spec, check, tail)
+		if err == nil && check.Hook != "" && result.Result == run.Passed {
+			result, err = p.judgePassedHook(ctx, terms, checkout, check, result, tail.String())
+		}
+		if err == nil && result.Result.Red() {
+			result.Withheld, err = p.diagnose(ctx, terms, checkout, check, result, tail.String())
+		}
+		if err != nil {
+			return err
+		}
+		report(i, result, tail.String())
+	}
+	return nil
+}

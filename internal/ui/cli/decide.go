@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/report"
+	"github.com/landrail/landrail/internal/run"
+)
+
+func (s *session) acceptCommand() *cobra.Command {
+	var tree, waiver string
+	command := &cobra.Command{
+		Use:   "accept [RUN]",
+		Short: "Accept a run's candidate: one exact tree",
+		Example: `  landrail accept 12
+  landrail accept 12 --tree 4b825dc642cb --waive "that test needs a GPU"`,
+		Args: cobra.MaximumNArgs(1), ValidArgsFunction: s.completeRuns,
+		RunE: s.action(func(ctx context.Context, args []string) error {
+			id, err := s.app.NamedRun(ctx, optional(args), app.VerbAccept, false)
+			if err != nil {
+				return err
+			}
+			report, err := s.app.Accept(ctx, id, tree, waiver)
+			if err == nil && report.Code == fault.CandidateChanged && tree == "" && s.interactive() {
+				report, err = s.acceptLatest(ctx, report, waiver)
+			}
+			if err != nil {
+				return err
+			}
+			return s.printAccepted(report)
+		}),
+	}
+	command.Flags().StringVar(&tree, "tree", "", "the `ID` of the tree that you looked at; needed once a run has had more than one")
+	command.Flags().StringVar(&waiver, "waive", "", "accept despite blockers, or checks that are red on the base too, for this `REASON`")
+	return command
+}
+
+// acceptLatest shows the latest of a run's candidates and asks. A no leaves the refusal standing.
+func (s *session) acceptLatest(ctx context.Context, refusal *report.Report, waiver string) (*report.Report, error) {
+	latest, err := s.app.Status(ctx, refusal.ID)
+	if err != nil || !decidable(latest) {
+		return refusal, err
+	}
+	printSummary(s.facing(), latest)
+	if yes, err := s.confirm(ctx, "This run has had more than one candidate. Accept this one?"); !yes {
+		return refusal, err
+	}
+	return s.app.Accept(ctx, latest.ID, latest.Candidate.Tree, waiver)
+}
+
+func (s *session) printAccepted(report *report.Report) error {
+	if report.Refused {
+		return s.printReport(report)
+	}
+	return s.printBrief(report, "accepted: tree "+run.Short(report.Accepted.Tree))
+}
+
+func (s *session) rejectCommand() *cobra.Command {
+	var note string
+	command := &cobra.Command{
+		Use:     "reject [RUN]",
+		Short:   "End a run without landing it",
+		Example: `  landrail reject 12 --note "wrong approach"`,
+		Args:    cobra.MaximumNArgs(1), ValidArgsFunction: s.completeRuns,
+		RunE: s.action(func(ctx context.Context, args []string) error {
+			id, err := s.app.NamedRun(ctx, optional(args), app.VerbReject, false)
+			if err != nil {
+				return err
+			}
+			return s.reject(ctx, id, note)
+		}),
+	}
+	command.Flags().StringVar(&note, "note", "", "`TEXT` to keep with the decision")
+	return command
+}
+
+func (s *session) reject(ctx context.Context, id, note string) error {
+	report, err := s.app.Reject(ctx, id, note)
+	if err != nil {
+		return err
+	}
+	if report.Candidate == nil {
+		return s.printBrief(report, "rejected")
+	}
+	return s.printBrief(report, "rejected; `landrail diff "+report.ID+"` still shows the change, and `landrail restore "+report.ID+"` brings it back")
+}
+
+func (s *session) landCommand() *cobra.Command {
+	var request app.LandRequest
+	command := &cobra.Command{
+		Use:   "land [RUN]",
+		Short: "Bring an accepted candidate into your repository",
+		Long:  "Each action needs its own flag. With none, land says what it would do.",
+		Example: `  landrail land 12 --commit
+  landrail land 12 --commit --rebase
+  landrail land 12 --commit --branch fix-retry --push --pull-request`,
+		Args: cobra.MaximumNArgs(1), ValidArgsFunction: s.completeRuns,
+		RunE: s.action(func(ctx context.Context, args []string) error {
+			id, err := s.app.NamedRun(ctx, optional(args), app.VerbLand, false)
+			if err != nil {
+				return err
+			}
+			return s.land(ctx, id, request)
+		}),
+	}
+	flags := command.Flags()
+	flags.BoolVar(&request.Commit, "commit", false, "commit the accepted tree on the run's branch")
+	flags.StringVar(&request.Branch, "branch", "", "commit on the branch `NAME`, creating it if need be")
+	flags.BoolVar(&request.Rebase, "rebase", false, "if the branch has moved, merge onto it and run the checks again")
+	flags.StringVarP(&request.Message, "message", "m", "", "the commit's message, as `TEXT`, in place of the goal")
+	flags.BoolVar(&request.Apply, "apply", false, "change the working files only, with no commit")
+	flags.BoolVar(&request.Push, "push", false, "push the commit")
+	flags.BoolVar(&request.PullRequest, "pull-request", false, "open a pull request for the pushed commit")
+	return command
+}
+
+func (s *session) land(ctx context.Context, id string, request app.LandRequest) error {
+	request.Interactive = s.interactive()
+	result, err := s.watched(func(progress app.Progress) (*report.Report, error) { return s.app.Land(ctx, id, request, progress) })
+	if err != nil {
+		return err
+	}
+	if result.Landed == nil {
+		return s.printBrief(result, "is accepted")
+	}
+	outcome := "landed " + report.LandedLine(result.Landed)
+	if result.Refused && !s.json { // a later action failed
+		s.stdout.line("#%s %s", result.ID, outcome)
+	}
+	return s.printBrief(result, outcome)
+}

@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"errors"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/safetext"
+)
+
+// goal returns the words on the command line, or the text of the goal file.
+func (s *session) goal(words []string, file string) (string, error) {
+	if file == "" {
+		return strings.Join(words, " "), nil
+	}
+	if len(words) > 0 {
+		return "", fault.New(fault.Usage, "give a goal or --goal-file, not both").Then("landrail run --help")
+	}
+	text, err := s.readText(file)
+	if err != nil {
+		return "", fault.New(fault.InvalidInput, "the goal file %s: %w", file, err).Then("landrail run --goal-file FILE")
+	}
+	return text, nil
+}
+
+// readText reads a text file of at most app.GoalLimit bytes; - is stdin.
+func (s *session) readText(name string) (string, error) {
+	in := s.stdin
+	if name != "-" {
+		path, err := s.path(name)
+		if err != nil {
+			return "", err
+		}
+		if in, err = os.Open(path); err != nil {
+			return "", err
+		}
+		defer in.Close()
+	}
+	data, err := io.ReadAll(io.LimitReader(in, app.GoalLimit+1))
+	if err != nil {
+		return "", err
+	}
+	if len(data) > app.GoalLimit {
+		return "", errors.New("it is longer than 1 MiB")
+	}
+	return safetext.Decode(data)
+}

@@ -1,0 +1,188 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/config"
+	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/report"
+	"github.com/landrail/landrail/internal/run"
+)
+
+var roleVerbs = map[agent.Role]string{agent.Planner: "plans", agent.Advisor: "advises", agent.Implementer: "implements", agent.Reviewer: "reviews"}
+
+// printHeader says what a run starts from, who works on it and within what limits.
+// Several proposals are the rivals of a race.
+func printHeader(out *screen, proposals ...app.Proposal) {
+	terms := proposals[0].Terms
+	out.field("base", "%s", baseLine(terms))
+	var field run.Field
+	label := "agents"
+	for _, proposal := range proposals {
+		field = append(field, proposal.State())
+		out.field(label, "%s", castLine(proposal.State()))
+		label = "against"
+	}
+	for _, notice := range proposals[0].Notices {
+		out.field("", "%s", notice)
+	}
+	if terms.Effort.Why != "" {
+		out.field("effort", "%s (%s)", terms.Effort.Level, terms.Effort.Why)
+	}
+	if terms.Kind != run.KindQuestion {
+		out.field("checks", "%s", checksLine(terms))
+	}
+	if len(terms.Scope) > 0 {
+		out.field("scope", "%s", strings.Join(terms.Scope, " "))
+	}
+	if pack := terms.Pack; pack != nil {
+		out.field("pack", "%s %.12s, with %s", pack.Name, pack.Digest, capabilityList(pack.Granted))
+	}
+	if terms.Team != "" {
+		out.field("team", "workers do the steps; the goal, the logs and all files but excluded ones go to the team's remote")
+	}
+	if terms.Sandbox == "none" {
+		out.field("sandbox", "none; private copy, but NOT CONFINED: your files and the network are open")
+	} else {
+		out.field("sandbox", "%s; private copy; home hidden; network: %s", terms.Sandbox, networkLine(terms))
+	}
+
+	budget, binds := terms.Budget, ""
+	if slices.ContainsFunc(field, func(s run.State) bool { return !s.CeilingBinds() }) {
+		binds = " (not binding: some calls are not priced as they run)"
+	}
+	if len(field) > 1 {
+		budget.MaxCalls, budget.MaxCostUSD = field.Budget()
+	}
+	out.field("limits", "%s, %s, %s, $%g%s", run.Count(budget.MaxCalls, "call", "calls"), run.Count(budget.MaxFixes, "fix", "fixes"),
+		budget.MaxTime, budget.MaxCostUSD, styled(binds))
+	if len(field) > 1 {
+		out.field("shares", "%s", sharesLine(field))
+	}
+	out.line("")
+}
+
+func sharesLine(field run.Field) string {
+	var shares []string
+	for _, rival := range field {
+		terms := rival.Terms
+		shares = append(shares, fmt.Sprintf("%s %d calls and $%.4g", terms.Cast.Implementers[0], terms.Budget.MaxCalls, terms.Budget.MaxCostUSD))
+	}
+	return strings.Join(shares, ", ")
+}
+
+func baseLine(terms run.Terms) string {
+	line, files := position(terms.Base), run.Count(terms.Base.Uncommitted, "uncommitted file", "uncommitted files")
+	switch {
+	case terms.Base.Plain:
+		line = "the files in " + terms.Root + " (no repository)"
+	case terms.Kind == run.KindReview:
+		if line += "; reviewing " + position(terms.Head); terms.Base.Uncommitted > 0 {
+			line += " (" + files + " left out)"
+		}
+	case terms.Base.Dirty:
+		line += " with " + files
+	case terms.Base.Uncommitted > 0:
+		line += " (" + files + " left out; --dirty includes them)"
+	}
+	if terms.InPlace {
+		line += "; edits go into your checkout after each call"
+	}
+	return line
+}
+
+func position(at workspace.Base) string {
+	return fmt.Sprintf("%s @ %.7s", cmp.Or(at.Branch, "no branch"), at.Commit)
+}
+
+func castLine(state run.State) string {
+	var parts, addresses []string
+	for _, part := range state.Parts() {
+		verb := roleVerbs[part.Role]
+		if state.Terms.Kind == run.KindQuestion {
+			verb = "answers"
+		}
+		if name := state.Terms.Named.Name; name != "" && part.Role == state.Terms.Kind.MainRole() {
+			verb += " as " + name
+		}
+		parts = append(parts, fmt.Sprintf("%s %s (%s)", part.Profile.Name, verb, payer(part.Payer)))
+		address := part.Profile.Address(part.Payer)
+		if note := "; " + part.Profile.Name + " sends to " + address; address != "" && !slices.Contains(addresses, note) {
+			addresses = append(addresses, note)
+		}
+	}
+	line := strings.Join(parts, ", ")
+	if !state.IndependentReviewer() {
+		line += "; the review is not independent"
+	}
+	return line + strings.Join(addresses, "")
+}
+
+func checksLine(terms run.Terms) string {
+	var commands []string
+	for _, check := range terms.Checks {
+		if check.Hooks != config.HooksOff {
+			commands = append(commands, check.Run)
+		}
+	}
+	switch line := strings.Join(commands, " · "); {
+	case line == "":
+		return "none; --check COMMAND names one"
+	case terms.Detected:
+		return line + " (detected)"
+	default:
+		return line
+	}
+}
+
+func networkLine(terms run.Terms) string {
+	hosts, access := []string{"model APIs"}, terms.Access
+	if terms.Kind == run.KindChange {
+		hosts = slices.Concat(hosts, []string{"package registries"}, access.Network.Implementer)
+	}
+	hosts = slices.Concat(hosts, access.Network.Checks, access.Services)
+	switch terms.Posture {
+	case config.Posture{Permissions: config.Full, Approval: config.Ask}:
+		hosts = append(hosts, "other hosts once you allow them")
+	case config.Posture{Permissions: config.Full, Approval: config.Yolo}:
+		hosts = append(hosts, "any public host, unasked")
+	}
+	return strings.Join(hosts, ", ")
+}
+
+func (s *session) printDryRun(proposal app.Proposal) error {
+	report, err := s.app.DryRun(proposal)
+	if err != nil {
+		return err
+	}
+	if s.json {
+		return s.printJSON(report)
+	}
+	printHeader(s.stdout, proposal)
+	printForecast(s.stdout, report, 1)
+	s.stdout.line("dry run: nothing was started")
+	return nil
+}
+
+// printForecast says what a run would call. It is one of that many which share a budget.
+func printForecast(out *screen, report *report.Report, sharers int) {
+	for _, part := range report.Agents {
+		out.line("%-12s %s, %s, effort %s", part.Role, part.Name, cmp.Or(part.Model, "its default model"), part.Effort)
+		if len(part.Command) > 0 {
+			out.line("%-12s %s", "", shellescape.QuoteCommand(part.Command))
+		}
+	}
+	budget, forecast := report.Budget, report.Forecast
+	out.line("%-12s %d if all goes well; %d with every fix; %d allowed, each for at most %s", "calls",
+		forecast.LeastCalls, forecast.MostCalls, budget.MaxCalls, min(budget.CallTimeout, budget.MaxTime))
+	if forecast.MostCalls > budget.MaxCalls {
+		out.line("%-12s the budget may end the run early; --max-calls %d would cover it", "", sharers*forecast.MostCalls)
+	}
+}

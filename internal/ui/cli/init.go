@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/spf13/cobra"
+
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/report"
+	"github.com/landrail/landrail/internal/run"
+)
+
+func (s *session) initCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "init",
+		Short:   "Write a configuration for this repository, and try it in the sandbox",
+		Long:    "An existing .landrail/config.yaml is only tried. No agent is called.",
+		Example: "  landrail init",
+		Args:    cobra.NoArgs,
+		RunE:    s.action(func(ctx context.Context, _ []string) error { return s.initialise(ctx) }),
+	}
+}
+
+func (s *session) initialise(ctx context.Context) error {
+	path, written, err := s.app.Configure()
+	switch {
+	case err != nil:
+		return err
+	case s.json:
+	case written:
+		s.stdout.field("wrote", "%s", path)
+	default:
+		s.stdout.field("kept", "%s", path)
+	}
+	checks, err := s.app.Rehearse(ctx, func(command string) { s.stderr.field("trying", "%s", command) })
+	if s.json {
+		var why *fault.Error
+		if err != nil {
+			why = fault.From(err)
+		}
+		return s.printJSON(struct {
+			outcome
+			Path    string         `json:"path"`
+			Written bool           `json:"written"`
+			Checks  []report.Check `json:"checks"`
+		}{s.outcomeOf(why), path, written, append([]report.Check{}, checks...)})
+	}
+	for _, check := range checks {
+		mark, remark := s.stdout.paint(ansi.Green, "✓"), strings.ReplaceAll(string(check.Result), "_", " ")
+		if check.Result == run.Skipped {
+			mark, remark = "-", "this hook fails in the sandbox, so runs will go without it"
+		} else if check.Result.Red() {
+			mark = s.stdout.paint(ansi.Red, "✗")
+		}
+		s.stdout.field("check", "%s %s (%s)", mark, check.Command, remark)
+		s.stdout.quote(check.Output)
+		printWithheld(s.stdout, check.Withheld)
+	}
+	switch {
+	case err != nil:
+	case len(checks) == 0:
+		s.stdout.field("next", "no check is named or was detected; list them under `checks`, and run landrail init again")
+	default:
+		s.stdout.field("next", `landrail run "what to change"`)
+	}
+	return err
+}

@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/base/fault"
+)
+
+// onboard readies the agents on a first run: it offers each missing login,
+// probes them all, and asks once.
+func (s *session) onboard(ctx context.Context, request app.RunRequest) error {
+	agents, err := s.app.AgentsFor(request)
+	if err != nil {
+		return err
+	}
+	var passed []app.Probe
+	var names []string
+	for _, info := range agents {
+		ready, err := s.offerLogin(ctx, info)
+		if err != nil {
+			return err
+		}
+		if !ready || info.Vetted {
+			continue
+		}
+		probe, err := s.probe(ctx, info.Name)
+		if err != nil {
+			return err
+		}
+		if !probe.Passed {
+			s.printFault(probe.Failure())
+			continue
+		}
+		passed, names = append(passed, probe), append(names, info.Name)
+	}
+	if len(passed) == 0 {
+		return nil
+	}
+	if yes, err := s.confirm(ctx, "Let runs call %s? Your goal and your source go to the vendor.", strings.Join(names, " and ")); !yes {
+		return err
+	}
+	for _, probe := range passed {
+		if err := s.app.Vet(ctx, probe); err != nil {
+			return err
+		}
+	}
+	s.stderr.line("")
+	return nil
+}
+
+// offerLogin reports whether the agent has its program and a way to pay.
+func (s *session) offerLogin(ctx context.Context, info app.AgentInfo) (bool, error) {
+	switch {
+	case info.Problem == nil, info.Problem.Code == fault.AgentUnvetted:
+		return true, nil
+	case !info.CanLogIn:
+		return false, nil
+	}
+	if yes, err := s.confirm(ctx, "%s has no API key. Log in with a subscription, apart from your everyday login?", info.Name); !yes {
+		return false, err
+	}
+	err := s.app.Login(ctx, info.Name, s.streams())
+	if err != nil && ctx.Err() == nil {
+		s.printFault(fault.From(err))
+		return false, nil
+	}
+	return err == nil, err
+}

@@ -1,0 +1,170 @@
+package cli
+
+import (
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/landrail/landrail/internal/report"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/store/journal"
+)
+
+const (
+	redrawInterval = 250 * time.Millisecond
+	// Where the line cannot be redrawn, a step says once that it has started,
+	// and then at intervals that it is alive.
+	firstHeartbeat = time.Second
+	heartbeat      = 15 * time.Second
+)
+
+// progress shows a run's steps on stderr: a line for each that ends, and a
+// heartbeat for the one at work.
+type progress struct {
+	out  *screen
+	live bool // the heartbeat is one line that is redrawn
+	done chan struct{}
+
+	mu       sync.Mutex
+	step     *run.Step
+	began    time.Time
+	nextBeat time.Duration
+	activity string
+	printed  bool
+}
+
+// watch starts the heartbeat; the caller ends it with stop.
+func (s *session) watch() *progress {
+	p := &progress{out: s.stderr, live: s.stderr.terminal != nil && s.env.Get("TERM") != "dumb", done: make(chan struct{})}
+	go func() {
+		ticker := time.NewTicker(redrawInterval)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-p.done:
+				return
+			case <-ticker.C:
+				p.beat()
+			}
+		}
+	}()
+	return p
+}
+
+func (p *progress) stop() {
+	close(p.done)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.clear()
+	if p.step = nil; p.printed {
+		p.out.line("")
+	}
+}
+
+// Activity implements app.Progress.
+func (p *progress) Activity(line string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.activity = line
+}
+
+// Asked implements app.Progress.
+func (p *progress) Asked(question journal.Question) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.clear()
+	printQuestion(p.out, question)
+	p.printed = true
+}
+
+// Note implements app.Noter.
+func (p *progress) Note(line string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.clear()
+	p.out.line("%-10s %s", "team", line)
+	p.printed = true
+}
+
+// took is how long a step lasted, which for a worker's may be longer than it was watched.
+func (p *progress) took(event run.Event) time.Duration {
+	switch e := event.(type) {
+	case run.Called:
+		return max(time.Since(p.began), time.Duration(e.Took))
+	case run.Checked:
+		return max(time.Since(p.began), time.Duration(e.Took))
+	}
+	return time.Since(p.began)
+}
+
+// Event implements app.Progress.
+func (p *progress) Event(state run.State, event run.Event) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.clear()
+	if began, ok := event.(run.Began); ok {
+		p.step, p.began, p.nextBeat, p.activity = &began.Step, time.Now(), firstHeartbeat, ""
+		return
+	}
+	if ok, detail, shown := report.DescribeOutcome(event); shown && p.step != nil {
+		if _, saved := event.(run.Saved); saved && state.Candidate.Tree == p.step.Tree {
+			detail = "nothing changed"
+		}
+		mark := p.out.paint(ansi.Green, "✓")
+		if !ok {
+			mark = p.out.paint(ansi.Red, "✗")
+		}
+		p.out.line("%s %s %-6s %s", p.heading(), mark, report.ShortDuration(p.took(event)), detail)
+		p.printed = true
+	}
+	switch e := event.(type) {
+	case run.Checked:
+		for _, result := range e.Results {
+			if result.Unrun != "" {
+				p.out.field("", "the pre-commit hook was skipped: %s", result.Unrun)
+			}
+			printWithheld(p.out, result.Withheld)
+		}
+	case run.Prepared:
+		for _, warning := range e.Warnings {
+			p.out.line("%-10s %s", "warning", warning)
+		}
+	case run.Called:
+		if e.Plan != nil && !state.Terms.ApprovePlan { // or else the result shows it
+			p.out.quote(e.Plan.String())
+		}
+	case run.Decided:
+		what, _, detail := report.DescribeDecision(event, state)
+		p.out.line("%-10s %s", what, detail)
+	}
+	p.step = nil
+}
+
+func (p *progress) beat() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.step == nil || p.step.Kind == run.Edit { // an editor has the terminal
+		return
+	}
+	elapsed := time.Since(p.began)
+	line := fmt.Sprintf("%s … %-6s %s", p.heading(), report.ShortDuration(elapsed.Truncate(time.Second)), oneLine(p.activity))
+	switch {
+	case p.live:
+		fmt.Fprint(p.out, "\r", ansi.Truncate(line, p.out.width()-1, "…"), ansi.EraseLineRight)
+	case elapsed >= p.nextBeat:
+		p.nextBeat, p.printed = elapsed+heartbeat, true
+		p.out.line("%s", styled(ansi.Truncate(line, 160, "…")))
+	}
+}
+
+func (p *progress) clear() {
+	if p.live && p.step != nil {
+		fmt.Fprint(p.out, "\r", ansi.EraseLineRight)
+	}
+}
+
+func (p *progress) heading() styled {
+	return styled(fmt.Sprintf("%-10s %-8s", p.step.Label(), oneLine(p.step.Agent)))
+}

@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/report"
+	"github.com/landrail/landrail/internal/run"
+)
+
+// turnCommand is what a detached process runs.
+func (s *session) turnCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     app.TurnCommand + " RUN",
+		Short:   "Wait in the queue for a run whose lock is stdin, and work on it",
+		Example: "  landrail resume 12 --detach",
+		Hidden:  true, Args: cobra.ExactArgs(1),
+		RunE: s.action(func(ctx context.Context, args []string) error {
+			return s.work(ctx, func(progress app.Progress) (*report.Report, error) {
+				return s.app.TakeTurn(ctx, args[0], s.stdin, progress)
+			})
+		}),
+	}
+}
+
+// detachFlag lets a command that goes on with a run leave that to the queue.
+func (s *session) detachFlag(flags *pflag.FlagSet) {
+	flags.BoolVar(&s.detach, "detach", false, "join the queue, and go on in the background")
+}
+
+// printDetached prints where a request has left a run that goes on in the background.
+func (s *session) printDetached(report *report.Report, err error) error {
+	if err != nil {
+		return err
+	}
+	outcome := "is " + string(report.State)
+	switch {
+	case report.Waits != nil:
+		outcome += ", and waits " + report.Waits.Message
+	case report.State == run.StatusFailed:
+		return s.printReport(report)
+	}
+	return s.printBrief(report, outcome)
+}

@@ -1,0 +1,196 @@
+package cli
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/report"
+	"github.com/landrail/landrail/internal/run"
+)
+
+func (s *session) runCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "run GOAL",
+		Short: "Have agents make a change, check it and review it",
+		Example: `  landrail run "fix the flaky retry test"
+  landrail run --goal-file task.md --check "make test" --scope "src/**"
+  landrail run --agent implementer=codex --agent reviewer=claude "add a --verbose flag"
+  landrail run --race claude,codex "speed up the parser"`,
+	}
+	request := &app.RunRequest{}
+	flags := command.Flags()
+	checkFlag(command, request)
+	flags.StringArrayVar(&request.Scope, "scope", nil, "allow changes only to paths that match `GLOB` (repeatable)")
+	flags.BoolVar(&request.Plan, "plan", false, "make a plan first, whatever the effort")
+	flags.BoolVar(&request.NoPlan, "no-plan", false, "make no plan, whatever the effort")
+	flags.BoolVar(&request.ApprovePlan, "approve-plan", false, "make a plan, and wait for you to approve or edit it")
+	flags.BoolVar(&request.InPlace, "in-place", false, "like --dirty, and copy the edits into your checkout after each call")
+	flags.StringVar(&request.After, "after", "", "wait in the background until `RUN` has landed, and start from there")
+	s.raceFlag(command)
+	flags.Bool("init-repo", false, "first make this folder a repository with one commit, if it is none")
+	command.MarkFlagsMutuallyExclusive("plan", "no-plan")
+	command.MarkFlagsMutuallyExclusive("approve-plan", "no-plan")
+	return s.starter(command, request, agent.Roles())
+}
+
+func (s *session) askCommand() *cobra.Command {
+	return s.starter(&cobra.Command{
+		Use:     "ask QUESTION",
+		Short:   "Have an agent answer a question about the repository, read-only",
+		Long:    "The answer goes to stdout. `landrail revise RUN QUESTION` asks a follow-up.",
+		Example: `  landrail ask "where are retries configured?"`,
+	}, &app.RunRequest{Kind: run.KindQuestion}, []agent.Role{agent.Advisor})
+}
+
+func (s *session) reviewCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "review [REF]",
+		Short: "Check and review a branch of your own, read-only",
+		Long: `Review the commits that REF, or else HEAD, has beyond the default branch or --base.
+A REF with nothing beyond the default branch is taken as the base.`,
+		Example: `  landrail review
+  landrail review fix-retry --base release --goal-file purpose.md`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	request := &app.RunRequest{Kind: run.KindReview}
+	checkFlag(command, request)
+	return s.starter(command, request, []agent.Role{agent.Reviewer})
+}
+
+func checkFlag(command *cobra.Command, request *app.RunRequest) {
+	command.Flags().StringArrayVar(&request.Checks, "check", nil, "a shell `COMMAND` that must pass, in place of the repository's checks (repeatable)")
+}
+
+// starter gives a command that starts a run the flags and the body that all such commands share.
+func (s *session) starter(command *cobra.Command, request *app.RunRequest, roles []agent.Role) *cobra.Command {
+	var (
+		goalFile, effort string
+		agents           []string
+		dryRun, detach   bool
+	)
+	flags := command.Flags()
+	flags.BoolVar(&request.Seal, "seal", false, "keep the prompts, transcripts and logs encrypted in the vault")
+	flags.StringVar(&goalFile, "goal-file", "", "read the goal from `FILE`, or from stdin with -")
+	flags.StringArrayVar(&agents, "agent", nil, "give a role to an agent, as `ROLE=NAME` (repeatable)")
+	flags.StringVar(&effort, "effort", "auto", "`LEVEL` auto, low, medium or high: picks the models, and whether to plan")
+	flags.StringVar(&request.Pack, "pack", "", "give the agents the pack `NAME`")
+	flags.StringVar(&request.Base, "base", "", "start from `REF`")
+	if request.Kind != run.KindReview {
+		flags.BoolVar(&request.Dirty, "dirty", false, "include your uncommitted files")
+		flags.StringVar(&request.Named, "as", "", "give the work to the named agent `NAME` of your configuration")
+		cobra.CheckErr(command.RegisterFlagCompletionFunc("as", s.completeNamed))
+	}
+	flags.BoolVar(&dryRun, "dry-run", false, "show what would run, and start nothing")
+	flags.BoolVar(&detach, "detach", false, "join the queue, and go on in the background")
+	flags.BoolVar(&request.Local, "local", false, "work on this machine, although your engine is temporal")
+	limits := limitFlags(flags)
+	command.ValidArgsFunction = cobra.NoFileCompletions
+	cobra.CheckErr(command.RegisterFlagCompletionFunc("agent", s.completeRoles(roles)))
+	cobra.CheckErr(command.RegisterFlagCompletionFunc("effort", cobra.FixedCompletions(efforts, cobra.ShellCompDirectiveNoFileComp)))
+
+	command.RunE = s.action(func(ctx context.Context, args []string) (err error) {
+		if request.Kind == run.KindReview {
+			if request.Head, args = optional(args), nil; goalFile == "" {
+				args = []string{app.ReviewGoal}
+			}
+		}
+		err = interruptible(ctx, func() (err error) {
+			request.Goal, err = s.goal(args, goalFile)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		if request.Agents, err = parseAgents(agents, roles); err != nil {
+			return err
+		}
+		if request.Effort, err = parseEffort(effort); err != nil {
+			return err
+		}
+		request.Limits = limits()
+		if initRepo, _ := flags.GetBool("init-repo"); initRepo && !dryRun && strings.TrimSpace(request.Goal) != "" { // only run has it
+			if err := s.app.InitRepo(ctx, s.interactive()); err != nil {
+				return err
+			}
+		}
+		if names := rivalNames(command); names != nil {
+			return s.startRace(ctx, *request, names, dryRun, detach)
+		}
+		return s.start(ctx, *request, dryRun, detach)
+	})
+	return command
+}
+
+func (s *session) start(ctx context.Context, request app.RunRequest, dryRun, detach bool) error {
+	proposal, err := s.app.Propose(ctx, request)
+	if s.interactive() && !dryRun && unready(err) {
+		if err = s.onboard(ctx, request); err == nil {
+			proposal, err = s.app.Propose(ctx, request)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if dryRun {
+		return s.printDryRun(proposal)
+	}
+	if proposal, err = s.app.Confine(ctx, proposal); err != nil {
+		return err
+	}
+	printHeader(s.stderr, proposal)
+	if !detach && request.After == "" {
+		return s.work(ctx, func(progress app.Progress) (*report.Report, error) { return s.app.Start(ctx, proposal, progress) })
+	}
+	return s.printDetached(s.app.Detach(ctx, proposal))
+}
+
+// unready reports whether onboarding could mend err.
+func unready(err error) bool {
+	return fault.Is(err, fault.AgentUnvetted) || fault.Is(err, fault.AuthMissing)
+}
+
+var efforts = []string{"auto", string(agent.Low), string(agent.Medium), string(agent.High)}
+
+func parseEffort(level string) (agent.Effort, error) {
+	switch slices.Index(efforts, level) {
+	case -1:
+		return "", fault.New(fault.Usage, "--effort is one of %s, not %q", strings.Join(efforts, ", "), level).Then("landrail run --help")
+	case 0:
+		return "", nil
+	}
+	return agent.Effort(level), nil
+}
+
+func (s *session) completeRoles(roles []agent.Role) cobra.CompletionFunc {
+	return func(command *cobra.Command, _ []string, typed string) (pairs []cobra.Completion, _ cobra.ShellCompDirective) {
+		names, directive := s.completeAgents(command, nil, typed)
+		for _, role := range roles {
+			for _, name := range names {
+				pairs = append(pairs, string(role)+"="+name)
+			}
+		}
+		return pairs, directive
+	}
+}
+
+// parseAgents takes a bare name too, where there is only one role.
+func parseAgents(pairs []string, roles []agent.Role) (map[agent.Role]string, error) {
+	chosen := map[agent.Role]string{}
+	for _, pair := range pairs {
+		role, name, paired := strings.Cut(pair, "=")
+		if !paired && len(roles) == 1 {
+			role, name = string(roles[0]), pair
+		}
+		if name == "" || !slices.Contains(roles, agent.Role(role)) {
+			return nil, fault.New(fault.Usage, "--agent takes ROLE=NAME with a role of %s, not %q", roles, pair).Then("landrail agents list")
+		}
+		chosen[agent.Role(role)] = name
+	}
+	return chosen, nil
+}

@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/base/fault"
+)
+
+func (s *session) taskApplyCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "apply MANIFEST",
+		Short: "Install a manifest's schedules, for a worker to fire",
+		Long:  "Applying it again updates them, and removes those that it no longer has. Tasks start in the folder where it was applied.",
+		Example: `  landrail task apply tasks.yaml --dry-run
+  landrail task apply tasks.yaml`,
+		Args: cobra.ExactArgs(1),
+	}
+	target := command.Flags().String("target", "", "`WHERE` the schedules go: "+app.LocalTarget+", "+app.TeamTarget+" or "+app.OpenClawTarget+"; by default, as your engine says")
+	dryRun := command.Flags().Bool("dry-run", false, "say what would change, and change nothing")
+	handOff := handOffFlags(command)
+	command.RunE = s.action(func(ctx context.Context, args []string) error {
+		if err := refuseStrayHandOff(*target, *handOff); err != nil {
+			return err
+		}
+		m, err := s.app.LoadManifest(args[0], s.stdin)
+		if err != nil {
+			return err
+		}
+		switch *target {
+		case app.OpenClawTarget:
+			return s.handOff(ctx, m, *handOff, *dryRun)
+		case "", app.LocalTarget, app.TeamTarget:
+			return s.printApplied(s.app.Apply(ctx, m, args[0], *target, *dryRun))
+		}
+		return fault.New(fault.Usage, "there is no target %q", *target).Then("landrail task apply --help")
+	})
+	return command
+}
+
+func (s *session) printApplied(applied *app.Applied, err error) error {
+	if err != nil {
+		return err
+	}
+	if s.json {
+		return s.printJSON(struct {
+			outcome
+			*app.Applied
+		}{success, applied})
+	}
+	for _, warning := range applied.Warnings {
+		s.stderr.field("warning", "%s", warning)
+	}
+	var rows [][]string
+	for _, change := range applied.Actions {
+		rows = append(rows, []string{string(change.Action), change.ID, change.Cron, describeNext(change.Schedule, change.Next)})
+	}
+	if s.stdout.table(rows); applied.DryRun {
+		s.stderr.line("this was a dry run, and nothing has changed")
+	} else {
+		s.printNoWorker(applied.Worker)
+	}
+	return nil
+}

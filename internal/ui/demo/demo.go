@@ -1,0 +1,122 @@
+// Package demo builds a throwaway repository and state folder, and plays the
+// two agents that work on it. Everything else in the demo is the real product.
+package demo
+
+import (
+	"context"
+	"embed"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/config"
+	"github.com/landrail/landrail/internal/repo/git"
+)
+
+const (
+	// Goal is the demo's task.
+	Goal = "make slugs drop punctuation"
+	// AgentCommand is the hidden command that runs Agent.
+	AgentCommand = "demo-agent"
+)
+
+// Agents names the implementer and the reviewer.
+var Agents = []string{"writer", "critic"}
+
+//go:embed project
+var project embed.FS
+
+// A Stage is a home folder and a repository that share nothing with the user's.
+type Stage struct {
+	Env        proc.Env
+	Repository string
+	dir        string
+}
+
+// Build makes a stage in a new temporary folder.
+func Build(ctx context.Context, host proc.Env) (*Stage, error) {
+	dir, err := os.MkdirTemp("", "landrail-demo-")
+	if err != nil {
+		return nil, err
+	}
+	home := filepath.Join(dir, "home")
+	stage := &Stage{
+		dir: dir, Repository: filepath.Join(dir, "slugs"),
+		Env: host.Operational().With("HOME="+home, "LANDRAIL_HOME="+filepath.Join(dir, "state"), "GIT_CONFIG_NOSYSTEM=1"),
+	}
+	if err := errors.Join(privatefs.Dir(home), stage.configure(), stage.createRepository(ctx)); err != nil {
+		return nil, errors.Join(err, stage.Remove())
+	}
+	return stage, nil
+}
+
+// Remove deletes the stage.
+func (s *Stage) Remove() error { return privatefs.RemoveAll(s.dir) }
+
+func (s *Stage) configure() error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	user := config.User{Agents: map[string]config.Agent{}, Roles: config.Roles{Implementer: Agents[:1], Reviewer: Agents[1:]}}
+	for _, name := range Agents {
+		user.Agents[name] = config.Agent{Adapter: "command", Vendor: "scripted-" + name, Command: []string{self, AgentCommand}}
+	}
+	document, err := json.Marshal(user) // JSON is YAML
+	if err != nil {
+		return err
+	}
+	return privatefs.WriteFile(filepath.Join(s.Env.Get("LANDRAIL_HOME"), "config.yaml"), document)
+}
+
+func (s *Stage) createRepository(ctx context.Context) error {
+	files, err := fs.Sub(project, "project")
+	if err != nil {
+		return err
+	}
+	if err := os.CopyFS(s.Repository, files); err != nil {
+		return err
+	}
+	if err := privatefs.WriteFile(filepath.Join(s.Repository, ".landrail", "config.yaml"), []byte("checks: [sh test.sh]\n")); err != nil {
+		return err
+	}
+	for _, args := range [][]string{
+		{"init", "--initial-branch=main"},
+		{"config", "user.name", "landrail demo"},
+		{"config", "user.email", "demo@landrail.invalid"},
+		{"add", "."},
+		{"commit", "--message=turn titles into slugs"},
+	} {
+		if err := git.User(s.Env, s.Repository).Run(ctx, args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Vet probes and vets one of the stage's agents.
+func (s *Stage) Vet(ctx context.Context, name string) error {
+	landrail, err := app.New(s.Env, s.Repository)
+	if err != nil {
+		return err
+	}
+	defer landrail.Close()
+	probe, err := landrail.Probe(ctx, name)
+	if err != nil {
+		return err
+	}
+	if !probe.Passed {
+		return probe.Failure()
+	}
+	return landrail.Vet(ctx, probe)
+}
+
+// History is the repository's log, a line for each commit.
+func (s *Stage) History(ctx context.Context) (string, error) {
+	return git.User(s.Env, s.Repository).Line(ctx, "log", "--oneline")
+}

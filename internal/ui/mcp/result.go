@@ -1,0 +1,70 @@
+package mcp
+
+import (
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/report"
+	"github.com/landrail/landrail/internal/run"
+)
+
+// A standing begins every tool's result.
+type standing struct {
+	ID         string     `json:"id"`
+	State      run.Status `json:"state"`
+	Code       fault.Code `json:"code,omitempty"`
+	Message    string     `json:"message,omitempty"`
+	WaitingFor []question `json:"waiting_for,omitempty" jsonschema:"questions that hold the run up, and that only the user can answer"`
+	Next       string     `json:"next,omitempty" jsonschema:"what the user types in their own terminal; never run it for them"`
+}
+
+type question struct {
+	Question string `json:"question"`
+	Next     string `json:"next"`
+}
+
+func standingOf(r *report.Report) standing {
+	s := standing{ID: r.ID, State: r.State, Code: r.Code, Message: r.Message, Next: r.Next}
+	if r.Waits != nil && r.Waits.For != report.WaitConfiguration { // that one quotes the user's file
+		s.Message = "it waits " + r.Waits.Message
+	}
+	for _, q := range r.Questions {
+		s.WaitingFor = append(s.WaitingFor, question{report.DescribeQuestion(q), q.Command()})
+	}
+	return s
+}
+
+// listedFiles bounds the files in a result, which a host would otherwise cut before its checks and review.
+const listedFiles = 100
+
+// A result is the part of a report that a host's model has a use for.
+type result struct {
+	standing
+	Done       bool               `json:"done"`
+	Kind       run.Kind           `json:"kind"`
+	Repository string             `json:"repository"`
+	Sandbox    string             `json:"sandbox"`
+	Answer     string             `json:"answer,omitempty"`
+	Summary    string             `json:"summary,omitempty"`
+	Tree       string             `json:"tree,omitempty"`
+	Files      []workspace.Change `json:"files,omitempty"`
+	MoreFiles  int                `json:"more_files,omitempty" jsonschema:"how many changed files are not listed; get_diff has them all"`
+	Checks     []report.Check     `json:"checks,omitempty"`
+	Tests      string             `json:"tests,omitempty"`
+	Review     *report.Review     `json:"review,omitempty"`
+	Flags      []run.Flag         `json:"flags,omitempty"`
+	Warnings   []string           `json:"warnings,omitempty"`
+	Spend      report.Spend       `json:"spend"`
+}
+
+func resultOf(r *report.Report) result {
+	out := result{
+		standing: standingOf(r), Done: !r.State.AtWork(), Kind: r.Kind, Repository: r.Repository, Sandbox: r.Sandbox, Answer: r.Answer, Summary: r.Summary,
+		Checks: r.Checks, Tests: r.Tests, Review: r.Review, Flags: r.Flags, Warnings: r.Warnings, Spend: r.Spend,
+	}
+	if r.Candidate != nil {
+		files := r.Candidate.Files
+		listed := min(len(files), listedFiles)
+		out.Tree, out.Files, out.MoreFiles = r.Candidate.Tree, files[:listed], len(files)-listed
+	}
+	return out
+}

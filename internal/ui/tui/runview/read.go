@@ -1,0 +1,193 @@
+package runview
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/report"
+)
+
+const (
+	// The most that is held of a patch and of the logs, in bytes.
+	patchLimit    = 32 << 20
+	activityLimit = 512 << 10
+	// activityInterval is how often the logs are read while they are on screen and growing.
+	activityInterval = time.Second
+)
+
+// A snapshot is a run as it was read.
+type snapshot struct {
+	report   *report.Report
+	timeline []report.Moment
+	look     *app.Look
+}
+
+// A subject is one kind of read. Only the answer to its latest request counts.
+type subject int
+
+const (
+	theRun subject = iota
+	thePatch
+	theOutputs
+	theActivity
+	theLook
+	subjects
+)
+
+// An answer carries what was read back to the goroutine that owns the model.
+type answer struct {
+	to      *Model
+	subject subject
+	request int
+	apply   func() tea.Cmd
+}
+
+// read does something with an App of its own in the background, and hands the result to then.
+func read[T any](m *Model, about subject, do func(*app.App) (T, error), then func(T, error) tea.Cmd) tea.Cmd {
+	m.requests[about]++
+	request := m.requests[about]
+	return func() tea.Msg {
+		var result T
+		a, err := m.open()
+		if err == nil {
+			result, err = do(a)
+			err = errors.Join(err, a.Close())
+		}
+		return answer{m, about, request, func() tea.Cmd { return then(result, err) }}
+	}
+}
+
+// Refresh reads the run: call it at first, and whenever the journal has moved.
+func (m *Model) Refresh() tea.Cmd {
+	if m.reading { // so that a busy journal can neither pile reads up nor outrun them
+		m.stale = true
+		return nil
+	}
+	m.reading, m.stale = true, false
+	return read(m, theRun, func(a *app.App) (run snapshot, err error) {
+		if run.report, err = a.Status(m.ctx, m.id); err != nil {
+			return run, err
+		}
+		run.look, _ = a.LastLook(m.ctx, run.report) // MarkSeen reports the same fault, and it must not hide the run
+		run.timeline, err = a.Timeline(m.ctx, m.id)
+		return run, err
+	}, func(run snapshot, err error) tea.Cmd {
+		if m.reading, m.err = false, err; err == nil {
+			m.take(run)
+		}
+		if m.stale {
+			return tea.Batch(m.readPage(), m.Refresh())
+		}
+		return m.readPage()
+	})
+}
+
+// readPage reads what only the page on screen needs.
+func (m *Model) readPage() tea.Cmd {
+	switch {
+	case m.run.report == nil:
+	case m.tab == diffTab:
+		return m.readPatch()
+	case m.tab == checksTab:
+		return read(m, theOutputs, func(a *app.App) (prose, error) {
+			outputs, err := a.CheckOutputs(m.ctx, m.id)
+			return checksPage(outputs), err
+		}, func(page prose, err error) tea.Cmd {
+			m.pages[checksTab].show(orFailure(page, err))
+			return nil
+		})
+	case m.tab == activityTab:
+		return m.readActivity()
+	}
+	return nil
+}
+
+func (m *Model) readPatch() tea.Cmd {
+	trees := m.trees()
+	if trees == m.requested {
+		return m.markSeen()
+	}
+	m.requested = trees
+	return read(m, thePatch, func(a *app.App) (*patch, error) {
+		var text cappedText
+		err := a.Patch(m.ctx, m.id, trees.from, trees.to, &text)
+		p := parsePatch(text.kept.String())
+		if text.lost > 0 {
+			warning := row{kind: remarkRow, file: -1, text: fmt.Sprintf("the last %d bytes are not shown; `landrail diff %s` has them", text.lost, m.id)}
+			p.rows = append(append([]row{warning}, p.rows...), warning)
+		}
+		return p, err
+	}, func(p *patch, err error) tea.Cmd {
+		if err != nil {
+			m.requested = treePair{}
+			m.pages[diffTab].show(orFailure(nil, err))
+			return nil
+		}
+		m.showPatch(p)
+		return m.markSeen()
+	})
+}
+
+// markSeen records a look, once the candidate's diff is really on screen.
+func (m *Model) markSeen() tea.Cmd {
+	report := m.run.report
+	if m.tab != diffTab || m.diff == nil || m.seen == report.Tree() {
+		return nil
+	}
+	m.seen = report.Tree()
+	return read(m, theLook, func(a *app.App) (struct{}, error) {
+		return struct{}{}, a.MarkSeen(m.ctx, report)
+	}, func(_ struct{}, err error) tea.Cmd {
+		if err != nil {
+			m.notice = "this look was not recorded: " + err.Error()
+		}
+		return nil
+	})
+}
+
+func (m *Model) readActivity() tea.Cmd {
+	return read(m, theActivity, func(a *app.App) (prose, error) {
+		tail := proc.NewTail(activityLimit)
+		_, err := a.Logs(m.ctx, m.id, app.LogRequest{}, tail)
+		log := tail.String()
+		return activityPage(log, len(log) >= activityLimit, m.id), err
+	}, func(page prose, err error) tea.Cmd {
+		pager := &m.pages[activityTab]
+		following := pager.atEnd()
+		if pager.show(orFailure(page, err)); following {
+			pager.top = pager.end()
+		}
+		if !m.run.report.State.AtWork() {
+			return nil
+		}
+		again := answer{m, theActivity, m.requests[theActivity], m.readPage}
+		return tea.Tick(activityInterval, func(time.Time) tea.Msg { return again })
+	})
+}
+
+func orFailure(page prose, err error) prose {
+	if err != nil {
+		page = nil
+		page.add(line{{"✗ ", red}}, style{}, err.Error())
+	}
+	return page
+}
+
+// cappedText keeps the first patchLimit bytes, and counts the rest.
+type cappedText struct {
+	kept strings.Builder
+	lost int
+}
+
+func (c *cappedText) Write(p []byte) (int, error) {
+	room := min(len(p), patchLimit-c.kept.Len())
+	c.kept.Write(p[:room])
+	c.lost += len(p) - room
+	return len(p), nil
+}

@@ -1,0 +1,230 @@
+// Package web writes a run as one page that needs nothing else. The page
+// has no script and no outside link, and its content security policy allows only
+// its own style sheet and the pictures that are written into it.
+package web
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	_ "embed" // the template and its style sheet
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/safetext"
+	"github.com/landrail/landrail/internal/report"
+	"github.com/landrail/landrail/internal/report/stats"
+	"github.com/landrail/landrail/internal/run"
+)
+
+var (
+	//go:embed page.html
+	layout string
+	//go:embed page.css
+	style string
+)
+
+// A page is all that the template shows.
+type page struct {
+	*report.Report
+	Title, Project string
+	Written        time.Time
+	Outputs        []report.CheckOutput
+	Pictures       []picture
+	Steps          []step
+	Usage          []stats.Agent
+	Files          []file
+	// Missing says why the diff is not whole.
+	Missing string
+}
+
+// A picture is a screenshot, or the reason why there is none.
+type picture struct {
+	Scenario, Problem string
+	Source            template.URL
+}
+
+// A step is a moment with its bar, in hundredths of the time that all steps took.
+type step struct {
+	report.Moment
+	Start, Length float64
+}
+
+// Options say what a page may hold.
+type Options struct {
+	// Unseal includes a sealed run's output and screenshots, in the clear.
+	Unseal bool
+}
+
+// Write writes the page of a run, given its report and timeline.
+func Write(ctx context.Context, out io.Writer, a *app.App, report *report.Report, timeline []report.Moment, options Options) (err error) {
+	p := page{Report: report, Project: filepath.Base(report.Repository), Written: time.Now(), Steps: steps(timeline)}
+	if p.Title, err = a.Title(ctx, report.ID); err != nil {
+		return err
+	}
+	if p.Outputs, err = a.CheckOutputs(ctx, report.ID); err != nil {
+		return err
+	}
+	if p.Usage, err = a.RunStats(ctx, report.ID); err != nil {
+		return err
+	}
+	for _, check := range report.Checks {
+		for _, shot := range check.Screenshots {
+			p.Pictures = append(p.Pictures, readPicture(a, shot))
+		}
+	}
+	if sealed, err := a.Sealed(ctx, report.ID); err != nil {
+		return err
+	} else if sealed && !options.Unseal {
+		p.leaveOutSealed()
+	}
+	if err := p.readDiff(ctx, a); err != nil {
+		return err
+	}
+	return p.write(out)
+}
+
+// leaveOutSealed keeps what is encrypted on disk out of a page, which is not.
+func (p *page) leaveOutSealed() {
+	notice := "This run is sealed. To include this unencrypted: landrail report " + p.ID + " --html FILE --unseal"
+	for i := range p.Outputs {
+		p.Outputs[i].Text = notice
+	}
+	for i := range p.Pictures {
+		p.Pictures[i].Source, p.Pictures[i].Problem = "", notice
+	}
+}
+
+func readPicture(a *app.App, shot report.Screenshot) picture {
+	png, err := a.ReadScreenshot(shot)
+	if err != nil {
+		return picture{Scenario: shot.Scenario, Problem: "The screenshot cannot be read: " + err.Error()}
+	}
+	return picture{Scenario: shot.Scenario, Source: template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(png))}
+}
+
+func (p *page) readDiff(ctx context.Context, a *app.App) error {
+	if p.Candidate == nil {
+		return nil
+	}
+	patch := head{room: patchShown, lines: linesShown}
+	err := a.Patch(ctx, p.ID, p.Base.Tree, p.Candidate.Tree, &patch)
+	switch {
+	case fault.Is(err, fault.WrongState):
+		p.Missing = "The diff cannot be read any more, as happens when landrail gc has removed the run's trees."
+		return nil
+	case err != nil:
+		return err
+	case patch.cut:
+		p.Missing = "The diff is too long, and only its start is here. See all of it with: landrail diff " + p.ID
+	}
+	var findings []agent.Finding
+	if p.Review != nil {
+		findings = p.Review.Findings
+	}
+	p.Files = files(patch.kept.String(), findings)
+	return nil
+}
+
+func steps(timeline []report.Moment) []step {
+	var total, start float64
+	for _, moment := range timeline {
+		total += moment.Seconds
+	}
+	steps := make([]step, len(timeline))
+	for i, moment := range timeline {
+		if steps[i].Moment = moment; moment.Seconds > 0 {
+			steps[i].Start, steps[i].Length = min(start, 99), max(100*moment.Seconds/total, 1)
+			start += 100 * moment.Seconds / total
+		}
+	}
+	return steps
+}
+
+// write parses the template each time, so that no other command pays for it.
+func (p *page) write(out io.Writer) error {
+	digest := sha256.Sum256([]byte(style))
+	parsed, err := template.New("page").Funcs(template.FuncMap{
+		"style": func() template.CSS { return template.CSS(style) },
+		"policy": func() string {
+			return "default-src 'none'; img-src data:; style-src 'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) + "'; base-uri 'none'; form-action 'none'"
+		},
+		"text":    func(s string) string { return strings.Trim(safetext.Text(s), "\n") },
+		"visible": visible,
+		"seconds": func(s float64) string { return report.ShortDuration(time.Duration(s * float64(time.Second))) },
+		"cost": func(usd *float64) string {
+			if usd == nil {
+				return "unknown"
+			}
+			return report.Dollars(*usd)
+		},
+		"standing": standing, "short": run.Short, "count": run.Count,
+		"findings": report.FindingCounts, "spend": report.SpendLine, "landed": report.LandedLine,
+	}).Parse(layout)
+	if err != nil {
+		return err
+	}
+	return parsed.Execute(out, p)
+}
+
+// A verdict is a few words with the class that colours them.
+type verdict struct{ Class, Mark, Words string }
+
+var classes = [...]string{report.Neutral: "neutral", report.Good: "good", report.Doubtful: "doubtful", report.Bad: "bad"}
+
+func judged(standing report.Standing, words string) verdict {
+	return verdict{classes[standing], standing.Mark(), words}
+}
+
+func standing(check report.CheckOutput) verdict { return judged(check.Standing()) }
+
+// StateVerdict colours the run's state.
+func (p *page) StateVerdict() verdict {
+	return judged(map[run.Status]report.Standing{
+		run.StatusReady: report.Good, run.StatusAccepted: report.Good, run.StatusLanded: report.Good,
+		run.StatusWaiting: report.Doubtful, run.StatusStopped: report.Doubtful, run.StatusFailed: report.Bad,
+	}[p.State], string(p.State))
+}
+
+// ChecksVerdict sums the checks up. It is as bad as the worst of them.
+func (p *page) ChecksVerdict() verdict {
+	if len(p.Checks) == 0 {
+		return judged(report.Neutral, "none")
+	}
+	worst, passed := report.Neutral, 0
+	for _, check := range p.Checks {
+		standing, _ := check.Standing()
+		if worst = max(worst, standing); standing == report.Good {
+			passed++
+		}
+	}
+	return judged(worst, fmt.Sprintf("%d of %d passed", passed, len(p.Checks)))
+}
+
+// ReviewVerdict sums the review up. One that did not run is never a pass.
+func (p *page) ReviewVerdict() verdict {
+	switch {
+	case p.Review == nil:
+		return judged(report.Neutral, "none")
+	case slices.ContainsFunc(p.Review.Findings, agent.Finding.Blocks):
+		return judged(report.Bad, "blocked")
+	}
+	return judged(report.Good, "passed")
+}
+
+// Size adds up the candidate's files.
+func (p *page) Size() (size struct{ Files, Added, Removed int }) {
+	for _, file := range cmp.Or(p.Candidate, &report.Tree{}).Files {
+		size.Files, size.Added, size.Removed = size.Files+1, size.Added+file.Added, size.Removed+file.Removed
+	}
+	return size
+}
