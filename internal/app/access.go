@@ -24,7 +24,7 @@ func checkReadable(terms run.Terms) error {
 			return refuse(path, showsCheckout, ".landrail/config.yaml; checks_read and dependencies name files of the repository")
 		}
 	}
-	for _, member := range terms.Cast.Members {
+	for _, member := range terms.Roles.Agents {
 		for _, path := range member.Profile.Read {
 			if exposes(path, terms.Root) {
 				return refuse(path, showsCheckout, "agents."+member.Profile.Name+" in your config.yaml")

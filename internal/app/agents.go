@@ -33,13 +33,13 @@ type AgentInfo struct {
 
 // Agents lists the configured agents and those found on PATH.
 func (a *App) Agents() ([]AgentInfo, error) {
-	bench, _, err := a.userBench()
+	agentSet, _, err := a.userBench()
 	if err != nil {
 		return nil, err
 	}
 	infos := []AgentInfo{}
-	for _, profile := range bench.profiles {
-		member, problem := bench.member(profile)
+	for _, profile := range agentSet.profiles {
+		member, problem := agentSet.member(profile)
 		info := AgentInfo{
 			Name: profile.Name, Adapter: profile.Adapter, Vendor: profile.Vendor,
 			Command: profile.Command, Model: profile.Model, Payer: member.Payer, Address: profile.Address(member.Payer),
@@ -58,9 +58,9 @@ func (a *App) Agents() ([]AgentInfo, error) {
 
 // RequireAgent refuses a name that is neither configured nor on PATH.
 func (a *App) RequireAgent(name string) error {
-	bench, _, err := a.userBench()
+	agentSet, _, err := a.userBench()
 	if err == nil {
-		_, err = bench.profile(name)
+		_, err = agentSet.profile(name)
 	}
 	return err
 }
@@ -165,27 +165,27 @@ func (a *App) ImportLogin(ctx context.Context, name string, credential io.Reader
 
 // alone sets up to start one agent outside any run.
 func (a *App) alone(ctx context.Context, name string) (runner *agent.Runner, profile agent.Profile, place sandbox.Spec, err error) {
-	bench, root, err := a.userBench()
+	agentSet, root, err := a.userBench()
 	if err != nil {
 		return nil, profile, place, err
 	}
-	if profile, err = bench.profile(name); err != nil {
+	if profile, err = agentSet.profile(name); err != nil {
 		return nil, profile, place, err
 	}
 	if _, err := a.state(ctx); err != nil {
 		return nil, profile, place, err
 	}
 	place, err = step.Bare(ctx, a.host(root), a.paths, root)
-	return bench.runner, profile, place, err
+	return agentSet.runner, profile, place, err
 }
 
 // userBench also returns the repository of the working folder, or "".
-func (a *App) userBench() (*bench, string, error) {
+func (a *App) userBench() (*agentSet, string, error) {
 	user, err := config.LoadUser(a.paths)
 	if err != nil {
 		return nil, "", err
 	}
 	root, _ := workspace.Find(a.dir)
-	bench, err := a.bench(user, run.Terms{Root: root})
-	return bench, root, err
+	agentSet, err := a.agentSet(user, run.Terms{Root: root})
+	return agentSet, root, err
 }

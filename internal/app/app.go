@@ -28,7 +28,7 @@ type App struct {
 	inUse     map[string]io.Closer
 	announcer *announcer
 	// looks holds the last attempt to take in each team run's checkpoints. While it is nil, none is made.
-	looks map[string]look
+	looks map[string]syncAttempt
 }
 
 // New returns an App for the user's environment and an absolute working folder.
@@ -38,7 +38,7 @@ func New(env proc.Env, dir string) (*App, error) {
 		return nil, err
 	}
 	announcer := &announcer{began: time.Now(), told: map[string]time.Time{}}
-	return &App{env: env, dir: dir, paths: paths, announcer: announcer, inUse: map[string]io.Closer{}, looks: map[string]look{}}, nil
+	return &App{env: env, dir: dir, paths: paths, announcer: announcer, inUse: map[string]io.Closer{}, looks: map[string]syncAttempt{}}, nil
 }
 
 func (a *App) releaseRepositories() {

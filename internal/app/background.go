@@ -33,7 +33,7 @@ func (unwatched) Asked(journal.Question)     {}
 
 // Detach queues a proposed run in a process of its own. It returns once the run
 // is at work, or is known to wait.
-func (a *App) Detach(ctx context.Context, proposal Proposal) (*report.Report, error) {
+func (a *App) Detach(ctx context.Context, proposal Draft) (*report.Report, error) {
 	if proposal.Terms.Team != "" {
 		return a.Start(ctx, proposal, Detached)
 	}

@@ -18,8 +18,8 @@ import (
 	"github.com/landrail/landrail/internal/store/vault"
 )
 
-// A bench is the user's agents as they are now, with what it takes to call them.
-type bench struct {
+// A agentSet is the user's agents as they are now, with what it takes to call them.
+type agentSet struct {
 	env      proc.Env
 	paths    config.Paths
 	profiles []agent.Profile
@@ -31,8 +31,8 @@ type bench struct {
 	forTeam  bool                         // workers make the calls, with agents of the same names
 }
 
-// bench sets up for these terms, which may be zero outside a run. It is static.
-func (a *App) bench(user config.User, terms run.Terms) (*bench, error) {
+// agentSet sets up for these terms, which may be zero outside a run. It is static.
+func (a *App) agentSet(user config.User, terms run.Terms) (*agentSet, error) {
 	host := a.host(terms.Root)
 	profiles, err := agent.Profiles(host, user)
 	if err != nil {
@@ -42,7 +42,7 @@ func (a *App) bench(user config.User, terms run.Terms) (*bench, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &bench{env: a.env, paths: a.paths, profiles: profiles, sandbox: backend, redactor: redact.New(), forTeam: terms.Team != ""}
+	b := &agentSet{env: a.env, paths: a.paths, profiles: profiles, sandbox: backend, redactor: redact.New(), forTeam: terms.Team != ""}
 	opened, shut := a.vault().Open()
 	b.vault = func() (*vault.Vault, error) { return opened, shut }
 	b.runner = agent.NewRunner(host, backend, a.paths.State, b.redactor).WithVault(b.vault)
@@ -53,7 +53,7 @@ func (a *App) bench(user config.User, terms run.Terms) (*bench, error) {
 	for _, profile := range profiles {
 		known = append(known, b.runner.Secrets(profile)...)
 	}
-	for _, member := range terms.Cast.Members {
+	for _, member := range terms.Roles.Agents {
 		known = append(known, b.runner.Secrets(member.Profile)...)
 	}
 	b.secrets = redact.New(known...)
@@ -65,7 +65,7 @@ func (a *App) bench(user config.User, terms run.Terms) (*bench, error) {
 }
 
 // refuseSecret keeps a secret that the person typed out of the journal and the prompts.
-func (b *bench) refuseSecret(what, text string) error {
+func (b *agentSet) refuseSecret(what, text string) error {
 	if b.secrets.String(text) == text {
 		return nil
 	}
@@ -80,7 +80,7 @@ func (b *bench) refuseSecret(what, text string) error {
 		Then("run it again with the variable's name in place of its value")
 }
 
-func (b *bench) profile(name string) (agent.Profile, error) {
+func (b *agentSet) profile(name string) (agent.Profile, error) {
 	var names []string
 	for _, profile := range b.profiles {
 		if profile.Name == name {
@@ -93,24 +93,24 @@ func (b *bench) profile(name string) (agent.Profile, error) {
 }
 
 // member describes a profile for a run's terms. The error says why it cannot be called now.
-func (b *bench) member(profile agent.Profile) (run.Member, error) {
+func (b *agentSet) member(profile agent.Profile) (run.Agent, error) {
 	if b.forTeam {
-		return run.Member{Profile: profile, Payer: payerWorker}, nil
+		return run.Agent{Profile: profile, Payer: payerWorker}, nil
 	}
 	payer, err := b.runner.Ready(profile)
-	member := run.Member{Profile: profile, Payer: payer, Priced: profile.Priced(payer)}
+	member := run.Agent{Profile: profile, Payer: payer, Priced: profile.Priced(payer)}
 	if err != nil {
 		return member, err
 	}
 	return member, agent.RequireVetted(b.paths.State, profile)
 }
 
-func (a *App) performer(ctx context.Context, terms run.Terms) (*step.Performer, *bench, error) {
+func (a *App) performer(ctx context.Context, terms run.Terms) (*step.Performer, *agentSet, error) {
 	user, err := config.LoadUser(a.paths)
 	if err != nil {
 		return nil, nil, err
 	}
-	bench, err := a.bench(user, terms)
+	agentSet, err := a.agentSet(user, terms)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -118,10 +118,10 @@ func (a *App) performer(ctx context.Context, terms run.Terms) (*step.Performer, 
 	if err != nil {
 		return nil, nil, err
 	}
-	return bench.performer(a.env, repo), bench, nil
+	return agentSet.performer(a.env, repo), agentSet, nil
 }
 
-func (b *bench) performer(env proc.Env, repo *workspace.Repo) *step.Performer {
+func (b *agentSet) performer(env proc.Env, repo *workspace.Repo) *step.Performer {
 	return &step.Performer{
 		Env: env, Paths: b.paths, Repo: repo, Sandbox: b.sandbox,
 		Agents: b.runner, Secrets: b.secrets, Redactor: b.redactor, Vault: b.vault,

@@ -17,8 +17,8 @@ const plannedCalls = 4
 // cast decides who may take each role. An agent that the person named is used
 // or the run is refused. Where they named none, the agents that are ready are
 // used, and a notice names each that is not.
-func (b *bench) cast(terms *run.Terms, roles config.Roles, request RunRequest) (notices []string, err error) {
-	var members []run.Member
+func (b *agentSet) cast(terms *run.Terms, roles config.Roles, request RunRequest) (notices []string, err error) {
+	var members []run.Agent
 	var ready []string
 	var unready []*fault.Error
 	obstacles := map[string]error{}
@@ -31,7 +31,7 @@ func (b *bench) cast(terms *run.Terms, roles config.Roles, request RunRequest) (
 			unready = append(unready, fault.From(err))
 		}
 	}
-	wished, cast := request.wishes(roles), run.Cast{Members: members}
+	wished, cast := request.wishes(roles), run.Roles{Agents: members}
 	for _, role := range request.essentialRoles() {
 		if *cast.For(role) = *wished.For(role); len(*cast.For(role)) > 0 {
 			continue
@@ -57,10 +57,10 @@ func (b *bench) cast(terms *run.Terms, roles config.Roles, request RunRequest) (
 			return nil, err
 		}
 	}
-	cast.Members = slices.DeleteFunc(members, func(m run.Member) bool { return !slices.Contains(names, m.Profile.Name) })
-	terms.Cast = cast
+	cast.Agents = slices.DeleteFunc(members, func(m run.Agent) bool { return !slices.Contains(names, m.Profile.Name) })
+	terms.Roles = cast
 	err = checkNamedModel(*terms)
-	for _, part := range (Proposal{Terms: *terms}).State().Parts() {
+	for _, part := range (Draft{Terms: *terms}).State().Assignments() {
 		err = cmp.Or(err, obstacles[part.Profile.Name])
 	}
 	return notices, err
@@ -78,8 +78,8 @@ func (r RunRequest) essentialRoles() []agent.Role {
 }
 
 // wishes are the agents that the person named for each role.
-func (r RunRequest) wishes(roles config.Roles) run.Cast {
-	wished := run.Cast{Planners: roles.Planner, Advisors: roles.Advisor, Implementers: roles.Implementer, Reviewers: roles.Reviewer}
+func (r RunRequest) wishes(roles config.Roles) run.Roles {
+	wished := run.Roles{Planners: roles.Planner, Advisors: roles.Advisor, Implementers: roles.Implementer, Reviewers: roles.Reviewer}
 	if r.Kind == run.KindQuestion && len(wished.Advisors) == 0 {
 		wished.Advisors = wished.Reviewers
 	}
@@ -92,13 +92,13 @@ func (r RunRequest) wishes(roles config.Roles) run.Cast {
 // castPlanning adds a planner and an advisor if the run is to have a plan.
 // Unless they are named, the implementers plan and the reviewers advise. A
 // program of the user's own never gets a role that no one asked for.
-func (r RunRequest) castPlanning(cast *run.Cast, wished run.Cast, terms run.Terms) {
+func (r RunRequest) castPlanning(cast *run.Roles, wished run.Roles, terms run.Terms) {
 	asked := r.Plan || r.ApprovePlan || r.Effort == agent.High || r.Agents[agent.Planner] != "" || r.Agents[agent.Advisor] != ""
 	if r.NoPlan || !asked && (terms.Effort.Level != agent.High || terms.Budget.MaxCalls < plannedCalls) {
 		return
 	}
 	vendorCLIs := func(names []string) []string {
-		return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return cast.Member(name).Profile.IsCommand() })
+		return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return cast.Agent(name).Profile.IsCommand() })
 	}
 	switch {
 	case len(wished.Planners) > 0:
@@ -131,9 +131,9 @@ func nearest(reasons []*fault.Error) error {
 		Then("npm install --global @anthropic-ai/claude-code @openai/codex")
 }
 
-// recast gives a run's members their profiles of today, so that a mended
+// refreshProfiles gives a run's members their profiles of today, so that a mended
 // profile can carry on a run that its old form failed. A vendor never changes.
-func (b *bench) recast(members []run.Member) []run.Member {
+func (b *agentSet) refreshProfiles(members []run.Agent) []run.Agent {
 	members = slices.Clone(members)
 	for i, old := range members {
 		if profile, err := b.profile(old.Profile.Name); err == nil && profile.Vendor == old.Profile.Vendor {

@@ -18,7 +18,7 @@ import (
 // is the id that they were shown. waiver is their reason for overruling the
 // reviewer's blockers or a check that is red on the base too. Its rivals are rejected.
 func (a *App) Accept(ctx context.Context, id, tree, waiver string) (*report.Report, error) {
-	id, turn, err := a.turnToWin(ctx, id)
+	id, turn, err := a.lockRace(ctx, id)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +74,7 @@ func (a *App) rejectOrphan(ctx context.Context, id, note string) (*report.Report
 		return nil, err
 	}
 	h := &held{Run: claimed, app: a}
-	if h.bench, err = a.bench(user, claimed.State().Terms); err != nil {
+	if h.agents, err = a.agentSet(user, claimed.State().Terms); err != nil {
 		return nil, err
 	}
 	if note, err = h.optionalText("note", note, "landrail reject "+id+" --note TEXT"); err != nil {
@@ -109,11 +109,11 @@ func (h *held) optionalText(what, text, example string) (string, error) {
 	if text == "" {
 		return "", nil
 	}
-	text, err := personsText(what, text, example)
+	text, err := validateText(what, text, example)
 	if err != nil {
 		return "", err
 	}
-	return text, h.bench.refuseSecret("the "+what, text)
+	return text, h.agents.refuseSecret("the "+what, text)
 }
 
 // A Decision answers a run that waits.
@@ -154,14 +154,14 @@ func (h *held) decided(decision Decision) (event run.Decided, err error) {
 	}
 	switch event.Choice = decision.Choice; event.Choice {
 	case run.Switch:
-		profile, err := h.bench.profile(cmp.Or(decision.Agent, state.Substitute()))
+		profile, err := h.agents.profile(cmp.Or(decision.Agent, state.Substitute()))
 		if err != nil {
 			return event, err
 		}
 		if profile.Name == state.Failure.Step.Agent {
 			return event, fault.New(fault.Usage, "%s is the agent that failed", profile.Name).Then("landrail decide %s retry", state.Run)
 		}
-		member, err := h.bench.member(profile)
+		member, err := h.agents.member(profile)
 		event.To = &member
 		return event, err
 	case run.EditPlan:

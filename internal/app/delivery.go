@@ -60,10 +60,10 @@ func (a *App) sendResult(ctx context.Context, name string, r notify.Result) erro
 	if err != nil {
 		return err
 	}
-	bench, err := a.bench(user, run.Terms{})
+	agentSet, err := a.agentSet(user, run.Terms{})
 	if err != nil {
 		return err
 	}
-	bench.redactor.Add(a.env.Get(channel.WebhookEnv))
-	return a.sender("").Deliver(ctx, channel, r, bench.redactor)
+	agentSet.redactor.Add(a.env.Get(channel.WebhookEnv))
+	return a.sender("").Deliver(ctx, channel, r, agentSet.redactor)
 }

@@ -97,7 +97,7 @@ func (f *firing) haltedRun(ctx context.Context) (*report.Report, error) {
 	}
 	for {
 		// An App of its own takes in what a team's workers have done.
-		reader := &App{env: f.worker.env, dir: f.worker.dir, paths: f.worker.paths, engine: f.worker.engine, announcer: f.worker.announcer, inUse: map[string]io.Closer{}, looks: map[string]look{}}
+		reader := &App{env: f.worker.env, dir: f.worker.dir, paths: f.worker.paths, engine: f.worker.engine, announcer: f.worker.announcer, inUse: map[string]io.Closer{}, looks: map[string]syncAttempt{}}
 		state, err := reader.load(ctx, f.Work)
 		reader.releaseRepositories()
 		if err != nil {

@@ -62,14 +62,14 @@ func (a *App) patch(ctx context.Context, state run.State, from, to string, out i
 	if from == to {
 		return nil
 	}
-	performer, bench, err := a.performer(ctx, state.Terms)
+	performer, agentSet, err := a.performer(ctx, state.Terms)
 	if err != nil {
 		return err
 	}
 	if err := performer.RecallSecrets(ctx, state); err != nil {
 		return err
 	}
-	err = writePatch(ctx, performer.Repo, bench.secrets, state.Run, from, to, out)
+	err = writePatch(ctx, performer.Repo, agentSet.secrets, state.Run, from, to, out)
 	if done := state.Status == run.StatusLanded || state.Status == run.StatusRejected; done && proc.ExitCode(err) > 0 {
 		err = fault.New(fault.WrongState, "run %s is %s, and its trees cannot be read, as when gc has removed them: %w", state.Run, state.Status, err).
 			Then("landrail status %s", state.Run)

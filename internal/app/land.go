@@ -140,7 +140,7 @@ func (a *App) land(ctx context.Context, h *held, repo *land.Repo, request LandRe
 		}
 	}
 	if request.Commit || request.Apply {
-		if err := h.carryOut(ctx, repo, request); err != nil {
+		if err := h.executeLanding(ctx, repo, request); err != nil {
 			return err
 		}
 	}
@@ -175,13 +175,13 @@ func (a *App) land(ctx context.Context, h *held, repo *land.Repo, request LandRe
 	if err != nil {
 		return h.redacted(err, "landrail land "+state.Run+" --pull-request")
 	}
-	return cmp.Or(h.Record(ctx, run.Proposed{URL: h.bench.redactor.String(url)}), notesErr)
+	return cmp.Or(h.Record(ctx, run.PullRequestOpened{URL: h.agents.redactor.String(url)}), notesErr)
 }
 
 // redacted makes an outside program's error fit to store, with a way on.
 func (h *held) redacted(err error, next string) error {
 	why := fault.From(err)
-	return fault.New(why.Code, "%s", h.bench.redactor.String(why.Message)).Then("%s", cmp.Or(why.Next, next))
+	return fault.New(why.Code, "%s", h.agents.redactor.String(why.Message)).Then("%s", cmp.Or(why.Next, next))
 }
 
 // preview says what each way of landing would do.

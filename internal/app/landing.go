@@ -13,9 +13,9 @@ import (
 	"github.com/landrail/landrail/internal/run"
 )
 
-// carryOut commits or applies the accepted tree. The intent is recorded first,
+// executeLanding commits or applies the accepted tree. The intent is recorded first,
 // so that a crash leaves something for resume to finish.
-func (h *held) carryOut(ctx context.Context, repo *land.Repo, request LandRequest) error {
+func (h *held) executeLanding(ctx context.Context, repo *land.Repo, request LandRequest) error {
 	state := h.State()
 	if earlier := state.Landing; earlier != nil {
 		if request.Apply != (earlier.Commit == "") || request.Branch != "" && request.Branch != earlier.Branch {

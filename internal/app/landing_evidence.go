@@ -31,7 +31,7 @@ func (h *held) attestLanding(ctx context.Context) (line []byte, err error) {
 			return line, nil
 		}
 	}
-	record, err := attest.Run(ctx, h.app.engine, state, h.bench.redactor)
+	record, err := attest.Run(ctx, h.app.engine, state, h.agents.redactor)
 	if err != nil {
 		return nil, err
 	}

@@ -96,14 +96,14 @@ func (a *App) SendMail(ctx context.Context, runID, text string) (*report.Report,
 	if state.Terms.Team != "" {
 		return nil, fault.New(fault.UnsupportedCapability, "mail stays on this machine, so no agent of the team's run %s would read it", state.Run).Then("landrail revise %s NOTE", state.Run)
 	}
-	if text, err = personsText("message", text, "landrail mail send "+state.Run+" TEXT"); err != nil {
+	if text, err = validateText("message", text, "landrail mail send "+state.Run+" TEXT"); err != nil {
 		return nil, err
 	}
-	bench, err := a.currentBench(state.Terms)
+	agentSet, err := a.currentBench(state.Terms)
 	if err != nil {
 		return nil, err
 	}
-	if err := bench.refuseSecret("the message", text); err != nil {
+	if err := agentSet.refuseSecret("the message", text); err != nil {
 		return nil, err
 	}
 	return a.report(state), mail.Box{Journal: a.engine.Journal}.Send(ctx, mail.Message{Run: state.Run, Kind: mail.Note, From: mail.Operator, Text: text})
@@ -111,12 +111,12 @@ func (a *App) SendMail(ctx context.Context, runID, text string) (*report.Report,
 
 // AnswerAgent answers the question that a run waits on, and works on the run until it halts again.
 func (a *App) AnswerAgent(ctx context.Context, runID, text string, limits Limits, progress Progress) (*report.Report, error) {
-	text, err := personsText("answer", text, "landrail mail answer "+runID+" TEXT")
+	text, err := validateText("answer", text, "landrail mail answer "+runID+" TEXT")
 	if err = cmp.Or(err, mail.CheckSize(text)); err != nil {
 		return nil, err
 	}
 	return a.change(ctx, runID, "answer", progress, func(h *held) error {
-		if err := cmp.Or(h.bench.refuseSecret("the answer", text), h.Settle(ctx, h.performer)); err != nil {
+		if err := cmp.Or(h.agents.refuseSecret("the answer", text), h.Settle(ctx, h.performer)); err != nil {
 			return err
 		}
 		if err := h.reopen(ctx, limits, run.Answered{Text: text}); err != nil {
@@ -148,12 +148,12 @@ func (a *App) withMail(ctx context.Context, report *report.Report) *report.Repor
 	return report
 }
 
-func (a *App) currentBench(terms run.Terms) (*bench, error) {
+func (a *App) currentBench(terms run.Terms) (*agentSet, error) {
 	user, err := config.LoadUser(a.paths)
 	if err != nil {
 		return nil, err
 	}
-	return a.bench(user, terms)
+	return a.agentSet(user, terms)
 }
 
 func (a *App) waitingMail(ctx context.Context) ([]inbox.Item, error) {

@@ -86,9 +86,9 @@ func (a *App) checkName(s run.State, name string) error {
 	if err != nil {
 		return err
 	}
-	bench, err := a.bench(user, s.Terms)
+	agentSet, err := a.agentSet(user, s.Terms)
 	if err != nil {
 		return err
 	}
-	return bench.refuseSecret("the name", name)
+	return agentSet.refuseSecret("the name", name)
 }

@@ -47,7 +47,7 @@ func (a *App) Facts(ctx context.Context, all bool) ([]memory.Fact, error) {
 // AddFact records the person's own fact about this repository, for one named agent or, with "", for every agent.
 func (a *App) AddFact(ctx context.Context, named, text string) (fact memory.Fact, err error) {
 	const again = "landrail memory add TEXT"
-	if text, err = personsText("fact", text, again); err != nil {
+	if text, err = validateText("fact", text, again); err != nil {
 		return fact, err
 	}
 	root, _, err := a.root()
@@ -61,11 +61,11 @@ func (a *App) AddFact(ctx context.Context, named, text string) (fact memory.Fact
 	if _, known := user.Named[named]; named != "" && !known {
 		return fact, fault.New(fault.InvalidInput, "there is no named agent %q", named).Then("landrail agents list")
 	}
-	bench, err := a.bench(user, run.Terms{Root: root})
+	agentSet, err := a.agentSet(user, run.Terms{Root: root})
 	if err != nil {
 		return fact, err
 	}
-	if text, err = memory.Clean(text, bench.secrets); err != nil {
+	if text, err = memory.Clean(text, agentSet.secrets); err != nil {
 		return fact, fault.New(fault.InvalidInput, "%w", err).Then(again)
 	}
 	store, err := a.memory(ctx)

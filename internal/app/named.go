@@ -52,7 +52,7 @@ func (a *App) Staffed(request RunRequest) error {
 	if err != nil {
 		return err
 	}
-	bench, _, err := a.userBench()
+	agentSet, _, err := a.userBench()
 	if err != nil {
 		return err
 	}
@@ -63,14 +63,14 @@ func (a *App) Staffed(request RunRequest) error {
 	if _, err := takePosture(&terms, user.Posture); err != nil {
 		return err
 	}
-	_, err = bench.cast(&terms, user.Roles, request)
+	_, err = agentSet.cast(&terms, user.Roles, request)
 	return err
 }
 
 // checkNamedModel refuses a named agent's model that would take the call, and a
 // key, to another vendor than the one whose profile was vetted.
 func checkNamedModel(terms run.Terms) error {
-	for _, member := range terms.Cast.Members {
+	for _, member := range terms.Roles.Agents {
 		if _, err := adapter.For(terms.AsCalled(member.Profile, terms.Kind.MainRole()).Agent); err != nil {
 			named := terms.Named
 			return fault.New(fault.InvalidConfig, "named agent %s: the model %q needs the same provider and vendor as %s's, %q",

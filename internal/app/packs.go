@@ -143,7 +143,7 @@ func (a *App) RevokePack(ctx context.Context, name string) error {
 }
 
 // takePack freezes a pack and its grant into terms that have their cast.
-func (a *App) takePack(terms *run.Terms, bench *bench, name string) error {
+func (a *App) takePack(terms *run.Terms, agentSet *agentSet, name string) error {
 	if name == "" {
 		return nil
 	}
@@ -154,17 +154,17 @@ func (a *App) takePack(terms *run.Terms, bench *bench, name string) error {
 	if described.Problem != nil {
 		return described.Problem
 	}
-	cast := terms.Cast
+	cast := terms.Roles
 	agents := map[agent.Role][]string{agent.Planner: cast.Planners, agent.Advisor: cast.Advisors, agent.Implementer: cast.Implementers, agent.Reviewer: cast.Reviewers}
 	for _, role := range frozen.Roles {
 		if len(agents[role]) > 0 { // a fallback is refused when its turn comes
-			if err := step.RequireTools(frozen, bench.sandbox, role, cast.Member(agents[role][0]).Profile); err != nil {
+			if err := step.RequireTools(frozen, agentSet.sandbox, role, cast.Agent(agents[role][0]).Profile); err != nil {
 				return err
 			}
 		}
 	}
 	terms.Pack = &run.Pack{Name: name, Digest: described.Digest, Granted: described.Granted}
-	bench.secrets.Add(packSecrets(a.env, *terms)...)
+	agentSet.secrets.Add(packSecrets(a.env, *terms)...)
 	return nil
 }
 

@@ -35,7 +35,7 @@ func (a *App) PlanPlugin(request plugin.Request, variables []string) (*plugin.Pl
 	if err != nil {
 		return nil, err
 	}
-	bench, _, err := a.userBench()
+	agentSet, _, err := a.userBench()
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +45,7 @@ func (a *App) PlanPlugin(request plugin.Request, variables []string) (*plugin.Pl
 			server.Folders[name] = dir
 		}
 	}
-	for _, profile := range bench.profiles {
+	for _, profile := range agentSet.profiles {
 		server.Keys = slices.Concat(server.Keys, profile.Variables())
 	}
 	return plugin.Install(a.env, request, server)

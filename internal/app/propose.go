@@ -53,8 +53,8 @@ type RunRequest struct {
 	Caller string
 }
 
-// A Proposal is a run that could start.
-type Proposal struct {
+// A Draft is a run that could start.
+type Draft struct {
 	Terms run.Terms
 	// Notices say what will not be as the person might expect, and why.
 	Notices []string
@@ -64,24 +64,24 @@ type Proposal struct {
 }
 
 // State is the run as it would start.
-func (p Proposal) State() run.State { return run.Apply(run.State{}, run.Started{Terms: p.Terms}) }
+func (p Draft) State() run.State { return run.Apply(run.State{}, run.Started{Terms: p.Terms}) }
 
 // Propose works out a run's terms, and makes every refusal that needs no work.
 // It is static: it starts no agent, opens no connection and writes no file.
-func (a *App) Propose(ctx context.Context, request RunRequest) (Proposal, error) {
-	goal, err := personsText("goal", request.Goal, `landrail run "what to change"`)
+func (a *App) Propose(ctx context.Context, request RunRequest) (Draft, error) {
+	goal, err := validateText("goal", request.Goal, `landrail run "what to change"`)
 	if request.Kind == run.KindQuestion {
-		goal, err = personsText("question", request.Goal, `landrail ask "a question"`)
+		goal, err = validateText("question", request.Goal, `landrail ask "a question"`)
 	}
 	if err != nil {
-		return Proposal{}, err
+		return Draft{}, err
 	}
 	if a.env.Get("LANDRAIL_ROLE") != "" {
-		return Proposal{}, fault.New(fault.NotPermitted, "an agent inside a run cannot start another run").Then("landrail inbox")
+		return Draft{}, fault.New(fault.NotPermitted, "an agent inside a run cannot start another run").Then("landrail inbox")
 	}
 	terms, user, err := a.repositoryTerms(ctx, request)
 	if err != nil {
-		return Proposal{}, err
+		return Draft{}, err
 	}
 	terms.Caller = request.Caller
 	terms.Goal, terms.Failover, terms.ApprovePlan = goal, user.Failover, request.ApprovePlan
@@ -89,59 +89,59 @@ func (a *App) Propose(ctx context.Context, request RunRequest) (Proposal, error)
 		terms.Effort = run.Estimate(goal)
 	}
 	if terms.Named, err = request.takeNamed(user); err != nil {
-		return Proposal{}, err
+		return Draft{}, err
 	}
 	notices, err := takePosture(&terms, user.Posture)
 	if err != nil {
-		return Proposal{}, err
+		return Draft{}, err
 	}
 	following, err := request.takeAfter(&terms)
 	if err != nil {
-		return Proposal{}, err
+		return Draft{}, err
 	}
 	travelling, err := request.takeTeam(&terms, user)
 	if err != nil {
-		return Proposal{}, err
+		return Draft{}, err
 	}
 	notices = slices.Concat(notices, following, travelling)
 	if terms.Budget, err = request.Limits.over(user.Budget); err != nil {
-		return Proposal{}, err
+		return Draft{}, err
 	}
 	if err := request.keepBudget(terms.Budget, user.Budget); err != nil {
-		return Proposal{}, err
+		return Draft{}, err
 	}
 	if terms.Prompts, err = prompt.Overrides(filepath.Join(a.paths.Config, "prompts")); err != nil {
-		return Proposal{}, err
+		return Draft{}, err
 	}
-	bench, err := a.bench(user, terms)
+	agentSet, err := a.agentSet(user, terms)
 	if err != nil {
-		return Proposal{}, err
+		return Draft{}, err
 	}
 	if terms.Sealed = request.Seal || user.SealRuns; terms.Sealed {
-		if _, err := bench.vault(); err != nil {
-			return Proposal{}, err
+		if _, err := agentSet.vault(); err != nil {
+			return Draft{}, err
 		}
 	}
-	proposal := Proposal{Terms: terms, untried: bench.sandbox}
-	proposal.Terms.Sandbox = bench.sandbox.Name()
-	if proposal.Notices, err = bench.cast(&proposal.Terms, user.Roles, request); err != nil {
-		return Proposal{}, err
+	proposal := Draft{Terms: terms, untried: agentSet.sandbox}
+	proposal.Terms.Sandbox = agentSet.sandbox.Name()
+	if proposal.Notices, err = agentSet.cast(&proposal.Terms, user.Roles, request); err != nil {
+		return Draft{}, err
 	}
 	proposal.Notices = append(proposal.Notices, notices...)
-	if err := a.takePack(&proposal.Terms, bench, request.Pack); err != nil {
-		return Proposal{}, err
+	if err := a.takePack(&proposal.Terms, agentSet, request.Pack); err != nil {
+		return Draft{}, err
 	}
 	if err := checkReadable(proposal.Terms); err != nil {
-		return Proposal{}, err
+		return Draft{}, err
 	}
 	if err := a.requireChromium(terms.Root, terms.Checks); err != nil && terms.Team == "" {
-		return Proposal{}, err
+		return Draft{}, err
 	}
 	frozen, err := json.Marshal(proposal.Terms)
 	if err != nil {
-		return Proposal{}, err
+		return Draft{}, err
 	}
-	return proposal, bench.refuseSecret("the goal, a check or a profile", string(frozen))
+	return proposal, agentSet.refuseSecret("the goal, a check or a profile", string(frozen))
 }
 
 func takePosture(terms *run.Terms, posture config.Posture) (notices []string, err error) {
@@ -213,7 +213,7 @@ func (r RunRequest) override(terms *run.Terms) error {
 		terms.Checks = nil
 	}
 	for _, command := range commands {
-		command, err := personsText("check", command, "landrail run --check COMMAND GOAL")
+		command, err := validateText("check", command, "landrail run --check COMMAND GOAL")
 		if err != nil {
 			return err
 		}
@@ -222,8 +222,8 @@ func (r RunRequest) override(terms *run.Terms) error {
 	return nil
 }
 
-// personsText checks and trims a goal, a note or the like.
-func personsText(what, text, example string) (string, error) {
+// validateText checks and trims a goal, a note or the like.
+func validateText(what, text, example string) (string, error) {
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	switch err := safetext.Check(text); {
 	case len(text) > GoalLimit:

@@ -19,7 +19,7 @@ import (
 
 // A Race is rival runs that could start. Their terms differ only in their agents and their shares of Budget.
 type Race struct {
-	Rivals []Proposal
+	Rivals []Draft
 	Budget config.Budget
 }
 
@@ -33,7 +33,7 @@ func (a *App) ProposeRace(ctx context.Context, request RunRequest, names []strin
 		return race, err
 	}
 	if user.OnTemporal() && !request.Local {
-		return race, staysHome("--race")
+		return race, requireLocal("--race")
 	}
 	if race.Budget, err = request.Limits.over(user.Budget); err != nil {
 		return race, err
@@ -53,9 +53,9 @@ func (a *App) ProposeRace(ctx context.Context, request RunRequest, names []strin
 		if err != nil {
 			return race, err
 		}
-		if cast := rival.Terms.Cast; i > 0 { // the branch may have moved meanwhile
+		if cast := rival.Terms.Roles; i > 0 { // the branch may have moved meanwhile
 			rival.Terms = race.Rivals[0].Terms
-			rival.Terms.Cast = cast
+			rival.Terms.Roles = cast
 		}
 		rival.Terms.Budget = shares[i]
 		least, _ := rival.Terms.Calls()
@@ -147,7 +147,7 @@ func (a *App) beginRace(ctx context.Context, race Race, status run.Status) ([]*e
 	}
 	var rivals []run.Terms
 	for _, rival := range race.Rivals {
-		frozen.Cast, frozen.Budget = rival.Terms.Cast, rival.Terms.Budget
+		frozen.Roles, frozen.Budget = rival.Terms.Roles, rival.Terms.Budget
 		rivals = append(rivals, frozen)
 	}
 	return a.engine.StartRace(ctx, rivals, status)
@@ -184,7 +184,7 @@ func (a *App) StopRace(ctx context.Context, id string) (*report.Report, error) {
 }
 
 // race loads a run and its rivals, and refuses one that has none.
-func (a *App) race(ctx context.Context, id string) (run.State, run.Field, error) {
+func (a *App) race(ctx context.Context, id string) (run.State, run.Rivals, error) {
 	state, err := a.load(ctx, id)
 	if err != nil {
 		return state, nil, err

@@ -34,7 +34,7 @@ func (a *App) DryRunRace(race Race) (RaceDryRun, error) {
 }
 
 // field returns the rivals of a run's race as they stand, with s itself among them.
-func (a *App) field(ctx context.Context, s run.State) (field run.Field, err error) {
+func (a *App) field(ctx context.Context, s run.State) (field run.Rivals, err error) {
 	for _, id := range s.Terms.Race {
 		rival := s
 		if id != s.Run {

@@ -42,8 +42,8 @@ func (h *held) budget(ctx context.Context, limits Limits) (config.Budget, error)
 	return budget, err
 }
 
-// turnToWin waits until no rival of the run is being accepted or restored.
-func (a *App) turnToWin(ctx context.Context, id string) (run string, turn io.Closer, err error) {
+// lockRace waits until no rival of the run is being accepted or restored.
+func (a *App) lockRace(ctx context.Context, id string) (run string, turn io.Closer, err error) {
 	state, err := a.load(ctx, id)
 	if err != nil {
 		return "", nil, err

@@ -20,13 +20,13 @@ func (a *App) runFiles() report.Files {
 }
 
 // DryRun reports a run that has not started.
-func (a *App) DryRun(proposal Proposal) (*report.Report, error) {
+func (a *App) DryRun(proposal Draft) (*report.Report, error) {
 	state := proposal.State()
 	result := a.report(state)
 	result.DryRun, result.State, result.Next, result.Notices = true, "", "", proposal.Notices
 	least, most := proposal.Terms.Calls()
 	result.Forecast = &report.Forecast{LeastCalls: least, MostCalls: most}
-	for i, part := range state.Parts() {
+	for i, part := range state.Assignments() {
 		if proposal.Terms.Team != "" {
 			break
 		}

@@ -28,7 +28,7 @@ type Progress interface {
 type held struct {
 	*engine.Run
 	app       *App
-	bench     *bench
+	agents    *agentSet
 	performer *step.Performer
 	progress  Progress
 	queued    bool // by this request, so that it is to be handed over
@@ -52,7 +52,7 @@ func (h *held) watch(ctx context.Context) func(run.State, run.Event) {
 }
 
 // Start begins a proposed run and works on it until it halts.
-func (a *App) Start(ctx context.Context, proposal Proposal, progress Progress) (*report.Report, error) {
+func (a *App) Start(ctx context.Context, proposal Draft, progress Progress) (*report.Report, error) {
 	if proposal.Terms.After != "" {
 		return a.Detach(ctx, proposal)
 	}
@@ -64,7 +64,7 @@ func (a *App) Start(ctx context.Context, proposal Proposal, progress Progress) (
 }
 
 // begin records a proposed run, and holds it.
-func (a *App) begin(ctx context.Context, proposal Proposal) (*engine.Run, error) {
+func (a *App) begin(ctx context.Context, proposal Draft) (*engine.Run, error) {
 	terms, err := a.freeze(ctx, proposal)
 	if err != nil {
 		return nil, err
@@ -76,7 +76,7 @@ func (a *App) begin(ctx context.Context, proposal Proposal) (*engine.Run, error)
 }
 
 // freeze completes a proposal's terms with what takes work to find out.
-func (a *App) freeze(ctx context.Context, proposal Proposal) (terms run.Terms, err error) {
+func (a *App) freeze(ctx context.Context, proposal Draft) (terms run.Terms, err error) {
 	if proposal, err = a.Confine(ctx, proposal); err != nil {
 		return terms, err
 	}
@@ -84,7 +84,7 @@ func (a *App) freeze(ctx context.Context, proposal Proposal) (terms run.Terms, e
 		return terms, err
 	}
 	if terms.Team != "" {
-		if err := a.checkTravels(ctx, terms); err != nil {
+		if err := a.checkPortable(ctx, terms); err != nil {
 			return terms, err
 		}
 	}
@@ -96,7 +96,7 @@ func (a *App) freeze(ctx context.Context, proposal Proposal) (terms run.Terms, e
 // nothing left to do is only reported.
 func (a *App) Resume(ctx context.Context, id string, limits Limits, progress Progress) (*report.Report, error) {
 	return a.change(ctx, id, "resume", progress, func(h *held) error {
-		if h.Away() {
+		if h.Delegated() {
 			return h.rejoin(ctx, limits)
 		}
 		if _, err := h.takeEdits(ctx); err != nil {
@@ -114,12 +114,12 @@ func (a *App) Resume(ctx context.Context, id string, limits Limits, progress Pro
 
 // Revise sends the candidate back to the implementer with the person's note.
 func (a *App) Revise(ctx context.Context, id, note string, limits Limits, progress Progress) (*report.Report, error) {
-	note, err := personsText("note", note, `landrail revise `+id+` "what to change"`)
+	note, err := validateText("note", note, `landrail revise `+id+` "what to change"`)
 	if err != nil {
 		return nil, err
 	}
 	return a.change(ctx, id, "revise", progress, func(h *held) error {
-		if err := h.bench.refuseSecret("the note", note); err != nil {
+		if err := h.agents.refuseSecret("the note", note); err != nil {
 			return err
 		}
 		if _, err := h.takeEdits(ctx); err != nil {
@@ -149,11 +149,11 @@ func (h *held) reopen(ctx context.Context, limits Limits, request ...run.Event) 
 	if err != nil {
 		return err
 	}
-	terms.Cast.Members = h.bench.recast(terms.Cast.Members)
+	terms.Roles.Agents = h.agents.refreshProfiles(terms.Roles.Agents)
 	if err := checkReadable(terms); err != nil {
 		return err
 	}
-	request = append(request, run.Resumed{Budget: budget, Members: terms.Cast.Members})
+	request = append(request, run.Resumed{Budget: budget, Agents: terms.Roles.Agents})
 	follows := h.State().Follows != ""
 	if follows && h.State().Status != run.StatusRejected {
 		if _, err := h.app.predecessor(ctx, h.State()); err != nil {
@@ -185,9 +185,9 @@ func (a *App) work(ctx context.Context, claimed *engine.Run, request string, pro
 	defer claimed.Release() //nolint:errcheck // closing a lock file loses nothing
 	h := &held{Run: claimed, app: a, progress: progress}
 	var err error
-	if h.performer, h.bench, err = a.performer(ctx, claimed.State().Terms); err == nil {
+	if h.performer, h.agents, err = a.performer(ctx, claimed.State().Terms); err == nil {
 		_ = h.performer.RecallSecrets(ctx, claimed.State()) // each step insists on it, and a rejection needs no trees
-		h.performer.Logs, h.performer.Desk = a.engine.Dir(claimed.State().Run), a.engine
+		h.performer.Logs, h.performer.Questions = a.engine.Dir(claimed.State().Run), a.engine
 		h.performer.Mail.Journal, h.performer.Memory.Journal = a.engine.Journal, a.engine.Journal
 		h.performer.Apply = a.lander(h, false).Apply
 		if progress != nil {

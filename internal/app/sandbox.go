@@ -46,7 +46,7 @@ func (a *App) outsideRun(ctx context.Context) (run.Terms, *step.Performer, error
 
 // Confine builds one sandbox for a proposal, and names in its terms the back
 // end that the system allowed. Starting a run does so unless it is done.
-func (a *App) Confine(ctx context.Context, proposal Proposal) (Proposal, error) {
+func (a *App) Confine(ctx context.Context, proposal Draft) (Draft, error) {
 	if proposal.untried == nil {
 		return proposal, nil
 	}

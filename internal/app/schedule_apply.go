@@ -59,7 +59,7 @@ func (a *App) Apply(ctx context.Context, m *manifest.Manifest, source, target st
 	if err := a.refuseStoredSecrets(m); err != nil {
 		return nil, err
 	}
-	if source = a.lasting(source); filepath.IsAbs(source) {
+	if source = a.manifestRef(source); filepath.IsAbs(source) {
 		source = filepath.Join(proc.Resolved(filepath.Dir(source)), filepath.Base(source))
 	}
 	wanted, err := a.schedulesOf(m, source)
@@ -105,12 +105,12 @@ func (a *App) refuseStoredSecrets(m *manifest.Manifest) error {
 	if err != nil {
 		return err
 	}
-	bench, err := a.bench(user, run.Terms{})
+	agentSet, err := a.agentSet(user, run.Terms{})
 	if err != nil {
 		return err
 	}
-	bench.secrets.Add(a.manifestSecrets(m)...)
-	return refuseSecretsIn(m, bench.secrets)
+	agentSet.secrets.Add(a.manifestSecrets(m)...)
+	return refuseSecretsIn(m, agentSet.secrets)
 }
 
 func inlineValue(t manifest.Task) string {

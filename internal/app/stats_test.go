@@ -61,7 +61,7 @@ func storeEvents(t testing.TB, a *App, goal string, parts ...[]run.Event) {
 
 func implemented(name string, why run.Reason, outcome agent.Outcome) []run.Event {
 	return []run.Event{
-		run.Began{Step: run.Step{Kind: run.Implement, Agent: name, Task: &run.Task{Reason: why}}},
+		run.Began{Step: run.Step{Kind: run.Implement, Agent: name, WorkItem: &run.WorkItem{Reason: why}}},
 		run.Called{Outcome: outcome, Took: config.Duration(time.Second)},
 		run.Saved{Candidate: &run.Candidate{Tree: name + string(why)}},
 	}

@@ -71,7 +71,7 @@ func (x *Execution) narrow(terms *run.Terms) error {
 	}
 	if c.MaxCostUSD != nil {
 		terms.Budget.MaxCostUSD = min(terms.Budget.MaxCostUSD, *c.MaxCostUSD)
-		for _, member := range terms.Cast.Members {
+		for _, member := range terms.Roles.Agents {
 			if !member.Priced {
 				return unenforceable(t, "a max_cost_usd", "the cost of the agent "+member.Profile.Name+" is not known; give it a key and `prices`")
 			}

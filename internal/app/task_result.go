@@ -43,7 +43,7 @@ type Execution struct {
 	runner   *taskRunner
 	task     manifest.Task
 	place    shell.Place
-	proposal Proposal // of a prompt task
+	proposal Draft // of a prompt task
 
 	outputLost bool
 }

@@ -49,11 +49,11 @@ func (a *App) taskRunner(m *manifest.Manifest, terms task.Terms, watcher TaskWat
 	}
 	redactor, known := redact.New(), redact.New()
 	if !dryRun { // which has no output to redact, and so leaves the vault shut
-		bench, err := a.bench(user, run.Terms{})
+		agentSet, err := a.agentSet(user, run.Terms{})
 		if err != nil {
 			return nil, err
 		}
-		redactor, known = bench.redactor, bench.secrets
+		redactor, known = agentSet.redactor, agentSet.secrets
 	}
 	if terms.Team == "" { // a worker reads no file that another's manifest names, until it has allowed the task
 		known.Add(a.manifestSecrets(m)...)

@@ -66,11 +66,11 @@ func (r RunRequest) takeTeam(terms *run.Terms, user config.User) (notices []stri
 	if wanted.Sealed = r.Seal || user.SealRuns; r.Pack != "" {
 		wanted.Pack = &run.Pack{}
 	}
-	return notices, staysHome(team.Obstacle(wanted))
+	return notices, requireLocal(team.Obstacle(wanted))
 }
 
-// staysHome refuses a run for what cannot travel, unless that is "".
-func staysHome(obstacle string) error {
+// requireLocal refuses a run for what cannot travel, unless that is "".
+func requireLocal(obstacle string) error {
 	if obstacle == "" {
 		return nil
 	}
@@ -78,13 +78,13 @@ func staysHome(obstacle string) error {
 		Then("add --local to run it on this machine")
 }
 
-// checkTravels refuses a base that no worker could check out.
-func (a *App) checkTravels(ctx context.Context, terms run.Terms) error {
+// checkPortable refuses a base that no worker could check out.
+func (a *App) checkPortable(ctx context.Context, terms run.Terms) error {
 	repo, err := a.workspace(ctx, terms)
 	if err != nil {
 		return err
 	}
-	if _, _, err := repo.Furnish(ctx, terms.Base, terms.View); err != nil {
+	if _, _, err := repo.Prepare(ctx, terms.Base, terms.View); err != nil {
 		return err
 	}
 	if _, err = repo.Filter(ctx, terms.Team, terms.Base, terms.View); fault.Is(err, fault.UnsupportedCapability) {

@@ -23,8 +23,8 @@ const (
 	freshFor, silentFor = time.Second, 30 * time.Second
 )
 
-// A look is one attempt to take in a run's checkpoints.
-type look struct {
+// A syncAttempt is one attempt to take in a run's checkpoints.
+type syncAttempt struct {
 	at  time.Time
 	err error
 }
@@ -63,7 +63,7 @@ func (a *App) catchUp(ctx context.Context, states ...run.State) bool {
 				failure = a.takeIn(ctx, remote, state, results[i].Chain)
 			}
 		}
-		a.looks[state.Run] = look{time.Now(), failure}
+		a.looks[state.Run] = syncAttempt{time.Now(), failure}
 	}
 	return true
 }
@@ -123,5 +123,5 @@ func (a *App) takeIn(ctx context.Context, remote *remote.Remote, state run.State
 	if now, err := a.engine.Marks(ctx, state.Run); err != nil || len(now) != len(marks) {
 		return err // another process was quicker, and its chain may be the newer
 	}
-	return team.Home{Engine: a.engine, Run: run, Repo: repo, Remote: remote}.TakeIn(ctx, chain, a.postingQuestions(ctx, Detached.Event))
+	return team.Owner{Engine: a.engine, Run: run, Repo: repo, Remote: remote}.Pull(ctx, chain, a.postingQuestions(ctx, Detached.Event))
 }

@@ -25,18 +25,18 @@ const (
 // A Noter is a Progress that can also be told why no worker's step arrives.
 type Noter interface{ Note(line string) }
 
-func (h *held) home(ctx context.Context) (team.Home, config.User, error) {
+func (h *held) home(ctx context.Context) (team.Owner, config.User, error) {
 	user, remote, err := h.app.teamRemote(ctx)
-	return team.Home{Engine: h.app.engine, Run: h.Run, Repo: h.performer.Repo, Remote: remote}, user, err
+	return team.Owner{Engine: h.app.engine, Run: h.Run, Repo: h.performer.Repo, Remote: remote}, user, err
 }
 
 // receive takes in what the workers have done since the last look.
-func (h *held) receive(ctx context.Context, home team.Home, watch func(run.State, run.Event)) error {
+func (h *held) receive(ctx context.Context, home team.Owner, watch func(run.State, run.Event)) error {
 	chain, err := home.Read(ctx)
 	if err != nil {
 		return err
 	}
-	return home.TakeIn(ctx, chain, h.app.postingQuestions(ctx, watch))
+	return home.Pull(ctx, chain, h.app.postingQuestions(ctx, watch))
 }
 
 // postingQuestions adds to watch that an agent's question joins the run's mail, as it does in a local run.
@@ -53,14 +53,14 @@ func (a *App) postingQuestions(ctx context.Context, watch func(run.State, run.Ev
 
 // awaitHome refuses a request while the workers have the run. A resume follows it, and a stop fetches it back.
 func (h *held) awaitHome(ctx context.Context, request string) error {
-	if !h.Away() || request == "stop" {
+	if !h.Delegated() || request == "stop" {
 		return nil
 	}
 	home, _, err := h.home(ctx)
 	if err == nil {
 		err = h.receive(ctx, home, Detached.Event)
 	}
-	if id := h.State().Run; err == nil && h.Away() && request != "resume" {
+	if id := h.State().Run; err == nil && h.Delegated() && request != "resume" {
 		return fault.New(fault.RunBusy, "the team's workers are working on run %s", id).Then("landrail stop %s", id)
 	}
 	return err
@@ -82,7 +82,7 @@ func (h *held) delegate(ctx context.Context) error {
 		defer client.Close()
 		err = h.send(ctx, home)
 	}
-	if err != nil && !h.Away() {
+	if err != nil && !h.Delegated() {
 		return h.Halt(ctx, h.watch(ctx), err)
 	}
 	if err == nil {
@@ -97,8 +97,8 @@ func (h *held) delegate(ctx context.Context) error {
 	return err
 }
 
-func (h *held) send(ctx context.Context, home team.Home) error {
-	if h.Away() {
+func (h *held) send(ctx context.Context, home team.Owner) error {
+	if h.Delegated() {
 		return nil
 	}
 	if state := h.State(); state.Unsaved() && state.Pending.Agent == "" { // the person's own edits, which are here
@@ -114,13 +114,13 @@ func (h *held) send(ctx context.Context, home team.Home) error {
 }
 
 // follow shows the workers' steps until the run is home again. It outlasts an absent remote.
-func (h *held) follow(ctx context.Context, home team.Home, client *temporal.Client) error {
+func (h *held) follow(ctx context.Context, home team.Owner, client *temporal.Client) error {
 	pause, heard, noted := firstFollowPause, time.Now(), ""
 	watch := func(state run.State, event run.Event) {
 		pause, heard, noted = firstFollowPause, time.Now(), ""
 		h.watch(ctx)(state, event)
 	}
-	for h.Away() {
+	for h.Delegated() {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
@@ -151,7 +151,7 @@ func (h *held) follow(ctx context.Context, home team.Home, client *temporal.Clie
 
 // recall ends the workers' work on the run, and brings it home with what they saved.
 func (h *held) recall(ctx context.Context, watch func(run.State, run.Event)) error {
-	if !h.Away() {
+	if !h.Delegated() {
 		return nil
 	}
 	id := h.State().Run
@@ -167,10 +167,10 @@ func (h *held) recall(ctx context.Context, watch func(run.State, run.Event)) err
 	for {
 		chain, err := home.Read(ctx)
 		if err == nil {
-			err = home.TakeIn(ctx, chain, watch)
+			err = home.Pull(ctx, chain, watch)
 		}
 		switch {
-		case !h.Away():
+		case !h.Delegated():
 			return nil
 		case fault.Is(err, fault.RemoteUnreachable):
 			return fault.New(fault.RemoteUnreachable, "the stop of run %s is not recorded: %w", id, err).Then("landrail stop %s", id)

@@ -38,7 +38,7 @@ func refuseForTeam(m *manifest.Manifest, s schedule.Schedule) error {
 	if s.Once {
 		obstacle = "delete_after_run in " + s.ID
 	}
-	if err := staysHome(obstacle); err != nil {
+	if err := requireLocal(obstacle); err != nil {
 		return fault.From(err).Then("add --target %s to fire it on this machine", LocalTarget)
 	}
 	return nil
@@ -115,7 +115,7 @@ func (a *App) withdraw(ctx context.Context, s schedule.Schedule) error {
 		more, err = a.adopt(ctx, []schedule.Schedule{s})
 	}
 	if err != nil && deleted && a.looks != nil { // it fires no more, which is what was asked
-		a.looks[scheduledWork], err = look{time.Now(), err}, nil
+		a.looks[scheduledWork], err = syncAttempt{time.Now(), err}, nil
 	}
 	return err
 }

@@ -29,7 +29,7 @@ func (a *App) teamFor(request TaskRequest, m *manifest.Manifest, w manifest.Work
 	default:
 		return "", nil
 	}
-	if err := staysHome(team.WorkflowObstacle(w, terms)); err != nil {
+	if err := requireLocal(team.WorkflowObstacle(w, terms)); err != nil {
 		return "", err
 	}
 	return remote.NewID(), a.refuseStoredSecrets(m)
@@ -41,7 +41,7 @@ func onlyTeamsDetach() error {
 
 // A teamWorkflow is a workflow that this process holds, and whose tasks the team's workers run.
 type teamWorkflow struct {
-	team.WorkflowHome
+	team.WorkflowOwner
 	app     *App
 	user    config.User
 	watcher TaskWatcher
@@ -53,8 +53,8 @@ type teamWorkflow struct {
 
 func (a *App) teamWorkflow(ctx context.Context, held engine.Workflow, watcher TaskWatcher) (*teamWorkflow, error) {
 	user, remote, err := a.teamRemote(ctx)
-	home := team.WorkflowHome{Workflow: held, Engine: a.engine, Remote: remote}
-	return &teamWorkflow{WorkflowHome: home, app: a, user: user, watcher: watcher, heard: map[string]*Execution{}}, err
+	home := team.WorkflowOwner{Workflow: held, Engine: a.engine, Remote: remote}
+	return &teamWorkflow{WorkflowOwner: home, app: a, user: user, watcher: watcher, heard: map[string]*Execution{}}, err
 }
 
 // orderedManifest reads the manifest that a chain began with, which must be the one of that digest.
@@ -81,7 +81,7 @@ func (a *App) delegate(ctx context.Context, held engine.Workflow, m *manifest.Ma
 			err = fault.New(fault.From(err).Code, "the workers have not been told that %s is %s: %w", s.ID, s.Status, err).Then("landrail task resume %s", s.ID)
 		}
 	}
-	if err != nil && held.AtWork() && !held.Away() {
+	if err != nil && held.AtWork() && !held.Delegated() {
 		err = held.Halt(ctx, w.watch, err)
 	}
 	report := a.withTeamTasks(ctx, held.State(), workflowReport(held.State(), nil))
@@ -110,14 +110,14 @@ func (w *teamWorkflow) handOver(ctx context.Context, detach bool) error {
 	if err == nil && !detach {
 		err = w.follow(ctx, client)
 	}
-	if ctx.Err() != nil && w.Away() {
+	if ctx.Err() != nil && w.Delegated() {
 		return w.recall(context.WithoutCancel(ctx))
 	}
 	return err
 }
 
 func (w *teamWorkflow) send(ctx context.Context) error {
-	if w.Away() {
+	if w.Delegated() {
 		return nil
 	}
 	chain, err := w.Read(ctx)
@@ -146,7 +146,7 @@ func (w *teamWorkflow) sendOn(ctx context.Context, chain *remote.Chain, more ...
 // follow shows the workers' steps until the workflow is home again. It outlasts an absent remote.
 func (w *teamWorkflow) follow(ctx context.Context, client *temporal.Client) error {
 	pause, heard, tip, noted := firstFollowPause, time.Now(), "", ""
-	for w.Away() {
+	for w.Delegated() {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
@@ -195,7 +195,7 @@ func (w *teamWorkflow) recall(ctx context.Context) error {
 			err = w.receive(ctx, chain)
 		}
 		switch {
-		case !w.Away():
+		case !w.Delegated():
 			return nil
 		case fault.Is(err, fault.RemoteUnreachable):
 			return fault.New(fault.RemoteUnreachable, "the stop of %s is not recorded: %w", id, err).Then("landrail stop %s", id)
@@ -218,7 +218,7 @@ func (a *App) recallWorkflow(ctx context.Context, id string) error {
 		return err
 	}
 	defer held.Release() //nolint:errcheck // closing a lock file loses nothing
-	if !held.Away() {
+	if !held.Delegated() {
 		return nil
 	}
 	w, err := a.teamWorkflow(ctx, held, TaskWatcher{})

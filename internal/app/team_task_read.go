@@ -24,7 +24,7 @@ func (a *App) catchUpWorkflows(ctx context.Context) {
 	}
 	if time.Since(a.looks[scheduledWork].at) >= freshFor {
 		err := a.adoptTicks(ctx)
-		a.looks[scheduledWork] = look{time.Now(), err}
+		a.looks[scheduledWork] = syncAttempt{time.Now(), err}
 	}
 	running, _ := a.engine.Journal.Runs(ctx, journal.Filter{Index: journal.WorkflowIndex, Statuses: []string{string(task.Running)}}) // the caller's own read reports an error
 	var ids, chains []string
@@ -50,7 +50,7 @@ func (a *App) catchUpWorkflows(ctx context.Context) {
 				failure = a.takeInWorkflow(ctx, id, tips[i], results[i].Chain)
 			}
 		}
-		a.looks[id] = look{time.Now(), failure}
+		a.looks[id] = syncAttempt{time.Now(), failure}
 	}
 }
 
@@ -75,7 +75,7 @@ func (a *App) takeInWorkflow(ctx context.Context, id string, marked int, chain *
 
 // receive takes in what the workers have done since the last look.
 func (w *teamWorkflow) receive(ctx context.Context, chain *remote.Chain) error {
-	wasAway := w.Away()
+	wasAway := w.Delegated()
 	err := w.Receive(ctx, chain, func(ended *task.Ended, report team.Report) error {
 		x := &Execution{
 			OK: ended.Fault == nil, Error: ended.Fault, ExecutionID: ended.Execution, Source: TaskSource{w.State().Terms.Workflow, ended.Task},

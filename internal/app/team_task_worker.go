@@ -20,12 +20,12 @@ import (
 // A taskVisitor performs one step of another's workflow, with this worker's folder, credentials and sandbox.
 type taskVisitor struct {
 	*taskRunner
-	visit *team.WorkflowVisit
+	visit *team.WorkflowSession
 }
 
 // stepWorkflow is stepRun for a manifest's workflow.
 func (a *App) stepWorkflow(ctx context.Context, user config.User, remote *remote.Remote, chain *remote.Chain, say func(string, ...any)) (progress temporal.Progress, err error) {
-	visit, err := team.NewWorkflowVisit(ctx, remote, chain)
+	visit, err := team.NewWorkflowSession(ctx, remote, chain)
 	if err != nil || !visit.AtWork() {
 		return progress, err
 	}
@@ -66,7 +66,7 @@ func (a *App) stepWorkflow(ctx context.Context, user config.User, remote *remote
 	return temporal.Progress{Working: visit.AtWork()}, err
 }
 
-func (a *App) taskVisitor(user config.User, remote *remote.Remote, visit *team.WorkflowVisit) (*taskVisitor, error) {
+func (a *App) taskVisitor(user config.User, remote *remote.Remote, visit *team.WorkflowSession) (*taskVisitor, error) {
 	dir := user.Team.Worker.Tasks.Dir
 	if _, err := os.ReadDir(dir); err != nil {
 		return nil, fault.New(fault.NotPermitted, "this worker has no folder for tasks").Then("name one as team.worker.tasks.dir in this worker's config.yaml")

@@ -120,7 +120,7 @@ func (a *App) stepForTeam(ctx context.Context, id, backend string, say func(stri
 }
 
 func (a *App) stepRun(ctx context.Context, user config.User, remote *remote.Remote, chain *remote.Chain, say func(string, ...any)) (progress temporal.Progress, err error) {
-	visit, err := team.NewVisit(remote, chain)
+	visit, err := team.NewWorkerSession(remote, chain)
 	if err != nil || !visit.AtWork() {
 		return progress, err
 	}
@@ -156,21 +156,21 @@ func (a *App) stepRun(ctx context.Context, user config.User, remote *remote.Remo
 func (a *App) projectsDir() string { return filepath.Join(proc.Resolved(a.teamDir()), "projects") }
 
 // visitor sets up this machine's own agents, keys and sandbox for another's run.
-func (a *App) visitor(ctx context.Context, user config.User, visit *team.Visit) (*step.Performer, run.Terms, error) {
+func (a *App) visitor(ctx context.Context, user config.User, visit *team.WorkerSession) (*step.Performer, run.Terms, error) {
 	theirs := visit.State().Terms
 	if err := team.Permit(theirs, user, user.Sandbox); err != nil {
 		return nil, theirs, err
 	}
 	root := filepath.Join(a.projectsDir(), visit.Project())
 	terms := team.Localise(theirs, root, user.Sandbox)
-	bench, err := a.bench(user, terms)
+	agentSet, err := a.agentSet(user, terms)
 	if err != nil {
 		return nil, terms, err
 	}
-	for _, wanted := range theirs.Cast.Members {
-		if profile, err := bench.profile(wanted.Profile.Name); err == nil && profile.Vendor == wanted.Profile.Vendor {
-			member, _ := bench.member(profile) // each dispatch refuses one that is not ready
-			terms.Cast.Members = append(terms.Cast.Members, member)
+	for _, wanted := range theirs.Roles.Agents {
+		if profile, err := agentSet.profile(wanted.Profile.Name); err == nil && profile.Vendor == wanted.Profile.Vendor {
+			member, _ := agentSet.member(profile) // each dispatch refuses one that is not ready
+			terms.Roles.Agents = append(terms.Roles.Agents, member)
 		}
 	}
 	if err := a.requireChromium(root, terms.Checks); err != nil {
@@ -184,7 +184,7 @@ func (a *App) visitor(ctx context.Context, user config.User, visit *team.Visit) 
 		delete(a.inUse, repo.Dir())
 		return nil, terms, err
 	}
-	performer := bench.performer(a.env, repo)
+	performer := agentSet.performer(a.env, repo)
 	performer.Visiting, performer.Activity = true, func(string) {}
 	return performer, terms, nil
 }

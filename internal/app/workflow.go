@@ -53,7 +53,7 @@ func (a *App) RunTasks(ctx context.Context, request TaskRequest, watcher TaskWat
 	if err != nil {
 		return nil, err
 	}
-	terms := task.Terms{Mode: task.Run, Source: a.lasting(request.Source), Digest: m.Digest, Dir: a.dir, Workflow: workflow.ID, Options: request.Options}
+	terms := task.Terms{Mode: task.Run, Source: a.manifestRef(request.Source), Digest: m.Digest, Dir: a.dir, Workflow: workflow.ID, Options: request.Options}
 	title := workflow.ID
 	if request.Task == "" {
 		terms.Nodes, err = task.Tree(workflow, request.Root, request.AllRoots)
@@ -90,8 +90,8 @@ func (a *App) RunTasks(ctx context.Context, request TaskRequest, watcher TaskWat
 	return runner.goOn(ctx, held, request.Detach)
 }
 
-// lasting is what finds a manifest again. Its text may hold secrets, and is never stored.
-func (a *App) lasting(source string) string {
+// manifestRef is what finds a manifest again. Its text may hold secrets, and is never stored.
+func (a *App) manifestRef(source string) string {
 	if source == "-" {
 		return ""
 	}
@@ -132,9 +132,9 @@ func (a *App) ResumeTasks(ctx context.Context, request ResumeRequest, watcher Ta
 	switch {
 	case request.Detach && s.Terms.Team == "":
 		return nil, onlyTeamsDetach()
-	case held.Away() && request.Choice != "":
+	case held.Delegated() && request.Choice != "":
 		return nil, fault.New(fault.RunBusy, "the team's workers are working on %s", s.ID).Then("landrail stop %s", s.ID)
-	case held.Away():
+	case held.Delegated():
 		return a.delegate(ctx, held, nil, watcher, request.Detach)
 	case request.Choice == "" && s.Status.Over():
 		return a.concluded(ctx, held)

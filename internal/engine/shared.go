@@ -44,8 +44,8 @@ func (e *Engine) Marks(ctx context.Context, id string) (marks []Mark, err error)
 	return marks, err
 }
 
-// Away reports whether the run is the workers' to change.
-func (h *Held[S, E, T]) Away() bool { return h.marked && h.AtWork() }
+// Delegated reports whether the run is the workers' to change.
+func (h *Held[S, E, T]) Delegated() bool { return h.marked && h.AtWork() }
 
 // Unshared returns the events since the last mark, less those that never travel.
 func (h *Held[S, E, T]) Unshared(ctx context.Context) (changes []Change[S, E], err error) {
@@ -64,9 +64,9 @@ func (h *Held[S, E, T]) Share(ctx context.Context, checkpoint string, events ...
 	return h.write(ctx, &Mark{Checkpoint: checkpoint}, events)
 }
 
-// TakeIn records the events of a worker's checkpoint with its mark, all or none,
+// Pull records the events of a worker's checkpoint with its mark, all or none,
 // and tells watch. It refuses whatever is the person's to record.
-func (h *Held[S, E, T]) TakeIn(ctx context.Context, mark Mark, watch Watcher[S, E], events ...E) error {
+func (h *Held[S, E, T]) Pull(ctx context.Context, mark Mark, watch Watcher[S, E], events ...E) error {
 	states := []S{h.state}
 	for i, event := range events {
 		if err := h.rules.admitWorker(states[i], event); err != nil {

@@ -38,7 +38,7 @@ func (e *Engine) StartWorkflow(ctx context.Context, title string, terms task.Ter
 // its last holder died, it records that.
 func (e *Engine) ClaimWorkflow(ctx context.Context, id string) (Workflow, error) {
 	held, err := workflows.claim(ctx, e, id)
-	if err == nil && held.state.Status == task.Running && !held.Away() {
+	if err == nil && held.state.Status == task.Running && !held.Delegated() {
 		if err = held.Record(ctx, task.Halt(held.state, context.Canceled)); err != nil {
 			err = errors.Join(err, held.Release())
 		}

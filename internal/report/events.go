@@ -125,7 +125,7 @@ func DescribeDecision(event run.Event, state run.State) (what string, ok bool, d
 		return "landed", true, "tree " + run.Short(state.Landing.Tree)
 	case run.Pushed:
 		return "pushed", true, e.Remote
-	case run.Proposed:
+	case run.PullRequestOpened:
 		return "proposed", true, e.URL
 	case run.Refused:
 		return "refused", false, fmt.Sprintf("%s: %s", e.Request, e.Fault.Message)

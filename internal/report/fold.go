@@ -45,7 +45,7 @@ func Of(s run.State, files Files) *Report {
 	for _, version := range s.Versions {
 		r.Candidates = append(r.Candidates, versionOf(version, s.Candidate.Tree))
 	}
-	for _, part := range s.Parts() {
+	for _, part := range s.Assignments() {
 		r.Agents = append(r.Agents, Agent{
 			Role: part.Role, Name: part.Profile.Name, Vendor: part.Profile.Vendor, Payer: part.Payer,
 			Model: terms.AsCalled(part.Profile, part.Role).ModelFor(part.Effort), Effort: part.Effort,

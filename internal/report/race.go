@@ -34,12 +34,12 @@ type Rival struct {
 func (r *Race) NextRival() string { return r.Rivals[r.Rank%len(r.Rivals)].ID }
 
 // RaceOf is a run's place among its rivals.
-func RaceOf(field run.Field, run string) *Race {
+func RaceOf(field run.Rivals, run string) *Race {
 	race := &Race{Spend: Spend{CostCeilingBinding: true}}
 	race.MaxCalls, race.MaxCostUSD = field.Budget()
 	var cost float64
 	for i, place := range field.Ranked() {
-		rival := Rival{ID: place.Run, Agent: (*place.Terms.Cast.For(agent.Implementer))[0], State: place.Status, Why: place.Why}
+		rival := Rival{ID: place.Run, Agent: (*place.Terms.Roles.For(agent.Implementer))[0], State: place.Status, Why: place.Why}
 		if place.Fault != nil {
 			rival.Code = place.Fault.Code
 		}

@@ -75,7 +75,7 @@ func Admit(s State, event Event) error {
 		return s.admitLanding(*s.Landing)
 	case Abandoned:
 		return s.MayLand()
-	case Pushed, Proposed:
+	case Pushed, PullRequestOpened:
 		return s.MayPublish()
 	}
 	return nil

@@ -46,7 +46,7 @@ func (s State) askAboutIgnored() Event {
 	if s.toldIgnored || len(s.ignoredSource()) == 0 || s.Terms.Kind != KindChange || !s.mayFix() || !spare {
 		return nil
 	}
-	return s.implement(Task{Reason: ForIgnored, From: s.Candidate.Tree})
+	return s.implement(WorkItem{Reason: ForIgnored, From: s.Candidate.Tree})
 }
 
 // unchanged is why a run with no candidate halts.

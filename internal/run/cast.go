@@ -6,33 +6,33 @@ import (
 	"github.com/landrail/landrail/internal/agent"
 )
 
-// Cast says who may take each role, in order of preference. A role with no one
+// Roles says who may take each role, in order of preference. A role with no one
 // is not part of the run.
-type Cast struct {
-	Members      []Member `json:"members"`
+type Roles struct {
+	Agents       []Agent  `json:"members"`
 	Planners     []string `json:"planners,omitempty"`
 	Advisors     []string `json:"advisors,omitempty"`
 	Implementers []string `json:"implementers,omitempty"`
 	Reviewers    []string `json:"reviewers,omitempty"`
 }
 
-// A Member is an agent that a run may call.
-type Member struct {
+// A Agent is an agent that a run may call.
+type Agent struct {
 	Profile agent.Profile `json:"profile"`
 	Payer   agent.Payer   `json:"payer"`
 	// Priced means that its calls have a known cost, and stop at the dollar ceiling.
 	Priced bool `json:"priced"`
 }
 
-// A Part is a role and who has it.
-type Part struct {
+// A Assignment is a role and who has it.
+type Assignment struct {
 	Role agent.Role
-	Member
+	Agent
 	Effort agent.Effort
 }
 
 // For points at the list of a role.
-func (c *Cast) For(role agent.Role) *[]string {
+func (c *Roles) For(role agent.Role) *[]string {
 	switch role {
 	case agent.Planner:
 		return &c.Planners
@@ -45,16 +45,16 @@ func (c *Cast) For(role agent.Role) *[]string {
 	}
 }
 
-// Member returns the member of that name, or the zero Member.
-func (c Cast) Member(name string) Member {
-	if i := slices.IndexFunc(c.Members, func(m Member) bool { return m.Profile.Name == name }); i >= 0 {
-		return c.Members[i]
+// Agent returns the member of that name, or the zero Member.
+func (c Roles) Agent(name string) Agent {
+	if i := slices.IndexFunc(c.Agents, func(m Agent) bool { return m.Profile.Name == name }); i >= 0 {
+		return c.Agents[i]
 	}
-	return Member{}
+	return Agent{}
 }
 
 // independentOf reports whether m's vendor is known to differ from every writer's.
-func (m Member) independentOf(writers []string) bool {
+func (m Agent) independentOf(writers []string) bool {
 	vendor := m.Profile.Vendor
 	return !slices.ContainsFunc(writers, func(writer string) bool {
 		return writer == vendor || writer == agent.UnknownVendor || vendor == agent.UnknownVendor
@@ -62,7 +62,7 @@ func (m Member) independentOf(writers []string) bool {
 }
 
 // pick returns who takes a role next.
-func (s State) pick(role agent.Role) string { return s.best(role, *s.Terms.Cast.For(role)) }
+func (s State) pick(role agent.Role) string { return s.best(role, *s.Terms.Roles.For(role)) }
 
 // best returns the first of names, or "". For a role that judges, independence
 // of the author comes first, and then a quota that is not known to be spent.
@@ -74,7 +74,7 @@ func (s State) best(role agent.Role, names []string) string {
 		return names[0]
 	}
 	rank := func(name string) (rank int) {
-		if !s.Terms.Cast.Member(name).independentOf(s.authors(role)) {
+		if !s.Terms.Roles.Agent(name).independentOf(s.authors(role)) {
 			rank += 2
 		}
 		if slices.Contains(s.OutOfQuota, name) {
@@ -89,7 +89,7 @@ func (s State) best(role agent.Role, names []string) string {
 func (s State) authors(judge agent.Role) []string {
 	author := agent.Planner
 	if judge == agent.Reviewer {
-		if author = agent.Implementer; s.Task == nil {
+		if author = agent.Implementer; s.WorkItem == nil {
 			return s.Writers
 		}
 	}
@@ -97,22 +97,22 @@ func (s State) authors(judge agent.Role) []string {
 	if name == "" {
 		return nil
 	}
-	vendors := []string{s.Terms.Cast.Member(name).Profile.Vendor}
+	vendors := []string{s.Terms.Roles.Agent(name).Profile.Vendor}
 	if judge == agent.Reviewer {
 		vendors = union(vendors, s.Writers...)
 	}
 	return vendors
 }
 
-// Parts returns who has each of the run's roles, as things stand.
-func (s State) Parts() (parts []Part) {
+// Assignments returns who has each of the run's roles, as things stand.
+func (s State) Assignments() (parts []Assignment) {
 	for _, role := range agent.Roles() {
 		name := s.pick(role)
 		if review := s.Review(); review != nil && role == agent.Reviewer {
 			name = review.Agent
 		}
 		if name != "" {
-			parts = append(parts, Part{role, s.Terms.Cast.Member(name), s.Terms.Effort.For(role)})
+			parts = append(parts, Assignment{role, s.Terms.Roles.Agent(name), s.Terms.Effort.For(role)})
 		}
 	}
 	return parts
@@ -120,5 +120,5 @@ func (s State) Parts() (parts []Part) {
 
 // IndependentReviewer reports whether the next review would be independent.
 func (s State) IndependentReviewer() bool {
-	return s.Terms.Cast.Member(s.pick(agent.Reviewer)).independentOf(s.authors(agent.Reviewer))
+	return s.Terms.Roles.Agent(s.pick(agent.Reviewer)).independentOf(s.authors(agent.Reviewer))
 }

@@ -28,7 +28,7 @@ var kinds = codec.Kinds[Event]{
 	"run.landed":     Landed{},
 	"run.abandoned":  Abandoned{},
 	"run.pushed":     Pushed{},
-	"run.proposed":   Proposed{},
+	"run.proposed":   PullRequestOpened{},
 	"run.refused":    Refused{},
 }
 

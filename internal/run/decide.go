@@ -28,7 +28,7 @@ type Decided struct {
 	Choice Choice `json:"choice"`
 	// ByPolicy means that the user's configuration decided, and no person.
 	ByPolicy bool        `json:"by_policy,omitempty"`
-	To       *Member     `json:"to,omitempty"`   // for Switch
+	To       *Agent      `json:"to,omitempty"`   // for Switch
 	Plan     *agent.Plan `json:"plan,omitempty"` // for EditPlan
 }
 

@@ -59,7 +59,7 @@ func Estimate(goal string) Effort {
 // every fix. A repeated or failed call comes on top.
 func (t Terms) Calls() (least, most int) {
 	for _, role := range agent.Roles() {
-		least += min(1, len(*t.Cast.For(role)))
+		least += min(1, len(*t.Roles.For(role)))
 	}
 	if t.Kind != KindChange {
 		return least, least

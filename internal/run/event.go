@@ -152,8 +152,8 @@ type Halted struct {
 // Resumed is a person's request to go on, with the budget and the profiles
 // that apply from then on.
 type Resumed struct {
-	Budget  config.Budget `json:"budget"`
-	Members []Member      `json:"members"`
+	Budget config.Budget `json:"budget"`
+	Agents []Agent       `json:"members"`
 }
 
 // Revised is a person's feedback on the candidate.
@@ -208,8 +208,8 @@ type Pushed struct {
 	Remote string `json:"remote"`
 }
 
-// Proposed means that a pull request is open for the landed commit.
-type Proposed struct {
+// PullRequestOpened means that a pull request is open for the landed commit.
+type PullRequestOpened struct {
 	URL string `json:"url"`
 }
 

@@ -53,7 +53,7 @@ func (s State) afterFailure() Event {
 		why.Message += "; no other agent is left for that role"
 		return Halted{StatusWaiting, why.Then("landrail decide %s retry", s.Run)}
 	case policy == config.Auto:
-		return Decided{Choice: Switch, To: new(s.Terms.Cast.Member(substitute)), ByPolicy: true}
+		return Decided{Choice: Switch, To: new(s.Terms.Roles.Agent(substitute)), ByPolicy: true}
 	default:
 		why.Message += "; " + substitute + " can take over"
 		return Halted{StatusWaiting, why.Then("landrail decide %s switch", s.Run)}
@@ -87,16 +87,16 @@ func (s State) failureFault() *fault.Error {
 // Substitute names who would take over from the agent that failed, or "".
 func (s State) Substitute() string {
 	role := s.Failure.Step.Role()
-	return s.best(role, slices.DeleteFunc(slices.Clone(*s.Terms.Cast.For(role)), func(name string) bool {
+	return s.best(role, slices.DeleteFunc(slices.Clone(*s.Terms.Roles.For(role)), func(name string) bool {
 		return name == s.Failure.Step.Agent || slices.Contains(s.OutOfQuota, name)
 	}))
 }
 
 // substitute gives the failed role to another agent. Every other role keeps its agents.
-func (s *State) substitute(to Member) {
-	cast, role, name := &s.Terms.Cast, s.Failure.Step.Role(), to.Profile.Name
-	if cast.Member(name).Profile.Name == "" {
-		cast.Members = appended(cast.Members, to)
+func (s *State) substitute(to Agent) {
+	cast, role, name := &s.Terms.Roles, s.Failure.Step.Role(), to.Profile.Name
+	if cast.Agent(name).Profile.Name == "" {
+		cast.Agents = appended(cast.Agents, to)
 	}
 	s.OutOfQuota = without(s.OutOfQuota, name)
 	s.Switches = appended(s.Switches, Switched{role, s.Failure.Step.Agent, name, s.Failure.Class})

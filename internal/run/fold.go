@@ -16,7 +16,7 @@ func (e Started) fold(s *State) {
 		s.Status = StatusQueued
 	}
 	if e.Terms.Kind == KindChange {
-		s.Task = &Task{Reason: ForGoal, From: s.Candidate.Tree}
+		s.WorkItem = &WorkItem{Reason: ForGoal, From: s.Candidate.Tree}
 	}
 }
 
@@ -30,16 +30,16 @@ func (e Began) fold(s *State) {
 	}
 	switch step.Kind {
 	case Implement:
-		if s.Task == nil && step.Task.IsFix() {
+		if s.WorkItem == nil && step.WorkItem.IsFix() {
 			_, redOnBase := s.RedChecks()
 			s.Fixes++
 			s.TriedRed = s.TriedRed || len(redOnBase) > 0
 		}
 		// The task is cut off until its call says otherwise, so a crash needs no event.
-		task := *step.Task
+		task := *step.WorkItem
 		task.CutOff = true
 		s.toldIgnored = s.toldIgnored || len(task.Ignored) > 0
-		s.Task = &task
+		s.WorkItem = &task
 	case Edit:
 		s.Opened = true
 		s.beforeEdit = standing{status: s.Status, fault: s.Fault, acceptance: s.Acceptance}
@@ -113,8 +113,8 @@ func (s *State) conclude(step Step, e Called) {
 	switch {
 	case step.Kind == Implement:
 		// Leaving alone a check that was already red, or a file that is meant to be ignored, is an answer and no stall.
-		s.Stalled = s.Candidate.Tree == step.Task.From && step.Task.Reason != ForRedBase && step.Task.Reason != ForIgnored
-		s.Task, s.Summary = nil, e.Outcome.Answer
+		s.Stalled = s.Candidate.Tree == step.WorkItem.From && step.WorkItem.Reason != ForRedBase && step.WorkItem.Reason != ForIgnored
+		s.WorkItem, s.Summary = nil, e.Outcome.Answer
 	case step.Kind == Answer && e.Unusable == "":
 		s.Answer, s.Summary = e.Outcome.Answer, e.Outcome.Answer
 	case step.Kind == Plan && e.Plan != nil:
@@ -133,7 +133,7 @@ func (s *State) conclude(step Step, e Called) {
 }
 
 func (s State) reviewed(step Step, verdict agent.Verdict) Reviewed {
-	independent := s.Terms.Cast.Member(step.Agent).independentOf(s.authors(step.Role()))
+	independent := s.Terms.Roles.Agent(step.Agent).independentOf(s.authors(step.Role()))
 	return Reviewed{Tree: step.Tree, Notes: s.Notes, Agent: step.Agent, Independent: independent, Verdict: verdict}
 }
 
@@ -150,7 +150,7 @@ func (e Saved) fold(s *State) {
 	case ended != nil:
 		s.conclude(ended.step, ended.Called)
 	case changed && step.Agent == "": // the person has taken the task over
-		s.Task, s.Failure, s.Stalled, s.Fixes, s.asking = nil, nil, false, 0, false
+		s.WorkItem, s.Failure, s.Stalled, s.Fixes, s.asking = nil, nil, false, 0, false
 	case !changed && step.Kind == Edit: // they only looked
 		s.Status, s.Fault, s.Acceptance = s.beforeEdit.status, s.beforeEdit.fault, s.beforeEdit.acceptance
 	}
@@ -175,7 +175,7 @@ func (s *State) save(candidate *Candidate, name string) {
 	s.Candidate, s.Rebased, s.Unusable = *candidate, nil, nil
 	s.Candidate.Asides = asides
 	if name != "" {
-		s.Writers = union(s.Writers, s.Terms.Cast.Member(name).Profile.Vendor)
+		s.Writers = union(s.Writers, s.Terms.Roles.Agent(name).Profile.Vendor)
 	}
 }
 
@@ -194,7 +194,7 @@ func (e Halted) fold(s *State) {
 
 func (e Resumed) fold(s *State) {
 	s.Unattended = s.Status == StatusQueued
-	s.Terms.Budget, s.Terms.Cast.Members = e.Budget, e.Members
+	s.Terms.Budget, s.Terms.Roles.Agents = e.Budget, e.Agents
 	if s.Fault != nil {
 		switch s.Fault.Code {
 		case fault.CheckEnvironment:
@@ -202,7 +202,7 @@ func (e Resumed) fold(s *State) {
 		case fault.ChecksFailed: // the cause may have been outside the tree
 			s.Checked = slices.DeleteFunc(slices.Clone(s.Checked), func(c Checked) bool { return c.Tree == s.Candidate.Tree })
 		case fault.NoChange, fault.WorkSetAside:
-			s.Task = &Task{Reason: ForGoal, From: s.Candidate.Tree}
+			s.WorkItem = &WorkItem{Reason: ForGoal, From: s.Candidate.Tree}
 		}
 		if s.Fault.Code != fault.Interrupted {
 			s.Failure, s.BackOffs, s.Stalled, s.Unusable = nil, 0, false, nil
@@ -218,7 +218,7 @@ func (e Revised) fold(s *State) {
 	case !s.planSettled():
 		s.Superseded, s.Plan = cmp.Or(s.Plan, s.Superseded), nil
 	default:
-		s.Task = s.revision()
+		s.WorkItem = s.revision()
 	}
 	s.Notes = appended(s.Notes, e.Note)
 	s.startOver()
@@ -239,8 +239,8 @@ func (s *State) rebase(base workspace.Base) {
 }
 
 // revision is the implementer's task after a person's note.
-func (s *State) revision() *Task {
-	task := Task{Reason: ForRevision}
+func (s *State) revision() *WorkItem {
+	task := WorkItem{Reason: ForRevision}
 	if merge := s.Rebased; merge != nil {
 		// Go on from the merge with the moved branch, or the same obstacle would return.
 		task.Conflicts = merge.Conflicts
@@ -283,7 +283,7 @@ func (Abandoned) fold(s *State) { s.Landing = nil }
 
 func (e Pushed) fold(s *State) { s.Remote = e.Remote }
 
-func (e Proposed) fold(s *State) { s.PullURL = e.URL }
+func (e PullRequestOpened) fold(s *State) { s.PullURL = e.URL }
 
 func (Refused) fold(*State) {}
 

@@ -36,8 +36,8 @@ func Next(s State) Event {
 		return Halted{Status: StatusReady}
 	case !s.planSettled():
 		return s.planning()
-	case s.Task != nil:
-		return s.implement(*s.Task)
+	case s.WorkItem != nil:
+		return s.implement(*s.WorkItem)
 	case !s.Changed() && s.Terms.Kind == KindReview:
 		return fail(fault.New(fault.NoChange, "the branch changes only excluded files").Then("git diff --stat %s", Short(s.Terms.Base.Commit)))
 	case !s.Changed():
@@ -78,7 +78,7 @@ func Next(s State) Event {
 // afterChecks returns nil when the candidate may go to review.
 func (s State) afterChecks() Event {
 	regressions, redOnBase := s.RedChecks()
-	task := Task{From: s.Candidate.Tree, Failed: appended(regressions, redOnBase...)}
+	task := WorkItem{From: s.Candidate.Tree, Failed: appended(regressions, redOnBase...)}
 	switch {
 	case len(regressions) > 0 && s.Baseline.Cached: // blame the change only on today's evidence
 		return s.begin(Step{Kind: Baseline, Tree: s.Terms.Base.Tree, Fresh: true})
@@ -107,7 +107,7 @@ func (s State) afterReview() Event {
 	case len(review.Blockers()) == 0, s.Terms.Kind == KindReview:
 		return nil
 	case s.mayFix():
-		return s.implement(Task{Reason: ForBlockers, From: s.Candidate.Tree, Blockers: review.Blockers()})
+		return s.implement(WorkItem{Reason: ForBlockers, From: s.Candidate.Tree, Blockers: review.Blockers()})
 	default:
 		return fail(s.Obstacle(false))
 	}
@@ -127,9 +127,9 @@ func (s State) mayFix() bool {
 	return s.Fixes < s.Terms.Budget.MaxFixes && s.Candidate.Tree != s.restored
 }
 
-func (s State) implement(task Task) Event {
+func (s State) implement(task WorkItem) Event {
 	task.Ignored = s.ignoredSource()
-	return s.begin(Step{Kind: Implement, Agent: s.pick(agent.Implementer), Tree: s.Candidate.Tree, Task: &task})
+	return s.begin(Step{Kind: Implement, Agent: s.pick(agent.Implementer), Tree: s.Candidate.Tree, WorkItem: &task})
 }
 
 // begin starts step under the time that is left, if the budget allows it.

@@ -19,7 +19,7 @@ func (p *Planned) Blocked() bool { return p != nil && p.Advice != nil && len(p.A
 
 // planSettled reports whether the work may begin.
 func (s State) planSettled() bool {
-	cast, plan := s.Terms.Cast, s.Plan
+	cast, plan := s.Terms.Roles, s.Plan
 	return len(cast.Planners) == 0 ||
 		plan != nil && !plan.Blocked() && (plan.Advice != nil || len(cast.Advisors) == 0) && (plan.Approved || !s.Terms.ApprovePlan)
 }
@@ -29,7 +29,7 @@ func (s State) planning() Event {
 	switch plan := s.Plan; {
 	case plan == nil:
 		return s.question(Plan, fault.NoPlan, "plan")
-	case plan.Advice == nil && len(s.Terms.Cast.Advisors) > 0:
+	case plan.Advice == nil && len(s.Terms.Roles.Advisors) > 0:
 		return s.question(Advise, fault.NoVerdict, "verdict")
 	case plan.Blocked():
 		return fail(fault.New(fault.PlanBlocked, "%s blocks the plan: %s", plan.Advice.Agent, Describe(plan.Advice.Blockers()[0])).

@@ -62,7 +62,7 @@ func TestAQuestionLeavesTheWorkOwed(t *testing.T) {
 			if len(after.Exchanges) == len(before.Exchanges) {
 				return false
 			}
-			if after.Plan != before.Plan || after.Task != before.Task || after.Fixes != before.Fixes || after.Stalled != before.Stalled {
+			if after.Plan != before.Plan || after.WorkItem != before.WorkItem || after.Fixes != before.Fixes || after.Stalled != before.Stalled {
 				w.Fatalf("a question took the run from\n%+v\nto\n%+v", before, after)
 			}
 			return true

@@ -14,9 +14,9 @@ type Dequeued struct {
 func (e Dequeued) fold(s *State) {
 	if e.Base != nil {
 		s.Terms.Base, s.Mirrored, s.Candidate = *e.Base, e.Base.Tree, Candidate{Tree: e.Base.Tree}
-		if s.Task != nil {
-			task := *s.Task
-			task.From, s.Task = e.Base.Tree, &task
+		if s.WorkItem != nil {
+			task := *s.WorkItem
+			task.From, s.WorkItem = e.Base.Tree, &task
 		}
 	}
 	s.Status, s.Unattended, s.Follows = StatusRunning, true, ""

@@ -11,9 +11,9 @@ import (
 	"github.com/landrail/landrail/internal/config"
 )
 
-// A Field is the rivals of one race, in the order in which they were named.
+// A Rivals is the rivals of one race, in the order in which they were named.
 // Each is an ordinary run, and the race's budget is the sum of theirs.
-type Field []State
+type Rivals []State
 
 // millionths is how finely a dollar is shared.
 const millionths = 1e6
@@ -34,7 +34,7 @@ func Shares(whole config.Budget, n int) []config.Budget {
 }
 
 // Budget returns the calls and dollars that the rivals may use between them.
-func (f Field) Budget() (calls int, dollars float64) {
+func (f Rivals) Budget() (calls int, dollars float64) {
 	cost := 0
 	for _, s := range f {
 		calls, cost = calls+s.Terms.Budget.MaxCalls, cost+inMillionths(s.Terms.Budget.MaxCostUSD)
@@ -43,7 +43,7 @@ func (f Field) Budget() (calls int, dollars float64) {
 }
 
 // besides is what all rivals but one have used or may still use.
-func (f Field) besides(run string) (calls int, dollars float64) {
+func (f Rivals) besides(run string) (calls int, dollars float64) {
 	for _, s := range f {
 		if s.Run != run {
 			calls += max(s.Terms.Budget.MaxCalls, s.Spend.Calls)
@@ -55,7 +55,7 @@ func (f Field) besides(run string) (calls int, dollars float64) {
 
 // Reshare returns a rival's budget once the whole race has these calls and
 // dollars; nil leaves a limit as it is. The others keep their shares.
-func (f Field) Reshare(s State, calls *int, dollars *float64) (config.Budget, error) {
+func (f Rivals) Reshare(s State, calls *int, dollars *float64) (config.Budget, error) {
 	share := s.Terms.Budget
 	takenCalls, takenDollars := f.besides(s.Run)
 	if calls != nil {
@@ -74,7 +74,7 @@ func (f Field) Reshare(s State, calls *int, dollars *float64) (config.Budget, er
 }
 
 // Fault is a rival's own, with a spent share put in terms of the whole race.
-func (f Field) Fault(s State) *fault.Error {
+func (f Rivals) Fault(s State) *fault.Error {
 	if s.Fault == nil || s.Fault.Code != fault.BudgetExhausted || s.Spend.Time >= time.Duration(s.Terms.Budget.MaxTime) {
 		return s.Fault
 	}
@@ -91,16 +91,16 @@ func (f Field) Fault(s State) *fault.Error {
 }
 
 // overspent reports whether a rival's last request took it past its share.
-func (f Field) overspent() bool {
+func (f Rivals) overspent() bool {
 	return slices.ContainsFunc(f, func(s State) bool { return s.Spend.CostUSD > s.Terms.Budget.MaxCostUSD })
 }
 
-func (f Field) moreCalls(s State) string {
+func (f Rivals) moreCalls(s State) string {
 	taken, _ := f.besides(s.Run)
 	return fmt.Sprintf("landrail resume %s --max-calls %d", s.Run, taken+max(s.Spend.Calls+2, s.Terms.Budget.MaxCalls))
 }
 
-func (f Field) moreDollars(s State) string {
+func (f Rivals) moreDollars(s State) string {
 	_, taken := f.besides(s.Run)
 	more := taken + 2*max(s.Terms.Budget.MaxCostUSD, s.Spend.CostUSD)
 	return fmt.Sprintf("landrail resume %s --max-cost-usd %g", s.Run, math.Ceil(more*100)/100)
@@ -108,6 +108,6 @@ func (f Field) moreDollars(s State) string {
 
 // Contenders returns the rivals that have not been rejected. A rival may be
 // accepted only as the last of them, so no two can land.
-func (f Field) Contenders() Field {
+func (f Rivals) Contenders() Rivals {
 	return slices.DeleteFunc(slices.Clone(f), func(s State) bool { return s.Status == StatusRejected })
 }

@@ -15,10 +15,10 @@ import (
 )
 
 // anyField draws rivals from all the states that one random run passes through.
-func anyField(t *rapid.T) run.Field {
+func anyField(t *rapid.T) run.Rivals {
 	var states []run.State
 	play(t, func(w *world, _ run.State, _ run.Event) { states = append(states, w.state) })
-	field := run.Field(rapid.SliceOfN(rapid.SampledFrom(states), 2, 6).Draw(t, "rivals"))
+	field := run.Rivals(rapid.SliceOfN(rapid.SampledFrom(states), 2, 6).Draw(t, "rivals"))
 	for i := range field {
 		field[i].Run = strconv.Itoa(i + 1)
 	}
@@ -32,7 +32,7 @@ func TestTheOrderOfNamingDecidesOnlyTies(t *testing.T) {
 		for i, better := range places {
 			for _, worse := range places[i+1:] {
 				// Each pair alone, with the worse named first, comes out as it did in the field.
-				first := run.Field{worse.State, better.State}.Ranked()[0]
+				first := run.Rivals{worse.State, better.State}.Ranked()[0]
 				if tie := strings.HasPrefix(first.Why, "level"); tie && better.Run > worse.Run || !tie && first.Run != better.Run {
 					t.Fatalf("#%s ranks before #%s, but alone #%s is %s", better.Run, worse.Run, first.Run, first.Why)
 				}
@@ -101,7 +101,7 @@ func TestEachCriterionOutweighsAllLaterOnes(t *testing.T) {
 		for _, lesser := range blemishes[i+1:] {
 			lesser.add(&better)
 		}
-		if why := (run.Field{worse, better}).Ranked()[0].Why; !strings.HasPrefix(why, "ahead of #1 on "+blemish.criterion+":") {
+		if why := (run.Rivals{worse, better}).Ranked()[0].Why; !strings.HasPrefix(why, "ahead of #1 on "+blemish.criterion+":") {
 			t.Errorf("%s: the best is %s", blemish.criterion, why)
 		}
 	}
@@ -110,7 +110,7 @@ func TestEachCriterionOutweighsAllLaterOnes(t *testing.T) {
 	finding("blocker")(&worse)
 	finding("blocker")(&better)
 	better.Denied = []string{"example.com"}
-	if why := (run.Field{worse, better}).Ranked()[0].Why; why != "ahead of #1 on blockers: 1 against 2" {
+	if why := (run.Rivals{worse, better}).Ranked()[0].Why; why != "ahead of #1 on blockers: 1 against 2" {
 		t.Errorf("the best is %s", why)
 	}
 }
@@ -123,7 +123,7 @@ func TestARaceNeverExceedsItsLatestBudget(t *testing.T) {
 		n := rapid.IntRange(2, 7).Draw(t, "rivals")
 		anyCalls, anyDollars := rapid.IntRange(n, 60), rapid.Float64Range(0.01, 500)
 		calls, dollars := anyCalls.Draw(t, "calls"), anyDollars.Draw(t, "dollars")
-		var field run.Field
+		var field run.Rivals
 		for i, share := range run.Shares(config.Budget{MaxCalls: calls, MaxCostUSD: dollars}, n) {
 			field = append(field, run.State{Run: strconv.Itoa(i), Terms: run.Terms{Budget: share}})
 		}

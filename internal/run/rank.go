@@ -36,7 +36,7 @@ var criteria = []criterion{
 }
 
 // Ranked returns the rivals, best first. Those that tie stay in the order of their naming.
-func (f Field) Ranked() []Place {
+func (f Rivals) Ranked() []Place {
 	places := make([]Place, len(f))
 	for i, s := range f {
 		places[i].State = s

@@ -110,10 +110,10 @@ func (e Restored) fold(s *State) {
 	// The later revisions are withdrawn, or the reviewer would ask for them again.
 	s.Notes, s.Summary = version.Notes, version.Summary
 	if version.Agent != "" {
-		s.Writers = union(s.Writers, s.Terms.Cast.Member(version.Agent).Profile.Vendor)
+		s.Writers = union(s.Writers, s.Terms.Roles.Agent(version.Agent).Profile.Vendor)
 	}
 	s.startOver()
-	s.Task, s.Pending, s.Rejection = nil, nil, ""
+	s.WorkItem, s.Pending, s.Rejection = nil, nil, ""
 	s.restored = e.Candidate.Tree
 	s.remember(version.Agent)
 }

@@ -45,7 +45,7 @@ func TestNoAgentChangesARestoredTreeUnasked(t *testing.T) {
 				return false
 			}
 			if next, _ := run.Next(w.state).(run.Began); next.Step.Kind == run.Implement {
-				w.Fatalf("the implementer is called for %s", next.Step.Task.Reason)
+				w.Fatalf("the implementer is called for %s", next.Step.WorkItem.Reason)
 			}
 			regressions, _ := w.state.RedChecks()
 			return len(regressions) > 0

@@ -72,7 +72,7 @@ func TestNoOrderOfEventsLandsAnUnacceptedTree(t *testing.T) {
 				if landing = e.Tree; accepted == "" {
 					w.Fatalf("began to land %q, which no one has accepted", landing)
 				}
-			case run.Pushed, run.Proposed:
+			case run.Pushed, run.PullRequestOpened:
 				if before.Status != run.StatusLanded {
 					w.Fatalf("published while %s", before.Status)
 				}
@@ -121,7 +121,7 @@ func TestAReviewByAWritersVendorIsNeverIndependent(t *testing.T) {
 			if before.Pending == nil {
 				return false
 			}
-			vendor := w.state.Terms.Cast.Member(before.Pending.Agent).Profile.Vendor
+			vendor := w.state.Terms.Roles.Agent(before.Pending.Agent).Profile.Vendor
 			if before.Pending.Kind == run.Implement && before.Candidate.Tree != w.state.Candidate.Tree && before.Terms.Base == w.state.Terms.Base {
 				wrote[vendor] = true
 			}

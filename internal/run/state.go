@@ -63,7 +63,7 @@ type State struct {
 	Superseded *Planned // the plan before a revision or an edit
 	Answer     string   // to a question, since the last note
 
-	Task     *Task
+	WorkItem *WorkItem
 	Fixes    int      // since the last revision
 	TriedRed bool     // a fix was spent while a check was red on the base too
 	Stalled  bool     // the last task ended and changed nothing
@@ -198,7 +198,7 @@ func (s State) CeilingBinds() bool {
 	if s.Status == StatusRunning && s.Pending != nil && s.Pending.Role() != "" && s.ended == nil {
 		unpriced-- // its cost is still to come
 	}
-	return unpriced == 0 && !slices.ContainsFunc(s.Parts(), func(p Part) bool { return !p.Priced })
+	return unpriced == 0 && !slices.ContainsFunc(s.Assignments(), func(p Assignment) bool { return !p.Priced })
 }
 
 func last[T any](list []T, match func(T) bool) *T {

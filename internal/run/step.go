@@ -11,10 +11,10 @@ import (
 type Step struct {
 	Kind StepKind `json:"kind"`
 	// Tree is what the step starts from or judges.
-	Tree    string          `json:"tree,omitempty"`
-	Agent   string          `json:"agent,omitempty"`
-	Task    *Task           `json:"task,omitempty"`
-	Timeout config.Duration `json:"timeout,omitzero"`
+	Tree     string          `json:"tree,omitempty"`
+	Agent    string          `json:"agent,omitempty"`
+	WorkItem *WorkItem       `json:"task,omitempty"`
+	Timeout  config.Duration `json:"timeout,omitzero"`
 	// Checks are the indexes of those that a mixed run runs.
 	Checks []int `json:"checks,omitempty"`
 	// Fresh forbids a cached baseline.
@@ -70,14 +70,14 @@ func (s Step) mixed() bool { return s.Kind == OldTests || s.Kind == NewTests }
 
 // Label is the step's name for a person.
 func (s Step) Label() string {
-	if s.Task != nil && s.Task.IsFix() {
+	if s.WorkItem != nil && s.WorkItem.IsFix() {
 		return "fix"
 	}
 	return string(s.Kind)
 }
 
-// A Task is the work that the implementer owes. It outlives a call that is cut off.
-type Task struct {
+// A WorkItem is the work that the implementer owes. It outlives a call that is cut off.
+type WorkItem struct {
 	Reason Reason `json:"reason"`
 	// From is the candidate when the task was set.
 	From      string          `json:"from"`
@@ -106,4 +106,4 @@ const (
 )
 
 // IsFix reports whether the task counts against the limit on fixes.
-func (t Task) IsFix() bool { return t.Reason != ForGoal && t.Reason != ForRevision }
+func (t WorkItem) IsFix() bool { return t.Reason != ForGoal && t.Reason != ForRevision }

@@ -36,7 +36,7 @@ type Terms struct {
 	Access   Access         `json:"access,omitzero"`
 
 	Named    Named           `json:"named,omitzero"`
-	Cast     Cast            `json:"cast"`
+	Roles    Roles           `json:"cast"`
 	Budget   config.Budget   `json:"budget"`
 	Effort   Effort          `json:"effort"`
 	Failover config.Failover `json:"failover"`

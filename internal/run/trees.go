@@ -38,8 +38,8 @@ func swapTrees(event Event, swap func(...*string)) Event {
 		return e
 	case Began:
 		swap(&e.Step.Tree)
-		if e.Step.Task = copyOf(e.Step.Task); e.Step.Task != nil {
-			swap(&e.Step.Task.From)
+		if e.Step.WorkItem = copyOf(e.Step.WorkItem); e.Step.WorkItem != nil {
+			swap(&e.Step.WorkItem.From)
 		}
 		return e
 	case Prepared:

@@ -54,7 +54,7 @@ func play(t *rapid.T, observe func(w *world, before run.State, event run.Event))
 		case w.state.Status != run.StatusRunning:
 			w.offer(w.request())
 		case w.state.Failure != nil && w.state.Pending == nil && w.chance(20): // an engine that pays no heed to the policy
-			w.offer(run.Decided{Choice: run.Switch, To: new(w.state.Terms.Cast.Member(w.state.Substitute())), ByPolicy: true})
+			w.offer(run.Decided{Choice: run.Switch, To: new(w.state.Terms.Roles.Agent(w.state.Substitute())), ByPolicy: true})
 		case w.state.Pending != nil && !w.chance(8): // otherwise the process died in the step
 			w.offer(w.outcome(*w.state.Pending))
 		default:
@@ -92,10 +92,10 @@ func (w *world) budget() config.Budget {
 }
 
 func (w *world) terms() run.Terms {
-	cast := run.Cast{Implementers: []string{"a", "b"}, Reviewers: pick(w, []string{"a", "b", "c"}, []string{"a"}, []string{"b"})}
+	cast := run.Roles{Implementers: []string{"a", "b"}, Reviewers: pick(w, []string{"a", "b", "c"}, []string{"a"}, []string{"b"})}
 	for _, name := range []string{"a", "b", "c"} {
 		profile := agent.Profile{Name: name, Agent: config.Agent{Vendor: pick(w, name, "a", agent.UnknownVendor)}}
-		cast.Members = append(cast.Members, run.Member{Profile: profile})
+		cast.Agents = append(cast.Agents, run.Agent{Profile: profile})
 	}
 	if w.chance(30) {
 		cast.Planners, cast.Advisors = []string{"a", "b"}, pick(w, []string{"b", "c"}, nil)
@@ -106,7 +106,7 @@ func (w *world) terms() run.Terms {
 			OnQuotaExhausted: pick(w, config.Confirm, config.Auto, config.Stop, config.Wait), OnVendorFailure: pick(w, config.Stop, config.Confirm, config.Auto),
 		},
 		Goal: "goal", Base: workspace.Base{Commit: "commit", Tree: baseTree, Branch: "main"}, Scope: []string{"src/**"},
-		Checks: pick(w, []config.Check{{Run: "make lint"}, {Run: "test"}}, nil), Cast: cast, Budget: w.budget(),
+		Checks: pick(w, []config.Check{{Run: "make lint"}, {Run: "test"}}, nil), Roles: cast, Budget: w.budget(),
 	}
 }
 
@@ -221,7 +221,7 @@ func (w *world) request() run.Event {
 	case s.Status == run.StatusReady, w.chance(30):
 		return run.Accepted{Tree: s.Candidate.Tree, Waiver: pick(w, "", "known")}
 	}
-	return run.Resumed{Budget: pick(w, s.Terms.Budget, w.budget()), Members: s.Terms.Cast.Members}
+	return run.Resumed{Budget: pick(w, s.Terms.Budget, w.budget()), Agents: s.Terms.Roles.Agents}
 }
 
 func (w *world) plan() *agent.Plan { return &agent.Plan{Steps: []string{pick(w, "this", "that")}} }
@@ -230,7 +230,7 @@ func (w *world) decision(choice run.Choice) run.Decided {
 	decided := run.Decided{Choice: choice, ByPolicy: w.chance(10)}
 	switch choice {
 	case run.Switch:
-		decided.To = new(pick(w, w.state.Terms.Cast.Members...))
+		decided.To = new(pick(w, w.state.Terms.Roles.Agents...))
 	case run.EditPlan:
 		decided.Plan = w.plan()
 	}
@@ -241,13 +241,13 @@ func (w *world) decision(choice run.Choice) run.Decided {
 func (w *world) anyEvent() run.Event {
 	step := run.Step{
 		Kind: pick(w, run.Implement, run.Review, run.Check, run.Baseline, run.Prepare, run.Edit, run.Rescue, run.Rebase, run.Plan, run.Advise),
-		Tree: pick(w, trees...), Agent: pick(w, "a", "b", "c"), Task: &run.Task{Reason: run.ForGoal},
+		Tree: pick(w, trees...), Agent: pick(w, "a", "b", "c"), WorkItem: &run.WorkItem{Reason: run.ForGoal},
 	}
 	return pick[run.Event](w,
 		run.Began{Step: step}, w.outcome(step), run.Halted{Status: pick(w, run.StatusQueued, run.StatusStopped, run.StatusReady, run.StatusAccepted, run.StatusLanded)},
 		run.Accepted{Tree: pick(w, trees...), Waiver: pick(w, "", "known")}, run.Landing{Tree: pick(w, trees...), Commit: "c"},
 		w.decision(pick(w, run.Switch, run.Retry, run.Approve, run.EditPlan, run.Abort)),
-		run.Landed{}, run.Pushed{}, run.Proposed{}, run.Abandoned{}, run.Revised{Note: "again"}, run.Answered{Text: pick(w, "this", "")},
-		run.Resumed{Budget: w.budget(), Members: w.state.Terms.Cast.Members}, run.Started{}, run.Rejected{}, run.Dequeued{},
+		run.Landed{}, run.Pushed{}, run.PullRequestOpened{}, run.Abandoned{}, run.Revised{Note: "again"}, run.Answered{Text: pick(w, "this", "")},
+		run.Resumed{Budget: w.budget(), Agents: w.state.Terms.Roles.Agents}, run.Started{}, run.Rejected{}, run.Dequeued{},
 		run.Reinstated{}, run.Restored{Candidate: *w.candidate()})
 }

@@ -32,8 +32,8 @@ const (
 	bySignal      = 128
 )
 
-// A charge is the program that a keeper runs.
-type charge struct {
+// A childSpec is the program that a keeper runs.
+type childSpec struct {
 	Wrapper, Args []string
 	Env           proc.Env
 	Dir           string
@@ -44,7 +44,7 @@ func init() {
 	if len(os.Args) != 2 || os.Args[1] != keeperArgument {
 		return
 	}
-	var c charge
+	var c childSpec
 	if err := errors.Join(gob.NewDecoder(os.Stdin).Decode(&c), adoptOrphans(), os.Chdir(c.Dir)); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		syscall.Exit(1)
@@ -52,7 +52,7 @@ func init() {
 	syscall.Exit(c.run())
 }
 
-func (c charge) run() (status int) {
+func (c childSpec) run() (status int) {
 	orphaned := make(chan os.Signal, 1)
 	signal.Notify(orphaned, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGINT)
 	program, err := c.start()
@@ -104,7 +104,7 @@ func (c charge) run() (status int) {
 	}
 }
 
-func (c charge) start() (int, error) {
+func (c childSpec) start() (int, error) {
 	// Also whatever our parent inherited from a careless shell.
 	open, _ := filepath.Glob("/dev/fd/*")
 	for _, path := range append(open, "3", "4", "5", "6") {

@@ -77,7 +77,7 @@ func (u unmounted) Run(ctx context.Context, spec Spec) (status int, err error) {
 	if err := cmp.Or(ctx.Err(), s.refuseOutsideInstalls()); err != nil {
 		return 0, err
 	}
-	charge := charge{Terminal: spec.Terminal}
+	charge := childSpec{Terminal: spec.Terminal}
 	if charge.Args, charge.Env, charge.Dir = s.command(); u.confine != nil {
 		charge.Wrapper = u.confine(s)
 	}
@@ -97,7 +97,7 @@ func (u unmounted) Run(ctx context.Context, spec Spec) (status int, err error) {
 }
 
 // keep runs a keeper for the program, and serves both until they are gone.
-func keep(ctx context.Context, spec Spec, c charge) (int, error) {
+func keep(ctx context.Context, spec Spec, c childSpec) (int, error) {
 	var encoded bytes.Buffer
 	self, err := ownBinary()
 	if err := errors.Join(err, gob.NewEncoder(&encoded).Encode(c)); err != nil {

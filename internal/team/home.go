@@ -13,9 +13,9 @@ import (
 	"github.com/landrail/landrail/internal/team/remote"
 )
 
-// A Home is the person's end of a coding run that this process holds. Its journal
+// A Owner is the person's end of a coding run that this process holds. Its journal
 // names full trees, and the chain the same trees less their excluded files.
-type Home struct {
+type Owner struct {
 	Engine *engine.Engine
 	Run    *engine.Run
 	Repo   *workspace.Repo
@@ -23,18 +23,18 @@ type Home struct {
 }
 
 // Read fetches the run's chain.
-func (h Home) Read(ctx context.Context) (*remote.Chain, error) {
+func (h Owner) Read(ctx context.Context) (*remote.Chain, error) {
 	return h.Remote.Read(ctx, remote.Runs, h.Run.State().Terms.Team)
 }
 
-func (h Home) filter(ctx context.Context) (*workspace.Filter, error) {
+func (h Owner) filter(ctx context.Context) (*workspace.Filter, error) {
 	s := h.Run.State()
 	return h.Repo.Filter(ctx, s.Run, s.Terms.Base, s.Terms.View)
 }
 
 // Send pushes all that was recorded here since the run came home, and then
 // records more, which it pushes too. A run that is running is then away.
-func (h Home) Send(ctx context.Context, chain *remote.Chain, more ...run.Event) error {
+func (h Owner) Send(ctx context.Context, chain *remote.Chain, more ...run.Event) error {
 	events, err := unshared(ctx, h.Run.Held, more)
 	if err != nil {
 		return err
@@ -55,7 +55,7 @@ func (h Home) Send(ctx context.Context, chain *remote.Chain, more ...run.Event) 
 	return h.Run.Share(ctx, chain.Tip(), more...)
 }
 
-func (h Home) export(ctx context.Context, events []run.Event) (entry remote.Entry, err error) {
+func (h Owner) export(ctx context.Context, events []run.Event) (entry remote.Entry, err error) {
 	filter, err := h.filter(ctx)
 	if err != nil {
 		return entry, err
@@ -74,7 +74,7 @@ func (h Home) export(ctx context.Context, events []run.Event) (entry remote.Entr
 
 // impersonal takes out what describes only the person's machine, and what no worker may use.
 func impersonal(event run.Event) run.Event {
-	names := func(members []run.Member) (named []run.Member) {
+	names := func(members []run.Agent) (named []run.Agent) {
 		for _, m := range members {
 			m.Profile = agent.Profile{Name: m.Profile.Name, Agent: config.Agent{Vendor: m.Profile.Vendor}}
 			named = append(named, m)
@@ -85,22 +85,22 @@ func impersonal(event run.Event) run.Event {
 	case run.Started:
 		// The digest lets a worker keep one repository's copies and caches together.
 		e.Terms.Root = fmt.Sprintf("%x", sha256.Sum256([]byte(e.Terms.Root)))
-		e.Terms.Cast.Members, e.Terms.Base.Conversion.LFSStorage = names(e.Terms.Cast.Members), ""
+		e.Terms.Roles.Agents, e.Terms.Base.Conversion.LFSStorage = names(e.Terms.Roles.Agents), ""
 		return e
 	case run.Resumed:
-		e.Members = names(e.Members)
+		e.Agents = names(e.Agents)
 		return e
 	case run.Decided:
 		if e.To != nil {
-			e.To = &names([]run.Member{*e.To})[0]
+			e.To = &names([]run.Agent{*e.To})[0]
 		}
 		return e
 	}
 	return event
 }
 
-// TakeIn records what workers have added to the chain, one checkpoint at a time, for as long as the run is away.
-func (h Home) TakeIn(ctx context.Context, chain *remote.Chain, watch engine.Watcher[run.State, run.Event]) error {
+// Pull records what workers have added to the chain, one checkpoint at a time, for as long as the run is away.
+func (h Owner) Pull(ctx context.Context, chain *remote.Chain, watch engine.Watcher[run.State, run.Event]) error {
 	points, err := unmarked(ctx, h.Engine, h.Run.State().Run, chain)
 	if err != nil || len(points) == 0 {
 		return err
@@ -119,7 +119,7 @@ func (h Home) TakeIn(ctx context.Context, chain *remote.Chain, watch engine.Watc
 }
 
 // localise gives a checkpoint's events full trees, and works out again whatever this machine can.
-func (h Home) localise(ctx context.Context, filter *workspace.Filter, point remote.Checkpoint) ([]run.Event, error) {
+func (h Owner) localise(ctx context.Context, filter *workspace.Filter, point remote.Checkpoint) ([]run.Event, error) {
 	events, err := Decode(run.Decode, point.Events)
 	if err != nil {
 		return nil, err

@@ -64,12 +64,12 @@ func unshared[S, E, T any](ctx context.Context, held *engine.Held[S, E, T], more
 // takeIn records the events that localise makes of each checkpoint, for as long as the work is away.
 func takeIn[S, E, T any](ctx context.Context, held *engine.Held[S, E, T], points []remote.Checkpoint, watch engine.Watcher[S, E], localise func(remote.Checkpoint) ([]E, error)) error {
 	for _, point := range points {
-		if !held.Away() {
+		if !held.Delegated() {
 			break
 		}
 		events, err := localise(point)
 		if err == nil {
-			err = held.TakeIn(ctx, markOf(point), watch, events...)
+			err = held.Pull(ctx, markOf(point), watch, events...)
 		}
 		if err != nil {
 			return cmp.Or(ctx.Err(), Blame(point, err))

@@ -32,13 +32,13 @@ var budget = config.Budget{MaxCalls: 2, MaxFixes: 1, MaxCostUSD: 1, MaxTime: con
 
 // foldLines has a person start a run, and a worker add one checkpoint for each line, up to the first that is refused.
 func foldLines(t *testing.T, lines string) (state run.State, refusal error) {
-	member := func(name string) run.Member {
-		return run.Member{Profile: agent.Profile{Name: name, Agent: config.Agent{Vendor: name}}}
+	member := func(name string) run.Agent {
+		return run.Agent{Profile: agent.Profile{Name: name, Agent: config.Agent{Vendor: name}}}
 	}
 	chain := &remote.Chain{}
 	add := func(signer string, events []remote.Event) error {
 		chain.Checkpoints = append(chain.Checkpoints, remote.Checkpoint{Signer: sign.Signed{Fingerprint: signer}, Events: events})
-		visit, err := NewVisit(nil, chain)
+		visit, err := NewWorkerSession(nil, chain)
 		state = visit.State()
 		return err
 	}
@@ -51,7 +51,7 @@ func foldLines(t *testing.T, lines string) (state run.State, refusal error) {
 	}
 	if err := add("person", encode(run.Started{Run: "1", Terms: run.Terms{
 		Kind: run.KindChange, Base: workspace.Base{Tree: "base"}, Checks: []config.Check{{Run: "test"}}, Budget: budget,
-		Cast: run.Cast{Members: []run.Member{member("a"), member("b")}, Implementers: []string{"a"}, Reviewers: []string{"b"}},
+		Roles: run.Roles{Agents: []run.Agent{member("a"), member("b")}, Implementers: []string{"a"}, Reviewers: []string{"b"}},
 	}})); err != nil {
 		t.Fatal(err)
 	}

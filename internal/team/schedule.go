@@ -129,7 +129,7 @@ func allUnfinished(ctx context.Context, teamRemote *remote.Remote, ids []string)
 		if result.Err != nil || !IsWorkflow(result.Chain) {
 			return false, ctx.Err()
 		}
-		visit, err := NewWorkflowVisit(ctx, teamRemote, result.Chain)
+		visit, err := NewWorkflowSession(ctx, teamRemote, result.Chain)
 		if err != nil {
 			return false, ctx.Err()
 		}

@@ -14,8 +14,8 @@ import (
 	"github.com/landrail/landrail/internal/team/remote"
 )
 
-// A Visit is a worker's hold on a coding run, for one step.
-type Visit struct {
+// A WorkerSession is a worker's hold on a coding run, for one step.
+type WorkerSession struct {
 	engine.Replica[run.State, run.Event, run.Step]
 	remote *remote.Remote
 	chain  *remote.Chain
@@ -24,29 +24,29 @@ type Visit struct {
 	terms     run.Terms
 }
 
-// NewVisit folds a run's chain.
-func NewVisit(remote *remote.Remote, chain *remote.Chain) (*Visit, error) {
-	v := &Visit{remote: remote, chain: chain}
+// NewWorkerSession folds a run's chain.
+func NewWorkerSession(remote *remote.Remote, chain *remote.Chain) (*WorkerSession, error) {
+	v := &WorkerSession{remote: remote, chain: chain}
 	v.Replica = engine.ReplicaOfRun(v)
 	return v, fold(v.Replica, chain)
 }
 
 // Project names the run's repository and its owner. No two people share a
 // worker's caches, since one's set-up commands could poison them for the other.
-func (v *Visit) Project() string {
+func (v *WorkerSession) Project() string {
 	sum := sha256.Sum256([]byte(v.chain.Checkpoints[0].Signer.Fingerprint + "\n" + v.State().Terms.Root))
 	return fmt.Sprintf("%x", sum[:8])
 }
 
 // Localise returns the run's terms as those of a local run at root, with none of the person's agents.
 func Localise(terms run.Terms, root, sandbox string) run.Terms {
-	terms.Root, terms.Sandbox, terms.Cast.Members, terms.Contract, terms.Team = root, sandbox, nil, "", ""
+	terms.Root, terms.Sandbox, terms.Roles.Agents, terms.Contract, terms.Team = root, sandbox, nil, "", ""
 	terms.View, terms.Base.Conversion.LFSStorage = workspace.View{Rules: terms.View.Rules}, ""
 	return terms
 }
 
 // Work does the run's next step with the worker's performer, under the localised terms.
-func (v *Visit) Work(ctx context.Context, performer *step.Performer, terms run.Terms, watch engine.Watcher[run.State, run.Event]) error {
+func (v *WorkerSession) Work(ctx context.Context, performer *step.Performer, terms run.Terms, watch engine.Watcher[run.State, run.Event]) error {
 	v.performer, v.terms = performer, terms
 	if err := performer.Repo.Receive(ctx, v.chain.ID, v.remote.Store(), terms.Base.Tree, v.chain.Trees()...); err != nil {
 		return err
@@ -59,22 +59,22 @@ func (v *Visit) Work(ctx context.Context, performer *step.Performer, terms run.T
 
 // local is the state as the worker's performer sees it. Its name changes with each
 // call, so that a rescue finds the edits of the call that was cut off and no earlier ones.
-func (v *Visit) local(state run.State) run.State {
+func (v *WorkerSession) local(state run.State) run.State {
 	state.Run, state.Terms = fmt.Sprintf("%s-%d", v.chain.ID, state.Spend.Calls), v.terms
 	return state
 }
 
 // Allow implements engine.Performer.
-func (v *Visit) Allow(state run.State, next run.Step) error {
-	if next.Role() != "" && v.terms.Cast.Member(next.Agent).Profile.Name == "" {
-		return fault.New(fault.AgentMissing, "this worker has no agent named %s of the vendor %s", next.Agent, state.Terms.Cast.Member(next.Agent).Profile.Vendor).
+func (v *WorkerSession) Allow(state run.State, next run.Step) error {
+	if next.Role() != "" && v.terms.Roles.Agent(next.Agent).Profile.Name == "" {
+		return fault.New(fault.AgentMissing, "this worker has no agent named %s of the vendor %s", next.Agent, state.Terms.Roles.Agent(next.Agent).Profile.Vendor).
 			Then("landrail agents list")
 	}
 	return v.performer.Allow(v.local(state), next)
 }
 
 // Perform implements engine.Performer. Its errors are for the person, who knows the run by its number.
-func (v *Visit) Perform(ctx context.Context, state run.State, record func(run.Event) error) (run.Event, error) {
+func (v *WorkerSession) Perform(ctx context.Context, state run.State, record func(run.Event) error) (run.Event, error) {
 	local := v.local(state)
 	event, err := v.performer.Perform(ctx, local, record)
 	if err == nil {
@@ -88,7 +88,7 @@ func (v *Visit) Perform(ctx context.Context, state run.State, record func(run.Ev
 }
 
 // Save implements engine.Store.
-func (v *Visit) Save(ctx context.Context, _ run.State, events []run.Event) (err error) {
+func (v *WorkerSession) Save(ctx context.Context, _ run.State, events []run.Event) (err error) {
 	entry := remote.Entry{Store: v.performer.Repo.Store()}
 	for _, event := range events {
 		entry.Trees = append(entry.Trees, run.Trees(event)...)

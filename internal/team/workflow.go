@@ -92,8 +92,8 @@ func workflowEntry(chain *remote.Chain, order Order, events ...task.Event) (entr
 	return entry, err
 }
 
-// A WorkflowVisit is a worker's hold on a workflow, for one step.
-type WorkflowVisit struct {
+// A WorkflowSession is a worker's hold on a workflow, for one step.
+type WorkflowSession struct {
 	engine.Replica[task.State, task.Event, task.Step]
 	Order Order
 	// Answers are those that the person last sent.
@@ -105,9 +105,9 @@ type WorkflowVisit struct {
 	chain  *remote.Chain
 }
 
-// NewWorkflowVisit folds a workflow's chain.
-func NewWorkflowVisit(ctx context.Context, teamRemote *remote.Remote, chain *remote.Chain) (v *WorkflowVisit, err error) {
-	v = &WorkflowVisit{remote: teamRemote, chain: chain}
+// NewWorkflowSession folds a workflow's chain.
+func NewWorkflowSession(ctx context.Context, teamRemote *remote.Remote, chain *remote.Chain) (v *WorkflowSession, err error) {
+	v = &WorkflowSession{remote: teamRemote, chain: chain}
 	v.Replica = engine.ReplicaOfWorkflow(v)
 	if v.Order, err = OrderOf(ctx, teamRemote, chain); err != nil {
 		return nil, err
@@ -125,7 +125,7 @@ func NewWorkflowVisit(ctx context.Context, teamRemote *remote.Remote, chain *rem
 }
 
 // EndLostStep records that the worker which began the pending step, if there is one, never ended it.
-func (v *WorkflowVisit) EndLostStep(ctx context.Context) error {
+func (v *WorkflowSession) EndLostStep(ctx context.Context) error {
 	switch lost := v.State().Pending; {
 	case lost == nil:
 		return nil
@@ -138,7 +138,7 @@ func (v *WorkflowVisit) EndLostStep(ctx context.Context) error {
 }
 
 // Save implements engine.Store.
-func (v *WorkflowVisit) Save(ctx context.Context, _ task.State, events []task.Event) (err error) {
+func (v *WorkflowSession) Save(ctx context.Context, _ task.State, events []task.Event) (err error) {
 	var entry remote.Entry
 	if entry.Events, err = Encode(task.Kinds.Encode, events...); err == nil && v.Report != nil {
 		err = attach(&entry, reportFile, v.Report)

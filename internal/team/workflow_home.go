@@ -11,20 +11,20 @@ import (
 	"github.com/landrail/landrail/internal/team/remote"
 )
 
-// A WorkflowHome is the person's end of a workflow that this process holds.
-type WorkflowHome struct {
+// A WorkflowOwner is the person's end of a workflow that this process holds.
+type WorkflowOwner struct {
 	engine.Workflow
 	Engine *engine.Engine
 	Remote *remote.Remote
 }
 
 // Read fetches the workflow's chain.
-func (h WorkflowHome) Read(ctx context.Context) (*remote.Chain, error) {
+func (h WorkflowOwner) Read(ctx context.Context) (*remote.Chain, error) {
 	return h.Remote.Read(ctx, remote.Runs, h.State().Terms.Team)
 }
 
 // Send is Home.Send for a workflow. The answers replace those that were sent before.
-func (h WorkflowHome) Send(ctx context.Context, chain *remote.Chain, order Order, answers approval.Answers, more ...task.Event) error {
+func (h WorkflowOwner) Send(ctx context.Context, chain *remote.Chain, order Order, answers approval.Answers, more ...task.Event) error {
 	events, err := unshared(ctx, h.Held, more)
 	if err != nil || len(events) == 0 {
 		return err
@@ -47,7 +47,7 @@ func (h WorkflowHome) Send(ctx context.Context, chain *remote.Chain, order Order
 
 // Receive records what workers have added to the chain, for as long as the workflow is away. Before
 // the end of an attempt is recorded, hear is given it with its report, and may reword it. It may be given one twice.
-func (h WorkflowHome) Receive(ctx context.Context, chain *remote.Chain, hear func(*task.Ended, Report) error, watch engine.Watcher[task.State, task.Event]) error {
+func (h WorkflowOwner) Receive(ctx context.Context, chain *remote.Chain, hear func(*task.Ended, Report) error, watch engine.Watcher[task.State, task.Event]) error {
 	points, err := unmarked(ctx, h.Engine, h.State().ID, chain)
 	if err != nil {
 		return err
@@ -56,7 +56,7 @@ func (h WorkflowHome) Receive(ctx context.Context, chain *remote.Chain, hear fun
 }
 
 // localise has a checkpoint's faults name the workflow by its number.
-func (h WorkflowHome) localise(ctx context.Context, point remote.Checkpoint, hear func(*task.Ended, Report) error) ([]task.Event, error) {
+func (h WorkflowOwner) localise(ctx context.Context, point remote.Checkpoint, hear func(*task.Ended, Report) error) ([]task.Event, error) {
 	events, err := Decode(task.Kinds.Decode, point.Events)
 	if err != nil {
 		return nil, err

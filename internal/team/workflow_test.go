@@ -77,7 +77,7 @@ func TestATickBeginsOnceAndIsItsOwners(t *testing.T) {
 	answer(worker, "the worker's")
 	chain, err = worker.Read(ctx, remote.Runs, chain.ID)
 	succeed(t, err)
-	visit, err := NewWorkflowVisit(ctx, worker, chain)
+	visit, err := NewWorkflowSession(ctx, worker, chain)
 	succeed(t, err)
 	if visit.Order.Manifest != "the person's" || visit.Answers.Denials[0].Note != "the person's" {
 		t.Errorf("the workflow has %+v and %+v", visit.Order, visit.Answers)
@@ -87,7 +87,7 @@ func TestATickBeginsOnceAndIsItsOwners(t *testing.T) {
 	events, err := Encode(task.Kinds.Encode, task.Halt(visit.State(), fault.New(fault.Interrupted, "")), task.Event(task.Decided{Choice: task.Abort}))
 	succeed(t, err)
 	succeed(t, worker.Append(ctx, chain, remote.Entry{Events: events}))
-	if _, err := NewWorkflowVisit(ctx, worker, chain); !fault.Is(err, fault.NotPermitted) {
+	if _, err := NewWorkflowSession(ctx, worker, chain); !fault.Is(err, fault.NotPermitted) {
 		t.Errorf("a worker's abort: %v", err)
 	}
 }

@@ -50,27 +50,27 @@ type Collected struct {
 
 // Collect frees disk space. It only reads the journal.
 func (c Collector) Collect(ctx context.Context, request Request) (*Collected, error) {
-	freed, broom := &Collected{DryRun: request.DryRun, Kept: []string{}}, privatefs.Broom{DryRun: request.DryRun}
+	freed, remover := &Collected{DryRun: request.DryRun, Kept: []string{}}, privatefs.Remover{DryRun: request.DryRun}
 	var err error
-	if freed.Scratch, err = broom.Scratches(step.Scratch(c.Paths)); err != nil {
+	if freed.Scratch, err = remover.Scratches(step.Scratch(c.Paths)); err != nil {
 		return nil, err
 	}
 	for _, name := range []string{"trust", "agents"} {
-		size, err := broom.Temporaries(filepath.Join(c.Paths.State, name))
+		size, err := remover.Temporaries(filepath.Join(c.Paths.State, name))
 		if freed.Scratch += size; err != nil {
 			return nil, err
 		}
 	}
 	for _, dir := range workspace.Folders(c.Paths.State) {
-		if err := c.collectRepository(ctx, dir, broom, freed); err != nil {
+		if err := c.collectRepository(ctx, dir, remover, freed); err != nil {
 			return nil, fmt.Errorf("%s: %w", dir, err)
 		}
 	}
-	if err := c.collectPersonalCopies(ctx, broom, freed); err != nil {
+	if err := c.collectPersonalCopies(ctx, remover, freed); err != nil {
 		return nil, err
 	}
 	if !request.LogsBefore.IsZero() {
-		if freed.Logs, err = c.collectLogs(ctx, request.LogsBefore, broom); err != nil {
+		if freed.Logs, err = c.collectLogs(ctx, request.LogsBefore, remover); err != nil {
 			return nil, err
 		}
 	}
@@ -78,7 +78,7 @@ func (c Collector) Collect(ctx context.Context, request Request) (*Collected, er
 	return freed, nil
 }
 
-func (c Collector) collectRepository(ctx context.Context, dir string, broom privatefs.Broom, freed *Collected) error {
+func (c Collector) collectRepository(ctx context.Context, dir string, remover privatefs.Remover, freed *Collected) error {
 	idle, err := workspace.OpenIdle(ctx, c.Host, dir)
 	if err != nil {
 		return err
@@ -94,14 +94,14 @@ func (c Collector) collectRepository(ctx context.Context, dir string, broom priv
 	if workspace.Received(dir, c.Projects) {
 		needs = workspace.Needs{Nothing: true}
 	}
-	gone, err := idle.Collect(ctx, needs, broom)
+	gone, err := idle.Collect(ctx, needs, remover)
 	if err != nil {
 		return err
 	}
 	for _, checkout := range gone.Unsaved {
 		freed.Kept = append(freed.Kept, checkout+" may hold edits that are not saved; resume or reject their run")
 	}
-	caches, err := broom.Remove(step.ToolchainCache(c.Paths, dir))
+	caches, err := remover.Remove(step.ToolchainCache(c.Paths, dir))
 	freed.Copies, freed.Objects = freed.Copies+gone.Slots, freed.Objects+gone.Objects
 	freed.Scratch, freed.Caches = freed.Scratch+gone.Temporary, freed.Caches+caches
 	return err
@@ -148,7 +148,7 @@ func undoTrees(s run.State) []string {
 }
 
 // collectPersonalCopies removes the folders that open made for finished runs, unless they have been written since.
-func (c Collector) collectPersonalCopies(ctx context.Context, broom privatefs.Broom, freed *Collected) error {
+func (c Collector) collectPersonalCopies(ctx context.Context, remover privatefs.Remover, freed *Collected) error {
 	runs, err := c.Engine.Journal.Runs(ctx, journal.Filter{})
 	if err != nil {
 		return err
@@ -159,7 +159,7 @@ func (c Collector) collectPersonalCopies(ctx context.Context, broom privatefs.Br
 		case personal.Edited():
 			freed.Kept = append(freed.Kept, personal.Files()+" has edits of yours that are in no run; delete it when you no longer need them")
 		default:
-			size, err := personal.Remove(broom)
+			size, err := personal.Remove(remover)
 			if err != nil {
 				return err
 			}
@@ -169,7 +169,7 @@ func (c Collector) collectPersonalCopies(ctx context.Context, broom privatefs.Br
 	return nil
 }
 
-func (c Collector) collectLogs(ctx context.Context, before time.Time, broom privatefs.Broom) (int64, error) {
+func (c Collector) collectLogs(ctx context.Context, before time.Time, remover privatefs.Remover) (int64, error) {
 	runs, err := c.Engine.Journal.Runs(ctx, journal.Filter{})
 	if err != nil {
 		return 0, err
@@ -186,5 +186,5 @@ func (c Collector) collectLogs(ctx context.Context, before time.Time, broom priv
 			}
 		}
 	}
-	return broom.Remove(logs...)
+	return remover.Remove(logs...)
 }

@@ -13,11 +13,11 @@ import (
 // staleTemporary is the age at which no WriteFile can still be at work on a file.
 const staleTemporary = time.Hour
 
-// A Broom removes files and counts the disk space that they took. With DryRun it only counts.
-type Broom struct{ DryRun bool }
+// A Remover removes files and counts the disk space that they took. With DryRun it only counts.
+type Remover struct{ DryRun bool }
 
 // Remove returns the bytes that the paths took. They need not exist.
-func (b Broom) Remove(paths ...string) (bytes int64, err error) {
+func (b Remover) Remove(paths ...string) (bytes int64, err error) {
 	for _, path := range paths {
 		if bytes += Size(path); !b.DryRun {
 			err = errors.Join(err, RemoveAll(path))
@@ -27,7 +27,7 @@ func (b Broom) Remove(paths ...string) (bytes int64, err error) {
 }
 
 // Scratches removes the Scratch folders in parent that no process holds.
-func (b Broom) Scratches(parent string) (bytes int64, err error) {
+func (b Remover) Scratches(parent string) (bytes int64, err error) {
 	turn, err := lockFolder(parent, syscall.LOCK_EX)
 	if errors.Is(err, fs.ErrNotExist) {
 		return 0, nil
@@ -52,7 +52,7 @@ func (b Broom) Scratches(parent string) (bytes int64, err error) {
 }
 
 // Temporaries removes what a killed WriteFile left below dir.
-func (b Broom) Temporaries(dir string) (int64, error) {
+func (b Remover) Temporaries(dir string) (int64, error) {
 	var stale []string
 	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() && strings.HasPrefix(entry.Name(), ".tmp-") {

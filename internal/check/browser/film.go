@@ -25,14 +25,14 @@ type Shot struct {
 	PNG      []byte
 }
 
-// A Film keeps the driver's stdout, up to what the check's screenshots can need.
+// A Screenshots keeps the driver's stdout, up to what the check's screenshots can need.
 // The code under test shares the driver's sandbox, and may have written any of it.
-type Film struct {
+type Screenshots struct {
 	Check config.Browser
 	kept  []byte
 }
 
-func (f *Film) Write(p []byte) (int, error) {
+func (f *Screenshots) Write(p []byte) (int, error) {
 	room := len(f.Check.Scenarios)*2*maxImage - len(f.kept)
 	f.kept = append(f.kept, p[:min(len(p), room)]...)
 	return len(p), nil
@@ -40,7 +40,7 @@ func (f *Film) Write(p []byte) (int, error) {
 
 // Shots returns at most one for each scenario, in order. It stops at the first
 // thing that is not a whole PNG of its scenario's size, and the error says why.
-func (f *Film) Shots() (shots []Shot, err error) {
+func (f *Screenshots) Shots() (shots []Shot, err error) {
 	next := 0
 	for line := range bytes.Lines(f.kept) {
 		var got frame

@@ -30,9 +30,9 @@ func framed(t testing.TB, scenario int, image []byte) []byte {
 	return append(line, '\n')
 }
 
-func filmOf(output []byte) *Film {
+func filmOf(output []byte) *Screenshots {
 	size := config.Viewport{Width: 200, Height: 200}
-	film := &Film{Check: config.Browser{Screenshots: true, Scenarios: []config.Scenario{{Name: "a", Viewport: size}, {Name: "b", Viewport: size}}}}
+	film := &Screenshots{Check: config.Browser{Screenshots: true, Scenarios: []config.Scenario{{Name: "a", Viewport: size}, {Name: "b", Viewport: size}}}}
 	_, _ = film.Write(output)
 	return film
 }

@@ -69,7 +69,7 @@ func (r *Repo) settings(ctx context.Context) (c Conversion, filters []string, er
 }
 
 // readAttributes finds in which directions files may be converted.
-func (d dresser) readAttributes(ctx context.Context) error {
+func (d treeConverter) readAttributes(ctx context.Context) error {
 	c := d.Conversion
 	d.Inward, d.Outward = c.AutoCRLF != "", c.AutoCRLF == "true"
 	read := func(text string) {

@@ -34,7 +34,7 @@ func (r *Repo) Capture(ctx context.Context, head Base, view View) (Base, error) 
 	if err != nil {
 		return Base{}, err
 	}
-	d := dresser{Repo: r, shape: &surveyed.Shape}
+	d := treeConverter{Repo: r, shape: &surveyed.Shape}
 	if !head.Plain {
 		var filtered []string
 		if present, filtered, err = d.splitFiltered(ctx, present); err != nil {
@@ -61,7 +61,7 @@ func (r *Repo) Capture(ctx context.Context, head Base, view View) (Base, error) 
 
 // splitFiltered sets apart the files to which the checkout's attributes, or the
 // base's, give a filter. LFS is the exception, since it hides nothing.
-func (d dresser) splitFiltered(ctx context.Context, names []string) (plain, filtered []string, err error) {
+func (d treeConverter) splitFiltered(ctx context.Context, names []string) (plain, filtered []string, err error) {
 	var files []entry
 	for _, name := range names {
 		if info, err := os.Lstat(filepath.Join(d.root, name)); err != nil || info.Mode().IsRegular() {

@@ -85,7 +85,7 @@ type Freed struct {
 
 // Collect removes the checkouts, and the objects that only finished runs need.
 // Whatever refers to an object goes before it, so a kill leaves nothing broken.
-func (i *Idle) Collect(ctx context.Context, needs Needs, broom privatefs.Broom) (freed Freed, err error) {
+func (i *Idle) Collect(ctx context.Context, needs Needs, remover privatefs.Remover) (freed Freed, err error) {
 	r := i.repo
 	temporary := []string{filepath.Join(r.Store(), "landing")}
 	for _, dir := range children(r.dir) {
@@ -93,7 +93,7 @@ func (i *Idle) Collect(ctx context.Context, needs Needs, broom privatefs.Broom) 
 			temporary = append(temporary, dir)
 		}
 	}
-	if freed.Temporary, err = broom.Remove(temporary...); err != nil {
+	if freed.Temporary, err = remover.Remove(temporary...); err != nil {
 		return freed, err
 	}
 	for _, dir := range children(filepath.Join(r.dir, "slots")) {
@@ -102,30 +102,30 @@ func (i *Idle) Collect(ctx context.Context, needs Needs, broom privatefs.Broom) 
 			freed.Unsaved = append(freed.Unsaved, work.dir)
 			continue
 		}
-		size, err := r.discard(dir, broom)
+		size, err := r.discard(dir, remover)
 		if freed.Slots += size; err != nil {
 			return freed, err
 		}
 	}
 	// Saving those edits will need trees that no ref keeps.
 	if len(freed.Unsaved) == 0 && has(r.dir, "format") {
-		freed.Objects, err = r.prune(ctx, needs, broom)
+		freed.Objects, err = r.prune(ctx, needs, remover)
 	}
 	return freed, err
 }
 
 // discard moves a folder away first, so that no half of it is ever found in its place.
-func (r *Repo) discard(dir string, broom privatefs.Broom) (int64, error) {
-	if trash := filepath.Join(r.dir, "trash"); !broom.DryRun && isFolder(dir) {
+func (r *Repo) discard(dir string, remover privatefs.Remover) (int64, error) {
+	if trash := filepath.Join(r.dir, "trash"); !remover.DryRun && isFolder(dir) {
 		if err := os.Rename(dir, trash); err != nil {
 			return 0, err
 		}
 		dir = trash
 	}
-	return broom.Remove(dir)
+	return remover.Remove(dir)
 }
 
-func (r *Repo) prune(ctx context.Context, needs Needs, broom privatefs.Broom) (_ int64, err error) {
+func (r *Repo) prune(ctx context.Context, needs Needs, remover privatefs.Remover) (_ int64, err error) {
 	refs, objects := filepath.Join(r.Store(), "refs"), filepath.Join(r.Store(), "objects")
 	unneeded := []string{filepath.Join(r.dir, "surveys")}
 	var kept, undo []string
@@ -135,7 +135,7 @@ func (r *Repo) prune(ctx context.Context, needs Needs, broom privatefs.Broom) (_
 			unneeded = append(unneeded, r.editsFile(run), filepath.Join(r.dir, "kept", run))
 			if len(needs.Undo[run]) == 0 {
 				unneeded = append(unneeded, dir)
-			} else if undo, err = r.keepForUndo(undo, run, needs.Undo[run], broom); err != nil {
+			} else if undo, err = r.keepForUndo(undo, run, needs.Undo[run], remover); err != nil {
 				return 0, err
 			}
 			continue
@@ -164,8 +164,8 @@ func (r *Repo) prune(ctx context.Context, needs Needs, broom privatefs.Broom) (_
 		return 0, err
 	}
 	before := privatefs.Size(objects)
-	freed, err := broom.Remove(unneeded...)
-	if err != nil || broom.DryRun {
+	freed, err := remover.Remove(unneeded...)
+	if err != nil || remover.DryRun {
 		staying, _ := strconv.ParseInt(used, 10, 64) // it is only an estimate
 		return freed + max(0, before-staying), err
 	}
@@ -185,12 +185,12 @@ func (r *Repo) prune(ctx context.Context, needs Needs, broom privatefs.Broom) (_
 
 // keepForUndo gives trees refs of the run's own, since the bases may go, and appends them to kept.
 // It passes over a run that an earlier collection has emptied.
-func (r *Repo) keepForUndo(kept []string, run string, trees []string, broom privatefs.Broom) ([]string, error) {
+func (r *Repo) keepForUndo(kept []string, run string, trees []string, remover privatefs.Remover) ([]string, error) {
 	for _, tree := range trees {
 		if !r.Keeps(run, tree) && !has(filepath.Join(r.Store(), "refs", "bases"), tree) {
 			continue
 		}
-		if kept = append(kept, tree); broom.DryRun {
+		if kept = append(kept, tree); remover.DryRun {
 			continue
 		}
 		if err := r.keep("runs/"+run, tree); err != nil {

@@ -26,7 +26,7 @@ type converter struct {
 // convert calls work with a fresh converter for each batch of files, and joins
 // the results. A .gitattributes goes in a batch apart, since on disk it would
 // outrank the base's.
-func (d dresser) convert(ctx context.Context, files []entry, work func(converter, []entry) ([]entry, error)) (results []entry, err error) {
+func (d treeConverter) convert(ctx context.Context, files []entry, work func(converter, []entry) ([]entry, error)) (results []entry, err error) {
 	for _, attributes := range []bool{false, true} {
 		batch := slices.DeleteFunc(slices.Clone(files), func(e entry) bool { return isAttributes(e.Path) != attributes })
 		if len(batch) == 0 {
@@ -48,7 +48,7 @@ func (d dresser) convert(ctx context.Context, files []entry, work func(converter
 	return results, nil
 }
 
-func (d dresser) converter(ctx context.Context, dir string) (c converter, err error) {
+func (d treeConverter) converter(ctx context.Context, dir string) (c converter, err error) {
 	at := func(name string) string { return filepath.Join(dir, name) }
 	for _, folder := range []string{"refs", "info", "files"} {
 		err = errors.Join(err, os.Mkdir(at(folder), 0o700))
@@ -71,7 +71,7 @@ func (d dresser) converter(ctx context.Context, dir string) (c converter, err er
 }
 
 // outward returns the files that a checkout holds otherwise than git does.
-func (d dresser) outward(ctx context.Context, files []entry) ([]entry, error) {
+func (d treeConverter) outward(ctx context.Context, files []entry) ([]entry, error) {
 	return d.convert(ctx, files, func(c converter, files []entry) ([]entry, error) {
 		var large, expanded []entry
 		var filtered []string
@@ -101,7 +101,7 @@ func (d dresser) outward(ctx context.Context, files []entry) ([]entry, error) {
 
 // inward returns files, which are edits to tree, as git would record them. One
 // with a filter stays as it is, unless it is content of the base's LFS files.
-func (d dresser) inward(ctx context.Context, tree string, files []entry) ([]entry, error) {
+func (d treeConverter) inward(ctx context.Context, tree string, files []entry) ([]entry, error) {
 	return d.convert(ctx, files, func(c converter, files []entry) ([]entry, error) {
 		var pointers, plain []entry
 		err := c.eachTreatment(ctx, files, func(e entry, t treatment) {

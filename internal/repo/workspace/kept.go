@@ -91,7 +91,7 @@ func (s *Slot) storeIgnored(ctx context.Context, names []string) (entries []entr
 
 // keepAside keeps the full tree of visible for the run, and returns it.
 func (s *Slot) keepAside(ctx context.Context, visible string) (string, error) {
-	full, _, err := s.dresser().restore(ctx, s.state.Given, visible)
+	full, _, err := s.converter().restore(ctx, s.state.Given, visible)
 	if err == nil && !s.survey.Shape.bare() { // its files may differ from the full tree's
 		err = s.repo.keep("runs/"+s.run, visible)
 	}

@@ -34,5 +34,5 @@ func TestNoCommandLoadsALargeFile(t *testing.T) {
 	f.ok(slot.Release())
 	idle := must(OpenIdle(t.Context(), f.host, f.repo.Dir()))
 	defer idle.Close()
-	must(idle.Collect(t.Context(), Needs{}, privatefs.Broom{}))
+	must(idle.Collect(t.Context(), Needs{}, privatefs.Remover{}))
 }

@@ -20,7 +20,7 @@ const maxLargeFiles = 1 << 30
 
 // largeFiles returns the content for those of the LFS files that are pointers
 // to an object on this machine. It runs no git-lfs, so nothing is downloaded.
-func (d dresser) largeFiles(ctx context.Context, files []entry) ([]entry, error) {
+func (d treeConverter) largeFiles(ctx context.Context, files []entry) ([]entry, error) {
 	storage := cmp.Or(d.Conversion.LFSStorage, "lfs")
 	if !filepath.IsAbs(storage) {
 		storage = filepath.Join(d.common, storage)

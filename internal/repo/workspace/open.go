@@ -63,7 +63,7 @@ func (c PersonalCopy) stamp() string {
 }
 
 // Remove deletes the copy, and returns its size.
-func (c PersonalCopy) Remove(broom privatefs.Broom) (int64, error) { return broom.Remove(c.dir) }
+func (c PersonalCopy) Remove(remover privatefs.Remover) (int64, error) { return remover.Remove(c.dir) }
 
 // FillCopy brings the copy's files to tree. Any edits must have been taken first.
 // Files that are in no tree, such as ignored ones, stay.

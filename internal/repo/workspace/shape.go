@@ -85,9 +85,9 @@ func some(names []string) string {
 	return fmt.Sprintf("%q and %d more", names[0], len(names)-1)
 }
 
-// Furnish says what the copies of base lack, and lists the excluded files in
+// Prepare says what the copies of base lack, and lists the excluded files in
 // its submodules. It first takes in whatever the user has fetched since.
-func (r *Repo) Furnish(ctx context.Context, base Base, view View) (warnings, excluded []string, err error) {
+func (r *Repo) Prepare(ctx context.Context, base Base, view View) (warnings, excluded []string, err error) {
 	found, err := r.freshSurvey(ctx, base, view)
 	if base.Filtered != "" {
 		found.Shape.warn("the run leaves out whatever is uncommitted in %s, since your checkout may hold a file that has "+
@@ -107,8 +107,8 @@ func (r *Repo) freshSurvey(ctx context.Context, base Base, view View) (survey, e
 	return r.survey(ctx, base, view)
 }
 
-// A dresser turns trees into what a checkout holds, and edits back into trees.
-type dresser struct {
+// A treeConverter turns trees into what a checkout holds, and edits back into trees.
+type treeConverter struct {
 	*Repo
 	*shape
 	rules  exclude.Rules
@@ -117,7 +117,7 @@ type dresser struct {
 
 // dressBase completes a shape that has noted every entry of parts.Full, and
 // makes parts.Visible what a checkout holds.
-func (d dresser) dressBase(ctx context.Context, base Base, parts *split) error {
+func (d treeConverter) dressBase(ctx context.Context, base Base, parts *split) error {
 	if base.Plain {
 		*d.shape = shape{} // no git has had a say in these files
 		return nil
@@ -163,14 +163,14 @@ func (d dresser) dressBase(ctx context.Context, base Base, parts *split) error {
 
 // followEarlier dresses only what differs from an earlier base, and reports
 // whether that served. Warnings speak of a whole base, so they take a whole pass.
-func (d dresser) followEarlier(ctx context.Context, parts *split) bool {
+func (d treeConverter) followEarlier(ctx context.Context, parts *split) bool {
 	last := d.earlier
 	if d.earlier = nil; last == nil || last.Shape.Conversion != d.Conversion || len(last.Shape.Warnings) > 0 || has(d.dir, partialMark) ||
 		!last.Shape.Outward && len(last.Base.Filled) == 0 {
 		return false
 	}
 	trial, next := last.Shape, *parts
-	if err := (dresser{d.Repo, &trial, d.rules, d.prefix}).follow(ctx, last.Base, &next); err != nil || len(trial.Warnings) > 0 {
+	if err := (treeConverter{d.Repo, &trial, d.rules, d.prefix}).follow(ctx, last.Base, &next); err != nil || len(trial.Warnings) > 0 {
 		return false
 	}
 	*d.shape, *parts = trial, next
@@ -179,7 +179,7 @@ func (d dresser) followEarlier(ctx context.Context, parts *split) bool {
 
 // dress returns what a checkout holds in place of the entries, where that
 // differs, and adds the submodules that it fills to parts.
-func (d dresser) dress(ctx context.Context, entries []entry, parts *split) (shown []entry, err error) {
+func (d treeConverter) dress(ctx context.Context, entries []entry, parts *split) (shown []entry, err error) {
 	var files []entry
 	for _, e := range entries {
 		switch {
@@ -198,10 +198,10 @@ func (d dresser) dress(ctx context.Context, entries []entry, parts *split) (show
 	return append(shown, converted...), err
 }
 
-// dresser has a shape of its own to add to, since only the base's is reported.
-func (s *Slot) dresser() dresser {
+// converter has a shape of its own to add to, since only the base's is reported.
+func (s *Slot) converter() treeConverter {
 	own := s.survey.Shape
-	return dresser{Repo: s.repo, shape: &own, rules: s.rules}
+	return treeConverter{Repo: s.repo, shape: &own, rules: s.rules}
 }
 
 // show sets parts.Visible, for a tree whose Full and Hidden are known.
@@ -210,11 +210,11 @@ func (s *Slot) show(ctx context.Context, parts *split) (err error) {
 		parts.Visible, err = s.repo.without(ctx, parts.Full, parts.Hidden)
 		return err
 	}
-	return s.dresser().follow(ctx, s.survey.Base, parts)
+	return s.converter().follow(ctx, s.survey.Base, parts)
 }
 
 // follow sets parts.Visible, at a cost that follows its difference from base.
-func (d dresser) follow(ctx context.Context, base split, parts *split) error {
+func (d treeConverter) follow(ctx context.Context, base split, parts *split) error {
 	parts.Filled = slices.Clone(base.Filled)
 	var removed, set []entry
 	err := eachDifference(ctx, d.store, func(change difference) {
@@ -237,7 +237,7 @@ func (d dresser) follow(ctx context.Context, base split, parts *split) error {
 
 // restore returns the full tree for visible, which was edited from given, and
 // the edits that it cannot hold.
-func (d dresser) restore(ctx context.Context, given split, visible string) (full string, dropped []string, err error) {
+func (d treeConverter) restore(ctx context.Context, given split, visible string) (full string, dropped []string, err error) {
 	if d.bare() {
 		full, err = d.edit(ctx, visible, given.Hidden)
 		return full, nil, err
@@ -262,7 +262,7 @@ func (d dresser) restore(ctx context.Context, given split, visible string) (full
 }
 
 // record makes edits, which are as a checkout holds them, in a full tree.
-func (d dresser) record(ctx context.Context, tree string, edits []entry) (string, error) {
+func (d treeConverter) record(ctx context.Context, tree string, edits []entry) (string, error) {
 	var removed, set, files []entry
 	for _, e := range edits {
 		if e.Mode == modeAbsent {

@@ -43,7 +43,7 @@ func TestLFSContentIsUsedOnceItIsWhole(t *testing.T) {
 		if step.object != "" {
 			f.write(f.root, files{".git/lfs/objects/" + oid[:2] + "/" + oid[2:4] + "/" + oid: step.object})
 		}
-		warnings, _, err := f.repo.Furnish(t.Context(), f.base, f.view)
+		warnings, _, err := f.repo.Prepare(t.Context(), f.base, f.view)
 		f.ok(err)
 		f.equal("warnings", len(warnings), step.warnings)
 		slot := f.acquire(fmt.Sprint(i))

@@ -105,7 +105,7 @@ func (s *Slot) writeTree(ctx context.Context) (saved split, dropped []string, fo
 		return split{}, nil, nil, err
 	}
 	if saved.Visible != s.state.Given.Visible {
-		saved.Full, dropped, err = s.dresser().restore(ctx, s.state.Given, saved.Visible)
+		saved.Full, dropped, err = s.converter().restore(ctx, s.state.Given, saved.Visible)
 	}
 	dropped = union(s.state.Left.Dropped, dropped)
 	return saved, slices.Clone(dropped[:min(len(dropped), maxDropped)]), found, err

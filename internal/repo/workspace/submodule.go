@@ -14,7 +14,7 @@ import (
 
 // fill returns what a checkout of a submodule holds at its pinned commit, less
 // the excluded files. It returns "" for one that has to stay empty.
-func (d dresser) fill(ctx context.Context, tree string, link entry) (string, error) {
+func (d treeConverter) fill(ctx context.Context, tree string, link entry) (string, error) {
 	name := d.prefix + link.Path
 	declared, err := d.declaredName(ctx, tree, link.Path)
 	if err != nil {
@@ -34,7 +34,7 @@ func (d dresser) fill(ctx context.Context, tree string, link entry) (string, err
 	if err := sub.fetch(ctx, base); err != nil {
 		return "", err
 	}
-	inner := dresser{sub, &shape{}, d.rules, name + "/"}
+	inner := treeConverter{sub, &shape{}, d.rules, name + "/"}
 	parts := split{Full: base.Tree}
 	err = d.eachEntry(ctx, base.Tree, func(e entry) {
 		if inner.note(e.Mode+" - "+e.ID, e.Path); d.rules.Excludes(inner.prefix+e.Path, e.Mode == modeGitlink) {

@@ -82,7 +82,7 @@ func (r *Repo) survey(ctx context.Context, base Base, view View) (survey, error)
 	if found.Base.Visible, err = r.without(ctx, base.Tree, found.Base.Hidden); err != nil {
 		return survey{}, err
 	}
-	if err := (dresser{Repo: r, shape: &found.Shape, rules: rules}).dressBase(ctx, base, &found.Base); err != nil {
+	if err := (treeConverter{Repo: r, shape: &found.Shape, rules: rules}).dressBase(ctx, base, &found.Base); err != nil {
 		return survey{}, err
 	}
 	return found, errors.Join(save(file, found), save(r.latestSurveyFile(view), found))

@@ -92,7 +92,7 @@ func (w witness) history(ctx context.Context) (calls []evidence.Call, decisions 
 		switch event := event.(type) {
 		case run.Began:
 			if role := event.Step.Role(); role != "" {
-				profile := state.Terms.Cast.Member(event.Step.Agent).Profile
+				profile := state.Terms.Roles.Agent(event.Step.Agent).Profile
 				calls = append(calls, evidence.Call{
 					Role: string(role), Agent: profile.Name, Adapter: profile.Adapter, Vendor: w.portable(profile.Vendor), ProfileDigest: profile.Digest(),
 				})

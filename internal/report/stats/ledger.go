@@ -101,7 +101,7 @@ func (t *tally) endCall(e run.Called) {
 	if t.call = nil; step == nil {
 		return
 	}
-	asked := terms.AsCalled(terms.Cast.Member(step.Agent).Profile, step.Role()).ModelFor(step.Effort)
+	asked := terms.AsCalled(terms.Roles.Agent(step.Agent).Profile, step.Role()).ModelFor(step.Effort)
 	record := t.record(step.Role(), step.Agent, cmp.Or(e.Outcome.Model, asked))
 	if !slices.Contains(t.called, record) {
 		t.called = append(t.called, record)

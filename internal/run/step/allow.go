@@ -32,7 +32,7 @@ func (p *Performer) awaitAllowance(ctx context.Context, state run.State, command
 	}
 	text := p.Redactor.String(strings.Join(commands, "\n"))
 	q := journal.Question{Run: state.Run, Kind: SetupQuestion, Subject: p.subject(strings.ReplaceAll(text, "\n", "; ")), Detail: text, Choices: []string{Allow, Deny}}
-	q, err := p.Desk.Ask(ctx, q, func(q journal.Question) {
+	q, err := p.Questions.Ask(ctx, q, func(q journal.Question) {
 		if p.Asked != nil {
 			p.Asked(q)
 		}

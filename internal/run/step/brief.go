@@ -24,7 +24,7 @@ const (
 const diffFile = "/run/landrail-review/change.diff"
 
 func (p *Performer) implementerPrompt(ctx context.Context, state run.State) (string, error) {
-	task := state.Pending.Task
+	task := state.Pending.WorkItem
 	data, err := p.brief(ctx, state, task.Failed)
 	if err != nil {
 		return "", err

@@ -32,7 +32,7 @@ func (p *Performer) withBrowser(spec sandbox.Spec, dir string, check config.Brow
 }
 
 // keepScreenshots writes a film's screenshots in the run's folder, and tells the log of any that it refused.
-func (p *Performer) keepScreenshots(state run.State, name string, film *browser.Film, log io.Writer) ([]run.Screenshot, error) {
+func (p *Performer) keepScreenshots(state run.State, name string, film *browser.Screenshots, log io.Writer) ([]run.Screenshot, error) {
 	shots, refusal := film.Shots()
 	if refusal != nil {
 		fmt.Fprintf(log, "[landrail kept no further screenshot: %v]\n", refusal)
@@ -58,7 +58,7 @@ func (p *Performer) shownScreenshots(state run.State) (shown []browser.Shot, uns
 	if state.Pending.Kind != run.Review || checks == nil {
 		return nil, 0, nil
 	}
-	sees, size := state.Terms.Cast.Member(state.Pending.Agent).Profile.SeesImages(), 0
+	sees, size := state.Terms.Roles.Agent(state.Pending.Agent).Profile.SeesImages(), 0
 	for _, result := range checks.Results {
 		for _, shot := range result.Screenshots {
 			if !sees || len(shown) == maxShown || size > maxShownBytes {

@@ -38,7 +38,7 @@ func (p *Performer) implement(ctx context.Context, state run.State, record func(
 // and its transcript. The event holds what is known even when there is an error.
 func (p *Performer) call(ctx context.Context, state run.State, text string, place sandbox.Spec, hosts []string) (called run.Called, err error) {
 	step, start := state.Pending, time.Now()
-	profile := state.Terms.AsCalled(state.Terms.Cast.Member(step.Agent).Profile, step.Role())
+	profile := state.Terms.AsCalled(state.Terms.Roles.Agent(step.Agent).Profile, step.Role())
 	p.question = ""
 	defer func() { called.Took, called.Interrupted, called.Question = since(start), err != nil, p.question }()
 

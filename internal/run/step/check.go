@@ -120,7 +120,7 @@ func (p *Performer) runLogged(ctx context.Context, state run.State, checkout []s
 			result, err = p.runCheck(ctx, state.Terms.Access, place, check, log)
 			return err
 		}
-		film := &browser.Film{Check: *check.Browser}
+		film := &browser.Screenshots{Check: *check.Browser}
 		place.Stdout = film
 		if result, err = p.runCheck(ctx, state.Terms.Access, place, check, log); err == nil {
 			result.Screenshots, err = p.keepScreenshots(state, name, film, log)

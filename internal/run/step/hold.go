@@ -30,8 +30,8 @@ const (
 	maxSubject = 200
 )
 
-// A Desk puts a run's questions to a person, and reads its rivals' records.
-type Desk interface {
+// A QuestionStore puts a run's questions to a person, and reads its rivals' records.
+type QuestionStore interface {
 	// Ask tells asked once the question can be answered, and returns it answered
 	// or, when ctx ends, withdrawn.
 	Ask(ctx context.Context, q journal.Question, asked func(journal.Question)) (journal.Question, error)
@@ -143,7 +143,7 @@ func (h *hold) recall() error {
 	if h.hosts != nil {
 		return nil
 	}
-	questions, err := h.Desk.Questions(context.WithoutCancel(h.call), h.state.Run)
+	questions, err := h.Questions.Questions(context.WithoutCancel(h.call), h.state.Run)
 	if err != nil {
 		return err
 	}
@@ -181,7 +181,7 @@ func (h *hold) ask(q journal.Question) *verdict {
 	v := &verdict{done: make(chan struct{})}
 	h.asking.Go(func() {
 		defer close(v.done)
-		q, err := h.Desk.Ask(h.call, q, func(q journal.Question) {
+		q, err := h.Questions.Ask(h.call, q, func(q journal.Question) {
 			h.Asked(q)
 			h.activity(fmt.Sprintf("waits for `%s` on the %s %s", q.Command(), q.Kind, q.Subject))
 		})

@@ -52,7 +52,7 @@ func (p *Performer) packFor(terms run.Terms, step run.Step) (*pack.Pack, error) 
 			return nil, err
 		}
 	}
-	return frozen, RequireTools(frozen, p.Sandbox, step.Role(), terms.Cast.Member(step.Agent).Profile)
+	return frozen, RequireTools(frozen, p.Sandbox, step.Role(), terms.Roles.Agent(step.Agent).Profile)
 }
 
 // addPack gives a call the run's pack, if its role gets one. The caller calls done afterwards.

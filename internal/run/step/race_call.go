@@ -39,7 +39,7 @@ func (p *Performer) callAgent(ctx context.Context, state run.State, call agent.C
 		}
 		defer turn.Close()
 	}
-	ledger, err := openLedger(ctx, dir, state.Run, func() (run.Field, error) { return p.rivals(ctx, race) })
+	ledger, err := openLedger(ctx, dir, state.Run, func() (run.Rivals, error) { return p.rivals(ctx, race) })
 	if err != nil {
 		return unspent, waited, err
 	}
@@ -60,9 +60,9 @@ func (p *Performer) callAgent(ctx context.Context, state run.State, call agent.C
 	return outcome, waited, err
 }
 
-func (p *Performer) rivals(ctx context.Context, race []string) (field run.Field, err error) {
+func (p *Performer) rivals(ctx context.Context, race []string) (field run.Rivals, err error) {
 	for _, run := range race {
-		rival, err := p.Desk.Load(ctx, run)
+		rival, err := p.Questions.Load(ctx, run)
 		if err != nil {
 			return nil, err
 		}

@@ -58,7 +58,7 @@ func (all accounts) left() (dollars float64) {
 }
 
 // openLedger brings the ledger in dir up to date with the journal. The caller closes it.
-func openLedger(ctx context.Context, dir, run string, rivals func() (run.Field, error)) (*raceLedger, error) {
+func openLedger(ctx context.Context, dir, run string, rivals func() (run.Rivals, error)) (*raceLedger, error) {
 	l := &raceLedger{dir: dir, run: run}
 	var err error
 	if l.alive, err = lockFile(ctx, l.alivePath(run), unix.LOCK_EX, nil); err != nil {

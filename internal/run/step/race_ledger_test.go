@@ -10,13 +10,13 @@ import (
 )
 
 func TestRivalsShareOneCeiling(t *testing.T) {
-	dir, field := filepath.Join(t.TempDir(), "1"), run.Field{{Run: "1"}, {Run: "2"}, {Run: "3"}}
+	dir, field := filepath.Join(t.TempDir(), "1"), run.Rivals{{Run: "1"}, {Run: "2"}, {Run: "3"}}
 	for i := range field {
 		field[i].Terms.Budget.MaxCostUSD = 1
 	}
 	field[2].Spend.CostUSD = 0.5 // by an earlier call, which only the journal knows
 	open := func(runID string) *raceLedger {
-		ledger, err := openLedger(t.Context(), dir, runID, func() (run.Field, error) { return field, nil })
+		ledger, err := openLedger(t.Context(), dir, runID, func() (run.Rivals, error) { return field, nil })
 		if err != nil {
 			t.Fatal(err)
 		}

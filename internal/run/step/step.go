@@ -40,9 +40,9 @@ type Performer struct {
 	Vault func() (*vault.Vault, error)
 	// Activity is told what the current step is doing.
 	Activity func(line string)
-	// Desk takes a call's questions, and Asked is told each that waits.
-	Desk  Desk
-	Asked func(journal.Question)
+	// Questions takes a call's questions, and Asked is told each that waits.
+	Questions QuestionStore
+	Asked     func(journal.Question)
 	// Mail and Memory take what a call writes to the person.
 	Mail   mail.Box
 	Memory memory.Store
@@ -75,7 +75,7 @@ func (p *Performer) Allow(state run.State, step run.Step) error {
 	if err := checkContract(state); err != nil || step.Role() == "" {
 		return err
 	}
-	profile := state.Terms.Cast.Member(step.Agent).Profile
+	profile := state.Terms.Roles.Agent(step.Agent).Profile
 	if _, err := p.Agents.Ready(profile); err != nil {
 		return err
 	}
@@ -152,7 +152,7 @@ func (p *Performer) Close() error {
 }
 
 func (p *Performer) prepare(ctx context.Context, state run.State) (run.Event, error) {
-	warnings, inner, err := p.Repo.Furnish(ctx, state.Terms.Base, state.Terms.View)
+	warnings, inner, err := p.Repo.Prepare(ctx, state.Terms.Base, state.Terms.View)
 	if err != nil {
 		return nil, err
 	}

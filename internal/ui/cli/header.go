@@ -20,10 +20,10 @@ var roleVerbs = map[agent.Role]string{agent.Planner: "plans", agent.Advisor: "ad
 
 // printHeader says what a run starts from, who works on it and within what limits.
 // Several proposals are the rivals of a race.
-func printHeader(out *screen, proposals ...app.Proposal) {
+func printHeader(out *screen, proposals ...app.Draft) {
 	terms := proposals[0].Terms
 	out.field("base", "%s", baseLine(terms))
-	var field run.Field
+	var field run.Rivals
 	label := "agents"
 	for _, proposal := range proposals {
 		field = append(field, proposal.State())
@@ -69,11 +69,11 @@ func printHeader(out *screen, proposals ...app.Proposal) {
 	out.line("")
 }
 
-func sharesLine(field run.Field) string {
+func sharesLine(field run.Rivals) string {
 	var shares []string
 	for _, rival := range field {
 		terms := rival.Terms
-		shares = append(shares, fmt.Sprintf("%s %d calls and $%.4g", terms.Cast.Implementers[0], terms.Budget.MaxCalls, terms.Budget.MaxCostUSD))
+		shares = append(shares, fmt.Sprintf("%s %d calls and $%.4g", terms.Roles.Implementers[0], terms.Budget.MaxCalls, terms.Budget.MaxCostUSD))
 	}
 	return strings.Join(shares, ", ")
 }
@@ -104,7 +104,7 @@ func position(at workspace.Base) string {
 
 func castLine(state run.State) string {
 	var parts, addresses []string
-	for _, part := range state.Parts() {
+	for _, part := range state.Assignments() {
 		verb := roleVerbs[part.Role]
 		if state.Terms.Kind == run.KindQuestion {
 			verb = "answers"
@@ -157,7 +157,7 @@ func networkLine(terms run.Terms) string {
 	return strings.Join(hosts, ", ")
 }
 
-func (s *session) printDryRun(proposal app.Proposal) error {
+func (s *session) printDryRun(proposal app.Draft) error {
 	report, err := s.app.DryRun(proposal)
 	if err != nil {
 		return err
