@@ -43,7 +43,11 @@ linters:
       - {path-except: "internal/(run|task)/[^/]*$", linters: [forbidigo]}
 
 formatters:
-  enable: [gofmt, goimports]
+  enable: [gofmt, goimports, golines]
+  settings:
+    golines: {max-len: 120, tab-len: 4, reformat-tags: false}
+  exclusions:
+    paths: ['_test\.go$'] # a table of cases reads best with one case to a line
 
 run:
   allow-parallel-runners: true

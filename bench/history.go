@@ -59,7 +59,11 @@ func (h *home) fill(r *repository, runs, rejected int) error {
 	}
 	defer state.Close()
 	var events []run.Event
-	if err := state.Replay(ctx, "1", func(_ time.Time, event run.Event, _ run.State) { events = append(events, event) }); err != nil {
+	if err := state.Replay(
+		ctx,
+		"1",
+		func(_ time.Time, event run.Event, _ run.State) { events = append(events, event) },
+	); err != nil {
 		return err
 	}
 	for i := range runs - 1 {

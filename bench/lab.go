@@ -28,13 +28,15 @@ type lab struct {
 
 func newLab(ctx context.Context, dir, binary string) (l *lab, err error) {
 	l = &lab{ctx: ctx, homes: map[int]*home{}, pools: map[int]*home{}, large: map[[2]int]*home{}}
-	if l.dir, err = filepath.Abs(dir); err != nil {
+	l.dir, err = filepath.Abs(dir)
+	if err != nil {
 		return nil, err
 	}
 	if err := os.MkdirAll(l.dir, 0o700); err != nil {
 		return nil, err
 	}
-	if l.scratch, err = os.MkdirTemp(l.dir, "scratch-"); err != nil {
+	l.scratch, err = os.MkdirTemp(l.dir, "scratch-")
+	if err != nil {
 		return nil, err
 	}
 	user := filepath.Join(l.scratch, "user")
@@ -76,7 +78,8 @@ func (l *lab) newHome(implementer string) (*home, error) {
 
 func (l *lab) homeWith(settings []byte) (h *home, err error) {
 	h = &home{lab: l, trees: map[string]bool{}}
-	if h.dir, err = os.MkdirTemp(l.scratch, "home-"); err != nil {
+	h.dir, err = os.MkdirTemp(l.scratch, "home-")
+	if err != nil {
 		return nil, err
 	}
 	err = os.WriteFile(filepath.Join(h.dir, "config.yaml"), settings, 0o600)
@@ -114,7 +117,8 @@ func (h *home) run(r *repository, check string) (time.Duration, error) {
 	}
 	report := gjson.ParseBytes(out)
 	tree := report.Get("candidate.tree").Str
-	if report.Get("state").Str != "ready" || report.Get("checks.0.result").Str != "passed" || tree == "" || h.trees[tree] {
+	if report.Get("state").Str != "ready" || report.Get("checks.0.result").Str != "passed" || tree == "" ||
+		h.trees[tree] {
 		return 0, fmt.Errorf("the run did not make and check a new candidate: %.2000s", out)
 	}
 	h.trees[tree] = true

@@ -28,8 +28,14 @@ func launch(l *lab) (float64, string, error) {
 			return err
 		}
 		status, err := backend.Run(l.ctx, sandbox.Spec{
-			Args: []string{"/bin/true"}, Dir: r.dir, Env: l.env.With(gateway.Env()...), Ports: gateway.Ports(),
-			Mounts: []sandbox.Mount{{Source: r.dir, Access: sandbox.Writable}}, Scratch: filepath.Join(l.scratch, "sandboxes"),
+			Args:  []string{"/bin/true"},
+			Dir:   r.dir,
+			Env:   l.env.With(gateway.Env()...),
+			Ports: gateway.Ports(),
+			Mounts: []sandbox.Mount{
+				{Source: r.dir, Access: sandbox.Writable},
+			},
+			Scratch: filepath.Join(l.scratch, "sandboxes"),
 		})
 		if err == nil && status != 0 {
 			err = fmt.Errorf("/bin/true ended with status %d", status)
@@ -44,9 +50,16 @@ func launch(l *lab) (float64, string, error) {
 
 // plainBwrap runs /bin/true with the repository writable.
 func (l *lab) plainBwrap(r *repository) trial {
-	bwrap := append(strings.Fields(`bwrap --unshare-all --die-with-parent --new-session --proc /proc --dev /dev --tmpfs /tmp
+	bwrap := append(
+		strings.Fields(`bwrap --unshare-all --die-with-parent --new-session --proc /proc --dev /dev --tmpfs /tmp
 		--ro-bind /usr /usr --ro-bind /bin /bin --ro-bind /lib /lib --ro-bind-try /lib64 /lib64 --ro-bind /etc /etc`),
-		"--bind", r.dir, r.dir, "--chdir", r.dir, "/bin/true")
+		"--bind",
+		r.dir,
+		r.dir,
+		"--chdir",
+		r.dir,
+		"/bin/true",
+	)
 	return func() (time.Duration, error) {
 		return timed(func() error { return proc.Run(l.ctx, proc.Command{Args: bwrap, Env: l.env}) })
 	}

@@ -35,22 +35,32 @@ const (
 )
 
 var rows = []row{
-	{"warm-1k", 5, times + " worktree add+remove", warm(small, 15, (*repository).addAndRemove)},
-	{"warm-10k", 1, times + " worktree add+remove", warm(medium, 9, (*repository).addAndRemove)},
-	{"warm-100k", 8, times + " git status", warm(large, 7, (*repository).status)},
-	{"moved-100k", 0, times + " git status", moved(large, 5)},
-	{"launch", 2, times + " bwrap", launch},
-	{"task-exec", 8, times + " bwrap", taskExec},
-	{"memory-line", 100, mebibytes, memoryWithLongLine},
-	{"status", 2, times + " with 10 runs", history("status")},
-	{"list", 2, times + " with 10 runs", history("list")},
-	{"tui-frame", 3, times + " with no run", firstFrame(10_000, waitingRuns, 31)},
-	{"tui-backlog", 0, times + " with no run", firstFrame(1_000, 1_000, 5)},
-	{"tui-diff", 0, times + " a one-line diff", openDiff},
-	{"tui-idle", 1, "% of a core", idle},
-	{"team", 0.4, times + " one worker's time", threeWorkers},
-	{"memory-100k", 100, mebibytes, memoryAtScale},
-	{"first-100k", 4, times + " worktree add", first(large, 3)},
+	{
+		name:    "warm-1k",
+		target:  5,
+		unit:    times + " worktree add+remove",
+		measure: warm(small, 15, (*repository).addAndRemove),
+	},
+	{
+		name:    "warm-10k",
+		target:  1,
+		unit:    times + " worktree add+remove",
+		measure: warm(medium, 9, (*repository).addAndRemove),
+	},
+	{name: "warm-100k", target: 8, unit: times + " git status", measure: warm(large, 7, (*repository).status)},
+	{name: "moved-100k", target: 0, unit: times + " git status", measure: moved(large, 5)},
+	{name: "launch", target: 2, unit: times + " bwrap", measure: launch},
+	{name: "task-exec", target: 8, unit: times + " bwrap", measure: taskExec},
+	{name: "memory-line", target: 100, unit: mebibytes, measure: memoryWithLongLine},
+	{name: "status", target: 2, unit: times + " with 10 runs", measure: history("status")},
+	{name: "list", target: 2, unit: times + " with 10 runs", measure: history("list")},
+	{name: "tui-frame", target: 3, unit: times + " with no run", measure: firstFrame(10_000, waitingRuns, 31)},
+	{name: "tui-backlog", target: 0, unit: times + " with no run", measure: firstFrame(1_000, 1_000, 5)},
+	{name: "tui-diff", target: 0, unit: times + " a one-line diff", measure: openDiff},
+	{name: "tui-idle", target: 1, unit: "% of a core", measure: idle},
+	{name: "team", target: 0.4, unit: times + " one worker's time", measure: threeWorkers},
+	{name: "memory-100k", target: 100, unit: mebibytes, measure: memoryAtScale},
+	{name: "first-100k", target: 4, unit: times + " worktree add", measure: first(large, 3)},
 }
 
 func main() {
@@ -91,7 +101,12 @@ func report(only, dir, binary string) error {
 		return err
 	}
 	defer privatefs.RemoveAll(l.scratch) //nolint:errcheck // likewise
-	fmt.Printf("%s/%s, %d processors\n\n| Row | Result | Target | Holds | From | Load |\n|---|---|---|---|---|---|\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	fmt.Printf(
+		"%s/%s, %d processors\n\n| Row | Result | Target | Holds | From | Load |\n|---|---|---|---|---|---|\n",
+		runtime.GOOS,
+		runtime.GOARCH,
+		runtime.NumCPU(),
+	)
 	var failures error
 	for _, r := range chosen {
 		figure, detail, err := r.measure(l)

@@ -51,7 +51,8 @@ func (h *home) peak(r *repository, check string) (float64, error) {
 	}
 	_, err := h.run(r, check)
 	polling.Wait()
-	if h.started = nil; err == nil && kibibytes == 0 {
+	h.started = nil
+	if err == nil && kibibytes == 0 {
 		err = errors.New("/proc gave no VmHWM")
 	}
 	return kibibytes / 1024, err

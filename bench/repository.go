@@ -24,7 +24,7 @@ type repository struct {
 func (l *lab) repository(files int) (*repository, error) {
 	dir := filepath.Join(l.dir, fmt.Sprint("files-", files))
 	if _, err := os.Stat(dir); err == nil {
-		return &repository{l, dir}, nil
+		return &repository{lab: l, dir: dir}, nil
 	}
 	var script bytes.Buffer
 	script.WriteString("commit refs/heads/main\ncommitter Bench <bench@localhost> 0 +0000\ndata 0\n")
@@ -32,7 +32,7 @@ func (l *lab) repository(files int) (*repository, error) {
 		text := bytes.Repeat(fmt.Appendf(nil, "line of file %06d\n", i), 50)
 		fmt.Fprintf(&script, "M 644 inline d%d/e%d/f%d.txt\ndata %d\n%s\n", i/1000, i/50%20, i, len(text), text)
 	}
-	r := &repository{l, filepath.Join(l.scratch, filepath.Base(dir))}
+	r := &repository{lab: l, dir: filepath.Join(l.scratch, filepath.Base(dir))}
 	err := errors.Join(os.Mkdir(r.dir, 0o700), r.git("init", "--initial-branch=main"),
 		proc.Run(l.ctx, proc.Command{Args: []string{"git", "fast-import"}, Dir: r.dir, Env: l.env, Stdin: &script}),
 		r.git("reset", "--hard"))
@@ -45,7 +45,7 @@ func (l *lab) repository(files int) (*repository, error) {
 		return nil, err
 	}
 	syscall.Sync()
-	return &repository{l, dir}, os.Rename(r.dir, dir)
+	return &repository{lab: l, dir: dir}, os.Rename(r.dir, dir)
 }
 
 func (r *repository) git(args ...string) error {

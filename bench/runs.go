@@ -17,7 +17,8 @@ func (l *lab) filled(files int) (*repository, *home, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if h.firstPeak, err = h.peak(r, trivialCheck); err != nil {
+	h.firstPeak, err = h.peak(r, trivialCheck)
+	if err != nil {
 		return nil, nil, err
 	}
 	syscall.Sync()
@@ -71,7 +72,9 @@ func first(files, rounds int) measure {
 			return h.run(r, trivialCheck)
 		}, func() (time.Duration, error) {
 			syscall.Sync()
-			return timed(func() error { return r.git("worktree", "add", "--detach", filepath.Join(l.scratch, rand.Text())) })
+			return timed(
+				func() error { return r.git("worktree", "add", "--detach", filepath.Join(l.scratch, rand.Text())) },
+			)
 		})
 	}
 }

@@ -71,13 +71,27 @@ func (l *lab) batch(r *repository, server string, workers int) (time.Duration, e
 	defer fail(nil)
 	for _, h := range homes[1:] {
 		working.Go(func() {
-			err := proc.Run(ctx, proc.Command{Args: []string{l.landrail, "worker"}, Dir: h.dir, Env: l.env.With("LANDRAIL_HOME=" + h.dir)})
+			err := proc.Run(
+				ctx,
+				proc.Command{
+					Args: []string{l.landrail, "worker"},
+					Dir:  h.dir,
+					Env:  l.env.With("LANDRAIL_HOME=" + h.dir),
+				},
+			)
 			fail(errors.Join(errors.New("a worker ended"), err))
 		})
 	}
 	return timed(func() error {
 		for range teamRuns {
-			if _, _, err := homes[0].command(r.dir, "run", "--detach", "--check", trivialCheck, "Add a line"); err != nil {
+			if _, _, err := homes[0].command(
+				r.dir,
+				"run",
+				"--detach",
+				"--check",
+				trivialCheck,
+				"Add a line",
+			); err != nil {
 				return err
 			}
 		}
@@ -104,7 +118,7 @@ func (l *lab) newTeam(server string, size int) (homes []*home, err error) {
 		homes, allowed = append(homes, h), fmt.Appendf(allowed, "member-%d %s\n", i, signer.PublicKey())
 	}
 	return homes, errors.Join(privatefs.WriteFile(filepath.Join(dir, "allowed_signers"), allowed),
-		(&repository{l, dir}).git("init", "--bare", "remote.git"))
+		(&repository{lab: l, dir: dir}).git("init", "--bare", "remote.git"))
 }
 
 func (h *home) awaitReady(ctx context.Context, r *repository) error {

@@ -95,7 +95,8 @@ func idle(l *lab) (float64, string, error) {
 	}
 	var terminals [2]*terminal
 	for i := range terminals {
-		if terminals[i], err = h.terminal(largeDetail); err != nil {
+		terminals[i], err = h.terminal(largeDetail)
+		if err != nil {
 			return 0, "", err
 		}
 		defer terminals[i].quit() //nolint:errcheck // the figure is taken by then
@@ -117,7 +118,15 @@ func idle(l *lab) (float64, string, error) {
 			percent[i] += phase.sign * 100 * used.Seconds() / idleTime.Seconds()
 		}
 	}
-	return max(percent[0], percent[1]), fmt.Sprintf("inbox %.2f, diff %.2f, over %.0f s", percent[0], percent[1], idleTime.Seconds()), nil
+	return max(
+			percent[0],
+			percent[1],
+		), fmt.Sprintf(
+			"inbox %.2f, diff %.2f, over %.0f s",
+			percent[0],
+			percent[1],
+			idleTime.Seconds(),
+		), nil
 }
 
 // withLargeDiff returns a home with that many runs, of which the last adds 50,000 lines.
@@ -130,7 +139,9 @@ func (l *lab) withLargeDiff(runs, waiting int) (*home, error) {
 	if err != nil {
 		return nil, err
 	}
-	h, err := l.newHome(`if grep -q "a large file"; then seq -f "var row_%g_ = compute(1, 2) // one line of a large file" 50000 >large.go; else ` + edit + "; fi")
+	h, err := l.newHome(
+		`if grep -q "a large file"; then seq -f "var row_%g_ = compute(1, 2) // one line of a large file" 50000 >large.go; else ` + edit + "; fi",
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -164,13 +175,25 @@ func (h *home) terminal(text string) (*terminal, error) {
 		return nil, errors.Join(err, ours.Close(), theirs.Close())
 	}
 	ctx, stop := context.WithTimeout(h.lab.ctx, 3*idleTime)
-	t, started := &terminal{pty: ours, output: make(chan []byte, 1024), ended: make(chan error, 1), stop: stop}, make(chan int, 1)
+	t, started := &terminal{
+		pty:    ours,
+		output: make(chan []byte, 1024),
+		ended:  make(chan error, 1),
+		stop:   stop,
+	}, make(
+		chan int,
+		1,
+	)
 	go func() {
 		defer theirs.Close()
 		t.ended <- proc.Run(ctx, proc.Command{
 			Args: []string{h.lab.landrail}, Dir: h.lab.env.Get("HOME"), Env: h.lab.env.With("LANDRAIL_HOME="+h.dir, "TERM=xterm-256color"),
 			Stdin: theirs, Stdout: theirs, Stderr: theirs, Started: func(pid int) { started <- pid },
-			Attr: func(attr *syscall.SysProcAttr) { attr.Setpgid, attr.Setsid, attr.Setctty = false, true, true },
+			Attr: func(attr *syscall.SysProcAttr) {
+				attr.Setpgid = false
+				attr.Setsid = true
+				attr.Setctty = true
+			},
 		})
 	}()
 	go func() {
@@ -194,7 +217,8 @@ func (h *home) terminal(text string) (*terminal, error) {
 func (t *terminal) await(text string) error {
 	var drawn []byte
 	for chunk := range t.output {
-		if drawn = append(drawn, chunk...); bytes.Contains(drawn, []byte(text)) {
+		drawn = append(drawn, chunk...)
+		if bytes.Contains(drawn, []byte(text)) {
 			return nil
 		}
 	}

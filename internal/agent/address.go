@@ -138,7 +138,8 @@ func (r *Runner) checkOtherExports(p Profile, key, address string) error {
 func (r *Runner) checkPassedKeys(p Profile) error {
 	passed := func(name string) bool { return slices.Contains(p.Env, name) && r.host.Get(name) != "" }
 	for _, api := range adapter.APIs() {
-		if !slices.ContainsFunc(slices.Concat(api.KeyVariables, api.TokenVariables), passed) || slices.ContainsFunc(api.URLVariables, passed) {
+		if !slices.ContainsFunc(slices.Concat(api.KeyVariables, api.TokenVariables), passed) ||
+			slices.ContainsFunc(api.URLVariables, passed) {
 			continue
 		}
 		for _, variable := range api.URLVariables {
@@ -175,7 +176,8 @@ func (r *Runner) checkProbedKey(p Profile) (digest string, err error) {
 	if err != nil {
 		return "", err
 	}
-	if digest = digestOf("landrail vetting\x00" + p.Name + "\x00" + key); p.Exported != (Exported{}) {
+	digest = digestOf("landrail vetting\x00" + p.Name + "\x00" + key)
+	if p.Exported != (Exported{}) {
 		return digest, nil
 	}
 	record, err := readVetting(r.stateDir, p)
@@ -231,7 +233,10 @@ func (e export) shown() string {
 
 // pathTokens lists the parts of the address's path that may be credentials, as some gateways put there.
 func (e export) pathTokens() []string {
-	return slices.DeleteFunc(strings.Split(e.url.EscapedPath(), "/"), func(segment string) bool { return !tokenLike(segment) })
+	return slices.DeleteFunc(
+		strings.Split(e.url.EscapedPath(), "/"),
+		func(segment string) bool { return !tokenLike(segment) },
+	)
 }
 
 func tokenLike(segment string) bool {

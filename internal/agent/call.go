@@ -77,7 +77,9 @@ func (r *Runner) Call(ctx context.Context, c Call) (Outcome, error) {
 
 func (s *session) call(ctx context.Context, c Call, payer Payer, out *output, mayRefresh bool) (Outcome, error) {
 	request := s.request()
-	request.Prompt, request.Images, request.Edits = adapter.Deliverable(s.cli, c.Prompt), c.Images, c.Role == Implementer
+	request.Prompt = adapter.Deliverable(s.cli, c.Prompt)
+	request.Images = c.Images
+	request.Edits = c.Role == Implementer
 	request.Effort, request.Profile.Model = string(c.Effort), s.profile.ModelFor(c.Effort)
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -109,7 +111,8 @@ func (s *session) call(ctx context.Context, c Call, payer Payer, out *output, ma
 	if err != nil {
 		return Outcome{}, err
 	}
-	spec.Env, spec.Stdin = spec.Env.With("LANDRAIL_ROLE="+string(c.Role), tools.Variable+"="+offered.URL()), launch.Stdin
+	spec.Env = spec.Env.With("LANDRAIL_ROLE="+string(c.Role), tools.Variable+"="+offered.URL())
+	spec.Stdin = launch.Stdin
 	spec.Ports = append(spec.Ports, offered.Port())
 	defer s.converse(ctx, request, out, &spec)()
 
@@ -118,7 +121,10 @@ func (s *session) call(ctx context.Context, c Call, payer Payer, out *output, ma
 	stoppedItself := report.Failure != nil && report.Failure.Class == TurnLimit &&
 		request.Ceiling > 0 && usage.CostUSD != nil && *usage.CostUSD >= request.Ceiling
 	if stoppedItself || errors.Is(context.Cause(ctx), errCeiling) {
-		report.Answer, report.Warnings, report.Failure, err = "", nil, overCeiling(c.Ceiling), nil
+		report.Answer = ""
+		report.Warnings = nil
+		report.Failure = overCeiling(c.Ceiling)
+		err = nil
 	}
 	outcome := Outcome{
 		Answer: s.clean(report.Answer, maxAnswer),
@@ -135,14 +141,21 @@ func (s *session) call(ctx context.Context, c Call, payer Payer, out *output, ma
 	for i, host := range outcome.Denied {
 		outcome.Denied[i] = s.redactor.String(host)
 	}
-	if outcome.Failure = report.Failure; outcome.Failure != nil {
+	outcome.Failure = report.Failure
+	if outcome.Failure != nil {
 		outcome.Failure.Message = s.clean(outcome.Failure.Message, maxMessage)
 	}
 	return outcome, err
 }
 
 // connect opens the way to the model, and tells the request where it is.
-func (s *session) connect(request *adapter.Request, meter *egress.Meter, payer Payer, mayRefresh bool, hosts []string) (*egress.Gateway, error) {
+func (s *session) connect(
+	request *adapter.Request,
+	meter *egress.Meter,
+	payer Payer,
+	mayRefresh bool,
+	hosts []string,
+) (*egress.Gateway, error) {
 	vendor := s.cli.Vendor()
 	switch payer {
 	case PayerKey:
@@ -176,7 +189,12 @@ func (s *session) broker(vendor *adapter.Vendor) (*egress.Broker, error) {
 	if err != nil {
 		return nil, err
 	}
-	broker := &egress.Broker{Upstream: cmp.Or(s.profile.BaseURL, vendor.BaseURL), Header: vendor.KeyHeader, Scheme: vendor.KeyScheme, Key: key}
+	broker := &egress.Broker{
+		Upstream: cmp.Or(s.profile.BaseURL, vendor.BaseURL),
+		Header:   vendor.KeyHeader,
+		Scheme:   vendor.KeyScheme,
+		Key:      key,
+	}
 	to, err := s.upstream(s.profile, vendor)
 	if to.url != nil {
 		broker.Upstream, broker.PathSecrets = to.url.String(), to.pathTokens()
@@ -186,24 +204,36 @@ func (s *session) broker(vendor *adapter.Vendor) (*egress.Broker, error) {
 
 // run runs the CLI until it exits, outlasts timeout or lingers, and weighs what
 // it said against how it ended.
-func (s *session) run(ctx context.Context, spec sandbox.Spec, timeout time.Duration, out *output) (adapter.Report, error) {
+func (s *session) run(
+	ctx context.Context,
+	spec sandbox.Spec,
+	timeout time.Duration,
+	out *output,
+) (adapter.Report, error) {
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	deadline := time.AfterFunc(timeout, func() { stop(errTimeout) })
 	defer deadline.Stop()
 	out.onClose = func() { time.AfterFunc(grace, func() { stop(errLingered) }) }
-	spec.Stdout, spec.Stderr, spec.Terminal = &out.stdout, &out.stderr, false
+	spec.Stdout = &out.stdout
+	spec.Stderr = &out.stderr
+	spec.Terminal = false
 
 	status, err := s.backend.Run(running, spec)
 	ended := context.Cause(running)
 	warnings := out.finish()
-	report := out.reader.Report(adapter.Exit{Status: status, Stderr: safetext.Text(out.errorText.String()), Home: s.home, Now: time.Now()})
+	report := out.reader.Report(
+		adapter.Exit{Status: status, Stderr: safetext.Text(out.errorText.String()), Home: s.home, Now: time.Now()},
+	)
 	report.Warnings = append(report.Warnings, warnings...)
 
 	switch {
 	case err == nil:
 		if status != 0 && report.Failure == nil {
-			report.Warnings = append(report.Warnings, fmt.Sprintf("the agent gave a result and then exited with status %d", status))
+			report.Warnings = append(
+				report.Warnings,
+				fmt.Sprintf("the agent gave a result and then exited with status %d", status),
+			)
 		}
 	case fault.Is(err, fault.RoleViolatedReadOnly):
 		report.Answer, report.Failure = "", nil

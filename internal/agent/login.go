@@ -56,7 +56,10 @@ func (r *Runner) Login(ctx context.Context, p Profile, place sandbox.Spec) error
 		failure = fault.New(fault.AgentFailed, "the login of agent %s left no usable credential: %w", p.Name, err)
 	}
 	if denied := gateway.Denied(); len(denied) > 0 {
-		failure.Message += "; it was refused " + strings.Join(denied, ", ") + ", which agents." + p.Name + ".network can allow"
+		failure.Message += "; it was refused " + strings.Join(
+			denied,
+			", ",
+		) + ", which agents." + p.Name + ".network can allow"
 	}
 	return failure.Then("landrail agents login %s", p.Name)
 }
@@ -79,7 +82,8 @@ func (r *Runner) ImportLogin(p Profile, from io.Reader) error {
 		credential, err = vendor.Login.Check([]byte(text))
 	}
 	if err != nil {
-		return fault.New(fault.InvalidInput, "that is no login for agent %s: %w", p.Name, err).Then("landrail agents login %s", p.Name)
+		return fault.New(fault.InvalidInput, "that is no login for agent %s: %w", p.Name, err).
+			Then("landrail agents login %s", p.Name)
 	}
 	return r.save(context.Background(), p, vendor, credential)
 }
@@ -111,7 +115,8 @@ func (p Profile) loginVendor() (*adapter.Vendor, error) {
 		return nil, err
 	}
 	if cli.Vendor() == nil {
-		return nil, fault.New(fault.Usage, "agent %s brings its own credentials, and has no login", p.Name).Then("landrail agents list")
+		return nil, fault.New(fault.Usage, "agent %s brings its own credentials, and has no login", p.Name).
+			Then("landrail agents list")
 	}
 	if cli.Vendor().LoginArgs == nil {
 		return nil, fault.New(fault.Usage, "landrail cannot keep a login for agent %s: the %s adapter takes only an API key", p.Name, p.Adapter).

@@ -87,7 +87,10 @@ func (o *output) finish() (warnings []string) {
 	o.errors.finish()
 	o.transcript.finish()
 	if o.skipped > 0 {
-		warnings = append(warnings, fmt.Sprintf("output was truncated: lines over %d MiB were skipped (%d)", maxLine>>20, o.skipped))
+		warnings = append(
+			warnings,
+			fmt.Sprintf("output was truncated: lines over %d MiB were skipped (%d)", maxLine>>20, o.skipped),
+		)
 	}
 	if lost := o.transcript.lost(); lost > 0 {
 		warnings = append(warnings, fmt.Sprintf("the transcript was truncated by %d bytes", lost))
@@ -112,7 +115,8 @@ func (l *lines) Write(p []byte) (int, error) {
 	defer l.output.mu.Unlock()
 	l.output.before()
 	for piece := range bytes.Lines(p) {
-		if l.length += len(piece); l.length <= maxLine {
+		l.length += len(piece)
+		if l.length <= maxLine {
 			l.pending = append(l.pending, piece...)
 		}
 		if l.grown != nil {

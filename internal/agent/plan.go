@@ -36,7 +36,7 @@ func ParsePlan(answer string) (Plan, error) {
 	} else if err := json.Unmarshal([]byte(objects[len(objects)-1]), &plan); err != nil {
 		return Plan{}, wrongType(err)
 	}
-	plan = Plan{oneParagraph(plan.Summary), paragraphs(plan.Steps), paragraphs(plan.Risks)}
+	plan = Plan{Summary: oneParagraph(plan.Summary), Steps: paragraphs(plan.Steps), Risks: paragraphs(plan.Risks)}
 	if len(plan.Steps) == 0 {
 		return Plan{}, errors.New("the plan has no step")
 	}
@@ -68,7 +68,8 @@ func oneParagraph(text string) string { return strings.Join(strings.Fields(text)
 
 func paragraphs(items []string) (kept []string) {
 	for _, item := range items {
-		if item = oneParagraph(item); item != "" {
+		item = oneParagraph(item)
+		if item != "" {
 			kept = append(kept, item)
 		}
 	}

@@ -10,7 +10,14 @@ func (p Profile) CommandLine(role Role, effort Effort, dir string) ([]string, er
 	if err != nil {
 		return nil, err
 	}
-	request := adapter.Request{Profile: p.Agent, Edits: role == Implementer, Effort: string(effort), Prompt: "PROMPT", Dir: dir, Home: homeInside}
+	request := adapter.Request{
+		Profile: p.Agent,
+		Edits:   role == Implementer,
+		Effort:  string(effort),
+		Prompt:  "PROMPT",
+		Dir:     dir,
+		Home:    homeInside,
+	}
 	request.Profile.Model = p.ModelFor(effort)
 	launch, err := cli.Prepare(request)
 	return launch.Args, err

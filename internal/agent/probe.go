@@ -39,12 +39,14 @@ func (r *Runner) Probe(ctx context.Context, p Profile, place sandbox.Spec) (Prob
 	}
 	result := ProbeResult{Digest: p.Digest()}
 	if payer == PayerKey {
-		if result.key, err = r.checkProbedKey(p); err != nil {
+		result.key, err = r.checkProbedKey(p)
+		if err != nil {
 			return result, err
 		}
 	}
 	if payer != PayerOwn {
-		if result.Version, err = r.version(ctx, p, place); err != nil {
+		result.Version, err = r.version(ctx, p, place)
+		if err != nil {
 			return result, err
 		}
 	}

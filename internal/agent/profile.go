@@ -101,7 +101,11 @@ func (p Profile) adapter() (adapter.Adapter, error) {
 		return nil, p.invalid("%w", err)
 	}
 	if cli == nil {
-		return nil, p.invalid("there is no adapter %q; set `adapter` to %s, acp or command", p.Adapter, strings.Join(adapter.Known(), ", "))
+		return nil, p.invalid(
+			"there is no adapter %q; set `adapter` to %s, acp or command",
+			p.Adapter,
+			strings.Join(adapter.Known(), ", "),
+		)
 	}
 	return cli, nil
 }

@@ -26,7 +26,7 @@ type Runner struct {
 // NewRunner returns a Runner that starts every CLI through backend, and adds
 // the secrets of each profile that it calls to redactor.
 func NewRunner(host proc.Env, backend sandbox.Backend, stateDir string, redactor *redact.Redactor) *Runner {
-	return &Runner{host, backend, stateDir, redactor, noVault}
+	return &Runner{host: host, backend: backend, stateDir: stateDir, redactor: redactor, vault: noVault}
 }
 
 // Ready says who pays for p's calls, or why none can be made. It starts and

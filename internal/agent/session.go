@@ -38,7 +38,16 @@ func (r *Runner) open(p Profile, place sandbox.Spec) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &session{r, p, cli, place, filepath.Join(outer.Dir, "home"), outer, Gate{}, nil}
+	s := &session{
+		Runner:  r,
+		profile: p,
+		cli:     cli,
+		place:   place,
+		home:    filepath.Join(outer.Dir, "home"),
+		outer:   outer,
+		gate:    Gate{},
+		opened:  nil,
+	}
 	return s, privatefs.Dir(s.home)
 }
 
@@ -58,7 +67,14 @@ func (s *session) request() adapter.Request {
 
 // gateway allows the profile's hosts and the given ones.
 func (s *session) gateway(broker *egress.Broker, hosts ...string) (*egress.Gateway, error) {
-	gateway, err := egress.New(egress.Config{Hosts: slices.Concat(s.profile.Network, hosts), Unlisted: s.gate.Reach, Host: s.host, Broker: broker})
+	gateway, err := egress.New(
+		egress.Config{
+			Hosts:    slices.Concat(s.profile.Network, hosts),
+			Unlisted: s.gate.Reach,
+			Host:     s.host,
+			Broker:   broker,
+		},
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +106,14 @@ func (s *session) spec(launch adapter.Launch, gateway *egress.Gateway) (sandbox.
 	}
 	mounts = append(mounts, sandbox.Mount{Source: s.home, Target: s.homeAsSeen(), Access: sandbox.Writable})
 	if launch.HomeAt != "" {
-		mounts = append(mounts, sandbox.Mount{Source: s.home, Target: filepath.Join(s.place.Env.Get("HOME"), launch.HomeAt), Access: sandbox.Writable})
+		mounts = append(
+			mounts,
+			sandbox.Mount{
+				Source: s.home,
+				Target: filepath.Join(s.place.Env.Get("HOME"), launch.HomeAt),
+				Access: sandbox.Writable,
+			},
+		)
 	}
 
 	spec := s.place

@@ -15,7 +15,8 @@ const cacheWriteRate, longCacheWriteRate = 1.25, 2
 // at its ceiling: because the broker counts it, or by the CLI's own flag.
 func (p Profile) Priced(payer Payer) bool {
 	cli, err := p.adapter()
-	return err == nil && cli.Vendor() != nil && (p.BrokerPrices(payer) || cli.Reports() == adapter.TokensAndCost && cli.Vendor().KeepsCeiling)
+	return err == nil && cli.Vendor() != nil &&
+		(p.BrokerPrices(payer) || cli.Reports() == adapter.TokensAndCost && cli.Vendor().KeepsCeiling)
 }
 
 // BrokerPrices reports whether the broker knows what each request of such a call costs.
@@ -35,7 +36,10 @@ func (s *session) newMeter(request *adapter.Request, payer Payer, c Call, reache
 }
 
 func overCeiling(ceiling float64) *Failure {
-	return &Failure{Class: Budget, Message: fmt.Sprintf("the call used up the $%.4g that was left under the dollar ceiling", ceiling)}
+	return &Failure{
+		Class:   Budget,
+		Message: fmt.Sprintf("the call used up the $%.4g that was left under the dollar ceiling", ceiling),
+	}
 }
 
 // spent weighs what the CLI said of its usage against what the broker counted.
@@ -44,7 +48,9 @@ func spent(said Usage, counted egress.Reading, prices *config.Prices) Usage {
 		return priced(said, prices)
 	}
 	usage := Usage{
-		Input: counted.Input + counted.CacheWrite + counted.LongCacheWrite, Cached: counted.CacheRead, Output: counted.Output,
+		Input:   counted.Input + counted.CacheWrite + counted.LongCacheWrite,
+		Cached:  counted.CacheRead,
+		Output:  counted.Output,
 		CostUSD: priced(said, nil).CostUSD,
 	}
 	if prices != nil {
@@ -62,7 +68,9 @@ func priced(usage Usage, prices *config.Prices) Usage {
 		usage.CostUSD = nil
 	}
 	if usage.CostUSD == nil && prices != nil && usage != (Usage{}) {
-		usage.CostUSD = new(cost(egress.Tokens{Input: usage.Input, CacheRead: usage.Cached, Output: usage.Output}, prices))
+		usage.CostUSD = new(
+			cost(egress.Tokens{Input: usage.Input, CacheRead: usage.Cached, Output: usage.Output}, prices),
+		)
 	}
 	return usage
 }

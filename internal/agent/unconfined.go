@@ -41,9 +41,17 @@ func (s *session) tryOwnSandbox(ctx context.Context, spec sandbox.Spec, launch a
 	limited, cancel := context.WithTimeout(ctx, versionTimeout)
 	defer cancel()
 	output := proc.NewTail(maxMessage)
-	spec.Args, spec.Ports, spec.Stdin, spec.Stdout, spec.Stderr = slices.Concat(s.profile.Command, launch.SandboxTrial), nil, nil, output, output
+	spec.Args = slices.Concat(s.profile.Command, launch.SandboxTrial)
+	spec.Ports = nil
+	spec.Stdin = nil
+	spec.Stdout = output
+	spec.Stderr = output
 	spec.Dir, spec.Mounts = "/tmp", nil
-	if status, err := s.backend.Run(limited, spec); limited.Err() == nil && (err != nil || status == 0) || ctx.Err() != nil {
+	if status, err := s.backend.Run(
+		limited,
+		spec,
+	); limited.Err() == nil && (err != nil || status == 0) ||
+		ctx.Err() != nil {
 		return cmp.Or(ctx.Err(), err)
 	}
 	return fault.New(fault.SandboxUnavailable, "under `sandbox: none` agent %s keeps its own sandbox, which cannot start here: %s",

@@ -92,7 +92,9 @@ func ParseVerdict(answer string) (Verdict, error) {
 	case problem != nil:
 		return Verdict{}, problem
 	case dissent.MatchString(prose):
-		return Verdict{}, errors.New("the answer has a verdict that is not one valid JSON object; give exactly one, as valid JSON")
+		return Verdict{}, errors.New(
+			"the answer has a verdict that is not one valid JSON object; give exactly one, as valid JSON",
+		)
 	case passed.Verdict == "":
 		return Verdict{}, errors.New(`the answer has no JSON object with a "verdict" and a summary of your own`)
 	}
@@ -121,8 +123,11 @@ func findObjects(answer string, key *regexp.Regexp) (objects []string, rest stri
 			if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 				read = int(syntax.Offset)
 			}
-			if budget -= read; budget < 0 {
-				return nil, "", errors.New("the answer has too much broken JSON; give only the object that was asked for")
+			budget -= read
+			if budget < 0 {
+				return nil, "", errors.New(
+					"the answer has too much broken JSON; give only the object that was asked for",
+				)
 			}
 			object = json.RawMessage("{")
 		}

@@ -35,7 +35,8 @@ func RequireVetted(stateDir string, p Profile) error {
 		return err
 	case record.Exported != "" && p.Exported.URL == "" && p.BaseURL == "":
 		return fault.New(fault.AgentUnvetted, "%s was vetted for %s, which is not exported here; export it again if its key is for that address",
-			p.Name, record.Exported).Then("landrail agents vet %s", p.Name)
+			p.Name, record.Exported).
+			Then("landrail agents vet %s", p.Name)
 	case p.Exported.URL != "" && p.Exported.URL != record.Exported:
 		return fault.New(fault.AgentUnvetted, "%s is not vetted for %s, the address that is exported beside its key", p.Name, p.Exported.URL).
 			Then("landrail agents vet %s", p.Name)
@@ -73,7 +74,9 @@ func Vet(stateDir string, p Profile, probe ProbeResult) error {
 	if _, err := Vetted(stateDir, p); err != nil {
 		return err
 	}
-	data, err := json.Marshal(vetting{Version: vettingVersion, Digest: probe.Digest, Exported: p.Exported.URL, Key: probe.key})
+	data, err := json.Marshal(
+		vetting{Version: vettingVersion, Digest: probe.Digest, Exported: p.Exported.URL, Key: probe.key},
+	)
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,11 @@ func checkReadable(terms run.Terms) error {
 			return refuse(path, "cannot be found on this machine", "read in .landrail/config.yaml, or create it")
 		}
 		if exposes(path, terms.Root) {
-			return refuse(path, showsCheckout, ".landrail/config.yaml; checks_read and dependencies name files of the repository")
+			return refuse(
+				path,
+				showsCheckout,
+				".landrail/config.yaml; checks_read and dependencies name files of the repository",
+			)
 		}
 	}
 	for _, member := range terms.Roles.Agents {

@@ -44,7 +44,8 @@ func (a *App) Agents() ([]AgentInfo, error) {
 			Name: profile.Name, Adapter: profile.Adapter, Vendor: profile.Vendor,
 			Command: profile.Command, Model: profile.Model, Payer: member.Payer, Address: profile.Address(member.Payer),
 		}
-		if info.Vetted, err = agent.Vetted(a.paths.State, profile); err != nil {
+		info.Vetted, err = agent.Vetted(a.paths.State, profile)
+		if err != nil {
 			return nil, err
 		}
 		if problem != nil {
@@ -76,7 +77,10 @@ func (a *App) AgentsFor(request RunRequest) ([]AgentInfo, error) {
 		_, err = request.takeNamed(user)
 	}
 	wished := request.wishes(user.Roles)
-	if slices.ContainsFunc(request.essentialRoles(), func(role agent.Role) bool { return len(*wished.For(role)) == 0 }) {
+	if slices.ContainsFunc(
+		request.essentialRoles(),
+		func(role agent.Role) bool { return len(*wished.For(role)) == 0 },
+	) {
 		return infos, err
 	}
 	wanted := slices.Concat(wished.Planners, wished.Advisors, wished.Implementers, wished.Reviewers)
@@ -103,11 +107,14 @@ func (p Probe) Failure() *fault.Error {
 	case p.Passed:
 		return nil
 	case failure == nil:
-		return fault.New(fault.AgentFailed, "%s answered the probe without the word \"ready\"", p.Agent).Then("landrail agents probe %s", p.Agent)
+		return fault.New(fault.AgentFailed, "%s answered the probe without the word \"ready\"", p.Agent).
+			Then("landrail agents probe %s", p.Agent)
 	case failure.Class == agent.Auth && p.Payer == agent.PayerLogin:
-		return fault.New(fault.AgentFailed, "%s failed its probe: %s", p.Agent, failure.Message).Then("landrail agents login %s", p.Agent)
+		return fault.New(fault.AgentFailed, "%s failed its probe: %s", p.Agent, failure.Message).
+			Then("landrail agents login %s", p.Agent)
 	default:
-		return fault.New(fault.AgentFailed, "%s failed its probe: %s", p.Agent, failure.Message).Then("landrail agents probe %s", p.Agent)
+		return fault.New(fault.AgentFailed, "%s failed its probe: %s", p.Agent, failure.Message).
+			Then("landrail agents probe %s", p.Agent)
 	}
 }
 
@@ -150,7 +157,10 @@ func (a *App) Login(ctx context.Context, name string, streams step.Streams) erro
 	if err != nil {
 		return err
 	}
-	place.Stdin, place.Stdout, place.Stderr, place.Terminal = streams.In, streams.Out, streams.Err, streams.Terminal
+	place.Stdin = streams.In
+	place.Stdout = streams.Out
+	place.Stderr = streams.Err
+	place.Terminal = streams.Terminal
 	return runner.Login(ctx, profile, place)
 }
 
@@ -164,7 +174,10 @@ func (a *App) ImportLogin(ctx context.Context, name string, credential io.Reader
 }
 
 // alone sets up to start one agent outside any run.
-func (a *App) alone(ctx context.Context, name string) (runner *agent.Runner, profile agent.Profile, place sandbox.Spec, err error) {
+func (a *App) alone(
+	ctx context.Context,
+	name string,
+) (runner *agent.Runner, profile agent.Profile, place sandbox.Spec, err error) {
 	agentSet, root, err := a.userBench()
 	if err != nil {
 		return nil, profile, place, err

@@ -38,7 +38,14 @@ func New(env proc.Env, dir string) (*App, error) {
 		return nil, err
 	}
 	announcer := &announcer{began: time.Now(), told: map[string]time.Time{}}
-	return &App{env: env, dir: dir, paths: paths, announcer: announcer, inUse: map[string]io.Closer{}, looks: map[string]syncAttempt{}}, nil
+	return &App{
+		env:       env,
+		dir:       dir,
+		paths:     paths,
+		announcer: announcer,
+		inUse:     map[string]io.Closer{},
+		looks:     map[string]syncAttempt{},
+	}, nil
 }
 
 func (a *App) releaseRepositories() {
@@ -75,7 +82,8 @@ func (a *App) state(ctx context.Context) (*engine.Engine, error) {
 		}
 	}
 	var err error
-	if a.engine, err = engine.Open(ctx, a.paths.State); err != nil {
+	a.engine, err = engine.Open(ctx, a.paths.State)
+	if err != nil {
 		return nil, err
 	}
 	return a.engine, a.beginCheckpoints(ctx)

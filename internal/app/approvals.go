@@ -48,17 +48,25 @@ type TaskChoice struct {
 }
 
 // ApproveTask grants one execution of a task as it stands now, and says what that is.
-func (a *App) ApproveTask(ctx context.Context, m *manifest.Manifest, choice TaskChoice, s Signoff) (grant approval.Grant, view approval.View, err error) {
+func (a *App) ApproveTask(
+	ctx context.Context,
+	m *manifest.Manifest,
+	choice TaskChoice,
+	s Signoff,
+) (grant approval.Grant, view approval.View, err error) {
 	t, err := m.Task(choice.Workflow, choice.Task)
 	if err != nil {
 		return grant, view, err
 	}
-	mayEscalate := t.Authorization != nil && t.Authorization.Provider != "none" || t.Identity != nil && t.Identity.Trust.Constraints.Escalation == "human-approval"
+	mayEscalate := t.Authorization != nil && t.Authorization.Provider != "none" ||
+		t.Identity != nil && t.Identity.Trust.Constraints.Escalation == "human-approval"
 	switch {
 	case t.Approval.Policy == "auto-reject":
-		return grant, view, fault.New(fault.PolicyForbidsApproval, "task %s has the approval policy auto-reject", t.ID).Then("change approval.policy in the manifest")
+		return grant, view, fault.New(fault.PolicyForbidsApproval, "task %s has the approval policy auto-reject", t.ID).
+			Then("change approval.policy in the manifest")
 	case t.Approval.Policy != "manual" && !mayEscalate:
-		return grant, view, fault.New(fault.InvalidInput, "task %s needs no approval", t.ID).Then("landrail task exec MANIFEST %s", t.ID)
+		return grant, view, fault.New(fault.InvalidInput, "task %s needs no approval", t.ID).
+			Then("landrail task exec MANIFEST %s", t.ID)
 	}
 	known := a.knownSecrets(m)
 	if err := refuseSecretInTask(t, known); err != nil {
@@ -94,7 +102,8 @@ func (a *App) DecideApproval(ctx context.Context, id, choice string, s Signoff) 
 		return Approval{}, err
 	}
 	if choice != ApproveChoice && choice != DenyChoice {
-		return Approval{}, fault.New(fault.Usage, "%q is not an answer to %s", choice, id).Then("landrail decide %s approve|deny", id)
+		return Approval{}, fault.New(fault.Usage, "%q is not an answer to %s", choice, id).
+			Then("landrail decide %s approve|deny", id)
 	}
 	var answered Approval
 	if choice == DenyChoice {
@@ -152,7 +161,8 @@ func (a *App) Approvals(ctx context.Context, f ApprovalFilter) ([]Approval, erro
 		f.Status = ""
 	}
 	if f.Status != "" && !slices.Contains(approval.Statuses, approval.Status(f.Status)) {
-		return nil, fault.New(fault.Usage, "%q is none of the statuses %v", f.Status, approval.Statuses).Then("landrail task approvals --help")
+		return nil, fault.New(fault.Usage, "%q is none of the statuses %v", f.Status, approval.Statuses).
+			Then("landrail task approvals --help")
 	}
 	store, err := a.approvalStore(ctx)
 	if err != nil {
@@ -178,8 +188,18 @@ func (a *App) waitingApprovals(ctx context.Context) (items []inbox.Item, err err
 			title += ", for " + r.Terms.Scope
 		}
 		items = append(items, inbox.Item{
-			ID: r.ID, Kind: inbox.Approval, Repository: r.Binding.Caller, Title: title, Message: r.View.String(), Approval: &r.View,
-			Choices: []string{ApproveChoice, DenyChoice}, Next: "landrail decide " + r.ID + " approve|deny", Since: r.Since,
+			ID:         r.ID,
+			Kind:       inbox.Approval,
+			Repository: r.Binding.Caller,
+			Title:      title,
+			Message:    r.View.String(),
+			Approval:   &r.View,
+			Choices: []string{
+				ApproveChoice,
+				DenyChoice,
+			},
+			Next:  "landrail decide " + r.ID + " approve|deny",
+			Since: r.Since,
 		})
 	}
 	return items, err

@@ -32,14 +32,15 @@ func (a *App) Audit(ctx context.Context, subject string, limit int) ([]AuditEntr
 	}
 	entries, err := state.Journal.Latest(ctx, strings.TrimPrefix(subject, "#"), limit)
 	if err == nil && subject != "" && len(entries) == 0 {
-		return nil, fault.New(fault.RunNotFound, "the journal has no run or other subject %q", subject).Then("landrail list --all")
+		return nil, fault.New(fault.RunNotFound, "the journal has no run or other subject %q", subject).
+			Then("landrail list --all")
 	}
 	listed := make([]AuditEntry, len(entries))
 	for i, entry := range entries {
 		if !json.Valid(entry.Body) { // it was edited, and is still worth seeing
 			entry.Body, _ = json.Marshal(string(entry.Body)) // a string always encodes
 		}
-		listed[i] = AuditEntry{entry.Seq, entry.At, entry.Subject, entry.Kind, entry.Body}
+		listed[i] = AuditEntry{Seq: entry.Seq, At: entry.At, Subject: entry.Subject, Kind: entry.Kind, Body: entry.Body}
 	}
 	return listed, err
 }
@@ -69,7 +70,8 @@ func (a *App) CheckJournal(ctx context.Context, copied, allowedSigners string) (
 	case errors.Is(err, fs.ErrNotExist) && copied == "":
 		return state.Journal.Audit(ctx, strings.NewReader(""), trust)
 	case err != nil:
-		return audit, fault.New(fault.InvalidInput, "cannot read the checkpoints: %w", err).Then("landrail audit --help")
+		return audit, fault.New(fault.InvalidInput, "cannot read the checkpoints: %w", err).
+			Then("landrail audit --help")
 	}
 	defer file.Close()
 	return state.Journal.Audit(ctx, file, trust)

@@ -84,7 +84,8 @@ func (a *App) handOver(ctx context.Context, claimed *engine.Run) (*report.Report
 	}
 	for start := time.Now(); ; time.Sleep(handoverPoll) {
 		report, err := a.Status(ctx, id)
-		if err != nil || report.State != run.StatusQueued || report.Waits != nil || time.Since(start) > handoverPatience {
+		if err != nil || report.State != run.StatusQueued || report.Waits != nil ||
+			time.Since(start) > handoverPatience {
 			return report, err
 		}
 	}

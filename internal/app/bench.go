@@ -42,7 +42,14 @@ func (a *App) agentSet(user config.User, terms run.Terms) (*agentSet, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &agentSet{env: a.env, paths: a.paths, profiles: profiles, sandbox: backend, redactor: redact.New(), forTeam: terms.Team != ""}
+	b := &agentSet{
+		env:      a.env,
+		paths:    a.paths,
+		profiles: profiles,
+		sandbox:  backend,
+		redactor: redact.New(),
+		forTeam:  terms.Team != "",
+	}
 	opened, shut := a.vault().Open()
 	b.vault = func() (*vault.Vault, error) { return opened, shut }
 	b.runner = agent.NewRunner(host, backend, a.paths.State, b.redactor).WithVault(b.vault)
@@ -88,8 +95,13 @@ func (b *agentSet) profile(name string) (agent.Profile, error) {
 		}
 		names = append(names, profile.Name)
 	}
-	return agent.Profile{}, fault.New(fault.AgentMissing, "no agent named %q is on PATH or in %s (known: %s)",
-		name, filepath.Join(b.paths.Config, "config.yaml"), cmp.Or(strings.Join(names, ", "), "none")).Then("landrail agents list")
+	return agent.Profile{}, fault.New(
+		fault.AgentMissing,
+		"no agent named %q is on PATH or in %s (known: %s)",
+		name,
+		filepath.Join(b.paths.Config, "config.yaml"),
+		cmp.Or(strings.Join(names, ", "), "none"),
+	).Then("landrail agents list")
 }
 
 // member describes a profile for a run's terms. The error says why it cannot be called now.

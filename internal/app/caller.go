@@ -50,7 +50,8 @@ func (a *App) ListFor(ctx context.Context, caller string) ([]journal.Summary, er
 		if err != nil {
 			return nil, err
 		}
-		if run.Status = string(state.Status); state.Terms.Caller == caller { // a team's run may just have moved on
+		run.Status = string(state.Status)
+		if state.Terms.Caller == caller { // a team's run may just have moved on
 			own = append(own, run)
 		}
 	}
@@ -95,7 +96,8 @@ func (a *App) updatesAmong(ctx context.Context, id string, questions []journal.Q
 			what, detail = pending, "began"
 		} else if what == "" && pending != "" {
 			ok, outcome, judged := report.DescribeOutcome(event)
-			if what, detail, pending = pending, "ended", ""; judged && !ok {
+			what, detail, pending = pending, "ended", ""
+			if judged && !ok {
 				detail = "did not pass"
 			}
 			detail = strings.TrimSuffix(detail+"; "+outcome, "; ")
@@ -109,7 +111,11 @@ func (a *App) updatesAmong(ctx context.Context, id string, questions []journal.Q
 		if before < 0 {
 			before = len(updates)
 		}
-		updates = slices.Insert(updates, before, Update{q.Asked, q.ID + ": " + report.DescribeQuestion(q), true})
+		updates = slices.Insert(
+			updates,
+			before,
+			Update{At: q.Asked, Text: q.ID + ": " + report.DescribeQuestion(q), Asks: true},
+		)
 	}
 	return updates, err
 }
@@ -140,8 +146,9 @@ func globWithin(outer, inner string) bool {
 
 // keepBudget refuses a caller's budget that exceeds the user's.
 func (r RunRequest) keepBudget(asked, users config.Budget) error {
-	if r.Caller != "" && (asked.MaxCalls > users.MaxCalls || asked.MaxFixes > users.MaxFixes || asked.MaxCostUSD > users.MaxCostUSD ||
-		asked.MaxTime > users.MaxTime || asked.CallTimeout > users.CallTimeout) {
+	if r.Caller != "" &&
+		(asked.MaxCalls > users.MaxCalls || asked.MaxFixes > users.MaxFixes || asked.MaxCostUSD > users.MaxCostUSD ||
+			asked.MaxTime > users.MaxTime || asked.CallTimeout > users.CallTimeout) {
 		return fault.New(fault.NotPermitted, "a caller may only lower the user's budget, which has %d calls and $%g", users.MaxCalls, users.MaxCostUSD).
 			Then("landrail run --help")
 	}
@@ -154,7 +161,8 @@ func (a *App) Delegated(ctx context.Context, caller, id string) (report *report.
 		return nil, updated, err
 	}
 	if root, _, _ := a.root(); report.Repository != root {
-		return nil, updated, fault.New(fault.RunNotFound, "that run belongs to another repository").Then("landrail list")
+		return nil, updated, fault.New(fault.RunNotFound, "that run belongs to another repository").
+			Then("landrail list")
 	}
 	err = a.engine.Replay(ctx, id, func(at time.Time, _ run.Event, _ run.State) { updated = at })
 	return report, updated, err

@@ -25,7 +25,8 @@ func (b *agentSet) cast(terms *run.Terms, roles config.Roles, request RunRequest
 	for _, profile := range b.profiles {
 		member, err := b.member(profile)
 		members = append(members, member)
-		if obstacles[profile.Name] = err; err == nil {
+		obstacles[profile.Name] = err
+		if err == nil {
 			ready = append(ready, profile.Name)
 		} else {
 			unready = append(unready, fault.From(err))
@@ -33,11 +34,15 @@ func (b *agentSet) cast(terms *run.Terms, roles config.Roles, request RunRequest
 	}
 	wished, cast := request.wishes(roles), run.Roles{Agents: members}
 	for _, role := range request.essentialRoles() {
-		if *cast.For(role) = *wished.For(role); len(*cast.For(role)) > 0 {
+		*cast.For(role) = *wished.For(role)
+		if len(*cast.For(role)) > 0 {
 			continue
 		}
 		// Whether the vault happens to be locked must not choose the vendor.
-		if i := slices.IndexFunc(unready, func(why *fault.Error) bool { return why.Code == fault.VaultLocked }); i >= 0 {
+		if i := slices.IndexFunc(
+			unready,
+			func(why *fault.Error) bool { return why.Code == fault.VaultLocked },
+		); i >= 0 {
 			return nil, unready[i]
 		}
 		if len(ready) == 0 {
@@ -79,7 +84,12 @@ func (r RunRequest) essentialRoles() []agent.Role {
 
 // wishes are the agents that the person named for each role.
 func (r RunRequest) wishes(roles config.Roles) run.Roles {
-	wished := run.Roles{Planners: roles.Planner, Advisors: roles.Advisor, Implementers: roles.Implementer, Reviewers: roles.Reviewer}
+	wished := run.Roles{
+		Planners:     roles.Planner,
+		Advisors:     roles.Advisor,
+		Implementers: roles.Implementer,
+		Reviewers:    roles.Reviewer,
+	}
 	if r.Kind == run.KindQuestion && len(wished.Advisors) == 0 {
 		wished.Advisors = wished.Reviewers
 	}
@@ -93,12 +103,16 @@ func (r RunRequest) wishes(roles config.Roles) run.Roles {
 // Unless they are named, the implementers plan and the reviewers advise. A
 // program of the user's own never gets a role that no one asked for.
 func (r RunRequest) castPlanning(cast *run.Roles, wished run.Roles, terms run.Terms) {
-	asked := r.Plan || r.ApprovePlan || r.Effort == agent.High || r.Agents[agent.Planner] != "" || r.Agents[agent.Advisor] != ""
+	asked := r.Plan || r.ApprovePlan || r.Effort == agent.High || r.Agents[agent.Planner] != "" ||
+		r.Agents[agent.Advisor] != ""
 	if r.NoPlan || !asked && (terms.Effort.Level != agent.High || terms.Budget.MaxCalls < plannedCalls) {
 		return
 	}
 	vendorCLIs := func(names []string) []string {
-		return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return cast.Agent(name).Profile.IsCommand() })
+		return slices.DeleteFunc(
+			slices.Clone(names),
+			func(name string) bool { return cast.Agent(name).Profile.IsCommand() },
+		)
 	}
 	switch {
 	case len(wished.Planners) > 0:

@@ -12,5 +12,13 @@ func (a *App) Collect(ctx context.Context, request gc.Request) (*gc.Collected, e
 	if err != nil {
 		return nil, err
 	}
-	return gc.Collector{Engine: state, Paths: a.paths, Host: a.host(""), Projects: a.projectsDir()}.Collect(ctx, request)
+	return gc.Collector{
+		Engine:   state,
+		Paths:    a.paths,
+		Host:     a.host(""),
+		Projects: a.projectsDir(),
+	}.Collect(
+		ctx,
+		request,
+	)
 }

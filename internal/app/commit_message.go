@@ -21,7 +21,8 @@ func commitMessage(state run.State) string {
 		subject, body = string(runes[:min(len(runes), subjectLength-1)])+"…", state.Terms.Goal
 	}
 	parts := []string{subject}
-	if body = strings.TrimSpace(body); body != "" && len(body) <= bodyLength {
+	body = strings.TrimSpace(body)
+	if body != "" && len(body) <= bodyLength {
 		parts = append(parts, body)
 	}
 	review := state.Review()

@@ -74,7 +74,8 @@ func (a *App) rejectOrphan(ctx context.Context, id, note string) (*report.Report
 		return nil, err
 	}
 	h := &held{Run: claimed, app: a}
-	if h.agents, err = a.agentSet(user, claimed.State().Terms); err != nil {
+	h.agents, err = a.agentSet(user, claimed.State().Terms)
+	if err != nil {
 		return nil, err
 	}
 	if note, err = h.optionalText("note", note, "landrail reject "+id+" --note TEXT"); err != nil {
@@ -152,14 +153,16 @@ func (h *held) decided(decision Decision) (event run.Decided, err error) {
 	if err := state.MayDecide(decision.Choice, decision.Agent != ""); err != nil {
 		return event, err
 	}
-	switch event.Choice = decision.Choice; event.Choice {
+	event.Choice = decision.Choice
+	switch event.Choice {
 	case run.Switch:
 		profile, err := h.agents.profile(cmp.Or(decision.Agent, state.Substitute()))
 		if err != nil {
 			return event, err
 		}
 		if profile.Name == state.Failure.Step.Agent {
-			return event, fault.New(fault.Usage, "%s is the agent that failed", profile.Name).Then("landrail decide %s retry", state.Run)
+			return event, fault.New(fault.Usage, "%s is the agent that failed", profile.Name).
+				Then("landrail decide %s retry", state.Run)
 		}
 		member, err := h.agents.member(profile)
 		event.To = &member

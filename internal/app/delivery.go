@@ -20,7 +20,14 @@ func delivers(t manifest.Task, succeeded bool) bool {
 }
 
 func taskResult(x *Execution, p task.Progress) notify.Result {
-	r := notify.Result{OK: x.OK, Task: p.ID, To: x.task.Delivery.To, State: string(p.Status), Error: x.Error, Attempts: p.Attempts}
+	r := notify.Result{
+		OK:       x.OK,
+		Task:     p.ID,
+		To:       x.task.Delivery.To,
+		State:    string(p.Status),
+		Error:    x.Error,
+		Attempts: p.Attempts,
+	}
 	if out := x.Result; out != nil {
 		r.ExitCode, r.Truncated = out.ExitCode, out.Truncated
 		if !x.proposal.Terms.Sealed {
@@ -35,7 +42,9 @@ func (a *App) environmentSecrets() []string { return redact.Environment(a.env) }
 
 // deliver returns at once.
 func (f *firing) deliver(ctx context.Context, channel string, r notify.Result) {
-	r.Schedule, r.Tick, r.ID = f.schedule.ID, f.Tick, f.Work
+	r.Schedule = f.schedule.ID
+	r.Tick = f.Tick
+	r.ID = f.Work
 	f.deliveries.Go(func() { f.worker.deliver(ctx, channel, r, f.log) })
 }
 
@@ -47,7 +56,7 @@ func (a *App) deliver(ctx context.Context, channel string, r notify.Result, log 
 			Schedule string `json:"schedule"`
 			ID       string `json:"id"`
 			Error    string `json:"error"`
-		}{r.Schedule, r.ID, err.Error()})
+		}{Schedule: r.Schedule, ID: r.ID, Error: err.Error()})
 	}
 }
 

@@ -58,7 +58,7 @@ func examined(name, detail string, err error) Examination {
 	if why.Next == "" {
 		why.Next = "mend that, then: landrail doctor"
 	}
-	return Examination{name, Broken, why.Message, why.Code, why.Next}
+	return Examination{Name: name, Health: Broken, Detail: why.Message, Code: why.Code, Fix: why.Next}
 }
 
 // Doctor tries everything that a run depends on. It calls no model unless
@@ -73,7 +73,8 @@ func (a *App) Doctor(ctx context.Context, probe bool) (Diagnosis, error) {
 		checks = file.Checks
 		d = append(d, examined("repository", root, err))
 	}
-	state, cache := a.examineFolder("state", a.paths.State, root), a.examineFolder("cache", a.paths.Cache, root)
+	state := a.examineFolder("state", a.paths.State, root)
+	cache := a.examineFolder("cache", a.paths.Cache, root)
 	if state.Health == Healthy && cache.Health == Healthy {
 		_, err := a.state(ctx)
 		state = examined(state.Name, state.Detail, err)
@@ -90,12 +91,21 @@ func (a *App) Doctor(ctx context.Context, probe bool) (Diagnosis, error) {
 		d = append(d, a.examineTeam(ctx, user)...)
 	} else if userErr == nil && !user.OnTemporal() && user.Team.Remote != "" {
 		d = append(d, Examination{
-			Name: "team", Health: Limited, Detail: "configured but not in use, so runs and `landrail worker` stay on this machine",
-			Fix: "to use it, add `engine: temporal` to your config.yaml",
+			Name:   "team",
+			Health: Limited,
+			Detail: "configured but not in use, so runs and `landrail worker` stay on this machine",
+			Fix:    "to use it, add `engine: temporal` to your config.yaml",
 		})
 	}
 	if userErr != nil || state.Health == Broken || box.Health == Broken || box.Health == NotTried {
-		return append(d, Examination{Name: "agents", Health: NotTried, Detail: "need the configuration, the state folder and a sandbox"}), ctx.Err()
+		return append(
+			d,
+			Examination{
+				Name:   "agents",
+				Health: NotTried,
+				Detail: "need the configuration, the state folder and a sandbox",
+			},
+		), ctx.Err()
 	}
 	return append(d, a.examineAgents(ctx, user, probe)...), ctx.Err()
 }
@@ -116,7 +126,8 @@ func (a *App) examineFolder(name, dir, root string) Examination {
 	}
 	err := tryWriting(dir)
 	if _, explained := errors.AsType[*fault.Error](err); err != nil && !explained {
-		err = fault.New(fault.UnsafePath, "cannot write in %s: %w", dir, err).Then("export LANDRAIL_HOME=<a folder of your own, with free space>")
+		err = fault.New(fault.UnsafePath, "cannot write in %s: %w", dir, err).
+			Then("export LANDRAIL_HOME=<a folder of your own, with free space>")
 	}
 	return examined(name, dir, err)
 }
@@ -142,10 +153,16 @@ func (a *App) examineSandbox(ctx context.Context, setting, root string) Examinat
 	case err != nil:
 		return examined("sandbox", "", err)
 	case backend.Name() == "none":
-		return Examination{Name: "sandbox", Health: Limited, Detail: "none: agents and checks are not confined", Fix: "set `sandbox: auto` in your config.yaml"}
+		return Examination{
+			Name:   "sandbox",
+			Health: Limited,
+			Detail: "none: agents and checks are not confined",
+			Fix:    "set `sandbox: auto` in your config.yaml",
+		}
 	case sandbox.Copies(backend, step.Scratch(a.paths)):
 		return Examination{
-			Name: "sandbox", Health: Limited,
+			Name:   "sandbox",
+			Health: Limited,
 			Detail: backend.Name() + ", without overlays: each check first copies the repository and its dependencies",
 			Fix:    "keep the cache folder on a local disk or a volume, and use the native sandbox or bubblewrap 0.11 or later",
 		}
@@ -172,7 +189,8 @@ func (a *App) examineAgents(ctx context.Context, user config.User, probe bool) [
 		wished := RunRequest{}.wishes(user.Roles)
 		named := slices.Concat(wished.Planners, wished.Advisors, wished.Implementers, wished.Reviewers)
 		for i, info := range infos {
-			if _, configured := user.Agents[info.Name]; parts[i].Health == Broken && !configured && !slices.Contains(named, info.Name) {
+			if _, configured := user.Agents[info.Name]; parts[i].Health == Broken && !configured &&
+				!slices.Contains(named, info.Name) {
 				parts[i].Health = Limited
 			}
 		}

@@ -18,7 +18,10 @@ func (a *App) examineTeam(ctx context.Context, user config.User) []Examination {
 	name, err := a.nameInTeam(ctx, user.Team)
 	parts := []Examination{examined("team key", "allowed as "+name, err)}
 	if _, teamRemote, err := a.teamRemote(ctx); err != nil {
-		parts = append(parts, Examination{Name: "team remote", Health: NotTried, Detail: "needs the key and the allowed signers"})
+		parts = append(
+			parts,
+			Examination{Name: "team remote", Health: NotTried, Detail: "needs the key and the allowed signers"},
+		)
 	} else {
 		_, err = teamRemote.Read(ctx, remote.Runs, remote.NewID())
 		parts = append(parts, examined("team remote", teamRemote.String(), err))
@@ -32,7 +35,11 @@ func (a *App) nameInTeam(ctx context.Context, team config.Team) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	addLine := fmt.Sprintf("add this line to %s, here and on the team's other machines: NAME %s", team.AllowedSigners, signer.PublicKey())
+	addLine := fmt.Sprintf(
+		"add this line to %s, here and on the team's other machines: NAME %s",
+		team.AllowedSigners,
+		signer.PublicKey(),
+	)
 	trust, err := sign.LoadTrust(team.AllowedSigners)
 	if err != nil {
 		return "", fault.From(err).Then("%s", addLine)
@@ -43,7 +50,8 @@ func (a *App) nameInTeam(ctx context.Context, team config.Team) (string, error) 
 	}
 	signed, err := trust.Identify(remote.Namespace, nil, signature)
 	if errors.Is(err, sign.ErrUntrusted) {
-		err = fault.New(fault.SignerUntrusted, "this machine's key is not among the team's allowed signers").Then("%s", addLine)
+		err = fault.New(fault.SignerUntrusted, "this machine's key is not among the team's allowed signers").
+			Then("%s", addLine)
 	}
 	return signed.Principal, err
 }
@@ -55,7 +63,16 @@ func (a *App) examineTemporal(ctx context.Context, settings config.Temporal) Exa
 	}
 	defer client.Close()
 	workers, err := client.Workers(ctx)
-	part := examined("temporal", fmt.Sprintf("%s, with %s on %s in the last few minutes", settings.Address, run.Count(workers, "worker", "workers"), settings.TaskQueue), err)
+	part := examined(
+		"temporal",
+		fmt.Sprintf(
+			"%s, with %s on %s in the last few minutes",
+			settings.Address,
+			run.Count(workers, "worker", "workers"),
+			settings.TaskQueue,
+		),
+		err,
+	)
 	if err == nil && workers == 0 {
 		part.Health, part.Fix = Limited, "landrail worker"
 	}

@@ -33,7 +33,11 @@ func (a *App) Editor(command []string, streams step.Streams) (Editor, error) {
 	case len(command) > 0:
 		return Editor{args: command, streams: streams}, nil
 	case configured != "": // a shell command, as git reads it
-		return Editor{args: []string{"/bin/sh", "-c", configured + ` "$@"`, configured}, withFiles: true, streams: streams}, nil
+		return Editor{
+			args:      []string{"/bin/sh", "-c", configured + ` "$@"`, configured},
+			withFiles: true,
+			streams:   streams,
+		}, nil
 	case streams.Terminal:
 		return Editor{args: []string{cmp.Or(a.env.Get("SHELL"), "/bin/sh")}, streams: streams}, nil
 	}
@@ -57,7 +61,10 @@ func (e Editor) run(ctx context.Context, host proc.Env, dir string, changed []wo
 func editable(dir string, changed []workspace.Change) []string {
 	var paths []string
 	for _, file := range changed {
-		if info, err := os.Lstat(dir + "/" + file.Path); err == nil && info.Mode().IsRegular() && len(paths) < editorFiles {
+		if info, err := os.Lstat(
+			dir + "/" + file.Path,
+		); err == nil && info.Mode().IsRegular() &&
+			len(paths) < editorFiles {
 			paths = append(paths, "./"+file.Path)
 		}
 	}
@@ -79,7 +86,8 @@ func (a *App) EditPlan(ctx context.Context, id string, streams step.Streams) (st
 	}
 	editor, err := a.Editor(nil, streams)
 	if err != nil || !editor.withFiles {
-		return "", fault.New(fault.Usage, "neither VISUAL nor EDITOR is set").Then("landrail decide %s edit --plan-file FILE", state.Run)
+		return "", fault.New(fault.Usage, "neither VISUAL nor EDITOR is set").
+			Then("landrail decide %s edit --plan-file FILE", state.Run)
 	}
 	dir, name := a.engine.Dir(state.Run), fmt.Sprintf("%03d-plan.md", state.Steps)
 	draft := filepath.Join(dir, name)
@@ -89,7 +97,8 @@ func (a *App) EditPlan(ctx context.Context, id string, streams step.Streams) (st
 		}
 	}
 	if err := editor.run(ctx, a.host(state.Terms.Root), dir, []workspace.Change{{Path: name}}); err != nil {
-		return "", fault.New(fault.InvalidInput, "the editor failed: %w", err).Then("landrail decide %s edit", state.Run)
+		return "", fault.New(fault.InvalidInput, "the editor failed: %w", err).
+			Then("landrail decide %s edit", state.Run)
 	}
 	data, err := os.ReadFile(draft)
 	if err != nil {

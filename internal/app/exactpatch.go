@@ -16,7 +16,13 @@ import (
 type ExactPatch struct{ io.Writer }
 
 // writePatch writes the patch that out asks for, with no known secret in it.
-func writePatch(ctx context.Context, repo *workspace.Repo, secrets *redact.Redactor, run, from, to string, out io.Writer) error {
+func writePatch(
+	ctx context.Context,
+	repo *workspace.Repo,
+	secrets *redact.Redactor,
+	run, from, to string,
+	out io.Writer,
+) error {
 	if _, exact := out.(ExactPatch); !exact {
 		redacted := secrets.Writer(out)
 		return errors.Join(repo.Diff(ctx, redacted, from, to), redacted.Close())

@@ -45,7 +45,8 @@ func (f *firing) attend(ctx context.Context) error {
 // apart does one stretch of work as a command of its own would, in the schedule's folder.
 func (f *firing) apart(ctx context.Context, do func(*App) error) error {
 	if _, err := os.ReadDir(f.schedule.Dir); err != nil {
-		return fault.New(fault.InvalidInput, "cannot work in the schedule's folder: %w", err).Then("restore it, or: landrail schedule remove %s", f.schedule.ID)
+		return fault.New(fault.InvalidInput, "cannot work in the schedule's folder: %w", err).
+			Then("restore it, or: landrail schedule remove %s", f.schedule.ID)
 	}
 	a, err := New(f.worker.env, f.schedule.Dir)
 	if err != nil {
@@ -97,7 +98,15 @@ func (f *firing) haltedRun(ctx context.Context) (*report.Report, error) {
 	}
 	for {
 		// An App of its own takes in what a team's workers have done.
-		reader := &App{env: f.worker.env, dir: f.worker.dir, paths: f.worker.paths, engine: f.worker.engine, announcer: f.worker.announcer, inUse: map[string]io.Closer{}, looks: map[string]syncAttempt{}}
+		reader := &App{
+			env:       f.worker.env,
+			dir:       f.worker.dir,
+			paths:     f.worker.paths,
+			engine:    f.worker.engine,
+			announcer: f.worker.announcer,
+			inUse:     map[string]io.Closer{},
+			looks:     map[string]syncAttempt{},
+		}
 		state, err := reader.load(ctx, f.Work)
 		reader.releaseRepositories()
 		if err != nil {
@@ -172,7 +181,8 @@ func (f *firing) attendTasks(ctx context.Context) error {
 func (f *firing) manifest(digest string) (*manifest.Manifest, error) {
 	m, err := f.worker.LoadManifest(f.store.ManifestPath(digest), nil)
 	if err != nil || m.Digest != digest {
-		return nil, fault.New(fault.ManifestChanged, "the copy of the manifest of %s is missing or was changed", f.schedule.ID).Then("landrail task apply MANIFEST")
+		return nil, fault.New(fault.ManifestChanged, "the copy of the manifest of %s is missing or was changed", f.schedule.ID).
+			Then("landrail task apply MANIFEST")
 	}
 	return m, nil
 }
@@ -228,7 +238,8 @@ func (f *firing) goOn(ctx context.Context, a *App, held engine.Workflow) error {
 	runner.refusals = map[string]error{}
 	for id, answer := range answers {
 		if answer == approval.Expired || answer == approval.Revoked {
-			runner.refusals[id] = fault.New(fault.ApprovalDenied, "the approval of task %s %s", id, answerWords(answer)).Then("landrail task approvals")
+			runner.refusals[id] = fault.New(fault.ApprovalDenied, "the approval of task %s %s", id, answerWords(answer)).
+				Then("landrail task approvals")
 		}
 	}
 	if err := held.Record(ctx, task.Resumed{}); err != nil {
@@ -262,7 +273,11 @@ func (f *firing) deliverFailure(ctx context.Context, digest, id string, failure 
 		return cmp.Or(ctx.Err(), failure)
 	}
 	if t, err := m.Task(f.schedule.Tasks.Workflow, id); err == nil && announces(t.Delivery) {
-		f.deliver(ctx, t.Delivery.Channel, notify.Result{Task: id, To: t.Delivery.To, State: string(task.Failed), Error: fault.From(failure)})
+		f.deliver(
+			ctx,
+			t.Delivery.Channel,
+			notify.Result{Task: id, To: t.Delivery.To, State: string(task.Failed), Error: fault.From(failure)},
+		)
 	}
 	return failure
 }

@@ -59,7 +59,12 @@ func (a *App) agentsDigest(t manifest.Task) (string, error) {
 		return "", err
 	}
 	data, err := json.Marshal(config.User{
-		Agents: user.Agents, Roles: user.Roles, Budget: user.Budget, Failover: user.Failover, Posture: user.Posture, Sandbox: user.Sandbox,
+		Agents:   user.Agents,
+		Roles:    user.Roles,
+		Budget:   user.Budget,
+		Failover: user.Failover,
+		Posture:  user.Posture,
+		Sandbox:  user.Sandbox,
 	})
 	return fmt.Sprintf("sha256:%x", sha256.Sum256(data)), err
 }
@@ -69,7 +74,8 @@ func (a *App) agentsDigest(t manifest.Task) (string, error) {
 func (a *App) gate(ctx context.Context, g Gate) (passed Passed, err error) {
 	switch g.Task.Approval.Policy {
 	case "auto-reject":
-		err = fault.New(fault.ApprovalAutoRejected, "task %s has the approval policy auto-reject", g.Task.ID).Then("change approval.policy in the manifest")
+		err = fault.New(fault.ApprovalAutoRejected, "task %s has the approval policy auto-reject", g.Task.ID).
+			Then("change approval.policy in the manifest")
 	case "manual":
 		err = a.spendOrAsk(ctx, g, "", &passed)
 	}
@@ -83,7 +89,18 @@ func (a *App) prove(ctx context.Context, m *manifest.Manifest, g Gate, value pro
 	if err != nil {
 		return err
 	}
-	summary, err := proof.Verify(ctx, m, g.Task, proof.Inputs{Value: value, Host: a.env, Dir: g.Binding.Caller, TaskHash: g.Binding.Digest(), Pinned: user.Proofs})
+	summary, err := proof.Verify(
+		ctx,
+		m,
+		g.Task,
+		proof.Inputs{
+			Value:    value,
+			Host:     a.env,
+			Dir:      g.Binding.Caller,
+			TaskHash: g.Binding.Digest(),
+			Pinned:   user.Proofs,
+		},
+	)
 	if g.Task.Proof != nil || err != nil {
 		passed.Proof = &summary
 	}
@@ -94,10 +111,16 @@ func (a *App) prove(ctx context.Context, m *manifest.Manifest, g Gate, value pro
 // needs a grant; the one that gate spent serves. Call it last before the start.
 func (a *App) authorize(ctx context.Context, g Gate, principal string, level manifest.Level, passed *Passed) error {
 	trust, err := policy.Trust(g.Task, level)
-	if passed.Trust = &trust; err != nil {
+	passed.Trust = &trust
+	if err != nil {
 		return err
 	}
-	verdict, err := policy.Ask(ctx, a.env, g.Task, policy.Facts{Principal: principal, Level: level, Proof: passed.Proof})
+	verdict, err := policy.Ask(
+		ctx,
+		a.env,
+		g.Task,
+		policy.Facts{Principal: principal, Level: level, Proof: passed.Proof},
+	)
 	if g.Task.Authorization != nil {
 		passed.Authorization = &verdict
 	}
@@ -109,7 +132,12 @@ func (a *App) authorize(ctx context.Context, g Gate, principal string, level man
 			passed.Warnings = append(passed.Warnings, decision.Warning)
 		}
 		if decision.Outcome == policy.Escalate && passed.Approval == nil {
-			if err := a.spendOrAsk(ctx, g, "escalated by "+cmp.Or(decision.Provider, "its trust level")+": "+decision.Reason, passed); err != nil {
+			if err := a.spendOrAsk(
+				ctx,
+				g,
+				"escalated by "+cmp.Or(decision.Provider, "its trust level")+": "+decision.Reason,
+				passed,
+			); err != nil {
 				return err
 			}
 		}
@@ -154,11 +182,13 @@ func (a *App) spendOrAsk(ctx context.Context, g Gate, why string, passed *Passed
 		if named.TaskHash != g.Binding.Digest() {
 			state = "for another task, or for this one before something changed"
 		}
-		return fault.New(fault.ApprovalRequired, "approval %s is %s", named.ID, state).Then("run the task without --approval-id, to ask for another")
+		return fault.New(fault.ApprovalRequired, "approval %s is %s", named.ID, state).
+			Then("run the task without --approval-id, to ask for another")
 	}
 	view := approval.Describe(g.Task, g.Binding)
 	view.Source, view.Why = g.Source, why
-	if passed.Request, err = store.Ask(ctx, g.Binding, terms, view); err != nil {
+	passed.Request, err = store.Ask(ctx, g.Binding, terms, view)
+	if err != nil {
 		return err
 	}
 	a.announce(ctx, passed.Request)

@@ -32,7 +32,8 @@ type HistoryQuery struct {
 // History lists runs across repositories: pinned ones first, then the newest.
 func (a *App) History(ctx context.Context, query HistoryQuery) ([]journal.Summary, error) {
 	if len(strings.Fields(query.Search)) > searchWords {
-		return nil, fault.New(fault.InvalidInput, "a search has at most %d words", searchWords).Then("landrail list WORD")
+		return nil, fault.New(fault.InvalidInput, "a search has at most %d words", searchWords).
+			Then("landrail list WORD")
 	}
 	state, err := a.state(ctx)
 	if err != nil {
@@ -47,7 +48,8 @@ func (a *App) History(ctx context.Context, query HistoryQuery) ([]journal.Summar
 		filter.Page.Before = last.Run
 	}
 	if query.Here {
-		if filter.Root, err = a.projectRoot(ctx); err != nil {
+		filter.Root, err = a.projectRoot(ctx)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -63,7 +65,10 @@ func (a *App) Title(ctx context.Context, id string) (string, error) {
 	}
 	runs, err := a.engine.Journal.Runs(ctx, journal.Filter{ID: id, Limit: 1})
 	if len(runs) == 0 {
-		return "", cmp.Or[error](err, fault.New(fault.RunNotFound, "there is no run %q", id).Then("landrail list --all"))
+		return "", cmp.Or[error](
+			err,
+			fault.New(fault.RunNotFound, "there is no run %q", id).Then("landrail list --all"),
+		)
 	}
 	return runs[0].Title, nil
 }
@@ -103,11 +108,17 @@ func (a *App) AtWork(ctx context.Context) ([]journal.Summary, error) {
 		return nil, err
 	}
 	a.catchUpAll(ctx)
-	runs, err := engine.List(ctx, journal.Filter{Statuses: []string{string(run.StatusRunning), string(run.StatusQueued)}})
+	runs, err := engine.List(
+		ctx,
+		journal.Filter{Statuses: []string{string(run.StatusRunning), string(run.StatusQueued)}},
+	)
 	if err != nil {
 		return nil, err
 	}
 	workflows, err := engine.ListWorkflows(ctx, journal.Filter{Statuses: []string{string(task.Running)}})
 	// One whose process has died is listed as stopped.
-	return slices.DeleteFunc(append(runs, workflows...), func(s journal.Summary) bool { return !run.Status(s.Status).AtWork() }), err
+	return slices.DeleteFunc(
+		append(runs, workflows...),
+		func(s journal.Summary) bool { return !run.Status(s.Status).AtWork() },
+	), err
 }

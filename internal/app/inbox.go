@@ -33,7 +33,12 @@ func (a *App) waitingRuns(ctx context.Context) ([]inbox.Item, error) {
 		return nil, err
 	}
 	a.catchUpAll(ctx)
-	runs, err := engine.List(ctx, journal.Filter{Statuses: []string{string(run.StatusWaiting), string(run.StatusReady), string(run.StatusAccepted)}})
+	runs, err := engine.List(
+		ctx,
+		journal.Filter{
+			Statuses: []string{string(run.StatusWaiting), string(run.StatusReady), string(run.StatusAccepted)},
+		},
+	)
 	if err != nil {
 		return nil, err
 	}

@@ -37,7 +37,13 @@ func (a *App) Rehearse(ctx context.Context, started func(command string)) (repor
 	performer.Activity = started
 	err = performer.Rehearse(ctx, terms, func(i int, result run.CheckResult, output string) {
 		check := terms.Checks[i]
-		rep := report.Check{Name: check.Name, Command: check.Run, Result: result.Result, Base: result.Result, Withheld: result.Withheld}
+		rep := report.Check{
+			Name:     check.Name,
+			Command:  check.Run,
+			Result:   result.Result,
+			Base:     result.Result,
+			Withheld: result.Withheld,
+		}
 		if result.Result.Red() {
 			rep.Output = output[max(0, len(output)-report.OutputExcerpt):]
 		}
@@ -46,9 +52,11 @@ func (a *App) Rehearse(ctx context.Context, started func(command string)) (repor
 		case check.Hooks == config.HooksAuto:
 			rep.Result = run.Skipped // a run would go on without it
 		case result.Result == run.NotStarted || diagnose.Caused(result.Withheld):
-			red = fault.New(fault.CheckEnvironment, "`%s` lacks something in the sandbox", check.Run).Then("provide it, and run landrail init again")
+			red = fault.New(fault.CheckEnvironment, "`%s` lacks something in the sandbox", check.Run).
+				Then("provide it, and run landrail init again")
 		case red == nil:
-			red = fault.New(fault.ChecksFailed, "`%s` fails on the current commit", check.Run).Then("landrail sandbox -- bash")
+			red = fault.New(fault.ChecksFailed, "`%s` fails on the current commit", check.Run).
+				Then("landrail sandbox -- bash")
 		}
 		reports = append(reports, rep)
 	})

@@ -31,7 +31,8 @@ func (a *App) List(ctx context.Context, all bool, limit int) ([]journal.Summary,
 	}
 	filter := journal.Filter{Limit: limit}
 	if !all {
-		if filter.Root, err = a.projectRoot(ctx); err != nil {
+		filter.Root, err = a.projectRoot(ctx)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -97,7 +98,8 @@ func (a *App) runID(ctx context.Context, id string) (string, error) {
 	}
 	root, _, err := a.root()
 	if err != nil {
-		return "", fault.New(fault.NotARepository, "%s is in no repository, so name the run", a.dir).Then("landrail list")
+		return "", fault.New(fault.NotARepository, "%s is in no repository, so name the run", a.dir).
+			Then("landrail list")
 	}
 	runs, err := state.Journal.Runs(ctx, journal.Filter{Root: root, Limit: 1})
 	if err != nil {

@@ -94,7 +94,8 @@ func (r LandRequest) differsFrom(state run.State) bool {
 	case r.Rebase, r.Apply != (begun.Commit == ""):
 		return true
 	}
-	return r.Commit && (cmp.Or(r.Branch, state.Terms.Base.Branch) != begun.Branch || r.Message != "" && r.Message != begun.Message)
+	return r.Commit &&
+		(cmp.Or(r.Branch, state.Terms.Base.Branch) != begun.Branch || r.Message != "" && r.Message != begun.Message)
 }
 
 // check refuses flags that do not go together, before any of them acts.
@@ -113,9 +114,15 @@ func (r LandRequest) check(state run.State) error {
 	}
 	switch {
 	case r.Apply && (r.Commit || r.Push || r.PullRequest):
-		return usage("--apply changes only the working files, so it cannot go with --commit, --push or --pull-request", "--apply")
+		return usage(
+			"--apply changes only the working files, so it cannot go with --commit, --push or --pull-request",
+			"--apply",
+		)
 	case !r.Commit && (r.Branch != "" || r.Rebase && !r.Apply || r.Message != ""):
-		return usage("--branch and --message go with --commit, and --rebase with that or --apply", "--commit --branch NAME")
+		return usage(
+			"--branch and --message go with --commit, and --rebase with that or --apply",
+			"--commit --branch NAME",
+		)
 	case state.Terms.Base.Dirty && (r.Commit || r.Push || r.PullRequest):
 		return usage("the run started from files that are in no commit, so it can only be applied", "--apply")
 	case r.Commit && branch == "":
@@ -123,7 +130,10 @@ func (r LandRequest) check(state run.State) error {
 	case r.PullRequest && !r.Push && state.Remote == "":
 		return usage("a pull request needs the commit to be pushed", "--commit --branch NAME --push --pull-request")
 	case r.PullRequest && branch == state.Terms.Base.Branch:
-		return usage("a pull request needs the commit on a branch of its own", "--commit --branch NAME --push --pull-request")
+		return usage(
+			"a pull request needs the commit on a branch of its own",
+			"--commit --branch NAME --push --pull-request",
+		)
 	}
 	return nil
 }
@@ -170,7 +180,11 @@ func (a *App) land(ctx context.Context, h *held, repo *land.Repo, request LandRe
 	}
 	title, body, _ := strings.Cut(cmp.Or(state.Landing.Message, commitMessage(state)), "\n")
 	url, err := repo.PullRequest(ctx, land.PullRequest{
-		Command: user.PullRequest, Base: state.Terms.Base.Branch, Head: state.Landing.Branch, Title: title, Body: strings.TrimSpace(body),
+		Command: user.PullRequest,
+		Base:    state.Terms.Base.Branch,
+		Head:    state.Landing.Branch,
+		Title:   title,
+		Body:    strings.TrimSpace(body),
 	})
 	if err != nil {
 		return h.redacted(err, "landrail land "+state.Run+" --pull-request")
@@ -205,20 +219,44 @@ func preview(ctx context.Context, state run.State, repo *land.Repo) ([]string, e
 		}
 		switch tip {
 		case base.Commit:
-			lines = append(lines, fmt.Sprintf("--commit would commit tree %s (%s) on %s", run.Short(state.Candidate.Tree), files, base.Branch))
+			lines = append(
+				lines,
+				fmt.Sprintf(
+					"--commit would commit tree %s (%s) on %s",
+					run.Short(state.Candidate.Tree),
+					files,
+					base.Branch,
+				),
+			)
 		case "":
 			lines = append(lines, base.Branch+" has been renamed or deleted, so --commit needs --branch")
 		default:
-			lines = append(lines, fmt.Sprintf("%s has moved; --commit --rebase would merge onto it, run the checks again and commit", base.Branch))
+			lines = append(
+				lines,
+				fmt.Sprintf(
+					"%s has moved; --commit --rebase would merge onto it, run the checks again and commit",
+					base.Branch,
+				),
+			)
 		}
 	}
-	return append(lines,
-		fmt.Sprintf("--commit --branch NAME would commit on a new branch from %s; --push and --pull-request would publish it", run.Short(base.Commit)),
-		apply), nil
+	return append(
+		lines,
+		fmt.Sprintf(
+			"--commit --branch NAME would commit on a new branch from %s; --push and --pull-request would publish it",
+			run.Short(base.Commit),
+		),
+		apply,
+	), nil
 }
 
 // skippedHooks names the hooks that git itself would have run for these actions.
-func skippedHooks(ctx context.Context, repo *land.Repo, request LandRequest, state run.State) (notices []string, err error) {
+func skippedHooks(
+	ctx context.Context,
+	repo *land.Repo,
+	request LandRequest,
+	state run.State,
+) (notices []string, err error) {
 	var events, skipped []string
 	if request.Commit {
 		events = append(events, land.CommitEvents...)
@@ -261,6 +299,9 @@ func hookPassed(state run.State, hook config.Check) bool {
 	} else if checks := state.Checks(); checks != nil {
 		results = checks.Results
 	}
-	i := slices.IndexFunc(state.Terms.Checks, func(check config.Check) bool { return check.Hook == hook.Hook && check.Run == hook.Run })
+	i := slices.IndexFunc(
+		state.Terms.Checks,
+		func(check config.Check) bool { return check.Hook == hook.Hook && check.Run == hook.Run },
+	)
 	return i >= 0 && i < len(results) && results[i].Result == run.Passed
 }

@@ -20,9 +20,11 @@ func (h *held) executeLanding(ctx context.Context, repo *land.Repo, request Land
 	if earlier := state.Landing; earlier != nil {
 		if request.Apply != (earlier.Commit == "") || request.Branch != "" && request.Branch != earlier.Branch {
 			if state.Status == run.StatusLanded {
-				return fault.New(fault.WrongState, "run %s has already landed in another way", state.Run).Then("landrail status %s", state.Run)
+				return fault.New(fault.WrongState, "run %s has already landed in another way", state.Run).
+					Then("landrail status %s", state.Run)
 			}
-			return fault.New(fault.WrongState, "run %s has already begun to land in another way", state.Run).Then("landrail resume %s", state.Run)
+			return fault.New(fault.WrongState, "run %s has already begun to land in another way", state.Run).
+				Then("landrail resume %s", state.Run)
 		}
 		if state.Status == run.StatusLanded {
 			return nil
@@ -81,7 +83,8 @@ func (h *held) commit(ctx context.Context, repo *land.Repo, request LandRequest)
 		return landing, err
 	}
 	landing = run.Landing{Tree: state.Acceptance.Tree, Branch: cmp.Or(request.Branch, base.Branch), Message: message}
-	if landing.From, _, err = repo.Tip(ctx, landing.Branch); err != nil {
+	landing.From, _, err = repo.Tip(ctx, landing.Branch)
+	if err != nil {
 		return landing, err
 	}
 	if landing.From == "" && request.Branch == "" {
@@ -95,7 +98,8 @@ func (h *held) commit(ctx context.Context, repo *land.Repo, request LandRequest)
 			return landing, err
 		}
 	}
-	if parent = cmp.Or(parent, base.Commit); parent != base.Commit {
+	parent = cmp.Or(parent, base.Commit)
+	if parent != base.Commit {
 		if !request.Rebase {
 			return landing, fault.New(fault.BaseMoved, "%s is at %s, and the run started from %s", onto, run.Short(parent), run.Short(base.Commit)).
 				Then("landrail land %s --commit%s --rebase", state.Run, branchFlag(request.Branch))
@@ -105,14 +109,16 @@ func (h *held) commit(ctx context.Context, repo *land.Repo, request LandRequest)
 			return landing, err
 		}
 		tip.Branch = onto
-		if landing.Tree, err = h.rebase(ctx, tip); err != nil {
+		landing.Tree, err = h.rebase(ctx, tip)
+		if err != nil {
 			return landing, err
 		}
 	}
 	if err := repo.CheckAdvance(ctx, landing.Branch, landing.From, landing.Tree); err != nil {
 		return landing, err
 	}
-	if landing.Commit, err = repo.Commit(ctx, landing.Tree, parent, cmp.Or(message, commitMessage(state))); err != nil {
+	landing.Commit, err = repo.Commit(ctx, landing.Tree, parent, cmp.Or(message, commitMessage(state)))
+	if err != nil {
 		return landing, h.redacted(err, "landrail land "+state.Run+" --commit"+branchFlag(request.Branch))
 	}
 	return landing, nil
@@ -121,7 +127,12 @@ func (h *held) commit(ctx context.Context, repo *land.Repo, request LandRequest)
 // rebase returns the accepted tree merged onto a moved base, if that may land.
 func (h *held) rebase(ctx context.Context, onto workspace.Base) (string, error) {
 	h.performer.Onto = onto
-	if err := h.Step(ctx, h.performer, h.progress.Event, run.Step{Kind: run.Rebase, Tree: h.State().Acceptance.Tree}); err != nil {
+	if err := h.Step(
+		ctx,
+		h.performer,
+		h.progress.Event,
+		run.Step{Kind: run.Rebase, Tree: h.State().Acceptance.Tree},
+	); err != nil {
 		return "", err
 	}
 	state := h.State()
@@ -129,7 +140,8 @@ func (h *held) rebase(ctx context.Context, onto workspace.Base) (string, error) 
 		return "", obstacle
 	}
 	if state.Rebased.Candidate.Tree == onto.Tree {
-		return "", fault.New(fault.NoChange, "%s already has this change", onto.Branch).Then("landrail reject %s", state.Run)
+		return "", fault.New(fault.NoChange, "%s already has this change", onto.Branch).
+			Then("landrail reject %s", state.Run)
 	}
 	return state.Rebased.Candidate.Tree, nil
 }
@@ -149,7 +161,10 @@ func (h *held) finishLanding(ctx context.Context, repo *land.Repo) error {
 		err = repo.Apply(ctx, landing.From, landing.Tree)
 	} else if err = repo.Advance(ctx, landing.Branch, landing.From, landing.Commit); err == nil {
 		if err := repo.Annotate(ctx, landing.Commit, note); err != nil {
-			return h.redacted(fault.New(fault.LandFailed, "%s has the commit, but: %w", landing.Branch, err), "landrail resume "+state.Run)
+			return h.redacted(
+				fault.New(fault.LandFailed, "%s has the commit, but: %w", landing.Branch, err),
+				"landrail resume "+state.Run,
+			)
 		}
 	}
 	switch {

@@ -79,7 +79,12 @@ func copyNew(out io.Writer, path string, copied map[string]int64, sealedIn *vaul
 		if len(copied) == 0 {
 			gap = ""
 		}
-		if _, err := fmt.Fprintf(out, "%s==> %s\n", gap, strings.TrimSuffix(filepath.Base(path), step.SealedExt)); err != nil {
+		if _, err := fmt.Fprintf(
+			out,
+			"%s==> %s\n",
+			gap,
+			strings.TrimSuffix(filepath.Base(path), step.SealedExt),
+		); err != nil {
 			return err
 		}
 	}

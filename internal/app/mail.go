@@ -78,7 +78,12 @@ func (a *App) Threads(ctx context.Context) ([]Thread, error) {
 	threads := make([]Thread, len(all))
 	for i, messages := range all {
 		last := messages[len(messages)-1]
-		threads[i] = Thread{Run: last.Run, Messages: len(messages), Unread: mail.Unread(messages, mail.Agent), Last: last}
+		threads[i] = Thread{
+			Run:      last.Run,
+			Messages: len(messages),
+			Unread:   mail.Unread(messages, mail.Agent),
+			Last:     last,
+		}
 	}
 	return threads, err
 }
@@ -90,11 +95,14 @@ func (a *App) SendMail(ctx context.Context, runID, text string) (*report.Report,
 	if err != nil {
 		return nil, err
 	}
-	if state.Status == run.StatusLanded || state.Status == run.StatusRejected || state.Status == run.StatusReady && state.Terms.Kind == run.KindReview {
-		return nil, fault.New(fault.WrongState, "run %s is %s, so no agent would read it", state.Run, state.Status).Then("landrail memory add TEXT")
+	if state.Status == run.StatusLanded || state.Status == run.StatusRejected ||
+		state.Status == run.StatusReady && state.Terms.Kind == run.KindReview {
+		return nil, fault.New(fault.WrongState, "run %s is %s, so no agent would read it", state.Run, state.Status).
+			Then("landrail memory add TEXT")
 	}
 	if state.Terms.Team != "" {
-		return nil, fault.New(fault.UnsupportedCapability, "mail stays on this machine, so no agent of the team's run %s would read it", state.Run).Then("landrail revise %s NOTE", state.Run)
+		return nil, fault.New(fault.UnsupportedCapability, "mail stays on this machine, so no agent of the team's run %s would read it", state.Run).
+			Then("landrail revise %s NOTE", state.Run)
 	}
 	if text, err = validateText("message", text, "landrail mail send "+state.Run+" TEXT"); err != nil {
 		return nil, err
@@ -106,11 +114,23 @@ func (a *App) SendMail(ctx context.Context, runID, text string) (*report.Report,
 	if err := agentSet.refuseSecret("the message", text); err != nil {
 		return nil, err
 	}
-	return a.report(state), mail.Box{Journal: a.engine.Journal}.Send(ctx, mail.Message{Run: state.Run, Kind: mail.Note, From: mail.Operator, Text: text})
+	return a.report(
+			state,
+		), mail.Box{
+			Journal: a.engine.Journal,
+		}.Send(
+			ctx,
+			mail.Message{Run: state.Run, Kind: mail.Note, From: mail.Operator, Text: text},
+		)
 }
 
 // AnswerAgent answers the question that a run waits on, and works on the run until it halts again.
-func (a *App) AnswerAgent(ctx context.Context, runID, text string, limits Limits, progress Progress) (*report.Report, error) {
+func (a *App) AnswerAgent(
+	ctx context.Context,
+	runID, text string,
+	limits Limits,
+	progress Progress,
+) (*report.Report, error) {
 	text, err := validateText("answer", text, "landrail mail answer "+runID+" TEXT")
 	if err = cmp.Or(err, mail.CheckSize(text)); err != nil {
 		return nil, err
@@ -171,8 +191,17 @@ func (a *App) waitingMail(ctx context.Context) ([]inbox.Item, error) {
 			return nil, err
 		}
 		items = append(items, inbox.Item{
-			ID: MailItem + thread.Run, Kind: inbox.Mail, Run: thread.Run, Repository: state.Terms.Root,
-			Title: run.Count(thread.Unread, "unread message", "unread messages"), Next: "landrail mail show " + thread.Run, Since: thread.Last.At,
+			ID:         MailItem + thread.Run,
+			Kind:       inbox.Mail,
+			Run:        thread.Run,
+			Repository: state.Terms.Root,
+			Title: run.Count(
+				thread.Unread,
+				"unread message",
+				"unread messages",
+			),
+			Next:  "landrail mail show " + thread.Run,
+			Since: thread.Last.At,
 		})
 	}
 	return items, nil

@@ -96,5 +96,6 @@ func (a *App) SavePlan(plan *Compiled, path string) error {
 func holdsPlan(root *os.Root, name string) bool {
 	var plan struct{ Target string }
 	data, err := root.ReadFile(name)
-	return err == nil && json.Unmarshal(data, &plan) == nil && (plan.Target == manifest.Standalone || plan.Target == OpenClawTarget)
+	return err == nil && json.Unmarshal(data, &plan) == nil &&
+		(plan.Target == manifest.Standalone || plan.Target == OpenClawTarget)
 }

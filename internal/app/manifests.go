@@ -62,7 +62,8 @@ func (a *App) readManifest(source string, stdin io.Reader) ([]byte, error) {
 		case err != nil && inlineJSON(source):
 			return []byte(source), nil
 		case errors.Is(err, fs.ErrNotExist):
-			return nil, fault.New(fault.InvalidInput, "%.200q is neither a file nor a name in the registry", source).Then(next)
+			return nil, fault.New(fault.InvalidInput, "%.200q is neither a file nor a name in the registry", source).
+				Then(next)
 		case err != nil:
 			return nil, fault.New(fault.InvalidInput, "cannot read the manifest: %w", err).Then(next)
 		}
@@ -100,7 +101,8 @@ func (a *App) MergeManifests(sources []string, stdin io.Reader) (*manifest.Manif
 	parts := make([]*manifest.Manifest, len(sources))
 	for i, source := range sources {
 		var err error
-		if parts[i], err = a.LoadManifest(source, stdin); err != nil {
+		parts[i], err = a.LoadManifest(source, stdin)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -68,9 +68,13 @@ func (a *App) Mark(ctx context.Context, marks journal.Marks, ids ...string) erro
 func archivable(s run.State) error {
 	switch {
 	case s.Status.AtWork():
-		return fault.New(fault.WrongState, "run %s is %s, so it cannot be archived", s.Run, s.Status).Then("landrail stop %s", s.Run)
-	case s.Status == run.StatusWaiting, s.Status == run.StatusAccepted, s.Status == run.StatusReady && s.Terms.Kind == run.KindChange:
-		return fault.New(fault.WrongState, "run %s is %s and needs your decision, so it cannot be archived", s.Run, s.Status).Then("landrail status %s", s.Run)
+		return fault.New(fault.WrongState, "run %s is %s, so it cannot be archived", s.Run, s.Status).
+			Then("landrail stop %s", s.Run)
+	case s.Status == run.StatusWaiting,
+		s.Status == run.StatusAccepted,
+		s.Status == run.StatusReady && s.Terms.Kind == run.KindChange:
+		return fault.New(fault.WrongState, "run %s is %s and needs your decision, so it cannot be archived", s.Run, s.Status).
+			Then("landrail status %s", s.Run)
 	}
 	return nil
 }
@@ -80,7 +84,8 @@ func (a *App) checkName(s run.State, name string) error {
 		return fault.New(fault.InvalidInput, "the name: %w", err).Then("landrail mark %s --name NAME", s.Run)
 	}
 	if strings.ContainsAny(name, "\t\r\n") || utf8.RuneCountInString(name) > nameLength {
-		return fault.New(fault.InvalidInput, "a name is one line of at most %d characters, with no tab", nameLength).Then("landrail mark %s --name NAME", s.Run)
+		return fault.New(fault.InvalidInput, "a name is one line of at most %d characters, with no tab", nameLength).
+			Then("landrail mark %s --name NAME", s.Run)
 	}
 	user, err := config.LoadUser(a.paths)
 	if err != nil {

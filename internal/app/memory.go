@@ -31,7 +31,8 @@ func (a *App) Facts(ctx context.Context, all bool) ([]memory.Fact, error) {
 	if !all {
 		var err error
 		if root, _, err = a.root(); err != nil {
-			return nil, fault.New(fault.NotARepository, "%s is in no repository", a.dir).Then("landrail memory list --all")
+			return nil, fault.New(fault.NotARepository, "%s is in no repository", a.dir).
+				Then("landrail memory list --all")
 		}
 	}
 	store, err := a.memory(ctx)
@@ -79,7 +80,8 @@ func (a *App) AddFact(ctx context.Context, named, text string) (fact memory.Fact
 func (a *App) DecideFact(ctx context.Context, id, choice string) (memory.Fact, error) {
 	status, known := map[string]memory.Status{ApproveFact: memory.Approved, DropFact: memory.Dropped}[choice]
 	if !known {
-		return memory.Fact{}, fault.New(fault.Usage, "the choices for a fact are approve and drop").Then("landrail decide %s approve|drop", id)
+		return memory.Fact{}, fault.New(fault.Usage, "the choices for a fact are approve and drop").
+			Then("landrail decide %s approve|drop", id)
 	}
 	store, err := a.memory(ctx)
 	if err != nil {
@@ -117,8 +119,18 @@ func (a *App) waitingFacts(ctx context.Context) ([]inbox.Item, error) {
 			title += " of " + fact.Named
 		}
 		items = append(items, inbox.Item{
-			ID: fact.ID, Kind: inbox.Memory, Run: fact.Run, Repository: fact.Repository, Title: title, Message: fact.Text,
-			Choices: []string{ApproveFact, DropFact}, Next: "landrail decide " + fact.ID + " approve|drop", Since: fact.Since,
+			ID:         fact.ID,
+			Kind:       inbox.Memory,
+			Run:        fact.Run,
+			Repository: fact.Repository,
+			Title:      title,
+			Message:    fact.Text,
+			Choices: []string{
+				ApproveFact,
+				DropFact,
+			},
+			Next:  "landrail decide " + fact.ID + " approve|drop",
+			Since: fact.Since,
 		})
 	}
 	return items, err

@@ -57,7 +57,8 @@ func (a *App) Staffed(request RunRequest) error {
 		return err
 	}
 	terms := run.Terms{Kind: cmp.Or(request.Kind, run.KindChange)}
-	if terms.Named, err = request.takeNamed(user); err != nil {
+	terms.Named, err = request.takeNamed(user)
+	if err != nil {
 		return err
 	}
 	if _, err := takePosture(&terms, user.Posture); err != nil {
@@ -74,7 +75,8 @@ func checkNamedModel(terms run.Terms) error {
 		if _, err := adapter.For(terms.AsCalled(member.Profile, terms.Kind.MainRole()).Agent); err != nil {
 			named := terms.Named
 			return fault.New(fault.InvalidConfig, "named agent %s: the model %q needs the same provider and vendor as %s's, %q",
-				named.Name, named.Model, named.Agent, member.Profile.Model).Then("edit named_agents.%s in your config.yaml", named.Name)
+				named.Name, named.Model, named.Agent, member.Profile.Model).
+				Then("edit named_agents.%s in your config.yaml", named.Name)
 		}
 	}
 	return nil

@@ -37,7 +37,8 @@ func (a *App) announce(ctx context.Context, id string) {
 		items, err := aside.Inbox(ctx)
 		aside.noteFailure(ctx, id, err)
 		for _, item := range items {
-			if item.ID != id && item.Run != id || item.Since.Before(announcer.began) || item.Since.Equal(announcer.told[item.ID]) {
+			if item.ID != id && item.Run != id || item.Since.Before(announcer.began) ||
+				item.Since.Equal(announcer.told[item.ID]) {
 				continue
 			}
 			announcer.told[item.ID] = item.Since
@@ -51,7 +52,8 @@ func (a *App) notify(ctx context.Context, to config.Notify, item inbox.Item) err
 	if err != nil {
 		return err
 	}
-	return a.sender(item.Repository).Announce(ctx, to, notify.Notice{ID: item.ID, Kind: string(item.Kind), Title: item.Title, JSON: data})
+	return a.sender(item.Repository).
+		Announce(ctx, to, notify.Notice{ID: item.ID, Kind: string(item.Kind), Title: item.Title, JSON: data})
 }
 
 // sender finds no command in the repository at root.
@@ -67,5 +69,5 @@ func (a *App) noteFailure(ctx context.Context, item string, failure error) {
 	_ = note(ctx, a, "notify", "notify.failed", struct { // there is nowhere else to say it
 		Item  string `json:"item"`
 		Error string `json:"error"`
-	}{item, failure.Error()})
+	}{Item: item, Error: failure.Error()})
 }

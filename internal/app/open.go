@@ -69,7 +69,8 @@ func (h *held) refuseOverEdits(ctx context.Context) error {
 	}
 	state := h.State()
 	why := fault.New(fault.CandidateChanged, "your edits in %s are now part of run %s, and are not checked and reviewed yet",
-		h.app.personalCopy(state).Files(), state.Run).Then("landrail resume %s", state.Run)
+		h.app.personalCopy(state).Files(), state.Run).
+		Then("landrail resume %s", state.Run)
 	if err := h.Record(ctx, run.Halted{Status: run.StatusStopped, Fault: why}); err != nil {
 		return err
 	}
@@ -85,5 +86,7 @@ func (a *App) editsNotice(s run.State) []string {
 	case s.Status == run.StatusLanded || s.Status == run.StatusRejected:
 		return []string{personal.Files() + " has edits of yours that are not part of this run"}
 	}
-	return []string{"you have written in " + personal.Files() + " since; `landrail resume " + s.Run + "` takes the edits in"}
+	return []string{
+		"you have written in " + personal.Files() + " since; `landrail resume " + s.Run + "` takes the edits in",
+	}
 }

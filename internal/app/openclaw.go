@@ -43,8 +43,18 @@ type Target struct {
 // Targets lists what CompileManifest makes.
 func Targets() []Target {
 	return []Target{
-		{manifest.Standalone, "Each task with what it inherits. Nothing runs it", []string{"compile"}, openclaw.Features{}},
-		{OpenClawTarget, "Jobs for openclaw-scheduler, up to hand-off 3", []string{"compile", "apply", "inspect"}, openclaw.StaticFeatures()},
+		{
+			Name:         manifest.Standalone,
+			Description:  "Each task with what it inherits. Nothing runs it",
+			Capabilities: []string{"compile"},
+			Features:     openclaw.Features{},
+		},
+		{
+			Name:         OpenClawTarget,
+			Description:  "Jobs for openclaw-scheduler, up to hand-off 3",
+			Capabilities: []string{"compile", "apply", "inspect"},
+			Features:     openclaw.StaticFeatures(),
+		},
 	}
 }
 
@@ -64,15 +74,16 @@ func (a *App) CompileManifest(m *manifest.Manifest, target string, explain bool)
 		if err := refuseSecretsInTasks(m, a.knownSecrets(m)); err != nil {
 			return nil, err
 		}
-		return &Compiled{target, m.Compile(explain), m.Warnings, nil}, nil
+		return &Compiled{Target: target, Output: m.Compile(explain), Warnings: m.Warnings, Caveats: nil}, nil
 	case OpenClawTarget:
 		plan, err := a.compileJobs(m, explain)
 		if err != nil {
 			return nil, err
 		}
-		return &Compiled{target, plan, m.Warnings, plan.Warnings}, nil
+		return &Compiled{Target: target, Output: plan, Warnings: m.Warnings, Caveats: plan.Warnings}, nil
 	}
-	return nil, fault.New(fault.Usage, "there is no target %.80q, only %s and %s", target, manifest.Standalone, OpenClawTarget).Then("landrail task compile --help")
+	return nil, fault.New(fault.Usage, "there is no target %.80q, only %s and %s", target, manifest.Standalone, OpenClawTarget).
+		Then("landrail task compile --help")
 }
 
 func (a *App) compileJobs(m *manifest.Manifest, explain bool) (*openclaw.Plan, error) {
@@ -126,7 +137,8 @@ type VerifiedProof struct {
 // that can be known beforehand comes before the first change.
 func (a *App) HandOff(ctx context.Context, m *manifest.Manifest, request HandOffRequest) (*HandedOff, error) {
 	if by := request.AdoptBy; by != "" && by != "id" && by != "name" {
-		return nil, fault.New(fault.Usage, "jobs are adopted by id or by name, not by %.80q", by).Then("landrail task apply --help")
+		return nil, fault.New(fault.Usage, "jobs are adopted by id or by name, not by %.80q", by).
+			Then("landrail task apply --help")
 	}
 	plan, err := a.compileJobs(m, request.Explain)
 	if err != nil {
@@ -136,27 +148,32 @@ func (a *App) HandOff(ctx context.Context, m *manifest.Manifest, request HandOff
 		Target: OpenClawTarget, DryRun: request.DryRun || request.CheckOnly, JobCount: len(plan.Jobs),
 		Actions: []openclaw.Action{}, Warnings: plan.Warnings, Explain: plan.Explain,
 	}
-	if done.Scheduler, err = openclaw.Find(a.locateScheduler(request.SchedulerLocation), a.host(""), a.dir); err != nil {
+	done.Scheduler, err = openclaw.Find(a.locateScheduler(request.SchedulerLocation), a.host(""), a.dir)
+	if err != nil {
 		return nil, err
 	}
-	if done.Capabilities, err = done.Scheduler.Capabilities(ctx); err != nil {
+	done.Capabilities, err = done.Scheduler.Capabilities(ctx)
+	if err != nil {
 		return nil, err
 	}
 	var warnings []string
-	if done.Handoff, warnings, err = done.Capabilities.Negotiate(plan); err != nil {
+	done.Handoff, warnings, err = done.Capabilities.Negotiate(plan)
+	if err != nil {
 		return nil, err
 	}
 	for _, problem := range m.Warnings {
 		warnings = append(warnings, problem.String())
 	}
-	if done.Warnings = append(done.Warnings, warnings...); request.CheckOnly {
+	done.Warnings = append(done.Warnings, warnings...)
+	if request.CheckOnly {
 		return done, nil
 	}
 	if err := a.proveJobs(ctx, m, request.AllowProofCommand, done); err != nil {
 		return nil, err
 	}
 	done.Actions, warnings, err = done.Scheduler.Propose(ctx, plan, done.Capabilities, request.AdoptBy == "name")
-	if done.Warnings = append(done.Warnings, warnings...); err == nil && !done.DryRun {
+	done.Warnings = append(done.Warnings, warnings...)
+	if err == nil && !done.DryRun {
 		err = done.Scheduler.Perform(ctx, done.Actions, done.Capabilities)
 	}
 	return done, err
@@ -169,7 +186,12 @@ func (a *App) proveJobs(ctx context.Context, m *manifest.Manifest, allowCommands
 	if err != nil || done.Capabilities.VerifiesProofs() && user.Proofs == (config.Proofs{}) {
 		return err
 	}
-	in := proof.Inputs{Value: guarded(a.sources(), allowCommands, "--allow-proof-command").Value, Host: a.env, Dir: a.dir, Pinned: user.Proofs}
+	in := proof.Inputs{
+		Value:  guarded(a.sources(), allowCommands, "--allow-proof-command").Value,
+		Host:   a.env,
+		Dir:    a.dir,
+		Pinned: user.Proofs,
+	}
 	for _, w := range m.Workflows {
 		for _, t := range w.Tasks {
 			summary, err := proof.Verify(ctx, m, t, in)
@@ -177,7 +199,14 @@ func (a *App) proveJobs(ctx context.Context, m *manifest.Manifest, allowCommands
 				return err
 			}
 			if summary.Verified {
-				done.Proofs = append(done.Proofs, VerifiedProof{manifest.Source{WorkflowID: w.ID, TaskID: t.ID}, t.Proof.Ref, summary})
+				done.Proofs = append(
+					done.Proofs,
+					VerifiedProof{
+						Source:       manifest.Source{WorkflowID: w.ID, TaskID: t.ID},
+						Ref:          t.Proof.Ref,
+						Verification: summary,
+					},
+				)
 			}
 		}
 	}
@@ -198,7 +227,8 @@ func (a *App) locateScheduler(at SchedulerLocation) SchedulerLocation {
 	if at.Prefix+at.Bin == "" {
 		at.Prefix, at.Bin = a.env.Get("AGENTCLI_SCHEDULER_PREFIX"), a.env.Get("AGENTCLI_SCHEDULER_BIN")
 	}
-	if at.DB = cmp.Or(at.DB, a.env.Get("AGENTCLI_SCHEDULER_DB"), a.env.Get("SCHEDULER_DB")); at.DB != "" {
+	at.DB = cmp.Or(at.DB, a.env.Get("AGENTCLI_SCHEDULER_DB"), a.env.Get("SCHEDULER_DB"))
+	if at.DB != "" {
 		at.DB = a.inFolder(at.DB)
 	}
 	if at.Prefix != "" {

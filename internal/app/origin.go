@@ -26,7 +26,8 @@ func (a *App) root() (root string, plain bool, err error) {
 	}
 	root = proc.Resolved(a.dir)
 	if workspace.HoldsHome(a.env, root) {
-		return "", false, fault.New(fault.NotARepository, "%w, and holds your home folder", err).Then("cd <your project>")
+		return "", false, fault.New(fault.NotARepository, "%w, and holds your home folder", err).
+			Then("cd <your project>")
 	}
 	for _, broad := range []string{os.TempDir(), a.paths.State, a.paths.Cache} {
 		if proc.Within(root, proc.Resolved(broad)) {
@@ -58,12 +59,14 @@ func (a *App) takeBase(ctx context.Context, terms *run.Terms, request RunRequest
 	wantsFiles := request.Dirty || request.InPlace
 	switch {
 	case terms.Base.Plain && (request.Base != "" || terms.Kind == run.KindReview):
-		return fault.New(fault.NotARepository, "%s is not in a git repository, so it has no commits", terms.Root).Then("landrail run --init-repo GOAL")
+		return fault.New(fault.NotARepository, "%s is not in a git repository, so it has no commits", terms.Root).
+			Then("landrail run --init-repo GOAL")
 	case terms.Base.Plain:
 		terms.Base.Dirty = true
 		return workspace.CheckFolder(terms.Root, terms.View.Dependencies)
 	case wantsFiles && request.Base != "":
-		return fault.New(fault.Usage, "--dirty and --in-place start from your checkout, so they cannot go with --base").Then("landrail run --help")
+		return fault.New(fault.Usage, "--dirty and --in-place start from your checkout, so they cannot go with --base").
+			Then("landrail run --help")
 	}
 	repo, err := a.workspace(ctx, *terms)
 	if err != nil {
@@ -128,7 +131,12 @@ func (a *App) InitRepo(ctx context.Context, interactive bool) error {
 }
 
 func viewOf(root string, file config.RepoFile) workspace.View {
-	view := workspace.View{Rules: file.Ignore, Dependencies: file.Dependencies, ChecksRead: file.ChecksRead, History: file.History}
+	view := workspace.View{
+		Rules:        file.Ignore,
+		Dependencies: file.Dependencies,
+		ChecksRead:   file.ChecksRead,
+		History:      file.History,
+	}
 	if view.Dependencies == nil {
 		view.Dependencies = toolchain.Dependencies(os.DirFS(root))
 	}

@@ -100,9 +100,12 @@ func (a *App) ProposeGrant(name string, denied []string) (Pack, error) {
 		return Pack{}, why
 	}
 	if len(described.Tools) == 0 {
-		return Pack{}, fault.New(fault.InvalidInput, "pack %s has no tools, so it needs no grant", name).Then("landrail pack run %s GOAL", name)
+		return Pack{}, fault.New(fault.InvalidInput, "pack %s has no tools, so it needs no grant", name).
+			Then("landrail pack run %s GOAL", name)
 	}
-	if err := (pack.Build{Name: name, Source: described.Source, Digest: described.Digest}).Unedited(fault.ToolNotGranted); err != nil {
+	if err := (pack.Build{Name: name, Source: described.Source, Digest: described.Digest}).Unedited(
+		fault.ToolNotGranted,
+	); err != nil {
 		return Pack{}, err
 	}
 	for _, capability := range denied {
@@ -122,9 +125,16 @@ func (a *App) ProposeGrant(name string, denied []string) (Pack, error) {
 // GrantPack records the person's grant of exactly what they were shown.
 func (a *App) GrantPack(ctx context.Context, shown Pack) error {
 	if a.env.Get("LANDRAIL_ROLE") != "" {
-		return fault.New(fault.NotPermitted, "an agent inside a run cannot grant a pack").Then("landrail pack grant %s, in your own terminal", shown.Name)
+		return fault.New(fault.NotPermitted, "an agent inside a run cannot grant a pack").
+			Then("landrail pack grant %s, in your own terminal", shown.Name)
 	}
-	if err := note(ctx, a, "packs", "pack.granted", run.Pack{Name: shown.Name, Digest: shown.Digest, Granted: shown.Granted}); err != nil {
+	if err := note(
+		ctx,
+		a,
+		"packs",
+		"pack.granted",
+		run.Pack{Name: shown.Name, Digest: shown.Digest, Granted: shown.Granted},
+	); err != nil {
 		return err
 	}
 	return a.packs().Grant(pack.Grant{Name: shown.Name, Digest: shown.Digest, Capabilities: shown.Granted})
@@ -155,10 +165,20 @@ func (a *App) takePack(terms *run.Terms, agentSet *agentSet, name string) error 
 		return described.Problem
 	}
 	cast := terms.Roles
-	agents := map[agent.Role][]string{agent.Planner: cast.Planners, agent.Advisor: cast.Advisors, agent.Implementer: cast.Implementers, agent.Reviewer: cast.Reviewers}
+	agents := map[agent.Role][]string{
+		agent.Planner:     cast.Planners,
+		agent.Advisor:     cast.Advisors,
+		agent.Implementer: cast.Implementers,
+		agent.Reviewer:    cast.Reviewers,
+	}
 	for _, role := range frozen.Roles {
 		if len(agents[role]) > 0 { // a fallback is refused when its turn comes
-			if err := step.RequireTools(frozen, agentSet.sandbox, role, cast.Agent(agents[role][0]).Profile); err != nil {
+			if err := step.RequireTools(
+				frozen,
+				agentSet.sandbox,
+				role,
+				cast.Agent(agents[role][0]).Profile,
+			); err != nil {
 				return err
 			}
 		}

@@ -28,7 +28,8 @@ func (a *App) PlanPlugin(request plugin.Request, variables []string) (*plugin.Pl
 	variableName := regexp.MustCompile(`^[A-Za-z_]\w*$`)
 	for _, name := range variables {
 		if !variableName.MatchString(name) { // it may hold a secret, so it is not quoted
-			return nil, fault.New(fault.Usage, "--env takes the name of a variable, and no value").Then("landrail plugin install %s --env NAME", request.Host)
+			return nil, fault.New(fault.Usage, "--env takes the name of a variable, and no value").
+				Then("landrail plugin install %s --env NAME", request.Host)
 		}
 	}
 	binary, err := a.lastingBinary()
@@ -39,7 +40,12 @@ func (a *App) PlanPlugin(request plugin.Request, variables []string) (*plugin.Pl
 	if err != nil {
 		return nil, err
 	}
-	server := plugin.Server{Binary: binary, Folders: map[string]string{}, Keys: variables, Variables: slices.Concat(runVariables, toolchain.HostVariables())}
+	server := plugin.Server{
+		Binary:    binary,
+		Folders:   map[string]string{},
+		Keys:      variables,
+		Variables: slices.Concat(runVariables, toolchain.HostVariables()),
+	}
 	for _, name := range folderVariables {
 		if dir := a.env.Get(name); filepath.IsAbs(dir) {
 			server.Folders[name] = dir
@@ -64,7 +70,8 @@ func (a *App) lastingBinary() (string, error) {
 		return "", err
 	}
 	if temporary, _ := regexp.MatchString(`/(go-build\d+/b\d+/exe|[0-9a-f]{64}-d)/[^/]+$`, self); temporary {
-		return "", fault.New(fault.Usage, "this binary was made by `go run`, and Go will delete it: %s", self).Then("go install ./cmd/landrail")
+		return "", fault.New(fault.Usage, "this binary was made by `go run`, and Go will delete it: %s", self).
+			Then("go install ./cmd/landrail")
 	}
 	if link, err := a.host("").LookPath("landrail"); err == nil && proc.Resolved(link) == proc.Resolved(self) {
 		return link, nil

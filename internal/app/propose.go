@@ -77,18 +77,23 @@ func (a *App) Propose(ctx context.Context, request RunRequest) (Draft, error) {
 		return Draft{}, err
 	}
 	if a.env.Get("LANDRAIL_ROLE") != "" {
-		return Draft{}, fault.New(fault.NotPermitted, "an agent inside a run cannot start another run").Then("landrail inbox")
+		return Draft{}, fault.New(fault.NotPermitted, "an agent inside a run cannot start another run").
+			Then("landrail inbox")
 	}
 	terms, user, err := a.repositoryTerms(ctx, request)
 	if err != nil {
 		return Draft{}, err
 	}
 	terms.Caller = request.Caller
-	terms.Goal, terms.Failover, terms.ApprovePlan = goal, user.Failover, request.ApprovePlan
-	if terms.Effort = (run.Effort{Level: request.Effort}); request.Effort == "" {
+	terms.Goal = goal
+	terms.Failover = user.Failover
+	terms.ApprovePlan = request.ApprovePlan
+	terms.Effort = (run.Effort{Level: request.Effort})
+	if request.Effort == "" {
 		terms.Effort = run.Estimate(goal)
 	}
-	if terms.Named, err = request.takeNamed(user); err != nil {
+	terms.Named, err = request.takeNamed(user)
+	if err != nil {
 		return Draft{}, err
 	}
 	notices, err := takePosture(&terms, user.Posture)
@@ -104,27 +109,31 @@ func (a *App) Propose(ctx context.Context, request RunRequest) (Draft, error) {
 		return Draft{}, err
 	}
 	notices = slices.Concat(notices, following, travelling)
-	if terms.Budget, err = request.Limits.over(user.Budget); err != nil {
+	terms.Budget, err = request.Limits.over(user.Budget)
+	if err != nil {
 		return Draft{}, err
 	}
 	if err := request.keepBudget(terms.Budget, user.Budget); err != nil {
 		return Draft{}, err
 	}
-	if terms.Prompts, err = prompt.Overrides(filepath.Join(a.paths.Config, "prompts")); err != nil {
+	terms.Prompts, err = prompt.Overrides(filepath.Join(a.paths.Config, "prompts"))
+	if err != nil {
 		return Draft{}, err
 	}
 	agentSet, err := a.agentSet(user, terms)
 	if err != nil {
 		return Draft{}, err
 	}
-	if terms.Sealed = request.Seal || user.SealRuns; terms.Sealed {
+	terms.Sealed = request.Seal || user.SealRuns
+	if terms.Sealed {
 		if _, err := agentSet.vault(); err != nil {
 			return Draft{}, err
 		}
 	}
 	proposal := Draft{Terms: terms, untried: agentSet.sandbox}
 	proposal.Terms.Sandbox = agentSet.sandbox.Name()
-	if proposal.Notices, err = agentSet.cast(&proposal.Terms, user.Roles, request); err != nil {
+	proposal.Notices, err = agentSet.cast(&proposal.Terms, user.Roles, request)
+	if err != nil {
 		return Draft{}, err
 	}
 	proposal.Notices = append(proposal.Notices, notices...)
@@ -145,7 +154,8 @@ func (a *App) Propose(ctx context.Context, request RunRequest) (Draft, error) {
 }
 
 func takePosture(terms *run.Terms, posture config.Posture) (notices []string, err error) {
-	switch terms.Posture = posture; {
+	terms.Posture = posture
+	switch {
 	case posture.Permissions == config.ReadOnly && terms.Kind == run.KindChange:
 		return nil, fault.New(fault.NotPermitted, "your config.yaml says `permissions: read_only`, so no agent may change a file").
 			Then(`landrail ask "a question"`)
@@ -173,9 +183,20 @@ func (a *App) repositoryTerms(ctx context.Context, request RunRequest) (terms ru
 		return terms, user, err
 	}
 	terms = run.Terms{
-		Kind: cmp.Or(request.Kind, run.KindChange), Root: root, Setup: file.Setup, Checks: file.Checks, Scope: file.Scope, Tests: file.Tests, Sandbox: user.Sandbox,
-		Base: workspace.Base{Plain: plainFolder}, View: viewOf(root, file), InPlace: request.InPlace,
-		Access: run.Access{Network: file.Network, Services: file.Services, Env: file.Env, Read: file.Read},
+		Kind: cmp.Or(
+			request.Kind,
+			run.KindChange,
+		),
+		Root:    root,
+		Setup:   file.Setup,
+		Checks:  file.Checks,
+		Scope:   file.Scope,
+		Tests:   file.Tests,
+		Sandbox: user.Sandbox,
+		Base:    workspace.Base{Plain: plainFolder},
+		View:    viewOf(root, file),
+		InPlace: request.InPlace,
+		Access:  run.Access{Network: file.Network, Services: file.Services, Env: file.Env, Read: file.Read},
 	}
 	if terms.InPlace || user.Sandbox == "none" {
 		terms.Contract = config.ContractDigest(root)
@@ -184,7 +205,10 @@ func (a *App) repositoryTerms(ctx context.Context, request RunRequest) (terms ru
 		return terms, user, err
 	}
 	if terms.Kind == run.KindQuestion {
-		terms.Setup, terms.Checks, terms.Detected, terms.Scope = nil, nil, false, nil
+		terms.Setup = nil
+		terms.Checks = nil
+		terms.Detected = false
+		terms.Scope = nil
 	}
 	if err := a.takeBase(ctx, &terms, request); err != nil {
 		return terms, user, err
@@ -227,7 +251,8 @@ func validateText(what, text, example string) (string, error) {
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	switch err := safetext.Check(text); {
 	case len(text) > GoalLimit:
-		return "", fault.New(fault.InvalidInput, "the %s is longer than 1 MiB; commit the long part and refer to its path", what).Then("%s", example)
+		return "", fault.New(fault.InvalidInput, "the %s is longer than 1 MiB; commit the long part and refer to its path", what).
+			Then("%s", example)
 	case err != nil:
 		return "", fault.New(fault.InvalidInput, "the %s: %w", what, err).Then("%s", example)
 	case strings.TrimSpace(text) == "":

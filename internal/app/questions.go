@@ -38,8 +38,15 @@ func (a *App) waitingQuestions(ctx context.Context) ([]inbox.Item, error) {
 		}
 		for _, q := range questions {
 			items = append(items, inbox.Item{
-				ID: q.ID, Kind: inbox.Kind(q.Kind), Run: run.ID, Repository: run.Root, Title: report.DescribeQuestion(q),
-				Message: q.Detail, Choices: q.Choices, Next: q.Command(), Since: q.Asked,
+				ID:         q.ID,
+				Kind:       inbox.Kind(q.Kind),
+				Run:        run.ID,
+				Repository: run.Root,
+				Title:      report.DescribeQuestion(q),
+				Message:    q.Detail,
+				Choices:    q.Choices,
+				Next:       q.Command(),
+				Since:      q.Asked,
 			})
 		}
 	}
@@ -51,7 +58,8 @@ func (a *App) withQuestions(ctx context.Context, report *report.Report) (_ *repo
 	if report.State != run.StatusRunning {
 		return report, nil
 	}
-	if report.Questions, err = a.engine.Waiting(ctx, report.ID); err != nil {
+	report.Questions, err = a.engine.Waiting(ctx, report.ID)
+	if err != nil {
 		return nil, err
 	}
 	if len(report.Questions) > 0 {

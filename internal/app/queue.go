@@ -107,7 +107,8 @@ func (a *App) predecessor(ctx context.Context, s run.State) (run.State, error) {
 		return earlier, err
 	}
 	if earlier.Terms.Root != s.Terms.Root {
-		return earlier, fault.New(fault.Usage, "run %s is of another repository, %s", earlier.Run, earlier.Terms.Root).Then("landrail list")
+		return earlier, fault.New(fault.Usage, "run %s is of another repository, %s", earlier.Run, earlier.Terms.Root).
+			Then("landrail list")
 	}
 	if why := earlier.MayBeFollowed(); why != nil {
 		return earlier, why
@@ -119,7 +120,11 @@ func (a *App) predecessor(ctx context.Context, s run.State) (run.State, error) {
 func (a *App) waitOf(ctx context.Context, s run.State) (*report.Wait, error) {
 	user, err := config.LoadUser(a.paths)
 	if err != nil { // a slip in an edit must not fail every queued run
-		return &report.Wait{For: report.WaitConfiguration, Message: "for your configuration to be mended: " + fault.From(err).Message, Next: "landrail doctor"}, nil
+		return &report.Wait{
+			For:     report.WaitConfiguration,
+			Message: "for your configuration to be mended: " + fault.From(err).Message,
+			Next:    "landrail doctor",
+		}, nil
 	}
 	now, err := a.line(ctx, user.Queue)
 	if err != nil {
@@ -149,8 +154,11 @@ func (a *App) waitOf(ctx context.Context, s run.State) (*report.Wait, error) {
 	if free > 0 {
 		return nil, nil
 	}
-	return &report.Wait{For: report.WaitPlace, Message: fmt.Sprintf("for a place: %d at work (queue.max_running is %d), %d queued before it",
-		now.running, now.MaxRunning, len(ahead))}, nil
+	return &report.Wait{
+		For: report.WaitPlace,
+		Message: fmt.Sprintf("for a place: %d at work (queue.max_running is %d), %d queued before it",
+			now.running, now.MaxRunning, len(ahead)),
+	}, nil
 }
 
 // heldBack says what a run would wait for even if there were a place.
@@ -161,12 +169,21 @@ func (a *App) heldBack(ctx context.Context, s run.State, now line) (*report.Wait
 			return nil, err
 		}
 		if earlier.Status != run.StatusLanded {
-			return &report.Wait{For: report.WaitPredecessor, Message: fmt.Sprintf("for run %s to land; it is %s", earlier.Run, earlier.Status), Next: report.NextCommand(earlier)}, nil
+			return &report.Wait{
+				For:     report.WaitPredecessor,
+				Message: fmt.Sprintf("for run %s to land; it is %s", earlier.Run, earlier.Status),
+				Next:    report.NextCommand(earlier),
+			}, nil
 		}
 	}
-	if s.Steps == 0 && s.Terms.Kind == run.KindChange && now.candidates >= now.MaxCandidates && !a.raceHasBegun(ctx, s) {
-		return &report.Wait{For: report.WaitDecisions, Message: fmt.Sprintf("for you to decide on %s (queue.max_candidates is %d)",
-			run.Count(now.candidates, "candidate", "candidates"), now.MaxCandidates), Next: "landrail inbox"}, nil
+	if s.Steps == 0 && s.Terms.Kind == run.KindChange && now.candidates >= now.MaxCandidates &&
+		!a.raceHasBegun(ctx, s) {
+		return &report.Wait{
+			For: report.WaitDecisions,
+			Message: fmt.Sprintf("for you to decide on %s (queue.max_candidates is %d)",
+				run.Count(now.candidates, "candidate", "candidates"), now.MaxCandidates),
+			Next: "landrail inbox",
+		}, nil
 	}
 	return nil, nil
 }
@@ -181,7 +198,12 @@ type line struct {
 
 func (a *App) line(ctx context.Context, limits config.Queue) (line, error) {
 	now := line{Queue: limits}
-	runs, err := a.engine.Journal.Runs(ctx, journal.Filter{Statuses: []string{string(run.StatusQueued), string(run.StatusRunning), string(run.StatusReady)}})
+	runs, err := a.engine.Journal.Runs(
+		ctx,
+		journal.Filter{
+			Statuses: []string{string(run.StatusQueued), string(run.StatusRunning), string(run.StatusReady)},
+		},
+	)
 	slices.SortStableFunc(runs, func(a, b journal.Summary) int { return a.Updated.Compare(b.Updated) })
 	for _, summary := range runs {
 		switch status := run.Status(summary.Status); {
@@ -215,12 +237,15 @@ func (r RunRequest) takeAfter(terms *run.Terms) (notices []string, err error) {
 	if r.After == "" {
 		return nil, nil
 	}
-	if terms.After = strings.TrimPrefix(r.After, "#"); !journal.RunIndex.Has(terms.After) {
+	terms.After = strings.TrimPrefix(r.After, "#")
+	if !journal.RunIndex.Has(terms.After) {
 		return nil, fault.New(fault.Usage, "--after takes a run's number, not %q", r.After).Then("landrail list")
 	}
 	if r.Base != "" || r.Dirty || r.InPlace || terms.Base.Plain {
 		return nil, fault.New(fault.Usage, "--after starts from the branch on which that run lands, so it needs a repository, and cannot go with --base, --dirty or --in-place").
 			Then("landrail run --help")
 	}
-	return []string{"it starts once run " + terms.After + " has landed, and its base is then the tip of that branch"}, nil
+	return []string{
+		"it starts once run " + terms.After + " has landed, and its base is then the tip of that branch",
+	}, nil
 }

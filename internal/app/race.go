@@ -35,7 +35,8 @@ func (a *App) ProposeRace(ctx context.Context, request RunRequest, names []strin
 	if user.OnTemporal() && !request.Local {
 		return race, requireLocal("--race")
 	}
-	if race.Budget, err = request.Limits.over(user.Budget); err != nil {
+	race.Budget, err = request.Limits.over(user.Budget)
+	if err != nil {
 		return race, err
 	}
 	if err := request.keepBudget(race.Budget, user.Budget); err != nil {
@@ -44,7 +45,8 @@ func (a *App) ProposeRace(ctx context.Context, request RunRequest, names []strin
 	shares := run.Shares(race.Budget, len(names))
 	smallest := shares[len(shares)-1]
 	if smallest.MaxCostUSD == 0 {
-		return race, fault.New(fault.Usage, "$%g is too little to share", race.Budget.MaxCostUSD).Then("landrail run --race %s --max-cost-usd 1 GOAL", strings.Join(names, ","))
+		return race, fault.New(fault.Usage, "$%g is too little to share", race.Budget.MaxCostUSD).
+			Then("landrail run --race %s --max-cost-usd 1 GOAL", strings.Join(names, ","))
 	}
 	request.Limits.MaxCalls = new(max(1, smallest.MaxCalls)) // so that either all can afford a plan, or none
 	needed := 0
@@ -165,9 +167,15 @@ func (a *App) ResumeRace(ctx context.Context, id string, watch Watchers) (*repor
 			stopped = append(stopped, rival.Run)
 		}
 	}
-	return a.together(ctx, state.Terms.Race, stopped, watch, func(own *App, i int, progress Progress) (*report.Report, error) {
-		return own.Resume(ctx, stopped[i], Limits{}, progress)
-	})
+	return a.together(
+		ctx,
+		state.Terms.Race,
+		stopped,
+		watch,
+		func(own *App, i int, progress Progress) (*report.Report, error) {
+			return own.Resume(ctx, stopped[i], Limits{}, progress)
+		},
+	)
 }
 
 // StopRace stops at once all the rivals of a run's race, and reports the best.
@@ -177,9 +185,15 @@ func (a *App) StopRace(ctx context.Context, id string) (*report.Report, error) {
 		return nil, err
 	}
 	ids := state.Terms.Race
-	report, err := a.together(ctx, ids, ids, func(string) Progress { return nil }, func(own *App, i int, _ Progress) (*report.Report, error) {
-		return own.Stop(ctx, ids[i])
-	})
+	report, err := a.together(
+		ctx,
+		ids,
+		ids,
+		func(string) Progress { return nil },
+		func(own *App, i int, _ Progress) (*report.Report, error) {
+			return own.Stop(ctx, ids[i])
+		},
+	)
 	return done(report), err
 }
 
@@ -190,7 +204,8 @@ func (a *App) race(ctx context.Context, id string) (run.State, run.Rivals, error
 		return state, nil, err
 	}
 	if len(state.Terms.Race) == 0 {
-		return state, nil, fault.New(fault.Usage, "run %s is in no race", state.Run).Then("landrail status %s", state.Run)
+		return state, nil, fault.New(fault.Usage, "run %s is in no race", state.Run).
+			Then("landrail status %s", state.Run)
 	}
 	field, err := a.field(ctx, state)
 	return state, field, err
@@ -198,7 +213,12 @@ func (a *App) race(ctx context.Context, id string) (run.State, run.Rivals, error
 
 // together does an operation on some of a race's runs at once, and reports the
 // best of the race, or else the first refusal. One that fails ends no other.
-func (a *App) together(ctx context.Context, race, ids []string, watch Watchers, do func(own *App, i int, progress Progress) (*report.Report, error)) (*report.Report, error) {
+func (a *App) together(
+	ctx context.Context,
+	race, ids []string,
+	watch Watchers,
+	do func(own *App, i int, progress Progress) (*report.Report, error),
+) (*report.Report, error) {
 	reports, errs := make([]*report.Report, len(ids)), make([]error, len(ids))
 	var all sync.WaitGroup
 	for i, id := range ids {
@@ -223,7 +243,9 @@ func (a *App) together(ctx context.Context, race, ids []string, watch Watchers, 
 	}
 	report, err := a.Status(ctx, best)
 	if err == nil && interrupted {
-		report.OK, report.Code, report.Message = false, fault.Interrupted, "the race was interrupted; any edits are kept"
+		report.OK = false
+		report.Code = fault.Interrupted
+		report.Message = "the race was interrupted; any edits are kept"
 		report.Next = "landrail resume " + best + " --race"
 	}
 	return report, err

@@ -51,7 +51,10 @@ func (a *App) field(ctx context.Context, s run.State) (field run.Rivals, err err
 func (a *App) withRace(ctx context.Context, s run.State, result *report.Report) *report.Report {
 	field, err := a.field(ctx, s)
 	if err != nil {
-		result.Warnings = slices.Concat(result.Warnings, []string{"its rivals cannot be read: " + fault.From(err).Message})
+		result.Warnings = slices.Concat(
+			result.Warnings,
+			[]string{"its rivals cannot be read: " + fault.From(err).Message},
+		)
 	}
 	if len(field) == 0 {
 		return result
@@ -70,7 +73,9 @@ func (a *App) withRace(ctx context.Context, s run.State, result *report.Report) 
 func (a *App) raceItem(ctx context.Context, s run.State, item inbox.Item) inbox.Item {
 	if len(s.Terms.Race) > 0 {
 		report := a.withRace(ctx, s, &report.Report{Message: item.Message, Next: item.Next})
-		item.Race, item.Message, item.Next = report.Race, report.Message, report.Next
+		item.Race = report.Race
+		item.Message = report.Message
+		item.Next = report.Next
 	}
 	return item
 }

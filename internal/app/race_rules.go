@@ -65,9 +65,16 @@ func (h *held) win(ctx context.Context, acceptance run.Accepted) (notices []stri
 	}
 	stop := func(id string) (*report.Report, error) { return h.app.Stop(ctx, id) }
 	reject := func(id string) (*report.Report, error) {
-		report, err := h.app.reject(ctx, id, run.Rejected{Note: "its rival, run " + state.Run + ", was chosen", LostTo: state.Run})
+		report, err := h.app.reject(
+			ctx,
+			id,
+			run.Rejected{Note: "its rival, run " + state.Run + ", was chosen", LostTo: state.Run},
+		)
 		if err == nil && !report.Refused {
-			notices = append(notices, "its rival #"+id+" is rejected; `landrail diff "+id+"` still shows what it changed")
+			notices = append(
+				notices,
+				"its rival #"+id+" is rejected; `landrail diff "+id+"` still shows what it changed",
+			)
 		}
 		return report, err
 	}
@@ -81,7 +88,8 @@ func (h *held) win(ctx context.Context, acceptance run.Accepted) (notices []stri
 				return notices, err
 			}
 			if report.Refused {
-				return notices, fault.New(report.Code, "its rival, run %s, must end first: %s", rival.Run, report.Message).Then("%s", report.Next)
+				return notices, fault.New(report.Code, "its rival, run %s, must end first: %s", rival.Run, report.Message).
+					Then("%s", report.Next)
 			}
 		}
 	}

@@ -120,7 +120,8 @@ func (a *App) storedEntry(name string) (string, error) {
 		_, err = os.Lstat(path)
 	}
 	if err != nil {
-		return "", fault.New(fault.InvalidInput, "the registry has no manifest %.200q", name).Then("landrail task registry list")
+		return "", fault.New(fault.InvalidInput, "the registry has no manifest %.200q", name).
+			Then("landrail task registry list")
 	}
 	return path, nil
 }

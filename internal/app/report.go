@@ -23,7 +23,10 @@ func (a *App) runFiles() report.Files {
 func (a *App) DryRun(proposal Draft) (*report.Report, error) {
 	state := proposal.State()
 	result := a.report(state)
-	result.DryRun, result.State, result.Next, result.Notices = true, "", "", proposal.Notices
+	result.DryRun = true
+	result.State = ""
+	result.Next = ""
+	result.Notices = proposal.Notices
 	least, most := proposal.Terms.Calls()
 	result.Forecast = &report.Forecast{LeastCalls: least, MostCalls: most}
 	for i, part := range state.Assignments() {
@@ -31,7 +34,9 @@ func (a *App) DryRun(proposal Draft) (*report.Report, error) {
 			break
 		}
 		var err error
-		if result.Agents[i].Command, err = proposal.Terms.AsCalled(part.Profile, part.Role).CommandLine(part.Role, part.Effort, proposal.Terms.Root); err != nil {
+		result.Agents[i].Command, err = proposal.Terms.AsCalled(part.Profile, part.Role).
+			CommandLine(part.Role, part.Effort, proposal.Terms.Root)
+		if err != nil {
 			return nil, err
 		}
 	}

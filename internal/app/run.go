@@ -160,14 +160,20 @@ func (h *held) reopen(ctx context.Context, limits Limits, request ...run.Event) 
 			return err
 		}
 	}
-	if h.queued = follows || h.progress == Detached && terms.Team == ""; h.queued {
+	h.queued = follows || h.progress == Detached && terms.Team == ""
+	if h.queued {
 		request = append(request, run.Halted{Status: run.StatusQueued})
 	}
 	return h.Record(ctx, request...)
 }
 
 // change claims a run and does a person's request on it.
-func (a *App) change(ctx context.Context, id, request string, progress Progress, do func(*held) error) (*report.Report, error) {
+func (a *App) change(
+	ctx context.Context,
+	id, request string,
+	progress Progress,
+	do func(*held) error,
+) (*report.Report, error) {
 	id, err := a.runID(ctx, id)
 	if err != nil {
 		return nil, err
@@ -181,11 +187,18 @@ func (a *App) change(ctx context.Context, id, request string, progress Progress,
 
 // work does a request on a held run and lets the run go. A refusal is recorded,
 // and comes back in the report.
-func (a *App) work(ctx context.Context, claimed *engine.Run, request string, progress Progress, do func(*held) error) (*report.Report, error) {
+func (a *App) work(
+	ctx context.Context,
+	claimed *engine.Run,
+	request string,
+	progress Progress,
+	do func(*held) error,
+) (*report.Report, error) {
 	defer claimed.Release() //nolint:errcheck // closing a lock file loses nothing
 	h := &held{Run: claimed, app: a, progress: progress}
 	var err error
-	if h.performer, h.agents, err = a.performer(ctx, claimed.State().Terms); err == nil {
+	h.performer, h.agents, err = a.performer(ctx, claimed.State().Terms)
+	if err == nil {
 		_ = h.performer.RecallSecrets(ctx, claimed.State()) // each step insists on it, and a rejection needs no trees
 		h.performer.Logs, h.performer.Questions = a.engine.Dir(claimed.State().Run), a.engine
 		h.performer.Mail.Journal, h.performer.Memory.Journal = a.engine.Journal, a.engine.Journal
@@ -196,7 +209,11 @@ func (a *App) work(ctx context.Context, claimed *engine.Run, request string, pro
 				a.announce(ctx, question.Run)
 			}
 		}
-		if err = h.awaitHome(ctx, request); err == nil && slices.Contains([]string{"reject", "revise", "open", "restore"}, request) {
+		if err = h.awaitHome(
+			ctx,
+			request,
+		); err == nil &&
+			slices.Contains([]string{"reject", "revise", "open", "restore"}, request) {
 			err = h.giveUpLanding(ctx)
 		}
 		if err == nil {

@@ -54,12 +54,14 @@ func (a *App) Apply(ctx context.Context, m *manifest.Manifest, source, target st
 		return nil, err
 	}
 	if target == TeamTarget && !user.OnTemporal() {
-		return nil, fault.New(fault.InvalidConfig, "the target %s needs `engine: temporal` in your config.yaml", target).Then("add it, or drop --target")
+		return nil, fault.New(fault.InvalidConfig, "the target %s needs `engine: temporal` in your config.yaml", target).
+			Then("add it, or drop --target")
 	}
 	if err := a.refuseStoredSecrets(m); err != nil {
 		return nil, err
 	}
-	if source = a.manifestRef(source); filepath.IsAbs(source) {
+	source = a.manifestRef(source)
+	if filepath.IsAbs(source) {
 		source = filepath.Join(proc.Resolved(filepath.Dir(source)), filepath.Base(source))
 	}
 	wanted, err := a.schedulesOf(m, source)
@@ -79,7 +81,8 @@ func (a *App) Apply(ctx context.Context, m *manifest.Manifest, source, target st
 	// A manifest from stdin is known only by its folder and its workflows.
 	owns := func(s schedule.Schedule) bool {
 		named := func(w manifest.Workflow) bool { return w.ID == s.Tasks.Workflow }
-		return s.Tasks != nil && s.Tasks.Source == source && (source != "" || s.Dir == proc.Resolved(a.dir) && slices.ContainsFunc(m.Workflows, named))
+		return s.Tasks != nil && s.Tasks.Source == source &&
+			(source != "" || s.Dir == proc.Resolved(a.dir) && slices.ContainsFunc(m.Workflows, named))
 	}
 	applied, err := a.install(ctx, wanted, owns, m, dryRun)
 	if err == nil {
@@ -133,14 +136,19 @@ func (a *App) schedulesOf(m *manifest.Manifest, source string) (all []schedule.S
 				continue
 			}
 			s := schedule.Schedule{
-				ID: w.ID + "/" + t.ID, Cron: t.Schedule.Cron, TZ: cmp.Or(t.Schedule.TZ, "UTC"), Dir: proc.Resolved(a.dir),
-				Overlap: cmp.Or(schedule.Overlap(t.Reliability.OverlapPolicy), schedule.Skip),
-				Backlog: cmp.Or(t.Budgets.MaxQueuedDispatches, schedule.DefaultBacklog),
-				Once:    t.DeleteAfterRun, Disabled: !t.Enabled || t.Approval.Policy == "auto-reject",
-				Tasks: &schedule.Tasks{Source: source, Digest: m.Digest, Workflow: w.ID, Root: t.ID},
+				ID:       w.ID + "/" + t.ID,
+				Cron:     t.Schedule.Cron,
+				TZ:       cmp.Or(t.Schedule.TZ, "UTC"),
+				Dir:      proc.Resolved(a.dir),
+				Overlap:  cmp.Or(schedule.Overlap(t.Reliability.OverlapPolicy), schedule.Skip),
+				Backlog:  cmp.Or(t.Budgets.MaxQueuedDispatches, schedule.DefaultBacklog),
+				Once:     t.DeleteAfterRun,
+				Disabled: !t.Enabled || t.Approval.Policy == "auto-reject",
+				Tasks:    &schedule.Tasks{Source: source, Digest: m.Digest, Workflow: w.ID, Root: t.ID},
 			}
 			if _, err := schedule.ParseTimes(s.Cron, s.TZ); err != nil {
-				return nil, fault.New(fault.InvalidInput, "task %s: %w", s.ID, err).Then("correct its schedule, and apply again")
+				return nil, fault.New(fault.InvalidInput, "task %s: %w", s.ID, err).
+					Then("correct its schedule, and apply again")
 			}
 			all = append(all, s)
 		}
@@ -160,7 +168,11 @@ func scheduledTerms(m *manifest.Manifest, s schedule.Schedule) (task.Terms, erro
 
 // rehearse refuses a root task that could not run now. For a later one it only
 // warns, since its parent may make what it lacks.
-func (a *App) rehearse(ctx context.Context, m *manifest.Manifest, wanted []schedule.Schedule) (warnings []string, err error) {
+func (a *App) rehearse(
+	ctx context.Context,
+	m *manifest.Manifest,
+	wanted []schedule.Schedule,
+) (warnings []string, err error) {
 	for _, s := range wanted {
 		terms, err := scheduledTerms(m, s)
 		if err != nil {
@@ -192,7 +204,13 @@ func (a *App) rehearse(ctx context.Context, m *manifest.Manifest, wanted []sched
 }
 
 // install makes wanted the schedules among those that owns picks. m is their manifest, or nil.
-func (a *App) install(ctx context.Context, wanted []schedule.Schedule, owns func(schedule.Schedule) bool, m *manifest.Manifest, dryRun bool) (*Applied, error) {
+func (a *App) install(
+	ctx context.Context,
+	wanted []schedule.Schedule,
+	owns func(schedule.Schedule) bool,
+	m *manifest.Manifest,
+	dryRun bool,
+) (*Applied, error) {
 	applied := &Applied{Target: LocalTarget, DryRun: dryRun, Warnings: []string{}}
 	if dryRun {
 		installed, err := a.peekSchedules(ctx)
@@ -217,7 +235,8 @@ func (a *App) install(ctx context.Context, wanted []schedule.Schedule, owns func
 		return nil, err
 	}
 	applied.Worker = store.Attended()
-	if applied.Actions, err = changesTo(installed, wanted, owns); err != nil {
+	applied.Actions, err = changesTo(installed, wanted, owns)
+	if err != nil {
 		return nil, err
 	}
 	ctx = context.WithoutCancel(ctx)
@@ -240,7 +259,8 @@ func (a *App) install(ctx context.Context, wanted []schedule.Schedule, owns func
 
 // changeSchedule never leaves in Temporal a schedule that the journal does not list, wherever it fails.
 func (a *App) changeSchedule(ctx context.Context, store schedule.Store, c ScheduleChange, m *manifest.Manifest) error {
-	if c.was != nil && c.was.OnTeam() && (c.Action == schedule.Removed || !c.OnTeam() || c.Tasks.Team != c.was.Tasks.Team) {
+	if c.was != nil && c.was.OnTeam() &&
+		(c.Action == schedule.Removed || !c.OnTeam() || c.Tasks.Team != c.was.Tasks.Team) {
 		if err := a.withdraw(ctx, *c.was); err != nil {
 			return err
 		}
@@ -267,12 +287,16 @@ func (a *App) peekSchedules(ctx context.Context) ([]schedule.Schedule, error) {
 	return schedule.Store{Journal: j}.List(ctx)
 }
 
-func changesTo(installed, wanted []schedule.Schedule, owns func(schedule.Schedule) bool) (changes []ScheduleChange, err error) {
+func changesTo(
+	installed, wanted []schedule.Schedule,
+	owns func(schedule.Schedule) bool,
+) (changes []ScheduleChange, err error) {
 	now := time.Now()
 	for _, s := range wanted {
 		var old *schedule.Schedule
 		if i := slices.IndexFunc(installed, func(other schedule.Schedule) bool { return other.ID == s.ID }); i >= 0 {
-			if old = new(installed[i]); !owns(*old) {
+			old = new(installed[i])
+			if !owns(*old) {
 				return nil, fault.New(fault.WrongState, "there is already a schedule %s, from %s", s.ID, originOf(*old)).
 					Then("give this one another id, or: landrail schedule remove %s", s.ID)
 			}
@@ -300,7 +324,10 @@ func originOf(s schedule.Schedule) string {
 
 // sweepManifests keeps the copies that an unfinished workflow would go on with.
 func (a *App) sweepManifests(ctx context.Context, store schedule.Store) error {
-	unfinished, err := a.engine.ListWorkflows(ctx, journal.Filter{Statuses: []string{string(task.Running), string(task.Waiting), string(task.Stopped)}})
+	unfinished, err := a.engine.ListWorkflows(
+		ctx,
+		journal.Filter{Statuses: []string{string(task.Running), string(task.Waiting), string(task.Stopped)}},
+	)
 	if err != nil {
 		return err
 	}

@@ -61,7 +61,8 @@ func (a *App) Schedules(ctx context.Context) (ScheduleList, error) {
 		return list, err
 	}
 	served, err := a.withTeamSchedules(ctx, list.Schedules)
-	list.Worker = served && (list.Worker || !slices.ContainsFunc(all, func(s schedule.Schedule) bool { return !s.OnTeam() }))
+	list.Worker = served &&
+		(list.Worker || !slices.ContainsFunc(all, func(s schedule.Schedule) bool { return !s.OnTeam() }))
 	return list, err
 }
 
@@ -83,11 +84,19 @@ func (a *App) PauseSchedule(ctx context.Context, id string, paused bool) error {
 	if err != nil {
 		return err
 	}
-	if !paused && slices.ContainsFunc(all, func(s schedule.Schedule) bool { return s.ID == id && s.Disabled && !s.Paused }) {
-		return fault.New(fault.WrongState, "%s is not paused: its manifest disables it", id).Then("enable the task, then: landrail task apply MANIFEST")
+	if !paused &&
+		slices.ContainsFunc(all, func(s schedule.Schedule) bool { return s.ID == id && s.Disabled && !s.Paused }) {
+		return fault.New(fault.WrongState, "%s is not paused: its manifest disables it", id).
+			Then("enable the task, then: landrail task apply MANIFEST")
 	}
-	if i := slices.IndexFunc(all, func(s schedule.Schedule) bool { return s.ID == id && s.OnTeam() && !s.Disabled }); i >= 0 {
-		if err := a.withTemporal(ctx, func(client *temporal.Client) error { return client.PauseSchedule(ctx, all[i].Tasks.Team, paused) }); err != nil {
+	if i := slices.IndexFunc(
+		all,
+		func(s schedule.Schedule) bool { return s.ID == id && s.OnTeam() && !s.Disabled },
+	); i >= 0 {
+		if err := a.withTemporal(
+			ctx,
+			func(client *temporal.Client) error { return client.PauseSchedule(ctx, all[i].Tasks.Team, paused) },
+		); err != nil {
 			return err
 		}
 	}
@@ -126,8 +135,10 @@ type RecurringRun struct {
 // AddRecurringRun installs or updates a schedule of runs in this repository. It refuses what a run would refuse now.
 func (a *App) AddRecurringRun(ctx context.Context, r RecurringRun) (*Applied, error) {
 	const help = "landrail schedule add --help"
-	if r.Name == "" || len(r.Name) > 64 || r.Name[0] == '-' || strings.Trim(r.Name, "abcdefghijklmnopqrstuvwxyz0123456789._-") != "" {
-		return nil, fault.New(fault.Usage, "a schedule's name is up to 64 lower-case letters, digits, dots, dashes and underscores, not %.80q", r.Name).Then(help)
+	if r.Name == "" || len(r.Name) > 64 || r.Name[0] == '-' ||
+		strings.Trim(r.Name, "abcdefghijklmnopqrstuvwxyz0123456789._-") != "" {
+		return nil, fault.New(fault.Usage, "a schedule's name is up to 64 lower-case letters, digits, dots, dashes and underscores, not %.80q", r.Name).
+			Then(help)
 	}
 	if !slices.Contains([]schedule.Overlap{schedule.Skip, schedule.Queue, schedule.Allow}, r.Overlap) {
 		return nil, fault.New(fault.Usage, "--overlap is skip, queue or allow, not %q", r.Overlap).Then(help)
@@ -148,7 +159,15 @@ func (a *App) AddRecurringRun(ctx context.Context, r RecurringRun) (*Applied, er
 			return nil, err
 		}
 	}
-	s := schedule.Schedule{ID: r.Name, Cron: r.Cron, TZ: r.TZ, Overlap: r.Overlap, Backlog: schedule.DefaultBacklog, Dir: proc.Resolved(a.dir), Run: &r.Run}
+	s := schedule.Schedule{
+		ID:      r.Name,
+		Cron:    r.Cron,
+		TZ:      r.TZ,
+		Overlap: r.Overlap,
+		Backlog: schedule.DefaultBacklog,
+		Dir:     proc.Resolved(a.dir),
+		Run:     &r.Run,
+	}
 	owns := func(other schedule.Schedule) bool { return other.ID == s.ID && other.Dir == s.Dir }
 	applied, err := a.install(ctx, []schedule.Schedule{s}, owns, nil, r.DryRun)
 	if err == nil {

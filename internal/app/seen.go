@@ -76,7 +76,9 @@ func (a *App) MarkSeen(ctx context.Context, report *report.Report) error {
 	if err != nil || s.Last.Tree == report.Tree() {
 		return err
 	}
-	data, err := json.Marshal(seen{seenFormat, Look{report.Tree(), report.Base.Tree}, s.Last})
+	data, err := json.Marshal(
+		seen{Format: seenFormat, Last: Look{Tree: report.Tree(), Base: report.Base.Tree}, Before: s.Last},
+	)
 	if err != nil {
 		return err
 	}

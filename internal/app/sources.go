@@ -26,12 +26,14 @@ type OwnPaths struct {
 
 // Paths names them, whether or not they exist.
 func (a *App) Paths() OwnPaths {
-	return OwnPaths{a.paths.Config, a.paths.State, a.paths.Cache, a.registryDir()}
+	return OwnPaths{Config: a.paths.Config, State: a.paths.State, Cache: a.paths.Cache, Registry: a.registryDir()}
 }
 
 // ours lists the folders that nothing of a manifest's may see.
 func (a *App) ours() []string {
-	return slices.Compact([]string{proc.Resolved(a.paths.Config), proc.Resolved(a.paths.State), proc.Resolved(a.paths.Cache)})
+	return slices.Compact(
+		[]string{proc.Resolved(a.paths.Config), proc.Resolved(a.paths.State), proc.Resolved(a.paths.Cache)},
+	)
 }
 
 // sources are where a manifest's values come from: all that is the user's, and nothing of ours.
@@ -43,7 +45,9 @@ func (a *App) sources() identity.Sources {
 func (a *App) sourcesWithin(place shell.Place) identity.Sources {
 	sources := a.sources()
 	if c := place.Task.Contract; shell.LimitsFiles(c) || shell.LimitsNetwork(c) {
-		sources.Readable, sources.Run, sources.Confined = place.Readable(), place.RunForValue, true
+		sources.Readable = place.Readable()
+		sources.Run = place.RunForValue
+		sources.Confined = true
 	}
 	return sources
 }
@@ -78,7 +82,8 @@ func (a *App) sourcesToTry(t manifest.Task, request WhoamiRequest) (identity.Sou
 		Task: t, Binding: approval.Binding{Dir: reach[0], AllowedPaths: reach[1:], Program: "/bin/sh"},
 		Host: a.host(""), Scratch: step.Scratch(a.paths), Ours: a.ours(),
 	}
-	if place.Backend, err = shell.Backend(t.Contract, user.Sandbox, place.Host); err == nil {
+	place.Backend, err = shell.Backend(t.Contract, user.Sandbox, place.Host)
+	if err == nil {
 		_, err = place.Check()
 	}
 	return guarded(a.sourcesWithin(place), request.AllowCommands, allowCommandsFlag), err

@@ -49,5 +49,7 @@ func (a *App) RunStats(ctx context.Context, id string) ([]stats.Agent, error) {
 }
 
 func (a *App) enter(ctx context.Context, ledger stats.Ledger, runID string) error {
-	return ledger.Enter(func(visit func(time.Time, run.Event, run.State)) error { return a.engine.Replay(ctx, runID, visit) })
+	return ledger.Enter(
+		func(visit func(time.Time, run.Event, run.State)) error { return a.engine.Replay(ctx, runID, visit) },
+	)
 }

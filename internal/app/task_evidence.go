@@ -14,10 +14,27 @@ import (
 // The task has had its effect, so trouble here fails it only where evidence is required.
 func (x *Execution) attest(signer *sign.Signer, failure error) error {
 	record := evidence.Task{
-		Execution: x.ExecutionID, Run: x.Run, Workflow: x.Source.Workflow, Task: x.Source.Task,
-		ManifestDigest: x.Digest, BindingDigest: x.Hash, Started: x.Timestamp, Finished: time.Now().UTC(), Sandbox: x.Sandbox.Backend,
-		Result: digested(x.Result), Command: summarised(x.Command), Contract: summarised(&x.Contract), Identity: summarised(x.Identity),
-		Trust: summarised(x.Trust), Proof: summarised(x.Proof), Authorization: summarised(x.Authorization), Approval: summarised(x.Passed.Approval),
+		Execution:      x.ExecutionID,
+		Run:            x.Run,
+		Workflow:       x.Source.Workflow,
+		Task:           x.Source.Task,
+		ManifestDigest: x.Digest,
+		BindingDigest:  x.Hash,
+		Started:        x.Timestamp,
+		Finished:       time.Now().UTC(),
+		Sandbox:        x.Sandbox.Backend,
+		Result: digested(
+			x.Result,
+		),
+		Command:  summarised(x.Command),
+		Contract: summarised(&x.Contract),
+		Identity: summarised(x.Identity),
+		Trust: summarised(
+			x.Trust,
+		),
+		Proof:         summarised(x.Proof),
+		Authorization: summarised(x.Authorization),
+		Approval:      summarised(x.Passed.Approval),
 	}
 	if failure != nil {
 		record.Result.Succeeded, record.Result.Code = false, string(fault.From(failure).Code)
@@ -30,8 +47,10 @@ func (x *Execution) attest(signer *sign.Signer, failure error) error {
 		x.Evidence, x.Signer = digest, signer.Fingerprint()
 		return nil
 	}
-	why := fault.New(fault.EvidenceFailed, "task %s ran, but its evidence could not be signed and stored: %w", x.task.ID, err).Then("landrail doctor")
-	if x.warn(why.Message); x.runner.terms.Options.RequireEvidence || x.task.Evidence != nil && x.task.Evidence.Verify.Required {
+	why := fault.New(fault.EvidenceFailed, "task %s ran, but its evidence could not be signed and stored: %w", x.task.ID, err).
+		Then("landrail doctor")
+	x.warn(why.Message)
+	if x.runner.terms.Options.RequireEvidence || x.task.Evidence != nil && x.task.Evidence.Verify.Required {
 		return why
 	}
 	return nil

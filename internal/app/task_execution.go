@@ -24,8 +24,16 @@ import (
 // prepare binds a task and makes every refusal that needs no work. It is static.
 func (r *taskRunner) prepare(ctx context.Context, id string) (x *Execution, err error) {
 	x = &Execution{
-		Schema: "landrail.execution/v1", ExecutionID: newExecutionID(), Timestamp: time.Now().UTC(),
-		Source: TaskSource{r.workflow.ID, id}, Digest: r.manifest.Digest, Warnings: []string{}, runner: r,
+		Schema:      "landrail.execution/v1",
+		ExecutionID: newExecutionID(),
+		Timestamp:   time.Now().UTC(),
+		Source: TaskSource{
+			Workflow: r.workflow.ID,
+			Task:     id,
+		},
+		Digest:   r.manifest.Digest,
+		Warnings: []string{},
+		runner:   r,
 	}
 	if len(r.executions) == 0 {
 		for _, warning := range r.manifest.Warnings {
@@ -33,11 +41,13 @@ func (r *taskRunner) prepare(ctx context.Context, id string) (x *Execution, err 
 		}
 	}
 	r.executions[id] = x
-	if x.task, err = r.manifest.Task(r.workflow.ID, id); err != nil {
+	x.task, err = r.manifest.Task(r.workflow.ID, id)
+	if err != nil {
 		return x, err
 	}
 	a, t, options := r.app, x.task, r.terms.Options
-	x.Contract, x.Approval = t.Contract, Gating{t.Approval, t.Approval.Policy == "manual", t.Approval.Policy == "auto-reject"}
+	x.Contract = t.Contract
+	x.Approval = Gating{t.Approval, t.Approval.Policy == "manual", t.Approval.Policy == "auto-reject"}
 	x.Declared = declaredIdentity(t)
 	if err := refuseTask(t, options); err != nil {
 		return x, err
@@ -53,25 +63,34 @@ func (r *taskRunner) prepare(ctx context.Context, id string) (x *Execution, err 
 		Task: t, Host: a.host(""), Scratch: step.Scratch(a.paths), Redactor: r.redactor,
 		Ours: a.ours(),
 	}
-	if x.place.Binding, err = a.bind(r.manifest, t, options.TimeoutMS, options.InstanceID); err != nil {
+	x.place.Binding, err = a.bind(r.manifest, t, options.TimeoutMS, options.InstanceID)
+	if err != nil {
 		return x, err
 	}
-	if x.place.Binding.Team = r.team != nil; r.team != nil {
+	x.place.Binding.Team = r.team != nil
+	if r.team != nil {
 		x.place.Binding.ValueFiles = nil // only a worker that trusts every member runs a value's command
 		if err := team.PermitFiles(x.place.Binding, r.user.Team.Worker, x.place.Host); err != nil {
 			return x, err
 		}
 	}
 	x.Hash, x.Command = x.place.Binding.Digest(), x.place.Binding.Command
-	if x.place.Backend, err = shell.Backend(t.Contract, r.user.Sandbox, x.place.Host); err != nil {
+	x.place.Backend, err = shell.Backend(t.Contract, r.user.Sandbox, x.place.Host)
+	if err != nil {
 		return x, err
 	}
-	x.Sandbox = Confinement{t.Contract.Sandbox, x.place.Backend.Name(), "host", cmp.Or(t.Contract.Network, "unrestricted")}
+	x.Sandbox = Confinement{
+		Requested: t.Contract.Sandbox,
+		Backend:   x.place.Backend.Name(),
+		Files:     "host",
+		Network:   cmp.Or(t.Contract.Network, "unrestricted"),
+	}
 	if shell.LimitsFiles(t.Contract) || t.Shell == nil {
 		x.Sandbox.Files = "allowlist"
 	}
 	warnings, err := x.place.Check()
-	if x.warn(warnings...); !t.Enabled {
+	x.warn(warnings...)
+	if !t.Enabled {
 		x.warn("the task is disabled, and runs only because it was named")
 	}
 	if err == nil && t.Identity != nil {
@@ -108,9 +127,13 @@ func refuseTask(t manifest.Task, options task.Options) error {
 	if t.Identity == nil {
 		return nil
 	}
-	onStdin := slices.ContainsFunc(t.Identity.Presentation.Bindings, func(b manifest.Binding) bool { return b.Target.Kind == "stdin" })
+	onStdin := slices.ContainsFunc(
+		t.Identity.Presentation.Bindings,
+		func(b manifest.Binding) bool { return b.Target.Kind == "stdin" },
+	)
 	if onStdin && t.Shell != nil && t.Shell.Stdin != nil {
-		return fault.New(fault.InvalidInput, "task %s has both shell.stdin and a credential on stdin", t.ID).Then("drop one of them")
+		return fault.New(fault.InvalidInput, "task %s has both shell.stdin and a credential on stdin", t.ID).
+			Then("drop one of them")
 	}
 	return identity.Runnable(*t.Identity)
 }
@@ -148,8 +171,16 @@ func (x *Execution) perform(ctx context.Context) error {
 // admit passes the approval, the proof, the identity, its trust and the policy, and then takes the credentials.
 func (x *Execution) admit(ctx context.Context) (err error) {
 	r, a := x.runner, x.runner.app
-	gate := Gate{Task: x.task, Binding: x.place.Binding, Source: r.terms.Source, Execution: x.ExecutionID, ApprovalID: r.terms.Options.ApprovalID, team: r.team}
-	if x.Passed, err = a.gate(ctx, gate); err != nil {
+	gate := Gate{
+		Task:       x.task,
+		Binding:    x.place.Binding,
+		Source:     r.terms.Source,
+		Execution:  x.ExecutionID,
+		ApprovalID: r.terms.Options.ApprovalID,
+		team:       r.team,
+	}
+	x.Passed, err = a.gate(ctx, gate)
+	if err != nil {
 		return err
 	}
 	// The grant was signed for the binding without its value files.
@@ -170,18 +201,22 @@ func (x *Execution) admit(ctx context.Context) (err error) {
 		return err
 	}
 	r.redactor.Add(who.Secrets()...)
-	if secrets := who.Secrets(); len(secrets) > 0 { // a command or a server may have given one that was not known before
+	if secrets := who.Secrets(); len(
+		secrets,
+	) > 0 { // a command or a server may have given one that was not known before
 		if err := refuseSecretInTask(x.task, redact.New(secrets...)); err != nil {
 			return err
 		}
 	}
 	summary := who.Summary()
-	if x.warn(summary.Warnings...); x.task.Identity != nil {
+	x.warn(summary.Warnings...)
+	if x.task.Identity != nil {
 		x.Identity = &summary
 	}
 	x.Principal = a.principal(summary)
 	err = a.authorize(ctx, gate, x.Principal, summary.Trust.Effective, &x.Passed)
-	if x.warn(x.Passed.Warnings...); err != nil {
+	x.warn(x.Passed.Warnings...)
+	if err != nil {
 		return err
 	}
 	x.place.Credentials, err = who.Present(declared.Presentation)
@@ -203,20 +238,33 @@ func span(n int64, unit time.Duration) time.Duration {
 func (x *Execution) shell(ctx context.Context) (err error) {
 	command, watcher := x.task.Shell, x.runner.watcher
 	x.Result, err = x.place.Run(ctx, shell.Command{
-		Args: append([]string{x.place.Binding.Program}, command.Args...), Stdin: cmp.Or(x.place.Credentials.Stdin, command.Stdin),
-		Timeout: x.timeout(), Stdout: watcher.Stdout, Stderr: watcher.Stderr,
+		Args: append(
+			[]string{x.place.Binding.Program},
+			command.Args...),
+		Stdin:   cmp.Or(x.place.Credentials.Stdin, command.Stdin),
+		Timeout: x.timeout(),
+		Stdout:  watcher.Stdout,
+		Stderr:  watcher.Stderr,
 	})
-	if x.Sandbox.Backend = x.place.Backend.Name(); err != nil {
+	x.Sandbox.Backend = x.place.Backend.Name()
+	if err != nil {
 		return err
 	}
 	if denied := x.Result.Denied; len(denied) > 0 {
-		x.warn("the network refused " + strings.Join(denied, ", ") + "; contract.allowed_hosts lists what a task may reach")
+		x.warn(
+			"the network refused " + strings.Join(
+				denied,
+				", ",
+			) + "; contract.allowed_hosts lists what a task may reach",
+		)
 	}
 	switch {
 	case x.Result.TimedOut:
-		return fault.New(fault.TaskTimeout, "task %s was ended after %s", x.task.ID, x.timeout()).Then("raise runtime.timeout_ms, or give --timeout")
+		return fault.New(fault.TaskTimeout, "task %s was ended after %s", x.task.ID, x.timeout()).
+			Then("raise runtime.timeout_ms, or give --timeout")
 	case !x.Result.Passed() && x.Result.WriteError == nil:
-		return fault.New(fault.TaskFailed, "task %s exited with %d", x.task.ID, *x.Result.ExitCode).Then("landrail task status %s", x.ID)
+		return fault.New(fault.TaskFailed, "task %s exited with %d", x.task.ID, *x.Result.ExitCode).
+			Then("landrail task status %s", x.ID)
 	}
 	return x.unwritten(x.Result)
 }
@@ -239,7 +287,8 @@ func (x *Execution) unwritten(r *shell.Result) error {
 func verifyScript(t manifest.Task) (string, error) {
 	script, err := shellscript.Strict(t.Verify.Shell)
 	if err != nil {
-		return "", fault.New(fault.InvalidInput, "the verify of task %s: %w", t.ID, err).Then("correct verify.shell in the manifest")
+		return "", fault.New(fault.InvalidInput, "the verify of task %s: %w", t.ID, err).
+			Then("correct verify.shell in the manifest")
 	}
 	return script, nil
 }
@@ -251,9 +300,17 @@ func (x *Execution) verify(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	result, err := x.place.Run(ctx, shell.Command{Args: []string{"/bin/sh", "-c", "--", script}, Timeout: verifyTimeout(v), Stdout: live, Stderr: live})
+	result, err := x.place.Run(
+		ctx,
+		shell.Command{
+			Args:    []string{"/bin/sh", "-c", "--", script},
+			Timeout: verifyTimeout(v),
+			Stdout:  live,
+			Stderr:  live,
+		},
+	)
 	if result != nil {
-		x.Verify = &Verified{result.Passed(), result}
+		x.Verify = &Verified{Passed: result.Passed(), Result: result}
 	}
 	if err == nil {
 		err = x.unwritten(result)
@@ -283,10 +340,19 @@ func (x *Execution) shorten(bytes int) {
 }
 
 // bind is the one way to bind a task, so that an approval and its execution agree.
-func (a *App) bind(m *manifest.Manifest, t manifest.Task, timeoutMS int64, instanceID string) (approval.Binding, error) {
+func (a *App) bind(
+	m *manifest.Manifest,
+	t manifest.Task,
+	timeoutMS int64,
+	instanceID string,
+) (approval.Binding, error) {
 	agents, err := a.agentsDigest(t)
 	if err != nil {
 		return approval.Binding{}, err
 	}
-	return approval.Bind(m, t, approval.Site{Dir: a.dir, Env: a.host(""), TimeoutMS: timeoutMS, InstanceID: instanceID, Agent: agents})
+	return approval.Bind(
+		m,
+		t,
+		approval.Site{Dir: a.dir, Env: a.host(""), TimeoutMS: timeoutMS, InstanceID: instanceID, Agent: agents},
+	)
 }

@@ -34,7 +34,7 @@ func (a *App) CheckProof(ctx context.Context, m *manifest.Manifest, request Whoa
 	if err := a.prove(ctx, m, Gate{Task: t, Binding: binding}, proofValues(sources), &passed); err != nil {
 		return nil, err
 	}
-	return &ProofCheck{passed.Proof, m.Digest, binding.Digest()}, nil
+	return &ProofCheck{Proof: passed.Proof, Digest: m.Digest, Hash: binding.Digest()}, nil
 }
 
 // AskPolicy gives the decision that an execution would get from its policy, after
@@ -59,7 +59,12 @@ func (a *App) AskPolicy(ctx context.Context, m *manifest.Manifest, request Whoam
 	if _, err := policy.Trust(t, level); err != nil {
 		return nil, err
 	}
-	decision, err := policy.Ask(ctx, a.env, t, policy.Facts{Principal: who.Principal, Level: level, Proof: proved.Proof})
+	decision, err := policy.Ask(
+		ctx,
+		a.env,
+		t,
+		policy.Facts{Principal: who.Principal, Level: level, Proof: proved.Proof},
+	)
 	if err != nil && !fault.Is(err, fault.AuthorizationDenied) {
 		return nil, err
 	}

@@ -32,7 +32,11 @@ func (x *Execution) propose(ctx context.Context) (err error) {
 	t, c := x.task, x.task.Contract
 	switch {
 	case c.Network == "none" || len(c.AllowedHosts) > 0:
-		return unenforceable(t, "a closed network or a host list", "an agent must reach its model and its package registries")
+		return unenforceable(
+			t,
+			"a closed network or a host list",
+			"an agent must reach its model and its package registries",
+		)
 	case t.Identity != nil && len(t.Identity.Presentation.Bindings) > 0:
 		return unenforceable(t, "credentials to present", "no secret is handed to an agent")
 	case c.MaxCostUSD != nil && *c.MaxCostUSD == 0:
@@ -45,10 +49,16 @@ func (x *Execution) propose(ctx context.Context) (err error) {
 	if name := t.Target.AgentID; name != "" && name != "main" {
 		request.Agents = map[agent.Role]string{role: name}
 	}
-	if effort := agent.Effort(t.ModelPolicy.Thinking); slices.Contains([]agent.Effort{agent.Low, agent.Medium, agent.High}, effort) {
+	if effort := agent.Effort(
+		t.ModelPolicy.Thinking,
+	); slices.Contains(
+		[]agent.Effort{agent.Low, agent.Medium, agent.High},
+		effort,
+	) {
 		request.Effort = effort
 	}
-	if x.proposal, err = x.runner.app.Propose(ctx, request); err != nil {
+	x.proposal, err = x.runner.app.Propose(ctx, request)
+	if err != nil {
 		return err
 	}
 	x.warn(x.proposal.Notices...)
@@ -73,7 +83,11 @@ func (x *Execution) narrow(terms *run.Terms) error {
 		terms.Budget.MaxCostUSD = min(terms.Budget.MaxCostUSD, *c.MaxCostUSD)
 		for _, member := range terms.Roles.Agents {
 			if !member.Priced {
-				return unenforceable(t, "a max_cost_usd", "the cost of the agent "+member.Profile.Name+" is not known; give it a key and `prices`")
+				return unenforceable(
+					t,
+					"a max_cost_usd",
+					"the cost of the agent "+member.Profile.Name+" is not known; give it a key and `prices`",
+				)
 			}
 		}
 	}
@@ -89,7 +103,10 @@ func (x *Execution) narrow(terms *run.Terms) error {
 		if err != nil {
 			return err
 		}
-		terms.Checks = append(terms.Checks, config.Check{Name: "verify", Run: v.Shell, Dir: below, Timeout: config.Duration(verifyTimeout(v))})
+		terms.Checks = append(
+			terms.Checks,
+			config.Check{Name: "verify", Run: v.Shell, Dir: below, Timeout: config.Duration(verifyTimeout(v))},
+		)
 	}
 	return x.scope(terms)
 }
@@ -110,7 +127,11 @@ func (x *Execution) scope(terms *run.Terms) error {
 	switch {
 	case len(scope) == 0:
 	case len(terms.Scope) > 0:
-		return unenforceable(x.task, "allowed_paths in a repository that sets its own scope", "a run has only one scope")
+		return unenforceable(
+			x.task,
+			"allowed_paths in a repository that sets its own scope",
+			"a run has only one scope",
+		)
 	default:
 		terms.Scope = scope
 	}
@@ -128,7 +149,8 @@ func (x *Execution) prompt(ctx context.Context) error {
 		progress, done = follow()
 	}
 	report, err := x.runner.app.Start(limited, x.proposal, progress)
-	if done(); err != nil {
+	done()
+	if err != nil {
 		return err
 	}
 	answer := report.Answer
@@ -136,7 +158,13 @@ func (x *Execution) prompt(ctx context.Context) error {
 		answer = report.Summary
 	}
 	x.Run, x.Sandbox.Backend = report.ID, report.Sandbox
-	x.Result = shell.Answered(x.runner.redactor, x.runner.watcher.Stdout, answer+"\n", report.Exit(), time.Since(x.Timestamp))
+	x.Result = shell.Answered(
+		x.runner.redactor,
+		x.runner.watcher.Stdout,
+		answer+"\n",
+		report.Exit(),
+		time.Since(x.Timestamp),
+	)
 	switch {
 	case report.OK:
 		if report.Kind == run.KindChange {
@@ -147,7 +175,9 @@ func (x *Execution) prompt(ctx context.Context) error {
 		return ctx.Err()
 	case errors.Is(limited.Err(), context.DeadlineExceeded):
 		x.Result.TimedOut = true
-		return fault.New(fault.TaskTimeout, "task %s passed its timeout; run %s keeps any edits", x.task.ID, report.ID).Then("landrail resume %s", report.ID)
+		return fault.New(fault.TaskTimeout, "task %s passed its timeout; run %s keeps any edits", x.task.ID, report.ID).
+			Then("landrail resume %s", report.ID)
 	}
-	return fault.New(fault.TaskFailed, "task %s: run %s ended with %s", x.task.ID, report.ID, report.Code).Then("landrail status %s", report.ID)
+	return fault.New(fault.TaskFailed, "task %s: run %s ended with %s", x.task.ID, report.ID, report.Code).
+		Then("landrail status %s", report.ID)
 }

@@ -38,7 +38,12 @@ type taskRunner struct {
 	team       *teamGate             // on a team's worker
 }
 
-func (a *App) taskRunner(m *manifest.Manifest, terms task.Terms, watcher TaskWatcher, dryRun bool) (*taskRunner, error) {
+func (a *App) taskRunner(
+	m *manifest.Manifest,
+	terms task.Terms,
+	watcher TaskWatcher,
+	dryRun bool,
+) (*taskRunner, error) {
 	workflow, err := m.Workflow(terms.Workflow)
 	if err != nil {
 		return nil, err
@@ -84,7 +89,8 @@ func (r *taskRunner) Perform(ctx context.Context, state task.State, _ func(task.
 		}
 	}
 	x, err := r.prepare(ctx, step.Task)
-	if x.ID, err = state.ID, cmp.Or(err, r.refusals[step.Task]); err == nil {
+	x.ID, err = state.ID, cmp.Or(err, r.refusals[step.Task])
+	if err == nil {
 		err = x.perform(ctx)
 	}
 	ended := task.Ended{
@@ -148,7 +154,9 @@ func (r *taskRunner) dryRun(ctx context.Context) *WorkflowReport {
 		x, err := r.prepare(ctx, p.ID)
 		x.DryRun, p.Status = true, task.Planned
 		if why := x.conclude(err); why != nil {
-			p.Status, p.Last.Fault, state.Fault = task.Failed, why, cmp.Or(state.Fault, why)
+			p.Status = task.Failed
+			p.Last.Fault = why
+			state.Fault = cmp.Or(state.Fault, why)
 		}
 	}
 	report := workflowReport(state, r.executions)
@@ -165,9 +173,14 @@ func newExecutionID() string {
 
 // conclude makes err the execution's outcome, in a form that can be stored.
 func (x *Execution) conclude(err error) *fault.Error {
-	if x.OK = err == nil; !x.OK {
+	x.OK = err == nil
+	if !x.OK {
 		why := fault.From(err)
-		x.Error = &fault.Error{Code: why.Code, Message: x.runner.redactor.String(why.Message), Next: x.runner.redactor.String(why.Next)}
+		x.Error = &fault.Error{
+			Code:    why.Code,
+			Message: x.runner.redactor.String(why.Message),
+			Next:    x.runner.redactor.String(why.Next),
+		}
 		if x.Next == "" && why.Code != fault.Interrupted {
 			x.Next = "mend that, and run the command again"
 		}

@@ -34,10 +34,12 @@ func (a *App) teamRemote(ctx context.Context) (user config.User, teamRemote *rem
 			Then("add them to %s", filepath.Join(a.paths.Config, "config.yaml"))
 	}
 	options := remote.Options{Host: a.host(""), StateDir: a.paths.State, URL: user.Team.Remote}
-	if options.Trust, err = sign.LoadTrust(user.Team.AllowedSigners); err != nil {
+	options.Trust, err = sign.LoadTrust(user.Team.AllowedSigners)
+	if err != nil {
 		return user, nil, fault.From(err).Then("mend that file; `landrail doctor` prints this machine's line for it")
 	}
-	if options.Signer, err = a.signer(ctx, ""); err != nil {
+	options.Signer, err = a.signer(ctx, "")
+	if err != nil {
 		return user, nil, err
 	}
 	if err := privatefs.Dir(a.teamDir()); err != nil {
@@ -60,10 +62,17 @@ func (r RunRequest) takeTeam(terms *run.Terms, user config.User) (notices []stri
 		return check.Hook != "" && check.Hooks != config.HooksRequired
 	})
 	if folders := terms.View.Dependencies; len(folders) > 0 && len(terms.Setup) == 0 && terms.Kind == run.KindChange {
-		notices = append(notices, fmt.Sprintf("workers do not get your %s; `setup` in .landrail/config.yaml can install them there", strings.Join(folders, ", ")))
+		notices = append(
+			notices,
+			fmt.Sprintf(
+				"workers do not get your %s; `setup` in .landrail/config.yaml can install them there",
+				strings.Join(folders, ", "),
+			),
+		)
 	}
 	wanted := *terms
-	if wanted.Sealed = r.Seal || user.SealRuns; r.Pack != "" {
+	wanted.Sealed = r.Seal || user.SealRuns
+	if r.Pack != "" {
 		wanted.Pack = &run.Pack{}
 	}
 	return notices, requireLocal(team.Obstacle(wanted))
@@ -99,7 +108,8 @@ func (a *App) withTemporal(ctx context.Context, use func(*temporal.Client) error
 		return err
 	}
 	if user.Temporal.Address == "" {
-		return fault.New(fault.InvalidConfig, "your config.yaml has no `temporal`, where the team's schedules and workflows are").Then("add it again")
+		return fault.New(fault.InvalidConfig, "your config.yaml has no `temporal`, where the team's schedules and workflows are").
+			Then("add it again")
 	}
 	client, err := temporal.Dial(ctx, user.Temporal, a.env)
 	if err != nil {

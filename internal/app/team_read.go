@@ -34,7 +34,10 @@ func (a *App) catchUpAll(ctx context.Context) {
 	if _, err := os.Lstat(a.teamDir()); err != nil {
 		return
 	}
-	runs, _ := a.engine.Journal.Runs(ctx, journal.Filter{Statuses: []string{string(run.StatusRunning)}}) // the caller's own read reports an error
+	runs, _ := a.engine.Journal.Runs(
+		ctx,
+		journal.Filter{Statuses: []string{string(run.StatusRunning)}},
+	) // the caller's own read reports an error
 	var states []run.State
 	for _, run := range runs {
 		if state, err := a.engine.Load(ctx, run.ID); err == nil {
@@ -50,7 +53,9 @@ func (a *App) catchUpAll(ctx context.Context) {
 func (a *App) catchUp(ctx context.Context, states ...run.State) bool {
 	states = slices.DeleteFunc(states, func(s run.State) bool {
 		// A holder follows the run, and takes them in itself.
-		return s.Terms.Team == "" || s.Status != run.StatusRunning || a.looks == nil || time.Since(a.looks[s.Run].at) < freshFor || a.engine.Held(s.Run)
+		return s.Terms.Team == "" || s.Status != run.StatusRunning || a.looks == nil ||
+			time.Since(a.looks[s.Run].at) < freshFor ||
+			a.engine.Held(s.Run)
 	})
 	if len(states) == 0 {
 		return false
@@ -59,11 +64,12 @@ func (a *App) catchUp(ctx context.Context, states ...run.State) bool {
 	for i, state := range states {
 		failure := err
 		if failure == nil {
-			if failure = results[i].Err; failure == nil {
+			failure = results[i].Err
+			if failure == nil {
 				failure = a.takeIn(ctx, remote, state, results[i].Chain)
 			}
 		}
-		a.looks[state.Run] = syncAttempt{time.Now(), failure}
+		a.looks[state.Run] = syncAttempt{at: time.Now(), err: failure}
 	}
 	return true
 }
@@ -76,7 +82,10 @@ func (a *App) readChains(ctx context.Context, states []run.State) (*remote.Remot
 	return a.readChainsOf(ctx, ids)
 }
 
-func (a *App) readChainsOf(ctx context.Context, ids []string) (teamRemote *remote.Remote, results []remote.Result, err error) {
+func (a *App) readChainsOf(
+	ctx context.Context,
+	ids []string,
+) (teamRemote *remote.Remote, results []remote.Result, err error) {
 	teamRemote, err = a.askRemote(ctx, func(ctx context.Context, teamRemote *remote.Remote) (err error) {
 		results, err = teamRemote.ReadAll(ctx, remote.Runs, ids...)
 		return err
@@ -91,7 +100,12 @@ func (a *App) askRemote(ctx context.Context, ask func(context.Context, *remote.R
 		return nil, err
 	}
 	silent := filepath.Join(a.teamDir(), "silent")
-	noAnswer := fault.New(fault.RemoteUnreachable, "the team's remote %s gave no answer within %s", remote, readPatience)
+	noAnswer := fault.New(
+		fault.RemoteUnreachable,
+		"the team's remote %s gave no answer within %s",
+		remote,
+		readPatience,
+	)
 	if info, err := os.Stat(silent); err == nil && time.Since(info.ModTime()).Abs() < silentFor {
 		return nil, noAnswer
 	}
@@ -123,5 +137,14 @@ func (a *App) takeIn(ctx context.Context, remote *remote.Remote, state run.State
 	if now, err := a.engine.Marks(ctx, state.Run); err != nil || len(now) != len(marks) {
 		return err // another process was quicker, and its chain may be the newer
 	}
-	return team.Owner{Engine: a.engine, Run: run, Repo: repo, Remote: remote}.Pull(ctx, chain, a.postingQuestions(ctx, Detached.Event))
+	return team.Owner{
+		Engine: a.engine,
+		Run:    run,
+		Repo:   repo,
+		Remote: remote,
+	}.Pull(
+		ctx,
+		chain,
+		a.postingQuestions(ctx, Detached.Event),
+	)
 }

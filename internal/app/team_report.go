@@ -74,11 +74,15 @@ func (a *App) withWorkersWait(ctx context.Context, s run.State, result *report.R
 	defer cancel()
 	client, err := temporal.Dial(limited, user.Temporal, a.env)
 	if err != nil {
-		result.Waits = &report.Wait{For: report.WaitWorker, Message: "for Temporal at " + user.Temporal.Address + ", which does not answer"}
+		result.Waits = &report.Wait{
+			For:     report.WaitWorker,
+			Message: "for Temporal at " + user.Temporal.Address + ", which does not answer",
+		}
 		return result
 	}
 	defer client.Close()
-	if result.Waits = workersWait(limited, client, s); result.Waits == nil || result.Waits.For != report.WaitResume {
+	result.Waits = workersWait(limited, client, s)
+	if result.Waits == nil || result.Waits.For != report.WaitResume {
 		return result
 	}
 	// Temporal also forgets a run that has just halted, and has yet to hear of one that is being sent.
@@ -103,15 +107,30 @@ func waitOf(ctx context.Context, client *temporal.Client, id string, began bool,
 	case err != nil, status.Held && began:
 		return nil
 	case !status.Awake:
-		return &report.Wait{For: report.WaitResume, Message: "for you to resume it: no worker has been told of it", Next: resume}
+		return &report.Wait{
+			For:     report.WaitResume,
+			Message: "for you to resume it: no worker has been told of it",
+			Next:    resume,
+		}
 	case status.HandedBack != "" && status.HandedBack != fault.Interrupted:
-		return &report.Wait{For: report.WaitWorker, Message: "for a worker that can serve it; the last one handed it back with " + string(status.HandedBack) + ", and its output says why"}
+		return &report.Wait{
+			For: report.WaitWorker,
+			Message: "for a worker that can serve it; the last one handed it back with " + string(
+				status.HandedBack,
+			) + ", and its output says why",
+		}
 	}
 	if n, err := client.Workers(ctx); err == nil && n == 0 {
-		return &report.Wait{For: report.WaitWorker, Message: "for a worker; none is up, and `landrail worker` starts one"}
+		return &report.Wait{
+			For:     report.WaitWorker,
+			Message: "for a worker; none is up, and `landrail worker` starts one",
+		}
 	}
 	if status.Untaken {
-		return &report.Wait{For: report.WaitWorker, Message: "for a worker to take its step; all are busy, or have just gone"}
+		return &report.Wait{
+			For:     report.WaitWorker,
+			Message: "for a worker to take its step; all are busy, or have just gone",
+		}
 	}
 	return nil
 }

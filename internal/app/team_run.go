@@ -42,10 +42,22 @@ func (h *held) receive(ctx context.Context, home team.Owner, watch func(run.Stat
 // postingQuestions adds to watch that an agent's question joins the run's mail, as it does in a local run.
 func (a *App) postingQuestions(ctx context.Context, watch func(run.State, run.Event)) func(run.State, run.Event) {
 	return func(state run.State, event run.Event) {
-		if halted, is := event.(run.Halted); is && halted.Fault != nil && halted.Fault.Code == fault.AnswerNeeded && state.OpenQuestion() != nil {
+		if halted, is := event.(run.Halted); is && halted.Fault != nil && halted.Fault.Code == fault.AnswerNeeded &&
+			state.OpenQuestion() != nil {
 			open := state.OpenQuestion()
 			// The run's own record has the question too.
-			_ = mail.Box{Journal: a.engine.Journal}.Send(ctx, mail.Message{Run: state.Run, Kind: mail.Question, From: mail.Agent, Agent: open.Agent, Text: open.Question})
+			_ = mail.Box{
+				Journal: a.engine.Journal,
+			}.Send(
+				ctx,
+				mail.Message{
+					Run:   state.Run,
+					Kind:  mail.Question,
+					From:  mail.Agent,
+					Agent: open.Agent,
+					Text:  open.Question,
+				},
+			)
 		}
 		watch(state, event)
 	}
@@ -102,7 +114,13 @@ func (h *held) send(ctx context.Context, home team.Owner) error {
 		return nil
 	}
 	if state := h.State(); state.Unsaved() && state.Pending.Agent == "" { // the person's own edits, which are here
-		if err := h.Step(ctx, h.performer, h.progress.Event, run.Next(state).(run.Began).Step); err != nil || !h.AtWork() {
+		if err := h.Step(
+			ctx,
+			h.performer,
+			h.progress.Event,
+			run.Next(state).(run.Began).Step,
+		); err != nil ||
+			!h.AtWork() {
 			return err
 		}
 	}
@@ -115,9 +133,13 @@ func (h *held) send(ctx context.Context, home team.Owner) error {
 
 // follow shows the workers' steps until the run is home again. It outlasts an absent remote.
 func (h *held) follow(ctx context.Context, home team.Owner, client *temporal.Client) error {
-	pause, heard, noted := firstFollowPause, time.Now(), ""
+	pause := firstFollowPause
+	heard := time.Now()
+	noted := ""
 	watch := func(state run.State, event run.Event) {
-		pause, heard, noted = firstFollowPause, time.Now(), ""
+		pause = firstFollowPause
+		heard = time.Now()
+		noted = ""
 		h.watch(ctx)(state, event)
 	}
 	for h.Delegated() {
@@ -173,12 +195,19 @@ func (h *held) recall(ctx context.Context, watch func(run.State, run.Event)) err
 		case !h.Delegated():
 			return nil
 		case fault.Is(err, fault.RemoteUnreachable):
-			return fault.New(fault.RemoteUnreachable, "the stop of run %s is not recorded: %w", id, err).Then("landrail stop %s", id)
+			return fault.New(fault.RemoteUnreachable, "the stop of run %s is not recorded: %w", id, err).
+				Then("landrail stop %s", id)
 		case unheard != nil && (err != nil || h.State().Pending != nil): // a halt now would throw away the step's work
-			return fault.New(fault.From(unheard).Code, "the worker that has run %s could not be told to stop: %w", id, unheard).Then("landrail stop %s", id)
+			return fault.New(fault.From(unheard).Code, "the worker that has run %s could not be told to stop: %w", id, unheard).
+				Then("landrail stop %s", id)
 		case err != nil: // what cannot be believed must not keep the person from what they have
 			why := fault.From(err)
-			return h.Halt(ctx, watch, fault.New(why.Code, "the run was stopped without the workers' latest steps: %s", why.Message).Then("landrail reject %s", id))
+			return h.Halt(
+				ctx,
+				watch,
+				fault.New(why.Code, "the run was stopped without the workers' latest steps: %s", why.Message).
+					Then("landrail reject %s", id),
+			)
 		}
 		// The push fences a worker that has not heard.
 		if err := home.Send(ctx, chain, h.Interruption()); !errors.Is(err, remote.ErrMoved) {
@@ -190,7 +219,8 @@ func (h *held) recall(ctx context.Context, watch func(run.State, run.Event)) err
 // rejoin is a resume of a run that the workers already have.
 func (h *held) rejoin(ctx context.Context, limits Limits) error {
 	if id := h.State().Run; limits != (Limits{}) {
-		return fault.New(fault.RunBusy, "the limits of run %s cannot change while the team's workers have it", id).Then("landrail stop %s", id)
+		return fault.New(fault.RunBusy, "the limits of run %s cannot change while the team's workers have it", id).
+			Then("landrail stop %s", id)
 	}
 	return h.drive(ctx)
 }

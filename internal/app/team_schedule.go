@@ -55,7 +55,10 @@ func (a *App) giveToTeam(ctx context.Context, m *manifest.Manifest, wanted []sch
 		installed, err := a.peekSchedules(ctx)
 		for _, s := range wanted {
 			s.Tasks.Team = TeamTarget
-			if i := slices.IndexFunc(installed, func(old schedule.Schedule) bool { return old.ID == s.ID && old.OnTeam() }); i >= 0 {
+			if i := slices.IndexFunc(
+				installed,
+				func(old schedule.Schedule) bool { return old.ID == s.ID && old.OnTeam() },
+			); i >= 0 {
 				s.Tasks.Team = installed[i].Tasks.Team
 			}
 		}
@@ -78,10 +81,12 @@ func (a *App) publish(ctx context.Context, s schedule.Schedule, m *manifest.Mani
 		return err
 	}
 	d := team.Definition{Name: s.ID, Manifest: string(m.Canonical), AtOnce: 1}
-	if d.Terms, err = scheduledTerms(m, s); err != nil {
+	d.Terms, err = scheduledTerms(m, s)
+	if err != nil {
 		return err
 	}
-	if d.Terms.Dir = ""; s.Overlap == schedule.Allow {
+	d.Terms.Dir = ""
+	if s.Overlap == schedule.Allow {
 		d.AtOnce = s.Backlog
 	}
 	return a.withTemporal(ctx, func(client *temporal.Client) error {
@@ -94,7 +99,10 @@ func (a *App) publish(ctx context.Context, s schedule.Schedule, m *manifest.Mani
 		if s.Disabled {
 			return client.DeleteSchedule(ctx, s.Tasks.Team)
 		}
-		return client.PutSchedule(ctx, temporal.Schedule{ID: s.Tasks.Team, Cron: s.Cron, Zone: s.TZ, Overlap: string(s.Overlap), Paused: s.Paused})
+		return client.PutSchedule(
+			ctx,
+			temporal.Schedule{ID: s.Tasks.Team, Cron: s.Cron, Zone: s.TZ, Overlap: string(s.Overlap), Paused: s.Paused},
+		)
 	})
 }
 
@@ -115,7 +123,7 @@ func (a *App) withdraw(ctx context.Context, s schedule.Schedule) error {
 		more, err = a.adopt(ctx, []schedule.Schedule{s})
 	}
 	if err != nil && deleted && a.looks != nil { // it fires no more, which is what was asked
-		a.looks[scheduledWork], err = syncAttempt{time.Now(), err}, nil
+		a.looks[scheduledWork], err = syncAttempt{at: time.Now(), err: err}, nil
 	}
 	return err
 }
@@ -152,7 +160,8 @@ func (a *App) withTeamSchedules(ctx context.Context, all []ScheduleStatus) (work
 	})
 	for i := range all {
 		if one := &all[i]; one.OnTeam() {
-			if one.Ticks = ledgerOf(one.ID, workflows); unheard != nil {
+			one.Ticks = ledgerOf(one.ID, workflows)
+			if unheard != nil {
 				one.Problem = fault.From(unheard).Message
 			}
 			if one.Problem != "" {
@@ -172,13 +181,16 @@ func ledgerOf(id string, workflows []journal.Summary) (l schedule.Ledger) {
 			continue
 		}
 		f := schedule.Firing{Tick: tick, Work: w.ID}
-		switch l.Fired++; task.Status(w.Status) {
+		l.Fired++
+		switch task.Status(w.Status) {
 		case task.Running, task.Waiting:
 			l.Open = append(l.Open, f)
 		case task.Succeeded:
 			l.Last = &f
 		default:
-			f.Fault, l.Last = fault.New(fault.Code(w.Code), "%s is %s", w.ID, w.Status).Then("landrail task status %s", w.ID), &f
+			f.Fault, l.Last = fault.New(fault.Code(w.Code), "%s is %s", w.ID, w.Status).
+				Then("landrail task status %s", w.ID),
+				&f
 		}
 	}
 	return l

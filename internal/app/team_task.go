@@ -18,7 +18,12 @@ import (
 )
 
 // teamFor gives a workflow to the team's workers if the user's engine says so, and returns its id there. It is static.
-func (a *App) teamFor(request TaskRequest, m *manifest.Manifest, w manifest.Workflow, terms task.Terms) (string, error) {
+func (a *App) teamFor(
+	request TaskRequest,
+	m *manifest.Manifest,
+	w manifest.Workflow,
+	terms task.Terms,
+) (string, error) {
 	user, err := config.LoadUser(a.paths)
 	switch {
 	case err != nil:
@@ -61,13 +66,20 @@ func (a *App) teamWorkflow(ctx context.Context, held engine.Workflow, watcher Ta
 func (a *App) orderedManifest(order team.Order, digest string) (*manifest.Manifest, error) {
 	m, err := a.LoadManifest("-", strings.NewReader(order.Manifest))
 	if err == nil && m.Digest != digest {
-		err = fault.New(fault.CheckpointInvalid, "the team's remote has the manifest %s in the place of %s", m.Digest, digest).Then("find out who wrote that checkpoint")
+		err = fault.New(fault.CheckpointInvalid, "the team's remote has the manifest %s in the place of %s", m.Digest, digest).
+			Then("find out who wrote that checkpoint")
 	}
 	return m, err
 }
 
 // delegate is drive for a team's workflow. m may be nil once the workflow has been sent.
-func (a *App) delegate(ctx context.Context, held engine.Workflow, m *manifest.Manifest, watcher TaskWatcher, detach bool) (*WorkflowReport, error) {
+func (a *App) delegate(
+	ctx context.Context,
+	held engine.Workflow,
+	m *manifest.Manifest,
+	watcher TaskWatcher,
+	detach bool,
+) (*WorkflowReport, error) {
 	w, err := a.teamWorkflow(ctx, held, watcher)
 	w.manifest = m
 	switch s := held.State(); {
@@ -78,7 +90,8 @@ func (a *App) delegate(ctx context.Context, held engine.Workflow, m *manifest.Ma
 		err = nil
 	case err == nil: // its schedule skips ticks until the workers know that it is over
 		if err = w.send(ctx); err != nil {
-			err = fault.New(fault.From(err).Code, "the workers have not been told that %s is %s: %w", s.ID, s.Status, err).Then("landrail task resume %s", s.ID)
+			err = fault.New(fault.From(err).Code, "the workers have not been told that %s is %s: %w", s.ID, s.Status, err).
+				Then("landrail task resume %s", s.ID)
 		}
 	}
 	if err != nil && held.AtWork() && !held.Delegated() {
@@ -145,7 +158,10 @@ func (w *teamWorkflow) sendOn(ctx context.Context, chain *remote.Chain, more ...
 
 // follow shows the workers' steps until the workflow is home again. It outlasts an absent remote.
 func (w *teamWorkflow) follow(ctx context.Context, client *temporal.Client) error {
-	pause, heard, tip, noted := firstFollowPause, time.Now(), "", ""
+	pause := firstFollowPause
+	heard := time.Now()
+	tip := ""
+	noted := ""
 	for w.Delegated() {
 		select {
 		case <-ctx.Done():
@@ -164,10 +180,20 @@ func (w *teamWorkflow) follow(ctx context.Context, client *temporal.Client) erro
 		case err != nil:
 			return err
 		case chain.Tip() != tip:
-			pause, heard, tip, noted = firstFollowPause, time.Now(), chain.Tip(), ""
+			pause = firstFollowPause
+			heard = time.Now()
+			tip = chain.Tip()
+			noted = ""
 		case time.Since(heard) > followPatience:
 			heard = time.Now()
-			if wait := waitOf(ctx, client, s.Terms.Team, s.Pending != nil, ""); wait != nil && wait.For == report.WaitResume {
+			if wait := waitOf(
+				ctx,
+				client,
+				s.Terms.Team,
+				s.Pending != nil,
+				"",
+			); wait != nil &&
+				wait.For == report.WaitResume {
 				_ = client.Wake(ctx, s.Terms.Team) // the next round tries again
 			} else if wait != nil {
 				note = s.ID + " waits " + wait.Message
@@ -198,11 +224,17 @@ func (w *teamWorkflow) recall(ctx context.Context) error {
 		case !w.Delegated():
 			return nil
 		case fault.Is(err, fault.RemoteUnreachable):
-			return fault.New(fault.RemoteUnreachable, "the stop of %s is not recorded: %w", id, err).Then("landrail stop %s", id)
+			return fault.New(fault.RemoteUnreachable, "the stop of %s is not recorded: %w", id, err).
+				Then("landrail stop %s", id)
 		case unheard != nil && (err != nil || w.State().Pending != nil):
-			return fault.New(fault.From(unheard).Code, "the worker that has %s could not be told to stop: %w", id, unheard).Then("landrail stop %s", id)
+			return fault.New(fault.From(unheard).Code, "the worker that has %s could not be told to stop: %w", id, unheard).
+				Then("landrail stop %s", id)
 		case err != nil: // what cannot be believed must not keep the person from ending it
-			return w.Halt(ctx, w.watch, fault.New(fault.From(err).Code, "%s was stopped without the workers' latest steps: %w", id, err))
+			return w.Halt(
+				ctx,
+				w.watch,
+				fault.New(fault.From(err).Code, "%s was stopped without the workers' latest steps: %w", id, err),
+			)
 		}
 		// The push fences a worker that has not heard.
 		if err := w.sendOn(ctx, chain, task.Halt(w.State(), context.Canceled)); !errors.Is(err, remote.ErrMoved) {
@@ -247,7 +279,12 @@ func (a *App) sentManifest(ctx context.Context, s task.State) (*manifest.Manifes
 	return a.manifestOf(ctx, teamRemote, chain, s.Terms.Digest)
 }
 
-func (a *App) manifestOf(ctx context.Context, remote *remote.Remote, chain *remote.Chain, digest string) (*manifest.Manifest, error) {
+func (a *App) manifestOf(
+	ctx context.Context,
+	remote *remote.Remote,
+	chain *remote.Chain,
+	digest string,
+) (*manifest.Manifest, error) {
 	order, err := team.OrderOf(ctx, remote, chain)
 	if err != nil {
 		return nil, err

@@ -24,17 +24,30 @@ type teamGate struct {
 }
 
 // spendOrAsk leaves the asking to the person's machine, which reads the receipt.
-func (t *teamGate) spendOrAsk(ctx context.Context, g Gate, terms approval.Terms, why string, passed *Passed) (err error) {
+func (t *teamGate) spendOrAsk(
+	ctx context.Context,
+	g Gate,
+	terms approval.Terms,
+	why string,
+	passed *Passed,
+) (err error) {
 	use := approval.Use{Binding: g.Binding, Terms: terms, Trust: t.trust, Execution: g.Execution}
-	if passed.Approval, err = t.answers.Spend(ctx, use, t.claim, &t.receipt); passed.Approval != nil || err != nil {
+	passed.Approval, err = t.answers.Spend(ctx, use, t.claim, &t.receipt)
+	if passed.Approval != nil || err != nil {
 		return err
 	}
 	t.receipt.Asks, t.receipt.Why = new(g.Binding.Portable()), why
-	return fault.New(fault.ApprovalRequired, "task %s waits for an approval; `landrail inbox` shows what it would run", g.Task.ID).Then("landrail inbox")
+	return fault.New(fault.ApprovalRequired, "task %s waits for an approval; `landrail inbox` shows what it would run", g.Task.ID).
+		Then("landrail inbox")
 }
 
 // settle records what a worker's attempt did with the person's answers, and puts its request in the inbox.
-func (w *teamWorkflow) settle(ctx context.Context, chain *remote.Chain, ended *task.Ended, receipt approval.Receipt) error {
+func (w *teamWorkflow) settle(
+	ctx context.Context,
+	chain *remote.Chain,
+	ended *task.Ended,
+	receipt approval.Receipt,
+) error {
 	store, err := w.app.approvalStore(ctx)
 	if err != nil {
 		return err
@@ -44,7 +57,8 @@ func (w *teamWorkflow) settle(ctx context.Context, chain *remote.Chain, ended *t
 	}
 	s := w.State()
 	if w.manifest == nil {
-		if w.manifest, err = w.app.manifestOf(ctx, w.Remote, chain, s.Terms.Digest); err != nil {
+		w.manifest, err = w.app.manifestOf(ctx, w.Remote, chain, s.Terms.Digest)
+		if err != nil {
 			return err
 		}
 	}
@@ -55,7 +69,8 @@ func (w *teamWorkflow) settle(ctx context.Context, chain *remote.Chain, ended *t
 	// The person reads their own manifest's words, so the binding must be of that task.
 	b := receipt.Asks
 	if b == nil || !b.Team || !b.Binds(w.manifest, t) || b.Digest() != ended.Hash {
-		return fault.New(fault.CheckpointInvalid, "it asks for an approval of something other than task %s", t.ID).Then("landrail stop %s", s.ID)
+		return fault.New(fault.CheckpointInvalid, "it asks for an approval of something other than task %s", t.ID).
+			Then("landrail stop %s", s.ID)
 	}
 	terms, err := approval.TermsOf(t)
 	if err != nil {
@@ -77,14 +92,19 @@ func (a *App) asTeamKnows(by approval.Approver) (approval.Approver, error) {
 	if err != nil {
 		return by, err
 	}
-	if by.Trust, err = sign.LoadTrust(user.Team.AllowedSigners); err != nil || cmp.Or(by.Name, user.Signing.Principal) != "" {
+	by.Trust, err = sign.LoadTrust(user.Team.AllowedSigners)
+	if err != nil || cmp.Or(by.Name, user.Signing.Principal) != "" {
 		return by, err
 	}
 	signature, err := by.Signer.Sign(approval.Namespace, nil)
 	if err != nil {
 		return by, err
 	}
-	if known, err := by.Trust.Identify(approval.Namespace, nil, signature); err == nil { // signing the grant explains a failure
+	if known, err := by.Trust.Identify(
+		approval.Namespace,
+		nil,
+		signature,
+	); err == nil { // signing the grant explains a failure
 		by.Name = known.Principal
 	}
 	return by, nil
@@ -108,7 +128,11 @@ func (a *App) answerTicks(ctx context.Context, answered Approval) error {
 	waiting, err := a.engine.ListWorkflows(ctx, journal.Filter{Statuses: []string{string(task.Waiting)}})
 	for _, w := range waiting {
 		s, unread := a.engine.LoadWorkflow(ctx, w.ID)
-		if err = errors.Join(err, unread); team.TickTime(s.Terms.Team).IsZero() || s.Doubt() != nil || !s.WaitsFor(answered.TaskHash) {
+		if err = errors.Join(
+			err,
+			unread,
+		); team.TickTime(s.Terms.Team).IsZero() || s.Doubt() != nil ||
+			!s.WaitsFor(answered.TaskHash) {
 			continue
 		}
 		report, failure := a.ResumeTasks(ctx, ResumeRequest{ID: w.ID, Detach: true}, TaskWatcher{})
@@ -116,7 +140,8 @@ func (a *App) answerTicks(ctx context.Context, answered Approval) error {
 			failure = report.Error
 		}
 		if failure != nil {
-			return fault.New(fault.From(failure).Code, "your answer is recorded, but %s has not gone back to the workers: %w", w.ID, failure).Then("landrail task resume %s", w.ID)
+			return fault.New(fault.From(failure).Code, "your answer is recorded, but %s has not gone back to the workers: %w", w.ID, failure).
+				Then("landrail task resume %s", w.ID)
 		}
 	}
 	return err

@@ -24,13 +24,20 @@ func (a *App) catchUpWorkflows(ctx context.Context) {
 	}
 	if time.Since(a.looks[scheduledWork].at) >= freshFor {
 		err := a.adoptTicks(ctx)
-		a.looks[scheduledWork] = syncAttempt{time.Now(), err}
+		a.looks[scheduledWork] = syncAttempt{at: time.Now(), err: err}
 	}
-	running, _ := a.engine.Journal.Runs(ctx, journal.Filter{Index: journal.WorkflowIndex, Statuses: []string{string(task.Running)}}) // the caller's own read reports an error
+	running, _ := a.engine.Journal.Runs(
+		ctx,
+		journal.Filter{Index: journal.WorkflowIndex, Statuses: []string{string(task.Running)}},
+	) // the caller's own read reports an error
 	var ids, chains []string
 	for _, w := range slices.Backward(running) {
 		// A holder follows the workflow, and takes them in itself.
-		if s, err := a.engine.LoadWorkflow(ctx, w.ID); err == nil && s.Terms.Team != "" && s.Status == task.Running && time.Since(a.looks[w.ID].at) >= freshFor && !a.engine.Held(w.ID) {
+		if s, err := a.engine.LoadWorkflow(
+			ctx,
+			w.ID,
+		); err == nil && s.Terms.Team != "" && s.Status == task.Running && time.Since(a.looks[w.ID].at) >= freshFor &&
+			!a.engine.Held(w.ID) {
 			ids, chains = append(ids, w.ID), append(chains, s.Terms.Team)
 		}
 	}
@@ -46,11 +53,12 @@ func (a *App) catchUpWorkflows(ctx context.Context) {
 	for i, id := range ids {
 		failure := err
 		if failure == nil {
-			if failure = results[i].Err; failure == nil {
+			failure = results[i].Err
+			if failure == nil {
 				failure = a.takeInWorkflow(ctx, id, tips[i], results[i].Chain)
 			}
 		}
-		a.looks[id] = syncAttempt{time.Now(), failure}
+		a.looks[id] = syncAttempt{at: time.Now(), err: failure}
 	}
 }
 
@@ -78,11 +86,18 @@ func (w *teamWorkflow) receive(ctx context.Context, chain *remote.Chain) error {
 	wasAway := w.Delegated()
 	err := w.Receive(ctx, chain, func(ended *task.Ended, report team.Report) error {
 		x := &Execution{
-			OK: ended.Fault == nil, Error: ended.Fault, ExecutionID: ended.Execution, Source: TaskSource{w.State().Terms.Workflow, ended.Task},
-			Evidence: ended.Evidence, Warnings: report.Warnings,
+			OK:          ended.Fault == nil,
+			Error:       ended.Fault,
+			ExecutionID: ended.Execution,
+			Source:      TaskSource{Workflow: w.State().Terms.Workflow, Task: ended.Task},
+			Evidence:    ended.Evidence,
+			Warnings:    report.Warnings,
 		}
 		w.heard[ended.Task] = x
-		return cmp.Or(w.app.keepEvidence(ended.Execution, report.Evidence), w.settle(ctx, chain, ended, report.Approval))
+		return cmp.Or(
+			w.app.keepEvidence(ended.Execution, report.Evidence),
+			w.settle(ctx, chain, ended, report.Approval),
+		)
 	}, w.watch)
 	if wasAway && w.State().Status == task.Waiting {
 		w.app.announce(ctx, w.State().ID)

@@ -24,7 +24,13 @@ type taskVisitor struct {
 }
 
 // stepWorkflow is stepRun for a manifest's workflow.
-func (a *App) stepWorkflow(ctx context.Context, user config.User, remote *remote.Remote, chain *remote.Chain, say func(string, ...any)) (progress temporal.Progress, err error) {
+func (a *App) stepWorkflow(
+	ctx context.Context,
+	user config.User,
+	remote *remote.Remote,
+	chain *remote.Chain,
+	say func(string, ...any),
+) (progress temporal.Progress, err error) {
 	visit, err := team.NewWorkflowSession(ctx, remote, chain)
 	if err != nil || !visit.AtWork() {
 		return progress, err
@@ -46,11 +52,15 @@ func (a *App) stepWorkflow(ctx context.Context, user config.User, remote *remote
 			return
 		}
 		say("%s task %s is %s", chain.ID, ended.Task, ended.Status)
-		x, p, tick := visitor.executions[ended.Task], *state.Task(ended.Task), visit.Order.Tick
+		x := visitor.executions[ended.Task]
+		p := *state.Task(ended.Task)
+		tick := visit.Order.Tick
 		if tick != nil && p.Status.Over() && delivers(x.task, x.OK) {
 			results = append(results, func() {
 				r := taskResult(x, p)
-				r.Schedule, r.Tick, r.ID = tick.Schedule, tick.At, chain.ID
+				r.Schedule = tick.Schedule
+				r.Tick = tick.At
+				r.ID = chain.ID
 				a.deliver(ctx, x.task.Delivery.Channel, r, func(line string) { say("%s", line) })
 			})
 		}
@@ -69,7 +79,8 @@ func (a *App) stepWorkflow(ctx context.Context, user config.User, remote *remote
 func (a *App) taskVisitor(user config.User, remote *remote.Remote, visit *team.WorkflowSession) (*taskVisitor, error) {
 	dir := user.Team.Worker.Tasks.Dir
 	if _, err := os.ReadDir(dir); err != nil {
-		return nil, fault.New(fault.NotPermitted, "this worker has no folder for tasks").Then("name one as team.worker.tasks.dir in this worker's config.yaml")
+		return nil, fault.New(fault.NotPermitted, "this worker has no folder for tasks").
+			Then("name one as team.worker.tasks.dir in this worker's config.yaml")
 	}
 	terms := visit.State().Terms
 	m, err := a.orderedManifest(visit.Order, terms.Digest)
@@ -88,7 +99,7 @@ func (a *App) taskVisitor(user config.User, remote *remote.Remote, visit *team.W
 	}
 	runner.redactor.Add(a.environmentSecrets()...)
 	runner.team = &teamGate{answers: visit.Answers, trust: trust, claim: remote.Claim}
-	return &taskVisitor{runner, visit}, nil
+	return &taskVisitor{taskRunner: runner, visit: visit}, nil
 }
 
 // Allow hands back a task that this worker may not run, since another might.
@@ -109,19 +120,30 @@ func (v *taskVisitor) Allow(_ task.State, step task.Step) error {
 }
 
 // Perform sends a report with the end of each attempt.
-func (v *taskVisitor) Perform(ctx context.Context, state task.State, record func(task.Event) error) (task.Event, error) {
+func (v *taskVisitor) Perform(
+	ctx context.Context,
+	state task.State,
+	record func(task.Event) error,
+) (task.Event, error) {
 	event, err := v.taskRunner.Perform(ctx, state, record)
 	if ended, is := event.(task.Ended); is {
 		v.visit.Report = &team.Report{Approval: v.team.receipt, Warnings: v.executions[ended.Task].Warnings}
 		if path, err := v.app.executionEvidence(ended.Execution); err == nil && ended.Evidence != "" {
-			v.visit.Report.Evidence, _ = os.ReadFile(path) // it was just written; without it, verify says that it is missing
+			v.visit.Report.Evidence, _ = os.ReadFile(
+				path,
+			) // it was just written; without it, verify says that it is missing
 		}
 	}
 	return event, err
 }
 
 // fireForTeam is a temporal.Firer.
-func (a *App) fireForTeam(ctx context.Context, schedule string, at time.Time, say func(string, ...any)) (string, error) {
+func (a *App) fireForTeam(
+	ctx context.Context,
+	schedule string,
+	at time.Time,
+	say func(string, ...any),
+) (string, error) {
 	_, remote, err := a.teamRemote(ctx)
 	if err != nil {
 		return "", err

@@ -26,7 +26,8 @@ func (a *App) adoptTicks(ctx context.Context) error {
 		return err
 	}
 	all, err := store.List(ctx)
-	if all = slices.DeleteFunc(all, func(s schedule.Schedule) bool { return !s.OnTeam() }); err != nil || len(all) == 0 {
+	all = slices.DeleteFunc(all, func(s schedule.Schedule) bool { return !s.OnTeam() })
+	if err != nil || len(all) == 0 {
 		return err
 	}
 	lock, err := store.Lock(ctx)
@@ -60,7 +61,10 @@ func (a *App) adopt(ctx context.Context, schedules []schedule.Schedule) (more bo
 	}
 	var refused error
 	for _, s := range schedules {
-		ids := slices.DeleteFunc(team.TicksOf(s.Tasks.Team, runs), func(id string) bool { return titles[titleOfTick(s, id)] })
+		ids := slices.DeleteFunc(
+			team.TicksOf(s.Tasks.Team, runs),
+			func(id string) bool { return titles[titleOfTick(s, id)] },
+		)
 		if len(ids) == 0 {
 			continue
 		}
@@ -88,7 +92,12 @@ func titleOfTick(s schedule.Schedule, id string) string {
 }
 
 // adoptTick records a tick's start, if that is what the person once defined, and takes in the rest.
-func (a *App) adoptTick(ctx context.Context, remote *remote.Remote, s schedule.Schedule, defined, chain *remote.Chain) error {
+func (a *App) adoptTick(
+	ctx context.Context,
+	remote *remote.Remote,
+	s schedule.Schedule,
+	defined, chain *remote.Chain,
+) error {
 	if len(chain.Checkpoints) == 0 {
 		return nil // it was deleted since the listing
 	}
@@ -104,7 +113,9 @@ func (a *App) adoptTick(ctx context.Context, remote *remote.Remote, s schedule.S
 	if err != nil {
 		return team.Blame(first, err)
 	}
-	d.Terms.Team, d.Terms.Source, d.Terms.Dir = chain.ID, s.Tasks.Source, s.Dir
+	d.Terms.Team = chain.ID
+	d.Terms.Source = s.Tasks.Source
+	d.Terms.Dir = s.Dir
 	ctx = context.WithoutCancel(ctx)
 	held, err := a.engine.StartWorkflow(ctx, titleOfTick(s, chain.ID), d.Terms)
 	if err != nil {

@@ -73,7 +73,12 @@ func (a *App) workForTeam(ctx context.Context, say func(format string, args ...a
 	return client.Work(ctx, temporal.Worker{
 		Concurrency: user.Team.Worker.Concurrency,
 		Ready: func() {
-			say("taking steps from %s at %s, recorded on %s", user.Temporal.TaskQueue, user.Temporal.Address, teamRemote)
+			say(
+				"taking steps from %s at %s, recorded on %s",
+				user.Temporal.TaskQueue,
+				user.Temporal.Address,
+				teamRemote,
+			)
 		},
 		HandedBack: func(id string, err error) {
 			why := fault.From(err)
@@ -87,7 +92,14 @@ func (a *App) workForTeam(ctx context.Context, say func(format string, args ...a
 			return a.fireForTeam(ctx, schedule, at, say)
 		},
 		Step: func(ctx context.Context, id string) (temporal.Progress, error) {
-			own := &App{env: a.env, dir: a.dir, paths: a.paths, engine: a.engine, announcer: a.announcer, inUse: map[string]io.Closer{}}
+			own := &App{
+				env:       a.env,
+				dir:       a.dir,
+				paths:     a.paths,
+				engine:    a.engine,
+				announcer: a.announcer,
+				inUse:     map[string]io.Closer{},
+			}
 			defer own.releaseRepositories()
 			progress, err := own.stepForTeam(ctx, id, backend.Name(), say)
 			if errors.Is(err, remote.ErrMoved) {
@@ -100,7 +112,11 @@ func (a *App) workForTeam(ctx context.Context, say func(format string, args ...a
 }
 
 // stepForTeam does one step of a global id, in the sandbox back end of that name.
-func (a *App) stepForTeam(ctx context.Context, id, backend string, say func(string, ...any)) (temporal.Progress, error) {
+func (a *App) stepForTeam(
+	ctx context.Context,
+	id, backend string,
+	say func(string, ...any),
+) (temporal.Progress, error) {
 	user, teamRemote, err := a.teamRemote(ctx)
 	if err != nil {
 		return temporal.Progress{}, err
@@ -110,7 +126,8 @@ func (a *App) stepForTeam(ctx context.Context, id, backend string, say func(stri
 		return temporal.Progress{}, err
 	}
 	if len(chain.Checkpoints) == 0 || len(chain.Checkpoints[0].Events) == 0 {
-		return temporal.Progress{}, fault.New(fault.RunNotFound, "%s has no run %s", teamRemote, id).Then("check team.remote in this worker's config.yaml")
+		return temporal.Progress{}, fault.New(fault.RunNotFound, "%s has no run %s", teamRemote, id).
+			Then("check team.remote in this worker's config.yaml")
 	}
 	if team.IsWorkflow(chain) {
 		return a.stepWorkflow(ctx, user, teamRemote, chain, say)
@@ -119,12 +136,19 @@ func (a *App) stepForTeam(ctx context.Context, id, backend string, say func(stri
 	return a.stepRun(ctx, user, teamRemote, chain, say)
 }
 
-func (a *App) stepRun(ctx context.Context, user config.User, remote *remote.Remote, chain *remote.Chain, say func(string, ...any)) (progress temporal.Progress, err error) {
+func (a *App) stepRun(
+	ctx context.Context,
+	user config.User,
+	remote *remote.Remote,
+	chain *remote.Chain,
+	say func(string, ...any),
+) (progress temporal.Progress, err error) {
 	visit, err := team.NewWorkerSession(remote, chain)
 	if err != nil || !visit.AtWork() {
 		return progress, err
 	}
-	if next, _ := run.Next(visit.State()).(run.Began); next.Step.Kind == run.Wait && next.Step.Timeout == 0 && time.Until(next.Step.Until) > longWait {
+	if next, _ := run.Next(visit.State()).(run.Began); next.Step.Kind == run.Wait && next.Step.Timeout == 0 &&
+		time.Until(next.Step.Until) > longWait {
 		return temporal.Progress{Working: true, Wait: time.Until(next.Step.Until)}, nil
 	}
 	performer, terms, err := a.visitor(ctx, user, visit)
@@ -156,7 +180,11 @@ func (a *App) stepRun(ctx context.Context, user config.User, remote *remote.Remo
 func (a *App) projectsDir() string { return filepath.Join(proc.Resolved(a.teamDir()), "projects") }
 
 // visitor sets up this machine's own agents, keys and sandbox for another's run.
-func (a *App) visitor(ctx context.Context, user config.User, visit *team.WorkerSession) (*step.Performer, run.Terms, error) {
+func (a *App) visitor(
+	ctx context.Context,
+	user config.User,
+	visit *team.WorkerSession,
+) (*step.Performer, run.Terms, error) {
 	theirs := visit.State().Terms
 	if err := team.Permit(theirs, user, user.Sandbox); err != nil {
 		return nil, theirs, err
@@ -168,7 +196,10 @@ func (a *App) visitor(ctx context.Context, user config.User, visit *team.WorkerS
 		return nil, terms, err
 	}
 	for _, wanted := range theirs.Roles.Agents {
-		if profile, err := agentSet.profile(wanted.Profile.Name); err == nil && profile.Vendor == wanted.Profile.Vendor {
+		if profile, err := agentSet.profile(
+			wanted.Profile.Name,
+		); err == nil &&
+			profile.Vendor == wanted.Profile.Vendor {
 			member, _ := agentSet.member(profile) // each dispatch refuses one that is not ready
 			terms.Roles.Agents = append(terms.Roles.Agents, member)
 		}
@@ -180,7 +211,8 @@ func (a *App) visitor(ctx context.Context, user config.User, visit *team.WorkerS
 	if err != nil {
 		return nil, terms, err
 	}
-	if a.inUse[repo.Dir()], err = repo.Use(ctx); err != nil {
+	a.inUse[repo.Dir()], err = repo.Use(ctx)
+	if err != nil {
 		delete(a.inUse, repo.Dir())
 		return nil, terms, err
 	}

@@ -23,7 +23,8 @@ func (r TrustRequest) Refusal() *fault.Error {
 		return nil
 	}
 	return fault.New(fault.RepoUntrusted, "%s asks for more than the default sandbox, and you have not trusted this version of it: %s",
-		r.Path, strings.Join(r.Widenings, " ")).Then("landrail trust")
+		r.Path, strings.Join(r.Widenings, " ")).
+		Then("landrail trust")
 }
 
 // TrustRequest reads what this repository asks for.
@@ -50,7 +51,12 @@ func (a *App) repoConfig(root string) (TrustRequest, config.RepoFile, error) {
 	if err != nil {
 		return TrustRequest{}, file, err
 	}
-	request := TrustRequest{Repository: root, Path: file.Path, Digest: file.Digest, Widenings: append([]string{}, file.Widenings()...)}
+	request := TrustRequest{
+		Repository: root,
+		Path:       file.Path,
+		Digest:     file.Digest,
+		Widenings:  append([]string{}, file.Widenings()...),
+	}
 	if len(request.Widenings) > 0 {
 		request.Trusted, err = config.Trusted(a.paths, root, file.Digest)
 	}

@@ -115,7 +115,11 @@ func (a *App) Vault() (*VaultReport, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &VaultReport{v.Guard, v.Until, append([]string{}, slices.Sorted(maps.Keys(values))...)}, nil
+	return &VaultReport{
+		Guard: v.Guard,
+		Until: v.Until,
+		Names: append([]string{}, slices.Sorted(maps.Keys(values))...),
+	}, nil
 }
 
 // noteVault records an action unless it failed.
@@ -123,5 +127,5 @@ func (a *App) noteVault(ctx context.Context, action string, failure error) error
 	if failure != nil {
 		return failure
 	}
-	return note(ctx, a, "vault", "vault_changed", vaultEvent{action})
+	return note(ctx, a, "vault", "vault_changed", vaultEvent{Action: action})
 }

@@ -80,26 +80,32 @@ func (a *App) findEvidence(ctx context.Context, request VerifyRequest) (found fo
 		return found, fault.New(fault.Usage, "%s is a workflow, and each execution in it has its own evidence", id).
 			Then("landrail task status %s lists them; then landrail verify --execution ID", id)
 	case request.Target == "" && request.Execution != "":
-		if found.file, err = a.executionEvidence(request.Execution); err != nil {
+		found.file, err = a.executionEvidence(request.Execution)
+		if err != nil {
 			return found, err
 		}
-		absent = fault.New(fault.EvidenceMissing, "there is no evidence of an execution %q", request.Execution).Then("landrail audit")
+		absent = fault.New(fault.EvidenceMissing, "there is no evidence of an execution %q", request.Execution).
+			Then("landrail audit")
 	case request.Target == "" && request.Run != "":
 		state, err := a.load(ctx, request.Run)
 		if err != nil {
 			return found, err
 		}
 		if state.Status != run.StatusLanded {
-			return found, fault.New(fault.EvidenceMissing, "run %s has not landed, so it has no evidence", state.Run).Then("landrail status %s", state.Run)
+			return found, fault.New(fault.EvidenceMissing, "run %s has not landed, so it has no evidence", state.Run).
+				Then("landrail status %s", state.Run)
 		}
 		found.file, found.claim = a.runEvidence(state.Run), claimOf(state)
-		absent = fault.New(fault.EvidenceMissing, "the evidence of run %s is gone from %s", state.Run, found.file).Then("landrail verify COMMIT")
+		absent = fault.New(fault.EvidenceMissing, "the evidence of run %s is gone from %s", state.Run, found.file).
+			Then("landrail verify COMMIT")
 	default:
 		// A commit comes first, so that no file in a repository can stand in for one.
 		target := cmp.Or(request.Target, "HEAD")
 		noted, err := a.noted(ctx, target)
 		if err != nil || noted.Commit != "" {
-			found.data, found.claim.Commit, found.claim.Tree = []byte(noted.Notes), noted.Commit, noted.Tree
+			found.data = []byte(noted.Notes)
+			found.claim.Commit = noted.Commit
+			found.claim.Tree = noted.Tree
 			return found, err
 		}
 		found.file = a.inFolder(target)
@@ -109,7 +115,8 @@ func (a *App) findEvidence(ctx context.Context, request VerifyRequest) (found fo
 		}
 		absent = fault.New(fault.InvalidInput, "%q is neither a commit here nor a file", target).Then("%s", next)
 	}
-	if found.data, err = readEvidence(found.file); errors.Is(err, fs.ErrNotExist) {
+	found.data, err = readEvidence(found.file)
+	if errors.Is(err, fs.ErrNotExist) {
 		return found, absent
 	} else if err != nil {
 		return found, fault.New(fault.InvalidInput, "cannot read the evidence: %w", err).Then("landrail verify --help")

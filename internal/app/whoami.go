@@ -39,7 +39,12 @@ func (a *App) Whoami(ctx context.Context, m *manifest.Manifest, request WhoamiRe
 	if err != nil {
 		return nil, err
 	}
-	who := &Who{Workflow: task.Workflow, Task: task.ID, Declared: declaredIdentity(task), Principal: a.principal(identity.Summary{})}
+	who := &Who{
+		Workflow:  task.Workflow,
+		Task:      task.ID,
+		Declared:  declaredIdentity(task),
+		Principal: a.principal(identity.Summary{}),
+	}
 	if task.Identity == nil {
 		return who, nil
 	}
@@ -55,7 +60,9 @@ func (a *App) Whoami(ctx context.Context, m *manifest.Manifest, request WhoamiRe
 	if err != nil {
 		return nil, err
 	}
-	who.Identity, who.Env, who.Stdin = resolved.Summary(), presented.Variables(), presented.Stdin != nil
+	who.Identity = resolved.Summary()
+	who.Env = presented.Variables()
+	who.Stdin = presented.Stdin != nil
 	who.Principal = a.principal(who.Identity)
 	for _, file := range presented.Files {
 		who.Files = append(who.Files, file.Name)
@@ -65,7 +72,10 @@ func (a *App) Whoami(ctx context.Context, m *manifest.Manifest, request WhoamiRe
 
 // principal is the identity's, or else the user's own.
 func (a *App) principal(id identity.Summary) string {
-	return cmp.Or(id.Subject.Principal, cmp.Or(a.env.Get("USER"), "unknown")+"@"+cmp.Or(a.env.Get("HOSTNAME"), "localhost"))
+	return cmp.Or(
+		id.Subject.Principal,
+		cmp.Or(a.env.Get("USER"), "unknown")+"@"+cmp.Or(a.env.Get("HOSTNAME"), "localhost"),
+	)
 }
 
 // declaredIdentity is nil for a task with none.
@@ -73,5 +83,10 @@ func declaredIdentity(t manifest.Task) *DeclaredIdentity {
 	if t.Identity == nil {
 		return nil
 	}
-	return &DeclaredIdentity{t.Identity.Ref, t.Identity.Provider, t.Identity.Subject.Principal, t.Identity.Subject.RunAs}
+	return &DeclaredIdentity{
+		Ref:       t.Identity.Ref,
+		Provider:  t.Identity.Provider,
+		Principal: t.Identity.Subject.Principal,
+		RunAs:     t.Identity.Subject.RunAs,
+	}
 }

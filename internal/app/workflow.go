@@ -53,19 +53,29 @@ func (a *App) RunTasks(ctx context.Context, request TaskRequest, watcher TaskWat
 	if err != nil {
 		return nil, err
 	}
-	terms := task.Terms{Mode: task.Run, Source: a.manifestRef(request.Source), Digest: m.Digest, Dir: a.dir, Workflow: workflow.ID, Options: request.Options}
+	terms := task.Terms{
+		Mode:     task.Run,
+		Source:   a.manifestRef(request.Source),
+		Digest:   m.Digest,
+		Dir:      a.dir,
+		Workflow: workflow.ID,
+		Options:  request.Options,
+	}
 	title := workflow.ID
 	if request.Task == "" {
 		terms.Nodes, err = task.Tree(workflow, request.Root, request.AllRoots)
 	} else {
 		var one manifest.Task
 		one, err = m.Task(workflow.ID, request.Task)
-		terms.Mode, terms.Nodes, title = task.Exec, task.Alone(one), title+"/"+one.ID
+		terms.Mode = task.Exec
+		terms.Nodes = task.Alone(one)
+		title = title + "/" + one.ID
 	}
 	if err != nil {
 		return nil, err
 	}
-	if terms.Team, err = a.teamFor(request, m, workflow, terms); err != nil {
+	terms.Team, err = a.teamFor(request, m, workflow, terms)
+	if err != nil {
 		return nil, err
 	}
 	runner, err := a.taskRunner(m, terms, watcher, request.DryRun)
@@ -95,7 +105,10 @@ func (a *App) manifestRef(source string) string {
 	if source == "-" {
 		return ""
 	}
-	if info, err := os.Stat(a.inFolder(source)); err == nil && info.Mode().IsRegular() && !strings.HasPrefix(source, "/dev/") {
+	if info, err := os.Stat(
+		a.inFolder(source),
+	); err == nil && info.Mode().IsRegular() &&
+		!strings.HasPrefix(source, "/dev/") {
 		return a.inFolder(source)
 	}
 	if strings.ContainsAny(source, "{/") { // inline, or a pipe
@@ -133,7 +146,8 @@ func (a *App) ResumeTasks(ctx context.Context, request ResumeRequest, watcher Ta
 	case request.Detach && s.Terms.Team == "":
 		return nil, onlyTeamsDetach()
 	case held.Delegated() && request.Choice != "":
-		return nil, fault.New(fault.RunBusy, "the team's workers are working on %s", s.ID).Then("landrail stop %s", s.ID)
+		return nil, fault.New(fault.RunBusy, "the team's workers are working on %s", s.ID).
+			Then("landrail stop %s", s.ID)
 	case held.Delegated():
 		return a.delegate(ctx, held, nil, watcher, request.Detach)
 	case request.Choice == "" && s.Status.Over():
@@ -144,7 +158,8 @@ func (a *App) ResumeTasks(ctx context.Context, request ResumeRequest, watcher Ta
 		if err := task.Admit(s, decided); err != nil {
 			return nil, err
 		}
-		if task.Apply(s, decided).Status.Over() && (request.Choice == task.Abort || len(s.Tasks) == 1) { // it needs no manifest
+		if task.Apply(s, decided).Status.Over() &&
+			(request.Choice == task.Abort || len(s.Tasks) == 1) { // it needs no manifest
 			if err := held.Record(ctx, decided); err != nil {
 				return nil, err
 			}
@@ -177,7 +192,12 @@ func (a *App) concluded(ctx context.Context, held engine.Workflow) (*WorkflowRep
 }
 
 // reopen finds the very manifest that a workflow began with.
-func (a *App) reopen(ctx context.Context, s task.State, request ResumeRequest, watcher TaskWatcher) (*taskRunner, error) {
+func (a *App) reopen(
+	ctx context.Context,
+	s task.State,
+	request ResumeRequest,
+	watcher TaskWatcher,
+) (*taskRunner, error) {
 	if m, err := a.sentManifest(ctx, s); err != nil {
 		return nil, err
 	} else if m != nil {
@@ -189,7 +209,8 @@ func (a *App) reopen(ctx context.Context, s task.State, request ResumeRequest, w
 	}
 	source := cmp.Or(request.Source, s.Terms.Source)
 	if source == "" {
-		return nil, fault.New(fault.Usage, "the manifest of %s came from no file, and landrail keeps no copy; give it again", s.ID).Then("%s", again)
+		return nil, fault.New(fault.Usage, "the manifest of %s came from no file, and landrail keeps no copy; give it again", s.ID).
+			Then("%s", again)
 	}
 	m, err := a.LoadManifest(source, request.Stdin)
 	if err != nil {

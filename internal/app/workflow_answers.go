@@ -63,7 +63,8 @@ func (a *App) loadWorkflow(ctx context.Context, id string) (task.State, error) {
 			then = "fails it"
 		}
 		p.Reason = "its approval " + answerWords(answer)
-		p.Last.Fault = fault.New(fault.ApprovalRequired, "the approval of task %s %s; going on %s", p.ID, answerWords(answer), then).Then("landrail task resume %s", s.ID)
+		p.Last.Fault = fault.New(fault.ApprovalRequired, "the approval of task %s %s; going on %s", p.ID, answerWords(answer), then).
+			Then("landrail task resume %s", s.ID)
 		if !told {
 			s.Fault, told = p.Last.Fault, true
 		}

@@ -71,21 +71,42 @@ func (r *WorkflowReport) Exit() int {
 
 func workflowReport(s task.State, executions map[string]*Execution) *WorkflowReport {
 	r := &WorkflowReport{
-		OK: s.Fault == nil, Error: s.Fault, Schema: "landrail.workflow/v1", ID: s.ID, State: s.Status, Choices: s.Choices(),
-		Mode: s.Terms.Mode, Workflow: s.Terms.Workflow, Digest: s.Terms.Digest, Warnings: []string{},
+		OK:       s.Fault == nil,
+		Error:    s.Fault,
+		Schema:   "landrail.workflow/v1",
+		ID:       s.ID,
+		State:    s.Status,
+		Choices:  s.Choices(),
+		Mode:     s.Terms.Mode,
+		Workflow: s.Terms.Workflow,
+		Digest:   s.Terms.Digest,
+		Warnings: []string{},
 	}
 	for _, p := range s.Tasks {
 		row := TaskRow{
-			Source: TaskSource{s.Terms.Workflow, p.ID}, Root: p.Parent == "", Parent: p.Parent, Status: p.Status, Reason: p.Reason,
-			Attempts: p.Attempts, ExecutionID: p.Last.Execution, Run: p.Last.Run, Error: p.Last.Fault, Execution: executions[p.ID],
+			Source: TaskSource{
+				Workflow: s.Terms.Workflow,
+				Task:     p.ID,
+			},
+			Root:        p.Parent == "",
+			Parent:      p.Parent,
+			Status:      p.Status,
+			Reason:      p.Reason,
+			Attempts:    p.Attempts,
+			ExecutionID: p.Last.Execution,
+			Run:         p.Last.Run,
+			Error:       p.Last.Fault,
+			Execution:   executions[p.ID],
 		}
-		if r.Tasks, r.Selected = append(r.Tasks, row), append(r.Selected, p.ID); row.Root {
+		r.Tasks, r.Selected = append(r.Tasks, row), append(r.Selected, p.ID)
+		if row.Root {
 			r.Roots = append(r.Roots, p.ID)
 		}
 		if row.Execution != nil {
 			r.warn(p.ID, row.Execution.Warnings)
 		}
-		switch r.Summary.Total++; p.Status {
+		r.Summary.Total++
+		switch p.Status {
 		case task.Succeeded:
 			r.Summary.Succeeded++
 		case task.Failed:

@@ -29,7 +29,8 @@ func (a *App) TaskStatus(ctx context.Context, id string) (*WorkflowReport, error
 	}
 	s, err := a.loadWorkflow(ctx, id)
 	wait := a.workflowWait(ctx, s)
-	if wait != nil && wait.For == report.WaitResume { // Temporal also forgets one that has just halted, and has yet to hear of one that is being sent
+	if wait != nil &&
+		wait.For == report.WaitResume { // Temporal also forgets one that has just halted, and has yet to hear of one that is being sent
 		delete(a.looks, id)
 		a.catchUpWorkflows(ctx)
 		if s, err = a.loadWorkflow(ctx, id); s.Status != task.Running || a.engine.Held(id) {
@@ -53,7 +54,10 @@ func (a *App) ListTasks(ctx context.Context, limit int) ([]journal.Summary, erro
 
 // waitingWorkflows are the inbox's, among them those whose process died in a task.
 func (a *App) waitingWorkflows(ctx context.Context) (items []inbox.Item, err error) {
-	workflows, err := a.engine.ListWorkflows(ctx, journal.Filter{Statuses: []string{string(task.Running), string(task.Waiting)}})
+	workflows, err := a.engine.ListWorkflows(
+		ctx,
+		journal.Filter{Statuses: []string{string(task.Running), string(task.Waiting)}},
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -76,13 +80,19 @@ func (a *App) StoppedWorkflows(ctx context.Context, query HistoryQuery) (items [
 	if err != nil || query.Archived {
 		return nil, err
 	}
-	workflows, err := engine.ListWorkflows(ctx, journal.Filter{Statuses: []string{string(task.Stopped)}, Limit: query.Limit})
+	workflows, err := engine.ListWorkflows(
+		ctx,
+		journal.Filter{Statuses: []string{string(task.Stopped)}, Limit: query.Limit},
+	)
 	if err != nil {
 		return nil, err
 	}
 	for _, w := range workflows {
 		text := strings.ToLower(strings.Join([]string{w.ID, w.Title, w.Status}, " "))
-		if slices.ContainsFunc(strings.Fields(strings.ToLower(query.Search)), func(word string) bool { return !strings.Contains(text, word) }) {
+		if slices.ContainsFunc(
+			strings.Fields(strings.ToLower(query.Search)),
+			func(word string) bool { return !strings.Contains(text, word) },
+		) {
 			continue
 		}
 		s, err := a.engine.LoadWorkflow(ctx, w.ID)

@@ -140,7 +140,10 @@ func loopbackURL(v value) (*url.URL, error) {
 	if err != nil {
 		return nil, err
 	}
-	if u, err := url.Parse(text); err == nil && u.Scheme == "http" && u.User == nil && slices.Contains([]string{"localhost", "127.0.0.1"}, u.Hostname()) {
+	if u, err := url.Parse(
+		text,
+	); err == nil && u.Scheme == "http" && u.User == nil &&
+		slices.Contains([]string{"localhost", "127.0.0.1"}, u.Hostname()) {
 		if port, err := strconv.ParseUint(u.Port(), 10, 16); err == nil && port > 0 {
 			return u, nil
 		}
@@ -149,7 +152,7 @@ func loopbackURL(v value) (*url.URL, error) {
 }
 
 func scenario(v value, site *url.URL) (Scenario, error) {
-	s := Scenario{URL: site.String(), Viewport: Viewport{1280, 720}}
+	s := Scenario{URL: site.String(), Viewport: Viewport{Width: 1280, Height: 720}}
 	err := fields{
 		"name":     into(&s.Name, line),
 		"path":     into(&s.URL, pageOf(site)),
@@ -185,9 +188,11 @@ func viewport(v value) (Viewport, error) {
 	w, _ := strconv.Atoi(width)
 	h, _ := strconv.Atoi(height)
 	if min(w, h) < leastPixels || max(w, h) > mostPixels {
-		return Viewport{}, v.expected(fmt.Sprintf("a size such as 1280x720, each side from %d to %d", leastPixels, mostPixels))
+		return Viewport{}, v.expected(
+			fmt.Sprintf("a size such as 1280x720, each side from %d to %d", leastPixels, mostPixels),
+		)
 	}
-	return Viewport{w, h}, nil
+	return Viewport{Width: w, Height: h}, nil
 }
 
 func step(v value) (s Step, err error) {
@@ -195,7 +200,9 @@ func step(v value) (s Step, err error) {
 		return Step{Verb: NoConsoleErrors}, nil
 	}
 	if v.Kind != yaml.MappingNode {
-		return s, v.expected(`a step: "click: TARGET", "type: {into: TARGET, text: TEXT}", "visible: TARGET", "hidden: TARGET" or ` + NoConsoleErrors)
+		return s, v.expected(
+			`a step: "click: TARGET", "type: {into: TARGET, text: TEXT}", "visible: TARGET", "hidden: TARGET" or ` + NoConsoleErrors,
+		)
 	}
 	verb := func(name string, read reader) reader {
 		return func(item value) error {

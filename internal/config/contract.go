@@ -13,20 +13,24 @@ import (
 func ContractDigest(root string) string {
 	sum, files := sha256.New(), os.DirFS(root)
 	for _, top := range append([]string{repoFolder}, ignoreFiles...) {
-		_ = fs.WalkDir(files, top, func(name string, found fs.DirEntry, err error) error { // the callback returns no error
-			if err != nil || found.IsDir() {
-				return nil
-			}
-			content := sha256.New()
-			if info, err := fs.Stat(files, name); err == nil && info.Mode().IsRegular() {
-				if file, err := files.Open(name); err == nil {
-					_, _ = io.Copy(content, file)
-					_ = file.Close()
+		_ = fs.WalkDir(
+			files,
+			top,
+			func(name string, found fs.DirEntry, err error) error { // the callback returns no error
+				if err != nil || found.IsDir() {
+					return nil
 				}
-			}
-			fmt.Fprintf(sum, "%q %x\n", name, content.Sum(nil))
-			return nil
-		})
+				content := sha256.New()
+				if info, err := fs.Stat(files, name); err == nil && info.Mode().IsRegular() {
+					if file, err := files.Open(name); err == nil {
+						_, _ = io.Copy(content, file)
+						_ = file.Close()
+					}
+				}
+				fmt.Fprintf(sum, "%q %x\n", name, content.Sum(nil))
+				return nil
+			},
+		)
 	}
 	return fmt.Sprintf("%x", sum.Sum(nil))
 }

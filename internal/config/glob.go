@@ -21,7 +21,9 @@ func CheckGlob(pattern string) error {
 	var problem string
 	parts := strings.Split(strings.TrimSuffix(strings.TrimPrefix(pattern, "./"), "/"), "/")
 	switch {
-	case len(pattern) > maxGlobLength, strings.Count(pattern, "{") > maxGlobGroups, strings.Count(pattern, ",") > maxGlobCommas:
+	case len(pattern) > maxGlobLength,
+		strings.Count(pattern, "{") > maxGlobGroups,
+		strings.Count(pattern, ",") > maxGlobCommas:
 		problem = "is too complex; split it into several"
 	case strings.HasPrefix(pattern, "!"):
 		problem = "cannot be negated"
@@ -31,11 +33,13 @@ func CheckGlob(pattern string) error {
 		problem = `has an unmatched [, { or \`
 	default:
 		if mistake := findMistake(pattern); mistake != nil {
-			return fault.New(fault.InvalidInput, "the pattern %.60q %s", pattern, mistake.problem).Then("%s", mistake.advice)
+			return fault.New(fault.InvalidInput, "the pattern %.60q %s", pattern, mistake.problem).
+				Then("%s", mistake.advice)
 		}
 		return nil
 	}
-	return fault.New(fault.InvalidInput, "the pattern %.60q %s", pattern, problem).Then(`write it like "src/**" or "**/*.go"`)
+	return fault.New(fault.InvalidInput, "the pattern %.60q %s", pattern, problem).
+		Then(`write it like "src/**" or "**/*.go"`)
 }
 
 // Match reports whether any of the patterns, which CheckGlob has accepted,

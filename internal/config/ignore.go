@@ -70,7 +70,13 @@ func (p Paths) loadIgnoreRules(checkout *os.Root, excluded []ignoreRule) ([]stri
 	checker := newRuleChecker(checkout, rules)
 	for _, rule := range rules {
 		if m := checker.check(rule.text); m != nil {
-			problem := fmt.Sprintf("%s: git matches nothing with %.60q as it was meant: it %s; %s", rule.key, rule.text, m.problem, m.advice)
+			problem := fmt.Sprintf(
+				"%s: git matches nothing with %.60q as it was meant: it %s; %s",
+				rule.key,
+				rule.text,
+				m.problem,
+				m.advice,
+			)
 			return nil, invalid(rule.file, rule.line, strings.TrimPrefix(problem, ": "))
 		}
 	}
@@ -130,7 +136,10 @@ func (c ruleChecker) check(rule string) *mistake {
 		return nil // a script named build, beside the folders that build/ means
 	}
 	escaped := strings.NewReplacer("[", `\[`, "]", `\]`).Replace(name)
-	return rewrite(fmt.Sprintf("misses %.60q by its case, its accents, its brackets or its last slash", name), "/"+escaped)
+	return rewrite(
+		fmt.Sprintf("misses %.60q by its case, its accents, its brackets or its last slash", name),
+		"/"+escaped,
+	)
 }
 
 // pathMistake is findMistake for what only gitignore syntax lacks.
@@ -144,17 +153,26 @@ func (c ruleChecker) pathMistake(pattern string) *mistake {
 	case path.Clean("/"+pattern) == "/":
 		return &mistake{problem: "names no file", advice: `write "*" to mean everything`}
 	case slices.Contains(parts, "."), strings.Contains(pattern, "//"):
-		return rewrite("has a . part or a doubled slash", path.Clean("/"+pattern)+pattern[len(strings.TrimSuffix(pattern, "/")):])
+		return rewrite(
+			"has a . part or a doubled slash",
+			path.Clean("/"+pattern)+pattern[len(strings.TrimSuffix(pattern, "/")):],
+		)
 	case absolute:
 		return rewrite("names the checkout's own folder, and rules start inside it", within)
 	case len(parts) > 2 && pattern[0] == '/' && (parts[0] == "home" || parts[0] == "Users") && !c.has(parts[0]):
 		return &mistake{problem: "names a path of the machine", advice: "write the path from the repository's root"}
 	case len(exclude.Parse("/"+pattern)) == 0:
-		return &mistake{problem: "has a bracket that is not closed, or an unknown class", advice: `write \[ for a bracket in a name`}
+		return &mistake{
+			problem: "has a bracket that is not closed, or an unknown class",
+			advice:  `write \[ for a bracket in a name`,
+		}
 	case strings.Contains(pattern, "{") && strings.Contains(braceGroup().FindString(deliberate().ReplaceAllString(pattern, "_")), ","):
 		return &mistake{problem: "has braces, which git does not expand", advice: onePerLine}
 	case len(parts) > 1 && slices.ContainsFunc(parts, halfStar):
-		return &mistake{problem: "has a ** that crosses no folder", advice: `write it between slashes, as in "data/**/*.csv"`}
+		return &mistake{
+			problem: "has a ** that crosses no folder",
+			advice:  `write it between slashes, as in "data/**/*.csv"`,
+		}
 	}
 	return nil
 }
@@ -184,7 +202,11 @@ func (c ruleChecker) has(name string) bool {
 // find returns the path that pattern spells when it is read as plain text from
 // the root, or else one that differs from it only in case or in Unicode form.
 func (c ruleChecker) find(pattern string) (name string, folder, exists bool) {
-	if above, isContent := strings.CutSuffix(strings.TrimRight(pattern, "*"), "/"); isContent && strings.HasSuffix(pattern, "*") {
+	if above, isContent := strings.CutSuffix(
+		strings.TrimRight(pattern, "*"),
+		"/",
+	); isContent &&
+		strings.HasSuffix(pattern, "*") {
 		name, folder, exists = c.find(above)
 		return name + "/*", false, exists && folder // which stands for any file in it
 	}
@@ -197,7 +219,10 @@ func (c ruleChecker) find(pattern string) (name string, folder, exists bool) {
 		i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return e.Name() == part })
 		if i < 0 {
 			part = norm.NFC.String(part)
-			i = slices.IndexFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(norm.NFC.String(e.Name()), part) })
+			i = slices.IndexFunc(
+				entries,
+				func(e fs.DirEntry) bool { return strings.EqualFold(norm.NFC.String(e.Name()), part) },
+			)
 		}
 		if i < 0 {
 			return "", false, false

@@ -50,10 +50,12 @@ func LoadRepo(paths Paths, root string) (RepoFile, error) {
 		file.Path, file.Digest = path, fmt.Sprintf("%x", sha256.Sum256([]byte(text)))
 	}
 	var excluded []ignoreRule
-	if file.Repo, excluded, err = paths.parseRepo(path, text); err != nil {
+	file.Repo, excluded, err = paths.parseRepo(path, text)
+	if err != nil {
 		return RepoFile{}, err
 	}
-	if file.Ignore, err = paths.loadIgnoreRules(dir, excluded); err != nil {
+	file.Ignore, err = paths.loadIgnoreRules(dir, excluded)
+	if err != nil {
 		return RepoFile{}, err
 	}
 	return file, nil

@@ -21,7 +21,10 @@ func LoadUser(paths Paths) (User, error) {
 
 func (p Paths) parseUser(path, text string) (User, error) {
 	user := User{
-		Sandbox: "auto", Failover: Failover{Confirm, Stop}, Posture: Posture{Standard, Ask}, Queue: defaultQueue,
+		Sandbox:  "auto",
+		Failover: Failover{OnQuotaExhausted: Confirm, OnVendorFailure: Stop},
+		Posture:  Posture{Permissions: Standard, Approval: Ask},
+		Queue:    defaultQueue,
 		Budget: Budget{
 			MaxCalls: 8, MaxFixes: 2, MaxCostUSD: 10,
 			MaxTime: Duration(60 * time.Minute), CallTimeout: Duration(30 * time.Minute),
@@ -98,7 +101,12 @@ func (p Paths) agent(v value) (Agent, error) {
 		"args":    into(&agent.Args, list(argument)),
 		"model":   into(&agent.Model, line),
 		"models": fields{
-			"low": into(&agent.Models.Low, line), "medium": into(&agent.Models.Medium, line), "high": into(&agent.Models.High, line),
+			"low": into(
+				&agent.Models.Low,
+				line,
+			),
+			"medium": into(&agent.Models.Medium, line),
+			"high":   into(&agent.Models.High, line),
 		}.read,
 		"tools":    into(&agent.Tools, list(line)),
 		"auth":     into(&agent.Auth, oneOf("key", "login")),

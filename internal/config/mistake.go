@@ -55,26 +55,44 @@ func findMistake(pattern string) *mistake {
 	case strings.TrimSpace(bare) != bare:
 		return rewrite("starts or ends with white space, which counts as part of the name", strings.TrimSpace(pattern))
 	case strings.HasPrefix(bare, "- "), strings.HasPrefix(bare, "* "), strings.HasPrefix(bare, "+ "):
-		return rewrite("starts like an item of a list, which counts as part of the name", strings.TrimSpace(pattern[2:]))
+		return rewrite(
+			"starts like an item of a list, which counts as part of the name",
+			strings.TrimSpace(pattern[2:]),
+		)
 	case strings.HasPrefix(bare, "// "), strings.HasPrefix(bare, "; "):
 		return &mistake{problem: "looks like a comment", advice: "start a comment with #"}
 	case trailingComment().MatchString(bare):
-		return rewrite("ends in a comment, which counts as part of the name", trailingComment().ReplaceAllString(pattern, ""))
+		return rewrite(
+			"ends in a comment, which counts as part of the name",
+			trailingComment().ReplaceAllString(pattern, ""),
+		)
 	case strings.TrimLeft(bare, quotes) != bare:
 		return rewrite("has quotes, which count as part of the name", strings.Trim(pattern, quotes+","))
 	case outsidePath().MatchString(bare):
 		return &mistake{problem: "names a path of the machine", advice: "write the path from the repository's root"}
-	case strings.HasPrefix(bare, "^"), strings.HasSuffix(bare, "$"), strings.Contains(bare, `*\.`), strings.Contains(bare, `+\.`):
-		return &mistake{problem: "looks like a regular expression", advice: `write a pattern such as "private/" or "**/*.csv"`}
+	case strings.HasPrefix(bare, "^"),
+		strings.HasSuffix(bare, "$"),
+		strings.Contains(bare, `*\.`),
+		strings.Contains(bare, `+\.`):
+		return &mistake{
+			problem: "looks like a regular expression",
+			advice:  `write a pattern such as "private/" or "**/*.csv"`,
+		}
 	case strings.Contains(bare, `\`):
 		slashed := strings.ReplaceAll(strings.ReplaceAll(pattern, `\\`, "/"), `\`, "/")
 		return rewrite("has a backslash, which does not separate folders", strings.TrimPrefix(slashed, "."))
 	case strings.HasSuffix(bare, ":"), strings.Contains(bare, ": "):
 		return &mistake{problem: "looks like a setting", advice: "write only the path"}
 	case strings.Contains(braceGroup().ReplaceAllString(bare, "_"), ",") && !commaSuffix().MatchString(bare):
-		return &mistake{problem: "has a comma, which separates nothing", advice: onePerLine + `, or write \, for a comma in a name`}
+		return &mistake{
+			problem: "has a comma, which separates nothing",
+			advice:  onePerLine + `, or write \, for a comma in a name`,
+		}
 	case severalPaths().MatchString(bare):
-		return &mistake{problem: "looks like several paths", advice: onePerLine + `, or put \ before the space or the mark`}
+		return &mistake{
+			problem: "looks like several paths",
+			advice:  onePerLine + `, or put \ before the space or the mark`,
+		}
 	}
 	return nil
 }

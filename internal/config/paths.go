@@ -24,10 +24,13 @@ func Locate(host proc.Env) (Paths, error) {
 	const fix = "export LANDRAIL_HOME=<an absolute path>"
 	if own := host.Get("LANDRAIL_HOME"); own != "" {
 		if !filepath.IsAbs(own) {
-			return Paths{}, fault.New(fault.InvalidConfig, "LANDRAIL_HOME is %q, which is not an absolute path", own).Then(fix)
+			return Paths{}, fault.New(fault.InvalidConfig, "LANDRAIL_HOME is %q, which is not an absolute path", own).
+				Then(fix)
 		}
 		own = filepath.Clean(own)
-		paths.Config, paths.State, paths.Cache = own, own, filepath.Join(own, "cache")
+		paths.Config = own
+		paths.State = own
+		paths.Cache = filepath.Join(own, "cache")
 		return paths, nil
 	}
 	xdg := func(variable, usual string) string {
@@ -40,7 +43,8 @@ func Locate(host proc.Env) (Paths, error) {
 	paths.State = xdg("XDG_STATE_HOME", ".local/state")
 	paths.Cache = xdg("XDG_CACHE_HOME", ".cache")
 	if !filepath.IsAbs(paths.Config) || !filepath.IsAbs(paths.State) || !filepath.IsAbs(paths.Cache) {
-		return Paths{}, fault.New(fault.InvalidConfig, "HOME is not set to an absolute path, so landrail has no place for its files").Then(fix)
+		return Paths{}, fault.New(fault.InvalidConfig, "HOME is not set to an absolute path, so landrail has no place for its files").
+			Then(fix)
 	}
 	return paths, nil
 }

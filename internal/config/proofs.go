@@ -30,7 +30,9 @@ func (p Paths) proofs(v value) (Proofs, error) {
 		"required":        into(&proofs.Required, boolean),
 	}.read(v)
 	if err == nil && proofs.Required && !proofs.Pinned() {
-		err = v.errorf("required needs public_key, allowed_signers, ca_certificate or jwks_uri; otherwise a manifest could vouch for itself")
+		err = v.errorf(
+			"required needs public_key, allowed_signers, ca_certificate or jwks_uri; otherwise a manifest could vouch for itself",
+		)
 	}
 	return proofs, err
 }

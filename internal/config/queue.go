@@ -25,7 +25,12 @@ var defaultQueue = Queue{MaxRunning: 4, MaxCandidates: 20}
 
 func queue(v value) (Queue, error) {
 	q := defaultQueue
-	err := fields{"max_running": into(&q.MaxRunning, atLeast(1)), "max_candidates": into(&q.MaxCandidates, atLeast(1))}.read(v)
+	err := fields{
+		"max_running":    into(&q.MaxRunning, atLeast(1)),
+		"max_candidates": into(&q.MaxCandidates, atLeast(1)),
+	}.read(
+		v,
+	)
 	return q, err
 }
 
@@ -33,7 +38,13 @@ func (p Paths) notify(v value) (*Notify, error) {
 	n := Notify{Timeout: Duration(10 * time.Second)}
 	var err error
 	if v.Kind == yaml.MappingNode {
-		err = fields{"command": into(&n.Command, p.command), "env": into(&n.Env, list(variable)), "timeout": into(&n.Timeout, duration)}.read(v)
+		err = fields{
+			"command": into(&n.Command, p.command),
+			"env":     into(&n.Env, list(variable)),
+			"timeout": into(&n.Timeout, duration),
+		}.read(
+			v,
+		)
 	} else {
 		n.Command, err = p.command(v)
 	}

@@ -133,7 +133,8 @@ func agentName(v value) (string, error) {
 func baseURL(v value) (string, error) {
 	_, hostErr := egress.HostOf(v.Value)
 	u, err := url.Parse(v.Value)
-	if err != nil || hostErr != nil || u.Scheme != "https" && u.Scheme != "http" || u.User != nil || strings.ContainsAny(v.Value, "?# ") {
+	if err != nil || hostErr != nil || u.Scheme != "https" && u.Scheme != "http" || u.User != nil ||
+		strings.ContainsAny(v.Value, "?# ") {
 		return "", v.errorf("expected a URL such as https://api.example.com/v1, with no password, query or fragment")
 	}
 	return line(v)
@@ -156,7 +157,9 @@ func folder(v value) (string, error) {
 	}
 	s = path.Clean(s)
 	switch {
-	case !filepath.IsLocal(s), strings.HasPrefix(s, "~/"), slices.Contains(strings.Split(strings.ToLower(s), "/"), ".git"):
+	case !filepath.IsLocal(s),
+		strings.HasPrefix(s, "~/"),
+		slices.Contains(strings.Split(strings.ToLower(s), "/"), ".git"):
 		return "", v.expected("a folder of the repository, relative to its root")
 	case strings.ContainsAny(s, `*?\`):
 		return "", v.expected("one folder, written with / and no wildcard")
@@ -202,7 +205,8 @@ func (p Paths) command(v value) ([]string, error) {
 	}
 	args[0] = p.expand(args[0])
 	if args[0] == "" || !filepath.IsAbs(args[0]) && strings.ContainsAny(args[0], "/ ") {
-		return nil, v.child(v.Content[0], v.key).expected("an absolute path or a name on PATH, with each argument as its own item")
+		return nil, v.child(v.Content[0], v.key).
+			expected("an absolute path or a name on PATH, with each argument as its own item")
 	}
 	return args, nil
 }

@@ -47,7 +47,8 @@ func (p Paths) stringbeanExcludedPaths(checkout *os.Root) (rules []ignoreRule, e
 		if found || err != nil {
 			break
 		}
-		if file = filepath.Join(dir, stringbeanConfig); dir != "" && isFile(file) {
+		file = filepath.Join(dir, stringbeanConfig)
+		if dir != "" && isFile(file) {
 			text, found, err = readText(os.OpenFile, file, file)
 		}
 	}
@@ -103,7 +104,8 @@ func fromStringbean(rule string) []string {
 		wholePart := (i == 0 || rule[i-1] == '/') && (rest == "" || rest[0] == '/')
 		if stars > 0 && (stars == 1 || !wholePart) {
 			spellings = []string{"*"}
-			if strings.Trim(rest, "/") != "" && len(rules) < 1<<maxCrossingStars { // a last star covers what is below anyway
+			if strings.Trim(rest, "/") != "" &&
+				len(rules) < 1<<maxCrossingStars { // a last star covers what is below anyway
 				spellings = append(spellings, "*/**/*")
 			}
 		}

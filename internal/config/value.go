@@ -45,8 +45,16 @@ func (f fields) read(v value) error {
 		}
 		names := slices.Sorted(maps.Keys(f))
 		given := fmt.Sprintf("%.60s", key.Value)
-		nearest := slices.MinFunc(names, func(a, b string) int { return cmp.Compare(distance(given, a), distance(given, b)) })
-		return key.errorf("unknown key %q; the nearest is %q (valid here: %s)", given, nearest, strings.Join(names, ", "))
+		nearest := slices.MinFunc(
+			names,
+			func(a, b string) int { return cmp.Compare(distance(given, a), distance(given, b)) },
+		)
+		return key.errorf(
+			"unknown key %q; the nearest is %q (valid here: %s)",
+			given,
+			nearest,
+			strings.Join(names, ", "),
+		)
 	})
 }
 

@@ -23,7 +23,10 @@ func (r Repo) Widenings() (sentences []string) {
 	for _, check := range r.Checks {
 		own := func(can string, items []string) {
 			if len(items) > 0 {
-				sentences = append(sentences, fmt.Sprintf("The check %.60q %s %s.", check.Run, can, strings.Join(items, ", ")))
+				sentences = append(
+					sentences,
+					fmt.Sprintf("The check %.60q %s %s.", check.Run, can, strings.Join(items, ", ")),
+				)
 			}
 		}
 		own("can connect to these services as this machine does:", check.Services)
@@ -31,7 +34,10 @@ func (r Repo) Widenings() (sentences []string) {
 		own("can read", check.Read)
 	}
 	if r.History {
-		sentences = append(sentences, "Agents can read the whole git history, with every excluded file that was ever committed.")
+		sentences = append(
+			sentences,
+			"Agents can read the whole git history, with every excluded file that was ever committed.",
+		)
 	}
 	return sentences
 }

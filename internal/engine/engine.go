@@ -29,7 +29,7 @@ func Open(ctx context.Context, stateDir string) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Engine{j, filepath.Join(stateDir, "runs")}, nil
+	return &Engine{Journal: j, dir: filepath.Join(stateDir, "runs")}, nil
 }
 
 // Close releases the journal.

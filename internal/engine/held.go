@@ -78,7 +78,12 @@ type Performer[S, E, T any] interface {
 type Watcher[S, E any] func(state S, event E)
 
 // start records a new run, whose first event is made from its id, and holds it.
-func (d *decider[S, E, T]) start(ctx context.Context, e *Engine, summary journal.Summary, first func(id string) E) (*Held[S, E, T], error) {
+func (d *decider[S, E, T]) start(
+	ctx context.Context,
+	e *Engine,
+	summary journal.Summary,
+	first func(id string) E,
+) (*Held[S, E, T], error) {
 	held, err := d.startAll(ctx, e, summary, 1, func(ids []string, _ int) E { return first(ids[0]) })
 	if err != nil {
 		return nil, err
@@ -87,12 +92,19 @@ func (d *decider[S, E, T]) start(ctx context.Context, e *Engine, summary journal
 }
 
 // startAll is start for n runs, all or none.
-func (d *decider[S, E, T]) startAll(ctx context.Context, e *Engine, summary journal.Summary, n int, first func(ids []string, i int) E) ([]*Held[S, E, T], error) {
+func (d *decider[S, E, T]) startAll(
+	ctx context.Context,
+	e *Engine,
+	summary journal.Summary,
+	n int,
+	first func(ids []string, i int) E,
+) ([]*Held[S, E, T], error) {
 	var held []*Held[S, E, T]
 	summary.Status = cmp.Or(summary.Status, running)
 	err := e.Journal.StartRuns(ctx, d.index, summary, n, func(ids []string, i int) (record journal.Record, err error) {
 		h := &Held[S, E, T]{rules: d, engine: e}
-		if h.lock, err = e.hold(ctx, ids[i]); err != nil {
+		h.lock, err = e.hold(ctx, ids[i])
+		if err != nil {
 			return record, err
 		}
 		started := first(ids, i)
@@ -119,7 +131,8 @@ func (d *decider[S, E, T]) claim(ctx context.Context, e *Engine, id string) (*He
 		return nil, err
 	}
 	h := &Held[S, E, T]{rules: d, engine: e, lock: lock}
-	if h.state, h.marked, err = d.read(ctx, e, id); err != nil {
+	h.state, h.marked, err = d.read(ctx, e, id)
+	if err != nil {
 		return nil, errors.Join(err, h.Release())
 	}
 	return h, nil
@@ -150,7 +163,8 @@ func (h *Held[S, E, T]) write(ctx context.Context, mark *Mark, events []E) (err 
 		if err != nil {
 			return err
 		}
-		if records[i].Kind, records[i].Body, err = h.rules.encode(event); err != nil {
+		records[i].Kind, records[i].Body, err = h.rules.encode(event)
+		if err != nil {
 			return err
 		}
 		state, marked = h.rules.apply(state, event), marked && h.rules.staysHome(event)
@@ -163,7 +177,13 @@ func (h *Held[S, E, T]) write(ctx context.Context, mark *Mark, events []E) (err 
 		records, marked = append(records, journal.Record{Kind: markKind, Body: body}), true
 	}
 	if now := h.rules.stand(state); h.store == nil {
-		err = h.engine.Journal.AppendToRun(context.WithoutCancel(ctx), h.rules.index, now.id, now.status, now.code(), records...)
+		err = h.engine.Journal.AppendToRun(
+			context.WithoutCancel(ctx),
+			h.rules.index,
+			now.id,
+			now.status,
+			now.code(),
+			records...)
 	} else if len(events) > 0 {
 		err = h.hand(ctx, state, events)
 	}

@@ -8,13 +8,24 @@ import (
 	"github.com/landrail/landrail/internal/store/journal"
 )
 
-func (d *decider[S, E, T]) replay(ctx context.Context, e *Engine, id string, visit func(at time.Time, event E, state S)) error {
+func (d *decider[S, E, T]) replay(
+	ctx context.Context,
+	e *Engine,
+	id string,
+	visit func(at time.Time, event E, state S),
+) error {
 	_, err := d.walk(ctx, e, id, visit, func() {})
 	return err
 }
 
 // walk is replay that also tells of each mark, and reports whether one covers all the events.
-func (d *decider[S, E, T]) walk(ctx context.Context, e *Engine, id string, visit func(time.Time, E, S), atMark func()) (marked bool, err error) {
+func (d *decider[S, E, T]) walk(
+	ctx context.Context,
+	e *Engine,
+	id string,
+	visit func(time.Time, E, S),
+	atMark func(),
+) (marked bool, err error) {
 	var entries []journal.Entry
 	if d.index.Has(id) {
 		if entries, err = e.Journal.Entries(ctx, id); err != nil {
@@ -58,7 +69,12 @@ func (d *decider[S, E, T]) fold(ctx context.Context, e *Engine, id string) (S, e
 func (d *decider[S, E, T]) load(ctx context.Context, e *Engine, id string) (state S, err error) {
 	for range 2 { // it may have halted and been let go since it was read
 		var marked bool
-		if state, marked, err = d.read(ctx, e, id); err != nil || marked || !needsHolder(d.stand(state).status) || e.Held(id) {
+		if state, marked, err = d.read(
+			ctx,
+			e,
+			id,
+		); err != nil || marked || !needsHolder(d.stand(state).status) ||
+			e.Held(id) {
 			return state, err
 		}
 	}

@@ -25,7 +25,7 @@ func lockFile(ctx context.Context, path string) (*fileLock, error) {
 	for {
 		err := unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB)
 		if err == nil {
-			return &fileLock{file}, nil
+			return &fileLock{file: file}, nil
 		}
 		if errors.Is(err, unix.EWOULDBLOCK) || errors.Is(err, unix.EINTR) {
 			select {
@@ -45,14 +45,17 @@ func inheritLock(inherited *os.File, path string) *fileLock {
 	if err != nil {
 		return nil
 	}
-	if want, err := os.Stat(path); err != nil || !os.SameFile(have, want) || unix.Flock(int(inherited.Fd()), unix.LOCK_EX|unix.LOCK_NB) != nil {
+	if want, err := os.Stat(
+		path,
+	); err != nil || !os.SameFile(have, want) ||
+		unix.Flock(int(inherited.Fd()), unix.LOCK_EX|unix.LOCK_NB) != nil {
 		return nil
 	}
 	own, err := unix.FcntlInt(inherited.Fd(), unix.F_DUPFD_CLOEXEC, 0)
 	if err != nil {
 		return nil
 	}
-	return &fileLock{os.NewFile(uintptr(own), path)}
+	return &fileLock{file: os.NewFile(uintptr(own), path)}
 }
 
 // Close unlocks, whoever else has the file. A second call does nothing.

@@ -88,7 +88,8 @@ func (e *Engine) Answer(ctx context.Context, id, choice string) (journal.Questio
 	case q.Answer != "":
 		return q, fault.New(fault.WrongState, "%s was already answered: %s", id, q.Answer).Then("landrail inbox")
 	}
-	return q, fault.New(fault.WrongState, "%s no longer waits: the call that asked it has ended", id).Then("landrail status %s", q.Run)
+	return q, fault.New(fault.WrongState, "%s no longer waits: the call that asked it has ended", id).
+		Then("landrail status %s", q.Run)
 }
 
 func (e *Engine) questionLock(q journal.Question) string {

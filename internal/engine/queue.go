@@ -28,13 +28,15 @@ func (e *Engine) Adopt(ctx context.Context, id string, inherited *os.File) (*Run
 	}
 	held := &Held[run.State, run.Event, run.Step]{rules: runs, engine: e, lock: inheritLock(inherited, e.lockPath(id))}
 	if held.lock == nil {
-		return nil, fault.New(fault.Usage, "run %s was not handed to this process", id).Then("landrail resume %s --detach", id)
+		return nil, fault.New(fault.Usage, "run %s was not handed to this process", id).
+			Then("landrail resume %s --detach", id)
 	}
 	var err error
-	if held.state, err = runs.fold(ctx, e, id); err != nil {
+	held.state, err = runs.fold(ctx, e, id)
+	if err != nil {
 		return nil, errors.Join(err, held.Release())
 	}
-	return &Run{held}, nil
+	return &Run{Held: held}, nil
 }
 
 // Stoppable returns a context that also ends once someone asks the run to stop.

@@ -18,7 +18,7 @@ func (e *Engine) StartRace(ctx context.Context, rivals []run.Terms, status run.S
 	})
 	var started []*Run
 	for _, h := range held {
-		started = append(started, &Run{h})
+		started = append(started, &Run{Held: h})
 	}
 	return started, err
 }

@@ -31,7 +31,7 @@ func ReplicaOfWorkflow(store Store[task.State, task.Event]) Replica[task.State, 
 }
 
 func (d *decider[S, E, T]) replica(store Store[S, E]) Replica[S, E, T] {
-	return Replica[S, E, T]{&Held[S, E, T]{rules: d, store: store}}
+	return Replica[S, E, T]{Held: &Held[S, E, T]{rules: d, store: store}}
 }
 
 // Fold takes on records that the store already has, if the decider admits them
@@ -93,7 +93,8 @@ func (h *Held[S, E, T]) hand(ctx context.Context, state S, events []E) error {
 }
 
 func (h *Held[S, E, T]) save(ctx context.Context, state S, events ...E) error {
-	if events = append(h.unsaved, events...); len(events) == 0 {
+	events = append(h.unsaved, events...)
+	if len(events) == 0 {
 		return nil
 	}
 	if err := h.store.Save(ctx, state, events); err != nil {

@@ -21,7 +21,7 @@ var runs = &decider[run.State, run.Event, run.Step]{
 		began, is := event.(run.Began)
 		return began.Step, is
 	},
-	stand: func(s run.State) standing { return standing{s.Run, string(s.Status), s.Fault} },
+	stand: func(s run.State) standing { return standing{id: s.Run, status: string(s.Status), fault: s.Fault} },
 
 	byWorker: run.ByWorker,
 	private: func(event run.Event) bool {
@@ -50,7 +50,13 @@ func summaryOf(terms run.Terms, status run.Status) journal.Summary {
 	if runes := []rune(title); len(runes) > titleLength {
 		title = string(runes[:titleLength]) + "…"
 	}
-	return journal.Summary{Kind: string(terms.Kind), Root: terms.Root, Title: title, Goal: terms.Goal, Status: string(status)}
+	return journal.Summary{
+		Kind:   string(terms.Kind),
+		Root:   terms.Root,
+		Title:  title,
+		Goal:   terms.Goal,
+		Status: string(status),
+	}
 }
 
 func (e *Engine) begin(ctx context.Context, terms run.Terms, status run.Status) (*Run, error) {
@@ -60,7 +66,7 @@ func (e *Engine) begin(ctx context.Context, terms run.Terms, status run.Status) 
 	if err != nil {
 		return nil, err
 	}
-	return &Run{held}, nil
+	return &Run{Held: held}, nil
 }
 
 // Claim holds a run, or refuses because another process does.
@@ -69,7 +75,7 @@ func (e *Engine) Claim(ctx context.Context, id string) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Run{held}, nil
+	return &Run{Held: held}, nil
 }
 
 // Load reads a run as it stands. One whose process died reads as stopped.
@@ -83,7 +89,11 @@ func (e *Engine) List(ctx context.Context, filter journal.Filter) ([]journal.Sum
 }
 
 // Replay tells visit each of a run's events, with its time and the state that it led to.
-func (e *Engine) Replay(ctx context.Context, id string, visit func(at time.Time, event run.Event, state run.State)) error {
+func (e *Engine) Replay(
+	ctx context.Context,
+	id string,
+	visit func(at time.Time, event run.Event, state run.State),
+) error {
 	return runs.replay(ctx, e, id, visit)
 }
 
@@ -108,7 +118,8 @@ func (r *Run) Interruption() run.Event { return haltRun(r.state, context.Cancele
 func haltRun(s run.State, cause error) run.Event {
 	why := *fault.From(cause)
 	if why.Code == fault.Interrupted {
-		stopped := fault.New(fault.Interrupted, "run %s was interrupted; any edits are kept", s.Run).Then("landrail resume %s", s.Run)
+		stopped := fault.New(fault.Interrupted, "run %s was interrupted; any edits are kept", s.Run).
+			Then("landrail resume %s", s.Run)
 		return run.Halted{Status: run.StatusStopped, Fault: stopped}
 	}
 	if why.Next == "" {

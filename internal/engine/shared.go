@@ -52,7 +52,7 @@ func (h *Held[S, E, T]) Unshared(ctx context.Context) (changes []Change[S, E], e
 	var before S
 	_, err = h.rules.walk(ctx, h.engine, h.rules.stand(h.state).id, func(_ time.Time, event E, state S) {
 		if !h.rules.staysHome(event) {
-			changes = append(changes, Change[S, E]{before, event})
+			changes = append(changes, Change[S, E]{Before: before, Event: event})
 		}
 		before = state
 	}, func() { changes = nil })

@@ -8,7 +8,11 @@ import (
 )
 
 // ReplayWorkers visits the events of a run that workers signed, each with its checkpoint's mark.
-func (e *Engine) ReplayWorkers(ctx context.Context, id string, visit func(by Mark, change Change[run.State, run.Event])) error {
+func (e *Engine) ReplayWorkers(
+	ctx context.Context,
+	id string,
+	visit func(by Mark, change Change[run.State, run.Event]),
+) error {
 	marks, err := e.Marks(ctx, id)
 	if err != nil {
 		return err
@@ -16,7 +20,7 @@ func (e *Engine) ReplayWorkers(ctx context.Context, id string, visit func(by Mar
 	var before run.State
 	var changes []Change[run.State, run.Event]
 	_, err = runs.walk(ctx, e, id, func(_ time.Time, event run.Event, state run.State) {
-		changes, before = append(changes, Change[run.State, run.Event]{before, event}), state
+		changes, before = append(changes, Change[run.State, run.Event]{Before: before, Event: event}), state
 	}, func() {
 		if len(marks) == 0 { // it came after they were read
 			return

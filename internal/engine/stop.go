@@ -23,7 +23,8 @@ func (e *Engine) stopPath(id string) string { return filepath.Join(e.Dir(id), "s
 func (e *Engine) Stop(ctx context.Context, id string) error {
 	for start := time.Now(); e.Held(id); {
 		if time.Since(start) > stopPatience {
-			return fault.New(fault.RunBusy, "run %s has not stopped; an editor may have it open", id).Then("landrail status %s", id)
+			return fault.New(fault.RunBusy, "run %s has not stopped; an editor may have it open", id).
+				Then("landrail status %s", id)
 		}
 		if err := privatefs.WriteFile(e.stopPath(id), nil); err != nil {
 			return err

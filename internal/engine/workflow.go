@@ -10,14 +10,20 @@ import (
 )
 
 var workflows = &decider[task.State, task.Event, task.Step]{
-	index: journal.WorkflowIndex, listCommand: "landrail task list",
-	apply: task.Apply, admit: task.Admit, next: task.Next, encode: task.Kinds.Encode, decode: task.Kinds.Decode, halt: task.Halt,
-	begin: func(step task.Step) task.Event { return task.Began{Step: step} },
+	index:       journal.WorkflowIndex,
+	listCommand: "landrail task list",
+	apply:       task.Apply,
+	admit:       task.Admit,
+	next:        task.Next,
+	encode:      task.Kinds.Encode,
+	decode:      task.Kinds.Decode,
+	halt:        task.Halt,
+	begin:       func(step task.Step) task.Event { return task.Began{Step: step} },
 	stepOf: func(event task.Event) (task.Step, bool) {
 		began, is := event.(task.Began)
 		return began.Step, is
 	},
-	stand: func(s task.State) standing { return standing{s.ID, string(s.Status), s.Fault} },
+	stand: func(s task.State) standing { return standing{id: s.ID, status: string(s.Status), fault: s.Fault} },
 
 	byWorker: task.ByWorker,
 }
@@ -30,8 +36,13 @@ type Workflow struct {
 // StartWorkflow records a new workflow and holds it.
 func (e *Engine) StartWorkflow(ctx context.Context, title string, terms task.Terms) (Workflow, error) {
 	summary := journal.Summary{Kind: string(terms.Mode), Root: terms.Dir, Title: title}
-	held, err := workflows.start(ctx, e, summary, func(id string) task.Event { return task.Started{ID: id, Terms: terms} })
-	return Workflow{held}, err
+	held, err := workflows.start(
+		ctx,
+		e,
+		summary,
+		func(id string) task.Event { return task.Started{ID: id, Terms: terms} },
+	)
+	return Workflow{Held: held}, err
 }
 
 // ClaimWorkflow holds a workflow, or refuses because another process does. If
@@ -43,7 +54,7 @@ func (e *Engine) ClaimWorkflow(ctx context.Context, id string) (Workflow, error)
 			err = errors.Join(err, held.Release())
 		}
 	}
-	return Workflow{held}, err
+	return Workflow{Held: held}, err
 }
 
 // LoadWorkflow reads a workflow as it stands, which after a crash is stopped or waiting.

@@ -24,7 +24,8 @@ func Channel(user config.User, name string) (config.Channel, error) {
 			Then("add delivery.%s to it, with a command or a webhook", name)
 	}
 	if err := httpclient.Check(channel.Webhook); channel.Webhook != "" && err != nil {
-		return channel, fault.New(fault.InvalidConfig, "delivery.%s.webhook: %w", name, err).Then("correct your config.yaml")
+		return channel, fault.New(fault.InvalidConfig, "delivery.%s.webhook: %w", name, err).
+			Then("correct your config.yaml")
 	}
 	return channel, nil
 }

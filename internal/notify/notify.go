@@ -59,5 +59,8 @@ func (s Sender) commandEnv(asked []string) proc.Env {
 func (s Sender) run(ctx context.Context, args []string, env proc.Env, line []byte, timeout time.Duration) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	return proc.Run(ctx, proc.Command{Args: args, Dir: s.Dir, Env: env, Stdin: bytes.NewReader(append(line, '\n')), Stderr: io.Discard})
+	return proc.Run(
+		ctx,
+		proc.Command{Args: args, Dir: s.Dir, Env: env, Stdin: bytes.NewReader(append(line, '\n')), Stderr: io.Discard},
+	)
 }

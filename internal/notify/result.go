@@ -42,13 +42,16 @@ type Result struct {
 // outgoing is r as it leaves: complete, redacted and bounded.
 func (r Result) outgoing(redactor *redact.Redactor) Result {
 	fit := func(text string) string {
-		if text = redactor.String(text); len(text) > deliveredText {
+		text = redactor.String(text)
+		if len(text) > deliveredText {
 			text, r.Truncated = strings.ToValidUTF8(text[:deliveredText], ""), true
 		}
 		return text
 	}
 	r.Schema, r.Stdout, r.Stderr = "landrail.delivery/v1", fit(r.Stdout), fit(r.Stderr)
-	r.Text = safetext.Line(strings.Join(strings.Fields(fmt.Sprintf("%s: %s %s %s", r.Schedule, r.ID, r.Task, r.State)), " "))
+	r.Text = safetext.Line(
+		strings.Join(strings.Fields(fmt.Sprintf("%s: %s %s %s", r.Schedule, r.ID, r.Task, r.State)), " "),
+	)
 	if why := r.Error; why != nil {
 		r.Error, r.Next = &fault.Error{Code: why.Code, Message: fit(why.Message)}, fit(why.Next)
 		r.Text += " (" + string(why.Code) + ")"

@@ -37,9 +37,11 @@ func (f Files) checks(s run.State) []Check {
 		var telling run.CheckResult
 		if s.Baseline != nil {
 			report.BaseCached = s.Baseline.Cached
-			if report.Base = s.BaseResult(i); report.Base.Red() {
+			report.Base = s.BaseResult(i)
+			if report.Base.Red() {
 				base := s.Baseline.Results[i]
-				if report.Withheld = base.Withheld; base.Result == run.NotStarted || diagnose.Caused(base.Withheld) {
+				report.Withheld = base.Withheld
+				if base.Result == run.NotStarted || diagnose.Caused(base.Withheld) {
 					telling = base
 				}
 			}
@@ -52,7 +54,12 @@ func (f Files) checks(s run.State) []Check {
 			}
 		}
 		if (telling.Result.Red() || telling.Unrun != "") && telling.Log.Name != "" {
-			report.Output, _ = step.Excerpt(f.Dir(s.Run), telling.Log, OutputExcerpt, f.Vault) // a lost log must not hide the run
+			report.Output, _ = step.Excerpt(
+				f.Dir(s.Run),
+				telling.Log,
+				OutputExcerpt,
+				f.Vault,
+			) // a lost log must not hide the run
 		}
 		reports[i] = report
 	}
@@ -61,7 +68,14 @@ func (f Files) checks(s run.State) []Check {
 
 func (f Files) screenshots(run string, result run.CheckResult) (shots []Screenshot) {
 	for _, shot := range result.Screenshots {
-		shots = append(shots, Screenshot{shot.Scenario, filepath.Join(f.Dir(run), filepath.Base(shot.Name)), shot.SHA256})
+		shots = append(
+			shots,
+			Screenshot{
+				Scenario: shot.Scenario,
+				Path:     filepath.Join(f.Dir(run), filepath.Base(shot.Name)),
+				SHA256:   shot.SHA256,
+			},
+		)
 	}
 	return shots
 }
@@ -78,7 +92,8 @@ func (f Files) Outputs(state run.State) (outputs []CheckOutput) {
 		}
 		if log.Name != "" {
 			var err error
-			if output.Text, err = step.Excerpt(f.Dir(state.Run), log, outputShown, f.Vault); err != nil {
+			output.Text, err = step.Excerpt(f.Dir(state.Run), log, outputShown, f.Vault)
+			if err != nil {
 				output.Text = "[landrail cannot read the output: " + err.Error() + "]"
 			}
 		}
@@ -89,5 +104,9 @@ func (f Files) Outputs(state run.State) (outputs []CheckOutput) {
 
 // Screenshot returns the PNG, after checking its digest and unsealing it.
 func (f Files) Screenshot(shot Screenshot) ([]byte, error) {
-	return step.ReadScreenshot(filepath.Dir(shot.Path), run.Log{Name: filepath.Base(shot.Path), SHA256: shot.SHA256}, f.Vault)
+	return step.ReadScreenshot(
+		filepath.Dir(shot.Path),
+		run.Log{Name: filepath.Base(shot.Path), SHA256: shot.SHA256},
+		f.Vault,
+	)
 }

@@ -94,7 +94,8 @@ func DescribeDecision(event run.Event, state run.State) (what string, ok bool, d
 		}
 		return string(e.Status), true, ""
 	case run.Decided:
-		if detail = "your decision"; e.ByPolicy {
+		detail = "your decision"
+		if e.ByPolicy {
 			detail = "by your failover setting"
 		}
 		if e.To != nil {
@@ -109,7 +110,8 @@ func DescribeDecision(event run.Event, state run.State) (what string, ok bool, d
 	case run.Revised:
 		return "revised", true, e.Note
 	case run.Accepted:
-		if detail = "tree " + run.Short(e.Tree); e.Waiver != "" {
+		detail = "tree " + run.Short(e.Tree)
+		if e.Waiver != "" {
 			detail += "; waived: " + e.Waiver
 		}
 		return "accepted", true, detail

@@ -12,14 +12,42 @@ import (
 func Of(s run.State, files Files) *Report {
 	terms := s.Terms
 	r := &Report{
-		OK: s.Fault == nil, Schema: "landrail.run/v1", ID: s.Run, State: s.Status, Next: NextCommand(s),
-		Goal: terms.Goal, After: terms.After, Named: terms.Named.Name, Repository: terms.Root, Sandbox: terms.Sandbox, Budget: terms.Budget,
-		Base: Base{terms.Base.Commit, terms.Base.Tree, terms.Base.Branch, terms.Base.Dirty}, InPlace: terms.InPlace,
-		Kind: terms.Kind, Effort: terms.Effort, Posture: terms.Posture, Choices: s.Choices(), Switches: s.Switches,
-		Review: reviewOf(s.Review()), EarlierFindings: s.EarlierFindings(),
-		Summary: s.Summary, Checks: files.checks(s), Tests: s.TestsVerdict(), Flags: s.Flags(), Warnings: s.Warnings,
-		Spend: spendOf(s), Accepted: s.Acceptance, Rejection: s.Rejection,
-		Waivable: terms.Kind == run.KindChange && s.Fault != nil && s.OpenQuestion() == nil && s.Obstacle(true) == nil && s.Obstacle(false) != nil,
+		OK:         s.Fault == nil,
+		Schema:     "landrail.run/v1",
+		ID:         s.Run,
+		State:      s.Status,
+		Next:       NextCommand(s),
+		Goal:       terms.Goal,
+		After:      terms.After,
+		Named:      terms.Named.Name,
+		Repository: terms.Root,
+		Sandbox:    terms.Sandbox,
+		Budget:     terms.Budget,
+		Base: Base{
+			Commit: terms.Base.Commit,
+			Tree:   terms.Base.Tree,
+			Branch: terms.Base.Branch,
+			Dirty:  terms.Base.Dirty,
+		},
+		InPlace:         terms.InPlace,
+		Kind:            terms.Kind,
+		Effort:          terms.Effort,
+		Posture:         terms.Posture,
+		Choices:         s.Choices(),
+		Switches:        s.Switches,
+		Review:          reviewOf(s.Review()),
+		EarlierFindings: s.EarlierFindings(),
+		Summary:         s.Summary,
+		Checks:          files.checks(s),
+		Tests:           s.TestsVerdict(),
+		Flags:           s.Flags(),
+		Warnings:        s.Warnings,
+		Spend:           spendOf(s),
+		Accepted:        s.Acceptance,
+		Rejection:       s.Rejection,
+		Waivable: terms.Kind == run.KindChange && s.Fault != nil && s.OpenQuestion() == nil &&
+			s.Obstacle(true) == nil &&
+			s.Obstacle(false) != nil,
 	}
 	if terms.Team != "" {
 		r.Team = &Team{ID: terms.Team, Workers: []string{}}
@@ -28,7 +56,9 @@ func Of(s run.State, files Files) *Report {
 		r.Base.Commit = ""
 	}
 	if s.Status == run.StatusRejected && s.MayRevert() == nil {
-		r.Notices = []string{"its edits stay in your checkout; `landrail restore " + s.Run + " --checkout` puts back what they overwrote"}
+		r.Notices = []string{
+			"its edits stay in your checkout; `landrail restore " + s.Run + " --checkout` puts back what they overwrote",
+		}
 	}
 	if s.Fault != nil {
 		r.Code, r.Message = s.Fault.Code, s.Fault.Message
@@ -37,10 +67,12 @@ func Of(s run.State, files Files) *Report {
 		r.Step = s.Pending.Kind
 	}
 	if s.Fault != nil && s.Unsaved() {
-		r.Notices = []string{"the edits of the step that was cut off are kept, but not shown until `landrail resume " + s.Run + "`"}
+		r.Notices = []string{
+			"the edits of the step that was cut off are kept, but not shown until `landrail resume " + s.Run + "`",
+		}
 	}
 	if s.Changed() {
-		r.Candidate = &Tree{s.Candidate.Tree, s.Candidate.Files}
+		r.Candidate = &Tree{Tree: s.Candidate.Tree, Files: s.Candidate.Files}
 	}
 	for _, version := range s.Versions {
 		r.Candidates = append(r.Candidates, versionOf(version, s.Candidate.Tree))
@@ -58,19 +90,36 @@ func Of(s run.State, files Files) *Report {
 		}
 	}
 	if plan := s.Plan; plan != nil {
-		r.Plan = &Plan{plan.Plan, plan.Agent, plan.Edited, plan.Approved, reviewOf(plan.Advice)}
+		r.Plan = &Plan{
+			Plan:     plan.Plan,
+			Agent:    plan.Agent,
+			Edited:   plan.Edited,
+			Approved: plan.Approved,
+			Advice:   reviewOf(plan.Advice),
+		}
 	}
 	if terms.Kind == run.KindQuestion {
 		r.Answer, r.Summary = s.Answer, ""
 	}
 	if s.Status == run.StatusLanded {
-		r.Landed = &Landed{s.Landing.Tree, s.Landing.Commit, s.Landing.Branch, s.Remote, s.PullURL}
+		r.Landed = &Landed{
+			Tree:        s.Landing.Tree,
+			Commit:      s.Landing.Commit,
+			Branch:      s.Landing.Branch,
+			Remote:      s.Remote,
+			PullRequest: s.PullURL,
+		}
 	}
 	return r
 }
 
 func versionOf(v run.Version, current string) Version {
-	version := Version{Tree: v.Candidate.Tree, Current: v.Candidate.Tree == current, Agent: v.Agent, Description: filesSize(v.Candidate.Files)}
+	version := Version{
+		Tree:        v.Candidate.Tree,
+		Current:     v.Candidate.Tree == current,
+		Agent:       v.Agent,
+		Description: filesSize(v.Candidate.Files),
+	}
 	if n := len(v.Notes); n > 0 {
 		version.Note = v.Notes[n-1]
 	}
@@ -84,7 +133,13 @@ func reviewOf(review *run.Reviewed) *Review {
 	if review == nil {
 		return nil
 	}
-	return &Review{review.Agent, review.Verdict.Verdict, review.Independent, review.Summary, append([]agent.Finding{}, review.Findings...)}
+	return &Review{
+		Agent:       review.Agent,
+		Verdict:     review.Verdict.Verdict,
+		Independent: review.Independent,
+		Summary:     review.Summary,
+		Findings:    append([]agent.Finding{}, review.Findings...),
+	}
 }
 
 func spendOf(s run.State) Spend {

@@ -39,11 +39,17 @@ func RaceOf(field run.Rivals, run string) *Race {
 	race.MaxCalls, race.MaxCostUSD = field.Budget()
 	var cost float64
 	for i, place := range field.Ranked() {
-		rival := Rival{ID: place.Run, Agent: (*place.Terms.Roles.For(agent.Implementer))[0], State: place.Status, Why: place.Why}
+		rival := Rival{
+			ID:    place.Run,
+			Agent: (*place.Terms.Roles.For(agent.Implementer))[0],
+			State: place.Status,
+			Why:   place.Why,
+		}
 		if place.Fault != nil {
 			rival.Code = place.Fault.Code
 		}
-		if race.Rivals = append(race.Rivals, rival); place.Run == run {
+		race.Rivals = append(race.Rivals, rival)
+		if place.Run == run {
 			race.Rank, race.Why = i+1, place.Why
 		}
 		own := spendOf(place.State)

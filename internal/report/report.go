@@ -187,7 +187,11 @@ func (r *Report) Exit() int {
 
 // Refuse makes r the report of a request that was refused.
 func (r *Report) Refuse(why *fault.Error) {
-	r.OK, r.Refused, r.Code, r.Message, r.Next = false, true, why.Code, why.Message, why.Next
+	r.OK = false
+	r.Refused = true
+	r.Code = why.Code
+	r.Message = why.Message
+	r.Next = why.Next
 }
 
 // A Team says where a team's run is recorded, and who has worked on it.

@@ -30,8 +30,12 @@ type Timeline struct {
 // Visit takes the run's next event, with the state after it.
 func (t *Timeline) Visit(at time.Time, event run.Event, state run.State) {
 	if began, ok := event.(run.Began); ok {
-		if t.inStep = began.Step.Kind != run.Prepare; t.inStep {
-			t.moments = append(t.moments, Moment{At: at, What: began.Step.Label(), Agent: began.Step.Agent, Detail: "not finished"})
+		t.inStep = began.Step.Kind != run.Prepare
+		if t.inStep {
+			t.moments = append(
+				t.moments,
+				Moment{At: at, What: began.Step.Label(), Agent: began.Step.Agent, Detail: "not finished"},
+			)
 		}
 	} else if what, ok, detail := DescribeDecision(event, state); what != "" {
 		t.moments, t.inStep = append(t.moments, Moment{At: at, What: what, OK: ok, Detail: detail}), false
@@ -49,7 +53,8 @@ func (t *Timeline) Visit(at time.Time, event run.Event, state run.State) {
 func (t *Timeline) With(questions []journal.Question) []Moment {
 	moments := slices.Clone(t.moments)
 	for _, q := range questions {
-		moment, answer := Moment{At: q.Asked, What: q.Kind, Agent: q.Agent, OK: q.Answer == step.Allow}, "not answered"
+		moment := Moment{At: q.Asked, What: q.Kind, Agent: q.Agent, OK: q.Answer == step.Allow}
+		answer := "not answered"
 		if q.Answer != "" {
 			answer, moment.Seconds = q.Answer, q.Closed.Sub(q.Asked).Round(time.Millisecond).Seconds()
 		}

@@ -68,14 +68,20 @@ func filesSize(files []workspace.Change) string {
 func SpendLine(spend Spend) string {
 	cost := "cost unknown"
 	if spend.CostUSD != nil {
-		if cost = Dollars(*spend.CostUSD); spend.UnpricedCalls > 0 {
+		cost = Dollars(*spend.CostUSD)
+		if spend.UnpricedCalls > 0 {
 			cost += " plus " + run.Count(spend.UnpricedCalls, "call", "calls") + " of unknown cost"
 		}
 	}
 	if !spend.CostCeilingBinding {
 		cost += " (the dollar ceiling does not bind)"
 	}
-	return fmt.Sprintf("%s, %s, %s", run.Count(spend.Calls, "call", "calls"), ShortDuration(time.Duration(spend.Seconds*float64(time.Second))), cost)
+	return fmt.Sprintf(
+		"%s, %s, %s",
+		run.Count(spend.Calls, "call", "calls"),
+		ShortDuration(time.Duration(spend.Seconds*float64(time.Second))),
+		cost,
+	)
 }
 
 // LandedLine words where a change went.

@@ -44,7 +44,10 @@ func Admit(s State, event Event) error {
 		return cmp.Or(s.ends(Rebase), s.MayLand())
 	case Halted:
 		if !s.Status.AtWork() || e.Status == StatusReady && s.Obstacle(false) != nil ||
-			!slices.Contains([]Status{StatusQueued, StatusReady, StatusWaiting, StatusFailed, StatusStopped}, e.Status) {
+			!slices.Contains(
+				[]Status{StatusQueued, StatusReady, StatusWaiting, StatusFailed, StatusStopped},
+				e.Status,
+			) {
 			return fmt.Errorf("a run that is %s cannot halt as %s", s.Status, e.Status)
 		}
 	case Dequeued:
@@ -86,7 +89,8 @@ func outOfOrder(event Event) error { return fmt.Errorf("%T out of order", event)
 func (s State) admitStep(step Step) error {
 	switch edits := step.Kind == Edit || step.Kind == Implement; {
 	case s.Follows != "":
-		return fault.New(fault.WrongState, "run %s starts once run %s has landed", s.Run, s.Follows).Then("landrail resume %s", s.Run)
+		return fault.New(fault.WrongState, "run %s starts once run %s has landed", s.Run, s.Follows).
+			Then("landrail resume %s", s.Run)
 	case s.Unsaved() && step.Kind != Rescue:
 		return s.unsavedEdits()
 	case edits && s.Terms.Kind != KindChange:
@@ -120,11 +124,13 @@ func (s State) ends(kinds ...StepKind) error {
 }
 
 func (s State) unsavedEdits() error {
-	return fault.New(fault.WrongState, "run %s has edits that are not saved yet", s.Run).Then("landrail resume %s", s.Run)
+	return fault.New(fault.WrongState, "run %s has edits that are not saved yet", s.Run).
+		Then("landrail resume %s", s.Run)
 }
 
 func (s State) readOnly() error {
-	return fault.New(fault.WrongState, "run %s is a %s, and makes no change", s.Run, s.Terms.Kind).Then(`landrail run "what to change"`)
+	return fault.New(fault.WrongState, "run %s is a %s, and makes no change", s.Run, s.Terms.Kind).
+		Then(`landrail run "what to change"`)
 }
 
 // open refuses once the run's fate is sealed.
@@ -135,7 +141,8 @@ func (s State) open() error {
 	case s.Status == StatusLanded:
 		return fault.New(fault.WrongState, "run %s is already %s", s.Run, s.Status).Then("landrail status %s", s.Run)
 	case s.Landing != nil:
-		return fault.New(fault.WrongState, "run %s was interrupted while it landed", s.Run).Then("landrail resume %s", s.Run)
+		return fault.New(fault.WrongState, "run %s was interrupted while it landed", s.Run).
+			Then("landrail resume %s", s.Run)
 	}
 	return nil
 }
@@ -165,7 +172,8 @@ func (s State) NamedTree(id string) (string, error) {
 		return "", fault.New(fault.CandidateChanged, "run %s has had more than one candidate; look at the latest and name its tree", s.Run).
 			Then("landrail accept %s --tree %s", s.Run, Short(tree))
 	case id != "" && len(id) < shortestTreeID:
-		return "", fault.New(fault.Usage, "--tree needs at least %d digits of the tree's id", shortestTreeID).Then("landrail status %s", s.Run)
+		return "", fault.New(fault.Usage, "--tree needs at least %d digits of the tree's id", shortestTreeID).
+			Then("landrail status %s", s.Run)
 	case !strings.HasPrefix(tree, strings.ToLower(id)):
 		return "", s.moved()
 	}
@@ -189,7 +197,8 @@ func (s State) MayLand() error {
 	case s.Status == StatusReady:
 		return fault.New(fault.NotAccepted, "no one has accepted run %s", s.Run).Then("%s", s.AcceptCommand())
 	default:
-		return fault.New(fault.NotAccepted, "run %s is %s, not accepted", s.Run, s.Status).Then("landrail status %s", s.Run)
+		return fault.New(fault.NotAccepted, "run %s is %s, not accepted", s.Run, s.Status).
+			Then("landrail status %s", s.Run)
 	}
 }
 
@@ -212,7 +221,8 @@ func (s State) admitLanding(e Landing) error {
 		return nil
 	}
 	if merge := s.Rebased; merge == nil || merge.From != s.Acceptance.Tree || merge.Candidate.Tree != e.Tree {
-		return fault.New(fault.NotAccepted, "tree %s is not the accepted one", Short(e.Tree)).Then("landrail status %s", s.Run)
+		return fault.New(fault.NotAccepted, "tree %s is not the accepted one", Short(e.Tree)).
+			Then("landrail status %s", s.Run)
 	}
 	if obstacle := s.MergeObstacle(); obstacle != nil {
 		return obstacle
@@ -229,7 +239,8 @@ func (s State) MayPublish() error {
 		}
 		return fault.New(fault.Usage, "run %s has no commit yet", s.Run).Then("landrail land %s --commit --push", s.Run)
 	case s.Landing.Commit == "":
-		return fault.New(fault.WrongState, "run %s was applied to the working files, so it has no commit", s.Run).Then("git commit")
+		return fault.New(fault.WrongState, "run %s was applied to the working files, so it has no commit", s.Run).
+			Then("git commit")
 	}
 	return nil
 }

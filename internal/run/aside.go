@@ -63,8 +63,12 @@ func (s State) asideFlag(aside workspace.Aside) Flag {
 	restore := s.RestoreCommand(aside.Tree)
 	if aside.Kind == workspace.AsideIgnored {
 		return Flag{
-			Code:    "ignored_source",
-			Message: fmt.Sprintf("an ignore rule keeps %s out of the change; `%s` takes it in", SomePaths(aside.Paths), restore),
+			Code: "ignored_source",
+			Message: fmt.Sprintf(
+				"an ignore rule keeps %s out of the change; `%s` takes it in",
+				SomePaths(aside.Paths),
+				restore,
+			),
 		}
 	}
 	return Flag{

@@ -89,7 +89,8 @@ func (s State) best(role agent.Role, names []string) string {
 func (s State) authors(judge agent.Role) []string {
 	author := agent.Planner
 	if judge == agent.Reviewer {
-		if author = agent.Implementer; s.WorkItem == nil {
+		author = agent.Implementer
+		if s.WorkItem == nil {
 			return s.Writers
 		}
 	}
@@ -112,7 +113,10 @@ func (s State) Assignments() (parts []Assignment) {
 			name = review.Agent
 		}
 		if name != "" {
-			parts = append(parts, Assignment{role, s.Terms.Roles.Agent(name), s.Terms.Effort.For(role)})
+			parts = append(
+				parts,
+				Assignment{Role: role, Agent: s.Terms.Roles.Agent(name), Effort: s.Terms.Effort.For(role)},
+			)
 		}
 	}
 	return parts

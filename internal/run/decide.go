@@ -54,16 +54,19 @@ func (s State) Choices() []Choice {
 func (s State) MayDecide(choice Choice, agentNamed bool) error {
 	switch choices := s.Choices(); {
 	case len(choices) == 0 && s.asking:
-		return fault.New(fault.WrongState, "run %s waits for an answer in words", s.Run).Then("landrail mail answer %s TEXT", s.Run)
+		return fault.New(fault.WrongState, "run %s waits for an answer in words", s.Run).
+			Then("landrail mail answer %s TEXT", s.Run)
 	case len(choices) == 0:
-		return fault.New(fault.WrongState, "run %s is %s, and has nothing to decide", s.Run, s.Status).Then("landrail status %s", s.Run)
+		return fault.New(fault.WrongState, "run %s is %s, and has nothing to decide", s.Run, s.Status).
+			Then("landrail status %s", s.Run)
 	case slices.Contains(choices, choice), choice == Switch && s.Failure != nil && agentNamed:
 		return nil
 	case choice == Switch && s.Failure != nil:
 		return fault.New(fault.WrongState, "no other agent is left as %s of run %s", s.Failure.Step.Role(), s.Run).
 			Then("landrail decide %s switch --agent NAME", s.Run)
 	default:
-		return fault.New(fault.Usage, "the choices for run %s are %s", s.Run, strings.Join(choices, ", ")).Then("landrail decide %s %s", s.Run, choices[0])
+		return fault.New(fault.Usage, "the choices for run %s are %s", s.Run, strings.Join(choices, ", ")).
+			Then("landrail decide %s %s", s.Run, choices[0])
 	}
 }
 
@@ -72,7 +75,8 @@ func (s State) admitDecision(e Decided) error {
 	case (e.Choice == Switch) != (e.To != nil), (e.Choice == EditPlan) != (e.Plan != nil):
 		return outOfOrder(e)
 	case e.ByPolicy:
-		if s.Status != StatusRunning || s.Failure == nil || s.policy() != config.Auto || e.To == nil || e.To.Profile.Name != s.Substitute() {
+		if s.Status != StatusRunning || s.Failure == nil || s.policy() != config.Auto || e.To == nil ||
+			e.To.Profile.Name != s.Substitute() {
 			return outOfOrder(e)
 		}
 		return nil
@@ -81,7 +85,8 @@ func (s State) admitDecision(e Decided) error {
 		return err
 	}
 	if e.Choice == EditPlan && s.Plan.Blocked() && e.Plan.Equal(s.Plan.Plan) {
-		return fault.New(fault.PlanBlocked, "the plan is unchanged, so the advisor's block stands").Then("landrail decide %s edit", s.Run)
+		return fault.New(fault.PlanBlocked, "the plan is unchanged, so the advisor's block stands").
+			Then("landrail decide %s edit", s.Run)
 	}
 	return nil
 }
@@ -89,13 +94,19 @@ func (s State) admitDecision(e Decided) error {
 func (e Decided) fold(s *State) {
 	switch e.Choice {
 	case Abort:
-		s.Status, s.Fault = StatusStopped, &fault.Error{Code: s.Fault.Code, Message: "you ended it: " + s.Fault.Message, Next: "landrail resume " + s.Run}
+		s.Status = StatusStopped
+		s.Fault = &fault.Error{
+			Code:    s.Fault.Code,
+			Message: "you ended it: " + s.Fault.Message,
+			Next:    "landrail resume " + s.Run,
+		}
 		return
 	case Switch:
 		s.substitute(*e.To)
 	case Approve, EditPlan:
 		plan := *s.Plan
-		if plan.Approved = true; e.Plan != nil {
+		plan.Approved = true
+		if e.Plan != nil {
 			plan.Plan, plan.Edited = *e.Plan, true
 		}
 		if plan.Blocked() { // the advisor has the last word on the new plan too
@@ -103,5 +114,8 @@ func (e Decided) fold(s *State) {
 		}
 		s.Plan = &plan
 	}
-	s.Status, s.Fault, s.Failure, s.BackOffs = StatusRunning, nil, nil, 0
+	s.Status = StatusRunning
+	s.Fault = nil
+	s.Failure = nil
+	s.BackOffs = 0
 }

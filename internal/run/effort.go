@@ -40,19 +40,22 @@ var (
 
 // Estimate chooses a goal's effort. It matches whole words, and a hard one outranks an easy one.
 func Estimate(goal string) Effort {
-	words := strings.FieldsFunc(strings.ToLower(goal), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	words := strings.FieldsFunc(
+		strings.ToLower(goal),
+		func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) },
+	)
 	among := func(list []string) int {
 		return slices.IndexFunc(words, func(word string) bool { return slices.Contains(list, word) })
 	}
 	switch hard, easy := among(hardWords), among(easyWords); {
 	case hard >= 0:
-		return Effort{agent.High, fmt.Sprintf("the goal says %q", words[hard])}
+		return Effort{Level: agent.High, Why: fmt.Sprintf("the goal says %q", words[hard])}
 	case len(words) > largeGoal:
-		return Effort{agent.High, fmt.Sprintf("the goal has over %d words", largeGoal)}
+		return Effort{Level: agent.High, Why: fmt.Sprintf("the goal has over %d words", largeGoal)}
 	case easy >= 0 && len(words) <= smallGoal:
-		return Effort{agent.Low, fmt.Sprintf("a short goal that says %q", words[easy])}
+		return Effort{Level: agent.Low, Why: fmt.Sprintf("a short goal that says %q", words[easy])}
 	}
-	return Effort{agent.Medium, "nothing marks the goal as small or large"}
+	return Effort{Level: agent.Medium, Why: "nothing marks the goal as small or large"}
 }
 
 // Calls returns how many calls a run needs if all goes well, and if it uses

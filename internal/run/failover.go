@@ -32,11 +32,20 @@ func (s State) afterFailure() Event {
 		if spent != nil {
 			return fail(spent)
 		}
-		return fail(fault.New(fault.AgentTimeout, "%s did not finish within %s; any edits are kept", failure.Step.Agent, budget.CallTimeout).
-			Then("landrail resume %s --call-timeout %s", s.Run, 2*budget.CallTimeout))
+		return fail(
+			fault.New(fault.AgentTimeout, "%s did not finish within %s; any edits are kept", failure.Step.Agent, budget.CallTimeout).
+				Then("landrail resume %s --call-timeout %s", s.Run, 2*budget.CallTimeout),
+		)
 	case agent.RateLimit:
 		if s.BackOffs < len(backOff) && spent == nil {
-			return Began{Step{Kind: Wait, Pause: config.Duration(backOff[s.BackOffs]), Until: failure.ResetsAt, Timeout: config.Duration(longestBackOff)}}
+			return Began{
+				Step: Step{
+					Kind:    Wait,
+					Pause:   config.Duration(backOff[s.BackOffs]),
+					Until:   failure.ResetsAt,
+					Timeout: config.Duration(longestBackOff),
+				},
+			}
 		}
 	}
 
@@ -48,15 +57,15 @@ func (s State) afterFailure() Event {
 		if spent != nil {
 			return fail(spent)
 		}
-		return Began{Step{Kind: Wait, Pause: config.Duration(backOff[0]), Until: failure.ResetsAt}}
+		return Began{Step: Step{Kind: Wait, Pause: config.Duration(backOff[0]), Until: failure.ResetsAt}}
 	case substitute == "":
 		why.Message += "; no other agent is left for that role"
-		return Halted{StatusWaiting, why.Then("landrail decide %s retry", s.Run)}
+		return Halted{Status: StatusWaiting, Fault: why.Then("landrail decide %s retry", s.Run)}
 	case policy == config.Auto:
 		return Decided{Choice: Switch, To: new(s.Terms.Roles.Agent(substitute)), ByPolicy: true}
 	default:
 		why.Message += "; " + substitute + " can take over"
-		return Halted{StatusWaiting, why.Then("landrail decide %s switch", s.Run)}
+		return Halted{Status: StatusWaiting, Fault: why.Then("landrail decide %s switch", s.Run)}
 	}
 }
 
@@ -74,7 +83,13 @@ func (s State) policy() config.Policy {
 
 func (s State) failureFault() *fault.Error {
 	failure, code := s.Failure, fault.AgentFailed
-	message := fmt.Sprintf("%s failed as %s (%s): %s", failure.Step.Agent, failure.Step.Role(), failure.Class, failure.Message)
+	message := fmt.Sprintf(
+		"%s failed as %s (%s): %s",
+		failure.Step.Agent,
+		failure.Step.Role(),
+		failure.Class,
+		failure.Message,
+	)
 	if failure.Class == agent.Quota {
 		code = fault.QuotaExhausted
 	}
@@ -94,12 +109,17 @@ func (s State) Substitute() string {
 
 // substitute gives the failed role to another agent. Every other role keeps its agents.
 func (s *State) substitute(to Agent) {
-	cast, role, name := &s.Terms.Roles, s.Failure.Step.Role(), to.Profile.Name
+	cast := &s.Terms.Roles
+	role := s.Failure.Step.Role()
+	name := to.Profile.Name
 	if cast.Agent(name).Profile.Name == "" {
 		cast.Agents = appended(cast.Agents, to)
 	}
 	s.OutOfQuota = without(s.OutOfQuota, name)
-	s.Switches = appended(s.Switches, Switched{role, s.Failure.Step.Agent, name, s.Failure.Class})
+	s.Switches = appended(
+		s.Switches,
+		Switched{Role: role, From: s.Failure.Step.Agent, To: name, After: s.Failure.Class},
+	)
 	*cast.For(role) = appended([]string{name}, without(*cast.For(role), name, s.Failure.Step.Agent)...)
 	if s.pick(role) != name { // the person chose one that would be passed over
 		*cast.For(role) = []string{name}

@@ -33,7 +33,7 @@ func (s *State) track(findings []agent.Finding) []agent.Finding {
 			i, s.Findings = len(s.Findings), append(s.Findings, Tracked{})
 		}
 		findings[n].ID = fmt.Sprintf("f%d", i+1)
-		s.Findings[i] = Tracked{findings[n], s.Findings[i].Rounds + 1}
+		s.Findings[i] = Tracked{Finding: findings[n], Rounds: s.Findings[i].Rounds + 1}
 	}
 	return findings
 }
@@ -49,7 +49,8 @@ func repeats(finding, old agent.Finding) bool {
 			shared++
 		}
 	}
-	return finding.ID == old.ID || finding.Message == old.Message || float64(shared) > sameWording*float64(len(a)+len(b)-shared)
+	return finding.ID == old.ID || finding.Message == old.Message ||
+		float64(shared) > sameWording*float64(len(a)+len(b)-shared)
 }
 
 func wordSet(text string) map[string]bool {
@@ -65,6 +66,7 @@ func wordSet(text string) map[string]bool {
 func (s State) EarlierFindings() []Tracked {
 	review := s.Review()
 	return slices.DeleteFunc(slices.Clone(s.Findings), func(old Tracked) bool {
-		return review != nil && slices.ContainsFunc(review.Findings, func(f agent.Finding) bool { return f.ID == old.ID })
+		return review != nil &&
+			slices.ContainsFunc(review.Findings, func(f agent.Finding) bool { return f.ID == old.ID })
 	})
 }

@@ -11,8 +11,15 @@ import (
 )
 
 func (e Started) fold(s *State) {
-	*s = State{Run: e.Run, Terms: e.Terms, Status: StatusRunning, Mirrored: e.Terms.Base.Tree, Candidate: Candidate{Tree: e.Terms.Base.Tree}}
-	if s.Follows = e.Terms.After; e.Queued {
+	*s = State{
+		Run:       e.Run,
+		Terms:     e.Terms,
+		Status:    StatusRunning,
+		Mirrored:  e.Terms.Base.Tree,
+		Candidate: Candidate{Tree: e.Terms.Base.Tree},
+	}
+	s.Follows = e.Terms.After
+	if e.Queued {
 		s.Status = StatusQueued
 	}
 	if e.Terms.Kind == KindChange {
@@ -43,12 +50,16 @@ func (e Began) fold(s *State) {
 	case Edit:
 		s.Opened = true
 		s.beforeEdit = standing{status: s.Status, fault: s.Fault, acceptance: s.Acceptance}
-		s.Status, s.Fault, s.Acceptance = StatusRunning, nil, nil
+		s.Status = StatusRunning
+		s.Fault = nil
+		s.Acceptance = nil
 	}
 }
 
 func (e Prepared) fold(s *State) {
-	s.Pending, s.Prepared, s.Excluded = nil, true, e.Excluded
+	s.Pending = nil
+	s.Prepared = true
+	s.Excluded = e.Excluded
 	s.Warnings = union(s.Warnings, e.Warnings...)
 	s.save(e.Candidate, "")
 }
@@ -86,7 +97,7 @@ func (e Called) fold(s *State) {
 		s.Warnings = union(s.Warnings, step.Agent+": "+warning)
 	}
 	if step.Kind == Implement {
-		s.ended = &endedCall{step, e}
+		s.ended = &endedCall{step: step, Called: e}
 		return
 	}
 	s.Pending = nil
@@ -100,7 +111,8 @@ func (s *State) conclude(step Step, e Called) {
 		return
 	}
 	if failure := e.Outcome.Failure; failure != nil && !e.Interrupted {
-		if s.Failure = (&CallFailure{step, *failure}); failure.Class == agent.Quota {
+		s.Failure = (&CallFailure{step, *failure})
+		if failure.Class == agent.Quota {
 			s.OutOfQuota = union(s.OutOfQuota, step.Agent)
 		}
 	}
@@ -113,7 +125,8 @@ func (s *State) conclude(step Step, e Called) {
 	switch {
 	case step.Kind == Implement:
 		// Leaving alone a check that was already red, or a file that is meant to be ignored, is an answer and no stall.
-		s.Stalled = s.Candidate.Tree == step.WorkItem.From && step.WorkItem.Reason != ForRedBase && step.WorkItem.Reason != ForIgnored
+		s.Stalled = s.Candidate.Tree == step.WorkItem.From && step.WorkItem.Reason != ForRedBase &&
+			step.WorkItem.Reason != ForIgnored
 		s.WorkItem, s.Summary = nil, e.Outcome.Answer
 	case step.Kind == Answer && e.Unusable == "":
 		s.Answer, s.Summary = e.Outcome.Answer, e.Outcome.Answer
@@ -143,16 +156,24 @@ func (Waited) fold(s *State) {
 }
 
 func (e Saved) fold(s *State) {
-	step, before, ended := *s.Pending, s.Candidate.Tree, s.ended
+	step := *s.Pending
+	before := s.Candidate.Tree
+	ended := s.ended
 	s.Pending, s.ended = nil, nil
 	s.save(e.Candidate, step.Agent)
 	switch changed := s.Candidate.Tree != before; {
 	case ended != nil:
 		s.conclude(ended.step, ended.Called)
 	case changed && step.Agent == "": // the person has taken the task over
-		s.WorkItem, s.Failure, s.Stalled, s.Fixes, s.asking = nil, nil, false, 0, false
+		s.WorkItem = nil
+		s.Failure = nil
+		s.Stalled = false
+		s.Fixes = 0
+		s.asking = false
 	case !changed && step.Kind == Edit: // they only looked
-		s.Status, s.Fault, s.Acceptance = s.beforeEdit.status, s.beforeEdit.fault, s.beforeEdit.acceptance
+		s.Status = s.beforeEdit.status
+		s.Fault = s.beforeEdit.fault
+		s.Acceptance = s.beforeEdit.acceptance
 	}
 	s.remember(step.Agent)
 }
@@ -172,7 +193,9 @@ func (s *State) save(candidate *Candidate, name string) {
 		s.Candidate.Asides = asides
 		return
 	}
-	s.Candidate, s.Rebased, s.Unusable = *candidate, nil, nil
+	s.Candidate = *candidate
+	s.Rebased = nil
+	s.Unusable = nil
 	s.Candidate.Asides = asides
 	if name != "" {
 		s.Writers = union(s.Writers, s.Terms.Roles.Agent(name).Profile.Vendor)
@@ -198,17 +221,28 @@ func (e Resumed) fold(s *State) {
 	if s.Fault != nil {
 		switch s.Fault.Code {
 		case fault.CheckEnvironment:
-			s.Baseline, s.Checked, s.Mixed, s.remeasure = nil, nil, nil, true
+			s.Baseline = nil
+			s.Checked = nil
+			s.Mixed = nil
+			s.remeasure = true
 		case fault.ChecksFailed: // the cause may have been outside the tree
-			s.Checked = slices.DeleteFunc(slices.Clone(s.Checked), func(c Checked) bool { return c.Tree == s.Candidate.Tree })
+			s.Checked = slices.DeleteFunc(
+				slices.Clone(s.Checked),
+				func(c Checked) bool { return c.Tree == s.Candidate.Tree },
+			)
 		case fault.NoChange, fault.WorkSetAside:
 			s.WorkItem = &WorkItem{Reason: ForGoal, From: s.Candidate.Tree}
 		}
 		if s.Fault.Code != fault.Interrupted {
-			s.Failure, s.BackOffs, s.Stalled, s.Unusable = nil, 0, false, nil
+			s.Failure = nil
+			s.BackOffs = 0
+			s.Stalled = false
+			s.Unusable = nil
 		}
 	}
-	s.Status, s.Fault, s.Acceptance = StatusRunning, nil, nil
+	s.Status = StatusRunning
+	s.Fault = nil
+	s.Acceptance = nil
 }
 
 func (e Revised) fold(s *State) {
@@ -226,16 +260,30 @@ func (e Revised) fold(s *State) {
 
 // startOver sets the run to work again, and forgets how its last round ended.
 func (s *State) startOver() {
-	s.Fixes, s.Failure, s.BackOffs, s.Stalled, s.Unusable, s.ended = 0, nil, 0, false, nil, nil
-	s.asking, s.toldIgnored, s.restored = false, false, ""
-	s.Status, s.Fault, s.Acceptance, s.Rebased = StatusRunning, nil, nil, nil
+	s.Fixes = 0
+	s.Failure = nil
+	s.BackOffs = 0
+	s.Stalled = false
+	s.Unusable = nil
+	s.ended = nil
+	s.asking = false
+	s.toldIgnored = false
+	s.restored = ""
+	s.Status = StatusRunning
+	s.Fault = nil
+	s.Acceptance = nil
+	s.Rebased = nil
 	s.beforeEdit = standing{status: s.Status} // an edit that is still open must not bring the acceptance back
 }
 
 // rebase moves the run to another base, where nothing has been judged yet.
 func (s *State) rebase(base workspace.Base) {
 	s.Terms.Base = base
-	s.Prepared, s.Baseline, s.Checked, s.Mixed, s.Reviews = false, nil, nil, nil, nil
+	s.Prepared = false
+	s.Baseline = nil
+	s.Checked = nil
+	s.Mixed = nil
+	s.Reviews = nil
 }
 
 // revision is the implementer's task after a person's note.
@@ -244,7 +292,10 @@ func (s *State) revision() *WorkItem {
 	if merge := s.Rebased; merge != nil {
 		// Go on from the merge with the moved branch, or the same obstacle would return.
 		task.Conflicts = merge.Conflicts
-		task.Failed = slices.DeleteFunc(slices.Clone(merge.Results), func(r CheckResult) bool { return !r.Result.Red() })
+		task.Failed = slices.DeleteFunc(
+			slices.Clone(merge.Results),
+			func(r CheckResult) bool { return !r.Result.Red() },
+		)
 		s.rebase(merge.Onto)
 		s.Candidate = merge.Candidate
 	} else {
@@ -261,12 +312,19 @@ func (s *State) revision() *WorkItem {
 }
 
 func (e Accepted) fold(s *State) {
-	s.Status, s.Fault, s.Acceptance, s.asking = StatusAccepted, nil, &e, false
+	s.Status = StatusAccepted
+	s.Fault = nil
+	s.Acceptance = &e
+	s.asking = false
 }
 
 func (e Rejected) fold(s *State) {
 	s.beforeRejection = standing{status: s.Status, fault: s.Fault, asking: s.asking}
-	s.Status, s.Fault, s.Acceptance, s.Rejection, s.asking = StatusRejected, nil, nil, e.Note, false
+	s.Status = StatusRejected
+	s.Fault = nil
+	s.Acceptance = nil
+	s.Rejection = e.Note
+	s.asking = false
 	s.beforeEdit = standing{status: s.Status}
 }
 

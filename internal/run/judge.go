@@ -61,13 +61,26 @@ func (s State) violationIn(candidate Candidate) *fault.Error {
 	var refusal *fault.Error
 	switch {
 	case len(candidate.Secrets) > 0:
-		refusal = fault.New(fault.SecretInCandidate, "the candidate adds a known secret to %s", SomePaths(candidate.Secrets))
+		refusal = fault.New(
+			fault.SecretInCandidate,
+			"the candidate adds a known secret to %s",
+			SomePaths(candidate.Secrets),
+		)
 	case s.Terms.Kind == KindReview: // the person may change what they like
 		return nil
 	case len(contract) > 0:
-		refusal = fault.New(fault.ContractMutated, "the candidate changes the terms that it is judged by: %s", SomePaths(contract))
+		refusal = fault.New(
+			fault.ContractMutated,
+			"the candidate changes the terms that it is judged by: %s",
+			SomePaths(contract),
+		)
 	case len(outside) > 0:
-		refusal = fault.New(fault.ScopeExceeded, "the candidate changes %s, outside the scope %s", SomePaths(outside), Some(s.Terms.Scope))
+		refusal = fault.New(
+			fault.ScopeExceeded,
+			"the candidate changes %s, outside the scope %s",
+			SomePaths(outside),
+			Some(s.Terms.Scope),
+		)
 	default:
 		return nil
 	}
@@ -107,7 +120,8 @@ func (s State) MergeObstacle() *fault.Error {
 			Then("landrail revise %s 'resolve the conflicts'", s.Run)
 	}
 	if len(merge.Results) != len(s.Terms.Checks) {
-		return fault.New(fault.ChecksFailed, "the checks have not run on the merged tree").Then("landrail land %s --commit --rebase", s.Run)
+		return fault.New(fault.ChecksFailed, "the checks have not run on the merged tree").
+			Then("landrail land %s --commit --rebase", s.Run)
 	}
 	var red []CheckResult
 	for i, result := range merge.Results {

@@ -29,7 +29,8 @@ func (s State) witnesses() (indexes []int) {
 		return nil
 	}
 	for i, result := range checks.Results {
-		if check := s.Terms.Checks[i]; result.Result == Passed && check.Hook == "" && check.Browser == nil && !testfiles.OnlyLints(result.Command) {
+		if check := s.Terms.Checks[i]; result.Result == Passed && check.Hook == "" && check.Browser == nil &&
+			!testfiles.OnlyLints(result.Command) {
 			indexes = append(indexes, i)
 		}
 	}
@@ -52,12 +53,15 @@ func (s State) mixedTree(kind StepKind) string {
 
 // mixed returns the results for a mixed run, from any run of its checks on the same tree, or nil.
 func (s State) mixed(kind StepKind) *Checked {
-	tree, witnesses, known := s.mixedTree(kind), s.witnesses(), appended(s.Checked, s.Mixed...)
+	tree := s.mixedTree(kind)
+	witnesses := s.witnesses()
+	known := appended(s.Checked, s.Mixed...)
 	if s.Baseline != nil {
 		known = append(known, *s.Baseline)
 	}
 	return last(known, func(c Checked) bool {
-		return tree != "" && c.Tree == tree && !slices.ContainsFunc(witnesses, func(i int) bool { return c.Results[i].Result == Skipped })
+		return tree != "" && c.Tree == tree &&
+			!slices.ContainsFunc(witnesses, func(i int) bool { return c.Results[i].Result == Skipped })
 	})
 }
 

@@ -17,15 +17,15 @@ const attempts = 2
 func Next(s State) Event {
 	switch {
 	case s.Unsaved():
-		return Began{Step{Kind: Rescue, Agent: s.Pending.Agent, Tree: s.Candidate.Tree}}
+		return Began{Step: Step{Kind: Rescue, Agent: s.Pending.Agent, Tree: s.Candidate.Tree}}
 	case !s.Prepared:
-		return Began{Step{Kind: Prepare}}
+		return Began{Step: Step{Kind: Prepare}}
 	case s.Baseline == nil && len(s.Terms.Checks)+len(s.Terms.Setup) > 0:
 		return s.begin(Step{Kind: Baseline, Tree: s.Terms.Base.Tree, Fresh: s.remeasure})
 	case s.brokenCheck() != nil:
 		return fail(s.brokenCheck())
 	case s.Terms.InPlace && s.Mirrored != s.Candidate.Tree && s.violation() == nil:
-		return Began{Step{Kind: Mirror, Tree: s.Candidate.Tree}}
+		return Began{Step: Step{Kind: Mirror, Tree: s.Candidate.Tree}}
 	case s.asking:
 		return s.awaitAnswer()
 	case s.Failure != nil:
@@ -39,7 +39,10 @@ func Next(s State) Event {
 	case s.WorkItem != nil:
 		return s.implement(*s.WorkItem)
 	case !s.Changed() && s.Terms.Kind == KindReview:
-		return fail(fault.New(fault.NoChange, "the branch changes only excluded files").Then("git diff --stat %s", Short(s.Terms.Base.Commit)))
+		return fail(
+			fault.New(fault.NoChange, "the branch changes only excluded files").
+				Then("git diff --stat %s", Short(s.Terms.Base.Commit)),
+		)
 	case !s.Changed():
 		if next := s.askAboutIgnored(); next != nil {
 			return next
@@ -71,7 +74,7 @@ func Next(s State) Event {
 	case s.Terms.Kind == KindReview:
 		return fail(obstacle.Then("commit a fix, and run landrail review again"))
 	default:
-		return Halted{StatusWaiting, obstacle}
+		return Halted{Status: StatusWaiting, Fault: obstacle}
 	}
 }
 
@@ -117,7 +120,10 @@ func (s State) afterReview() Event {
 func (s State) question(kind StepKind, code fault.Code, wanted string) Event {
 	step := Step{Kind: kind, Tree: s.Candidate.Tree}
 	if n := len(s.Unusable); n >= attempts {
-		return fail(fault.New(code, "the %s gave no usable %s, twice: %s", step.Role(), wanted, s.Unusable[n-1]).Then("landrail resume %s", s.Run))
+		return fail(
+			fault.New(code, "the %s gave no usable %s, twice: %s", step.Role(), wanted, s.Unusable[n-1]).
+				Then("landrail resume %s", s.Run),
+		)
 	}
 	step.Agent = s.pick(step.Role())
 	return s.begin(step)
@@ -145,7 +151,7 @@ func (s State) begin(step Step) Event {
 		step.Timeout = min(step.Timeout, s.Terms.Budget.CallTimeout)
 		step.Effort, step.Ceiling = s.Terms.Effort.For(step.Role()), s.Terms.Budget.MaxCostUSD-s.Spend.CostUSD
 	}
-	return Began{step}
+	return Began{Step: step}
 }
 
 // exhausted says which budget forbids step, or returns nil.
@@ -170,4 +176,4 @@ func (s State) overCeiling() *fault.Error {
 		Then("landrail resume %s --max-cost-usd %.4g", s.Run, 2*max(ceiling, s.Spend.CostUSD))
 }
 
-func fail(why *fault.Error) Halted { return Halted{StatusFailed, why} }
+func fail(why *fault.Error) Halted { return Halted{Status: StatusFailed, Fault: why} }

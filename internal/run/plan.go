@@ -21,7 +21,8 @@ func (p *Planned) Blocked() bool { return p != nil && p.Advice != nil && len(p.A
 func (s State) planSettled() bool {
 	cast, plan := s.Terms.Roles, s.Plan
 	return len(cast.Planners) == 0 ||
-		plan != nil && !plan.Blocked() && (plan.Advice != nil || len(cast.Advisors) == 0) && (plan.Approved || !s.Terms.ApprovePlan)
+		plan != nil && !plan.Blocked() && (plan.Advice != nil || len(cast.Advisors) == 0) &&
+			(plan.Approved || !s.Terms.ApprovePlan)
 }
 
 // planning is the next event while the plan is not settled.
@@ -32,8 +33,14 @@ func (s State) planning() Event {
 	case plan.Advice == nil && len(s.Terms.Roles.Advisors) > 0:
 		return s.question(Advise, fault.NoVerdict, "verdict")
 	case plan.Blocked():
-		return fail(fault.New(fault.PlanBlocked, "%s blocks the plan: %s", plan.Advice.Agent, Describe(plan.Advice.Blockers()[0])).
-			Then("landrail revise %s NOTE", s.Run))
+		return fail(
+			fault.New(fault.PlanBlocked, "%s blocks the plan: %s", plan.Advice.Agent, Describe(plan.Advice.Blockers()[0])).
+				Then("landrail revise %s NOTE", s.Run),
+		)
 	}
-	return Halted{StatusWaiting, fault.New(fault.PlanApproval, "the plan waits for your approval").Then("landrail decide %s approve", s.Run)}
+	return Halted{
+		Status: StatusWaiting,
+		Fault: fault.New(fault.PlanApproval, "the plan waits for your approval").
+			Then("landrail decide %s approve", s.Run),
+	}
 }

@@ -24,7 +24,8 @@ type Answered struct {
 // MayAsk reports whether the pending call may leave a question. A role that
 // judges may not, so that no verdict is ever set aside for one.
 func (s State) MayAsk() bool {
-	return s.Pending != nil && (s.Pending.Kind == Implement || s.Pending.Kind == Plan) && len(s.Exchanges) < MaxQuestions
+	return s.Pending != nil && (s.Pending.Kind == Implement || s.Pending.Kind == Plan) &&
+		len(s.Exchanges) < MaxQuestions
 }
 
 // OpenQuestion returns the exchange that waits for its answer, or nil.
@@ -43,7 +44,11 @@ func (s *State) ask(step Step, question string) {
 
 func (s State) awaitAnswer() Event {
 	open := s.OpenQuestion()
-	return Halted{StatusWaiting, fault.New(fault.AnswerNeeded, "%s has a question\n%s", open.Agent, open.Question).Then("landrail mail answer %s TEXT", s.Run)}
+	return Halted{
+		Status: StatusWaiting,
+		Fault: fault.New(fault.AnswerNeeded, "%s has a question\n%s", open.Agent, open.Question).
+			Then("landrail mail answer %s TEXT", s.Run),
+	}
 }
 
 func (s State) admitAnswer(e Answered) error {
@@ -51,7 +56,8 @@ func (s State) admitAnswer(e Answered) error {
 	case s.open() != nil:
 		return s.open()
 	case !s.asking:
-		return fault.New(fault.WrongState, "no question of run %s waits for an answer", s.Run).Then("landrail mail send %s TEXT", s.Run)
+		return fault.New(fault.WrongState, "no question of run %s waits for an answer", s.Run).
+			Then("landrail mail send %s TEXT", s.Run)
 	case e.Text == "":
 		return outOfOrder(e)
 	}

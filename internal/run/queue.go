@@ -13,13 +13,17 @@ type Dequeued struct {
 
 func (e Dequeued) fold(s *State) {
 	if e.Base != nil {
-		s.Terms.Base, s.Mirrored, s.Candidate = *e.Base, e.Base.Tree, Candidate{Tree: e.Base.Tree}
+		s.Terms.Base = *e.Base
+		s.Mirrored = e.Base.Tree
+		s.Candidate = Candidate{Tree: e.Base.Tree}
 		if s.WorkItem != nil {
 			task := *s.WorkItem
 			task.From, s.WorkItem = e.Base.Tree, &task
 		}
 	}
-	s.Status, s.Unattended, s.Follows = StatusRunning, true, ""
+	s.Status = StatusRunning
+	s.Unattended = true
+	s.Follows = ""
 }
 
 func (s State) admitTurn(e Dequeued) error {

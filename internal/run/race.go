@@ -28,7 +28,11 @@ func Shares(whole config.Budget, n int) []config.Budget {
 	for i := range shares {
 		part := func(amount int) int { return (amount + n - 1 - i) / n }
 		shares[i] = whole
-		shares[i].MaxCalls, shares[i].MaxCostUSD = part(whole.MaxCalls), float64(part(inMillionths(whole.MaxCostUSD)))/millionths
+		shares[i].MaxCalls, shares[i].MaxCostUSD = part(
+			whole.MaxCalls,
+		), float64(
+			part(inMillionths(whole.MaxCostUSD)),
+		)/millionths
 	}
 	return shares
 }
@@ -59,13 +63,15 @@ func (f Rivals) Reshare(s State, calls *int, dollars *float64) (config.Budget, e
 	share := s.Terms.Budget
 	takenCalls, takenDollars := f.besides(s.Run)
 	if calls != nil {
-		if share.MaxCalls = *calls - takenCalls; share.MaxCalls < max(1, s.Spend.Calls) {
+		share.MaxCalls = *calls - takenCalls
+		if share.MaxCalls < max(1, s.Spend.Calls) {
 			return share, fault.New(fault.Usage, "--max-calls is for the whole race, where run %s has used %d and its rivals hold %d", s.Run, s.Spend.Calls, takenCalls).
 				Then("%s", f.moreCalls(s))
 		}
 	}
 	if dollars != nil {
-		if share.MaxCostUSD = float64(inMillionths(*dollars-takenDollars)) / millionths; share.MaxCostUSD <= 0 || share.MaxCostUSD < s.Spend.CostUSD {
+		share.MaxCostUSD = float64(inMillionths(*dollars-takenDollars)) / millionths
+		if share.MaxCostUSD <= 0 || share.MaxCostUSD < s.Spend.CostUSD {
 			return share, fault.New(fault.Usage, "--max-cost-usd is for the whole race, where run %s has spent $%.4g and its rivals hold $%.4g", s.Run, s.Spend.CostUSD, takenDollars).
 				Then("%s", f.moreDollars(s))
 		}
@@ -75,7 +81,8 @@ func (f Rivals) Reshare(s State, calls *int, dollars *float64) (config.Budget, e
 
 // Fault is a rival's own, with a spent share put in terms of the whole race.
 func (f Rivals) Fault(s State) *fault.Error {
-	if s.Fault == nil || s.Fault.Code != fault.BudgetExhausted || s.Spend.Time >= time.Duration(s.Terms.Budget.MaxTime) {
+	if s.Fault == nil || s.Fault.Code != fault.BudgetExhausted ||
+		s.Spend.Time >= time.Duration(s.Terms.Budget.MaxTime) {
 		return s.Fault
 	}
 	next := f.moreDollars(s)
@@ -83,11 +90,13 @@ func (f Rivals) Fault(s State) *fault.Error {
 		next = f.moreCalls(s)
 	}
 	calls, dollars := f.Budget()
-	if s.Failure != nil && s.Failure.Class == agent.Budget && s.Spend.CostUSD < s.Terms.Budget.MaxCostUSD && f.overspent() {
+	if s.Failure != nil && s.Failure.Class == agent.Budget && s.Spend.CostUSD < s.Terms.Budget.MaxCostUSD &&
+		f.overspent() {
 		return fault.New(fault.BudgetExhausted, "the run has spent $%.4g, and its rivals the rest of the race's $%g", s.Spend.CostUSD, dollars).
 			Then("%s", next)
 	}
-	return fault.New(fault.BudgetExhausted, "%s; that is its share of the race's %d calls and $%g", s.Fault.Message, calls, dollars).Then("%s", next)
+	return fault.New(fault.BudgetExhausted, "%s; that is its share of the race's %d calls and $%g", s.Fault.Message, calls, dollars).
+		Then("%s", next)
 }
 
 // overspent reports whether a rival's last request took it past its share.

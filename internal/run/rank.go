@@ -23,16 +23,36 @@ type criterion struct {
 // criteria rank a race: the first on which two rivals differ decides. No rival
 // gains by having skipped a check or the review.
 var criteria = []criterion{
-	{"standing", State.readiness, []string{"accepted", "ready", "needs a waiver", "at work", "cannot be accepted", "no change", "rejected"}},
-	{"checks not passed", State.checksNotPassed, nil},
-	{"review", State.reviewGrade, []string{"an independent pass", "a pass that is not independent", "blocked", "none"}},
-	{"blockers", func(s State) int { return s.findings(true) }, nil},
-	{"flags on the tests", func(s State) int { return s.flagCount(true) }, nil},
-	{"other flags", func(s State) int { return s.flagCount(false) }, nil},
-	{"new tests", State.proofGrade, []string{"fail on the base", "do not build on the base", "none that show anything"}},
-	{"review notes", func(s State) int { return s.findings(false) }, nil},
-	{"changed lines", State.changedLines, nil},
-	{"calls", func(s State) int { return s.Spend.Calls }, nil},
+	{
+		name:  "standing",
+		score: State.readiness,
+		words: []string{
+			"accepted",
+			"ready",
+			"needs a waiver",
+			"at work",
+			"cannot be accepted",
+			"no change",
+			"rejected",
+		},
+	},
+	{name: "checks not passed", score: State.checksNotPassed, words: nil},
+	{
+		name:  "review",
+		score: State.reviewGrade,
+		words: []string{"an independent pass", "a pass that is not independent", "blocked", "none"},
+	},
+	{name: "blockers", score: func(s State) int { return s.findings(true) }, words: nil},
+	{name: "flags on the tests", score: func(s State) int { return s.flagCount(true) }, words: nil},
+	{name: "other flags", score: func(s State) int { return s.flagCount(false) }, words: nil},
+	{
+		name:  "new tests",
+		score: State.proofGrade,
+		words: []string{"fail on the base", "do not build on the base", "none that show anything"},
+	},
+	{name: "review notes", score: func(s State) int { return s.findings(false) }, words: nil},
+	{name: "changed lines", score: State.changedLines, words: nil},
+	{name: "calls", score: func(s State) int { return s.Spend.Calls }, words: nil},
 }
 
 // Ranked returns the rivals, best first. Those that tie stay in the order of their naming.
@@ -116,7 +136,10 @@ func (s State) findings(blocking bool) (n int) {
 // flagCount counts the flags that make passing checks mean less, or else the others.
 func (s State) flagCount(onTests bool) (n int) {
 	for _, flag := range s.Flags() {
-		if slices.Contains([]string{"checks_edited", "old_tests_fail", "new_tests_pass_on_base"}, flag.Code) == onTests {
+		if slices.Contains(
+			[]string{"checks_edited", "old_tests_fail", "new_tests_pass_on_base"},
+			flag.Code,
+		) == onTests {
 			n++
 		}
 	}

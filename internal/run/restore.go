@@ -43,9 +43,15 @@ func (s *State) remember(agent string) {
 			s.Versions = appended(s.Versions, version)
 		}
 	}
-	if known := s.Version(s.Candidate.Tree); s.Changed() && (known == nil || known.Aside != nil || known.Base != now.Base) {
+	if known := s.Version(
+		s.Candidate.Tree,
+	); s.Changed() &&
+		(known == nil || known.Aside != nil || known.Base != now.Base) {
 		now.Candidate = s.Candidate
-		others := slices.DeleteFunc(slices.Clone(s.Versions), func(v Version) bool { return v.Candidate.Tree == s.Candidate.Tree })
+		others := slices.DeleteFunc(
+			slices.Clone(s.Versions),
+			func(v Version) bool { return v.Candidate.Tree == s.Candidate.Tree },
+		)
 		s.Versions = appended(others, now)
 	}
 }
@@ -59,7 +65,8 @@ func (s State) Version(tree string) *Version {
 func (s State) NamedVersion(id string) (Version, error) {
 	list := "landrail report " + s.Run
 	if len(id) < shortestTreeID {
-		return Version{}, fault.New(fault.Usage, "--tree needs at least %d digits of the tree's id", shortestTreeID).Then("%s", list)
+		return Version{}, fault.New(fault.Usage, "--tree needs at least %d digits of the tree's id", shortestTreeID).
+			Then("%s", list)
 	}
 	named := slices.DeleteFunc(slices.Clone(s.Versions), func(v Version) bool {
 		return !strings.HasPrefix(v.Candidate.Tree, strings.ToLower(id))
@@ -68,9 +75,11 @@ func (s State) NamedVersion(id string) (Version, error) {
 	case 1:
 		return named[0], nil
 	case 0:
-		return Version{}, fault.New(fault.InvalidInput, "run %s has had no candidate with the tree %.64q", s.Run, id).Then("%s", list)
+		return Version{}, fault.New(fault.InvalidInput, "run %s has had no candidate with the tree %.64q", s.Run, id).
+			Then("%s", list)
 	default:
-		return Version{}, fault.New(fault.InvalidInput, "%s names more than one tree of run %s; give more digits", id, s.Run).Then("%s", list)
+		return Version{}, fault.New(fault.InvalidInput, "%s names more than one tree of run %s; give more digits", id, s.Run).
+			Then("%s", list)
 	}
 }
 
@@ -113,20 +122,26 @@ func (e Restored) fold(s *State) {
 		s.Writers = union(s.Writers, s.Terms.Roles.Agent(version.Agent).Profile.Vendor)
 	}
 	s.startOver()
-	s.WorkItem, s.Pending, s.Rejection = nil, nil, ""
+	s.WorkItem = nil
+	s.Pending = nil
+	s.Rejection = ""
 	s.restored = e.Candidate.Tree
 	s.remember(version.Agent)
 }
 
 func (Reinstated) fold(s *State) {
 	before := s.beforeRejection
-	s.Status, s.Fault, s.asking, s.Rejection = before.status, before.fault, before.asking, ""
+	s.Status = before.status
+	s.Fault = before.fault
+	s.asking = before.asking
+	s.Rejection = ""
 	if s.Status == StatusAccepted { // the rejection withdrew the acceptance
 		s.Status = StatusReady
 	}
 	if s.Status.AtWork() || s.Status == StatusReady && s.Obstacle(false) != nil {
 		s.Status = StatusStopped
-		s.Fault = fault.New(fault.Interrupted, "run %s is back, and is not ready yet", s.Run).Then("landrail resume %s", s.Run)
+		s.Fault = fault.New(fault.Interrupted, "run %s is back, and is not ready yet", s.Run).
+			Then("landrail resume %s", s.Run)
 	}
 }
 
@@ -145,9 +160,11 @@ func (s State) MayRevert() error {
 		return fault.New(fault.WrongState, "run %s was not started with --in-place, so it overwrote nothing", s.Run).
 			Then("landrail status %s", s.Run)
 	case s.Landing != nil && s.Landing.Commit != "":
-		return fault.New(fault.WrongState, "the change of run %s is in a commit", s.Run).Then("git revert %s", Short(s.Landing.Commit))
+		return fault.New(fault.WrongState, "the change of run %s is in a commit", s.Run).
+			Then("git revert %s", Short(s.Landing.Commit))
 	case s.Mirrored == s.MirrorBase():
-		return fault.New(fault.WrongState, "your checkout has no edits of run %s", s.Run).Then("landrail status %s", s.Run)
+		return fault.New(fault.WrongState, "your checkout has no edits of run %s", s.Run).
+			Then("landrail status %s", s.Run)
 	}
 	return nil
 }

@@ -19,6 +19,9 @@ func (s *State) noteSecrets(base string, candidate Candidate) {
 		return c.From == base && c.To == candidate.Tree && slices.Equal(c.Sites, candidate.SecretSites)
 	}
 	if len(candidate.SecretSites) > 0 && !slices.ContainsFunc(s.SecretChanges, same) {
-		s.SecretChanges = appended(s.SecretChanges, SecretChange{From: base, To: candidate.Tree, Sites: candidate.SecretSites})
+		s.SecretChanges = appended(
+			s.SecretChanges,
+			SecretChange{From: base, To: candidate.Tree, Sites: candidate.SecretSites},
+		)
 	}
 }

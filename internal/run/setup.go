@@ -18,10 +18,23 @@ func (c *Checked) FailedSetup() *CheckResult {
 func SetupFault(failed CheckResult) *fault.Error {
 	var refused string
 	if len(failed.Denied) > 0 {
-		refused = "; it was refused " + Some(failed.Denied) + ", which `network.setup` in .landrail/config.yaml would allow"
+		refused = "; it was refused " + Some(
+			failed.Denied,
+		) + ", which `network.setup` in .landrail/config.yaml would allow"
 	}
 	if failed.Result == TimedOut {
-		return fault.New(fault.CheckEnvironment, "the set-up command `%s` does not finish on the base in the sandbox%s", failed.Command, refused)
+		return fault.New(
+			fault.CheckEnvironment,
+			"the set-up command `%s` does not finish on the base in the sandbox%s",
+			failed.Command,
+			refused,
+		)
 	}
-	return fault.New(fault.CheckEnvironment, "the set-up command `%s` fails on the base in the sandbox (exit status %d)%s", failed.Command, failed.Exit, refused)
+	return fault.New(
+		fault.CheckEnvironment,
+		"the set-up command `%s` fails on the base in the sandbox (exit status %d)%s",
+		failed.Command,
+		failed.Exit,
+		refused,
+	)
 }

@@ -25,7 +25,15 @@ const (
 )
 
 // Unfinished lists the statuses of a run that has neither landed nor been rejected.
-var Unfinished = []Status{StatusQueued, StatusRunning, StatusWaiting, StatusReady, StatusAccepted, StatusFailed, StatusStopped}
+var Unfinished = []Status{
+	StatusQueued,
+	StatusRunning,
+	StatusWaiting,
+	StatusReady,
+	StatusAccepted,
+	StatusFailed,
+	StatusStopped,
+}
 
 // AtWork reports whether the run goes on with no one's help.
 func (s Status) AtWork() bool { return s == StatusRunning || s == StatusQueued }

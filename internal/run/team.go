@@ -12,7 +12,9 @@ func ByWorker(s State, event Event) bool {
 	case Prepared:
 		return e.Candidate == nil
 	case Checked:
-		return e.Unfinished || s.Pending != nil && e.Tree == s.Pending.Tree && (len(e.Results) == len(s.Terms.Checks) || len(s.Terms.Checks) == 0 && e.FailedSetup() != nil)
+		return e.Unfinished ||
+			s.Pending != nil && e.Tree == s.Pending.Tree &&
+				(len(e.Results) == len(s.Terms.Checks) || len(s.Terms.Checks) == 0 && e.FailedSetup() != nil)
 	case Called, Saved, Waited:
 		return true
 	case Began:

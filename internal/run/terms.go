@@ -86,7 +86,15 @@ type Access struct {
 // For adds what checks ask for themselves.
 func (a Access) For(checks ...config.Check) Access {
 	for _, check := range checks {
-		a.Services, a.Env, a.Read = union(a.Services, check.Services...), slices.Concat(a.Env, check.Env), slices.Concat(a.Read, check.Read)
+		a.Services, a.Env, a.Read = union(
+			a.Services,
+			check.Services...), slices.Concat(
+			a.Env,
+			check.Env,
+		), slices.Concat(
+			a.Read,
+			check.Read,
+		)
 	}
 	return a
 }

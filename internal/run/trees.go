@@ -32,13 +32,15 @@ func swapTrees(event Event, swap func(...*string)) Event {
 		swap(&e.Terms.Base.Tree, &e.Terms.Head.Tree)
 		return e
 	case Dequeued:
-		if e.Base = copyOf(e.Base); e.Base != nil {
+		e.Base = copyOf(e.Base)
+		if e.Base != nil {
 			swap(&e.Base.Tree)
 		}
 		return e
 	case Began:
 		swap(&e.Step.Tree)
-		if e.Step.WorkItem = copyOf(e.Step.WorkItem); e.Step.WorkItem != nil {
+		e.Step.WorkItem = copyOf(e.Step.WorkItem)
+		if e.Step.WorkItem != nil {
 			swap(&e.Step.WorkItem.From)
 		}
 		return e

@@ -31,7 +31,7 @@ func newBubblewrap(host proc.Env) (Backend, error) {
 		return nil, fault.New(fault.SandboxUnavailable, "the bwrap sandbox needs bubblewrap, which is not on PATH").
 			Then("install the package bubblewrap, or set `sandbox: auto` in your config.yaml")
 	}
-	return bubblewrap{path, sync.OnceValue(func() bool {
+	return bubblewrap{path: path, overlays: sync.OnceValue(func() bool {
 		ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 		defer cancel()
 		help, _ := proc.Output(ctx, proc.Command{Args: []string{path, "--help"}}) // a broken one fails again, in Run
@@ -55,7 +55,16 @@ func (b bubblewrap) command(plan *launcher.Plan, root *pendingRoot) (proc.Comman
 		return proc.Command{}, unavailable("%w", err)
 	}
 	plan.Wrapped = true
-	args := []string{b.path, "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--as-pid-1", "--die-with-parent", "--cap-drop", "ALL"}
+	args := []string{
+		b.path,
+		"--unshare-pid",
+		"--unshare-ipc",
+		"--unshare-uts",
+		"--as-pid-1",
+		"--die-with-parent",
+		"--cap-drop",
+		"ALL",
+	}
 	if !plan.HostNetwork {
 		args = append(args, "--unshare-net")
 	}
@@ -83,7 +92,12 @@ func (b bubblewrap) command(plan *launcher.Plan, root *pendingRoot) (proc.Comman
 		return proc.Command{}, unavailable("%w", err)
 	}
 	return proc.Command{
-		Args:  append(append(args, mounts...), "--", fmt.Sprintf("/proc/self/fd/%d", launcher.BinaryFD), launcher.Argument),
+		Args: append(
+			append(args, mounts...),
+			"--",
+			fmt.Sprintf("/proc/self/fd/%d", launcher.BinaryFD),
+			launcher.Argument,
+		),
 		Dir:   "/",
 		Files: []*os.File{self},
 		Attr: func(attr *syscall.SysProcAttr) {

@@ -35,7 +35,8 @@ func mountOptions(steps []launcher.Step, disk *scratch) ([]string, error) {
 		root.placed, steps = []launcher.Step{steps[0]}, steps[1:]
 	}
 	for _, step := range steps {
-		if step.Kind == launcher.Device || step.Kind == launcher.Terminals || step.Kind == launcher.Link && proc.Within("/dev", step.Target) {
+		if step.Kind == launcher.Device || step.Kind == launcher.Terminals ||
+			step.Kind == launcher.Link && proc.Within("/dev", step.Target) {
 			continue // --dev makes the same
 		}
 		more, err := root.place(step, disk)
@@ -70,7 +71,9 @@ func aimCovers(steps []launcher.Step) ([]launcher.Step, error) {
 		if err != nil {
 			return nil, fmt.Errorf("hide: %w", err)
 		}
-		if target == "/" || target != step.Target && slices.ContainsFunc(root.placed, func(mount launcher.Step) bool { return mount.Target == target }) {
+		if target == "/" ||
+			target != step.Target &&
+				slices.ContainsFunc(root.placed, func(mount launcher.Step) bool { return mount.Target == target }) {
 			return nil, fmt.Errorf("%s must be hidden, and is a symlink to all of %s", step.Target, target)
 		}
 		steps[i].Target = target
@@ -79,7 +82,10 @@ func aimCovers(steps []launcher.Step) ([]launcher.Step, error) {
 	slices.SortStableFunc(steps, func(a, b launcher.Step) int {
 		return cmp.Or(cmp.Compare(a.Target, b.Target), cmp.Compare(a.Kind, b.Kind))
 	})
-	return slices.CompactFunc(steps, func(a, b launcher.Step) bool { return a.Kind == b.Kind && a.Target == b.Target }), nil
+	return slices.CompactFunc(
+		steps,
+		func(a, b launcher.Step) bool { return a.Kind == b.Kind && a.Target == b.Target },
+	), nil
 }
 
 func (p *preview) place(step launcher.Step, disk *scratch) ([]string, error) {
@@ -179,7 +185,10 @@ func (p *preview) find(path string) (fs.FileInfo, string) {
 	}
 	for _, layer := range slices.Backward(layers) {
 		onHost := filepath.Join(layer, strings.TrimPrefix(path, holder.Target))
-		if info, err := os.Lstat(onHost); err == nil && info.Mode()&fs.ModeCharDevice != 0 { // an overlay's mark of a deletion
+		if info, err := os.Lstat(
+			onHost,
+		); err == nil &&
+			info.Mode()&fs.ModeCharDevice != 0 { // an overlay's mark of a deletion
 			break
 		} else if err == nil {
 			return info, onHost

@@ -8,7 +8,8 @@ import (
 )
 
 func newBubblewrap(proc.Env) (Backend, error) {
-	return nil, fault.New(fault.SandboxUnavailable, "the bwrap sandbox exists only on Linux").Then("set `sandbox: auto` in your config.yaml")
+	return nil, fault.New(fault.SandboxUnavailable, "the bwrap sandbox exists only on Linux").
+		Then("set `sandbox: auto` in your config.yaml")
 }
 
 // Copies reports whether b makes private copies under scratch, for want of Linux's overlays.

@@ -39,7 +39,9 @@ func (s *scratch) privateCopy(ctx context.Context, m Mount) (string, error) {
 		return tree, treeCopier{ctx: ctx}.add(m.Source, tree)
 	}
 	dir := filepath.Join(upper, keptCopy)
-	tree, stamp, next := filepath.Join(dir, "tree"), filepath.Join(dir, "copied"), filepath.Join(work, "copied")
+	tree := filepath.Join(dir, "tree")
+	stamp := filepath.Join(dir, "copied")
+	next := filepath.Join(work, "copied")
 	// By the file system's clock, which is coarser than ours.
 	if err := os.WriteFile(next, []byte(m.Source), 0o600); err != nil {
 		return "", err

@@ -26,12 +26,14 @@ func explain(err error) error {
 	case exited && exit.Code == launcher.ExitFailed:
 		return unavailable("%s", exit.Stderr)
 	case exited && exit.Code == launcher.ExitDenied:
-		return denial{denied(os.DirFS("/"), exit.Stderr)}
+		return denial{error: denied(os.DirFS("/"), exit.Stderr)}
 	}
 	// What clone says of a policy, a limit of zero, and a kernel without them.
 	for _, errno := range []unix.Errno{unix.EPERM, unix.EACCES, unix.ENOSPC, unix.EINVAL} {
 		if errors.Is(err, errno) {
-			return denial{denied(os.DirFS("/"), fmt.Sprintf("new namespaces are denied (%s)", unix.ErrnoName(errno)))}
+			return denial{
+				error: denied(os.DirFS("/"), fmt.Sprintf("new namespaces are denied (%s)", unix.ErrnoName(errno))),
+			}
 		}
 	}
 	return unavailable("%w", err)
@@ -58,7 +60,10 @@ func denied(system fs.FS, symptom string) error {
 		return unavailable("%s: this container does not allow a sandbox inside it", symptom).
 			Then("start the container with --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined")
 	case is("kernel/apparmor_restrict_unprivileged_userns", "1"):
-		return unavailable("%s: AppArmor allows user namespaces only to programs with a profile; add one, then run /usr/local/bin/landrail", symptom).
+		return unavailable(
+			"%s: AppArmor allows user namespaces only to programs with a profile; add one, then run /usr/local/bin/landrail",
+			symptom,
+		).
 			Then("%s", appArmorFix)
 	default:
 		return unavailable("%s: the kernel or a security policy does not allow user namespaces", symptom).

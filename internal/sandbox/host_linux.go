@@ -58,7 +58,14 @@ func resolverSteps() ([]launcher.Step, error) {
 		}
 		steps[i].Source = string(content) + step.Source
 	}
-	return append(steps, launcher.Step{Kind: launcher.File, Target: "/etc/nsswitch.conf", Source: "passwd: files\ngroup: files\nhosts: files dns\n"}), nil
+	return append(
+		steps,
+		launcher.Step{
+			Kind:   launcher.File,
+			Target: "/etc/nsswitch.conf",
+			Source: "passwd: files\ngroup: files\nhosts: files dns\n",
+		},
+	), nil
 }
 
 // checkSecrets refuses a secret that would be written anywhere but in the sandbox's memory.

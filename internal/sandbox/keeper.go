@@ -94,7 +94,8 @@ func (c childSpec) run() (status int) {
 		if pid != program {
 			continue
 		}
-		if status = wait.ExitStatus(); wait.Signaled() {
+		status = wait.ExitStatus()
+		if wait.Signaled() {
 			status = bySignal + int(wait.Signal())
 		}
 		if !stopping.Load() {

@@ -48,7 +48,8 @@ func layOut(ctx context.Context, spec Spec, disk *scratch, overlays bool) ([]lau
 	}
 	mounts = append(mounts, spec.Mounts...)
 	for i := range mounts {
-		if mounts[i], err = l.locate(mounts[i]); err != nil {
+		mounts[i], err = l.locate(mounts[i])
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -62,7 +63,8 @@ func layOut(ctx context.Context, spec Spec, disk *scratch, overlays bool) ([]lau
 	// Of two mounts at one target the later is taken, and ours yield to both.
 	taken := map[string]bool{}
 	for _, m := range slices.Backward(mounts) {
-		if m.Target, err = l.target(m.Target); err == nil && !taken[m.Target] {
+		m.Target, err = l.target(m.Target)
+		if err == nil && !taken[m.Target] {
 			taken[m.Target] = true
 			err = l.mount(m)
 		}
@@ -176,7 +178,8 @@ func (l *layout) mount(m Mount) error {
 			}
 		}
 		step.Kind, step.Layers = launcher.Overlay, m.Layers
-		if step.Upper, step.Work, err = l.disk.layers(m); err != nil {
+		step.Upper, step.Work, err = l.disk.layers(m)
+		if err != nil {
 			return err
 		}
 		// An overlay's top folder has the mode of its upper.
@@ -237,7 +240,8 @@ func (l *layout) hide(paths []string) error {
 				continue
 			}
 			place := filepath.Join(step.Target, strings.TrimPrefix(onHost, step.Source))
-			if _, replaced := l.steps[place]; place == step.Target || !replaced && l.above(place).Target == step.Target {
+			if _, replaced := l.steps[place]; place == step.Target ||
+				!replaced && l.above(place).Target == step.Target {
 				places = append(places, place)
 			}
 		}
@@ -267,7 +271,10 @@ func (l *layout) above(path string) launcher.Step {
 func (l *layout) ordered() []launcher.Step {
 	asOnHost := func(step launcher.Step) bool { return step.Kind == launcher.ReadOnly && step.Source == step.Target }
 	steps := slices.DeleteFunc(slices.Collect(maps.Values(l.steps)), func(step launcher.Step) bool {
-		covered := slices.ContainsFunc(l.covers, func(cover launcher.Step) bool { return proc.Within(cover.Target, step.Target) })
+		covered := slices.ContainsFunc(
+			l.covers,
+			func(cover launcher.Step) bool { return proc.Within(cover.Target, step.Target) },
+		)
 		return asOnHost(step) && asOnHost(l.above(step.Target)) && !covered
 	})
 	steps = append(steps, l.covers...)

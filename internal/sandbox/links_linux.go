@@ -52,7 +52,8 @@ func resolve(path string, read func(name string) (string, error)) (string, error
 			done = next
 			continue
 		}
-		if followed++; followed > maxLinks {
+		followed++
+		if followed > maxLinks {
 			return "", &fs.PathError{Op: "find", Path: path, Err: syscall.ELOOP}
 		}
 		if filepath.IsAbs(text) {

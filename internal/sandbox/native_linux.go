@@ -78,7 +78,8 @@ func run(ctx context.Context, spec Spec, start starter) (status int, err error) 
 		plan.Ports = append(plan.Ports, port.Number)
 	}
 	if spec.Terminal {
-		if plan.Terminal, err = terminalSize(spec); err != nil {
+		plan.Terminal, err = terminalSize(spec)
+		if err != nil {
 			return 0, err
 		}
 	}
@@ -102,7 +103,13 @@ func run(ctx context.Context, spec Spec, start starter) (status int, err error) 
 }
 
 // launch runs the launcher, and serves the sandbox until it is gone.
-func launch(ctx context.Context, spec Spec, plan launcher.Plan, command proc.Command, explain func(error) error) (status int, err error) {
+func launch(
+	ctx context.Context,
+	spec Spec,
+	plan launcher.Plan,
+	command proc.Command,
+	explain func(error) error,
+) (status int, err error) {
 	// If we cannot serve the sandbox, the program is stopped and that is the error.
 	running, abort := context.WithCancelCause(ctx)
 	defer abort(nil)

@@ -21,12 +21,14 @@ func beginLayout(ctx context.Context, spec Spec, overlays bool) *pendingRoot {
 	p := &pendingRoot{done: make(chan struct{})}
 	go func() {
 		defer close(p.done)
-		if p.disk, p.err = newScratch(spec.Scratch); p.err != nil {
+		p.disk, p.err = newScratch(spec.Scratch)
+		if p.err != nil {
 			return
 		}
 		var err error
 		p.steps, err = layOut(ctx, spec, p.disk, overlays && holdsUppers(p.disk.dir))
-		if p.err = ctx.Err(); p.err == nil && err != nil {
+		p.err = ctx.Err()
+		if p.err == nil && err != nil {
 			p.err = unavailable("%w", err)
 		}
 	}()
@@ -39,7 +41,8 @@ func (p *pendingRoot) wait() ([]launcher.Step, error) {
 }
 
 func (p *pendingRoot) remove() error {
-	if <-p.done; p.disk == nil {
+	<-p.done
+	if p.disk == nil {
 		return nil
 	}
 	return p.disk.remove()

@@ -50,7 +50,8 @@ func (s *scratch) name() string {
 // holdsUppers reports whether dir's file system can keep an overlay's writes.
 func holdsUppers(dir string) bool {
 	var info unix.Statfs_t
-	return unix.Statfs(dir, &info) != nil || info.Type != unix.OVERLAYFS_SUPER_MAGIC && info.Type != unix.NFS_SUPER_MAGIC
+	return unix.Statfs(dir, &info) != nil ||
+		info.Type != unix.OVERLAYFS_SUPER_MAGIC && info.Type != unix.NFS_SUPER_MAGIC
 }
 
 // emptyFile returns the path of an empty file.
@@ -98,7 +99,12 @@ func (s *scratch) remove() error {
 	err := s.own.Remove()
 	for _, lock := range s.uppers {
 		// Closing alone would leave it locked while another goroutine's child has yet to exec.
-		err = errors.Join(err, privatefs.RemoveAll(workBeside(lock.Name())), unix.Flock(int(lock.Fd()), unix.LOCK_UN), lock.Close())
+		err = errors.Join(
+			err,
+			privatefs.RemoveAll(workBeside(lock.Name())),
+			unix.Flock(int(lock.Fd()), unix.LOCK_UN),
+			lock.Close(),
+		)
 	}
 	return err
 }

@@ -23,7 +23,7 @@ func newSeatbelt() (Backend, error) {
 		return nil, fault.New(fault.SandboxUnavailable, "the seatbelt sandbox needs macOS and its %s", sandboxExec).
 			Then("set `sandbox: auto` in your config.yaml")
 	}
-	return unmounted{"seatbelt", seatbeltCommand}, nil
+	return unmounted{name: "seatbelt", confine: seatbeltCommand}, nil
 }
 
 // A pathRule gives or denies access at and below a path.
@@ -46,8 +46,12 @@ func seatbeltCommand(s *stage) []string {
 	for i, r := range s.pathRules() {
 		args = append(args, "-D", fmt.Sprintf("PATH%d=%s", i, r.path))
 		profile = append(profile, fmt.Sprintf(r.rule, fmt.Sprintf(`(param "PATH%d")`, i)))
-		if s.spec.NoHostSockets && r.rule == writableRule && r.path != proc.Resolved(s.home) && r.path != proc.Resolved(s.tmp) {
-			profile = append(profile, fmt.Sprintf("(deny network-outbound (remote unix-socket (subpath (param \"PATH%d\"))))\n", i))
+		if s.spec.NoHostSockets && r.rule == writableRule && r.path != proc.Resolved(s.home) &&
+			r.path != proc.Resolved(s.tmp) {
+			profile = append(
+				profile,
+				fmt.Sprintf("(deny network-outbound (remote unix-socket (subpath (param \"PATH%d\"))))\n", i),
+			)
 		}
 	}
 	for _, port := range s.spec.Ports {
@@ -58,7 +62,10 @@ func seatbeltCommand(s *stage) []string {
 		profile = append(profile, fmt.Sprintf("(allow network-outbound (remote tcp \"localhost:%d\"))\n", number))
 	}
 	if s.spec.Terminal {
-		profile = append(profile, "(allow file-read* file-write-data file-ioctl (literal \"/dev/tty\"))\n(allow file-ioctl (regex #\"^/dev/ttys[0-9]+$\"))\n")
+		profile = append(
+			profile,
+			"(allow file-read* file-write-data file-ioctl (literal \"/dev/tty\"))\n(allow file-ioctl (regex #\"^/dev/ttys[0-9]+$\"))\n",
+		)
 	}
 	return append(args, "-p", strings.Join(profile, ""), "--")
 }
@@ -66,27 +73,27 @@ func seatbeltCommand(s *stage) []string {
 // pathRules has shallower paths first, since the last rule that matches
 // decides. Seatbelt compares paths after following their symlinks.
 func (s *stage) pathRules() []pathRule {
-	rules := []pathRule{{s.home, writableRule}, {s.tmp, writableRule}}
+	rules := []pathRule{{path: s.home, rule: writableRule}, {path: s.tmp, rule: writableRule}}
 	for _, source := range s.linked {
-		rules = append(rules, pathRule{source, readableRule})
+		rules = append(rules, pathRule{path: source, rule: readableRule})
 	}
 	for _, p := range s.places {
 		if p.Access != ReadOnly {
-			rules = append(rules, pathRule{p.at, writableRule})
+			rules = append(rules, pathRule{path: p.at, rule: writableRule})
 			continue
 		}
-		rules = append(rules, pathRule{p.at, readableRule})
+		rules = append(rules, pathRule{path: p.at, rule: readableRule})
 		for _, m := range p.nested {
 			if m.Access != ReadOnly {
-				rules = append(rules, pathRule{rebase(m.Target, p.Target, p.at), writableRule})
+				rules = append(rules, pathRule{path: rebase(m.Target, p.Target, p.at), rule: writableRule})
 			}
 		}
 	}
 	if s.workspace != nil { // a listed folder may hold the user's own checkout
-		rules = append(rules, pathRule{s.workspace.Target, hiddenRule})
+		rules = append(rules, pathRule{path: s.workspace.Target, rule: hiddenRule})
 	}
 	for _, path := range s.spec.Hide {
-		rules = append(rules, pathRule{movesOf(s.places).apply(filepath.Clean(path)), hiddenRule})
+		rules = append(rules, pathRule{path: movesOf(s.places).apply(filepath.Clean(path)), rule: hiddenRule})
 	}
 	for i := range rules {
 		rules[i].path = proc.Resolved(rules[i].path)

@@ -59,7 +59,10 @@ func arrange(spec Spec) (places []place) {
 		if slices.ContainsFunc(mounts[i+1:], func(later Mount) bool { return later.Target == m.Target }) {
 			continue
 		}
-		if outer := slices.IndexFunc(places, func(p place) bool { return p.at != p.Target && proc.Within(p.Target, m.Target) }); outer >= 0 {
+		if outer := slices.IndexFunc(
+			places,
+			func(p place) bool { return p.at != p.Target && proc.Within(p.Target, m.Target) },
+		); outer >= 0 {
 			places[outer].nested = append(places[outer].nested, m)
 			continue
 		}
@@ -96,7 +99,8 @@ func newStage(ctx context.Context, spec Spec) (*stage, error) {
 	}
 	s.home, s.undo = filepath.Join(own.Dir, "home"), append(s.undo, own.Remove)
 	// The path of a socket has room for about 100 bytes, so this one is short.
-	if s.tmp, err = os.MkdirTemp("/tmp", "landrail-"); err != nil {
+	s.tmp, err = os.MkdirTemp("/tmp", "landrail-")
+	if err != nil {
 		return s, err
 	}
 	s.undo = append(s.undo, func() error { return privatefs.RemoveAll(s.tmp) })
@@ -169,7 +173,8 @@ func (s *stage) refresh(ctx context.Context, p *place) error {
 		if err != nil {
 			return err
 		}
-		if lock = flock.New(p.at + ".lock"); p == s.workspace { // Locate has promised this path
+		lock = flock.New(p.at + ".lock")
+		if p == s.workspace { // Locate has promised this path
 			held, err = lock.TryLockContext(ctx, 20*time.Millisecond)
 		} else {
 			held, err = lock.TryLock()
@@ -199,7 +204,7 @@ func (s *stage) copier(p *place) copier {
 		if link {
 			s.linked = append(s.linked, m.Source)
 		}
-		c.cover(rebase(m.Target, p.Target, p.at), cover{m.Source, link})
+		c.cover(rebase(m.Target, p.Target, p.at), cover{source: m.Source, link: link})
 	}
 	return c
 }

@@ -134,7 +134,8 @@ func unreadable(err error) bool {
 
 // current goes by change times too, which no program can set back.
 func (c copier) current(from, to string, want, have fs.FileInfo) bool {
-	if !want.Mode().IsRegular() || want.Mode() != have.Mode() || want.Size() != have.Size() || !want.ModTime().Equal(have.ModTime()) {
+	if !want.Mode().IsRegular() || want.Mode() != have.Mode() || want.Size() != have.Size() ||
+		!want.ModTime().Equal(have.ModTime()) {
 		return false
 	}
 	copied := changed(to)
@@ -174,7 +175,12 @@ func (c copier) file(from, to string, want fs.FileInfo) error {
 		return err
 	}
 	_, err = io.Copy(copied, content)
-	if err := errors.Join(err, copied.Chmod(want.Mode().Perm()), copied.Close(), os.Chtimes(copied.Name(), time.Time{}, want.ModTime())); err != nil {
+	if err := errors.Join(
+		err,
+		copied.Chmod(want.Mode().Perm()),
+		copied.Close(),
+		os.Chtimes(copied.Name(), time.Time{}, want.ModTime()),
+	); err != nil {
 		return errors.Join(err, os.Remove(copied.Name()))
 	}
 	return os.Rename(copied.Name(), to)
@@ -184,7 +190,8 @@ func (c copier) file(from, to string, want fs.FileInfo) error {
 // Python's editable installs, and the scripts that start a tool.
 func pointsAtCode(path string) bool {
 	name, folder := filepath.Base(path), filepath.Base(filepath.Dir(path))
-	return folder == "bin" || folder == ".bin" || strings.HasSuffix(name, ".pth") || strings.HasSuffix(name, ".egg-link") ||
+	return folder == "bin" || folder == ".bin" || strings.HasSuffix(name, ".pth") ||
+		strings.HasSuffix(name, ".egg-link") ||
 		folder == "site-packages" && strings.HasSuffix(name, ".py")
 }
 

@@ -31,7 +31,12 @@ func fingerprintOf(root string) fingerprint {
 		if info, err := os.Lstat(path); err == nil && info.IsDir() {
 			found[name] = fileState{mode: info.Mode()}
 		} else if err == nil {
-			found[name] = fileState{info.Mode(), info.Size(), info.ModTime().UnixNano(), changed(path).UnixNano()}
+			found[name] = fileState{
+				mode:     info.Mode(),
+				size:     info.Size(),
+				modified: info.ModTime().UnixNano(),
+				changed:  changed(path).UnixNano(),
+			}
 		}
 		return nil
 	})
@@ -42,5 +47,8 @@ func fingerprintOf(root string) fingerprint {
 func (before fingerprint) differences(after fingerprint) []string {
 	all := maps.Clone(before)
 	maps.Copy(all, after)
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(name string) bool { return before[name] == after[name] })
+	return slices.DeleteFunc(
+		slices.Sorted(maps.Keys(all)),
+		func(name string) bool { return before[name] == after[name] },
+	)
 }

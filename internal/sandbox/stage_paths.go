@@ -28,9 +28,14 @@ func (m moves) apply(text string) string {
 	var out strings.Builder
 	for i := 0; i < len(text); {
 		var found string
-		if text[i] == '/' && (i == 0 || !inName(text[i-1]) || strings.HasSuffix(text[:i], "-I") || strings.HasSuffix(text[:i], "-L")) {
+		if text[i] == '/' &&
+			(i == 0 || !inName(text[i-1]) || strings.HasSuffix(text[:i], "-I") || strings.HasSuffix(text[:i], "-L")) {
 			for from := range m {
-				if rest, ok := strings.CutPrefix(text[i:], from); ok && len(from) > len(found) && (rest == "" || !inName(rest[0])) {
+				if rest, ok := strings.CutPrefix(
+					text[i:],
+					from,
+				); ok && len(from) > len(found) &&
+					(rest == "" || !inName(rest[0])) {
 					found = from
 				}
 			}
@@ -56,7 +61,8 @@ func (s *stage) command() (args []string, env proc.Env, dir string) {
 	for _, arg := range s.spec.Args {
 		args = append(args, m.apply(arg))
 	}
-	if dir = m.apply(cmp.Or(s.spec.Dir, "/")); s.spec.HostFiles {
+	dir = m.apply(cmp.Or(s.spec.Dir, "/"))
+	if s.spec.HostFiles {
 		return args, s.spec.Env, dir
 	}
 	if dir == "/tmp" {
@@ -82,10 +88,15 @@ func (s *stage) command() (args []string, env proc.Env, dir string) {
 // outsideInstalls are where an installation on PATH records a project that it
 // loads from the project's own folder, relative to the folder on PATH.
 var outsideInstalls = []string{
-	"../lib*/python*/*-packages/*.pth", "../lib*/python*/*-packages/*.egg-link", "../lib*/python*/*-packages/*editable*.py",
-	"../local/lib/python*/*-packages/*.pth", "../local/lib/python*/*-packages/*editable*.py",
-	"../versions/*/lib/python*/*-packages/*.pth", "../versions/*/lib/python*/*-packages/*editable*.py",
-	"../lib/node_modules/*", "../lib/node_modules/@*/*",
+	"../lib*/python*/*-packages/*.pth",
+	"../lib*/python*/*-packages/*.egg-link",
+	"../lib*/python*/*-packages/*editable*.py",
+	"../local/lib/python*/*-packages/*.pth",
+	"../local/lib/python*/*-packages/*editable*.py",
+	"../versions/*/lib/python*/*-packages/*.pth",
+	"../versions/*/lib/python*/*-packages/*editable*.py",
+	"../lib/node_modules/*",
+	"../lib/node_modules/@*/*",
 }
 
 // refuseOutsideInstalls keeps a check from passing on the user's own code, to
@@ -102,12 +113,17 @@ func (s *stage) refuseOutsideInstalls() error {
 		}
 		prefix := filepath.Dir(filepath.Clean(dir))
 		for _, pattern := range outsideInstalls {
-			found, _ := filepath.Glob(filepath.Join(globEscaper.Replace(prefix), "bin", pattern)) // the pattern is well formed
+			found, _ := filepath.Glob(
+				filepath.Join(globEscaper.Replace(prefix), "bin", pattern),
+			) // the pattern is well formed
 			for _, path := range found {
 				content, _ := os.ReadFile(path) // a linked package has none
 				if text := proc.Resolved(path) + "\n" + string(content); original.apply(text) != text {
-					return fault.New(fault.SandboxUnavailable,
-						"%s leads to your own checkout, so without mounts a check would test that and not the change", path).
+					return fault.New(
+						fault.SandboxUnavailable,
+						"%s leads to your own checkout, so without mounts a check would test that and not the change",
+						path,
+					).
 						Then("uninstall it there, and install the project in a folder inside %s, such as .venv", root)
 				}
 			}

@@ -60,7 +60,7 @@ func (s *streams) drain(to io.Writer, from *os.File) {
 	s.outputs = append(s.outputs, from)
 	s.copying.Go(func() {
 		defer from.Close()
-		if _, err := io.Copy(to, output{from}); err != nil {
+		if _, err := io.Copy(to, output{file: from}); err != nil {
 			s.abort(fmt.Errorf("write the program's output: %w", err))
 		}
 	})
@@ -81,7 +81,7 @@ func (s *streams) feed(to *os.File, from io.Reader, done func()) error {
 			return err
 		}
 		s.stop = append(s.stop, func() { stop.Close() })
-		from = stoppable{file, stopped}
+		from = stoppable{file: file, stopped: stopped}
 		start = func(task func()) {
 			s.copying.Go(func() {
 				defer stopped.Close()

@@ -105,7 +105,14 @@ func ownSteps(env proc.Env) []launcher.Step {
 		return launcher.Step{Kind: launcher.File, Target: target, Source: fmt.Sprintf(format, args...)}
 	}
 	steps := []launcher.Step{
-		file("/etc/passwd", "%s:x:%d:%d::%s:/bin/sh\nroot:x:0:0::/root:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n", name, uid, gid, home),
+		file(
+			"/etc/passwd",
+			"%s:x:%d:%d::%s:/bin/sh\nroot:x:0:0::/root:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n",
+			name,
+			uid,
+			gid,
+			home,
+		),
 		file("/etc/group", "%s:x:%d:\nroot:x:0:\nnogroup:x:65534:\n", name, gid),
 		file("/etc/hostname", "%s\n", launcher.Hostname),
 		// Ports listen on IPv4, so localhost must not lead a client to ::1.

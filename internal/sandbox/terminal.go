@@ -19,7 +19,8 @@ func terminalSize(spec Spec) (*launcher.Size, error) {
 	out, _ := spec.Stdout.(*os.File)
 	columns, rows, err := term.GetSize(int(out.Fd()))
 	if err != nil || !term.IsTerminal(int(in.Fd())) {
-		return nil, fault.New(fault.Usage, "this command needs a terminal").Then("run it again with no pipe or redirection")
+		return nil, fault.New(fault.Usage, "this command needs a terminal").
+			Then("run it again with no pipe or redirection")
 	}
 	return &launcher.Size{Rows: uint16(rows), Columns: uint16(columns)}, nil
 }

@@ -78,7 +78,8 @@ func (u unmounted) Run(ctx context.Context, spec Spec) (status int, err error) {
 		return 0, err
 	}
 	charge := childSpec{Terminal: spec.Terminal}
-	if charge.Args, charge.Env, charge.Dir = s.command(); u.confine != nil {
+	charge.Args, charge.Env, charge.Dir = s.command()
+	if u.confine != nil {
 		charge.Wrapper = u.confine(s)
 	}
 	if info, err := os.Stat(charge.Dir); err != nil || !info.IsDir() {
@@ -90,8 +91,12 @@ func (u unmounted) Run(ctx context.Context, spec Spec) (status int, err error) {
 	before := fingerprintOf(s.workspace.at)
 	status, err = keep(ctx, spec, charge)
 	if written := before.differences(fingerprintOf(s.workspace.at)); len(written) > 0 {
-		return 0, fault.New(fault.RoleViolatedReadOnly, "a role that may only read wrote %q (%d in all), so its answer and its writes are thrown away",
-			written[:min(len(written), 3)], len(written))
+		return 0, fault.New(
+			fault.RoleViolatedReadOnly,
+			"a role that may only read wrote %q (%d in all), so its answer and its writes are thrown away",
+			written[:min(len(written), 3)],
+			len(written),
+		)
 	}
 	return status, err
 }

@@ -77,7 +77,11 @@ func (st Store) Attended() bool {
 
 // ring may fail: there may be no worker, and one that hears nothing looks within longestSleep.
 func (st Store) ring() {
-	bell, err := unix.Open(filepath.Join(st.Dir, bellName), unix.O_WRONLY|unix.O_NONBLOCK|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	bell, err := unix.Open(
+		filepath.Join(st.Dir, bellName),
+		unix.O_WRONLY|unix.O_NONBLOCK|unix.O_NOFOLLOW|unix.O_CLOEXEC,
+		0,
+	)
 	if err == nil {
 		_, _ = unix.Write(bell, []byte{0})
 		_ = unix.Close(bell)

@@ -57,7 +57,8 @@ func (l *Ledger) advance(s Schedule, times Times, now time.Time) {
 	for later, most := times.Next(tick), l.Missed+mostMissed; due(later) && l.Missed < most; later = times.Next(later) {
 		l.Missed++
 	}
-	switch l.Through = now; {
+	l.Through = now
+	switch {
 	case len(l.Open) == 0, s.Overlap == Allow && len(l.Open) < s.Backlog:
 		l.fire(tick)
 	case s.Overlap == Queue && len(l.Queued) < s.Backlog:

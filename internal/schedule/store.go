@@ -52,7 +52,12 @@ func read[T any](ctx context.Context, j *journal.Journal, subject string) (value
 	var stored entry[T]
 	err = json.Unmarshal(last.Body, &stored)
 	if stored.Version > format {
-		return value, 0, fault.TooNew("%s has format %d, and this landrail reads up to %d", subject, stored.Version, format)
+		return value, 0, fault.TooNew(
+			"%s has format %d, and this landrail reads up to %d",
+			subject,
+			stored.Version,
+			format,
+		)
 	} else if err != nil {
 		return value, 0, fmt.Errorf("read %s: %w", subject, err)
 	}
@@ -61,24 +66,35 @@ func read[T any](ctx context.Context, j *journal.Journal, subject string) (value
 
 // amend records what change makes of a subject's value, if that differs. If
 // another process wrote first, change is asked again.
-func amend[T any](ctx context.Context, j *journal.Journal, subject, kind string, change func(*T) error) (value T, err error) {
+func amend[T any](
+	ctx context.Context,
+	j *journal.Journal,
+	subject, kind string,
+	change func(*T) error,
+) (value T, err error) {
 	for {
 		var seq int64
 		if value, seq, err = read[T](ctx, j, subject); err != nil {
 			return value, err
 		}
-		before, err := json.Marshal(entry[T]{format, value})
+		before, err := json.Marshal(entry[T]{Version: format, Value: value})
 		if err != nil {
 			return value, err
 		}
 		if err := change(&value); err != nil {
 			return value, err
 		}
-		after, err := json.Marshal(entry[T]{format, value})
+		after, err := json.Marshal(entry[T]{Version: format, Value: value})
 		if err != nil || bytes.Equal(before, after) {
 			return value, err
 		}
-		if first, err := j.AppendAfter(ctx, subject, seq, journal.Record{Kind: kind, Body: after}); first || err != nil {
+		if first, err := j.AppendAfter(
+			ctx,
+			subject,
+			seq,
+			journal.Record{Kind: kind, Body: after},
+		); first ||
+			err != nil {
 			return value, err
 		}
 	}
@@ -109,10 +125,12 @@ func (st Store) Ledger(ctx context.Context, id string) (Ledger, error) {
 
 // Over is s as it is stored in the place of old, which may be nil, and what that does.
 func (s Schedule) Over(old *Schedule, now time.Time) (Schedule, Action) {
-	if s.Since = now.UTC(); old == nil {
+	s.Since = now.UTC()
+	if old == nil {
 		return s, Created
 	}
-	if s.Paused = old.Paused; s.Cron == old.Cron && s.TZ == old.TZ && s.Disabled == old.Disabled && s.OnTeam() == old.OnTeam() {
+	s.Paused = old.Paused
+	if s.Cron == old.Cron && s.TZ == old.TZ && s.Disabled == old.Disabled && s.OnTeam() == old.OnTeam() {
 		s.Since = old.Since
 	}
 	was, _ := json.Marshal(old) // a value that cannot be encoded fails in Put
@@ -155,7 +173,8 @@ func (st Store) Remove(ctx context.Context, id string) error {
 func (st Store) change(ctx context.Context, id, kind string, change func(*Schedule) *Schedule) error {
 	_, err := amend(ctx, st.Journal, definitions+"/"+id, kind, func(stored **Schedule) error {
 		if *stored == nil {
-			return fault.New(fault.InvalidInput, "there is no schedule %.80q", strings.TrimSpace(id)).Then("landrail schedule list")
+			return fault.New(fault.InvalidInput, "there is no schedule %.80q", strings.TrimSpace(id)).
+				Then("landrail schedule list")
 		}
 		*stored = change(*stored)
 		return nil

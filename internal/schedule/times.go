@@ -32,7 +32,8 @@ func ParseTimes(line, zone string) (Times, error) {
 	case strings.Contains(line, "="):
 		err = errors.New("the time zone is given apart from it")
 	case len(fields) == 2 && fields[0] == "@every":
-		if t.every, err = time.ParseDuration(fields[1]); err != nil || t.every < time.Second || t.every%time.Second != 0 {
+		t.every, err = time.ParseDuration(fields[1])
+		if err != nil || t.every < time.Second || t.every%time.Second != 0 {
 			err = errors.New("@every takes whole seconds, such as 90s or 2h")
 		}
 	default:
@@ -56,7 +57,8 @@ func parseFields(fields []string) (*cron.SpecSchedule, error) {
 	if !ok || min(spec.Minute, spec.Hour, spec.Dom, spec.Month, spec.Dow) == 0 {
 		return nil, errors.New("a field is empty")
 	}
-	if spec.Location = time.UTC; spec.Next(time.Unix(0, 0)).IsZero() {
+	spec.Location = time.UTC
+	if spec.Next(time.Unix(0, 0)).IsZero() {
 		return nil, errors.New("no year has that day")
 	}
 	return spec, nil

@@ -161,7 +161,11 @@ func (sh *shift) attend(ctx context.Context, s Schedule, f Firing) {
 	sh.mu.Lock()
 	defer sh.mu.Unlock()
 	if s.Once && failure == nil {
-		if err := sh.Store.Remove(recording, s.ID); err != nil && !fault.Is(err, fault.InvalidInput) { // a person may have removed it
+		if err := sh.Store.Remove(
+			recording,
+			s.ID,
+		); err != nil &&
+			!fault.Is(err, fault.InvalidInput) { // a person may have removed it
 			sh.fail(err)
 		}
 	}

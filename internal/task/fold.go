@@ -22,7 +22,8 @@ func Apply(s State, event Event) State {
 	case Started:
 		s = start(e)
 	case Began:
-		if s.Pending = &e.Step; e.Step.Until.IsZero() {
+		s.Pending = &e.Step
+		if e.Step.Until.IsZero() {
 			s.Task(e.Step.Task).Status = Running
 		}
 	case Waited:
@@ -72,7 +73,10 @@ func start(e Started) State {
 
 func (s *State) end(e Ended) {
 	p := s.Task(e.Task)
-	s.Pending, s.Now, p.Last, p.Status = nil, e.At, e, e.Status
+	s.Pending = nil
+	s.Now = e.At
+	p.Last = e
+	p.Status = e.Status
 	if e.Launched {
 		p.Attempts++
 	}
@@ -92,7 +96,8 @@ func (s *State) end(e Ended) {
 }
 
 func (p *Progress) cutShort() {
-	if p.Status = Unknown; p.Repeatable {
+	p.Status = Unknown
+	if p.Repeatable {
 		p.Status = Queued
 	}
 }
@@ -128,11 +133,14 @@ func (s *State) decide(e Decided) {
 	s.Now = e.At
 	switch p := s.Doubt(); e.Choice {
 	case Retry:
-		if s.requeueWaiting(); p != nil {
+		s.requeueWaiting()
+		if p != nil {
 			p.Status = Queued
 		}
 	case Done:
-		p.Status, p.Reason, p.Last.Fault = Succeeded, "a person said that it succeeded", nil
+		p.Status = Succeeded
+		p.Reason = "a person said that it succeeded"
+		p.Last.Fault = nil
 		s.trigger(p.ID, e.Fires)
 	case Fail:
 		p.giveUp("a person said that it failed")

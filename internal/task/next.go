@@ -20,9 +20,9 @@ func Next(s State) Event {
 	case soonest == nil || s.Doubt() != nil: // its process died while it was being interrupted
 		return Resumed{}
 	case soonest.ReadyAt.After(s.Now):
-		return Began{Step{Task: soonest.ID, Until: soonest.ReadyAt}}
+		return Began{Step: Step{Task: soonest.ID, Until: soonest.ReadyAt}}
 	}
-	return Began{Step{Task: soonest.ID}}
+	return Began{Step: Step{Task: soonest.ID}}
 }
 
 // Doubt is the task that was cut short and is not safe to repeat, or nil.
@@ -52,7 +52,8 @@ func Admit(s State, event Event) error {
 		allowed = s.Status == ""
 	case Began:
 		next, begins := Next(s).(Began)
-		allowed = s.Status == Running && s.Pending == nil && begins && next.Step.Task == e.Step.Task && next.Step.Until.Equal(e.Step.Until)
+		allowed = s.Status == Running && s.Pending == nil && begins && next.Step.Task == e.Step.Task &&
+			next.Step.Until.Equal(e.Step.Until)
 	case Waited:
 		allowed = s.Pending != nil && !s.Pending.Until.IsZero()
 	case Ended:
@@ -63,12 +64,15 @@ func Admit(s State, event Event) error {
 		allowed = !s.Status.Over() && s.Pending == nil
 	case Decided:
 		choices := s.Choices()
-		if allowed = slices.Contains(choices, e.Choice); !allowed && choices != nil {
-			return fault.New(fault.Usage, "%q is not a choice for %s", e.Choice, s.ID).Then("landrail decide %s %s", s.ID, strings.Join(choices, "|"))
+		allowed = slices.Contains(choices, e.Choice)
+		if !allowed && choices != nil {
+			return fault.New(fault.Usage, "%q is not a choice for %s", e.Choice, s.ID).
+				Then("landrail decide %s %s", s.ID, strings.Join(choices, "|"))
 		}
 	}
 	if !allowed {
-		return fault.New(fault.WrongState, "%s cannot do that: its state is %s", s.ID, s.Status).Then("landrail task status %s", s.ID)
+		return fault.New(fault.WrongState, "%s cannot do that: its state is %s", s.ID, s.Status).
+			Then("landrail task status %s", s.ID)
 	}
 	return nil
 }
@@ -80,5 +84,5 @@ func Halt(s State, cause error) Event {
 		why.Message = s.ID + " was interrupted"
 	}
 	why.Next = "landrail task resume " + s.ID
-	return Halted{&why}
+	return Halted{Fault: &why}
 }

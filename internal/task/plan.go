@@ -41,7 +41,8 @@ func Tree(w manifest.Workflow, root string, all bool) ([]Node, error) {
 	for queue := children[""]; len(queue) > 0; queue = queue[1:] {
 		t := queue[0]
 		node := Alone(t)[0]
-		if node.Disabled = !t.Enabled; t.Trigger != nil {
+		node.Disabled = !t.Enabled
+		if t.Trigger != nil {
 			node.Parent, node.DelayS = t.Trigger.Parent, t.Trigger.DelayS
 		}
 		nodes, queue = append(nodes, node), append(queue, children[t.ID]...)

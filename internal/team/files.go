@@ -24,11 +24,15 @@ func newFiles(dir string, chain *remote.Chain) (map[string][]byte, error) {
 	files := map[string][]byte{}
 	for _, entry := range entries {
 		name := entry.Name()
-		sent := slices.ContainsFunc(chain.Checkpoints, func(point remote.Checkpoint) bool { return point.Files[name] != "" })
+		sent := slices.ContainsFunc(
+			chain.Checkpoints,
+			func(point remote.Checkpoint) bool { return point.Files[name] != "" },
+		)
 		if sent || !stepFile.MatchString(name) {
 			continue
 		}
-		if files[name], err = os.ReadFile(filepath.Join(dir, name)); err != nil {
+		files[name], err = os.ReadFile(filepath.Join(dir, name))
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -36,7 +40,13 @@ func newFiles(dir string, chain *remote.Chain) (map[string][]byte, error) {
 }
 
 // writeFiles puts the steps' files of the checkpoints in dir, except those with the given endings.
-func writeFiles(ctx context.Context, remote *remote.Remote, points []remote.Checkpoint, dir string, except ...string) error {
+func writeFiles(
+	ctx context.Context,
+	remote *remote.Remote,
+	points []remote.Checkpoint,
+	dir string,
+	except ...string,
+) error {
 	points = slices.Clone(points)
 	for i := range points {
 		points[i].Files = maps.Clone(points[i].Files)
@@ -44,5 +54,9 @@ func writeFiles(ctx context.Context, remote *remote.Remote, points []remote.Chec
 			return !stepFile.MatchString(name) || slices.Contains(except, filepath.Ext(name))
 		})
 	}
-	return remote.Files(ctx, points, func(name string, content []byte) error { return privatefs.WriteFile(filepath.Join(dir, name), content) })
+	return remote.Files(
+		ctx,
+		points,
+		func(name string, content []byte) error { return privatefs.WriteFile(filepath.Join(dir, name), content) },
+	)
 }

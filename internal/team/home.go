@@ -43,10 +43,12 @@ func (h Owner) Send(ctx context.Context, chain *remote.Chain, more ...run.Event)
 	if err != nil {
 		return err
 	}
-	if entry.Events, err = unsent(ctx, h.Engine, h.Run.State().Run, chain, entry.Events); err != nil {
+	entry.Events, err = unsent(ctx, h.Engine, h.Run.State().Run, chain, entry.Events)
+	if err != nil {
 		return err
 	}
-	if entry.Files, err = newFiles(h.Engine.Dir(h.Run.State().Run), chain); err != nil {
+	entry.Files, err = newFiles(h.Engine.Dir(h.Run.State().Run), chain)
+	if err != nil {
 		return err
 	}
 	if err := h.Remote.Append(ctx, chain, entry); err != nil {
@@ -62,7 +64,10 @@ func (h Owner) export(ctx context.Context, events []run.Event) (entry remote.Ent
 	}
 	entry.Store = h.Repo.Store()
 	for i, event := range events {
-		events[i], err = run.MapTrees(impersonal(event), func(full string) (string, error) { return filter.Export(ctx, full) })
+		events[i], err = run.MapTrees(
+			impersonal(event),
+			func(full string) (string, error) { return filter.Export(ctx, full) },
+		)
 		if err != nil {
 			return entry, err
 		}
@@ -127,7 +132,10 @@ func (h Owner) localise(ctx context.Context, filter *workspace.Filter, point rem
 	state := h.Run.State()
 	base := state.Terms.Base
 	for i, event := range events {
-		event, err := run.MapTrees(event, func(filtered string) (string, error) { return filter.Import(ctx, h.Remote.Store(), filtered) })
+		event, err := run.MapTrees(
+			event,
+			func(filtered string) (string, error) { return filter.Import(ctx, h.Remote.Store(), filtered) },
+		)
 		if err != nil {
 			return nil, err
 		}
@@ -142,11 +150,14 @@ func (h Owner) localise(ctx context.Context, filter *workspace.Filter, point rem
 			}
 		case run.Halted:
 			// The worker's words may name a filtered tree.
-			if own, halts := run.Next(state).(run.Halted); halts && own.Status == e.Status && own.Fault != nil && e.Fault != nil && own.Fault.Code == e.Fault.Code {
+			if own, halts := run.Next(state).(run.Halted); halts && own.Status == e.Status && own.Fault != nil &&
+				e.Fault != nil &&
+				own.Fault.Code == e.Fault.Code {
 				event = own
 			}
 		}
-		if events[i] = event; err != nil {
+		events[i] = event
+		if err != nil {
 			return nil, err
 		}
 		if run.Admit(state, event) != nil || !run.ByWorker(state, event) {

@@ -30,12 +30,23 @@ func unmarked(ctx context.Context, e *engine.Engine, id string, chain *remote.Ch
 
 // markOf is the journal's note of a worker's checkpoint.
 func markOf(point remote.Checkpoint) engine.Mark {
-	return engine.Mark{Checkpoint: point.Commit, Worker: point.Signer.Principal, Key: point.Signer.Fingerprint, At: point.Time}
+	return engine.Mark{
+		Checkpoint: point.Commit,
+		Worker:     point.Signer.Principal,
+		Key:        point.Signer.Fingerprint,
+		At:         point.Time,
+	}
 }
 
 // unsent drops from events those that the unmarked checkpoints already hold, as
 // they do after a crash between a push and its mark. It refuses any other checkpoint.
-func unsent(ctx context.Context, e *engine.Engine, id string, chain *remote.Chain, events []remote.Event) ([]remote.Event, error) {
+func unsent(
+	ctx context.Context,
+	e *engine.Engine,
+	id string,
+	chain *remote.Chain,
+	events []remote.Event,
+) ([]remote.Event, error) {
 	points, err := unmarked(ctx, e, id, chain)
 	if err != nil {
 		return nil, err
@@ -45,7 +56,8 @@ func unsent(ctx context.Context, e *engine.Engine, id string, chain *remote.Chai
 		n := len(point.Events)
 		if n > len(events) || !slices.EqualFunc(point.Events, events[:n], same) {
 			return nil, fault.New(fault.CheckpointInvalid, "the record on the team's remote has gone another way than this machine's, at checkpoint %.12s by %s",
-				point.Commit, point.Signer.Principal).Then("landrail run GOAL")
+				point.Commit, point.Signer.Principal).
+				Then("landrail run GOAL")
 		}
 		events = events[n:]
 	}
@@ -62,7 +74,13 @@ func unshared[S, E, T any](ctx context.Context, held *engine.Held[S, E, T], more
 }
 
 // takeIn records the events that localise makes of each checkpoint, for as long as the work is away.
-func takeIn[S, E, T any](ctx context.Context, held *engine.Held[S, E, T], points []remote.Checkpoint, watch engine.Watcher[S, E], localise func(remote.Checkpoint) ([]E, error)) error {
+func takeIn[S, E, T any](
+	ctx context.Context,
+	held *engine.Held[S, E, T],
+	points []remote.Checkpoint,
+	watch engine.Watcher[S, E],
+	localise func(remote.Checkpoint) ([]E, error),
+) error {
 	for _, point := range points {
 		if !held.Delegated() {
 			break

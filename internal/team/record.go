@@ -26,7 +26,8 @@ func Encode[E any](encode func(E) (string, []byte, error), events ...E) ([]remot
 	encoded := make([]remote.Event, len(events))
 	for i, event := range events {
 		var err error
-		if encoded[i].Kind, encoded[i].Body, err = encode(event); err != nil {
+		encoded[i].Kind, encoded[i].Body, err = encode(event)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -38,7 +39,8 @@ func Decode[E any](decode func(string, []byte) (E, error), events []remote.Event
 	decoded := make([]E, len(events))
 	for i, event := range events {
 		var err error
-		if decoded[i], err = decode(event.Kind, event.Body); err != nil {
+		decoded[i], err = decode(event.Kind, event.Body)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -70,7 +72,8 @@ func Blame(point remote.Checkpoint, err error) error {
 	if code == fault.Internal { // the deciders give no code to an event out of order
 		code = fault.CheckpointInvalid
 	}
-	return fault.New(code, "checkpoint %.12s, signed by %s, is refused: %w", point.Commit, point.Signer.Principal, err).Then("%s", why.Next)
+	return fault.New(code, "checkpoint %.12s, signed by %s, is refused: %w", point.Commit, point.Signer.Principal, err).
+		Then("%s", why.Next)
 }
 
 // Save is Append for a worker. What a step has done is paid for, so it waits for

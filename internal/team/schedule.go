@@ -52,17 +52,24 @@ func Define(ctx context.Context, teamRemote *remote.Remote, id string, d Definit
 }
 
 // FindDefinition returns the latest definition that a schedule's owner signed and that wanted accepts.
-func FindDefinition(ctx context.Context, remote *remote.Remote, chain *remote.Chain, wanted func(Definition) bool) (Definition, error) {
+func FindDefinition(
+	ctx context.Context,
+	remote *remote.Remote,
+	chain *remote.Chain,
+	wanted func(Definition) bool,
+) (Definition, error) {
 	for _, point := range slices.Backward(chain.Checkpoints) {
 		d, err := readFile[Definition](ctx, remote, definitionFile, point)
 		if err != nil {
 			return d, err
 		}
-		if d.owner = point.Signer.Fingerprint; ScheduleID(d.owner, d.Name) == chain.ID && wanted(d) {
+		d.owner = point.Signer.Fingerprint
+		if ScheduleID(d.owner, d.Name) == chain.ID && wanted(d) {
 			return d, nil
 		}
 	}
-	return Definition{}, fault.New(fault.RunNotFound, "%s has no such definition of the schedule %s by its owner", remote, chain.ID).Then("check team.remote in config.yaml")
+	return Definition{}, fault.New(fault.RunNotFound, "%s has no such definition of the schedule %s by its owner", remote, chain.ID).
+		Then("check team.remote in config.yaml")
 }
 
 // tickID is the id of the workflow that a schedule starts at a time.
@@ -111,7 +118,11 @@ func Fire(ctx context.Context, teamRemote *remote.Remote, schedule string, at ti
 	}
 	chain := &remote.Chain{Kind: remote.Runs, ID: id}
 	d.Terms.Team = id
-	entry, err := workflowEntry(chain, Order{Manifest: d.Manifest, Tick: &Tick{d.Name, at.UTC(), d.owner}}, task.Started{Terms: d.Terms})
+	entry, err := workflowEntry(
+		chain,
+		Order{Manifest: d.Manifest, Tick: &Tick{Schedule: d.Name, At: at.UTC(), Owner: d.owner}},
+		task.Started{Terms: d.Terms},
+	)
 	if err == nil {
 		err = teamRemote.Append(ctx, chain, entry)
 	}

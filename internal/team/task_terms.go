@@ -20,7 +20,8 @@ func WorkflowObstacle(w manifest.Workflow, terms task.Terms) string {
 		return "--signing-key"
 	}
 	for _, t := range w.Tasks {
-		if t.Shell == nil && slices.ContainsFunc(terms.Nodes, func(node task.Node) bool { return node.ID == t.ID && !node.Disabled }) {
+		if t.Shell == nil &&
+			slices.ContainsFunc(terms.Nodes, func(node task.Node) bool { return node.ID == t.ID && !node.Disabled }) {
 			return "the prompt task " + t.ID + ", which needs your repository,"
 		}
 	}
@@ -34,7 +35,8 @@ func PermitTask(t manifest.Task, worker config.Worker, dir string) error {
 		return nil
 	}
 	refuse := func(what, remedy string) error {
-		return fault.New(fault.NotPermitted, "task %s asks for %s", t.ID, what).Then("%s in this worker's config.yaml", remedy)
+		return fault.New(fault.NotPermitted, "task %s asks for %s", t.ID, what).
+			Then("%s in this worker's config.yaml", remedy)
 	}
 	const unconfine = "limit the task, or set team.worker.tasks.unconfined"
 	c := t.Contract
@@ -52,8 +54,12 @@ func PermitTask(t manifest.Task, worker config.Worker, dir string) error {
 		}
 	}
 	paths := approval.Reach(t, dir)
-	if filepath.Base(t.Shell.Program) != t.Shell.Program && !slices.Contains([]string{"/bin", "/usr/bin"}, filepath.Dir(t.Shell.Program)) {
-		paths = append(paths, approval.Resolve(paths[0], t.Shell.Program)) // the sandbox shows a program wherever it lies
+	if filepath.Base(t.Shell.Program) != t.Shell.Program &&
+		!slices.Contains([]string{"/bin", "/usr/bin"}, filepath.Dir(t.Shell.Program)) {
+		paths = append(
+			paths,
+			approval.Resolve(paths[0], t.Shell.Program),
+		) // the sandbox shows a program wherever it lies
 	}
 	for _, path := range paths {
 		if !proc.Within(dir, path) {
@@ -66,7 +72,8 @@ func PermitTask(t manifest.Task, worker config.Worker, dir string) error {
 		return refuse("a credential from "+id.Provider, unconfine)
 	default:
 		var name string
-		if json.Unmarshal(id.Auth.ProviderConfig["token_env"], &name) != nil || !slices.Contains(worker.Allow.Env, name) {
+		if json.Unmarshal(id.Auth.ProviderConfig["token_env"], &name) != nil ||
+			!slices.Contains(worker.Allow.Env, name) {
 			return refuse("the variable "+name, "add it to team.worker.allow.env")
 		}
 	}
@@ -77,8 +84,13 @@ func PermitTask(t manifest.Task, worker config.Worker, dir string) error {
 // The sandbox would show it such a program, and a request for an approval would carry any such file's digest.
 func PermitFiles(b approval.Binding, worker config.Worker, host proc.Env) error {
 	for _, file := range b.Files {
-		onPath := slices.ContainsFunc(filepath.SplitList(host.Get("PATH")), func(dir string) bool { return file.Path == filepath.Join(dir, filepath.Base(file.Path)) })
-		if !worker.Tasks.Unconfined && !onPath && !proc.Within(b.Caller, file.Target) && !proc.Within("/usr", file.Target) && !proc.Within("/bin", file.Target) {
+		onPath := slices.ContainsFunc(
+			filepath.SplitList(host.Get("PATH")),
+			func(dir string) bool { return file.Path == filepath.Join(dir, filepath.Base(file.Path)) },
+		)
+		if !worker.Tasks.Unconfined && !onPath && !proc.Within(b.Caller, file.Target) &&
+			!proc.Within("/usr", file.Target) &&
+			!proc.Within("/bin", file.Target) {
 			return fault.New(fault.NotPermitted, "task %s names %s, which is outside the worker's folder for tasks", b.Task, file.Path).
 				Then("move it there, or set team.worker.tasks.unconfined in the worker's config.yaml")
 		}

@@ -60,7 +60,8 @@ func Permit(terms run.Terms, worker config.User, sandbox string) error {
 	within := func(allowed, asked string) bool { // by its real path too, or a symlink would lead out
 		source, err := filepath.EvalSymlinks(asked)
 		folder, folderErr := filepath.EvalSymlinks(allowed)
-		return err == nil && folderErr == nil && asked == filepath.Clean(asked) && proc.Within(allowed, asked) && proc.Within(folder, source)
+		return err == nil && folderErr == nil && asked == filepath.Clean(asked) && proc.Within(allowed, asked) &&
+			proc.Within(folder, source)
 	}
 	for _, limit := range []struct {
 		key            string
@@ -74,7 +75,11 @@ func Permit(terms run.Terms, worker config.User, sandbox string) error {
 	} {
 		for _, asked := range limit.asked {
 			if !slices.ContainsFunc(limit.allowed, func(allowed string) bool { return limit.covers(allowed, asked) }) {
-				return refuse("%s: %s", limit.key, asked).Then("add it to team.worker.allow.%s in this worker's config.yaml", limit.key)
+				return refuse(
+					"%s: %s",
+					limit.key,
+					asked,
+				).Then("add it to team.worker.allow.%s in this worker's config.yaml", limit.key)
 			}
 		}
 	}

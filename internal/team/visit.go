@@ -40,18 +40,40 @@ func (v *WorkerSession) Project() string {
 
 // Localise returns the run's terms as those of a local run at root, with none of the person's agents.
 func Localise(terms run.Terms, root, sandbox string) run.Terms {
-	terms.Root, terms.Sandbox, terms.Roles.Agents, terms.Contract, terms.Team = root, sandbox, nil, "", ""
+	terms.Root = root
+	terms.Sandbox = sandbox
+	terms.Roles.Agents = nil
+	terms.Contract = ""
+	terms.Team = ""
 	terms.View, terms.Base.Conversion.LFSStorage = workspace.View{Rules: terms.View.Rules}, ""
 	return terms
 }
 
 // Work does the run's next step with the worker's performer, under the localised terms.
-func (v *WorkerSession) Work(ctx context.Context, performer *step.Performer, terms run.Terms, watch engine.Watcher[run.State, run.Event]) error {
+func (v *WorkerSession) Work(
+	ctx context.Context,
+	performer *step.Performer,
+	terms run.Terms,
+	watch engine.Watcher[run.State, run.Event],
+) error {
 	v.performer, v.terms = performer, terms
-	if err := performer.Repo.Receive(ctx, v.chain.ID, v.remote.Store(), terms.Base.Tree, v.chain.Trees()...); err != nil {
+	if err := performer.Repo.Receive(
+		ctx,
+		v.chain.ID,
+		v.remote.Store(),
+		terms.Base.Tree,
+		v.chain.Trees()...); err != nil {
 		return err
 	}
-	if err := writeFiles(ctx, v.remote, v.chain.Checkpoints, performer.Logs, step.PromptExt, step.TranscriptExt, ".diff"); err != nil {
+	if err := writeFiles(
+		ctx,
+		v.remote,
+		v.chain.Checkpoints,
+		performer.Logs,
+		step.PromptExt,
+		step.TranscriptExt,
+		".diff",
+	); err != nil {
 		return err
 	}
 	return v.Advance(ctx, v, watch)
@@ -93,10 +115,12 @@ func (v *WorkerSession) Save(ctx context.Context, _ run.State, events []run.Even
 	for _, event := range events {
 		entry.Trees = append(entry.Trees, run.Trees(event)...)
 	}
-	if entry.Events, err = Encode(run.Encode, events...); err != nil {
+	entry.Events, err = Encode(run.Encode, events...)
+	if err != nil {
 		return err
 	}
-	if entry.Files, err = newFiles(v.performer.Logs, v.chain); err != nil {
+	entry.Files, err = newFiles(v.performer.Logs, v.chain)
+	if err != nil {
 		return err
 	}
 	_, intent := events[len(events)-1].(run.Began)

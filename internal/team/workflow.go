@@ -44,7 +44,12 @@ type Report struct {
 }
 
 // readFile decodes the latest file of that name among the checkpoints. With none, the value is zero.
-func readFile[T any](ctx context.Context, teamRemote *remote.Remote, name string, points ...remote.Checkpoint) (value T, err error) {
+func readFile[T any](
+	ctx context.Context,
+	teamRemote *remote.Remote,
+	name string,
+	points ...remote.Checkpoint,
+) (value T, err error) {
 	for _, point := range slices.Backward(points) {
 		if digest := point.Files[name]; digest != "" {
 			point.Files = map[string]string{name: digest}
@@ -82,11 +87,14 @@ func OrderOf(ctx context.Context, remote *remote.Remote, chain *remote.Chain) (O
 func workflowEntry(chain *remote.Chain, order Order, events ...task.Event) (entry remote.Entry, err error) {
 	for i, event := range events {
 		if started, is := event.(task.Started); is { // its number and its paths mean nothing elsewhere
-			started.ID, started.Terms.Source, started.Terms.Dir = chain.ID, "", ""
+			started.ID = chain.ID
+			started.Terms.Source = ""
+			started.Terms.Dir = ""
 			events[i] = started
 		}
 	}
-	if entry.Events, err = Encode(task.Kinds.Encode, events...); err == nil && len(chain.Checkpoints) == 0 {
+	entry.Events, err = Encode(task.Kinds.Encode, events...)
+	if err == nil && len(chain.Checkpoints) == 0 {
 		err = attach(&entry, orderFile, order)
 	}
 	return entry, err
@@ -106,10 +114,15 @@ type WorkflowSession struct {
 }
 
 // NewWorkflowSession folds a workflow's chain.
-func NewWorkflowSession(ctx context.Context, teamRemote *remote.Remote, chain *remote.Chain) (v *WorkflowSession, err error) {
+func NewWorkflowSession(
+	ctx context.Context,
+	teamRemote *remote.Remote,
+	chain *remote.Chain,
+) (v *WorkflowSession, err error) {
 	v = &WorkflowSession{remote: teamRemote, chain: chain}
 	v.Replica = engine.ReplicaOfWorkflow(v)
-	if v.Order, err = OrderOf(ctx, teamRemote, chain); err != nil {
+	v.Order, err = OrderOf(ctx, teamRemote, chain)
+	if err != nil {
 		return nil, err
 	}
 	owner := chain.Checkpoints[0].Signer.Fingerprint
@@ -119,7 +132,10 @@ func NewWorkflowSession(ctx context.Context, teamRemote *remote.Remote, chain *r
 	if err := foldFor(owner, v.Replica, chain); err != nil {
 		return nil, err
 	}
-	owners := slices.DeleteFunc(slices.Clone(chain.Checkpoints), func(point remote.Checkpoint) bool { return point.Signer.Fingerprint != owner })
+	owners := slices.DeleteFunc(
+		slices.Clone(chain.Checkpoints),
+		func(point remote.Checkpoint) bool { return point.Signer.Fingerprint != owner },
+	)
 	v.Answers, err = readFile[approval.Answers](ctx, teamRemote, answerFile, owners...)
 	return v, err
 }
@@ -133,14 +149,18 @@ func (v *WorkflowSession) EndLostStep(ctx context.Context) error {
 		return v.Record(ctx, task.Waited{})
 	default:
 		why := fault.New(fault.Interrupted, "the worker that ran task %s fell silent", lost.Task)
-		return v.Record(ctx, task.Ended{Task: lost.Task, Status: task.Unknown, At: time.Now(), Launched: true, Fault: why})
+		return v.Record(
+			ctx,
+			task.Ended{Task: lost.Task, Status: task.Unknown, At: time.Now(), Launched: true, Fault: why},
+		)
 	}
 }
 
 // Save implements engine.Store.
 func (v *WorkflowSession) Save(ctx context.Context, _ task.State, events []task.Event) (err error) {
 	var entry remote.Entry
-	if entry.Events, err = Encode(task.Kinds.Encode, events...); err == nil && v.Report != nil {
+	entry.Events, err = Encode(task.Kinds.Encode, events...)
+	if err == nil && v.Report != nil {
 		err = attach(&entry, reportFile, v.Report)
 	}
 	if err != nil {

@@ -24,7 +24,13 @@ func (h WorkflowOwner) Read(ctx context.Context) (*remote.Chain, error) {
 }
 
 // Send is Home.Send for a workflow. The answers replace those that were sent before.
-func (h WorkflowOwner) Send(ctx context.Context, chain *remote.Chain, order Order, answers approval.Answers, more ...task.Event) error {
+func (h WorkflowOwner) Send(
+	ctx context.Context,
+	chain *remote.Chain,
+	order Order,
+	answers approval.Answers,
+	more ...task.Event,
+) error {
 	events, err := unshared(ctx, h.Held, more)
 	if err != nil || len(events) == 0 {
 		return err
@@ -33,7 +39,8 @@ func (h WorkflowOwner) Send(ctx context.Context, chain *remote.Chain, order Orde
 	if err != nil {
 		return err
 	}
-	if entry.Events, err = unsent(ctx, h.Engine, h.State().ID, chain, entry.Events); err != nil {
+	entry.Events, err = unsent(ctx, h.Engine, h.State().ID, chain, entry.Events)
+	if err != nil {
 		return err
 	}
 	if err := attach(&entry, answerFile, answers); err != nil {
@@ -47,16 +54,31 @@ func (h WorkflowOwner) Send(ctx context.Context, chain *remote.Chain, order Orde
 
 // Receive records what workers have added to the chain, for as long as the workflow is away. Before
 // the end of an attempt is recorded, hear is given it with its report, and may reword it. It may be given one twice.
-func (h WorkflowOwner) Receive(ctx context.Context, chain *remote.Chain, hear func(*task.Ended, Report) error, watch engine.Watcher[task.State, task.Event]) error {
+func (h WorkflowOwner) Receive(
+	ctx context.Context,
+	chain *remote.Chain,
+	hear func(*task.Ended, Report) error,
+	watch engine.Watcher[task.State, task.Event],
+) error {
 	points, err := unmarked(ctx, h.Engine, h.State().ID, chain)
 	if err != nil {
 		return err
 	}
-	return takeIn(ctx, h.Held, points, watch, func(point remote.Checkpoint) ([]task.Event, error) { return h.localise(ctx, point, hear) })
+	return takeIn(
+		ctx,
+		h.Held,
+		points,
+		watch,
+		func(point remote.Checkpoint) ([]task.Event, error) { return h.localise(ctx, point, hear) },
+	)
 }
 
 // localise has a checkpoint's faults name the workflow by its number.
-func (h WorkflowOwner) localise(ctx context.Context, point remote.Checkpoint, hear func(*task.Ended, Report) error) ([]task.Event, error) {
+func (h WorkflowOwner) localise(
+	ctx context.Context,
+	point remote.Checkpoint,
+	hear func(*task.Ended, Report) error,
+) ([]task.Event, error) {
 	events, err := Decode(task.Kinds.Decode, point.Events)
 	if err != nil {
 		return nil, err
@@ -68,7 +90,15 @@ func (h WorkflowOwner) localise(ctx context.Context, point remote.Checkpoint, he
 	state := h.State()
 	reword := func(why *fault.Error) {
 		if why != nil {
-			why.Message, why.Next = strings.ReplaceAll(why.Message, state.Terms.Team, state.ID), strings.ReplaceAll(why.Next, state.Terms.Team, state.ID)
+			why.Message, why.Next = strings.ReplaceAll(
+				why.Message,
+				state.Terms.Team,
+				state.ID,
+			), strings.ReplaceAll(
+				why.Next,
+				state.Terms.Team,
+				state.ID,
+			)
 		}
 	}
 	for i, event := range events {

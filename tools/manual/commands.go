@@ -40,12 +40,22 @@ func commandsPage() string {
 		}
 		fmt.Fprintf(&page, "| %s | %s |\n", group.ID, strings.Join(links, ", "))
 	}
-	page.WriteString("\nEvery command takes these flags. [Runs](runs.md) has the exit statuses.\n\n```text\n" + root.PersistentFlags().FlagUsages() + "```\n")
+	page.WriteString(
+		"\nEvery command takes these flags. [Runs](runs.md) has the exit statuses.\n\n```text\n" + root.PersistentFlags().
+			FlagUsages() +
+			"```\n",
+	)
 	for command := range visible(root) {
 		if command == root || command.Parent().Name() == "completion" {
 			continue
 		}
-		fmt.Fprintf(&page, "\n## %s\n\n%s\n\n```text\n%s\n", command.CommandPath(), cli.Description(command), strings.TrimSuffix(command.UseLine(), " [flags]"))
+		fmt.Fprintf(
+			&page,
+			"\n## %s\n\n%s\n\n```text\n%s\n",
+			command.CommandPath(),
+			cli.Description(command),
+			strings.TrimSuffix(command.UseLine(), " [flags]"),
+		)
 		fmt.Fprintf(&page, "%s```\n\n```sh\n", command.LocalFlags().FlagUsages())
 		for line := range strings.Lines(command.Example) {
 			page.WriteString(strings.TrimSpace(line) + "\n")

@@ -36,7 +36,10 @@ func (c comments) add(spec *ast.TypeSpec) {
 	if fields, ok := spec.Type.(*ast.StructType); ok {
 		for _, field := range fields.Fields.List {
 			for _, name := range field.Names {
-				c[spec.Name.Name+"."+name.Name] = strings.Join(strings.Fields(cmp.Or(field.Doc, field.Comment).Text()), " ")
+				c[spec.Name.Name+"."+name.Name] = strings.Join(
+					strings.Fields(cmp.Or(field.Doc, field.Comment).Text()),
+					" ",
+				)
 			}
 		}
 	}

@@ -35,7 +35,13 @@ func keysPage(root string) (string, error) {
 	user, repo, err := allKeys(root)
 	page := generated + "# Configuration keys\n\n[Configuration](configuration.md) says where the files are and how they are read. " +
 		"`NAME` is a name of your choice, and `[]` an entry of a list.\n" +
-		table("Your `config.yaml`", user) + table("The repository's `.landrail/config.yaml`", repo)
+		table(
+			"Your `config.yaml`",
+			user,
+		) + table(
+		"The repository's `.landrail/config.yaml`",
+		repo,
+	)
 	return page, err
 }
 
@@ -45,7 +51,14 @@ func table(title string, keys []key) string {
 	var text strings.Builder
 	text.WriteString("\n## " + title + "\n\n| Key | Value | Default | Meaning |\n|---|---|---|---|\n")
 	for _, k := range keys {
-		fmt.Fprintf(&text, "| `%s` | %s | %s | %s |\n", k.path, k.kind, k.preset, pageName.ReplaceAllString(k.meaning, "[$1]($0)"))
+		fmt.Fprintf(
+			&text,
+			"| `%s` | %s | %s | %s |\n",
+			k.path,
+			k.kind,
+			k.preset,
+			pageName.ReplaceAllString(k.meaning, "[$1]($0)"),
+		)
 	}
 	return text.String()
 }
@@ -85,7 +98,15 @@ func (c comments) keys(prefix string, v reflect.Value) (keys []key) {
 		case option == "inline":
 			keys = append(keys, c.keys(prefix, value)...)
 		default:
-			keys = append(keys, key{prefix + name, kind(field.Type), preset(value), c.meaning(v.Type().Name(), field.Name)})
+			keys = append(
+				keys,
+				key{
+					path:    prefix + name,
+					kind:    kind(field.Type),
+					preset:  preset(value),
+					meaning: c.meaning(v.Type().Name(), field.Name),
+				},
+			)
 			if inner, step := within(value); isMapping(inner.Type()) {
 				keys = append(keys, c.keys(prefix+name+step+".", inner)...)
 			}
@@ -114,7 +135,8 @@ func within(v reflect.Value) (inner reflect.Value, step string) {
 
 // isMapping is false for a struct that is written as text.
 func isMapping(t reflect.Type) bool {
-	return t.Kind() == reflect.Struct && !t.Implements(reflect.TypeFor[fmt.Stringer]()) || t == reflect.TypeFor[config.Scenario]()
+	return t.Kind() == reflect.Struct && !t.Implements(reflect.TypeFor[fmt.Stringer]()) ||
+		t == reflect.TypeFor[config.Scenario]()
 }
 
 func kind(t reflect.Type) string {
@@ -135,7 +157,10 @@ func kind(t reflect.Type) string {
 
 func preset(v reflect.Value) string {
 	text := fmt.Sprint(v)
-	if k := kind(v.Type()); k == "list" || k == "mapping" || v.IsZero() && k != "boolean" || strings.Contains(text, given) {
+	if k := kind(
+		v.Type(),
+	); k == "list" || k == "mapping" || v.IsZero() && k != "boolean" ||
+		strings.Contains(text, given) {
 		return ""
 	}
 	return "`" + text + "`"

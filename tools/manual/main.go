@@ -17,7 +17,10 @@ func main() {
 	flag.Parse()
 	var err error
 	if *dist != "" {
-		err = errors.Join(writeManPages(filepath.Join(*dist, "man")), writeCompletions(filepath.Join(*dist, "completions")))
+		err = errors.Join(
+			writeManPages(filepath.Join(*dist, "man")),
+			writeCompletions(filepath.Join(*dist, "completions")),
+		)
 	} else {
 		err = writePages()
 	}

@@ -33,7 +33,17 @@ func (acp) Reports() Accounting { return NoUsage }
 
 // vendorConfig is what the agents that we know of would obey in a repository.
 // Any of them may be behind a program that we do not know.
-var vendorConfig = []string{".claude", ".mcp.json", ".codex", ".agents", ".gemini", ".opencode", "opencode.json", "opencode.jsonc", ".pi"}
+var vendorConfig = []string{
+	".claude",
+	".mcp.json",
+	".codex",
+	".agents",
+	".gemini",
+	".opencode",
+	"opencode.json",
+	"opencode.jsonc",
+	".pi",
+}
 
 func acpFor(p config.Agent) (cli acp, err error) {
 	if len(p.Command) == 0 {
@@ -49,7 +59,9 @@ func acpFor(p config.Agent) (cli acp, err error) {
 	}
 	switch {
 	case cli.api == "" && (p.Auth+p.KeyEnv+p.BaseURL != "" || mentions(p, keyMark) || mentions(p, baseURLMark)):
-		return cli, errors.New("to keep the key on the host, say which API it is for: set `acp: {api: anthropic}`, or google or openai")
+		return cli, errors.New(
+			"to keep the key on the host, say which API it is for: set `acp: {api: anthropic}`, or google or openai",
+		)
 	case p.Prompt != "":
 		return cli, errors.New("the acp adapter sends the prompt its own way; remove `prompt`")
 	case p.Tools != nil:
@@ -72,7 +84,7 @@ func (a acp) Vendor() *Vendor {
 	case a.known != nil:
 		return a.known.Vendor()
 	case a.api != "":
-		return route{a.api, a.api}.Vendor()
+		return route{provider: a.api, maker: a.api}.Vendor()
 	}
 	return nil
 }
@@ -105,7 +117,12 @@ func (a acp) setUp(r Request) (launch Launch, err error) {
 	case gemini:
 		known.asks = true
 		launch, err = known.Prepare(r)
-		launch.Args = []string{"--skip-trust", "--extensions=none", "--allowed-mcp-server-names=none", "--model=" + cmp.Or(r.Profile.Model, "pro")}
+		launch.Args = []string{
+			"--skip-trust",
+			"--extensions=none",
+			"--allowed-mcp-server-names=none",
+			"--model=" + cmp.Or(r.Profile.Model, "pro"),
+		}
 	case opencode:
 		launch, err = known.Prepare(r)
 		asks := map[string]string{}
@@ -123,7 +140,10 @@ func (a acp) setUp(r Request) (launch Launch, err error) {
 			}
 		}
 		if a.api != "" {
-			launch.Env = []string{providers[a.api].URLVariables[0] + "=" + r.BaseURL, providers[a.api].KeyVariables[0] + "=" + r.Key}
+			launch.Env = []string{
+				providers[a.api].URLVariables[0] + "=" + r.BaseURL,
+				providers[a.api].KeyVariables[0] + "=" + r.Key,
+			}
 		}
 	}
 	return launch, err

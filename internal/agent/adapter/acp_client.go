@@ -109,9 +109,16 @@ func (c *acpClient) advance(result json.RawMessage) error {
 			return err
 		}
 		if agent.ProtocolVersion != sdk.ProtocolVersionNumber {
-			return fmt.Errorf("it speaks version %d of ACP, and landrail version %d", agent.ProtocolVersion, sdk.ProtocolVersionNumber)
+			return fmt.Errorf(
+				"it speaks version %d of ACP, and landrail version %d",
+				agent.ProtocolVersion,
+				sdk.ProtocolVersionNumber,
+			)
 		}
-		c.call(sdk.AgentMethodSessionNew, encoded(sdk.NewSessionRequest{Cwd: c.request.Dir, McpServers: []sdk.McpServer{}}))
+		c.call(
+			sdk.AgentMethodSessionNew,
+			encoded(sdk.NewSessionRequest{Cwd: c.request.Dir, McpServers: []sdk.McpServer{}}),
+		)
 	case sdk.AgentMethodSessionNew:
 		return c.chooseModel(result)
 	case sdk.AgentMethodSessionPrompt:
@@ -150,16 +157,22 @@ func (c *acpClient) chooseModel(result json.RawMessage) error {
 		c.call(setModel, encoded(struct {
 			Session sdk.SessionId `json:"sessionId"`
 			Model   string        `json:"modelId"`
-		}{c.session, wanted}))
+		}{Session: c.session, Model: wanted}))
 	default:
-		return fmt.Errorf("it offers no choice of model; remove `model` from its profile, or pass %s in `args`", modelMark)
+		return fmt.Errorf(
+			"it offers no choice of model; remove `model` from its profile, or pass %s in `args`",
+			modelMark,
+		)
 	}
 	c.model = wanted
 	return nil
 }
 
 func (c *acpClient) prompt() {
-	c.call(sdk.AgentMethodSessionPrompt, encoded(sdk.PromptRequest{SessionId: c.session, Prompt: []sdk.ContentBlock{sdk.TextBlock(c.request.Prompt)}}))
+	c.call(
+		sdk.AgentMethodSessionPrompt,
+		encoded(sdk.PromptRequest{SessionId: c.session, Prompt: []sdk.ContentBlock{sdk.TextBlock(c.request.Prompt)}}),
+	)
 }
 
 func (c *acpClient) call(method string, params json.RawMessage) {
@@ -195,7 +208,13 @@ func (c *acpClient) end(failure *Failure) {
 }
 
 func (c *acpClient) Report(exit Exit) Report {
-	report := Report{Answer: c.answer, Failure: c.failure, Warnings: c.warnings, Usage: Usage{CostUSD: c.cost}, Model: c.model}
+	report := Report{
+		Answer:   c.answer,
+		Failure:  c.failure,
+		Warnings: c.warnings,
+		Usage:    Usage{CostUSD: c.cost},
+		Model:    c.model,
+	}
 	if !c.over {
 		report.Failure = unfinished(exit, "")
 	}

@@ -75,7 +75,10 @@ func (t *acpTurn) endMessage() {
 
 // note lays an update over what is known of its tool call, and returns the whole.
 func (t *acpTurn) note(update toolCall) toolCall {
-	i := slices.IndexFunc(t.tools, func(known toolCall) bool { return known.text("toolCallId") == update.text("toolCallId") })
+	i := slices.IndexFunc(
+		t.tools,
+		func(known toolCall) bool { return known.text("toolCallId") == update.text("toolCallId") },
+	)
 	if i < 0 {
 		t.endMessage()
 		if len(t.tools) == maxRemembered {
@@ -101,7 +104,8 @@ func (t toolCall) action() Action {
 	var exact strings.Builder
 	for _, field := range slices.Sorted(maps.Keys(t)) {
 		var value bytes.Buffer
-		if field != "toolCallId" && field != "status" && json.Compact(&value, t[field]) == nil && value.String() != "[]" {
+		if field != "toolCallId" && field != "status" && json.Compact(&value, t[field]) == nil &&
+			value.String() != "[]" {
 			exact.WriteString(visible(field+": "+value.String()) + "\n")
 		}
 	}

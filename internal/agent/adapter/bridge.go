@@ -31,5 +31,5 @@ func mcpServers(r Request, transport string) map[string]mcpServer {
 	if r.Bridge == "" {
 		return nil
 	}
-	return map[string]mcpServer{bridgeName: {transport, r.Bridge, bridgePatience.Milliseconds()}}
+	return map[string]mcpServer{bridgeName: {Type: transport, URL: r.Bridge, TimeoutMS: bridgePatience.Milliseconds()}}
 }

@@ -36,7 +36,10 @@ func (claude) Vendor() *Vendor {
 }
 
 func (claude) toolbox() toolbox {
-	return toolbox{always: []string{"Bash", "Read", "Glob", "Grep", "Task"}, editing: []string{"Edit", "Write", "NotebookEdit"}}
+	return toolbox{
+		always:  []string{"Bash", "Read", "Glob", "Grep", "Task"},
+		editing: []string{"Edit", "Write", "NotebookEdit"},
+	}
 }
 
 func (c claude) Prepare(r Request) (Launch, error) {
@@ -48,7 +51,7 @@ func (c claude) Prepare(r Request) (Launch, error) {
 	}
 	files := map[string][]byte{}
 	if r.Bridge != "" { // in a file, since every user can read the arguments
-		files["mcp.json"] = encoded(claudeServers{mcpServers(r, "http")})
+		files["mcp.json"] = encoded(claudeServers{Servers: mcpServers(r, "http")})
 		args = append(args, "--mcp-config="+path.Join(r.Home, "mcp.json"))
 	}
 	if r.Unconfined { // its file tools then keep to the workspace
@@ -89,7 +92,12 @@ func (c claude) Prepare(r Request) (Launch, error) {
 	if len(r.Images) > 0 {
 		args, stdin = append(args, "--input-format=stream-json"), claudeInputWithImages(r)
 	}
-	return Launch{Args: slices.Concat(r.Profile.Command, args, r.Profile.Args, claudeBudget(r)), Env: env, Files: files, Stdin: stdin}, nil
+	return Launch{
+		Args:  slices.Concat(r.Profile.Command, args, r.Profile.Args, claudeBudget(r)),
+		Env:   env,
+		Files: files,
+		Stdin: stdin,
+	}, nil
 }
 
 type claudeServers struct {
@@ -135,7 +143,9 @@ func parseClaudeLogin(data []byte) (login.Credential, error) {
 	if token := bytes.TrimSpace(data); bytes.HasPrefix(token, []byte("sk-ant-oat")) {
 		oauth.AccessToken = string(token)
 	} else if json.Unmarshal(data, &file) != nil {
-		return login.Credential{}, errors.New("neither a token from `claude setup-token` nor Claude Code's .credentials.json")
+		return login.Credential{}, errors.New(
+			"neither a token from `claude setup-token` nor Claude Code's .credentials.json",
+		)
 	}
 	if len(oauth.Scopes) == 0 {
 		oauth.Scopes = []string{"user:inference"}

@@ -131,7 +131,13 @@ func (r *claudeReader) Report(exit Exit) Report {
 		result.Usage.addTo(&report.Usage)
 	}
 	if len(result.Denials) > 0 {
-		report.Warnings = []string{fmt.Sprintf("Claude Code refused %d of its own tool calls, the first to %s", len(result.Denials), result.Denials[0].Tool)}
+		report.Warnings = []string{
+			fmt.Sprintf(
+				"Claude Code refused %d of its own tool calls, the first to %s",
+				len(result.Denials),
+				result.Denials[0].Tool,
+			),
+		}
 	}
 	// The subtype of an API error is "success" too.
 	if result.Subtype == "success" && result.IsError != nil && !*result.IsError {

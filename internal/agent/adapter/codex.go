@@ -93,7 +93,13 @@ type codexProvider struct {
 
 func (codex) Prepare(r Request) (Launch, error) {
 	env := []string{"CODEX_HOME=" + r.Home}
-	provider := codexProvider{Name: "landrail", BaseURL: r.BaseURL, Login: r.Key == "", RequestRetries: 1, StreamRetries: 3}
+	provider := codexProvider{
+		Name:           "landrail",
+		BaseURL:        r.BaseURL,
+		Login:          r.Key == "",
+		RequestRetries: 1,
+		StreamRetries:  3,
+	}
 	var accountURL string
 	if r.Key == "" {
 		// A login also asks about its account, one level above the model's path.
@@ -104,7 +110,12 @@ func (codex) Prepare(r Request) (Launch, error) {
 	}
 	servers := map[string]codexServer{}
 	if r.Bridge != "" {
-		servers[bridgeName] = codexServer{URL: r.Bridge, Required: true, Approval: "approve", Timeout: bridgePatience.Seconds()}
+		servers[bridgeName] = codexServer{
+			URL:      r.Bridge,
+			Required: true,
+			Approval: "approve",
+			Timeout:  bridgePatience.Seconds(),
+		}
 	}
 	variables, err := toml.Marshal(codexVariables{
 		Effort:     r.Effort,
@@ -171,7 +182,8 @@ func parseCodexLogin(data []byte) (login.Credential, error) {
 	credential := login.Credential{Access: tokens.Access, Refresh: tokens.Refresh, Identity: tokens.ID}
 	credential.Expires, _ = expiry(tokens.Access)
 	var err error
-	if credential.Whole, err = json.Marshal(file); err != nil {
+	credential.Whole, err = json.Marshal(file)
+	if err != nil {
 		return login.Credential{}, err
 	}
 	tokens.Refresh = ""

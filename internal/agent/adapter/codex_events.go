@@ -104,7 +104,7 @@ func readCodexSession(home string) (report Report) {
 		return report
 	}
 	defer root.Close()
-	names, _ := fs.Glob(folders{root}, "sessions/*/*/*/rollout-*.jsonl")
+	names, _ := fs.Glob(folders{root: root}, "sessions/*/*/*/rollout-*.jsonl")
 	if len(names) == 0 {
 		return report
 	}

@@ -35,10 +35,15 @@ func (command) Prepare(r Request) (Launch, error) {
 		launch.Args = append(launch.Args, path.Join(r.Home, "prompt.md"))
 	case "argv":
 		if len(r.Prompt) >= maxArgument {
-			return Launch{}, fmt.Errorf("a prompt of %d bytes does not fit in an argument; set `prompt: stdin` or `prompt: file`", len(r.Prompt))
+			return Launch{}, fmt.Errorf(
+				"a prompt of %d bytes does not fit in an argument; set `prompt: stdin` or `prompt: file`",
+				len(r.Prompt),
+			)
 		}
 		if strings.ContainsRune(r.Prompt, 0) {
-			return Launch{}, errors.New("an argument cannot hold the prompt's NUL byte; set `prompt: stdin` or `prompt: file`")
+			return Launch{}, errors.New(
+				"an argument cannot hold the prompt's NUL byte; set `prompt: stdin` or `prompt: file`",
+			)
 		}
 		launch.Args = append(launch.Args, r.Prompt)
 	default:

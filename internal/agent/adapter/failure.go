@@ -42,15 +42,30 @@ var wordings = []struct {
 }{
 	{Other, regexp.MustCompile(`(?i)disk quota|(unknown|unrecogni[sz]ed|unexpected) (option|flag|argument)`)},
 	{RateLimit, regexp.MustCompile(`(?i)(quota|limit).{0,80}per[ _-]?(min|sec)`)},
-	{Quota, regexp.MustCompile(`(?i)quota|credit balance|(out of|insufficient|no more) (credits?|funds|balance|(extra )?usage)|` +
-		`\b(usage|session|daily|weekly|monthly|\d+-hour|spend(ing)?|plan)[ _](limit|cap)|` +
-		`(hit|reached) your ((opus|sonnet) )?limit|payment required|` + status + `402\b`)},
+	{
+		Quota,
+		regexp.MustCompile(
+			`(?i)quota|credit balance|(out of|insufficient|no more) (credits?|funds|balance|(extra )?usage)|` +
+				`\b(usage|session|daily|weekly|monthly|\d+-hour|spend(ing)?|plan)[ _](limit|cap)|` +
+				`(hit|reached) your ((opus|sonnet) )?limit|payment required|` + status + `402\b`,
+		),
+	},
 	{RateLimit, regexp.MustCompile(`(?i)rate[ _-]?limit|too many requests|` + status + `429\b`)},
-	{Auth, regexp.MustCompile(`(?i)unauthori[sz]ed|unauthenticated|authentication|(invalid|incorrect|missing).{0,30}api[ _-]?key|` +
-		`api key not valid|not logged in|(log|sign) ?in again|token.{0,30}(expired|revoked|refreshed)|` + status + `401\b`)},
+	{
+		Auth,
+		regexp.MustCompile(
+			`(?i)unauthori[sz]ed|unauthenticated|authentication|(invalid|incorrect|missing).{0,30}api[ _-]?key|` +
+				`api key not valid|not logged in|(log|sign) ?in again|token.{0,30}(expired|revoked|refreshed)|` + status + `401\b`,
+		),
+	},
 	{TurnLimit, regexp.MustCompile(`(?i)max(imum)?[ _-](number of |session )?turns|turn limit`)},
-	{Unavailable, regexp.MustCompile(`(?i)overloaded|at capacity|high demand|service unavailable|bad gateway|internal server error|` +
-		`connection (failed|refused|reset|error)|fetch failed|proxy refused|(unable to|cannot) connect|stream disconnected|` + status + `5\d\d\b`)},
+	{
+		Unavailable,
+		regexp.MustCompile(
+			`(?i)overloaded|at capacity|high demand|service unavailable|bad gateway|internal server error|` +
+				`connection (failed|refused|reset|error)|fetch failed|proxy refused|(unable to|cannot) connect|stream disconnected|` + status + `5\d\d\b`,
+		),
+	},
 }
 
 // classify reads a failure's class and reset time from its words.

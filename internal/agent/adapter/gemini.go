@@ -19,7 +19,7 @@ type gemini struct {
 
 func (gemini) Reports() Accounting { return Tokens }
 
-func (gemini) Vendor() *Vendor { return route{"google", "google"}.Vendor() }
+func (gemini) Vendor() *Vendor { return route{provider: "google", maker: "google"}.Vendor() }
 
 func (gemini) toolbox() toolbox {
 	return toolbox{
@@ -76,7 +76,9 @@ var geminiEfforts = map[string]map[string]geminiThinking{
 
 func (g gemini) Prepare(r Request) (Launch, error) {
 	if r.Unconfined {
-		return Launch{}, errors.New("landrail runs gemini only with its own sandbox off, so not under `sandbox: none`; choose another agent")
+		return Launch{}, errors.New(
+			"landrail runs gemini only with its own sandbox off, so not under `sandbox: none`; choose another agent",
+		)
 	}
 	if len(r.Prompt) > geminiMaxStdin {
 		return Launch{}, errors.New("gemini would cut the prompt at 8 MiB; shorten the goal, or choose another agent")
@@ -84,14 +86,21 @@ func (g gemini) Prepare(r Request) (Launch, error) {
 	var settings geminiSettings
 	settings.Tools.Core = g.toolbox().allowed(r)
 	allowedServer := "none"
-	if settings.Servers = mcpServers(r, "http"); settings.Servers != nil {
+	settings.Servers = mcpServers(r, "http")
+	if settings.Servers != nil {
 		allowedServer = bridgeName
-		settings.Tools.Core = append(settings.Tools.Core, "mcp_"+bridgeName+"_*") // it denies whatever is not in this list
+		settings.Tools.Core = append(
+			settings.Tools.Core,
+			"mcp_"+bridgeName+"_*",
+		) // it denies whatever is not in this list
 	}
 	if g.asks {
-		settings.Tools.Confirmed = slices.DeleteFunc(append(g.toolbox().editing, "run_shell_command"), func(tool string) bool {
-			return !slices.Contains(settings.Tools.Core, tool)
-		})
+		settings.Tools.Confirmed = slices.DeleteFunc(
+			append(g.toolbox().editing, "run_shell_command"),
+			func(tool string) bool {
+				return !slices.Contains(settings.Tools.Core, tool)
+			},
+		)
 	}
 	settings.ModelConfigs.Aliases = map[string]geminiAlias{}
 	for family, thinking := range geminiEfforts[r.Effort] {

@@ -74,7 +74,11 @@ func (r *geminiReader) Report(exit Exit) Report {
 		report.Failure = unfinished(exit, r.trouble)
 	} else {
 		stats := r.result.Stats
-		report.Usage = Usage{Input: stats.Input - stats.Cached, Cached: stats.Cached, Output: max(stats.Output, stats.Total-stats.Input)}
+		report.Usage = Usage{
+			Input:  stats.Input - stats.Cached,
+			Cached: stats.Cached,
+			Output: max(stats.Output, stats.Total-stats.Input),
+		}
 		if models := slices.Collect(maps.Keys(stats.Models)); len(models) == 1 {
 			report.Model = models[0] // the first event may have had an alias
 		}

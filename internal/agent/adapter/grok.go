@@ -15,15 +15,20 @@ type grok struct{}
 // Reports promises no cost, since the CLI prints one only when the server does.
 func (grok) Reports() Accounting { return Tokens }
 
-func (grok) Vendor() *Vendor { return route{"xai", "xai"}.Vendor() }
+func (grok) Vendor() *Vendor { return route{provider: "xai", maker: "xai"}.Vendor() }
 
 func (grok) toolbox() toolbox {
-	return toolbox{always: []string{"run_terminal_cmd", "read_file", "grep", "list_dir"}, editing: []string{"search_replace"}}
+	return toolbox{
+		always:  []string{"run_terminal_cmd", "read_file", "grep", "list_dir"},
+		editing: []string{"search_replace"},
+	}
 }
 
 func (g grok) Prepare(r Request) (Launch, error) {
 	if r.Unconfined {
-		return Launch{}, errors.New("landrail runs grok only with its own sandbox off, so not under `sandbox: none`; choose another agent")
+		return Launch{}, errors.New(
+			"landrail runs grok only with its own sandbox off, so not under `sandbox: none`; choose another agent",
+		)
 	}
 	args := []string{
 		"--prompt-file", path.Join(r.Home, "prompt.md"), // it reads no stdin

@@ -41,7 +41,10 @@ func claudeInputWithImages(r Request) io.Reader {
 	input := claudeInput{Type: "user"}
 	input.Message.Role = "user"
 	for _, image := range r.Images {
-		input.Message.Content = append(input.Message.Content, claudeInputBlock{Type: "image", Source: &claudeImage{"base64", "image/png", image}})
+		input.Message.Content = append(
+			input.Message.Content,
+			claudeInputBlock{Type: "image", Source: &claudeImage{Type: "base64", MediaType: "image/png", Data: image}},
+		)
 	}
 	input.Message.Content = append(input.Message.Content, claudeInputBlock{Type: "text", Text: r.Prompt})
 	return bytes.NewReader(append(encoded(input), '\n'))

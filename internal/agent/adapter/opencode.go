@@ -48,8 +48,12 @@ func (o opencode) Prepare(r Request) (Launch, error) {
 		permission[bridgeName+"_*"] = "allow"
 	}
 	settings, err := json.Marshal(opencodeSettings{
-		Enabled: []string{o.provider}, Providers: map[string]opencodeProvider{o.provider: provider}, Permission: permission,
-		Servers: mcpServers(r, "remote"),
+		Enabled: []string{
+			o.provider,
+		},
+		Providers:  map[string]opencodeProvider{o.provider: provider},
+		Permission: permission,
+		Servers:    mcpServers(r, "remote"),
 	})
 	if err != nil {
 		return Launch{}, err
@@ -70,7 +74,14 @@ func (o opencode) Prepare(r Request) (Launch, error) {
 		hide = append(hide, Nested+"AGENTS.md", Nested+"CONTEXT.md")
 	}
 	return Launch{
-		Args: slices.Concat(r.Profile.Command, args, r.Profile.Args), Env: env, Hide: hide, Stdin: strings.NewReader(r.Prompt),
+		Args: slices.Concat(
+			r.Profile.Command,
+			args,
+			r.Profile.Args,
+		),
+		Env:   env,
+		Hide:  hide,
+		Stdin: strings.NewReader(r.Prompt),
 		// Without these it downloads its library for plugins at every start. The
 		// XDG variables would move the folder for the model's shell as well.
 		HomeAt: ".config/opencode",

@@ -56,7 +56,9 @@ func (r *opencodeReader) Line(line []byte) bool {
 	_ = json.Unmarshal(line, &event)
 	switch part := event.Part; event.Type {
 	case "step_start":
-		r.answer, r.reason, r.failed = "", "", nil
+		r.answer = ""
+		r.reason = ""
+		r.failed = nil
 	case "text":
 		if len(r.answer) < maxStdout {
 			r.answer = strings.TrimPrefix(r.answer+"\n"+part.Text, "\n")

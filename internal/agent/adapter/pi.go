@@ -37,7 +37,13 @@ func (p pi) Prepare(r Request) (Launch, error) {
 
 // launch is what pi and omp have in common.
 func (p pi) launch(r Request, modelsFile string, tools toolbox, flags ...string) (Launch, error) {
-	models, err := json.Marshal(piModels{map[string]piProvider{p.provider: {p.versioned(r, map[string]string{"google": "/v1beta"})}}})
+	models, err := json.Marshal(
+		piModels{
+			Providers: map[string]piProvider{
+				p.provider: {BaseURL: p.versioned(r, map[string]string{"google": "/v1beta"})},
+			},
+		},
+	)
 	if err != nil {
 		return Launch{}, err
 	}
@@ -68,12 +74,40 @@ func (omp) toolbox() toolbox {
 }
 
 func (o omp) Prepare(r Request) (Launch, error) {
-	launch, err := o.launch(r, "models.yml", o.toolbox(), "--approval-mode", "yolo", "--no-title", "--no-rules", "--no-lsp")
+	launch, err := o.launch(
+		r,
+		"models.yml",
+		o.toolbox(),
+		"--approval-mode",
+		"yolo",
+		"--no-title",
+		"--no-rules",
+		"--no-lsp",
+	)
 	// It also takes settings, hooks and MCP servers from other tools' files.
 	launch.Hide = []string{
-		".omp", ".pi", ".agent", ".agents", ".claude", ".codex", ".cursor", ".gemini", ".opencode", ".vscode", ".windsurf",
-		".env", ".mcp.json", "mcp.json", ".ssh.json", "ssh.json", "opencode.json", "opencode.jsonc", "bunfig.toml",
-		".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md",
+		".omp",
+		".pi",
+		".agent",
+		".agents",
+		".claude",
+		".codex",
+		".cursor",
+		".gemini",
+		".opencode",
+		".vscode",
+		".windsurf",
+		".env",
+		".mcp.json",
+		"mcp.json",
+		".ssh.json",
+		"ssh.json",
+		"opencode.json",
+		"opencode.jsonc",
+		"bunfig.toml",
+		".github/copilot-instructions.md",
+		"AGENTS.md",
+		"CLAUDE.md",
 	}
 	return launch, err
 }

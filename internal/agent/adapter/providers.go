@@ -14,10 +14,18 @@ import (
 // that such CLIs put before a model's.
 var providers = map[string]Vendor{
 	"anthropic": {
-		BaseURL: "https://api.anthropic.com", VersionPath: "/v1", KeyHeader: "x-api-key",
-		KeyVariables: []string{"ANTHROPIC_API_KEY"}, TokenVariables: []string{"ANTHROPIC_AUTH_TOKEN"},
+		BaseURL:        "https://api.anthropic.com",
+		VersionPath:    "/v1",
+		KeyHeader:      "x-api-key",
+		KeyVariables:   []string{"ANTHROPIC_API_KEY"},
+		TokenVariables: []string{"ANTHROPIC_AUTH_TOKEN"},
 		// Claude Code takes a socket for an address too. We cannot, so it is refused.
-		URLVariables: []string{"ANTHROPIC_BASE_URL", "ANTHROPIC_API_BASE", "ANTHROPIC_API_URL", "ANTHROPIC_UNIX_SOCKET"},
+		URLVariables: []string{
+			"ANTHROPIC_BASE_URL",
+			"ANTHROPIC_API_BASE",
+			"ANTHROPIC_API_URL",
+			"ANTHROPIC_UNIX_SOCKET",
+		},
 	},
 	"google": {
 		BaseURL: "https://generativelanguage.googleapis.com", VersionPath: "/v1beta", KeyHeader: "x-goog-api-key",
@@ -35,9 +43,17 @@ var providers = map[string]Vendor{
 		URLVariables: []string{"OPENROUTER_BASE_URL", "OPENROUTER_API_BASE"},
 	},
 	"xai": {
-		BaseURL: "https://api.x.ai/v1", KeyHeader: "Authorization", KeyScheme: "Bearer",
+		BaseURL:      "https://api.x.ai/v1",
+		KeyHeader:    "Authorization",
+		KeyScheme:    "Bearer",
 		KeyVariables: []string{"XAI_API_KEY"},
-		URLVariables: []string{"GROK_XAI_API_BASE_URL", "GROK_MODELS_BASE_URL", "XAI_BASE_URL", "XAI_API_BASE", "XAI_API_BASE_URL"},
+		URLVariables: []string{
+			"GROK_XAI_API_BASE_URL",
+			"GROK_MODELS_BASE_URL",
+			"XAI_BASE_URL",
+			"XAI_API_BASE",
+			"XAI_API_BASE_URL",
+		},
 	},
 }
 
@@ -70,14 +86,14 @@ func routeOf(model string) (route, error) {
 			model, strings.Join(slices.Sorted(maps.Keys(providers)), ", "))
 	}
 	if provider != "openrouter" {
-		return route{provider, provider}, nil
+		return route{provider: provider, maker: provider}, nil
 	}
 	// A reseller does not make one maker's models independent of each other.
 	maker, name, _ := strings.Cut(strings.TrimPrefix(name, "~"), "/")
 	if name == "" || maker == provider {
 		return route{}, fmt.Errorf("write the model %q as openrouter/MAKER/MODEL, so that its vendor is known", model)
 	}
-	return route{provider, strings.ReplaceAll(maker, "-", "")}, nil
+	return route{provider: provider, maker: strings.ReplaceAll(maker, "-", "")}, nil
 }
 
 // routeFor refuses a profile whose vendor would change with the effort.
@@ -91,7 +107,11 @@ func routeFor(p config.Agent) (route, error) {
 	}
 	for _, model := range []string{p.Models.Low, p.Models.Medium, p.Models.High} {
 		if other, _ := routeOf(cmp.Or(model, p.Model)); other != main {
-			return route{}, fmt.Errorf("`models`: %q and %q need the same provider and vendor; give each its own profile", model, p.Model)
+			return route{}, fmt.Errorf(
+				"`models`: %q and %q need the same provider and vendor; give each its own profile",
+				model,
+				p.Model,
+			)
 		}
 	}
 	return main, nil

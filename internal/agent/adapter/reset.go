@@ -12,14 +12,22 @@ const resetWords = `(?i)(?:resets?|try again|retry)(?: at| on| in| after)?:? `
 
 var (
 	resetStamp = regexp.MustCompile(resetWords + `(\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d))`)
-	resetAfter = regexp.MustCompile(resetWords + `((?:[\d.]+ ?(?:ms|days?|d|hours?|h|min(?:ute)?s?|m|sec(?:ond)?s?|s)[, ]*)+)(?:\W|$)`)
-	resetSpan  = regexp.MustCompile(`([\d.]+) ?(ms|[dhms])`)
+	resetAfter = regexp.MustCompile(
+		resetWords + `((?:[\d.]+ ?(?:ms|days?|d|hours?|h|min(?:ute)?s?|m|sec(?:ond)?s?|s)[, ]*)+)(?:\W|$)`,
+	)
+	resetSpan = regexp.MustCompile(`([\d.]+) ?(ms|[dhms])`)
 	// An optional day, a time of day, and an optional zone in brackets.
 	resetClock = regexp.MustCompile(resetWords +
 		`(?:([a-z]{3})[a-z]*(?: (\d\d?)(?:st|nd|rd|th)?)?(?:,? \d{4})?,?(?: at)? )?` +
 		`(\d\d?)(?::(\d\d) ?([ap]m)?| ?([ap]m))(?: \(([\w/+-]+)\))?`)
 
-	spans = map[string]time.Duration{"ms": time.Millisecond, "s": time.Second, "m": time.Minute, "h": time.Hour, "d": 24 * time.Hour}
+	spans = map[string]time.Duration{
+		"ms": time.Millisecond,
+		"s":  time.Second,
+		"m":  time.Minute,
+		"h":  time.Hour,
+		"d":  24 * time.Hour,
+	}
 )
 
 // resetTime finds when a message says that a limit ends, or returns zero. A
@@ -65,7 +73,8 @@ func nextAt(now, clock time.Time, name, day string) time.Time {
 	since := now.Add(-time.Minute)
 	for ahead := range 367 {
 		at := time.Date(now.Year(), now.Month(), now.Day()+ahead, clock.Hour(), clock.Minute(), 0, 0, now.Location())
-		named := name == "" || strings.EqualFold(name+day, at.Format("Mon")) || strings.EqualFold(name+day, at.Format("Jan2"))
+		named := name == "" || strings.EqualFold(name+day, at.Format("Mon")) ||
+			strings.EqualFold(name+day, at.Format("Jan2"))
 		if named && at.After(since) {
 			return at
 		}

@@ -10,7 +10,8 @@ type speech struct {
 }
 
 func (s *speech) add(piece string) {
-	if s.cut = s.cut || len(s.text)+len(piece) > maxStdout; !s.cut {
+	s.cut = s.cut || len(s.text)+len(piece) > maxStdout
+	if !s.cut {
 		s.text = append(s.text, piece...)
 	}
 }

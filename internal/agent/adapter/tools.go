@@ -41,12 +41,19 @@ func checkTools(cli Adapter, p config.Agent) error {
 	all := slices.Concat(box.always, box.editing)
 	for _, tool := range p.Tools {
 		if !slices.Contains(all, tool) {
-			return fmt.Errorf("`tools`: %s is given no tool %q; choose from %s", p.Adapter, tool, strings.Join(all, ", "))
+			return fmt.Errorf(
+				"`tools`: %s is given no tool %q; choose from %s",
+				p.Adapter,
+				tool,
+				strings.Join(all, ", "),
+			)
 		}
 	}
 	// Some CLIs take an empty list for no limit.
 	if len(box.allowed(Request{Profile: p})) == 0 {
-		return errors.New("`tools` leaves a role that cannot edit with nothing; add one of " + strings.Join(box.always, ", "))
+		return errors.New(
+			"`tools` leaves a role that cannot edit with nothing; add one of " + strings.Join(box.always, ", "),
+		)
 	}
 	return nil
 }

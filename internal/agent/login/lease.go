@@ -58,11 +58,13 @@ func (s Store) Lend(ctx context.Context, b Borrower) (*Lease, error) {
 
 // take tries for the locks that the stored login calls for.
 func (l *Lease) take() (held bool, err error) {
-	if l.current, l.refused, err = l.store.load(); err != nil {
+	l.current, l.refused, err = l.store.load()
+	if err != nil {
 		return false, err
 	}
 	try := l.locks.use.TryRLock
-	if l.renewer = l.needsRefresh(); l.renewer {
+	l.renewer = l.needsRefresh()
+	if l.renewer {
 		try = l.locks.tryAlone
 	}
 	if held, err = try(); !held {

@@ -26,7 +26,7 @@ type locks struct {
 func (s Store) locks() (locks, error) {
 	use, renewal := s.Path+".lock", s.Path+".renewal.lock"
 	err := errors.Join(privatefs.Dir(filepath.Dir(s.Path)), privatefs.CheckFile(use), privatefs.CheckFile(renewal))
-	return locks{flock.New(use), flock.New(renewal)}, err
+	return locks{use: flock.New(use), renewal: flock.New(renewal)}, err
 }
 
 func (l locks) tryAlone() (bool, error) {

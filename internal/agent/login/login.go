@@ -181,7 +181,8 @@ func (s Store) write(credential Credential, refused bool) error {
 		if err != nil {
 			return err
 		}
-		if stored.Sealed, err = v.Seal(stored.Credential); err != nil {
+		stored.Sealed, err = v.Seal(stored.Credential)
+		if err != nil {
 			return err
 		}
 		stored.Credential = nil

@@ -28,7 +28,12 @@ func (c Capabilities) check() error {
 		known := capability == ReadWorkspace || capability == WriteWorkspace ||
 			strings.HasPrefix(capability, hostPrefix) || isVariable && variableName.MatchString(name)
 		if !known {
-			return fmt.Errorf("%q is no capability; they are %s, %s, host:NAME and env:NAME", capability, ReadWorkspace, WriteWorkspace)
+			return fmt.Errorf(
+				"%q is no capability; they are %s, %s, host:NAME and env:NAME",
+				capability,
+				ReadWorkspace,
+				WriteWorkspace,
+			)
 		}
 	}
 	if c.Has(WriteWorkspace) && !c.Has(ReadWorkspace) {

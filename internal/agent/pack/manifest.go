@@ -72,7 +72,11 @@ func (s *Schema) resolve() (err error) {
 	}
 	var schema jsonschema.Schema
 	var keywords map[string]json.RawMessage // a struct would take "Type" too, on which the MCP server panics
-	if err := cmp.Or(json.Unmarshal(s.JSON, &schema), json.Unmarshal(s.JSON, &keywords)); err != nil || string(keywords["type"]) != `"object"` {
+	if err := cmp.Or(
+		json.Unmarshal(s.JSON, &schema),
+		json.Unmarshal(s.JSON, &keywords),
+	); err != nil ||
+		string(keywords["type"]) != `"object"` {
 		return cmp.Or(err, errors.New("it must be a JSON Schema with `type: object`"))
 	}
 	// The validator recurses without end on a cycle of references, and the MCP server panics on a misplaced header.
@@ -141,7 +145,8 @@ func parseManifest(text string) (m Manifest, err error) {
 
 // complete checks a tool and fills in its defaults.
 func (t *Tool) complete() error {
-	switch t.Timeout = cmp.Or(t.Timeout, defaultTimeout); {
+	t.Timeout = cmp.Or(t.Timeout, defaultTimeout)
+	switch {
 	case strings.TrimSpace(t.Run) == "" || strings.TrimSpace(t.Description) == "":
 		return errors.New("it needs `run` and `description`")
 	case t.Timeout < 0 || t.Timeout > maxTimeout:

@@ -60,7 +60,7 @@ type frozen struct {
 }
 
 func freeze(files []File) (data []byte, digest string) {
-	data, _ = json.Marshal(frozen{version, files}) // strings and bytes always encode
+	data, _ = json.Marshal(frozen{Version: version, Files: files}) // strings and bytes always encode
 	return data, digestOf(data)
 }
 
@@ -99,7 +99,8 @@ func readFiles(dir string) (files []File, err error) {
 	defer root.Close()
 	room, entries := maxSize, 0
 	err = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch entries++; {
+		entries++
+		switch {
 		case err != nil:
 			return err
 		case entry.Name() == ".git" && entry.IsDir():
@@ -132,7 +133,7 @@ func readFile(root *os.Root, name string, room int) (File, error) {
 	if len(content) > room {
 		return File{}, fmt.Errorf("%s takes it over %d MiB", name, maxSize>>20)
 	}
-	return File{name, info.Mode()&0o100 != 0, content}, err
+	return File{Path: name, Executable: info.Mode()&0o100 != 0, Content: content}, err
 }
 
 func parse(files []File) (*Pack, error) {
@@ -155,7 +156,8 @@ func parse(files []File) (*Pack, error) {
 		}
 	}
 	var err error
-	if p.Manifest, err = parseManifest(manifest); err != nil {
+	p.Manifest, err = parseManifest(manifest)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", manifestFile, err)
 	}
 	return p, nil
@@ -196,7 +198,10 @@ func writeFiles(dir string, files []File, mode fs.FileMode) error {
 		if file.Executable {
 			own = searchable
 		}
-		if err := cmp.Or(root.MkdirAll(path.Dir(file.Path), searchable), root.WriteFile(file.Path, file.Content, own)); err != nil {
+		if err := cmp.Or(
+			root.MkdirAll(path.Dir(file.Path), searchable),
+			root.WriteFile(file.Path, file.Content, own),
+		); err != nil {
 			return err
 		}
 	}

@@ -19,7 +19,7 @@ import (
 type Store struct{ dir string }
 
 // StoreIn returns the store in a state folder. It writes nothing.
-func StoreIn(state string) Store { return Store{filepath.Join(state, "packs")} }
+func StoreIn(state string) Store { return Store{dir: filepath.Join(state, "packs")} }
 
 // A Build is the latest frozen copy under a name.
 type Build struct {
@@ -50,10 +50,12 @@ func write[T any](path string, record T) error {
 func decode[T any](data []byte, name string) (record T, err error) {
 	var head struct{ Version int }
 	if err = json.Unmarshal(data, &head); head.Version > version {
-		return record, fault.New(fault.FormatTooNew, "pack %s was stored by a newer landrail", name).Then("upgrade landrail")
+		return record, fault.New(fault.FormatTooNew, "pack %s was stored by a newer landrail", name).
+			Then("upgrade landrail")
 	}
 	if err := cmp.Or(err, json.Unmarshal(data, &record)); err != nil {
-		return record, fault.New(fault.InvalidInput, "a record of pack %s is damaged: %w", name, err).Then("landrail pack build DIR")
+		return record, fault.New(fault.InvalidInput, "a record of pack %s is damaged: %w", name, err).
+			Then("landrail pack build DIR")
 	}
 	return record, nil
 }
@@ -67,7 +69,7 @@ func (s Store) Put(p *Pack, source string) error {
 	if err := privatefs.WriteFile(s.path("frozen", digest), data); err != nil {
 		return err
 	}
-	return write(s.path("builds", p.Name), Build{version, p.Name, source, digest})
+	return write(s.path("builds", p.Name), Build{Version: version, Name: p.Name, Source: source, Digest: digest})
 }
 
 // Names lists the packs that were built.
@@ -86,7 +88,8 @@ func (s Store) Names() (names []string, err error) {
 
 // Latest returns the build of a name.
 func (s Store) Latest(name string) (Build, error) {
-	unknown := fault.New(fault.InvalidInput, "no pack named %q has been built", name).Then("landrail pack build DIR; `landrail pack list` has the names")
+	unknown := fault.New(fault.InvalidInput, "no pack named %q has been built", name).
+		Then("landrail pack build DIR; `landrail pack list` has the names")
 	if checkName(name) != nil {
 		return Build{}, unknown
 	}
@@ -155,10 +158,13 @@ func (s Store) Granted(p *Pack) (Capabilities, error) {
 		return nil, err
 	}
 	refusal := func(why string) *fault.Error {
-		return fault.New(fault.ToolNotGranted, "the tools of pack %s are not granted: %s", p.Name, why).Then("landrail pack grant %s", p.Name)
+		return fault.New(fault.ToolNotGranted, "the tools of pack %s are not granted: %s", p.Name, why).
+			Then("landrail pack grant %s", p.Name)
 	}
 	if build.Digest != p.Digest {
-		return nil, refusal("it has been rebuilt since this run began").Then("start a new run, or build and grant the pack as it was")
+		return nil, refusal(
+			"it has been rebuilt since this run began",
+		).Then("start a new run, or build and grant the pack as it was")
 	}
 	if err := build.Unedited(fault.ToolNotGranted); err != nil {
 		return nil, err

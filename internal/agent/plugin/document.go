@@ -47,7 +47,8 @@ func parseSettings(d document, data []byte) (settings, error) {
 		return s, fmt.Errorf("%s does not list servers by name", d.section())
 	}
 	s.entry, s.hasSection = servers[name], present
-	if delete(servers, name); len(servers) == 0 {
+	delete(servers, name)
+	if len(servers) == 0 {
 		delete(rest, d.section())
 	}
 	return s, nil
@@ -67,8 +68,12 @@ func (s settings) with(entry any, prune bool) ([]byte, error) {
 		return nil, err
 	}
 	after, err := parseSettings(s.document, text)
-	if err != nil || !reflect.DeepEqual(after.entry, wanted.entry) || fmt.Sprint(after.rest) != fmt.Sprint(s.rest) { // as text, since NaN equals nothing
-		return nil, fmt.Errorf("%s is written inline or twice, so an entry cannot be edited by itself", s.document.section())
+	if err != nil || !reflect.DeepEqual(after.entry, wanted.entry) ||
+		fmt.Sprint(after.rest) != fmt.Sprint(s.rest) { // as text, since NaN equals nothing
+		return nil, fmt.Errorf(
+			"%s is written inline or twice, so an entry cannot be edited by itself",
+			s.document.section(),
+		)
 	}
 	return append(bytes.Clone(s.mark), text...), nil
 }

@@ -46,7 +46,8 @@ func readFile(path string) (file, error) {
 // writable refuses a file that its owner has made read-only, which a rename would not notice.
 func (f file) writable() error {
 	if f.mode&0o200 == 0 {
-		return fault.New(fault.InvalidConfig, "%s is read-only; nothing was changed", f.target).Then("chmod u+w %s", f.target)
+		return fault.New(fault.InvalidConfig, "%s is read-only; nothing was changed", f.target).
+			Then("chmod u+w %s", f.target)
 	}
 	return nil
 }

@@ -60,7 +60,9 @@ func locate(hostName string, env proc.Env) (host, error) {
 	case "claude":
 		h.dir = folder("CLAUDE_CONFIG_DIR", filepath.Join(home, ".claude"))
 		h.settings = filepath.Join(folder("CLAUDE_CONFIG_DIR", home), ".claude.json")
-		h.document, h.entry, h.expands = jsonDocument("mcpServers"), claudeEntry, []string{"${"}
+		h.document = jsonDocument("mcpServers")
+		h.entry = claudeEntry
+		h.expands = []string{"${"}
 	case "codex":
 		h.dir = folder("CODEX_HOME", filepath.Join(home, ".codex"))
 		h.settings = filepath.Join(h.dir, "config.toml")
@@ -68,19 +70,27 @@ func locate(hostName string, env proc.Env) (host, error) {
 	case "gemini":
 		h.dir = filepath.Join(folder("GEMINI_CLI_HOME", home), ".gemini")
 		h.settings = filepath.Join(h.dir, "settings.json")
-		h.document, h.entry, h.expands = jsonDocument("mcpServers"), func(s Server) any { return geminiEntry(s, env) }, []string{"$"}
+		h.document = jsonDocument("mcpServers")
+		h.entry = func(s Server) any { return geminiEntry(s, env) }
+		h.expands = []string{"$"}
 	case "opencode":
-		h.dir = folder("OPENCODE_CONFIG_DIR", filepath.Join(folder("XDG_CONFIG_HOME", filepath.Join(home, ".config")), "opencode"))
+		h.dir = folder(
+			"OPENCODE_CONFIG_DIR",
+			filepath.Join(folder("XDG_CONFIG_HOME", filepath.Join(home, ".config")), "opencode"),
+		)
 		h.settings = filepath.Join(h.dir, "opencode.jsonc") // which outranks the other
 		if _, err := os.Stat(h.settings); err != nil {
 			h.settings = filepath.Join(h.dir, "opencode.json")
 		}
-		h.document, h.entry, h.expands = jsonDocument("mcp"), opencodeEntry, []string{"{env:", "{file:"}
+		h.document = jsonDocument("mcp")
+		h.entry = opencodeEntry
+		h.expands = []string{"{env:", "{file:"}
 	case "grok":
 		h.dir = folder("GROK_HOME", filepath.Join(home, ".grok"))
 		h.caveat = "this skill has never been run with Grok"
 	default:
-		return h, fault.New(fault.Usage, "there is no plugin for %q", hostName).Then("landrail plugin install %s", strings.Join(Hosts, "|"))
+		return h, fault.New(fault.Usage, "there is no plugin for %q", hostName).
+			Then("landrail plugin install %s", strings.Join(Hosts, "|"))
 	}
 	if !filepath.IsAbs(h.dir) {
 		variable := append(relative, "HOME")[0]
@@ -139,7 +149,7 @@ func opencodeEntry(s Server) any {
 		Type        string            `json:"type"`
 		Command     []string          `json:"command"`
 		Environment map[string]string `json:"environment,omitempty"`
-	}{"local", []string{s.Binary, "mcp"}, s.Folders}
+	}{Type: "local", Command: []string{s.Binary, "mcp"}, Environment: s.Folders}
 }
 
 // Codex passes on little but PATH and HOME, and the variables that the entry names.
@@ -149,7 +159,7 @@ func codexEntry(s Server) any {
 	}
 	tools := map[string]tool{}
 	for _, toolName := range preapproved {
-		tools[toolName] = tool{"approve"}
+		tools[toolName] = tool{ApprovalMode: "approve"}
 	}
 	return struct {
 		Command  string            `toml:"command"`
@@ -158,5 +168,5 @@ func codexEntry(s Server) any {
 		Env      map[string]string `toml:"env,inline,omitempty"`
 		Approval string            `toml:"default_tools_approval_mode"`
 		Tools    map[string]tool   `toml:"tools"`
-	}{s.Binary, []string{"mcp"}, slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.Keys, s.Variables)))), s.Folders, "prompt", tools}
+	}{Command: s.Binary, Args: []string{"mcp"}, EnvVars: slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.Keys, s.Variables)))), Env: s.Folders, Approval: "prompt", Tools: tools}
 }

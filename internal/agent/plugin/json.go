@@ -48,7 +48,7 @@ func (jsonDocument) decode(text []byte) (content map[string]any, err error) {
 
 func (d jsonDocument) add(text []byte, entry any) ([]byte, error) {
 	return editJSON(text, func(top *hujson.Object) error {
-		style := layout{newline(text), "  "}
+		style := layout{newline: newline(text), indent: "  "}
 		if len(top.Members) > 0 {
 			before := top.Members[0].Name.BeforeExtra
 			if indent := before[bytes.LastIndexByte(before, '\n')+1:]; blank(indent) {

@@ -53,8 +53,14 @@ func newPlanner(env proc.Env, verb string, request Request) (*planner, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &planner{host: h, Plan: Plan{Host: h.name, Changes: []Change{}}, command: "landrail plugin " + verb + " " + h.name, force: request.Force}
-	if p.receiptFile, p.receipt, err = h.readReceipt(); err != nil {
+	p := &planner{
+		host:    h,
+		Plan:    Plan{Host: h.name, Changes: []Change{}},
+		command: "landrail plugin " + verb + " " + h.name,
+		force:   request.Force,
+	}
+	p.receiptFile, p.receipt, err = h.readReceipt()
+	if err != nil {
 		return nil, err
 	}
 	if filepath.Dir(p.receipt.Settings) == filepath.Dir(p.settings) { // opencode's other file may have appeared since
@@ -153,7 +159,11 @@ func (p *planner) unregister() error {
 	if err != nil {
 		return p.unusable(f, err)
 	}
-	if empty := cmp.Or(string(bytes.TrimSpace(data)), "{}") == "{}"; empty && slices.Contains(p.receipt.Created, f.path) {
+	if empty := cmp.Or(
+		string(bytes.TrimSpace(data)),
+		"{}",
+	) == "{}"; empty &&
+		slices.Contains(p.receipt.Created, f.path) {
 		return p.change(f, nil, nil)
 	}
 	return p.change(f, append([]byte{}, data...), nil)
@@ -199,18 +209,21 @@ func (p *planner) change(f file, data, shown []byte) error {
 }
 
 func (p *planner) notOurs(what string) error {
-	return fault.New(fault.WrongState, "%s is not as landrail wrote it, and would be lost; nothing was changed", what).Then("%s --force", p.command)
+	return fault.New(fault.WrongState, "%s is not as landrail wrote it, and would be lost; nothing was changed", what).
+		Then("%s --force", p.command)
 }
 
 func (p *planner) unusable(f file, why error) error {
-	return fault.New(fault.InvalidConfig, "cannot edit %s: %w; nothing was changed", f.path, why).Then("mend that file, then: %s", p.command)
+	return fault.New(fault.InvalidConfig, "cannot edit %s: %w; nothing was changed", f.path, why).
+		Then("mend that file, then: %s", p.command)
 }
 
 // Apply makes the changes. After a failure the same command can be run again.
 func (p *Plan) Apply() error {
 	for _, change := range p.Changes {
 		if err := change.file.replace(change.data); err != nil {
-			return fault.New(fault.SaveFailed, "cannot %s %s: %w", change.Action, change.Path, err).Then("run the same command again")
+			return fault.New(fault.SaveFailed, "cannot %s %s: %w", change.Action, change.Path, err).
+				Then("run the same command again")
 		}
 	}
 	for _, folder := range slices.Backward(p.folders) {

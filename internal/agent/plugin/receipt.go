@@ -30,10 +30,12 @@ func (h host) readReceipt() (file, receipt, error) {
 		return f, r, err
 	}
 	if err := json.Unmarshal(f.data, &r); err != nil || r.Files == nil {
-		return f, r, fault.New(fault.InvalidConfig, "%s is damaged", f.path).Then("delete it, then: landrail plugin install %s --force", h.name)
+		return f, r, fault.New(fault.InvalidConfig, "%s is damaged", f.path).
+			Then("delete it, then: landrail plugin install %s --force", h.name)
 	}
 	if r.Version > receiptVersion {
-		return f, r, fault.New(fault.FormatTooNew, "a newer landrail installed the plugin for %s", h.name).Then("upgrade landrail")
+		return f, r, fault.New(fault.FormatTooNew, "a newer landrail installed the plugin for %s", h.name).
+			Then("upgrade landrail")
 	}
 	return f, r, nil
 }

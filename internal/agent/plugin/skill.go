@@ -24,7 +24,9 @@ disable-model-invocation: true
 
 // skill returns the files of the host's skill, by their paths in its folder.
 func (h host) skill(server Server) map[string]string {
-	header, body, files := skillHeader, toolSkill, map[string]string{}
+	header := skillHeader
+	body := toolSkill
+	files := map[string]string{}
 	switch h.name {
 	case "claude": // these hold only while the skill is in use
 		header += "allowed-tools: mcp__landrail__" + strings.Join(preapproved, ", mcp__landrail__") + "\n"
@@ -36,7 +38,11 @@ func (h host) skill(server Server) map[string]string {
 		for _, variable := range slices.Sorted(maps.Keys(server.Folders)) {
 			words = append(words, variable+"="+shellescape.Quote(server.Folders[variable]))
 		}
-		body = strings.ReplaceAll(shellSkill, "{landrail}", strings.Join(append(words, shellescape.Quote(server.Binary)), " "))
+		body = strings.ReplaceAll(
+			shellSkill,
+			"{landrail}",
+			strings.Join(append(words, shellescape.Quote(server.Binary)), " "),
+		)
 	}
 	files["SKILL.md"] = header + "---\n\n" + body
 	return files

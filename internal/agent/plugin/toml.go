@@ -63,7 +63,9 @@ func (d tomlDocument) remove(text []byte, _ bool) ([]byte, error) {
 		if expression.Kind == unstable.KeyValue {
 			path = slices.Concat(table, path)
 		} else {
-			table, end, endings = path, start, 2
+			table = path
+			end = start
+			endings = 2
 		}
 		if len(path) < 2 || path[0] != d.section() || path[1] != name {
 			continue
@@ -74,7 +76,8 @@ func (d tomlDocument) remove(text []byte, _ bool) ([]byte, error) {
 			before = bytes.TrimSuffix(bytes.TrimSuffix(before, []byte("\n")), []byte("\r"))
 		}
 		kept, first = append(kept, before...), first || start == 0
-		if done = len(text); bytes.ContainsAny(text[end:], "\r\n") {
+		done = len(text)
+		if bytes.ContainsAny(text[end:], "\r\n") {
 			done = end + bytes.IndexAny(text[end:], "\r\n")
 		}
 	}

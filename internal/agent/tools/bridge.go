@@ -107,7 +107,10 @@ func (b *Bridge) handler(alive context.Context) http.HandlerFunc {
 				if err != nil {
 					text = err.Error()
 				}
-				return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}, IsError: err != nil}, nil
+				return &mcp.CallToolResult{
+					Content: []mcp.Content{&mcp.TextContent{Text: text}},
+					IsError: err != nil,
+				}, nil
 			})
 	}
 	protocol := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server },

@@ -50,14 +50,17 @@ type Collected struct {
 
 // Collect frees disk space. It only reads the journal.
 func (c Collector) Collect(ctx context.Context, request Request) (*Collected, error) {
-	freed, remover := &Collected{DryRun: request.DryRun, Kept: []string{}}, privatefs.Remover{DryRun: request.DryRun}
+	freed := &Collected{DryRun: request.DryRun, Kept: []string{}}
+	remover := privatefs.Remover{DryRun: request.DryRun}
 	var err error
-	if freed.Scratch, err = remover.Scratches(step.Scratch(c.Paths)); err != nil {
+	freed.Scratch, err = remover.Scratches(step.Scratch(c.Paths))
+	if err != nil {
 		return nil, err
 	}
 	for _, name := range []string{"trust", "agents"} {
 		size, err := remover.Temporaries(filepath.Join(c.Paths.State, name))
-		if freed.Scratch += size; err != nil {
+		freed.Scratch += size
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -70,7 +73,8 @@ func (c Collector) Collect(ctx context.Context, request Request) (*Collected, er
 		return nil, err
 	}
 	if !request.LogsBefore.IsZero() {
-		if freed.Logs, err = c.collectLogs(ctx, request.LogsBefore, remover); err != nil {
+		freed.Logs, err = c.collectLogs(ctx, request.LogsBefore, remover)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -78,7 +82,12 @@ func (c Collector) Collect(ctx context.Context, request Request) (*Collected, er
 	return freed, nil
 }
 
-func (c Collector) collectRepository(ctx context.Context, dir string, remover privatefs.Remover, freed *Collected) error {
+func (c Collector) collectRepository(
+	ctx context.Context,
+	dir string,
+	remover privatefs.Remover,
+	freed *Collected,
+) error {
 	idle, err := workspace.OpenIdle(ctx, c.Host, dir)
 	if err != nil {
 		return err
@@ -109,7 +118,8 @@ func (c Collector) collectRepository(ctx context.Context, dir string, remover pr
 
 // finished reports whether a run's trees and logs may go.
 func finished(summary journal.Summary) bool {
-	return !summary.Pinned && (summary.Status == string(run.StatusLanded) || summary.Status == string(run.StatusRejected))
+	return !summary.Pinned &&
+		(summary.Status == string(run.StatusLanded) || summary.Status == string(run.StatusRejected))
 }
 
 func (c Collector) personalCopy(run string) workspace.PersonalCopy {
@@ -157,7 +167,10 @@ func (c Collector) collectPersonalCopies(ctx context.Context, remover privatefs.
 		switch personal := c.personalCopy(run.ID); {
 		case !finished(run):
 		case personal.Edited():
-			freed.Kept = append(freed.Kept, personal.Files()+" has edits of yours that are in no run; delete it when you no longer need them")
+			freed.Kept = append(
+				freed.Kept,
+				personal.Files()+" has edits of yours that are in no run; delete it when you no longer need them",
+			)
 		default:
 			size, err := personal.Remove(remover)
 			if err != nil {

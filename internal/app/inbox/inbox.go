@@ -59,8 +59,16 @@ const (
 // OfRun is the item of a run that has halted.
 func OfRun(run journal.Summary, state run.State) Item {
 	item := Item{
-		ID: run.ID, Kind: kindOf(state), Run: run.ID, Repository: run.Root, Title: run.Title,
-		Flags: state.Flags(), Choices: state.Choices(), Next: report.NextCommand(state), Since: run.Updated, Lines: changedLines(state.Candidate),
+		ID:         run.ID,
+		Kind:       kindOf(state),
+		Run:        run.ID,
+		Repository: run.Root,
+		Title:      run.Title,
+		Flags:      state.Flags(),
+		Choices:    state.Choices(),
+		Next:       report.NextCommand(state),
+		Since:      run.Updated,
+		Lines:      changedLines(state.Candidate),
 	}
 	if state.Fault != nil {
 		item.Message = state.Fault.Message
@@ -108,6 +116,10 @@ func OneEachRace(items []Item) []Item {
 		waits[item.Run] = true
 	}
 	return slices.DeleteFunc(items, func(item Item) bool {
-		return item.Race != nil && slices.ContainsFunc(item.Race.Rivals[:item.Race.Rank-1], func(better report.Rival) bool { return waits[better.ID] })
+		return item.Race != nil &&
+			slices.ContainsFunc(
+				item.Race.Rivals[:item.Race.Rank-1],
+				func(better report.Rival) bool { return waits[better.ID] },
+			)
 	})
 }

@@ -21,10 +21,33 @@ const (
 var riskOrder = []Risk{RiskHigh, RiskMedium, RiskLow}
 
 // itemOrder puts first, within one risk, what holds work up.
-var itemOrder = []Kind{Host, Permission, Setup, Approval, Workflow, Failover, Question, Plan, Failure, Waiver, Candidate, Landing, Mail, Memory}
+var itemOrder = []Kind{
+	Host,
+	Permission,
+	Setup,
+	Approval,
+	Workflow,
+	Failover,
+	Question,
+	Plan,
+	Failure,
+	Waiver,
+	Candidate,
+	Landing,
+	Mail,
+	Memory,
+}
 
 // graveFlags are those under which a green result may mean nothing.
-var graveFlags = []string{"unconfined", "checks_edited", "old_tests_fail", "no_checks", "unchecked_change", "unreadable_change", "ignored_source"}
+var graveFlags = []string{
+	"unconfined",
+	"checks_edited",
+	"old_tests_fail",
+	"no_checks",
+	"unchecked_change",
+	"unreadable_change",
+	"ignored_source",
+}
 
 func (i Item) risk() Risk {
 	switch i.Kind {

@@ -135,7 +135,16 @@ const (
 // Exit is the process's exit status for a failure with this code.
 func (c Code) Exit() int {
 	switch c {
-	case Usage, InvalidInput, InvalidConfig, NotARepository, GitUnsupported, AgentMissing, AuthMissing, VaultMissing, RunNotFound, AmbiguousRun:
+	case Usage,
+		InvalidInput,
+		InvalidConfig,
+		NotARepository,
+		GitUnsupported,
+		AgentMissing,
+		AuthMissing,
+		VaultMissing,
+		RunNotFound,
+		AmbiguousRun:
 		return ExitUsage
 	case RoleViolatedReadOnly, ContractMutated, ScopeExceeded, AgentUnvetted, BudgetExhausted, CandidateChanged,
 		NotAccepted, BaseMoved, CheckoutConflict, MergeConflict, SandboxUnavailable, RepoUntrusted,

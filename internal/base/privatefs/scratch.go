@@ -31,16 +31,18 @@ func NewScratch(parent, prefix string) (*Scratch, error) {
 	for _, entry := range entries {
 		if dir := filepath.Join(parent, entry.Name()); entry.IsDir() && strings.HasSuffix(dir, scratchSuffix) {
 			if lock, err := lockFolder(dir, syscall.LOCK_EX|syscall.LOCK_NB); err == nil {
-				defer (&Scratch{dir, lock}).Remove() //nolint:errcheck // likewise
+				defer (&Scratch{Dir: dir, lock: lock}).Remove() //nolint:errcheck // likewise
 			}
 		}
 	}
 	defer unlockFolder(turn) //nolint:errcheck // before the removals, which may be slow
 	s := &Scratch{}
-	if s.Dir, err = os.MkdirTemp(parent, prefix+"*"+scratchSuffix); err != nil {
+	s.Dir, err = os.MkdirTemp(parent, prefix+"*"+scratchSuffix)
+	if err != nil {
 		return nil, err
 	}
-	if s.lock, err = lockFolder(s.Dir, syscall.LOCK_EX); err != nil {
+	s.lock, err = lockFolder(s.Dir, syscall.LOCK_EX)
+	if err != nil {
 		return nil, err
 	}
 	return s, nil

@@ -19,7 +19,8 @@ type Remover struct{ DryRun bool }
 // Remove returns the bytes that the paths took. They need not exist.
 func (b Remover) Remove(paths ...string) (bytes int64, err error) {
 	for _, path := range paths {
-		if bytes += Size(path); !b.DryRun {
+		bytes += Size(path)
+		if !b.DryRun {
 			err = errors.Join(err, RemoveAll(path))
 		}
 	}
@@ -38,7 +39,10 @@ func (b Remover) Scratches(parent string) (bytes int64, err error) {
 	var abandoned []*os.File
 	for _, entry := range entries {
 		if entry.IsDir() && strings.HasSuffix(entry.Name(), scratchSuffix) {
-			if lock, err := lockFolder(filepath.Join(parent, entry.Name()), syscall.LOCK_EX|syscall.LOCK_NB); err == nil {
+			if lock, err := lockFolder(
+				filepath.Join(parent, entry.Name()),
+				syscall.LOCK_EX|syscall.LOCK_NB,
+			); err == nil {
 				abandoned = append(abandoned, lock)
 			}
 		}

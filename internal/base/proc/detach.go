@@ -10,7 +10,11 @@ import (
 // terminal. Its output goes to log.
 func Detach(args []string, env Env, dir string, stdin, log *os.File) error {
 	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = dir, append([]string{}, env...), stdin, log, log
+	cmd.Dir = dir
+	cmd.Env = append([]string{}, env...)
+	cmd.Stdin = stdin
+	cmd.Stdout = log
+	cmd.Stderr = log
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
 		return err

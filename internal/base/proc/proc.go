@@ -78,7 +78,10 @@ func Run(ctx context.Context, c Command) error {
 	stderr := NewTail(stderrCap)
 	cmd := exec.CommandContext(ctx, path, c.Args[1:]...)
 	cmd.Dir, cmd.Env = c.Dir, append([]string{}, c.Env...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = c.Stdin, c.Stdout, c.Stderr, c.Files
+	cmd.Stdin = c.Stdin
+	cmd.Stdout = c.Stdout
+	cmd.Stderr = c.Stderr
+	cmd.ExtraFiles = c.Files
 	if c.Stderr == nil {
 		cmd.Stderr = stderr
 	}
@@ -115,7 +118,11 @@ func Run(ctx context.Context, c Command) error {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case exited:
-		return &ExitError{filepath.Base(path), statusOf(exit.ProcessState), strings.TrimSpace(stderr.String())}
+		return &ExitError{
+			Program: filepath.Base(path),
+			Code:    statusOf(exit.ProcessState),
+			Stderr:  strings.TrimSpace(stderr.String()),
+		}
 	default:
 		return err
 	}

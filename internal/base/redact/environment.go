@@ -24,18 +24,31 @@ var (
 	// doubtfulWords also name many an ordinary setting.
 	doubtfulWords = strings.Fields("KEY KEYS AUTH AUTHORIZATION BEARER COOKIE JWT")
 	// describingWords end a name whose value says something about a secret, and is not one.
-	describingWords = strings.Fields(`ACCOUNT ALG ALGORITHM ALIAS ARN AUDIENCE BACKEND BINDINGS BUCKET CLASS CMD COMMAND DIR
+	describingWords = strings.Fields(
+		`ACCOUNT ALG ALGORITHM ALIAS ARN AUDIENCE BACKEND BINDINGS BUCKET CLASS CMD COMMAND DIR
 		DIRECTORY DOMAIN EMAIL ENABLED ENDPOINT ENV EXPIRATION EXPIRES EXPIRY FIELD FILE FILENAME FINGERPRINT FORMAT HELPER HOST ID
 		ISSUER LENGTH LIFETIME LIMIT LOCATION MANAGER METHOD MODE MODEL NAME NAMESPACE OPTIONS OPTS PATH POLICY PREFIX PROFILE PROJECT
 		PROMPT PROVIDER REALM REGION ROLE SCHEME SCOPE SCOPES SERVER SERVICE SOCK SOCKET SOURCE STORE STRATEGY TABLE TIMEOUT TTL TYPE
-		URI URL USER USERNAME VAR VERSION`)
+		URI URL USER USERNAME VAR VERSION`,
+	)
 	// publicWords mark a key that is meant to be seen, or that opens nothing.
 	publicWords = strings.Fields("PUBLIC PUBLISHABLE PUB CACHE CONFIG PARTITION SORT PROJECT ISSUE IDEMPOTENCY")
 )
 
 var (
-	placeholders = []string{"${", "<", "{{", "your-", "your_", "changeme", "change-me", "change_me", "placeholder", "xxxxxxxx"}
-	fileEndings  = strings.Fields(".conf .crt .env .gpg .json .key .p12 .pem .sock .toml .txt .yaml .yml")
+	placeholders = []string{
+		"${",
+		"<",
+		"{{",
+		"your-",
+		"your_",
+		"changeme",
+		"change-me",
+		"change_me",
+		"placeholder",
+		"xxxxxxxx",
+	}
+	fileEndings = strings.Fields(".conf .crt .env .gpg .json .key .p12 .pem .sock .toml .txt .yaml .yml")
 )
 
 // Environment returns the secrets among all of the variables. No one has
@@ -44,15 +57,23 @@ var (
 func Environment(host proc.Env) (secrets []string) {
 	for _, variable := range host {
 		name, value, _ := strings.Cut(variable, "=")
-		if value = strings.TrimSpace(value); !long(value) || strings.HasPrefix(name, "BASH_FUNC_") {
+		value = strings.TrimSpace(value)
+		if !long(value) || strings.HasPrefix(name, "BASH_FUNC_") {
 			continue
 		}
 		for word := range strings.FieldsSeq(value) {
 			secrets = append(secrets, inAddress(name, word)...)
 		}
-		if weight := weigh(name); weight != ordinary && !isReference(value) && (weight == certain || looksRandom(value)) {
+		if weight := weigh(
+			name,
+		); weight != ordinary && !isReference(value) &&
+			(weight == certain || looksRandom(value)) {
 			secrets = append(secrets, value)
-			if scheme, token, _ := strings.Cut(value, " "); long(token) && slices.Contains([]string{"Bearer", "Basic"}, scheme) {
+			if scheme, token, _ := strings.Cut(
+				value,
+				" ",
+			); long(token) &&
+				slices.Contains([]string{"Bearer", "Basic"}, scheme) {
 				secrets = append(secrets, token)
 			}
 		}
@@ -79,7 +100,8 @@ func weigh(name string) suspicion {
 		return slices.ContainsFunc(secretEndings, func(ending string) bool { return strings.HasSuffix(word, ending) })
 	}
 	switch {
-	case strings.HasSuffix(joined, "ACCESSKEYID"), strings.HasSuffix(joined, "SECRETID") && strings.Contains(joined, "VAULT"):
+	case strings.HasSuffix(joined, "ACCESSKEYID"),
+		strings.HasSuffix(joined, "SECRETID") && strings.Contains(joined, "VAULT"):
 		return doubtful
 	case len(words) == 0, slices.Contains(describingWords, words[len(words)-1]):
 		return ordinary
@@ -143,7 +165,8 @@ func inAddress(name, text string) (secrets []string) {
 		}
 	}
 	isHook := strings.Contains(strings.ToUpper(name), "WEBHOOK")
-	if rest := address.RequestURI(); isHook && len(rest) >= randomLength && strings.ContainsFunc(rest, unicode.IsDigit) {
+	if rest := address.RequestURI(); isHook && len(rest) >= randomLength &&
+		strings.ContainsFunc(rest, unicode.IsDigit) {
 		secrets = append(secrets, text)
 	}
 	return secrets

@@ -51,7 +51,7 @@ func (x *index) find(text string, from int, final bool) (spans []span, undecided
 			return spans, i
 		}
 		if match := x.longestPrefix(rest, after-1); match >= 0 {
-			spans = append(spans, span{i, i + len(x.forms[match])})
+			spans = append(spans, span{start: i, end: i + len(x.forms[match])})
 		}
 	}
 	return spans, len(text)

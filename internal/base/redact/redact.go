@@ -47,7 +47,8 @@ func (r *Redactor) add(secrets []string, guessed bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, secret := range secrets {
-		if secret = strings.TrimSpace(secret); len(secret) >= MinLength && !r.secrets[secret] {
+		secret = strings.TrimSpace(secret)
+		if len(secret) >= MinLength && !r.secrets[secret] {
 			r.secrets[secret], r.guessed[secret], r.index = true, guessed, nil
 		} else if !guessed {
 			delete(r.guessed, secret)

@@ -16,12 +16,16 @@ var (
 	// A user alone, as in ssh://git@host, is a token only when it is long.
 	userInfo = lazily(`://(?:[^/\s"'@:]*:[^/\s"']+|[^/\s"'@:]{20,})@`)
 	// The start of an assignment in csh or fish; in Python or JSON; in sh, PowerShell, Nushell, cmd or an INI file.
-	assignment = lazily(`(?:setenv|set(?:[ \t]+-[\w-]+)+)[ \t]+(\w+)[ \t]+|["'](\w+)["']\]?[ \t]*[=:,][ \t]*|(\w+)(?:=|[ \t]+=[ \t]*)`)
-	shellWord  = lazily(`^(?:` + quoted + `|\$\([^)]*\)|\$\{[^}]*\}|\\[\s\S]|[^\s;&|"'()])+`)
-	literal    = lazily(`^(?:` + quoted + `)`)
-	variable   = lazily(`^"?\$\{?[A-Za-z_][\w.:]*(?:\[\w+\])?\}?"?$`)
+	assignment = lazily(
+		`(?:setenv|set(?:[ \t]+-[\w-]+)+)[ \t]+(\w+)[ \t]+|["'](\w+)["']\]?[ \t]*[=:,][ \t]*|(\w+)(?:=|[ \t]+=[ \t]*)`,
+	)
+	shellWord = lazily(`^(?:` + quoted + `|\$\([^)]*\)|\$\{[^}]*\}|\\[\s\S]|[^\s;&|"'()])+`)
+	literal   = lazily(`^(?:` + quoted + `)`)
+	variable  = lazily(`^"?\$\{?[A-Za-z_][\w.:]*(?:\[\w+\])?\}?"?$`)
 	// Tokens that their issuers give a prefix, so that they can be told under any name.
-	prefixedToken = lazily(`\b(?:sk-|[sr]k_live_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|AKIA|AIza|npm_|pypi-|hf_)[\w-]{16,}`)
+	prefixedToken = lazily(
+		`\b(?:sk-|[sr]k_live_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|AKIA|AIza|npm_|pypi-|hf_)[\w-]{16,}`,
+	)
 )
 
 // WithoutLogins returns text without the users and passwords in its URLs.
@@ -52,7 +56,8 @@ func WithoutCredentials(text string) string {
 			empty = ""
 		}
 		rest, _, _ := strings.Cut(text[at[1]+len(value):], "\n")
-		isProse := strings.Contains(text[at[0]:at[1]], " = ") && !literal().MatchString(value) && strings.TrimSpace(rest) != ""
+		isProse := strings.Contains(text[at[0]:at[1]], " = ") && !literal().MatchString(value) &&
+			strings.TrimSpace(rest) != ""
 		if !isProse && isCredential(name, value) {
 			out.WriteString(text[done:at[1]] + empty)
 			done = at[1] + len(value)
@@ -67,5 +72,6 @@ func isCredential(name, written string) bool {
 	if value == "" || variable().MatchString(written) {
 		return false
 	}
-	return weigh(name) != ordinary && !isPath(value) || prefixedToken().MatchString(value) || len(inAddress(name, value)) > 0
+	return weigh(name) != ordinary && !isPath(value) || prefixedToken().MatchString(value) ||
+		len(inAddress(name, value)) > 0
 }

@@ -39,7 +39,8 @@ func Declared(host proc.Env, names []string) (secrets []string) {
 // characters, and each value of that length after an = or a colon.
 func Lines(content []byte) (secrets []string) {
 	for line := range strings.Lines(strings.TrimPrefix(string(content), "\uFEFF")) {
-		if line = strings.TrimSpace(line); long(line) {
+		line = strings.TrimSpace(line)
+		if long(line) {
 			secrets = append(secrets, line)
 		}
 		if i := strings.IndexAny(line, "=:"); i >= 0 {

@@ -47,7 +47,7 @@ func (x *index) findWrapped(text string, from int, final bool) (spans []span, un
 	}
 	folded, pending := x.find(joined.String(), joinedFrom, final)
 	for _, s := range folded {
-		spans = append(spans, span{original(s.start), original(s.end-1) + 1})
+		spans = append(spans, span{start: original(s.start), end: original(s.end-1) + 1})
 	}
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	return spans, min(undecided, original(pending))
@@ -65,7 +65,7 @@ func findFolds(text string, final bool) (folds []span) {
 		if run >= wrapWidth {
 			for _, lineBreak := range lineBreaks {
 				if strings.HasPrefix(text[i:], lineBreak) || !final && strings.HasPrefix(lineBreak, text[i:]) {
-					folds = append(folds, span{i, min(i+len(lineBreak), len(text))})
+					folds = append(folds, span{start: i, end: min(i+len(lineBreak), len(text))})
 					break
 				}
 			}

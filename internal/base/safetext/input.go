@@ -46,9 +46,17 @@ func check(s string, refused func(rune) bool) error {
 		case r == '\n':
 			line, column = line+1, 0
 		case r == utf8.RuneError && !strings.HasPrefix(s[i:], "\uFFFD"), r == 0:
-			return &InputError{line, column, fmt.Sprintf("byte 0x%02x is not UTF-8 text; save it as UTF-8", s[i])}
+			return &InputError{
+				Line:    line,
+				Column:  column,
+				Problem: fmt.Sprintf("byte 0x%02x is not UTF-8 text; save it as UTF-8", s[i]),
+			}
 		case refused(r):
-			return &InputError{line, column, fmt.Sprintf("control character %U is not allowed; remove it", r)}
+			return &InputError{
+				Line:    line,
+				Column:  column,
+				Problem: fmt.Sprintf("control character %U is not allowed; remove it", r),
+			}
 		}
 	}
 	return nil

@@ -49,7 +49,8 @@ func unquote(parts []syntax.WordPart) string {
 		case *syntax.DblQuoted:
 			word.WriteString(unquote(part.Parts))
 		case *syntax.ParamExp:
-			if word.WriteString("$"); part.Param != nil {
+			word.WriteString("$")
+			if part.Param != nil {
 				word.WriteString(part.Param.Value)
 			}
 		default:

@@ -85,7 +85,9 @@ func (f *finder) enter(body []*syntax.Stmt, args []string) status {
 	outer := f.args
 	f.args, f.depth = args, f.depth+1
 	last := f.list(body)
-	f.args, f.depth, f.left = outer, f.depth-1, false
+	f.args = outer
+	f.depth = f.depth - 1
+	f.left = false
 	return last
 }
 
@@ -93,7 +95,8 @@ func (f *finder) settle(s status) { f.Lost = append(f.Lost, s.missing...) }
 
 func (f *finder) list(stmts []*syntax.Stmt) (last status) {
 	for _, stmt := range stmts {
-		if f.statements++; f.left || f.statements > maxStatements {
+		f.statements++
+		if f.left || f.statements > maxStatements {
 			break
 		}
 		f.settle(last)
@@ -188,7 +191,8 @@ func (f *finder) branch(clause *syntax.IfClause) status {
 		f.settle(condition)
 		f.maybe(clause.Then...)
 		before := len(f.Lost)
-		if f.maybe(otherwise...); condition.searches && clause.Else != nil && len(clause.Else.Cond) > 0 {
+		f.maybe(otherwise...)
+		if condition.searches && clause.Else != nil && len(clause.Else.Cond) > 0 {
 			f.Lost = f.Lost[:before] // the further places may never be needed
 		}
 		return status{}
@@ -223,7 +227,8 @@ func (f *finder) call(call *syntax.CallExpr, quiet bool) status {
 	args := make([]string, len(call.Args))
 	for i, word := range call.Args {
 		var inner status
-		if args[i], inner = f.word(word); inner.known {
+		args[i], inner = f.word(word)
+		if inner.known {
 			result = inner
 		}
 		f.name(args[i])
@@ -240,7 +245,10 @@ func (f *finder) call(call *syntax.CallExpr, quiet bool) status {
 	switch name, last := args[0], args[len(args)-1]; {
 	case f.functions[name] != nil:
 		return f.enter([]*syntax.Stmt{f.functions[name]}, append([]string{f.variable("0")}, args[1:]...))
-	case name == "which", name == "type", name == "hash", name == "command" && len(args) > 2 && strings.EqualFold(args[1], "-v"):
+	case name == "which",
+		name == "type",
+		name == "hash",
+		name == "command" && len(args) > 2 && strings.EqualFold(args[1], "-v"):
 		if len(args) == 1 || strings.HasPrefix(last, "-") {
 			return status{}
 		}
@@ -264,8 +272,10 @@ func (f *finder) call(call *syntax.CallExpr, quiet bool) status {
 	return status{}
 }
 
-var otherBuiltins = strings.Fields(`. source alias builtin command enable eval exec getopts kill let mapfile popd pushd pwd
-	read readarray shift shopt trap ulimit umask unalias unset wait`)
+var otherBuiltins = strings.Fields(
+	`. source alias builtin command enable eval exec getopts kill let mapfile popd pushd pwd
+	read readarray shift shopt trap ulimit umask unalias unset wait`,
+)
 
 // start reads a command that starts a program or a script.
 func (f *finder) start(args []string, quiet bool) status {
@@ -316,9 +326,10 @@ func (f *finder) follow(paths, args []string, byShell bool) {
 			continue
 		}
 		line, _, _ := strings.Cut(text, "\n")
-		if byShell || !strings.HasPrefix(line, "#!") && filepath.Ext(path) == "" || slices.ContainsFunc(strings.Fields(line), func(word string) bool {
-			return isShellName(filepath.Base(word))
-		}) {
+		if byShell || !strings.HasPrefix(line, "#!") && filepath.Ext(path) == "" ||
+			slices.ContainsFunc(strings.Fields(line), func(word string) bool {
+				return isShellName(filepath.Base(word))
+			}) {
 			f.script(text, append([]string{path}, args...))
 			return
 		}

@@ -15,7 +15,9 @@ import (
 )
 
 // programFolder matches a path that leads to installed programs.
-var programFolder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|/)(\.?bin|node_modules|\.?venv)(/|$)`) })
+var programFolder = sync.OnceValue(
+	func() *regexp.Regexp { return regexp.MustCompile(`(^|/)(\.?bin|node_modules|\.?venv)(/|$)`) },
+)
 
 // test decides a test of one operand. inner is the status of a command substitution in it.
 func (f *finder) test(args []string, inner status) (result status) {
@@ -29,7 +31,8 @@ func (f *finder) test(args []string, inner status) (result status) {
 	case len(args) != 2:
 	case args[1] == "":
 		result.searches = args[0] == "-x" || args[0] == "-f"
-	case args[0] == "-x", slices.Contains([]string{"-f", "-e", "-d", "-r", "-s"}, args[0]) && programFolder().MatchString(args[1]):
+	case args[0] == "-x",
+		slices.Contains([]string{"-f", "-e", "-d", "-r", "-s"}, args[0]) && programFolder().MatchString(args[1]):
 		result = f.seek(args[1], f.absolute(args[1]))
 	}
 	return result

@@ -23,7 +23,8 @@ func parse(text string) (*syntax.File, error) {
 	if err == nil {
 		return file, nil
 	}
-	if file, posixErr := syntax.NewParser(syntax.Variant(syntax.LangPOSIX)).Parse(strings.NewReader(text), ""); posixErr == nil {
+	if file, posixErr := syntax.NewParser(syntax.Variant(syntax.LangPOSIX)).
+		Parse(strings.NewReader(text), ""); posixErr == nil {
 		return file, nil
 	}
 	return nil, fmt.Errorf("the command is not valid shell: line %w", err)
@@ -71,7 +72,8 @@ func end(stmt *syntax.Stmt) (offset int) {
 	case *syntax.FuncDecl:
 		offset = end(command.Body)
 	case *syntax.TimeClause:
-		if offset = int(command.End().Offset()); command.Stmt != nil {
+		offset = int(command.End().Offset())
+		if command.Stmt != nil {
 			offset = end(command.Stmt)
 		}
 	default:

@@ -84,7 +84,12 @@ type rewriter struct {
 }
 
 func newRewriter(text string, file *syntax.File) *rewriter {
-	r := &rewriter{text: text, tested: testedVariables(file), descriptors: []int{9, 8, 7, 6, 5, 4, 3}, calls: map[string]mode{}}
+	r := &rewriter{
+		text:        text,
+		tested:      testedVariables(file),
+		descriptors: []int{9, 8, 7, 6, 5, 4, 3},
+		calls:       map[string]mode{},
+	}
 	for _, redirect := range find[*syntax.Redirect](file) {
 		r.descriptors = slices.DeleteFunc(r.descriptors, func(n int) bool {
 			return redirect.N != nil && redirect.N.Value == strconv.Itoa(n)
@@ -308,7 +313,11 @@ func (r *rewriter) simple(command syntax.Command, c context) {
 	case name == "wait" && r.jobs && !strings.Contains(r.text[start(call):call.End().Offset()], " -"):
 		word := call.Args[0]
 		r.edits = append(r.edits, edit{
-			offset: start(word), length: int(word.End().Offset()) - start(word), text: fmt.Sprintf("_landrail_wait %t", r.kills),
+			offset: start(
+				word,
+			),
+			length: int(word.End().Offset()) - start(word),
+			text:   fmt.Sprintf("_landrail_wait %t", r.kills),
 		})
 	case name == "trap": // a handler's commands are clean-up, and must not change the status
 		for _, word := range strings.FieldsFunc(r.text[start(call):call.End().Offset()], isSeparator) {

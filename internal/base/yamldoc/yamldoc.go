@@ -28,7 +28,7 @@ type Error struct {
 
 func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Problem) }
 
-func errorAt(line int, problem string) error { return &Error{line, problem} }
+func errorAt(line int, problem string) error { return &Error{Line: line, Problem: problem} }
 
 // Parse returns the top of the one document in text, or nil if there is none.
 // Following its aliases is safe.

@@ -39,7 +39,8 @@ type plan struct {
 var programs = []string{"chromium", "chromium-browser", "google-chrome", "google-chrome-stable"}
 
 var applications = []string{
-	"/Applications/Chromium.app/Contents/MacOS/Chromium", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+	"/Applications/Chromium.app/Contents/MacOS/Chromium",
+	"/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 }
 
 // Find returns the real path of the user's Chromium. The repository at root has no say in it.
@@ -83,7 +84,7 @@ func Prepare(backend sandbox.Backend, spec sandbox.Spec, chromium string, check 
 	if err != nil {
 		return spec, err
 	}
-	input, err := json.Marshal(plan{planVersion, chromium, check})
+	input, err := json.Marshal(plan{Version: planVersion, Chromium: chromium, Check: check})
 	if err != nil {
 		return spec, err
 	}

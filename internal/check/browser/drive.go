@@ -115,7 +115,10 @@ func Launch(ctx context.Context, path string) (_ context.Context, quit func(), e
 		options = append(options, chromedp.Flag(flag, true))
 	}
 	ctx, kill := chromedp.NewExecAllocator(ctx, options...)
-	ctx, cancel := chromedp.NewContext(ctx, chromedp.WithErrorf(func(string, ...any) {})) // events of a newer protocol are no fault
+	ctx, cancel := chromedp.NewContext(
+		ctx,
+		chromedp.WithErrorf(func(string, ...any) {}),
+	) // events of a newer protocol are no fault
 	quit = func() { cancel(); kill(); _ = os.RemoveAll(profile) }
 	defer time.AfterFunc(patience, kill).Stop() // a deadline on the first call would end the browser later too
 	if err := chromedp.Do(ctx); err != nil {
@@ -132,13 +135,24 @@ func (d driver) checkSelectors(chromium context.Context) error {
 			if step.Target == "" || strings.HasPrefix(step.Target, config.TextTarget) {
 				continue
 			}
-			valid, err := call[bool](chromium, `selector => { try { document.querySelector(selector); return true } catch { return false } }`, step.Target)
+			valid, err := call[bool](
+				chromium,
+				`selector => { try { document.querySelector(selector); return true } catch { return false } }`,
+				step.Target,
+			)
 			if err != nil {
 				return err
 			}
 			if !valid {
-				wrong = append(wrong, fmt.Errorf("scenario %q, step %d: %q is not a CSS selector; correct it in the repository's configuration, and start a new run",
-					scenario.Name, i+1, step.Target))
+				wrong = append(
+					wrong,
+					fmt.Errorf(
+						"scenario %q, step %d: %q is not a CSS selector; correct it in the repository's configuration, and start a new run",
+						scenario.Name,
+						i+1,
+						step.Target,
+					),
+				)
 			}
 		}
 	}

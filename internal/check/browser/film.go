@@ -44,14 +44,15 @@ func (f *Screenshots) Shots() (shots []Shot, err error) {
 	next := 0
 	for line := range bytes.Lines(f.kept) {
 		var got frame
-		if json.Unmarshal(line, &got) != nil || !f.Check.Screenshots || got.Scenario < next || got.Scenario >= len(f.Check.Scenarios) {
+		if json.Unmarshal(line, &got) != nil || !f.Check.Screenshots || got.Scenario < next ||
+			got.Scenario >= len(f.Check.Scenarios) {
 			return shots, errors.New("the output is not the next scenario's screenshot")
 		}
 		scenario := f.Check.Scenarios[got.Scenario]
 		if err := checkImage(got.PNG, scenario.Viewport); err != nil {
 			return shots, fmt.Errorf("the screenshot of %q: %w", scenario.Name, err)
 		}
-		shots, next = append(shots, Shot{scenario.Name, got.PNG}), got.Scenario+1
+		shots, next = append(shots, Shot{Scenario: scenario.Name, PNG: got.PNG}), got.Scenario+1
 	}
 	return shots, nil
 }

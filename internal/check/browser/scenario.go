@@ -35,12 +35,19 @@ type sight struct {
 func (d driver) play(chromium context.Context, index int) (passed bool) {
 	scenario := d.check.Scenarios[index]
 	fmt.Fprintf(d.log, "Scenario %q at %s:\n", scenario.Name, scenario.Viewport)
-	tab, closeTab := chromedp.NewContext(chromium, chromedp.WithNewBrowserContext(func(p *target.CreateBrowserContextParams) { p.ProxyServer = d.proxy }))
+	tab, closeTab := chromedp.NewContext(
+		chromium,
+		chromedp.WithNewBrowserContext(func(p *target.CreateBrowserContextParams) { p.ProxyServer = d.proxy }),
+	)
 	defer closeTab()
 	var heard console
 	err := chromedp.Listen(tab, func(event any) {
 		if _, asks := event.(*page.EventJavascriptDialogOpening); asks {
-			go chromedp.Call(tab, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: true}) //nolint:errcheck // a dialog that stays fails the step
+			go chromedp.Call(
+				tab,
+				page.HandleJavaScriptDialog,
+				page.HandleJavaScriptDialogParams{Accept: true},
+			) //nolint:errcheck // a dialog that stays fails the step
 		}
 		heard.hear(event)
 	})
@@ -64,7 +71,10 @@ func (d driver) play(chromium context.Context, index int) (passed bool) {
 		if errors.Is(err, errSilent) {
 			return false
 		}
-		if shown, err := call[string](tab, `() => location.href + " reads: " + document.body.innerText.replace(/\s+/g, " ").slice(0, 600)`); err == nil {
+		if shown, err := call[string](
+			tab,
+			`() => location.href + " reads: " + document.body.innerText.replace(/\s+/g, " ").slice(0, 600)`,
+		); err == nil {
 			fmt.Fprintf(d.log, "  the page at %.900s\n", shown)
 		}
 	}
@@ -86,7 +96,10 @@ func (d driver) tell(what, remark string, err error) (passed bool) {
 }
 
 func open(tab context.Context, scenario config.Scenario) error {
-	if _, err := run(tab, chromedp.EmulateViewport(int64(scenario.Viewport.Width), int64(scenario.Viewport.Height))); err != nil {
+	if _, err := run(
+		tab,
+		chromedp.EmulateViewport(int64(scenario.Viewport.Width), int64(scenario.Viewport.Height)),
+	); err != nil {
 		return err
 	}
 	response, err := run(tab, chromedp.NavigateResponse(scenario.URL))
@@ -99,7 +112,11 @@ func open(tab context.Context, scenario config.Scenario) error {
 func (d driver) take(tab context.Context, step config.Step, heard *console) (remark string, err error) {
 	if step.Verb == config.NoConsoleErrors {
 		// Events arrive in order, so all that came before the answer have been heard.
-		_, err := d.await(tab, `ms => new Promise(done => setTimeout(() => done({problem: document.readyState == "complete" ? "" : "the page is still loading"}), ms))`, settle.Milliseconds())
+		_, err := d.await(
+			tab,
+			`ms => new Promise(done => setTimeout(() => done({problem: document.readyState == "complete" ? "" : "the page is still loading"}), ms))`,
+			settle.Milliseconds(),
+		)
 		if err == nil && len(heard.lines()) > 0 {
 			err = errors.New("the console has errors")
 		}
@@ -139,7 +156,7 @@ func (d driver) shoot(tab context.Context, index int) error {
 	if err != nil {
 		return err
 	}
-	return d.frames.Encode(frame{index, image})
+	return d.frames.Encode(frame{Scenario: index, PNG: image})
 }
 
 var errSilent = errors.New("the page did not answer or finish loading within two minutes")

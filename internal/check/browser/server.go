@@ -36,7 +36,10 @@ func newServer(site string) (*server, error) {
 	}
 	s := &server{address: parsed.Host, output: proc.NewTail(4 << 10), ended: make(chan struct{})}
 	if s.listens() {
-		return nil, fmt.Errorf("something listens on %s before the start command has run; end it, or give the check another port", s.address)
+		return nil, fmt.Errorf(
+			"something listens on %s before the start command has run; end it, or give the check another port",
+			s.address,
+		)
 	}
 	return s, nil
 }
@@ -54,17 +57,28 @@ func (s *server) start(ctx context.Context, env proc.Env, command string) (stop 
 	go func() {
 		defer close(s.ended)
 		script, err := shellscript.Strict(command)
-		if s.exit = err; err != nil {
+		s.exit = err
+		if err != nil {
 			return
 		}
 		// Some development servers leave when their input ends.
 		input, held, err := os.Pipe()
-		if s.exit = err; err != nil {
+		s.exit = err
+		if err != nil {
 			return
 		}
 		defer input.Close()
 		defer held.Close()
-		s.exit = proc.Run(ctx, proc.Command{Args: []string{"/bin/sh", "-c", script}, Env: env, Stdin: input, Stdout: s.output, Stderr: s.output})
+		s.exit = proc.Run(
+			ctx,
+			proc.Command{
+				Args:   []string{"/bin/sh", "-c", script},
+				Env:    env,
+				Stdin:  input,
+				Stdout: s.output,
+				Stderr: s.output,
+			},
+		)
 	}()
 	return func() { cancel(); <-s.ended }
 }

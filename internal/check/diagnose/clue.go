@@ -41,16 +41,26 @@ type Failure struct {
 const maxWords = 2000
 
 var (
-	absence = regexp.MustCompile(`(?i)no such file|not found|ENOENT|can(not|'t| not) (open|find|read|access|stat|load|cd)|` +
-		`(could not|couldn't|unable to|failed to) (open|find|read|load)|(does not|doesn't) exist|missing|FileNotFound`)
-	unset   = regexp.MustCompile(`(?i)not set|unset|unbound|undefined|not defined|KeyError|missing|required|must be set|is empty|NotPresent`)
-	refusal = regexp.MustCompile(`(?i)connection ?refused|ECONNREFUSED|(could not|couldn't|failed to|unable to|can't) connect`)
+	absence = regexp.MustCompile(
+		`(?i)no such file|not found|ENOENT|can(not|'t| not) (open|find|read|access|stat|load|cd)|` +
+			`(could not|couldn't|unable to|failed to) (open|find|read|load)|(does not|doesn't) exist|missing|FileNotFound`,
+	)
+	unset = regexp.MustCompile(
+		`(?i)not set|unset|unbound|undefined|not defined|KeyError|missing|required|must be set|is empty|NotPresent`,
+	)
+	refusal = regexp.MustCompile(
+		`(?i)connection ?refused|ECONNREFUSED|(could not|couldn't|failed to|unable to|can't) connect`,
+	)
 
 	pathWord     = regexp.MustCompile(`['"]([^'"\n]+)['"]|([\pL\pN_./@+~-]+)`)
 	variableWord = regexp.MustCompile(`\b([A-Z][A-Z0-9_]{2,})\b`)
 	variableUse  = regexp.MustCompile(`\$\{?([A-Z][A-Z0-9_]{2,})\b`)
-	portWord     = regexp.MustCompile(`(?:localhost|127\.0\.0\.1|::1\]?)['"]?[:/, ]+(\d{2,5})\b|(?:\bport|-p)[ =]*(\d{2,5})\b`)
-	toolWord     = regexp.MustCompile(`(?m)([\w.+-]+): (?:command )?not found$|env: ['‘]?([\w.+-]+)['’]?: No such file|"([\w.+-]+)": executable file not found`)
+	portWord     = regexp.MustCompile(
+		`(?:localhost|127\.0\.0\.1|::1\]?)['"]?[:/, ]+(\d{2,5})\b|(?:\bport|-p)[ =]*(\d{2,5})\b`,
+	)
+	toolWord = regexp.MustCompile(
+		`(?m)([\w.+-]+): (?:command )?not found$|env: ['‘]?([\w.+-]+)['’]?: No such file|"([\w.+-]+)": executable file not found`,
+	)
 )
 
 // A Word is a name in a failure.
@@ -67,7 +77,7 @@ func (f Failure) words(inSource, complaint, inComplaint *regexp.Regexp) (words [
 		for _, match := range pattern.FindAllStringSubmatch(text, maxWords) {
 			word := strings.Join(match[1:], "")
 			if !seen[word] && len(words) < maxWords {
-				seen[word], words = true, append(words, Word{word, weight})
+				seen[word], words = true, append(words, Word{Text: word, Weight: weight})
 			}
 			if pattern == pathWord && match[1] != "" { // quotes may hold one name or several
 				take(pattern, word, weight)
@@ -101,7 +111,7 @@ func (f Failure) Variables(host, inside proc.Env) (clues []Clue) {
 	byShell := []string{"PWD", "OLDPWD", "SHLVL"}
 	for _, word := range f.words(variableUse, unset, variableWord) {
 		if host.Get(word.Text) != "" && inside.Get(word.Text) == "" && !slices.Contains(byShell, word.Text) {
-			clues = append(clues, Clue{Variable, word.Text, word.Text, word.Weight})
+			clues = append(clues, Clue{Kind: Variable, Subject: word.Text, Value: word.Text, Weight: word.Weight})
 		}
 	}
 	return clues
@@ -115,9 +125,13 @@ func (f Failure) Services(listening func() []int, granted []string) (clues []Clu
 	ports := listening()
 	for _, word := range f.words(portWord, refusal, portWord) {
 		port, _ := strconv.Atoi(word.Text) // at most five digits
-		if slices.Contains(ports, port) && !slices.ContainsFunc(granted, func(s string) bool { return strings.HasSuffix(s, ":"+word.Text) }) {
+		if slices.Contains(ports, port) &&
+			!slices.ContainsFunc(granted, func(s string) bool { return strings.HasSuffix(s, ":"+word.Text) }) {
 			address := "127.0.0.1:" + word.Text
-			clues = append(clues, Clue{Service, address, address, max(word.Weight, Missed)})
+			clues = append(
+				clues,
+				Clue{Kind: Service, Subject: address, Value: address, Weight: max(word.Weight, Missed)},
+			)
 		}
 	}
 	return clues
@@ -126,7 +140,15 @@ func (f Failure) Services(listening func() []int, granted []string) (clues []Clu
 // Hosts returns a clue for each destination that the proxy refused.
 func Hosts(denied []string) (clues []Clue) {
 	for _, to := range denied {
-		clues = append(clues, Clue{Host, to, strings.TrimSuffix(strings.TrimSuffix(to, ":443"), ":80"), Missed})
+		clues = append(
+			clues,
+			Clue{
+				Kind:    Host,
+				Subject: to,
+				Value:   strings.TrimSuffix(strings.TrimSuffix(to, ":443"), ":80"),
+				Weight:  Missed,
+			},
+		)
 	}
 	return clues
 }

@@ -48,7 +48,8 @@ func Sort(changed []string, base, candidate Tree, checks []config.Check, setup [
 			before, _ := base(file)
 			after, _ := candidate(file)
 			old, now := split(before, was), split(after, is)
-			check, dependency = !reflect.DeepEqual(old.checks, now.checks), !reflect.DeepEqual(old.dependencies, now.dependencies)
+			check = !reflect.DeepEqual(old.checks, now.checks)
+			dependency = !reflect.DeepEqual(old.dependencies, now.dependencies)
 		case traced && slices.Contains(makefiles, path.Base(file)):
 			before, _ := base(file)
 			after, _ := candidate(file)
@@ -89,27 +90,79 @@ var manifests = map[string]func(text string, t *trace) parts{
 		for _, task := range slices.Sorted(maps.Keys(t.tasks)) {
 			checks = append(checks, "scripts/"+task)
 		}
-		return parts{values(json.Unmarshal, text, checks...), values(json.Unmarshal, text,
-			"dependencies", "devDependencies", "peerDependencies", "optionalDependencies", "overrides", "resolutions", "pnpm", "packageManager")}
+		return parts{checks: values(json.Unmarshal, text, checks...), dependencies: values(
+			json.Unmarshal,
+			text,
+			"dependencies",
+			"devDependencies",
+			"peerDependencies",
+			"optionalDependencies",
+			"overrides",
+			"resolutions",
+			"pnpm",
+			"packageManager",
+		)}
 	},
 	"package-lock.json":   npmLock,
 	"npm-shrinkwrap.json": npmLock,
 	"pyproject.toml": func(text string, _ *trace) parts {
 		return parts{
-			values(toml.Unmarshal, text, "tool/pytest", "tool/coverage", "tool/tox", "tool/ruff", "tool/mypy", "tool/pyright", "tool/pylint"),
-			values(toml.Unmarshal, text, "project/dependencies", "project/optional-dependencies", "dependency-groups", "build-system",
-				"tool/uv", "tool/poetry/dependencies", "tool/poetry/dev-dependencies", "tool/poetry/group", "tool/poetry/source"),
+			checks: values(
+				toml.Unmarshal,
+				text,
+				"tool/pytest",
+				"tool/coverage",
+				"tool/tox",
+				"tool/ruff",
+				"tool/mypy",
+				"tool/pyright",
+				"tool/pylint",
+			),
+			dependencies: values(
+				toml.Unmarshal,
+				text,
+				"project/dependencies",
+				"project/optional-dependencies",
+				"dependency-groups",
+				"build-system",
+				"tool/uv",
+				"tool/poetry/dependencies",
+				"tool/poetry/dev-dependencies",
+				"tool/poetry/group",
+				"tool/poetry/source",
+			),
 		}
 	},
 	"Cargo.toml": func(text string, _ *trace) parts {
 		return parts{
-			values(toml.Unmarshal, text, "test", "lints", "lib/test", "lib/doctest", "lib/harness", "package/autotests", "workspace/default-members", "workspace/exclude"),
-			values(toml.Unmarshal, text, "dependencies", "dev-dependencies", "build-dependencies", "target", "patch", "workspace/dependencies"),
+			checks: values(
+				toml.Unmarshal,
+				text,
+				"test",
+				"lints",
+				"lib/test",
+				"lib/doctest",
+				"lib/harness",
+				"package/autotests",
+				"workspace/default-members",
+				"workspace/exclude",
+			),
+			dependencies: values(
+				toml.Unmarshal,
+				text,
+				"dependencies",
+				"dev-dependencies",
+				"build-dependencies",
+				"target",
+				"patch",
+				"workspace/dependencies",
+			),
 		}
 	},
 	"setup.cfg": func(text string, _ *trace) (p parts) {
 		for _, section := range iniSection.FindAllString(text, -1) {
-			switch section = strings.TrimSpace(section); {
+			section = strings.TrimSpace(section)
+			switch {
 			case strings.HasPrefix(section, "[options"):
 				p.dependencies = append(p.dependencies, section)
 			case !strings.HasPrefix(section, "[metadata]"):

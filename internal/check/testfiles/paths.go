@@ -24,14 +24,51 @@ var (
 
 	// settingsNames configure a test runner or a linter, and nothing else.
 	settingsNames = []string{
-		"conftest.py", "{,.}pytest.{ini,toml}", "tox.ini", "noxfile.py", "{site,user}customize.py", ".coveragerc", "{,.}mypy.ini", "{,.}ruff.toml", ".flake8",
-		"{jest,vitest,playwright,cypress,ava,eslint}.config.*", "karma.conf.*", ".{mocharc,eslintrc,nycrc,c8rc}*", ".eslintignore", "biome.json*", ".npmrc",
-		".golangci.*", ".rspec", ".rubocop.yml", "phpunit.xml*", "{,.}clippy.toml", "nextest.toml",
+		"conftest.py",
+		"{,.}pytest.{ini,toml}",
+		"tox.ini",
+		"noxfile.py",
+		"{site,user}customize.py",
+		".coveragerc",
+		"{,.}mypy.ini",
+		"{,.}ruff.toml",
+		".flake8",
+		"{jest,vitest,playwright,cypress,ava,eslint}.config.*",
+		"karma.conf.*",
+		".{mocharc,eslintrc,nycrc,c8rc}*",
+		".eslintignore",
+		"biome.json*",
+		".npmrc",
+		".golangci.*",
+		".rspec",
+		".rubocop.yml",
+		"phpunit.xml*",
+		"{,.}clippy.toml",
+		"nextest.toml",
 	}
 	dependencyNames = []string{
-		"go.{mod,sum,work}", "go.work.sum", "yarn.lock", "pnpm-{lock,workspace}.yaml", "bun.lock*", "*requirements*.{txt,in}", "constraints*.txt",
-		"Pipfile*", "{poetry,uv,pdm}.lock", "setup.py", "environment.{yml,yaml}", "Cargo.lock", "Gemfile*", "*.gemspec", "composer.{json,lock}",
-		"pom.xml", "build.gradle*", "libs.versions.toml", "packages.lock.json", "Package.{swift,resolved}", "mix.lock", ".gitmodules",
+		"go.{mod,sum,work}",
+		"go.work.sum",
+		"yarn.lock",
+		"pnpm-{lock,workspace}.yaml",
+		"bun.lock*",
+		"*requirements*.{txt,in}",
+		"constraints*.txt",
+		"Pipfile*",
+		"{poetry,uv,pdm}.lock",
+		"setup.py",
+		"environment.{yml,yaml}",
+		"Cargo.lock",
+		"Gemfile*",
+		"*.gemspec",
+		"composer.{json,lock}",
+		"pom.xml",
+		"build.gradle*",
+		"libs.versions.toml",
+		"packages.lock.json",
+		"Package.{swift,resolved}",
+		"mix.lock",
+		".gitmodules",
 	}
 	dependencyPaths = []string{"vendor/", "**/node_modules/**", "**/requirements/*.{txt,in}"}
 )
@@ -46,7 +83,10 @@ func (t Tests) Has(file string) bool {
 	if t != nil {
 		return config.Match(t, file)
 	}
-	inFolder := slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(dir string) bool { return slices.Contains(testFolders, dir) })
+	inFolder := slices.ContainsFunc(
+		strings.Split(path.Dir(file), "/"),
+		func(dir string) bool { return slices.Contains(testFolders, dir) },
+	)
 	return (inFolder || named(caseNames, file)) && !named(proseNames, file) && !config.Match(dependencyPaths, file)
 }
 

@@ -26,7 +26,13 @@ type trace struct {
 }
 
 func follow(tree Tree, checks []config.Check) *trace {
-	t := &trace{tree, map[string]bool{}, map[string]bool{}, map[string]bool{}, map[[2]string]bool{}}
+	t := &trace{
+		tree:    tree,
+		scripts: map[string]bool{},
+		targets: map[string]bool{},
+		tasks:   map[string]bool{},
+		seen:    map[[2]string]bool{},
+	}
 	for _, check := range checks {
 		if check.Browser == nil { // a browser check's server is what is judged, not the judge
 			t.shell(check.Run, path.Clean(check.Dir), ".")
@@ -36,7 +42,9 @@ func follow(tree Tree, checks []config.Check) *trace {
 }
 
 var (
-	interpreter = regexp.MustCompile(`^((ba|da|z|k)?sh|\.|source|node|tsx|ts-node|python[\d.]*|ruby|perl|php|\$\{?[A-Z]\w*\}?)$`)
+	interpreter = regexp.MustCompile(
+		`^((ba|da|z|k)?sh|\.|source|node|tsx|ts-node|python[\d.]*|ruby|perl|php|\$\{?[A-Z]\w*\}?)$`,
+	)
 	// lead matches the words that may stand before a command's name.
 	lead      = regexp.MustCompile(`^(exec|env|time|timeout|command|npx|cross-env|uv|poetry|run|\w+=.*|-.*|\d+[smh]?)$`)
 	shellFile = regexp.MustCompile(`^#!.*\b(ba|da|z|k)?sh\b`)
@@ -97,7 +105,11 @@ func (t *trace) command(words []string, dir, home string) {
 
 // option returns the word after the first of the flags, or "".
 func option(args []string, flags ...string) string {
-	if i := slices.IndexFunc(args, func(arg string) bool { return slices.Contains(flags, arg) }); i >= 0 && i+1 < len(args) {
+	if i := slices.IndexFunc(
+		args,
+		func(arg string) bool { return slices.Contains(flags, arg) },
+	); i >= 0 &&
+		i+1 < len(args) {
 		return args[i+1]
 	}
 	return ""
@@ -113,7 +125,8 @@ func (t *trace) script(word, dir, home string) {
 		if !found {
 			continue
 		}
-		if t.scripts[file] = true; isShell(file, text) && t.first(file, "") {
+		t.scripts[file] = true
+		if isShell(file, text) && t.first(file, "") {
 			t.shell(text, dir, path.Dir(file))
 		}
 		return
@@ -132,12 +145,14 @@ func (t *trace) npm(args []string, dir string) {
 	text, _ := t.tree(file)
 	_ = json.Unmarshal([]byte(text), &manifest) // one that is broken leads nowhere
 	installs := func(arg string) bool { return arg == "ci" || arg == "i" || arg == "install" || arg == "rebuild" }
-	if slices.ContainsFunc(args, installs) || !slices.ContainsFunc(args, func(arg string) bool { return arg[0] != '-' }) { // a bare yarn
+	if slices.ContainsFunc(args, installs) ||
+		!slices.ContainsFunc(args, func(arg string) bool { return arg[0] != '-' }) { // a bare yarn
 		args = append(slices.Clip(args), "install", "prepare")
 	}
 	for _, arg := range args {
 		for _, task := range []string{"pre" + arg, arg, "post" + arg} {
-			if t.tasks[task] = true; t.first(file, task) {
+			t.tasks[task] = true
+			if t.first(file, task) {
 				t.shell(manifest.Scripts[task], dir, dir)
 			}
 		}
@@ -164,7 +179,9 @@ func recipeAsShell(recipe string) string {
 var (
 	makeVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\((\w+)\)`) })
 	// makeComment matches outside recipes only, since in one a # is the shell's to read.
-	makeComment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(?:\t\s*|([^\t\n#][^\n#]*[^\n#\\])?)#.*`) })
+	makeComment = sync.OnceValue(
+		func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(?:\t\s*|([^\t\n#][^\n#]*[^\n#\\])?)#.*`) },
+	)
 )
 
 func (t *trace) make(targets []string, dir string) {
@@ -178,7 +195,10 @@ func (t *trace) make(targets []string, dir string) {
 		rules := makeRule.FindAllStringSubmatch(text, -1)
 		rules = slices.DeleteFunc(rules, func(rule []string) bool { return rule[1][0] == '.' })
 		has := func(rule []string) bool {
-			return slices.ContainsFunc(strings.Fields(rule[1]), func(target string) bool { return slices.Contains(targets, target) })
+			return slices.ContainsFunc(
+				strings.Fields(rule[1]),
+				func(target string) bool { return slices.Contains(targets, target) },
+			)
 		}
 		if len(rules) > 0 && !slices.ContainsFunc(rules, has) {
 			targets = strings.Fields(rules[0][1]) // the default goal
@@ -198,11 +218,13 @@ func (t *trace) make(targets []string, dir string) {
 
 // reachedIn returns a makefile's words without the plain rules that no check reaches.
 func (t *trace) reachedIn(makefile string) []string {
-	return strings.Fields(makeComment().ReplaceAllString(makeRule.ReplaceAllStringFunc(makefile, func(rule string) string {
-		targets, _, _ := strings.Cut(rule, ":")
-		if t.targets[targets] || targets != ".PHONY" && (targets[0] == '.' || strings.ContainsAny(targets, "%$")) {
-			return rule
-		}
-		return ""
-	}), "$1"))
+	return strings.Fields(
+		makeComment().ReplaceAllString(makeRule.ReplaceAllStringFunc(makefile, func(rule string) string {
+			targets, _, _ := strings.Cut(rule, ":")
+			if t.targets[targets] || targets != ".PHONY" && (targets[0] == '.' || strings.ContainsAny(targets, "%$")) {
+				return rule
+			}
+			return ""
+		}), "$1"),
+	)
 }

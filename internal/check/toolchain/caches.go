@@ -34,20 +34,39 @@ type download struct {
 func (s *Set) downloads() []download {
 	var all []download
 	if s.project.has("go.mod") || s.project.has("go.work") {
-		all = append(all, download{"go-modules", goModuleCache(s.host), cacheRoot + "/go-modules", "GOMODCACHE"})
+		all = append(
+			all,
+			download{
+				name:     "go-modules",
+				user:     goModuleCache(s.host),
+				inside:   cacheRoot + "/go-modules",
+				variable: "GOMODCACHE",
+			},
+		)
 	}
 	if s.project.has("Cargo.toml") {
 		for _, part := range []string{"registry", "git"} {
-			all = append(all, download{"cargo-" + part, filepath.Join(cargoHome(s.host), part), inHome(s.host, ".cargo/"+part), ""})
+			all = append(
+				all,
+				download{
+					name:     "cargo-" + part,
+					user:     filepath.Join(cargoHome(s.host), part),
+					inside:   inHome(s.host, ".cargo/"+part),
+					variable: "",
+				},
+			)
 		}
 	}
 	if s.project.has("package.json") {
 		corepack := cmp.Or(s.host.Get("COREPACK_HOME"), filepath.Join(xdg(s.host, "XDG_CACHE_HOME"), "node/corepack"))
-		all = append(all, download{"corepack", corepack, cacheRoot + "/corepack", "COREPACK_HOME"})
+		all = append(
+			all,
+			download{name: "corepack", user: corepack, inside: cacheRoot + "/corepack", variable: "COREPACK_HOME"},
+		)
 	}
 	if s.project.has("yarn.lock") {
 		berry := inHome(s.host, ".yarn/berry/cache")
-		all = append(all, download{"yarn", berry, berry, ""})
+		all = append(all, download{name: "yarn", user: berry, inside: berry, variable: ""})
 	}
 	return append(all, s.javaDownloads()...)
 }
@@ -82,7 +101,10 @@ func (s *Set) addCaches(p *Provision, use Use, caches Caches) error {
 		}
 	}
 	if s.project.has("pnpm-lock.yaml") { // or pnpm would put its store in the checkout
-		p.Env = p.Env.With("npm_config_store_dir="+cacheRoot+"/shared/pnpm", "pnpm_config_store_dir="+cacheRoot+"/shared/pnpm")
+		p.Env = p.Env.With(
+			"npm_config_store_dir="+cacheRoot+"/shared/pnpm",
+			"pnpm_config_store_dir="+cacheRoot+"/shared/pnpm",
+		)
 	}
 	if s.project.has("Cargo.toml") {
 		// Cargo goes by modification times, which compare only within one
@@ -101,7 +123,8 @@ func (s *Set) addCaches(p *Provision, use Use, caches Caches) error {
 			return err
 		}
 		if d.name == "maven" && use == Trusted {
-			if p.maven, err = s.downloadMount(d, Candidate, caches); err != nil {
+			p.maven, err = s.downloadMount(d, Candidate, caches)
+			if err != nil {
 				return err
 			}
 		}
@@ -117,7 +140,8 @@ func (s *Set) downloadMount(d download, use Use, caches Caches) (sandbox.Mount, 
 	switch theirs := s.view.permits(d.user); {
 	case !theirs:
 		added = filepath.Join(caches.Repo, "checks-"+d.name)
-		if mount.Source = added; use == Trusted {
+		mount.Source = added
+		if use == Trusted {
 			mount.Access = sandbox.Writable
 		}
 	case use == Trusted:

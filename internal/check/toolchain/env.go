@@ -34,7 +34,9 @@ var (
 		"ASDF_DIR", "ASDF_DATA_DIR", "MISE_DATA_DIR", "VOLTA_HOME",
 	}
 	// caVariables name certificate authorities, which show.
-	caVariables = append([]string{"SSL_CERT_DIR", "GIT_SSL_CAINFO", "NIX_SSL_CERT_FILE", "PIP_CERT", "CARGO_HTTP_CAINFO"}, egress.CAFileVariables...)
+	caVariables = append(
+		[]string{"SSL_CERT_DIR", "GIT_SSL_CAINFO", "NIX_SSL_CERT_FILE", "PIP_CERT", "CARGO_HTTP_CAINFO"},
+		egress.CAFileVariables...)
 
 	// unattended keeps package managers from asking, from updating themselves,
 	// and from waiting a minute or more before they give up on a host.
@@ -108,14 +110,18 @@ func (s *Set) showNamedPaths() {
 
 // urlsIn splits lists of URLs.
 func urlsIn(lists ...string) []string {
-	return strings.FieldsFunc(strings.Join(lists, " "), func(c rune) bool { return strings.ContainsRune(",| \t\r\n", c) })
+	return strings.FieldsFunc(
+		strings.Join(lists, " "),
+		func(c rune) bool { return strings.ContainsRune(",| \t\r\n", c) },
+	)
 }
 
 // searchPath returns the absolute entries of PATH, each once.
 func searchPath(host proc.Env) []string {
 	var dirs []string
 	for _, dir := range filepath.SplitList(cmp.Or(host.Get("PATH"), "/usr/bin:/bin")) {
-		if dir = filepath.Clean(dir); filepath.IsAbs(dir) && !slices.Contains(dirs, dir) {
+		dir = filepath.Clean(dir)
+		if filepath.IsAbs(dir) && !slices.Contains(dirs, dir) {
 			dirs = append(dirs, dir)
 		}
 	}

@@ -19,16 +19,51 @@ var (
 	requirementFiles = []string{"**/*requirements*.txt", "**/requirements/*.txt"}
 	// dependencyFiles say what a package manager installs.
 	dependencyFiles = append([]string{
-		"**/go.{mod,sum,work}", "**/go.work.sum", "**/Cargo.{toml,lock}",
-		"**/{package,package-lock,npm-shrinkwrap}.json", "**/pnpm-{lock,workspace}.yaml", "**/yarn.lock", "**/bun.lock*", "**/patches/*.patch",
-		"**/pyproject.toml", "**/setup.{py,cfg}", "**/constraints*.txt", "**/Pipfile*", "**/{poetry,uv,pdm}.lock",
-		"**/Gemfile*", "**/*.gemspec", "**/composer.{json,lock}", "**/mix.{exs,lock}", "**/Package.{swift,resolved}", "**/packages.lock.json",
-		"**/pom.xml", "**/{build,settings}.gradle*", "**/libs.versions.toml", "**/gradle.lockfile",
+		"**/go.{mod,sum,work}",
+		"**/go.work.sum",
+		"**/Cargo.{toml,lock}",
+		"**/{package,package-lock,npm-shrinkwrap}.json",
+		"**/pnpm-{lock,workspace}.yaml",
+		"**/yarn.lock",
+		"**/bun.lock*",
+		"**/patches/*.patch",
+		"**/pyproject.toml",
+		"**/setup.{py,cfg}",
+		"**/constraints*.txt",
+		"**/Pipfile*",
+		"**/{poetry,uv,pdm}.lock",
+		"**/Gemfile*",
+		"**/*.gemspec",
+		"**/composer.{json,lock}",
+		"**/mix.{exs,lock}",
+		"**/Package.{swift,resolved}",
+		"**/packages.lock.json",
+		"**/pom.xml",
+		"**/{build,settings}.gradle*",
+		"**/libs.versions.toml",
+		"**/gradle.lockfile",
 	}, requirementFiles...)
 	// hookFiles make a package manager run code by being there.
-	hookFiles = []string{"**/.npmrc", "**/.pnpmfile.*", "**/.yarnrc*", "**/.yarn/**", "**/binding.gyp", "**/.cargo/**", "**/.mvn/**"}
+	hookFiles = []string{
+		"**/.npmrc",
+		"**/.pnpmfile.*",
+		"**/.yarnrc*",
+		"**/.yarn/**",
+		"**/binding.gyp",
+		"**/.cargo/**",
+		"**/.mvn/**",
+	}
 
-	installScripts = []string{"preinstall", "install", "postinstall", "prepublish", "preprepare", "prepare", "postprepare", "dependencies"}
+	installScripts = []string{
+		"preinstall",
+		"install",
+		"postinstall",
+		"prepublish",
+		"preprepare",
+		"prepare",
+		"postprepare",
+		"dependencies",
+	}
 )
 
 // Installing lets pnpm replace, unasked, a node_modules that was made from another store.
@@ -72,7 +107,8 @@ func ScriptsDiffer(name string, old, now Tree, onlyInstall bool) bool {
 	var before, after struct{ Scripts map[string]string }
 	_ = json.Unmarshal(old.text(name), &before) // none, then
 	_ = json.Unmarshal(now.text(name), &after)
-	runs := !onlyInstall || slices.ContainsFunc(installScripts, func(script string) bool { return after.Scripts[script] != "" })
+	runs := !onlyInstall ||
+		slices.ContainsFunc(installScripts, func(script string) bool { return after.Scripts[script] != "" })
 	return !old.has(name) || runs && !maps.Equal(before.Scripts, after.Scripts)
 }
 
@@ -84,7 +120,8 @@ func HoldsProjectCopy(folder fs.FS) bool {
 		var origin struct {
 			Dir *struct{ Editable bool } `json:"dir_info"`
 		}
-		return json.Unmarshal([]byte(readText(folder, name)), &origin) == nil && origin.Dir != nil && !origin.Dir.Editable
+		return json.Unmarshal([]byte(readText(folder, name)), &origin) == nil && origin.Dir != nil &&
+			!origin.Dir.Editable
 	})
 }
 
@@ -119,7 +156,12 @@ func (s *Set) fetch(file string, tree Tree) (dir string, commands []string) {
 		if (beside("go.mod") || beside("go.work")) && !beside("vendor/modules.txt") {
 			return dir, []string{"go mod download"}
 		}
-	case "package.json", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "pnpm-workspace.yaml", "yarn.lock":
+	case "package.json",
+		"package-lock.json",
+		"npm-shrinkwrap.json",
+		"pnpm-lock.yaml",
+		"pnpm-workspace.yaml",
+		"yarn.lock":
 		return nodeFetch(file, tree)
 	case "Cargo.toml", "Cargo.lock":
 		const fetch = `cargo fetch --target "$(rustc -vV | sed -n 's/^host: //p')"`
@@ -131,7 +173,15 @@ func (s *Set) fetch(file string, tree Tree) (dir string, commands []string) {
 }
 
 func nodeFetch(file string, tree Tree) (dir string, commands []string) {
-	dir, lock := tree.nearest(file, "pnpm-lock.yaml", "yarn.lock", "npm-shrinkwrap.json", "package-lock.json", "bun.lock", "bun.lockb")
+	dir, lock := tree.nearest(
+		file,
+		"pnpm-lock.yaml",
+		"yarn.lock",
+		"npm-shrinkwrap.json",
+		"package-lock.json",
+		"bun.lock",
+		"bun.lockb",
+	)
 	switch lock {
 	case "pnpm-lock.yaml":
 		return dir, []string{"pnpm install --frozen-lockfile --ignore-scripts"}
@@ -169,9 +219,12 @@ func publishedBuilds(text []byte) []string {
 		i := strings.LastIndex(place, "node_modules/")
 		name := place[max(0, i):]
 		name = strings.TrimPrefix(name, "node_modules/")
-		if i < 0 || entry.Resolved != "" && !strings.HasPrefix(entry.Resolved, "https://") && !strings.HasPrefix(entry.Resolved, "http://") {
+		if i < 0 ||
+			entry.Resolved != "" && !strings.HasPrefix(entry.Resolved, "https://") &&
+				!strings.HasPrefix(entry.Resolved, "http://") {
 			local[name], local[entry.Name] = true, true
-		} else if entry.HasInstallScript && npmName.MatchString(name) {
+		} else if entry.HasInstallScript &&
+			npmName.MatchString(name) {
 			builds[name] = true
 		}
 	}

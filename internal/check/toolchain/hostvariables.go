@@ -5,7 +5,18 @@ import "slices"
 // HostVariables names the user's variables that decide how a toolchain behaves in a run.
 func HostVariables() []string {
 	return slices.Concat(goVariables, plainVariables, homeVariables, caVariables, []string{
-		"CARGO_HOME", "COREPACK_HOME", "GOENV", "GOMODCACHE", "GOPATH", "GRADLE_USER_HOME", "XDG_DATA_HOME",
-		"NPM_CONFIG_REGISTRY", "npm_config_registry", "PIP_CONFIG_FILE", "PIP_EXTRA_INDEX_URL", "PIP_FIND_LINKS", "PIP_INDEX_URL",
+		"CARGO_HOME",
+		"COREPACK_HOME",
+		"GOENV",
+		"GOMODCACHE",
+		"GOPATH",
+		"GRADLE_USER_HOME",
+		"XDG_DATA_HOME",
+		"NPM_CONFIG_REGISTRY",
+		"npm_config_registry",
+		"PIP_CONFIG_FILE",
+		"PIP_EXTRA_INDEX_URL",
+		"PIP_FIND_LINKS",
+		"PIP_INDEX_URL",
 	})
 }

@@ -44,6 +44,12 @@ func IsManifest(name string) bool { return config.Match(dependencyFiles, name) }
 // IsProgram reports whether a manifest is code that its package manager runs.
 func IsProgram(manifest string) bool {
 	return config.Match([]string{
-		"**/setup.py", "**/Gemfile", "**/*.gemspec", "**/mix.exs", "**/Package.swift", "**/{build,settings}.gradle*", "**/patches/*.patch",
+		"**/setup.py",
+		"**/Gemfile",
+		"**/*.gemspec",
+		"**/mix.exs",
+		"**/Package.swift",
+		"**/{build,settings}.gradle*",
+		"**/patches/*.patch",
 	}, manifest)
 }

@@ -58,13 +58,19 @@ func (s *Set) mavenFile() ([]byte, error) {
 		Proxies []mavenProxy `xml:"proxies>proxy"`
 	}{mavenSettings: mavenSettings{Mirrors: s.maven.Mirrors, Offline: s.maven.Offline}}
 	for _, protocol := range []string{"http", "https"} {
-		inside.Proxies = append(inside.Proxies, mavenProxy{protocol, protocol, "127.0.0.1", egress.ProxyPort})
+		inside.Proxies = append(
+			inside.Proxies,
+			mavenProxy{ID: protocol, Protocol: protocol, Host: "127.0.0.1", Port: egress.ProxyPort},
+		)
 	}
 	return xml.Marshal(inside)
 }
 
 // gradleProxy does the same for Gradle.
-var gradleProxy = fmt.Sprintf("GRADLE_OPTS=-Dhttp.proxyHost=127.0.0.1 -Dhttp.proxyPort=%[1]d -Dhttps.proxyHost=127.0.0.1 -Dhttps.proxyPort=%[1]d", egress.ProxyPort)
+var gradleProxy = fmt.Sprintf(
+	"GRADLE_OPTS=-Dhttp.proxyHost=127.0.0.1 -Dhttp.proxyPort=%[1]d -Dhttps.proxyHost=127.0.0.1 -Dhttps.proxyPort=%[1]d",
+	egress.ProxyPort,
+)
 
 func (p project) usesGradle() bool { return slices.ContainsFunc(gradleFiles, p.has) }
 
@@ -95,12 +101,20 @@ func (s *Set) javaDownloads() (all []download) {
 		if !filepath.IsAbs(user) {
 			user = usual
 		}
-		all = append(all, download{"maven", user, usual, ""})
+		all = append(all, download{name: "maven", user: user, inside: usual, variable: ""})
 	}
 	if s.project.usesGradle() {
 		home := cmp.Or(s.host.Get("GRADLE_USER_HOME"), inHome(s.host, ".gradle"))
 		for _, part := range []string{"caches/modules-2", "wrapper/dists"} {
-			all = append(all, download{"gradle-" + filepath.Base(part), filepath.Join(home, part), inHome(s.host, ".gradle/"+part), ""})
+			all = append(
+				all,
+				download{
+					name:     "gradle-" + filepath.Base(part),
+					user:     filepath.Join(home, part),
+					inside:   inHome(s.host, ".gradle/"+part),
+					variable: "",
+				},
+			)
 		}
 	}
 	return all

@@ -30,7 +30,12 @@ var installRoots = [][]string{
 // privateInRoots are covered in such a folder: the data and sockets of services,
 // and the settings of versions that are not on PATH.
 var privateInRoots = []string{
-	"var", "versions/*/etc/npmrc", "versions/*/pip.conf", "installs/*/*/etc/npmrc", "envs/*/conda-meta/state", "envs/*/.condarc",
+	"var",
+	"versions/*/etc/npmrc",
+	"versions/*/pip.conf",
+	"installs/*/*/etc/npmrc",
+	"envs/*/conda-meta/state",
+	"envs/*/.condarc",
 }
 
 // prefixMarks each mark the folder above a bin as an install prefix. Only

@@ -105,7 +105,8 @@ func readFolder(root fs.FS, dir string) folder {
 func (p project) has(manifest string) bool { return p.manifests[manifest] }
 
 func (p project) usesPython() bool {
-	return len(p.venvs) > 0 || slices.ContainsFunc([]string{"pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "Pipfile"}, p.has)
+	return len(p.venvs) > 0 ||
+		slices.ContainsFunc([]string{"pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "Pipfile"}, p.has)
 }
 
 // venv returns the virtual environment at the root, or "".

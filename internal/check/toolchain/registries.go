@@ -71,7 +71,9 @@ func (s *Set) nodeRegistries(ctx context.Context) []string {
 		urls = urlsIn(s.ask(ctx, "npm", "config", "get", "registry"))
 	}
 	if s.project.has("yarn.lock") {
-		urls = append(urls, urlsIn(s.ask(ctx, "yarn", "config", "get", "registry"), s.env.Get("YARN_NPM_REGISTRY_SERVER"))...)
+		urls = append(
+			urls,
+			urlsIn(s.ask(ctx, "yarn", "config", "get", "registry"), s.env.Get("YARN_NPM_REGISTRY_SERVER"))...)
 	}
 	for key, url := range s.npmrc {
 		if isScopeRegistry(key) {
@@ -122,7 +124,8 @@ func (s *Set) ask(ctx context.Context, name string, args ...string) string {
 	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
 	env := s.host.Operational("COREPACK_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME").With(s.env...).
-		With(unattended...).With(offline...).With("GOTOOLCHAIN=local", "GOWORK=off", "GOFLAGS=", "GOENV=off", "npm_config_logs_max=0")
+		With(unattended...).
+		With(offline...).With("GOTOOLCHAIN=local", "GOWORK=off", "GOFLAGS=", "GOENV=off", "npm_config_logs_max=0")
 	out, err := proc.Output(ctx, proc.Command{Args: append([]string{program}, args...), Dir: "/", Env: env})
 	if err != nil {
 		return ""

@@ -16,13 +16,24 @@ import (
 
 // noReplay turns off the caches of results that a variable governs.
 var noReplay = []string{
-	"TURBO_FORCE=true", "NX_SKIP_NX_CACHE=true", "WIREIT_CACHE=none", "MOON_CACHE=off", "MAVEN_OPTS=-Dmaven.build.cache.skipCache=true",
+	"TURBO_FORCE=true",
+	"NX_SKIP_NX_CACHE=true",
+	"WIREIT_CACHE=none",
+	"MOON_CACHE=off",
+	"MAVEN_OPTS=-Dmaven.build.cache.skipCache=true",
 	"GOLANGCI_LINT_CACHE=/tmp/golangci-lint",
 }
 
 // resultCaches are where tools keep verdicts in node_modules. The rest of its .cache holds builds and downloads.
 var resultCaches = []string{
-	".cache/turbo", ".cache/nx", ".cache/lage", ".cache/eslint", ".cache/stylelint", ".cache/prettier", ".vite/task-cache", ".tmp",
+	".cache/turbo",
+	".cache/nx",
+	".cache/lage",
+	".cache/eslint",
+	".cache/stylelint",
+	".cache/prettier",
+	".vite/task-cache",
+	".tmp",
 }
 
 const (
@@ -91,8 +102,14 @@ func CoverResults(checkout []sandbox.Mount, caches Caches) (covers []sandbox.Mou
 			return nil, err
 		}
 		for _, name := range resultCaches {
-			if dir, err := filepath.EvalSymlinks(filepath.Join(source, name)); err == nil && proc.Within(source, dir) && isFolder(dir) {
-				covers = append(covers, sandbox.Mount{Source: empty, Target: mount.Target + dir[len(source):], Access: sandbox.Throwaway})
+			if dir, err := filepath.EvalSymlinks(
+				filepath.Join(source, name),
+			); err == nil && proc.Within(source, dir) &&
+				isFolder(dir) {
+				covers = append(
+					covers,
+					sandbox.Mount{Source: empty, Target: mount.Target + dir[len(source):], Access: sandbox.Throwaway},
+				)
 			}
 		}
 	}

@@ -24,7 +24,15 @@ import (
 const maxFileSize = 1 << 20
 
 // npmKeys are the npm settings that pass, besides each scope's registry.
-var npmKeys = []string{"registry", "cafile", "strict-ssl", "legacy-peer-deps", "engine-strict", "ignore-scripts", "save-exact"}
+var npmKeys = []string{
+	"registry",
+	"cafile",
+	"strict-ssl",
+	"legacy-peer-deps",
+	"engine-strict",
+	"ignore-scripts",
+	"save-exact",
+}
 
 // pipKeys are the pip settings that pass.
 var pipKeys = []string{"index-url", "extra-index-url", "find-links", "no-index", "trusted-host", "cert"}
@@ -82,7 +90,11 @@ func goSettings(host proc.Env) proc.Env {
 		}
 	}
 	slices.Sort(env)
-	return env.With(slices.DeleteFunc(slices.Clone(host), func(pair string) bool { return strings.Index(pair, "=") == len(pair)-1 })...)
+	return env.With(
+		slices.DeleteFunc(
+			slices.Clone(host),
+			func(pair string) bool { return strings.Index(pair, "=") == len(pair)-1 },
+		)...)
 }
 
 func goModuleCache(host proc.Env) string {
@@ -201,7 +213,8 @@ func readCargoConfig(host proc.Env) cargoConfig {
 func miseConfig(host proc.Env) string {
 	dir := filepath.Join(xdg(host, "XDG_CONFIG_HOME"), "mise")
 	var config struct{ Tools, Env any }
-	if toml.Unmarshal([]byte(readText(os.DirFS(dir), "config.toml")), &config) != nil || config.Tools == nil || config.Env != nil {
+	if toml.Unmarshal([]byte(readText(os.DirFS(dir), "config.toml")), &config) != nil || config.Tools == nil ||
+		config.Env != nil {
 		return ""
 	}
 	return filepath.Join(dir, "config.toml")

@@ -15,8 +15,20 @@ var (
 	// systemFolders show in every sandbox already.
 	systemFolders = []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"}
 	// Neither a broad folder nor one above it is shown, though a part of it may be.
-	broadFolders = []string{"/tmp", "/var/tmp", "/var/lib", "/etc", "/opt", "/srv", "/mnt", "/media", "/home", "/root", "/Users"}
-	broadInHome  = []string{
+	broadFolders = []string{
+		"/tmp",
+		"/var/tmp",
+		"/var/lib",
+		"/etc",
+		"/opt",
+		"/srv",
+		"/mnt",
+		"/media",
+		"/home",
+		"/root",
+		"/Users",
+	}
+	broadInHome = []string{
 		".local/share", ".local/state", ".config", ".cache", "go/src", "src",
 		"Desktop", "Documents", "Downloads", "Library/Application Support",
 	}
@@ -25,13 +37,37 @@ var (
 	closedInHome  = []string{".ssh", ".gnupg", ".aws", ".kube", ".password-store"}
 	// xdgFolders gives each variable's default, below the home folder.
 	xdgFolders = map[string]string{
-		"XDG_CONFIG_HOME": ".config", "XDG_CACHE_HOME": ".cache", "XDG_STATE_HOME": ".local/state", "XDG_DATA_HOME": ".local/share",
+		"XDG_CONFIG_HOME": ".config",
+		"XDG_CACHE_HOME":  ".cache",
+		"XDG_STATE_HOME":  ".local/state",
+		"XDG_DATA_HOME":   ".local/share",
 	}
 	// credentialFiles are covered in each folder that is shown.
 	credentialFiles = []string{
-		".env", ".envrc", ".netrc", ".git-credentials", ".git", "credentials", "credentials.toml", "credentials.json", "auth.json",
-		".npmrc", "npmrc", "etc/npmrc", ".yarnrc.yml", ".pypirc", "pip.conf", ".condarc", "condarc", "condarc.d", ".mambarc",
-		"pkgs/urls", "pkgs/urls.txt", "conda-meta/state", "settings.xml", "gradle.properties",
+		".env",
+		".envrc",
+		".netrc",
+		".git-credentials",
+		".git",
+		"credentials",
+		"credentials.toml",
+		"credentials.json",
+		"auth.json",
+		".npmrc",
+		"npmrc",
+		"etc/npmrc",
+		".yarnrc.yml",
+		".pypirc",
+		"pip.conf",
+		".condarc",
+		"condarc",
+		"condarc.d",
+		".mambarc",
+		"pkgs/urls",
+		"pkgs/urls.txt",
+		"conda-meta/state",
+		"settings.xml",
+		"gradle.properties",
 	}
 )
 
@@ -56,8 +92,16 @@ func newView(host proc.Env, repo string) *view {
 		paths: map[string]bool{}, visited: map[string]bool{},
 		covered: slices.Clone(systemFolders), roots: slices.Clone(systemFolders),
 	}
-	broad := slices.Concat(broadFolders, below(v.home, broadInHome), []string{v.home, host.Get("TMPDIR"), cargoHome(host)})
-	closed := slices.Concat(closedFolders, below(v.home, closedInHome), []string{repo, host.Get("LANDRAIL_HOME"), host.Get("XDG_RUNTIME_DIR")})
+	broad := slices.Concat(
+		broadFolders,
+		below(v.home, broadInHome),
+		[]string{v.home, host.Get("TMPDIR"), cargoHome(host)},
+	)
+	closed := slices.Concat(
+		closedFolders,
+		below(v.home, closedInHome),
+		[]string{repo, host.Get("LANDRAIL_HOME"), host.Get("XDG_RUNTIME_DIR")},
+	)
 	for name := range xdgFolders {
 		broad = append(broad, xdg(host, name))
 		closed = append(closed, filepath.Join(xdg(host, name), "landrail"))

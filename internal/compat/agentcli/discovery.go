@@ -19,16 +19,16 @@ func (s *server) discoveryMethods() []method {
 		define("ping", "Answer", constant(struct {
 			outcome
 			Pong bool `json:"pong"`
-		}{success, true})),
+		}{outcome: success, Pong: true})),
 		define("version", "Give landrail's version, and the newest of manifests", constant(struct {
 			outcome
 			Package  string `json:"package_version"`
 			Manifest string `json:"manifest_version"`
-		}{success, s.Version, manifestVersion})),
+		}{outcome: success, Package: s.Version, Manifest: manifestVersion})),
 		define("targets", "List the kinds of plan", constant(struct {
 			outcome
 			Targets []app.Target `json:"targets"`
-		}{success, app.Targets()})),
+		}{outcome: success, Targets: app.Targets()})),
 		define("paths", "Name landrail's folders", withApp(s, paths)),
 		define("schema", "Give the JSON Schema of a manifest, workflow or task", schema),
 		define("describe", "Describe a topic", s.describe),
@@ -39,7 +39,7 @@ func paths(_ context.Context, a *app.App, _ struct{}) (any, error) {
 	return struct {
 		outcome
 		Paths app.OwnPaths `json:"paths"`
-	}{success, a.Paths()}, nil
+	}{outcome: success, Paths: a.Paths()}, nil
 }
 
 type topicParams struct {
@@ -59,7 +59,7 @@ func schema(_ context.Context, p topicParams) (any, error) {
 		outcome
 		Format string               `json:"schema_format"`
 		Schema *manifest.JSONSchema `json:"schema"`
-	}{success, "json-schema-draft-2020-12", found}, nil
+	}{outcome: success, Format: "json-schema-draft-2020-12", Schema: found}, nil
 }
 
 type description struct {
@@ -70,18 +70,18 @@ type description struct {
 
 func (s *server) describe(_ context.Context, p topicParams) (any, error) {
 	for _, topic := range []description{
-		{"manifest", "Workflows, and the profiles of identity, proof, policy and evidence that their tasks name", nil},
-		{"workflow", "Tasks that may trigger each other, and the defaults that they inherit", nil},
-		{"task", "A command or a prompt, its contract, and the schedule or trigger that starts it", nil},
-		{"targets", "The kinds of plan", app.Targets()},
-		{"commands", "The commands of `landrail task`", s.Commands},
-		{"rpc", "The methods of this server", s.methods},
+		{Name: "manifest", Summary: "Workflows, and the profiles of identity, proof, policy and evidence that their tasks name", Items: nil},
+		{Name: "workflow", Summary: "Tasks that may trigger each other, and the defaults that they inherit", Items: nil},
+		{Name: "task", Summary: "A command or a prompt, its contract, and the schedule or trigger that starts it", Items: nil},
+		{Name: "targets", Summary: "The kinds of plan", Items: app.Targets()},
+		{Name: "commands", Summary: "The commands of `landrail task`", Items: s.Commands},
+		{Name: "rpc", Summary: "The methods of this server", Items: s.methods},
 	} {
 		if topic.Name == cmp.Or(p.Target, "commands") {
 			return struct {
 				outcome
 				Description description `json:"description"`
-			}{success, topic}, nil
+			}{outcome: success, Description: topic}, nil
 		}
 	}
 	return nil, badParams("%.80q is none of manifest, workflow, task, targets, commands and rpc", p.Target)

@@ -47,20 +47,34 @@ type invalidManifest struct {
 }
 
 func badRequest(message string) *failure {
-	return &failure{codeBadRequest, message, failureData{Code: invalidArgument, Type: invalidArgument}}
+	return &failure{
+		Code:    codeBadRequest,
+		Message: message,
+		Data:    failureData{Code: invalidArgument, Type: invalidArgument},
+	}
 }
 
 func badParams(format string, args ...any) error { return fault.New(fault.Usage, format, args...) }
 
 func (s *server) failureOf(err error) *failure {
 	if invalid, ok := errors.AsType[invalidManifest](err); ok {
-		return &failure{codeBadParams, invalid.Error(), failureData{Code: validationError, Type: validationError, Validation: &invalid.report}}
+		return &failure{
+			Code:    codeBadParams,
+			Message: invalid.Error(),
+			Data:    failureData{Code: validationError, Type: validationError, Validation: &invalid.report},
+		}
 	}
 	why := fault.From(err)
-	f := &failure{codeRefused, why.Message, failureData{Code: string(why.Code), Type: validationError, Next: why.Next}}
+	f := &failure{
+		Code:    codeRefused,
+		Message: why.Message,
+		Data:    failureData{Code: string(why.Code), Type: validationError, Next: why.Next},
+	}
 	switch why.Code {
 	case fault.Usage, fault.InvalidInput:
-		f.Code, f.Data.Code, f.Data.Type = codeBadParams, invalidArgument, invalidArgument
+		f.Code = codeBadParams
+		f.Data.Code = invalidArgument
+		f.Data.Type = invalidArgument
 	case fault.UnsupportedCapability:
 		f.Code, f.Data.Type = codeBadParams, invalidArgument
 		if refusal, ok := errors.AsType[*app.SchedulerRefusal](err); ok {
@@ -70,7 +84,11 @@ func (s *server) failureOf(err error) *failure {
 		f.Code, f.Data.Type = codeInternal, internalError
 	case fault.Internal:
 		s.Log(why)
-		return &failure{codeInternal, "an internal error, which is on the server's stderr", failureData{Code: internalError, Type: internalError}}
+		return &failure{
+			Code:    codeInternal,
+			Message: "an internal error, which is on the server's stderr",
+			Data:    failureData{Code: internalError, Type: internalError},
+		}
 	}
 	return f
 }

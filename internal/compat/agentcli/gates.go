@@ -25,7 +25,10 @@ type taskParams struct {
 	Task     string `json:"taskId"`
 }
 
-func withTask(s *server, body func(context.Context, *app.App, *manifest.Manifest, app.WhoamiRequest) (any, error)) func(context.Context, taskParams) (any, error) {
+func withTask(
+	s *server,
+	body func(context.Context, *app.App, *manifest.Manifest, app.WhoamiRequest) (any, error),
+) func(context.Context, taskParams) (any, error) {
 	return withManifest(s, func(ctx context.Context, a *app.App, m *manifest.Manifest, p taskParams) (any, error) {
 		if p.Task == "" {
 			return nil, badParams("taskId is required")
@@ -48,7 +51,7 @@ func resolve(ctx context.Context, a *app.App, m *manifest.Manifest, task app.Who
 		Declared  *app.DeclaredIdentity `json:"declared_identity"`
 		Resolved  *identity.Summary     `json:"resolved_identity"`
 		Principal string                `json:"principal_used"`
-	}{success, who.Declared, resolved, who.Principal}, nil
+	}{outcome: success, Declared: who.Declared, Resolved: resolved, Principal: who.Principal}, nil
 }
 
 type delegation struct {
@@ -64,12 +67,12 @@ func validateDelegation(ctx context.Context, a *app.App, m *manifest.Manifest, t
 	}
 	var found *delegation
 	if chain := who.Identity.Chain; len(chain) > 0 {
-		found = &delegation{true, len(chain), chain}
+		found = &delegation{Valid: true, Depth: len(chain), Chain: chain}
 	}
 	return struct {
 		outcome
 		Delegation *delegation `json:"delegation"`
-	}{success, found}, nil
+	}{outcome: success, Delegation: found}, nil
 }
 
 func evaluate(ctx context.Context, a *app.App, m *manifest.Manifest, task app.WhoamiRequest) (any, error) {
@@ -77,7 +80,7 @@ func evaluate(ctx context.Context, a *app.App, m *manifest.Manifest, task app.Wh
 	return struct {
 		outcome
 		Authorization *policy.Decision `json:"authorization"`
-	}{success, decision}, err
+	}{outcome: success, Authorization: decision}, err
 }
 
 func verify(ctx context.Context, a *app.App, m *manifest.Manifest, task app.WhoamiRequest) (any, error) {
@@ -85,5 +88,5 @@ func verify(ctx context.Context, a *app.App, m *manifest.Manifest, task app.Whoa
 	return struct {
 		outcome
 		*app.ProofCheck
-	}{success, checked}, err
+	}{outcome: success, ProofCheck: checked}, err
 }

@@ -30,7 +30,7 @@ func validate(_ context.Context, a *app.App, p inline) (any, error) {
 	return struct {
 		manifest.Report
 		Digest string `json:"manifest_digest"`
-	}{manifest.Report{OK: true, Errors: []manifest.Problem{}, Warnings: m.Warnings}, m.Digest}, nil
+	}{Report: manifest.Report{OK: true, Errors: []manifest.Problem{}, Warnings: m.Warnings}, Digest: m.Digest}, nil
 }
 
 type compileParams struct {
@@ -44,7 +44,7 @@ func compile(_ context.Context, a *app.App, m *manifest.Manifest, p compileParam
 	return struct {
 		outcome
 		*app.Compiled
-	}{success, compiled}, err
+	}{outcome: success, Compiled: compiled}, err
 }
 
 func convert(_ context.Context, a *app.App, old *manifest.Manifest, _ inline) (any, error) {
@@ -56,7 +56,7 @@ func convert(_ context.Context, a *app.App, old *manifest.Manifest, _ inline) (a
 		outcome
 		Manifest json.RawMessage    `json:"manifest"`
 		Warnings []manifest.Problem `json:"warnings"`
-	}{success, m.Canonical, old.Warnings}, nil
+	}{outcome: success, Manifest: m.Canonical, Warnings: old.Warnings}, nil
 }
 
 type applyParams struct {
@@ -72,14 +72,19 @@ type applyParams struct {
 
 func (s *server) apply(ctx context.Context, a *app.App, m *manifest.Manifest, p applyParams) (any, error) {
 	at := s.Scheduler
-	if at.DB = cmp.Or(p.DB, at.DB); p.Prefix+p.Bin != "" {
+	at.DB = cmp.Or(p.DB, at.DB)
+	if p.Prefix+p.Bin != "" {
 		at.Prefix, at.Bin = p.Prefix, p.Bin
 	}
 	done, err := a.HandOff(ctx, m, app.HandOffRequest{
-		SchedulerLocation: at, AdoptBy: p.AdoptBy, DryRun: p.DryRun, Explain: p.Explain, AllowProofCommand: p.AllowProofCommand || s.AllowCommands,
+		SchedulerLocation: at,
+		AdoptBy:           p.AdoptBy,
+		DryRun:            p.DryRun,
+		Explain:           p.Explain,
+		AllowProofCommand: p.AllowProofCommand || s.AllowCommands,
 	})
 	return struct {
 		outcome
 		*app.HandedOff
-	}{success, done}, err
+	}{outcome: success, HandedOff: done}, err
 }

@@ -27,21 +27,25 @@ type outcome struct {
 	OK bool `json:"ok"`
 }
 
-var success = outcome{true}
+var success = outcome{OK: true}
 
 // define makes a method whose params are a P.
 func define[P any](name, summary string, body func(context.Context, P) (any, error)) method {
-	return method{"agentcli." + name, summary, func(ctx context.Context, raw json.RawMessage) (json.RawMessage, error) {
-		params, err := decode[P](raw)
-		if err != nil {
-			return nil, err
-		}
-		result, err := body(ctx, params)
-		if err != nil {
-			return nil, err
-		}
-		return json.Marshal(result)
-	}}
+	return method{
+		Name:    "agentcli." + name,
+		Summary: summary,
+		call: func(ctx context.Context, raw json.RawMessage) (json.RawMessage, error) {
+			params, err := decode[P](raw)
+			if err != nil {
+				return nil, err
+			}
+			result, err := body(ctx, params)
+			if err != nil {
+				return nil, err
+			}
+			return json.Marshal(result)
+		},
+	}
 }
 
 // decode refuses an unknown key, so that a misspelt dryRun changes nothing.
@@ -87,7 +91,10 @@ func constant(result any) func(context.Context, struct{}) (any, error) {
 }
 
 // withApp gives each call an App of its own, so that an idle server holds nothing.
-func withApp[P any](s *server, body func(context.Context, *app.App, P) (any, error)) func(context.Context, P) (any, error) {
+func withApp[P any](
+	s *server,
+	body func(context.Context, *app.App, P) (any, error),
+) func(context.Context, P) (any, error) {
 	return func(ctx context.Context, params P) (any, error) {
 		a, err := app.New(s.Env, s.Dir)
 		if err != nil {
@@ -109,7 +116,7 @@ func (p inline) load(a *app.App) (*manifest.Manifest, error) {
 	}
 	m, report, err := a.ValidateManifest("-", bytes.NewReader(p.Manifest))
 	if len(report.Errors) > 0 {
-		return nil, invalidManifest{err, report}
+		return nil, invalidManifest{error: err, report: report}
 	}
 	return m, err
 }
@@ -119,7 +126,10 @@ type loader interface {
 }
 
 // withManifest is withApp for params that must hold a valid manifest.
-func withManifest[P loader](s *server, body func(context.Context, *app.App, *manifest.Manifest, P) (any, error)) func(context.Context, P) (any, error) {
+func withManifest[P loader](
+	s *server,
+	body func(context.Context, *app.App, *manifest.Manifest, P) (any, error),
+) func(context.Context, P) (any, error) {
 	return withApp(s, func(ctx context.Context, a *app.App, params P) (any, error) {
 		m, err := params.load(a)
 		if err != nil {
@@ -137,7 +147,8 @@ func (l *limit) UnmarshalJSON(data []byte) error {
 		return nil
 	}
 	n, err := strconv.Atoi(strings.Trim(string(data), `"`))
-	if *l = limit(n); err != nil || n < 1 {
+	*l = limit(n)
+	if err != nil || n < 1 {
 		return errors.New("limit must be a whole number, 1 or more")
 	}
 	return nil

@@ -33,11 +33,11 @@ func providerMethods() []method {
 	identities := identity.Providers()
 	var described []identityProvider
 	for _, name := range names(identities) {
-		described = append(described, identityProvider{name, identities[name]})
+		described = append(described, identityProvider{Name: name, Capabilities: identities[name]})
 	}
 	policies := map[string]policyCapabilities{
-		"none": {[]policy.Outcome{policy.Permit}, false},
-		"opa":  {[]policy.Outcome{policy.Permit, policy.Deny, policy.Escalate}, true},
+		"none": {Decisions: []policy.Outcome{policy.Permit}, Escalation: false},
+		"opa":  {Decisions: []policy.Outcome{policy.Permit, policy.Deny, policy.Escalate}, Escalation: true},
 	}
 	evidence := map[string][]string{"none": {"none"}, "ssh": {"ssh-signature"}}
 	verifiers := []string{"none", "jwt", "detached-signature", "certificate"}
@@ -52,19 +52,23 @@ func providerMethods() []method {
 				outcome
 				providerParams
 				Methods []string `json:"methods"`
-			}{success, p, evidence[p.Provider]}, oneOf("provider", p.Provider, names(evidence))
+			}{outcome: success, providerParams: p, Methods: evidence[p.Provider]}, oneOf("provider", p.Provider, names(evidence))
 		}),
 		define("authorizationProof.methods", "List the methods of proof", constant(struct {
 			outcome
 			Methods []string `json:"methods"`
-		}{success, verifiers})),
-		define("authorizationProof.schema", "Name the verifier of one of them", func(_ context.Context, p verifierParams) (any, error) {
-			return struct {
-				outcome
-				verifierParams
-				Verifier string `json:"verifier"`
-			}{success, p, p.Method}, oneOf("method", p.Method, verifiers)
-		}),
+		}{outcome: success, Methods: verifiers})),
+		define(
+			"authorizationProof.schema",
+			"Name the verifier of one of them",
+			func(_ context.Context, p verifierParams) (any, error) {
+				return struct {
+					outcome
+					verifierParams
+					Verifier string `json:"verifier"`
+				}{outcome: success, verifierParams: p, Verifier: p.Method}, oneOf("method", p.Method, verifiers)
+			},
+		),
 	}
 }
 
@@ -72,7 +76,7 @@ func listing[T any](providers []T) func(context.Context, struct{}) (any, error) 
 	return constant(struct {
 		outcome
 		Providers []T `json:"providers"`
-	}{success, providers})
+	}{outcome: success, Providers: providers})
 }
 
 func capabilities[T any](of map[string]T) func(context.Context, providerParams) (any, error) {
@@ -81,7 +85,7 @@ func capabilities[T any](of map[string]T) func(context.Context, providerParams) 
 			outcome
 			providerParams
 			Capabilities T `json:"capabilities"`
-		}{success, p, of[p.Provider]}, oneOf("provider", p.Provider, names(of))
+		}{outcome: success, providerParams: p, Capabilities: of[p.Provider]}, oneOf("provider", p.Provider, names(of))
 	}
 }
 

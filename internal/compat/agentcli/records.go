@@ -28,12 +28,19 @@ type inspectParams struct {
 
 func (s *server) inspect(ctx context.Context, a *app.App, p inspectParams) (any, error) {
 	listing, err := a.InspectScheduler(ctx, app.SchedulerQuery{
-		DB: cmp.Or(p.DB, s.Scheduler.DB), Entity: p.Entity, Fields: p.Fields, Limit: cmp.Or(int(p.Limit), app.DefaultSchedulerRows), Sanitize: p.Sanitize,
+		DB: cmp.Or(
+			p.DB,
+			s.Scheduler.DB,
+		),
+		Entity:   p.Entity,
+		Fields:   p.Fields,
+		Limit:    cmp.Or(int(p.Limit), app.DefaultSchedulerRows),
+		Sanitize: p.Sanitize,
 	})
 	return struct {
 		outcome
 		*app.SchedulerListing
-	}{success, listing}, err
+	}{outcome: success, SchedulerListing: listing}, err
 }
 
 func counted[T any](records []T, err error) (any, error) {
@@ -41,7 +48,7 @@ func counted[T any](records []T, err error) (any, error) {
 		outcome
 		Count   int `json:"count"`
 		Records []T `json:"records"`
-	}{success, len(records), append([]T{}, records...)}, err
+	}{outcome: success, Count: len(records), Records: append([]T{}, records...)}, err
 }
 
 type auditParams struct {
@@ -67,7 +74,7 @@ func listRegistry(_ context.Context, a *app.App, _ struct{}) (any, error) {
 	return struct {
 		outcome
 		Entries []app.Registered `json:"entries"`
-	}{success, entries}, err
+	}{outcome: success, Entries: entries}, err
 }
 
 type nameParams struct {
@@ -83,5 +90,5 @@ func showRegistered(_ context.Context, a *app.App, p nameParams) (any, error) {
 		outcome
 		Name     string          `json:"name"`
 		Manifest json.RawMessage `json:"manifest"`
-	}{success, p.Name, m.Canonical}, nil
+	}{outcome: success, Name: p.Name, Manifest: m.Canonical}, nil
 }

@@ -56,7 +56,13 @@ type response struct {
 // Serve greets the client, and then answers each message in turn until in or ctx ends.
 func Serve(ctx context.Context, options Options, in io.Reader, out io.Writer) error {
 	s := &server{Options: options}
-	s.methods = slices.Concat(s.discoveryMethods(), s.manifestMethods(), s.recordMethods(), providerMethods(), s.gateMethods())
+	s.methods = slices.Concat(
+		s.discoveryMethods(),
+		s.manifestMethods(),
+		s.recordMethods(),
+		providerMethods(),
+		s.gateMethods(),
+	)
 	const ready = `{"jsonrpc":"` + protocol + `","method":"agentcli.ready","params":{"ok":true,"manifest_version":"` + manifestVersion + `"}}`
 	if _, err := io.WriteString(out, ready+"\n"); err != nil {
 		return err
@@ -72,7 +78,10 @@ func Serve(ctx context.Context, options Options, in io.Reader, out io.Writer) er
 			return replies.Encode(reply)
 		}
 		if reply.Error != nil {
-			s.Log(fault.New(fault.InvalidInput, "a message without an id failed: %s", reply.Error.Message).Then("give it an id, to get a reply"))
+			s.Log(
+				fault.New(fault.InvalidInput, "a message without an id failed: %s", reply.Error.Message).
+					Then("give it an id, to get a reply"),
+			)
 		}
 		return nil
 	})
@@ -87,7 +96,11 @@ func parse(frame []byte) (request, *failure) {
 	case len(frame) > jsonl.Limit:
 		return unknown, badRequest("the message is longer than 4 MiB")
 	case !utf8.Valid(frame) || !json.Valid(frame):
-		return unknown, &failure{codeParse, "the line is not JSON in UTF-8", failureData{Code: "parse_error", Type: "parse_error"}}
+		return unknown, &failure{
+			Code:    codeParse,
+			Message: "the line is not JSON in UTF-8",
+			Data:    failureData{Code: "parse_error", Type: "parse_error"},
+		}
 	case json.Unmarshal(frame, &fields) != nil || fields == nil:
 		return unknown, badRequest("a message is one object; there are no batches")
 	}
@@ -96,7 +109,9 @@ func parse(frame []byte) (request, *failure) {
 		return unknown, badRequest("an id is a string, a number or null")
 	}
 	var version string
-	if json.Unmarshal(fields["jsonrpc"], &version) != nil || version != protocol || json.Unmarshal(fields["method"], &r.method) != nil || r.method == "" {
+	if json.Unmarshal(fields["jsonrpc"], &version) != nil || version != protocol ||
+		json.Unmarshal(fields["method"], &r.method) != nil ||
+		r.method == "" {
 		return r, badRequest(`a message needs "jsonrpc": "2.0" and a method`)
 	}
 	return r, nil
@@ -105,7 +120,11 @@ func parse(frame []byte) (request, *failure) {
 func (s *server) answer(ctx context.Context, r request) (json.RawMessage, *failure) {
 	i := slices.IndexFunc(s.methods, func(m method) bool { return m.Name == r.method })
 	if i < 0 {
-		return nil, &failure{codeNoMethod, "there is no such method; agentcli.describe lists them, under the target rpc", failureData{Code: "unknown_command", Type: "unknown_command"}}
+		return nil, &failure{
+			Code:    codeNoMethod,
+			Message: "there is no such method; agentcli.describe lists them, under the target rpc",
+			Data:    failureData{Code: "unknown_command", Type: "unknown_command"},
+		}
 	}
 	result, err := s.methods[i].call(ctx, r.params)
 	if err != nil {

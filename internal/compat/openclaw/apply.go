@@ -29,7 +29,12 @@ type Action struct {
 
 // Propose reads the scheduler's jobs and says what would change, parents first. With
 // byName, a task whose id is new replaces the one job that has its name.
-func (s Scheduler) Propose(ctx context.Context, plan *Plan, c Capabilities, byName bool) (actions []Action, warnings []string, _ error) {
+func (s Scheduler) Propose(
+	ctx context.Context,
+	plan *Plan,
+	c Capabilities,
+	byName bool,
+) (actions []Action, warnings []string, _ error) {
 	rows, err := s.list(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -68,7 +73,8 @@ func (s Scheduler) Propose(ctx context.Context, plan *Plan, c Capabilities, byNa
 func (f *findings) checkNamesakes(actions []Action, rows []Row) {
 	for _, row := range rows {
 		id := row.text("id")
-		if !row.has("enabled") || slices.ContainsFunc(actions, func(a Action) bool { return a.JobID == id || a.AdoptedFrom == id }) {
+		if !row.has("enabled") ||
+			slices.ContainsFunc(actions, func(a Action) bool { return a.JobID == id || a.AdoptedFrom == id }) {
 			continue
 		}
 		if i := slices.IndexFunc(actions, func(a Action) bool { return a.Name == row.text("name") }); i >= 0 {
@@ -79,7 +85,12 @@ func (f *findings) checkNamesakes(actions []Action, rows []Row) {
 
 func (f *findings) checkStored(action Action, row Row, c Capabilities) {
 	if row.has("handoff_artifact_digest") {
-		f.refuse(action.job, "handoff_version", "the job %s was made with hand-off 4, which landrail cannot write", row.text("id"))
+		f.refuse(
+			action.job,
+			"handoff_version",
+			"the job %s was made with hand-off 4, which landrail cannot write",
+			row.text("id"),
+		)
 	}
 	if action.Action != updated {
 		return
@@ -87,7 +98,14 @@ func (f *findings) checkStored(action Action, row Row, c Capabilities) {
 	out := action.job.fields(c.version()+1, newestHandoff)
 	for _, column := range guards {
 		if _, unreachable := out[column]; unreachable && row.has(column) {
-			f.refuse(action.job, "handoff_version", "the job %s has %s, which hand-off %d cannot clear", action.JobID, column, c.version())
+			f.refuse(
+				action.job,
+				"handoff_version",
+				"the job %s has %s, which hand-off %d cannot clear",
+				action.JobID,
+				column,
+				c.version(),
+			)
 		}
 	}
 }
@@ -110,12 +128,18 @@ func adoptByName(actions []Action, rows []Row) error {
 		case action.Action == updated || len(namesakes) == 0:
 			continue
 		case len(namesakes) > 1:
-			return fault.New(fault.InvalidInput, "the scheduler has %d jobs named %q", len(namesakes), action.Name).Then(next)
+			return fault.New(fault.InvalidInput, "the scheduler has %d jobs named %q", len(namesakes), action.Name).
+				Then(next)
 		case claimed[action.Name]:
 			return fault.New(fault.InvalidInput, "two tasks would adopt the job named %q", action.Name).Then(next)
 		}
 		old := namesakes[0]
-		actions[i].Action, actions[i].AdoptedFrom, actions[i].job.Origin = adopted, old.text("id"), cmp.Or(old.text("origin"), action.job.Origin)
+		actions[i].Action, actions[i].AdoptedFrom, actions[i].job.Origin = adopted, old.text(
+			"id",
+		), cmp.Or(
+			old.text("origin"),
+			action.job.Origin,
+		)
 		replaced[old.text("id")], claimed[action.Name] = true, true
 	}
 	for _, row := range rows {
@@ -154,8 +178,17 @@ func (s Scheduler) perform(ctx context.Context, action Action, version int) (err
 		return err
 	}
 	sent := action.job.fields(1, version)
-	if lost := slices.DeleteFunc(slices.Clone(guards), func(column string) bool { return !sent.has(column) || stored.has(column) }); len(lost) > 0 {
-		return s.withdraw(ctx, action, fault.New(fault.UnsupportedCapability, "the scheduler dropped %s", strings.Join(lost, ", ")))
+	if lost := slices.DeleteFunc(
+		slices.Clone(guards),
+		func(column string) bool { return !sent.has(column) || stored.has(column) },
+	); len(
+		lost,
+	) > 0 {
+		return s.withdraw(
+			ctx,
+			action,
+			fault.New(fault.UnsupportedCapability, "the scheduler dropped %s", strings.Join(lost, ", ")),
+		)
 	}
 	if action.Action != adopted {
 		return nil
@@ -167,7 +200,13 @@ func (s Scheduler) perform(ctx context.Context, action Action, version int) (err
 	rows, listErr := s.list(ctx)
 	switch {
 	case listErr != nil:
-		return fault.New(fault.SchedulerError, "the jobs %s and %s may both exist: %w", action.JobID, action.AdoptedFrom, err)
+		return fault.New(
+			fault.SchedulerError,
+			"the jobs %s and %s may both exist: %w",
+			action.JobID,
+			action.AdoptedFrom,
+			err,
+		)
 	case slices.ContainsFunc(rows, func(row Row) bool { return row.text("id") == action.AdoptedFrom }):
 		return s.withdraw(ctx, action, err)
 	}

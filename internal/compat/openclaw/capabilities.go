@@ -17,9 +17,15 @@ type Features map[string]bool
 // StaticFeatures are assumed of a scheduler that does not say: none.
 func StaticFeatures() Features {
 	return Features{
-		"root_approval_gate": false, "approval_scope_enforcement": false, "structured_output_format": false,
-		"authorization_hook": false, "trust_evaluation": false, "evidence_generation": false, "credential_handoff": false,
-		"runtime_identity_resolution": false, "authorization_proof_verification": false,
+		"root_approval_gate":               false,
+		"approval_scope_enforcement":       false,
+		"structured_output_format":         false,
+		"authorization_hook":               false,
+		"trust_evaluation":                 false,
+		"evidence_generation":              false,
+		"credential_handoff":               false,
+		"runtime_identity_resolution":      false,
+		"authorization_proof_verification": false,
 	}
 }
 
@@ -54,7 +60,9 @@ func (s Scheduler) Capabilities(ctx context.Context) (Capabilities, error) {
 		}
 		return c, nil
 	}
-	c.Source, c.Negotiated, c.Version = "runtime", true, safetext.Line(reply.Version)
+	c.Source = "runtime"
+	c.Negotiated = true
+	c.Version = safetext.Line(reply.Version)
 	if version, err := strconv.Atoi(reply.Handoff.String()); err == nil && version > 1 {
 		c.Handoff = strconv.Itoa(version)
 	}
@@ -77,7 +85,9 @@ func (c Capabilities) version() int {
 func (c Capabilities) Negotiate(plan *Plan) (_ Handoff, warnings []string, _ error) {
 	var found findings
 	if !c.Negotiated {
-		found.warnings = []string{"the scheduler did not tell its capabilities (" + c.silence + "), so hand-off 1 and no feature are assumed"}
+		found.warnings = []string{
+			"the scheduler did not tell its capabilities (" + c.silence + "), so hand-off 1 and no feature are assumed",
+		}
 	}
 	for _, job := range plan.Jobs {
 		found.checkFeatures(job, c.Features)
@@ -85,7 +95,11 @@ func (c Capabilities) Negotiate(plan *Plan) (_ Handoff, warnings []string, _ err
 			found.refuse(job, "handoff_version", "hand-off %d has no %s", c.version(), strings.Join(lost, ", "))
 		}
 		if c.VerifiesProofs() && job.proofOutOfReach() {
-			found.refuse(job, "authorization_proof", "the scheduler verifies proofs itself, and is given no command, literal or vault entry; use env or file")
+			found.refuse(
+				job,
+				"authorization_proof",
+				"the scheduler verifies proofs itself, and is given no command, literal or vault entry; use env or file",
+			)
 		}
 		if job.VerifyShell != "" && c.version() == 2 {
 			found.refuse(job, "verify", "a scheduler with hand-off 2 may drop it unsaid; it needs hand-off 3")
@@ -95,7 +109,9 @@ func (c Capabilities) Negotiate(plan *Plan) (_ Handoff, warnings []string, _ err
 		if !c.Negotiated { // a broken scheduler must not pass for an old one
 			found.notes = found.warnings[:1]
 		}
-		return Handoff{}, nil, found.refusal("upgrade the scheduler, or have landrail run the tasks: landrail task apply MANIFEST")
+		return Handoff{}, nil, found.refusal(
+			"upgrade the scheduler, or have landrail run the tasks: landrail task apply MANIFEST",
+		)
 	}
 	return handoffOf(c.version()), found.warnings, nil
 }

@@ -36,13 +36,19 @@ type Handoff struct {
 }
 
 func handoffOf(version int) Handoff {
-	return Handoff{strconv.Itoa(version), len(Job{}.fields(1, version)), version > 1}
+	return Handoff{Version: strconv.Itoa(version), Fields: len(Job{}.fields(1, version)), HasGovernance: version > 1}
 }
 
 // Compile makes a job of each task, or a *Refusal that lists all that no release of the scheduler can honour.
 func Compile(m *manifest.Manifest, explain bool) (*Plan, error) {
 	neutral := m.Compile(explain) // it has the names and ids, and no secret
-	plan := &Plan{Target: Target, Version: neutral.Version, ManifestDigest: m.Digest, Handoff: handoffOf(newestHandoff), Explain: neutral.Explain}
+	plan := &Plan{
+		Target:         Target,
+		Version:        neutral.Version,
+		ManifestDigest: m.Digest,
+		Handoff:        handoffOf(newestHandoff),
+		Explain:        neutral.Explain,
+	}
 	found := findings{warnings: []string{}}
 	for w, workflow := range neutral.Workflows {
 		for t, planned := range workflow.Tasks {
@@ -53,7 +59,8 @@ func Compile(m *manifest.Manifest, explain bool) (*Plan, error) {
 		}
 	}
 	found.checkDepths(plan.Jobs)
-	if plan.Warnings = found.warnings; len(found.mismatches) > 0 {
+	plan.Warnings = found.warnings
+	if len(found.mismatches) > 0 {
 		return nil, found.refusal("change those tasks, or have landrail run them: landrail task apply MANIFEST")
 	}
 	return plan, nil
@@ -61,20 +68,49 @@ func Compile(m *manifest.Manifest, explain bool) (*Plan, error) {
 
 func newJob(t manifest.PlannedTask, flatIdentity bool) Job {
 	job := Job{Source: t.Source, handoff1: handoff1{
-		ID: t.ID, Name: t.Name, Enabled: flag(t.Enabled && t.Approval.Policy != "auto-reject"), Cron: neverCron, TZ: "UTC",
-		SessionTarget: t.Target.SessionTarget, Agent: t.Target.AgentID, Kind: t.Target.PayloadKind, Message: t.Prompt,
-		Model: nullable(t.ModelPolicy.Model), Thinking: nullable(t.ModelPolicy.Thinking),
-		Intent: t.Intent.Mode, ReadOnly: flag(t.Intent.ReadOnly), TimeoutMS: cmp.Or(t.Runtime.TimeoutMS, defaultTimeoutMS),
-		Overlap: t.Reliability.OverlapPolicy, Retries: t.Reliability.MaxRetries, Guarantee: t.Reliability.Guarantee,
-		MaxQueued: t.Budgets.MaxQueuedDispatches, MaxApprovals: t.Budgets.MaxPendingApprovals, MaxFanout: t.Budgets.MaxFanout,
-		DeliveryMode: t.Delivery.Mode, Channel: nullable(t.Delivery.Channel), To: nullable(t.Delivery.To),
-		Origin: "system", Parent: nullable(t.ParentID),
-		ApprovalRequired: t.Approval.Policy == "manual", ApprovalTimeoutS: cmp.Or(t.Approval.TimeoutS, defaultApprovalS),
-		ApprovalAuto: cmp.Or(t.Approval.Auto, "reject"), Retrieval: t.Context.Retrieval, RetrievalLimit: t.Context.Limit,
-		SessionKey: nullable(t.Session.PreferredKey), AuthProfile: nullable(t.AuthProfile), DeleteAfterRun: flag(t.DeleteAfterRun),
+		ID:               t.ID,
+		Name:             t.Name,
+		Enabled:          flag(t.Enabled && t.Approval.Policy != "auto-reject"),
+		Cron:             neverCron,
+		TZ:               "UTC",
+		SessionTarget:    t.Target.SessionTarget,
+		Agent:            t.Target.AgentID,
+		Kind:             t.Target.PayloadKind,
+		Message:          t.Prompt,
+		Model:            nullable(t.ModelPolicy.Model),
+		Thinking:         nullable(t.ModelPolicy.Thinking),
+		Intent:           t.Intent.Mode,
+		ReadOnly:         flag(t.Intent.ReadOnly),
+		TimeoutMS:        cmp.Or(t.Runtime.TimeoutMS, defaultTimeoutMS),
+		Overlap:          t.Reliability.OverlapPolicy,
+		Retries:          t.Reliability.MaxRetries,
+		Guarantee:        t.Reliability.Guarantee,
+		MaxQueued:        t.Budgets.MaxQueuedDispatches,
+		MaxApprovals:     t.Budgets.MaxPendingApprovals,
+		MaxFanout:        t.Budgets.MaxFanout,
+		DeliveryMode:     t.Delivery.Mode,
+		Channel:          nullable(t.Delivery.Channel),
+		To:               nullable(t.Delivery.To),
+		Origin:           "system",
+		Parent:           nullable(t.ParentID),
+		ApprovalRequired: t.Approval.Policy == "manual",
+		ApprovalTimeoutS: cmp.Or(t.Approval.TimeoutS, defaultApprovalS),
+		ApprovalAuto: cmp.Or(
+			t.Approval.Auto,
+			"reject",
+		),
+		Retrieval:      t.Context.Retrieval,
+		RetrievalLimit: t.Context.Limit,
+		SessionKey: nullable(
+			t.Session.PreferredKey,
+		),
+		AuthProfile:    nullable(t.AuthProfile),
+		DeleteAfterRun: flag(t.DeleteAfterRun),
 	}}
 	if t.Trigger != nil {
-		job.On, job.DelayS, job.Condition = nullable(t.Trigger.On), t.Trigger.DelayS, nullable(t.Trigger.Condition)
+		job.On = nullable(t.Trigger.On)
+		job.DelayS = t.Trigger.DelayS
+		job.Condition = nullable(t.Trigger.Condition)
 	} else {
 		job.Cron, job.TZ = t.Schedule.Cron, t.Schedule.TZ
 	}
@@ -90,13 +126,19 @@ func newJob(t manifest.PlannedTask, flatIdentity bool) Job {
 	job.limitOutput(t.Output)
 	job.govern(t.Task)
 	job.identify(t.Identity, flatIdentity)
-	job.handoff3 = handoff3{nullable(t.Approval.RiskLevel), nullable(t.Approval.ApproverScope), nullable(t.Output.Format)}
+	job.handoff3 = handoff3{
+		RiskLevel:     nullable(t.Approval.RiskLevel),
+		ApproverScope: nullable(t.Approval.ApproverScope),
+		OutputFormat:  nullable(t.Output.Format),
+	}
 	return job
 }
 
 func (j *Job) limitOutput(output manifest.Output) {
 	preview := output.PreviewBytes
-	j.ExcerptBytes, j.SummaryBytes, j.StoreBytes = preview, max(5000, preview), max(leastStoreBytes, preview)
+	j.ExcerptBytes = preview
+	j.SummaryBytes = max(5000, preview)
+	j.StoreBytes = max(leastStoreBytes, preview)
 	if output.Retrieve == "inline" {
 		j.StoreBytes = max(leastStoreBytes, 4*preview)
 	}
@@ -113,8 +155,16 @@ func (j *Job) limitOutput(output manifest.Output) {
 func (j *Job) govern(t manifest.Task) {
 	c := t.Contract
 	j.handoff2 = handoff2{
-		Proof: t.Proof, Authorization: t.Authorization, Evidence: t.Evidence, RequiredTrust: nullable(c.RequiredTrustLevel),
-		Sandbox: nullable(c.Sandbox), Network: nullable(c.Network), Audit: nullable(c.Audit), ChildCredentials: nullable(t.ChildCredentialPolicy),
+		Proof:         t.Proof,
+		Authorization: t.Authorization,
+		Evidence:      t.Evidence,
+		RequiredTrust: nullable(c.RequiredTrustLevel),
+		Sandbox: nullable(
+			c.Sandbox,
+		),
+		Network:          nullable(c.Network),
+		Audit:            nullable(c.Audit),
+		ChildCredentials: nullable(t.ChildCredentialPolicy),
 	}
 	if c.RequiredTrustLevel != "" || c.TrustEnforcement != "none" {
 		j.TrustEnforcement = nullable(c.TrustEnforcement)
@@ -130,7 +180,9 @@ func (j *Job) govern(t manifest.Task) {
 	}
 	if v := t.Verify; v != nil {
 		script, _ := shellscript.Strict(v.Shell) // checkTask refuses one that cannot be parsed
-		j.VerifyShell, j.VerifyTimeoutS, j.VerifyOnFailure = nullable(script), &v.TimeoutSeconds, nullable(v.OnFailure)
+		j.VerifyShell = nullable(script)
+		j.VerifyTimeoutS = &v.TimeoutSeconds
+		j.VerifyOnFailure = nullable(v.OnFailure)
 		if t.Shell != nil && t.Shell.Cwd != "" {
 			j.VerifyShell = nullable(commandLine(t.Shell.Cwd, "sh", "-c", script))
 		} else if script != v.Shell { // it is written for sh, and the scheduler's shell may be another
@@ -143,9 +195,13 @@ func (j *Job) identify(id *manifest.Identity, flat bool) {
 	switch {
 	case id == nil:
 	case flat:
-		j.Principal, j.RunAs, j.Attestation = nullable(id.Subject.Principal), nullable(id.Subject.RunAs), nullable(id.Attestation)
+		j.Principal = nullable(id.Subject.Principal)
+		j.RunAs = nullable(id.Subject.RunAs)
+		j.Attestation = nullable(id.Attestation)
 	default:
-		j.Identity, j.IdentityRef, j.TrustLevel = id, nullable(id.Ref), nullable(id.Trust.Level)
+		j.Identity = id
+		j.IdentityRef = nullable(id.Ref)
+		j.TrustLevel = nullable(id.Trust.Level)
 		j.SubjectKind, j.SubjectPrincipal = nullable(id.Subject.Kind), nullable(id.Subject.Principal)
 		j.DelegationMode = nullable(id.Subject.DelegationMode)
 	}

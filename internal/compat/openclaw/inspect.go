@@ -45,10 +45,10 @@ func Inspect(ctx context.Context, q Query) (*Listing, error) {
 	const help = "landrail task inspect --help"
 	listing := &Listing{Target: Target, Entity: cmp.Or(q.Entity, "jobs"), Items: []Row{}}
 	of, known := map[string]entity{
-		"jobs":      {"jobs", "created_at", "id name enabled schedule_cron next_run_at last_status"},
-		"runs":      {"runs", "started_at", "id job_id status started_at duration_ms"},
-		"queue":     {"job_dispatch_queue", "created_at", "id job_id dispatch_kind status scheduled_for"},
-		"approvals": {"approvals", "requested_at", "id job_id status requested_at"},
+		"jobs":      {table: "jobs", since: "created_at", brief: "id name enabled schedule_cron next_run_at last_status"},
+		"runs":      {table: "runs", since: "started_at", brief: "id job_id status started_at duration_ms"},
+		"queue":     {table: "job_dispatch_queue", since: "created_at", brief: "id job_id dispatch_kind status scheduled_for"},
+		"approvals": {table: "approvals", since: "requested_at", brief: "id job_id status requested_at"},
 	}[listing.Entity]
 	switch {
 	case !known:
@@ -60,15 +60,26 @@ func Inspect(ctx context.Context, q Query) (*Listing, error) {
 	case q.DB == "":
 		return nil, fault.New(fault.Usage, "no database was named").Then("add --db FILE, or set AGENTCLI_SCHEDULER_DB")
 	}
-	columns, rows, err := read(ctx, q.DB, "SELECT * FROM "+of.table+" ORDER BY "+of.since+" DESC, rowid DESC LIMIT ?", q.Limit)
+	columns, rows, err := read(
+		ctx,
+		q.DB,
+		"SELECT * FROM "+of.table+" ORDER BY "+of.since+" DESC, rowid DESC LIMIT ?",
+		q.Limit,
+	)
 	if err != nil {
-		return nil, cmp.Or[error](ctx.Err(), fault.New(fault.InvalidInput, "cannot read the scheduler's %s: %w", listing.Entity, err).Then("name its database with --db FILE"))
+		return nil, cmp.Or[error](
+			ctx.Err(),
+			fault.New(fault.InvalidInput, "cannot read the scheduler's %s: %w", listing.Entity, err).
+				Then("name its database with --db FILE"),
+		)
 	}
 	missing := func(column string) bool { return !slices.Contains(columns, column) }
 	if i := slices.IndexFunc(q.Fields, missing); i >= 0 {
-		return nil, fault.New(fault.Usage, "%s have no field %.80q, only %s", listing.Entity, q.Fields[i], strings.Join(columns, ", ")).Then(help)
+		return nil, fault.New(fault.Usage, "%s have no field %.80q, only %s", listing.Entity, q.Fields[i], strings.Join(columns, ", ")).
+			Then(help)
 	}
-	if listing.Brief = q.Fields; len(q.Fields) == 0 {
+	listing.Brief = q.Fields
+	if len(q.Fields) == 0 {
 		listing.Brief, q.Fields = slices.DeleteFunc(strings.Fields(of.brief), missing), columns
 	}
 	for _, values := range rows {

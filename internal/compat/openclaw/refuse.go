@@ -43,7 +43,15 @@ type findings struct {
 }
 
 func (f *findings) refuse(job Job, feature, format string, args ...any) {
-	f.mismatches = append(f.mismatches, Mismatch{"capability_mismatch", feature, job.task(), fmt.Sprintf(format, args...)})
+	f.mismatches = append(
+		f.mismatches,
+		Mismatch{
+			Code:    "capability_mismatch",
+			Feature: feature,
+			Task:    job.task(),
+			Message: fmt.Sprintf(format, args...),
+		},
+	)
 }
 
 func (f *findings) warn(job Job, format string, args ...any) {
@@ -55,7 +63,11 @@ func (f *findings) refusal(next string) error {
 	for _, m := range f.mismatches {
 		lines = append(lines, m.Task+": "+m.Feature+": "+m.Message)
 	}
-	return &Refusal{f.mismatches, fault.New(fault.UnsupportedCapability, "%s", strings.Join(append(lines, f.notes...), "\n")).Then("%s", next)}
+	return &Refusal{
+		Mismatches: f.mismatches,
+		fault: fault.New(fault.UnsupportedCapability, "%s", strings.Join(append(lines, f.notes...), "\n")).
+			Then("%s", next),
+	}
 }
 
 // checkTask holds what is true of every release of the scheduler.
@@ -93,8 +105,12 @@ func (f *findings) checkTask(job Job, t manifest.Task) {
 		f.refuse(job, "identity.provider", "the scheduler cannot read the vault")
 	}
 	if t.Identity != nil && len(t.Identity.Auth.ProviderConfig)+len(t.Identity.Auth.Inputs) > 0 ||
-		t.Authorization != nil && len(t.Authorization.ProviderConfig) > 0 || t.Evidence != nil && len(t.Evidence.ProviderConfig) > 0 {
-		f.warn(job, "provider_config and inputs may hold secrets and are left out; set the provider up in the scheduler")
+		t.Authorization != nil &&
+			len(t.Authorization.ProviderConfig) > 0 || t.Evidence != nil && len(t.Evidence.ProviderConfig) > 0 {
+		f.warn(
+			job,
+			"provider_config and inputs may hold secrets and are left out; set the provider up in the scheduler",
+		)
 	}
 }
 
@@ -135,7 +151,8 @@ func (f *findings) checkDepths(jobs []Job) {
 	depths := map[nullable]int{"": -1}
 	for _, job := range parentsFirst(jobs) {
 		depth := depths[job.Parent] + 1
-		if depths[nullable(job.ID)] = depth; depth == maxChainDepth+1 {
+		depths[nullable(job.ID)] = depth
+		if depth == maxChainDepth+1 {
 			f.refuse(job, "trigger.parent", "the scheduler follows at most %d triggers in a row", maxChainDepth)
 		}
 	}

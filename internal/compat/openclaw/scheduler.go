@@ -40,7 +40,17 @@ func Find(at Location, env proc.Env, dir string) (Scheduler, error) {
 	args := []string{Target}
 	switch {
 	case at.Prefix != "": // left alone, npm would download a package that it does not find
-		args = []string{"npm", "exec", "--offline", "--yes=false", "--no-update-notifier", "--prefix", at.Prefix, Target, "--"}
+		args = []string{
+			"npm",
+			"exec",
+			"--offline",
+			"--yes=false",
+			"--no-update-notifier",
+			"--prefix",
+			at.Prefix,
+			Target,
+			"--",
+		}
 	case strings.HasSuffix(at.Bin, ".js"):
 		args = []string{"node", at.Bin}
 	case at.Bin != "":
@@ -53,7 +63,7 @@ func Find(at Location, env proc.Env, dir string) (Scheduler, error) {
 	if at.DB != "" {
 		env = env.With("SCHEDULER_DB=" + at.DB)
 	}
-	return Scheduler{shellescape.QuoteCommand(args), at.DB, args, env, dir}, nil
+	return Scheduler{Command: shellescape.QuoteCommand(args), DB: at.DB, args: args, env: env, dir: dir}, nil
 }
 
 // call decodes the answer to one command. An error names the command, but not a job's content.
@@ -97,7 +107,8 @@ func (s Scheduler) change(ctx context.Context, verb string, args ...string) (Row
 	}
 	err := s.call(ctx, &reply, append([]string{"jobs", verb}, args...)...)
 	if err == nil && (!reply.OK || reply.Deleted != nil && !*reply.Deleted || verb != "delete" && reply.Job == nil) {
-		err = fault.New(fault.SchedulerError, "`jobs %s` did not confirm the change", verb).Then("%s jobs list", s.Command)
+		err = fault.New(fault.SchedulerError, "`jobs %s` did not confirm the change", verb).
+			Then("%s jobs list", s.Command)
 	}
 	return reply.Job, err
 }

@@ -24,23 +24,29 @@ func (t target) identity() identity {
 		role = "coder"
 	}
 	if t.named == "" {
-		return identity{rolePrefix + role, role, role}
+		return identity{ID: rolePrefix + role, Name: role, Role: role}
 	}
-	return identity{t.named, t.named, role}
+	return identity{ID: t.named, Name: t.named, Role: role}
 }
 
 // targets lists the two roles and then the named agents.
 func targets(a *app.App) ([]target, error) {
 	all := []target{
 		{kind: run.KindQuestion, purpose: "Answers a question about the repository, read-only."},
-		{kind: run.KindChange, purpose: "Makes a checked and reviewed change on a private copy, for a person to accept."},
+		{
+			kind:    run.KindChange,
+			purpose: "Makes a checked and reviewed change on a private copy, for a person to accept.",
+		},
 	}
 	for i, role := range all {
 		all[i].ready = a.Staffed(app.RunRequest{Kind: role.kind}) == nil
 	}
 	named, err := a.NamedAgents()
 	for _, info := range named {
-		all = append(all, target{info.Kind(), info.Name, info.Purpose, info.Problem == nil})
+		all = append(
+			all,
+			target{kind: info.Kind(), named: info.Name, purpose: info.Purpose, ready: info.Problem == nil},
+		)
 	}
 	return all, err
 }
@@ -51,13 +57,25 @@ func directory(a *app.App) (reply, error) {
 		return nil, err
 	}
 	frame := &directoryFrame{
-		header: header{Schema: directorySchema}, Updated: stamp(time.Now()), Purpose: "Who can take a task, and the target that reaches each.",
-		Policy: discoveryPolicy{Scope: "agent_purpose_and_delivery_only"}, Endpoint: endpoint, Agents: []entry{},
+		header: header{
+			Schema: directorySchema,
+		},
+		Updated:  stamp(time.Now()),
+		Purpose:  "Who can take a task, and the target that reaches each.",
+		Policy:   discoveryPolicy{Scope: "agent_purpose_and_delivery_only"},
+		Endpoint: endpoint,
+		Agents:   []entry{},
 	}
 	paths := newScrubber(a.Folders())
 	for _, t := range all {
 		who := t.identity()
-		item := entry{who, "role", paths.scrub(t.purpose), "unavailable", address{Endpoint: endpoint, Target: who.ID}}
+		item := entry{
+			identity: who,
+			Kind:     "role",
+			Purpose:  paths.scrub(t.purpose),
+			Status:   "unavailable",
+			Delivery: address{Endpoint: endpoint, Target: who.ID},
+		}
 		if t.ready {
 			item.Status = "idle"
 		}
@@ -68,6 +86,6 @@ func directory(a *app.App) (reply, error) {
 			frame.Agents = append(frame.Agents, item)
 		}
 	}
-	frame.Counts = counts{len(frame.Roles), len(frame.Agents), len(all)}
+	frame.Counts = counts{Roles: len(frame.Roles), Agents: len(frame.Agents), Total: len(all)}
 	return frame, nil
 }

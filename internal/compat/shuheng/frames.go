@@ -32,10 +32,10 @@ type refusal struct {
 
 func (r *refusal) Error() string { return r.Text }
 
-func invalid(text string) *refusal { return &refusal{text, invalidRequest} }
+func invalid(text string) *refusal { return &refusal{Text: text, Code: invalidRequest} }
 
 // unsupported has the very text that Shuheng's own client looks for.
-var unsupported = &refusal{"Unsupported gateway action.", unsupportedAction}
+var unsupported = &refusal{Text: "Unsupported gateway action.", Code: unsupportedAction}
 
 // A header starts every reply.
 type header struct {

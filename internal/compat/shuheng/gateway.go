@@ -61,7 +61,10 @@ func (s *Server) Answer(ctx context.Context, request Request) (ok bool, err erro
 	if err != nil {
 		why, public := errors.AsType[*refusal](err)
 		if !public {
-			why = &refusal{"the action failed (" + string(s.logged(err).Code) + "); the gateway's stderr says why", operationFailed}
+			why = &refusal{
+				Text: "the action failed (" + string(s.logged(err).Code) + "); the gateway's stderr says why",
+				Code: operationFailed,
+			}
 		}
 		return false, s.refuse(request, why)
 	}
@@ -70,7 +73,9 @@ func (s *Server) Answer(ctx context.Context, request Request) (ok bool, err erro
 }
 
 func (s *Server) refuse(request Request, why *refusal) error {
-	return s.out.Encode(errorFrame{header{gatewaySchema, request.ID}, "error", *why})
+	return s.out.Encode(
+		errorFrame{header: header{Schema: gatewaySchema, ID: request.ID}, Status: "error", refusal: *why},
+	)
 }
 
 func (s *Server) logged(err error) *fault.Error {
@@ -105,8 +110,14 @@ func (s *Server) do(ctx context.Context, request Request) (reply, error) {
 
 func (s *Server) status() *statusFrame {
 	return &statusFrame{
-		header: header{Schema: gatewaySchema}, Status: "running", Transport: "jsonl_stdio_or_one_shot_cli",
-		Uptime: int(time.Since(s.started).Seconds()), Owner: "landrail", Channel: channel{"local_jsonl_stdio", "jsonl"},
+		header:    header{Schema: gatewaySchema},
+		Status:    "running",
+		Transport: "jsonl_stdio_or_one_shot_cli",
+		Uptime: int(
+			time.Since(s.started).Seconds(),
+		),
+		Owner:   "landrail",
+		Channel: channel{Transport: "local_jsonl_stdio", Framing: "jsonl"},
 		Actions: []Action{AgentDirectory, MessageSend, TaskStatus, Status},
 	}
 }

@@ -71,9 +71,15 @@ func (r *Request) takeArgs(args map[string]json.RawMessage) *refusal {
 	switch r.Action {
 	case Status, AgentDirectory:
 	case MessageSend:
-		known = []arg{{"target", &r.Target}, {"message", &r.Message}, {"title", &r.Title}, {"task_title", &r.Title}, {"parent_task_id", &r.Parent}}
+		known = []arg{
+			{key: "target", into: &r.Target},
+			{key: "message", into: &r.Message},
+			{key: "title", into: &r.Title},
+			{key: "task_title", into: &r.Title},
+			{key: "parent_task_id", into: &r.Parent},
+		}
 	case TaskStatus:
-		known = []arg{{"task_id", &r.Task}}
+		known = []arg{{key: "task_id", into: &r.Task}}
 	default:
 		return unsupported
 	}
@@ -84,7 +90,8 @@ func (r *Request) takeArgs(args map[string]json.RawMessage) *refusal {
 		if raw := take(args, arg.key); raw != nil && json.Unmarshal(raw, &text) != nil {
 			return invalid(arg.key + " must be a string")
 		}
-		if text = strings.TrimSpace(text); text != "" {
+		text = strings.TrimSpace(text)
+		if text != "" {
 			*arg.into = text
 		}
 	}

@@ -36,7 +36,8 @@ type scrubber struct {
 func newScrubber(root string, others []string) scrubber {
 	s := scrubber{root: root}
 	for _, folder := range append(others, root) {
-		if folder = filepath.Clean(folder); filepath.IsAbs(folder) && folder != "/" {
+		folder = filepath.Clean(folder)
+		if filepath.IsAbs(folder) && folder != "/" {
 			s.folders = append(s.folders, strings.ToValidUTF8(folder, "\ufffd"))
 		}
 	}
@@ -45,7 +46,9 @@ func newScrubber(root string, others []string) scrubber {
 	for _, folder := range s.folders {
 		starts.WriteString(regexp.QuoteMeta(folder) + "|")
 	}
-	s.pattern = regexp.MustCompile(notAPath + `|(?:` + pathLead + `)((?:` + starts.String() + `~?/+[\pL\pN_.@~$%+-])` + pathRest + `)`)
+	s.pattern = regexp.MustCompile(
+		notAPath + `|(?:` + pathLead + `)((?:` + starts.String() + `~?/+[\pL\pN_.@~$%+-])` + pathRest + `)`,
+	)
 	return s
 }
 

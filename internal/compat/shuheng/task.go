@@ -16,7 +16,7 @@ import (
 
 func (s *Server) send(ctx context.Context, a *app.App, request Request) (reply, error) {
 	if request.Target == "" || strings.TrimSpace(request.Message) == "" {
-		return nil, &refusal{"message_send needs a target and a message", dispatchRejected}
+		return nil, &refusal{Text: "message_send needs a target and a message", Code: dispatchRejected}
 	}
 	all, err := targets(a)
 	if err != nil {
@@ -24,7 +24,10 @@ func (s *Server) send(ctx context.Context, a *app.App, request Request) (reply, 
 	}
 	i := slices.IndexFunc(all, func(t target) bool { return t.identity().ID == request.Target })
 	if i < 0 {
-		return nil, &refusal{"there is no such target; agent_directory lists each agent_id", dispatchRejected}
+		return nil, &refusal{
+			Text: "there is no such target; agent_directory lists each agent_id",
+			Code: dispatchRejected,
+		}
 	}
 	goal, err := goalOf(ctx, a, request)
 	if err != nil {
@@ -40,8 +43,16 @@ func (s *Server) send(ctx context.Context, a *app.App, request Request) (reply, 
 	}
 	status, waits := standing(report)
 	return &sentFrame{
-		header: header{Schema: sentSchema}, Accepted: true, Status: status, Target: request.Target, Agent: all[i].identity(),
-		Task: report.ID, ApprovalID: waits.ID, Delivery: delivery{"orchestrator_agent_task", true},
+		header: header{
+			Schema: sentSchema,
+		},
+		Accepted:   true,
+		Status:     status,
+		Target:     request.Target,
+		Agent:      all[i].identity(),
+		Task:       report.ID,
+		ApprovalID: waits.ID,
+		Delivery:   delivery{Mode: "orchestrator_agent_task", AutoDispatch: true},
 	}, nil
 }
 
@@ -67,13 +78,13 @@ func (s *Server) rejected(a *app.App, err error) *refusal {
 	if why.Code == fault.InvalidInput {
 		reason = newScrubber(a.Folders()).scrub(why.Message)
 	}
-	return &refusal{fmt.Sprintf("the task was refused (%s); %s", why.Code, reason), dispatchRejected}
+	return &refusal{Text: fmt.Sprintf("the task was refused (%s); %s", why.Code, reason), Code: dispatchRejected}
 }
 
 func own(ctx context.Context, a *app.App, id string) (*report.Report, time.Time, error) {
 	report, updated, err := a.Delegated(ctx, caller, id)
 	if fault.Is(err, fault.RunNotFound) {
-		err = &refusal{"the gateway started no such task in this repository", notFound}
+		err = &refusal{Text: "the gateway started no such task in this repository", Code: notFound}
 	}
 	return report, updated, err
 }
@@ -98,11 +109,11 @@ func taskStatus(ctx context.Context, a *app.App, id string) (reply, error) {
 func standing(report *report.Report) (string, approval) {
 	const waiting = "approval_required"
 	if len(report.Questions) > 0 {
-		return waiting, approval{true, report.Questions[0].ID, waiting}
+		return waiting, approval{Required: true, ID: report.Questions[0].ID, Status: waiting}
 	}
 	switch report.State {
 	case run.StatusWaiting:
-		return waiting, approval{true, report.ID, waiting}
+		return waiting, approval{Required: true, ID: report.ID, Status: waiting}
 	case run.StatusQueued:
 		return "queued", approval{}
 	case run.StatusRunning:

@@ -69,7 +69,8 @@ func compile(pattern string) (glob, bool) {
 
 // readByte takes one byte, which may be escaped, from the start of s.
 func readByte(s string) (c byte, rest string, ok bool) {
-	if s = strings.TrimPrefix(s, `\`); s == "" {
+	s = strings.TrimPrefix(s, `\`)
+	if s == "" {
 		return 0, "", false
 	}
 	return s[0], s[1:], true
@@ -79,8 +80,18 @@ var (
 	namedClass = regexp.MustCompile(`^\[:([^\]]*):\]`)
 	// classes are git's: ASCII only, and its space has no \v or \f.
 	classes = map[string]string{
-		"alnum": "09AZaz", "alpha": "AZaz", "blank": "\t\t  ", "cntrl": "\x00\x1f\x7f\x7f", "digit": "09", "graph": "!~",
-		"lower": "az", "print": " ~", "punct": "!/:@[`{~", "space": "\t\n\r\r  ", "upper": "AZ", "xdigit": "09AFaf",
+		"alnum":  "09AZaz",
+		"alpha":  "AZaz",
+		"blank":  "\t\t  ",
+		"cntrl":  "\x00\x1f\x7f\x7f",
+		"digit":  "09",
+		"graph":  "!~",
+		"lower":  "az",
+		"print":  " ~",
+		"punct":  "!/:@[`{~",
+		"space":  "\t\n\r\r  ",
+		"upper":  "AZ",
+		"xdigit": "09AFaf",
 	}
 )
 

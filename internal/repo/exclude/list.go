@@ -30,7 +30,8 @@ func Parse(text string) List {
 		line, p.folderOnly = strings.CutSuffix(line, "/")
 		p.anchored = strings.Contains(line, "/")
 		var ok bool
-		if p.glob, ok = compile(strings.TrimPrefix(line, "/")); ok {
+		p.glob, ok = compile(strings.TrimPrefix(line, "/"))
+		if ok {
 			list = append(list, p)
 		}
 	}

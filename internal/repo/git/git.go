@@ -30,14 +30,24 @@ type Runner struct {
 
 // inert switches off the programs that git would start by itself.
 var inert = []string{
-	"core.hooksPath=/dev/null", "core.fsmonitor=false", "core.alternateRefsCommand=true", "gc.auto=0", "maintenance.auto=false",
+	"core.hooksPath=/dev/null",
+	"core.fsmonitor=false",
+	"core.alternateRefsCommand=true",
+	"gc.auto=0",
+	"maintenance.auto=false",
 }
 
 // lowMemory makes git stream a large file, which may not fit in memory.
 var lowMemory = []string{"core.bigFileThreshold=8m", "core.packedGitWindowSize=32m", "core.packedGitLimit=256m"}
 
 // configLocations say where the user's own git configuration is.
-var configLocations = []string{"XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH"}
+var configLocations = []string{
+	"XDG_CONFIG_HOME",
+	"GIT_CONFIG_GLOBAL",
+	"GIT_CONFIG_SYSTEM",
+	"GIT_CONFIG_NOSYSTEM",
+	"GIT_EXEC_PATH",
+}
 
 // User runs git in dir with the user's configuration. A command that only
 // reads leaves their index alone.
@@ -121,7 +131,7 @@ func withCause(err error) error {
 	if exit, ok := errors.AsType[*proc.ExitError](err); ok {
 		for _, words := range []string{"No space left on device", "Out of diskspace", "Disk quota exceeded"} {
 			if strings.Contains(exit.Stderr, words) {
-				return fullDisk{err}
+				return fullDisk{error: err}
 			}
 		}
 	}

@@ -14,7 +14,9 @@ type Pointer struct {
 
 const maxPointer = 1024
 
-var pointerText = regexp.MustCompile(`^version https://(?:git-lfs|hawser)\.github\.com/spec/v1\r?\noid sha256:([0-9a-f]{64})\r?\nsize ([0-9]{1,18})\s*$`)
+var pointerText = regexp.MustCompile(
+	`^version https://(?:git-lfs|hawser)\.github\.com/spec/v1\r?\noid sha256:([0-9a-f]{64})\r?\nsize ([0-9]{1,18})\s*$`,
+)
 
 // ReadPointer reports false for content that is no pointer, or is one that
 // needs an LFS extension. It reads at most 1 KiB.
@@ -25,5 +27,5 @@ func ReadPointer(content io.Reader) (Pointer, bool, error) {
 		return Pointer{}, false, err
 	}
 	size, err := strconv.ParseInt(string(match[2]), 10, 64)
-	return Pointer{string(match[1]), size}, err == nil, err
+	return Pointer{OID: string(match[1]), Size: size}, err == nil, err
 }

@@ -36,7 +36,8 @@ func versionOf(ctx context.Context, host proc.Env) (version, error) {
 	if known {
 		return found, nil
 	}
-	if found.line, err = (Runner{dir: "/", env: host.Operational(configLocations...)}).Line(ctx, "version"); err != nil {
+	found.line, err = (Runner{dir: "/", env: host.Operational(configLocations...)}).Line(ctx, "version")
+	if err != nil {
 		return found, err
 	}
 	_, _ = fmt.Sscanf(found.line, "git version %d.%d", &found.major, &found.minor)

@@ -33,7 +33,8 @@ func (r *Repo) Advance(ctx context.Context, branch, from, to string) error {
 		if forward, err := r.contains(ctx, to, from); err != nil {
 			return err
 		} else if !forward && from != "" {
-			return fault.New(fault.BaseMoved, "commit %.7s does not build on %.7s", to, from).Then("landrail land --commit --rebase")
+			return fault.New(fault.BaseMoved, "commit %.7s does not build on %.7s", to, from).
+				Then("landrail land --commit --rebase")
 		}
 		plan, err := t.planAdvance(ctx, branch, from, to)
 		if err != nil {
@@ -84,10 +85,12 @@ func (t *turn) planAdvance(ctx context.Context, branch, from, to string) (*advan
 	if from, err = t.orEmptyTree(ctx, from); err != nil {
 		return nil, err
 	}
-	if p.changes, err = t.changes(ctx, from, to); err != nil {
+	p.changes, err = t.changes(ctx, from, to)
+	if err != nil {
 		return nil, err
 	}
-	if p.index, err = listIndex(ctx, t.git(c.Dir)); err != nil {
+	p.index, err = listIndex(ctx, t.git(c.Dir))
+	if err != nil {
 		return nil, err
 	}
 	if err := c.checkIndex(p.index, p.changes); err != nil {
@@ -98,7 +101,8 @@ func (t *turn) planAdvance(ctx context.Context, branch, from, to string) (*advan
 		present := p.index[change.path]
 		return present.entry == change.to || present.skipWorktree && !exists(filepath.Join(c.Dir, change.path))
 	})
-	if p.files, err = t.survey(ctx, c, from, to, due); err != nil {
+	p.files, err = t.survey(ctx, c, from, to, due)
+	if err != nil {
 		return nil, err
 	}
 	for _, f := range p.files {
@@ -111,7 +115,9 @@ func (t *turn) planAdvance(ctx context.Context, branch, from, to string) (*advan
 
 func (t *turn) advance(ctx context.Context, p *advancePlan) error {
 	j := newJournal(p.checkout, p.from)
-	j.Branch, j.From, j.To = p.branch, p.from, p.to
+	j.Branch = p.branch
+	j.From = p.from
+	j.To = p.to
 	checkedOut := p.checkout != checkout{}
 	var swaps []swap
 	if checkedOut {

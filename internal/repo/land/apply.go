@@ -114,7 +114,8 @@ func (t *turn) planApply(ctx context.Context, c checkout, from, to string, done 
 		case f.print != "" && done.Merged[f.path] == f.print:
 			files[i].to = f.found
 		default:
-			if files[i].to, err = t.merge(ctx, c, f); err != nil {
+			files[i].to, err = t.merge(ctx, c, f)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -136,7 +137,7 @@ func (t *turn) merge(ctx context.Context, c checkout, f file) (entry, error) {
 	case f.to.id == f.from.id, f.to.id == f.found.id:
 		return merged, nil
 	case f.found.id == f.from.id:
-		return entry{merged.mode, f.to.id}, nil
+		return entry{mode: merged.mode, id: f.to.id}, nil
 	}
 	draft := t.draft(c.Dir)
 	for name, version := range map[string]entry{"ours": f.found, "base": f.from, "theirs": f.to} {

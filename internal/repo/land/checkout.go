@@ -27,11 +27,16 @@ var operations = []struct{ file, name string }{
 }
 
 // branchClaims name the branches that a detached checkout will return to or rewrite.
-var branchClaims = []string{"rebase-merge/head-name", "rebase-apply/head-name", "rebase-merge/update-refs", "BISECT_START"}
+var branchClaims = []string{
+	"rebase-merge/head-name",
+	"rebase-apply/head-name",
+	"rebase-merge/update-refs",
+	"BISECT_START",
+}
 
 func (r *Repo) checkoutAt(ctx context.Context, dir string) (checkout, error) {
 	gitDir, err := r.git(dir).Line(ctx, "rev-parse", "--absolute-git-dir")
-	return checkout{dir, gitDir}, err
+	return checkout{Dir: dir, GitDir: gitDir}, err
 }
 
 // checkoutOf finds where branch is checked out, and refuses if git is at work on it.
@@ -84,7 +89,7 @@ func (t *turn) listedCheckout(ctx context.Context, dir string) (checkout, error)
 		return own, err
 	}
 	top, err := t.git(dir).Line(ctx, "rev-parse", "--show-toplevel")
-	return checkout{top, t.common}, err
+	return checkout{Dir: top, GitDir: t.common}, err
 }
 
 func (c checkout) claims(branch string) bool {

@@ -69,7 +69,9 @@ func (t *turn) copyObjects(ctx context.Context, tree string, changes []change) e
 		return err
 	}
 	defer pack.Close()
-	if err := t.draft(t.root).Stdin(strings.NewReader(wanted.String())).Stream(ctx, pack, "pack-objects", "-q", "--stdout", "--window=0"); err != nil {
+	if err := t.draft(t.root).
+		Stdin(strings.NewReader(wanted.String())).
+		Stream(ctx, pack, "pack-objects", "-q", "--stdout", "--window=0"); err != nil {
 		return err
 	}
 	if _, err := pack.Seek(0, io.SeekStart); err != nil {
@@ -86,7 +88,16 @@ func (t *turn) commitTree(ctx context.Context, tree, parent, message string) (st
 	if err != nil {
 		return "", err
 	}
-	in, args := t.asking().Config("i18n.commitEncoding=UTF-8"), []string{"commit-tree", tree, "-p", parent, "-F", t.temp("message")}
+	in, args := t.asking().
+		Config("i18n.commitEncoding=UTF-8"),
+		[]string{
+			"commit-tree",
+			tree,
+			"-p",
+			parent,
+			"-F",
+			t.temp("message"),
+		}
 	if signed != "true" {
 		return t.ask(ctx, in, signTimeout, args...)
 	}

@@ -41,7 +41,8 @@ func (r *Repo) readDrivers(ctx context.Context, dir string) (drivers, error) {
 
 // driversOf reads the filters of the checkout at dir, once in a turn.
 func (t *turn) driversOf(ctx context.Context, dir string) (found drivers, err error) {
-	if found = t.drivers[dir]; found == nil {
+	found = t.drivers[dir]
+	if found == nil {
 		if found, err = t.readDrivers(ctx, dir); err == nil {
 			t.drivers[dir] = found
 		}
@@ -166,7 +167,8 @@ func (r *Repo) filterPath(ctx context.Context, dir string) string {
 		if !filepath.IsAbs(entry) {
 			entry = filepath.Join(dir, entry)
 		}
-		if entry = proc.Resolved(entry); entry == dir || !proc.Within(dir, entry) {
+		entry = proc.Resolved(entry)
+		if entry == dir || !proc.Within(dir, entry) {
 			return true
 		}
 		tracked, err := r.git(dir).Env("GIT_LITERAL_PATHSPECS=1").Output(ctx, "ls-files", "--", entry)
@@ -181,7 +183,8 @@ func filtersOf(ctx context.Context, in git.Runner, paths []string, flags ...stri
 	if len(paths) == 0 {
 		return filters, nil
 	}
-	fields, err := in.Stdin(terminated(paths)).Fields(ctx, slices.Concat([]string{"check-attr"}, flags, []string{"-z", "--stdin", "filter"})...)
+	fields, err := in.Stdin(terminated(paths)).
+		Fields(ctx, slices.Concat([]string{"check-attr"}, flags, []string{"-z", "--stdin", "filter"})...)
 	if err != nil {
 		return nil, err
 	}

@@ -150,7 +150,8 @@ func (t *turn) matchFiltered(ctx context.Context, c checkout, files []file) erro
 	}
 	filters, err := found.of(ctx, t.draft(c.Dir), paths)
 	for i, f := range files {
-		if files[i].filter = filters[f.path]; files[i].filter != "" && err == nil {
+		files[i].filter = filters[f.path]
+		if files[i].filter != "" && err == nil {
 			err = t.matchSide(ctx, c, &files[i])
 		}
 	}
@@ -212,7 +213,9 @@ func (t *turn) matchBytes(ctx context.Context, c checkout, files []file) error {
 	if len(names) == 0 {
 		return nil
 	}
-	ids, err := t.draft(c.Dir).Stdin(git.Terminated(names, "\n")).Line(ctx, "hash-object", "--no-filters", "--stdin-paths")
+	ids, err := t.draft(c.Dir).
+		Stdin(git.Terminated(names, "\n")).
+		Line(ctx, "hash-object", "--no-filters", "--stdin-paths")
 	for i, id := range strings.Fields(ids) {
 		if f := doubtful[i]; id == f.from.id || id == f.to.id {
 			f.found.id = id

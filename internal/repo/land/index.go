@@ -54,7 +54,8 @@ func (c checkout) awaitIndex(ctx context.Context) error {
 
 func (c checkout) locked() error {
 	return fault.New(fault.CheckoutConflict, "in the checkout at %s, another git holds %s; let it finish, or remove the file if none is running",
-		c.Dir, c.gitPath(indexLock)).Then("ls -l %s", shellescape.Quote(c.gitPath(indexLock)))
+		c.Dir, c.gitPath(indexLock)).
+		Then("ls -l %s", shellescape.Quote(c.gitPath(indexLock)))
 }
 
 // lockIndex takes git's own lock. It is made as a hard link, so that it has its
@@ -100,7 +101,13 @@ func (c checkout) remove(names ...string) error {
 // editIndex lets edit change a copy of the locked index, then gives the copy a name.
 // Git rereads files as it writes an index, and they may be the agent's by now. So
 // it starts nothing but the filters that keep names.
-func (t *turn) editIndex(ctx context.Context, c checkout, name string, keep []string, edit func(git.Runner) error) error {
+func (t *turn) editIndex(
+	ctx context.Context,
+	c checkout,
+	name string,
+	keep []string,
+	edit func(git.Runner) error,
+) error {
 	filters, err := t.driversOf(ctx, c.Dir)
 	if err != nil {
 		return err

@@ -161,7 +161,8 @@ func readRecord[T any](path string, record *T, version *int) (found bool, err er
 	err = gob.NewDecoder(bytes.NewReader(data)).Decode(record)
 	switch {
 	case *version > formatVersion:
-		return false, fault.New(fault.FormatTooNew, "%s was left by a newer landrail; land with that one", path).Then("landrail --version")
+		return false, fault.New(fault.FormatTooNew, "%s was left by a newer landrail; land with that one", path).
+			Then("landrail --version")
 	case err != nil:
 		return false, fault.New(fault.LandFailed, "the record of an earlier landing is damaged; look over git status, then remove it: %w", err).
 			Then("rm %s", shellescape.Quote(path))

@@ -71,18 +71,27 @@ func (r *Repo) Tip(ctx context.Context, branch string) (commit string, exists bo
 		id, target, _ := strings.Cut(rest, " ")
 		switch {
 		case name == ref && target != "":
-			return "", false, badName("branch %q is only another name for %q", branch, strings.TrimPrefix(target, heads))
+			return "", false, badName(
+				"branch %q is only another name for %q",
+				branch,
+				strings.TrimPrefix(target, heads),
+			)
 		case name == ref:
 			return id, true, nil
 		case strings.HasPrefix(name, ref+"/"), strings.HasPrefix(ref, name+"/"):
-			return "", false, badName("git cannot keep a branch %q beside the branch %q", branch, strings.TrimPrefix(name, heads))
+			return "", false, badName(
+				"git cannot keep a branch %q beside the branch %q",
+				branch,
+				strings.TrimPrefix(name, heads),
+			)
 		}
 	}
 	return "", false, nil
 }
 
 func (r *Repo) checkName(ctx context.Context, branch string) error {
-	reserved := branch == "HEAD" || branch == "@" || strings.HasPrefix(branch, "-") || strings.HasPrefix(branch, "refs/")
+	reserved := branch == "HEAD" || branch == "@" || strings.HasPrefix(branch, "-") ||
+		strings.HasPrefix(branch, "refs/")
 	if !reserved && safetext.Check(branch) == nil {
 		if err := r.git(r.root).Run(ctx, "check-ref-format", heads+branch); proc.ExitCode(err) != 1 {
 			return failed(err, "check the name %q", branch)
@@ -98,7 +107,10 @@ func badName(format string, args ...any) error {
 // git runs git in one of the user's checkouts. Their filters may need the
 // network, as Git LFS does, but nobody is there to answer a prompt.
 func (r *Repo) git(dir string) git.Runner {
-	return git.User(r.host, dir).Env(r.location...).Env(git.Credentials(r.host)...).Env("GIT_TERMINAL_PROMPT=0", "GIT_NO_REPLACE_OBJECTS=1")
+	return git.User(r.host, dir).
+		Env(r.location...).
+		Env(git.Credentials(r.host)...).
+		Env("GIT_TERMINAL_PROMPT=0", "GIT_NO_REPLACE_OBJECTS=1")
 }
 
 // setting returns one value of the user's git configuration, or "".

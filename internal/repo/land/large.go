@@ -43,12 +43,23 @@ func writeLarge(ctx context.Context, draft git.Runner, dir string, changes []cha
 }
 
 func writeBinary(ctx context.Context, draft git.Runner, dir string, c change) (written bool, err error) {
-	fields, err := draft.Fields(ctx, "check-attr", "-z", "text", "filter", "ident", "working-tree-encoding", "--", c.path)
+	fields, err := draft.Fields(
+		ctx,
+		"check-attr",
+		"-z",
+		"text",
+		"filter",
+		"ident",
+		"working-tree-encoding",
+		"--",
+		c.path,
+	)
 	if err != nil {
 		return false, err
 	}
 	for answer := range slices.Chunk(fields, 3) {
-		if name, value := answer[1], answer[2]; name == "text" && value != "auto" || name != "text" && value != "unspecified" {
+		if name, value := answer[1], answer[2]; name == "text" && value != "auto" ||
+			name != "text" && value != "unspecified" {
 			return false, nil
 		}
 	}

@@ -48,7 +48,8 @@ func (r *Repo) Notes(ctx context.Context, revision string) (noted Noted, err err
 	} else if err != nil {
 		return noted, err
 	}
-	if noted.Tree, err = git.Line(ctx, "rev-parse", "--verify", noted.Commit+"^{tree}"); err != nil {
+	noted.Tree, err = git.Line(ctx, "rev-parse", "--verify", noted.Commit+"^{tree}")
+	if err != nil {
 		return noted, err
 	}
 	for _, ref := range []string{NotesRef, RemoteNotesRef} {
@@ -134,7 +135,8 @@ func (r *Repo) PushNotes(ctx context.Context, branch, commit string) error {
 	if err == nil || ctx.Err() != nil {
 		return err
 	}
-	return fault.New(fault.LandFailed, "%.7s was pushed, but its evidence in %s was not: %w", commit, NotesRef, err).Then("landrail land --push")
+	return fault.New(fault.LandFailed, "%.7s was pushed, but its evidence in %s was not: %w", commit, NotesRef, err).
+		Then("landrail land --push")
 }
 
 func (t *turn) pushNotes(ctx context.Context, target, commit string) (rejected bool, err error) {

@@ -13,7 +13,9 @@ func (r *Repo) Advanced(ctx context.Context, branch, commit string) (done bool, 
 		}
 		// The branch may be gone, and a commit that never landed may have been pruned.
 		for _, name := range []string{heads + branch, commit + "^{commit}"} {
-			if err := t.git(t.root).Env(noTransport).Run(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", name); err != nil {
+			if err := t.git(t.root).
+				Env(noTransport).
+				Run(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", name); err != nil {
 				return unlessAbsent(err)
 			}
 		}
@@ -52,7 +54,12 @@ func (t *turn) settle(ctx context.Context) error {
 		return nil
 	}
 	var j journal
-	if _, err := readRecord(t.journalPath(), &j, &j.Version); err == nil && len(j.Swaps) == 0 || !exists(t.journalPath()) {
+	if _, err := readRecord(
+		t.journalPath(),
+		&j,
+		&j.Version,
+	); err == nil && len(j.Swaps) == 0 ||
+		!exists(t.journalPath()) {
 		return nil
 	}
 	return failure

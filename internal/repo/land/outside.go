@@ -20,7 +20,11 @@ const (
 
 // outside returns a command that runs in dir with the user's credentials.
 func (r *Repo) outside(dir string, args ...string) proc.Command {
-	return proc.Command{Args: args, Dir: dir, Env: git.WithoutHooks(r.host.Operational().With(git.Credentials(r.host)...))}
+	return proc.Command{
+		Args: args,
+		Dir:  dir,
+		Env:  git.WithoutHooks(r.host.Operational().With(git.Credentials(r.host)...)),
+	}
 }
 
 // asking is git for a command that may want a passphrase or a password.
@@ -43,7 +47,9 @@ func (r *Repo) ask(ctx context.Context, in git.Runner, timeout time.Duration, ar
 	if err != nil {
 		return "", err
 	}
-	command.Env = command.Env.Without("LC_ALL").With(r.host.Only("LC_ALL")...) // a passphrase is typed in the user's locale
+	command.Env = command.Env.Without("LC_ALL").
+		With(r.host.Only("LC_ALL")...)
+		// a passphrase is typed in the user's locale
 	if !r.interactive {
 		return unattended(ctx, timeout, command)
 	}

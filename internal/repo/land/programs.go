@@ -84,7 +84,8 @@ func (r *Repo) findPrograms(command, dir, path string) shellscript.Programs {
 // readScript returns the text of a file that may be a script, unless it is the system's own.
 func readScript(path string) string {
 	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() > maxScript || proc.Within("/usr/bin", proc.Resolved(path)) {
+	if err != nil || !info.Mode().IsRegular() || info.Size() > maxScript ||
+		proc.Within("/usr/bin", proc.Resolved(path)) {
 		return ""
 	}
 	text, err := os.ReadFile(path)
@@ -96,8 +97,10 @@ func readScript(path string) string {
 
 // standardCommand matches a plain call of a program that loads no code from its working folder.
 var standardCommand = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^"?(/[\w./-]*/)?(ssh|ssh-keygen|gpg2?|gpgsm|git-lfs|git-crypt|gh|glab|cat|git-credential-[\w-]+)"?` +
-		`( [\w @%=:,.~/"+-]*)?$`)
+	return regexp.MustCompile(
+		`^"?(/[\w./-]*/)?(ssh|ssh-keygen|gpg2?|gpgsm|git-lfs|git-crypt|gh|glab|cat|git-credential-[\w-]+)"?` +
+			`( [\w @%=:,.~/"+-]*)?$`,
+	)
 })
 
 // mayUseCheckout reports whether a command that runs in dir might run a file there.
@@ -105,7 +108,8 @@ func (r *Repo) mayUseCheckout(command, dir string) bool {
 	if command == "" {
 		return false
 	}
-	if !standardCommand().MatchString(command) || strings.Contains(strings.ToLower(command), "command") { // ssh's ProxyCommand
+	if !standardCommand().MatchString(command) ||
+		strings.Contains(strings.ToLower(command), "command") { // ssh's ProxyCommand
 		return true
 	}
 	return slices.ContainsFunc(r.findPrograms(command, dir, r.host.Get("PATH")).Named, func(path string) bool {

@@ -49,18 +49,32 @@ func (r *Repo) PullRequest(ctx context.Context, request PullRequest) (url string
 	command := r.outside(r.root, request.Command...)
 	next := "landrail land --pull-request"
 	if len(request.Command) == 0 {
-		command.Args = []string{"gh", "pr", "create", "--base=" + request.Base, "--head=" + request.Head, "--title=" + title, "--body-file=-"}
+		command.Args = []string{
+			"gh",
+			"pr",
+			"create",
+			"--base=" + request.Base,
+			"--head=" + request.Head,
+			"--title=" + title,
+			"--body-file=-",
+		}
 		next = "gh auth status"
 	}
 	command.Stdin = strings.NewReader(request.Body)
-	command.Env = command.Env.With("LANDRAIL_BASE="+request.Base, "LANDRAIL_HEAD="+request.Head, "LANDRAIL_TITLE="+title,
-		"GH_PROMPT_DISABLED=1", "GH_NO_UPDATE_NOTIFIER=1")
+	command.Env = command.Env.With(
+		"LANDRAIL_BASE="+request.Base,
+		"LANDRAIL_HEAD="+request.Head,
+		"LANDRAIL_TITLE="+title,
+		"GH_PROMPT_DISABLED=1",
+		"GH_NO_UPDATE_NOTIFIER=1",
+	)
 	var out string
 	if len(request.Command) == 0 || r.base == "" {
 		out, err = unattended(ctx, pullRequestTimeout, command)
 	} else {
 		err = r.inTurn(ctx, func(t *turn) (err error) {
-			if command.Dir, err = t.safeDir(ctx, r.root, []string{shellescape.QuoteCommand(request.Command)}); err == nil {
+			command.Dir, err = t.safeDir(ctx, r.root, []string{shellescape.QuoteCommand(request.Command)})
+			if err == nil {
 				out, err = unattended(ctx, pullRequestTimeout, command)
 			}
 			return err
@@ -75,7 +89,10 @@ func (r *Repo) PullRequest(ctx context.Context, request PullRequest) (url string
 	case ctx.Err() != nil:
 		return "", err
 	}
-	if match := alreadyExists.FindStringSubmatch(safetext.Text(err.Error())); match != nil && len(request.Command) == 0 {
+	if match := alreadyExists.FindStringSubmatch(
+		safetext.Text(err.Error()),
+	); match != nil &&
+		len(request.Command) == 0 {
 		return match[1], nil
 	}
 	return "", fault.New(fault.LandFailed, "open a pull request for %q: %w", request.Head, err).Then("%s", next)

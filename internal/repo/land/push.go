@@ -102,7 +102,8 @@ func (r *Repo) pushRemote(ctx context.Context, branch string) (string, error) {
 	case len(remotes) == 1:
 		return remotes[0], nil
 	case len(remotes) == 0:
-		return "", fault.New(fault.LandFailed, "the repository has no remote to push to").Then("git remote add origin <url>")
+		return "", fault.New(fault.LandFailed, "the repository has no remote to push to").
+			Then("git remote add origin <url>")
 	}
 	return "", fault.New(fault.LandFailed, "none of the remotes %s is set for pushing", strings.Join(remotes, ", ")).
 		Then("git config remote.pushDefault <remote>")
@@ -112,7 +113,10 @@ func (r *Repo) pushRemote(ctx context.Context, branch string) (string, error) {
 // commits would arrive without their large files.
 func (t *turn) pushLFS(ctx context.Context, remote, commit string) error {
 	hooks, err := t.Hooks(ctx, PushEvents...)
-	if !slices.ContainsFunc(hooks, func(hook Hook) bool { return lfsHook.MatchString(hook.Command + readScript(hook.Path)) }) {
+	if !slices.ContainsFunc(
+		hooks,
+		func(hook Hook) bool { return lfsHook.MatchString(hook.Command + readScript(hook.Path)) },
+	) {
 		return err
 	}
 	return t.reach(ctx, "lfs", "push", "--", remote, commit)

@@ -24,11 +24,14 @@ func checkTip(branch, from, tip string) error {
 	case tip == from:
 		return nil
 	case from == "":
-		return fault.New(fault.BaseMoved, "branch %q already exists", branch).Then("landrail land --commit --branch <another name>")
+		return fault.New(fault.BaseMoved, "branch %q already exists", branch).
+			Then("landrail land --commit --branch <another name>")
 	case tip == "":
-		return fault.New(fault.BaseMoved, "branch %q no longer exists", branch).Then("landrail land --commit --branch <a new name>")
+		return fault.New(fault.BaseMoved, "branch %q no longer exists", branch).
+			Then("landrail land --commit --branch <a new name>")
 	}
-	return fault.New(fault.BaseMoved, "branch %q has moved from %.7s to %.7s", branch, from, tip).Then("landrail land --commit --rebase")
+	return fault.New(fault.BaseMoved, "branch %q has moved from %.7s to %.7s", branch, from, tip).
+		Then("landrail land --commit --rebase")
 }
 
 // moveRef swaps the branch from j.From to j.To. Run in the checkout, git also logs it for HEAD.

@@ -50,7 +50,8 @@ func (t *turn) stage(ctx context.Context, j *journal, tree string, files []file)
 	if err != nil {
 		return nil, err
 	}
-	if err := smudging.Stdin(terminated(paths)).Run(ctx, "checkout-index", "--prefix="+stage+"/new/", "-z", "--stdin"); err != nil {
+	if err := smudging.Stdin(terminated(paths)).
+		Run(ctx, "checkout-index", "--prefix="+stage+"/new/", "-z", "--stdin"); err != nil {
 		return nil, err
 	}
 
@@ -69,7 +70,8 @@ func (t *turn) stage(ctx context.Context, j *journal, tree string, files []file)
 				return nil, err
 			}
 		}
-		if s.After, err = fingerprint(j.Checkout.Dir, s.New); err != nil {
+		s.After, err = fingerprint(j.Checkout.Dir, s.New)
+		if err != nil {
 			return nil, err
 		}
 		writes = append(writes, s)
@@ -80,7 +82,9 @@ func (t *turn) stage(ctx context.Context, j *journal, tree string, files []file)
 // prepareReplacement keeps a copy of the present file, and gives its
 // permissions to the new one: a file that was private stays private.
 func prepareReplacement(dir string, s swap, f file) error {
-	present, old, next := filepath.Join(dir, s.Path), filepath.Join(dir, s.Old), filepath.Join(dir, s.New)
+	present := filepath.Join(dir, s.Path)
+	old := filepath.Join(dir, s.Old)
+	next := filepath.Join(dir, s.New)
 	info, err := os.Lstat(present)
 	if err != nil {
 		return err

@@ -45,7 +45,8 @@ func (t *turn) exposureOf(ctx context.Context, dir string) (*exposure, error) {
 		}
 		for _, change := range changes {
 			f := file{change: change}
-			if f.print, err = fingerprint(dir, f.path); err != nil {
+			f.print, err = fingerprint(dir, f.path)
+			if err != nil {
 				return nil, err
 			}
 			files = append(files, f)
@@ -75,7 +76,8 @@ func (t *turn) exposureOf(ctx context.Context, dir string) (*exposure, error) {
 // safeDir returns the folder in which to start the commands: the checkout at
 // dir, or its stand-in. It refuses a command that would reach past the stand-in.
 func (t *turn) safeDir(ctx context.Context, dir string, commands []string) (string, error) {
-	if t.base == "" || !slices.ContainsFunc(commands, func(command string) bool { return t.mayUseCheckout(command, dir) }) {
+	if t.base == "" ||
+		!slices.ContainsFunc(commands, func(command string) bool { return t.mayUseCheckout(command, dir) }) {
 		return dir, nil
 	}
 	e, err := t.exposureOf(ctx, dir)
@@ -92,7 +94,8 @@ func (t *turn) safeDir(ctx context.Context, dir string, commands []string) (stri
 			if name := e.reached(dir, path); name != "" {
 				return "", fault.New(fault.CheckoutConflict, "your settings start a program that uses %s, which could run the agent's "+
 					"version of a file outside the sandbox; name it by a path relative to the checkout, or take this step with git yourself",
-					filepath.Join(dir, name)).Then("git config --list --show-origin")
+					filepath.Join(dir, name)).
+					Then("git config --list --show-origin")
 			}
 		}
 	}
@@ -137,7 +140,8 @@ func (t *turn) makeStandIn(ctx context.Context, dir string, e *exposure) error {
 	if err := draft.Run(ctx, "read-tree", t.base); err != nil {
 		return err
 	}
-	if e.tracked, err = listIndex(ctx, draft); err != nil {
+	e.tracked, err = listIndex(ctx, draft)
+	if err != nil {
 		return err
 	}
 	var paths []string
@@ -151,7 +155,8 @@ func (t *turn) makeStandIn(ctx context.Context, dir string, e *exposure) error {
 			}
 		}
 	}
-	if err := draft.Stdin(terminated(paths)).Run(ctx, "checkout-index", "--prefix="+top+"/", "-z", "--stdin"); err != nil {
+	if err := draft.Stdin(terminated(paths)).
+		Run(ctx, "checkout-index", "--prefix="+top+"/", "-z", "--stdin"); err != nil {
 		return err
 	}
 	folders[".."] = true // for a remote or a key beside the checkout

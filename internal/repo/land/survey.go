@@ -37,14 +37,19 @@ func (t *turn) survey(ctx context.Context, c checkout, from, to string, changes 
 	}
 	for i, change := range changes {
 		if change.from.mode == submoduleMode || change.to.mode == submoduleMode {
-			return nil, c.conflict("the submodule %q would change; land on a branch that is not checked out", change.path)
+			return nil, c.conflict(
+				"the submodule %q would change; land on a branch that is not checked out",
+				change.path,
+			)
 		}
 		files[i].change = change
-		if old, ok := leaving[strings.ToLower(change.path)]; ok && change.from == absent && c.sameFile(old, change.path) {
+		if old, ok := leaving[strings.ToLower(change.path)]; ok && change.from == absent &&
+			c.sameFile(old, change.path) {
 			continue // a rename in case only, on a file system that ignores case
 		}
 		var err error
-		if files[i].print, err = fingerprint(c.Dir, change.path); err != nil {
+		files[i].print, err = fingerprint(c.Dir, change.path)
+		if err != nil {
 			return nil, c.conflict("%q cannot be compared: %w", change.path, err)
 		}
 	}
@@ -91,7 +96,8 @@ func record(ctx context.Context, draft git.Runner, tree string, files []file) (m
 	if err := draft.Run(ctx, "read-tree", tree); err != nil {
 		return nil, err
 	}
-	if err := draft.Stdin(terminated(paths)).Run(ctx, "update-index", "--add", "--replace", "-z", "--stdin"); err != nil {
+	if err := draft.Stdin(terminated(paths)).
+		Run(ctx, "update-index", "--add", "--replace", "-z", "--stdin"); err != nil {
 		return nil, err
 	}
 	return listIndex(ctx, draft)
@@ -135,12 +141,22 @@ func (c checkout) checkRoom(files []file) error {
 func (c checkout) overwrite(f file) error {
 	switch {
 	case f.from == absent:
-		return c.conflict("the change adds %q, where you have an untracked, ignored or newer file; move it away", f.path)
+		return c.conflict(
+			"the change adds %q, where you have an untracked, ignored or newer file; move it away",
+			f.path,
+		)
 	case f.found == absent:
-		return c.conflict("the change edits %q, which is missing; restore it, or add it to your sparse checkout", f.path)
+		return c.conflict(
+			"the change edits %q, which is missing; restore it, or add it to your sparse checkout",
+			f.path,
+		)
 	case f.filter != "":
-		return c.conflict("the change would overwrite your edits to %q, which your git filter %q may hide from git status; "+
-			"commit them or set them aside", f.path, f.filter)
+		return c.conflict(
+			"the change would overwrite your edits to %q, which your git filter %q may hide from git status; "+
+				"commit them or set them aside",
+			f.path,
+			f.filter,
+		)
 	default:
 		return c.conflict("the change would overwrite your edits to %q; commit them or set them aside", f.path)
 	}

@@ -27,7 +27,11 @@ func (t *turn) swapIn(j *journal) error {
 	defer root.Close()
 	for _, s := range j.Swaps {
 		t.pause()
-		if now, err := fingerprint(root.Name(), s.Path); err != nil || now != s.Before || blockerOf(root.Name(), s.Path) != "" {
+		if now, err := fingerprint(
+			root.Name(),
+			s.Path,
+		); err != nil || now != s.Before ||
+			blockerOf(root.Name(), s.Path) != "" {
 			return j.Checkout.conflict("%q changed during the landing; try again", s.Path)
 		}
 		if s.New == "" {
@@ -68,7 +72,12 @@ func (t *turn) swapOut(j *journal) error {
 				return err
 			}
 		case staged(s.Old):
-			if err := place(root, s.Old, s.Path); err != nil && !errors.Is(err, fs.ErrExist) { // the user has a folder there now
+			if err := place(
+				root,
+				s.Old,
+				s.Path,
+			); err != nil &&
+				!errors.Is(err, fs.ErrExist) { // the user has a folder there now
 				return err
 			}
 		}
@@ -116,7 +125,10 @@ func prune(root *os.Root, name string) {
 	}
 	here, _ := os.Stat(".")
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		if info, err := root.Lstat(dir); err == nil && (os.SameFile(here, info) || syscall.Rmdir(filepath.Join(root.Name(), dir)) != nil) {
+		if info, err := root.Lstat(
+			dir,
+		); err == nil &&
+			(os.SameFile(here, info) || syscall.Rmdir(filepath.Join(root.Name(), dir)) != nil) {
 			return
 		}
 	}

@@ -40,7 +40,15 @@ func (t *turn) changes(ctx context.Context, from, to string, flags ...string) ([
 	for pair := range slices.Chunk(fields, 2) {
 		c := change{path: pair[1]}
 		var status string
-		if _, err := fmt.Sscanf(pair[0], ":%s %s %s %s %s", &c.from.mode, &c.to.mode, &c.from.id, &c.to.id, &status); err != nil {
+		if _, err := fmt.Sscanf(
+			pair[0],
+			":%s %s %s %s %s",
+			&c.from.mode,
+			&c.to.mode,
+			&c.from.id,
+			&c.to.id,
+			&status,
+		); err != nil {
 			return nil, fmt.Errorf("diff-tree printed %q: %w", pair[0], err)
 		}
 		switch status {
@@ -66,7 +74,7 @@ func listIndex(ctx context.Context, in git.Runner) (map[string]indexEntry, error
 	for _, field := range fields {
 		info, path, _ := strings.Cut(field, "\t")
 		if parts := strings.Fields(info); len(parts) == 4 && parts[3] == "0" {
-			index[path] = indexEntry{entry{parts[1], parts[2]}, parts[0] == "S"}
+			index[path] = indexEntry{entry: entry{mode: parts[1], id: parts[2]}, skipWorktree: parts[0] == "S"}
 		} else {
 			index[path] = indexEntry{entry: entry{mode: "unmerged"}}
 		}

@@ -59,7 +59,14 @@ func (r *Repo) inTurn(ctx context.Context, work func(*turn) error) error {
 	if err != nil {
 		return err
 	}
-	t := &turn{Repo: r, common: common, lock: lock, scratch: scratch, drivers: map[string]drivers{}, exposures: map[string]*exposure{}}
+	t := &turn{
+		Repo:      r,
+		common:    common,
+		lock:      lock,
+		scratch:   scratch,
+		drivers:   map[string]drivers{},
+		exposures: map[string]*exposure{},
+	}
 	if err := os.MkdirAll(t.temp("objects/info"), 0o700); err != nil {
 		return err
 	}

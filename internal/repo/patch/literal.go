@@ -39,7 +39,8 @@ type base85Lines struct {
 
 func (b *base85Lines) Write(p []byte) (int, error) {
 	for i, c := range p {
-		if b.pending = append(b.pending, c); len(b.pending) == len(lineLengths) {
+		b.pending = append(b.pending, c)
+		if len(b.pending) == len(lineLengths) {
 			if err := b.endLine(); err != nil {
 				return i, err
 			}

@@ -47,7 +47,9 @@ func Parse(text string) (files []File) {
 		if names, isFile := strings.CutPrefix(text, "diff --git "); isFile {
 			// Both names are the same, or else a later line gives the new one.
 			second := unquote(names[min(len(names)/2+1, len(names)):])
-			files, inFile, inHunks = append(files, File{Path: strings.TrimPrefix(second, "b/")}), true, false
+			files = append(files, File{Path: strings.TrimPrefix(second, "b/")})
+			inFile = true
+			inHunks = false
 			continue
 		}
 		if len(files) == 0 {
@@ -57,19 +59,23 @@ func Parse(text string) (files []File) {
 		switch {
 		case text == "" || !inFile:
 		case text[0] == '@':
-			before, after, inHunks, line.Kind = startOf(text, " -"), startOf(text, " +"), true, Hunk
+			before = startOf(text, " -")
+			after = startOf(text, " +")
+			inHunks = true
+			line.Kind = Hunk
 		case !inHunks:
-			if line.Text = f.header(text); line.Text == "" {
+			line.Text = f.header(text)
+			if line.Text == "" {
 				continue
 			}
 		case text[0] == '+':
-			line = Line{Added, 0, after, text[1:]}
+			line = Line{Kind: Added, Old: 0, New: after, Text: text[1:]}
 			f.Added, after = f.Added+1, after+1
 		case text[0] == '-':
-			line = Line{Removed, before, 0, text[1:]}
+			line = Line{Kind: Removed, Old: before, New: 0, Text: text[1:]}
 			f.Removed, before = f.Removed+1, before+1
 		case text[0] == ' ':
-			line = Line{Unchanged, before, after, text[1:]}
+			line = Line{Kind: Unchanged, Old: before, New: after, Text: text[1:]}
 			before, after = before+1, after+1
 		}
 		f.Lines = append(f.Lines, line)
@@ -99,7 +105,12 @@ func (f *File) header(text string) string {
 	return ""
 }
 
-var newKinds = map[string]string{"100644": "added", "100755": "added, executable", "120000": "added, a symlink", "160000": "added, a submodule"}
+var newKinds = map[string]string{
+	"100644": "added",
+	"100755": "added, executable",
+	"120000": "added, a symlink",
+	"160000": "added, a submodule",
+}
 
 // startOf reads one of the two line numbers of "@@ -1,2 +3,4 @@".
 func startOf(hunk, sign string) (number int) {

@@ -66,12 +66,15 @@ func readRegular(dir, name string) string {
 
 // regularFiles lists the regular files below a folder of dir, by their paths from dir.
 func regularFiles(dir, folder string) (names []string) {
-	_ = filepath.WalkDir(filepath.Join(dir, folder), func(file string, found fs.DirEntry, err error) error { // it returns no error of its own
-		if err == nil && found.Type().IsRegular() {
-			names = append(names, file[len(dir)+1:])
-		}
-		return nil
-	})
+	_ = filepath.WalkDir(
+		filepath.Join(dir, folder),
+		func(file string, found fs.DirEntry, err error) error { // it returns no error of its own
+			if err == nil && found.Type().IsRegular() {
+				names = append(names, file[len(dir)+1:])
+			}
+			return nil
+		},
+	)
 	return names
 }
 
@@ -86,7 +89,8 @@ func readHead(dir, name string) string {
 // isCarriedRef accepts the branches and tags that can be written to a packed-refs file.
 func isCarriedRef(name string) bool {
 	return (strings.HasPrefix(name, branchPrefix) || strings.HasPrefix(name, "refs/tags/")) && path.Clean(name) == name &&
-		!strings.HasSuffix(name, ".lock") && !strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' })
+		!strings.HasSuffix(name, ".lock") &&
+		!strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' })
 }
 
 // parseRefs reads packed-refs, or other lines of an id and a name.
@@ -111,7 +115,9 @@ func readAgentRefs(dir string) agentRefs {
 		}
 	}
 	if top := a.Refs[stashRef]; top != "" && len(a.Stash) == 0 {
-		a.Stash = []stashEntry{{ID: top, Line: strings.Repeat("0", len(top)) + " " + top + " " + identity + " 1 +0000\tstash"}}
+		a.Stash = []stashEntry{
+			{ID: top, Line: strings.Repeat("0", len(top)) + " " + top + " " + identity + " 1 +0000\tstash"},
+		}
 	}
 	delete(a.Refs, stashRef)
 	for line := range strings.Lines(readRegular(dir, "logs/HEAD")) {
@@ -151,8 +157,13 @@ func (s *Slot) withAgentObjects(use func(in git.Runner, objects string) error) e
 			}
 		}
 		err := errors.Join(
-			os.Mkdir(filepath.Join(dir, "refs"), 0o700), os.MkdirAll(filepath.Join(dir, "objects", "pack"), 0o700),
-			writeFiles(dir, map[string]string{"HEAD": "ref: refs/heads/none\n", "config": s.repo.gitConfig(storeSettings)}))
+			os.Mkdir(filepath.Join(dir, "refs"), 0o700),
+			os.MkdirAll(filepath.Join(dir, "objects", "pack"), 0o700),
+			writeFiles(
+				dir,
+				map[string]string{"HEAD": "ref: refs/heads/none\n", "config": s.repo.gitConfig(storeSettings)},
+			),
+		)
 		for _, name := range names {
 			if err != nil {
 				break

@@ -37,11 +37,16 @@ func (r *Repo) settings(ctx context.Context) (c Conversion, filters []string, er
 	if err != nil && proc.ExitCode(err) != 1 {
 		return c, nil, err
 	}
-	global := filepath.Join(cmp.Or(r.host.Get("XDG_CONFIG_HOME"), filepath.Join(r.host.Get("HOME"), ".config")), "git", "attributes")
+	global := filepath.Join(
+		cmp.Or(r.host.Get("XDG_CONFIG_HOME"), filepath.Join(r.host.Get("HOME"), ".config")),
+		"git",
+		"attributes",
+	)
 	for _, setting := range found {
 		switch key, value, hasValue := strings.Cut(setting, "\n"); key {
 		case "core.autocrlf":
-			if c.AutoCRLF = strings.ToLower(value); hasValue && slices.Contains([]string{"", "0", "false", "no", "off"}, c.AutoCRLF) {
+			c.AutoCRLF = strings.ToLower(value)
+			if hasValue && slices.Contains([]string{"", "0", "false", "no", "off"}, c.AutoCRLF) {
 				c.AutoCRLF = ""
 			} else if c.AutoCRLF != "input" {
 				c.AutoCRLF = "true"

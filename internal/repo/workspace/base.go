@@ -69,7 +69,8 @@ func (r *Repo) resolve(ctx context.Context, ref string) (Base, error) {
 		return Base{}, fault.New(fault.InvalidInput, "%s has no commit to start from", r.root).
 			Then("landrail run --init-repo GOAL")
 	case proc.ExitCode(err) > 0, strings.HasPrefix(id, "^"):
-		return Base{}, fault.New(fault.InvalidInput, "%q names no commit of this repository", ref).Then("git branch --all")
+		return Base{}, fault.New(fault.InvalidInput, "%q names no commit of this repository", ref).
+			Then("git branch --all")
 	case err != nil:
 		return Base{}, err
 	}
@@ -113,7 +114,11 @@ func (r *Repo) nearestTag(ctx context.Context, commit string) (string, error) {
 // userIgnores returns the text of core.excludesFile and then of info/exclude,
 // which outranks it.
 func (r *Repo) userIgnores(ctx context.Context) (string, error) {
-	standard := filepath.Join(cmp.Or(r.host.Get("XDG_CONFIG_HOME"), filepath.Join(r.host.Get("HOME"), ".config")), "git", "ignore")
+	standard := filepath.Join(
+		cmp.Or(r.host.Get("XDG_CONFIG_HOME"), filepath.Join(r.host.Get("HOME"), ".config")),
+		"git",
+		"ignore",
+	)
 	global, err := r.user.Line(ctx, "config", "--type=path", "--default", standard, "--get", "core.excludesFile")
 	if err != nil {
 		return "", err

@@ -77,7 +77,8 @@ func (d treeConverter) splitFiltered(ctx context.Context, names []string) (plain
 			hidden[name] = true
 		}
 	}
-	fields, err := d.user.Stdin(git.Terminated(paths(files), "\x00")).Fields(ctx, "check-attr", "-z", "--stdin", "filter")
+	fields, err := d.user.Stdin(git.Terminated(paths(files), "\x00")).
+		Fields(ctx, "check-attr", "-z", "--stdin", "filter")
 	if err != nil {
 		return nil, nil, err
 	}
@@ -89,7 +90,12 @@ func (d treeConverter) splitFiltered(ctx context.Context, names []string) (plain
 			return nil, c.eachTreatment(ctx, files, func(e entry, t treatment) { note(e.Path, t.filter) })
 		})
 	}
-	return slices.DeleteFunc(names, func(name string) bool { return hidden[name] }), slices.Sorted(maps.Keys(hidden)), err
+	return slices.DeleteFunc(
+			names,
+			func(name string) bool { return hidden[name] },
+		), slices.Sorted(
+			maps.Keys(hidden),
+		), err
 }
 
 // Uncommitted lists the user's changed and untracked files, and their deleted
@@ -119,7 +125,9 @@ func (r *Repo) storeFiles(ctx context.Context, names []string) (entries []entry,
 		return nil, nil
 	}
 	err = r.inScratch(func(temp string) error {
-		in := r.store.In(r.root).Env("GIT_WORK_TREE="+r.root, "GIT_INDEX_FILE="+filepath.Join(temp, "index")).Config("core.bare=false")
+		in := r.store.In(r.root).
+			Env("GIT_WORK_TREE="+r.root, "GIT_INDEX_FILE="+filepath.Join(temp, "index")).
+			Config("core.bare=false")
 		entries, err = addFiles(ctx, in, names)
 		return err
 	})

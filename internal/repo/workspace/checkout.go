@@ -68,7 +68,8 @@ func (c checkout) move(ctx context.Context, from, to string, sweep []string, how
 
 func (c checkout) update(ctx context.Context, to string, how movement) error {
 	// There is seldom anything to restore, and diff-files finds that out on all processors.
-	if c.updateByName(ctx, to) && (how == trusting || c.git.Run(ctx, "diff-files", "--quiet", "--ignore-submodules=dirty") == nil) {
+	if c.updateByName(ctx, to) &&
+		(how == trusting || c.git.Run(ctx, "diff-files", "--quiet", "--ignore-submodules=dirty") == nil) {
 		return nil
 	}
 	return c.git.Run(ctx, "read-tree", string(how), "-u", to)
@@ -90,7 +91,9 @@ func (c checkout) updateByName(ctx context.Context, to string) bool {
 		}
 	}
 	return len(names) == 0 ||
-		c.git.Env("GIT_LITERAL_PATHSPECS=1").Run(ctx, append([]string{"checkout", "--quiet", "--no-overlay", to, "--"}, names...)...) == nil
+		c.git.Env("GIT_LITERAL_PATHSPECS=1").
+			Run(ctx, append([]string{"checkout", "--quiet", "--no-overlay", to, "--"}, names...)...) ==
+			nil
 }
 
 // reindex replaces the index with one of tree, and leaves the files alone.

@@ -23,7 +23,11 @@ const useLock = "use.lock"
 // Use keeps gc out of the repository's private folder until the result is closed.
 func (r *Repo) Use(ctx context.Context) (io.Closer, error) {
 	file := filepath.Join(r.dir, useLock)
-	if err := errors.Join(privatefs.Dir(filepath.Dir(r.dir)), privatefs.Dir(r.dir), privatefs.CheckFile(file)); err != nil {
+	if err := errors.Join(
+		privatefs.Dir(filepath.Dir(r.dir)),
+		privatefs.Dir(r.dir),
+		privatefs.CheckFile(file),
+	); err != nil {
 		return nil, err
 	}
 	held := flock.New(file)
@@ -61,7 +65,7 @@ func OpenIdle(ctx context.Context, host proc.Env, dir string) (*Idle, error) {
 	if held == nil {
 		return nil, err
 	}
-	return &Idle{held, r}, nil
+	return &Idle{Closer: held, repo: r}, nil
 }
 
 // Needs says what Collect must keep.
@@ -89,11 +93,16 @@ func (i *Idle) Collect(ctx context.Context, needs Needs, remover privatefs.Remov
 	r := i.repo
 	temporary := []string{filepath.Join(r.Store(), "landing")}
 	for _, dir := range children(r.dir) {
-		if kind, _, _ := strings.Cut(filepath.Base(dir), "-"); kind == "capture" || kind == "scratch" || kind == "trash" {
+		if kind, _, _ := strings.Cut(
+			filepath.Base(dir),
+			"-",
+		); kind == "capture" || kind == "scratch" ||
+			kind == "trash" {
 			temporary = append(temporary, dir)
 		}
 	}
-	if freed.Temporary, err = remover.Remove(temporary...); err != nil {
+	freed.Temporary, err = remover.Remove(temporary...)
+	if err != nil {
 		return freed, err
 	}
 	for _, dir := range children(filepath.Join(r.dir, "slots")) {
@@ -103,7 +112,8 @@ func (i *Idle) Collect(ctx context.Context, needs Needs, remover privatefs.Remov
 			continue
 		}
 		size, err := r.discard(dir, remover)
-		if freed.Slots += size; err != nil {
+		freed.Slots += size
+		if err != nil {
 			return freed, err
 		}
 	}
@@ -145,7 +155,8 @@ func (r *Repo) prune(ctx context.Context, needs Needs, remover privatefs.Remover
 			return 0, err
 		}
 		// Bases stay or go together, since one may hold another's submodules and LFS content.
-		needed := !isBases || len(kept) > 0 || slices.ContainsFunc(trees, func(tree os.DirEntry) bool { return needs.Bases[tree.Name()] })
+		needed := !isBases || len(kept) > 0 ||
+			slices.ContainsFunc(trees, func(tree os.DirEntry) bool { return needs.Bases[tree.Name()] })
 		for _, tree := range trees {
 			if name := tree.Name(); objectID.MatchString(name) && needed {
 				kept = append(kept, name)
@@ -190,7 +201,8 @@ func (r *Repo) keepForUndo(kept []string, run string, trees []string, remover pr
 		if !r.Keeps(run, tree) && !has(filepath.Join(r.Store(), "refs", "bases"), tree) {
 			continue
 		}
-		if kept = append(kept, tree); remover.DryRun {
+		kept = append(kept, tree)
+		if remover.DryRun {
 			continue
 		}
 		if err := r.keep("runs/"+run, tree); err != nil {

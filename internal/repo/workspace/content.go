@@ -34,7 +34,9 @@ func asText(data []byte) (text []byte, encoding string, ok bool) {
 	best := 0
 	for _, e := range wideEncodings {
 		if decoded, score := e.decode(data); score > best {
-			text, encoding, best = decoded, e.name, score
+			text = decoded
+			encoding = e.name
+			best = score
 		}
 	}
 	if best > 0 && !hasNarrowText(data) {
@@ -95,7 +97,8 @@ func hasNarrowText(data []byte) bool {
 			length, marks = 0, 0
 			continue
 		}
-		if length++; c < '0' {
+		length++
+		if c < '0' {
 			marks++
 		}
 		if length >= stretch && marks >= 2 || length >= 8*stretch {
@@ -107,7 +110,9 @@ func hasNarrowText(data []byte) bool {
 
 // mostlyText allows for stray NULs, for the NULs of damaged UTF-16, and for the accents of Latin-1.
 func mostlyText(data []byte) bool {
-	nuls, controls, invalid := 0, 0, 0
+	nuls := 0
+	controls := 0
+	invalid := 0
 	for rest := data; len(rest) > 0; {
 		r, size := utf8.DecodeRune(rest)
 		switch {
@@ -158,13 +163,34 @@ var assetSignatures = []struct {
 }{
 	// Images often carry the extension of another image format.
 	{extensions: ".png .apng .jpg .jpeg .gif .webp .bmp .ico .cur .icns .tif .tiff .psd .jxl", starts: []string{
-		"\x89PNG\r\n\x1a\n", "\xff\xd8\xff", "GIF87a", "GIF89a", "RIFF????WEBP", "BM????\x00\x00\x00\x00", "\x00\x00\x01\x00",
-		"\x00\x00\x02\x00", "icns\x00", "II*\x00", "MM\x00*", "8BPS\x00", "\xff\x0a", "\x00\x00\x00\x0cJXL ",
+		"\x89PNG\r\n\x1a\n",
+		"\xff\xd8\xff",
+		"GIF87a",
+		"GIF89a",
+		"RIFF????WEBP",
+		"BM????\x00\x00\x00\x00",
+		"\x00\x00\x01\x00",
+		"\x00\x00\x02\x00",
+		"icns\x00",
+		"II*\x00",
+		"MM\x00*",
+		"8BPS\x00",
+		"\xff\x0a",
+		"\x00\x00\x00\x0cJXL ",
 	}},
 	{extensions: ".avif .heic .heif .mp4 .m4a .m4v .mov", starts: []string{"\x00???ftyp"}},
-	{extensions: ".woff .woff2 .ttf .otf .ttc", starts: []string{"wOFF", "wOF2", "\x00\x01\x00\x00", "OTTO\x00", "true\x00", "ttcf\x00"}},
-	{extensions: ".eot", starts: []string{"????????\x00\x00\x01\x00", "????????\x01\x00\x02\x00", "????????\x02\x00\x02\x00"}},
-	{extensions: ".mp3 .aac", starts: []string{"ID3", "\xff\xfb", "\xff\xfa", "\xff\xf3", "\xff\xf2", "\xff\xf1", "\xff\xf9"}},
+	{
+		extensions: ".woff .woff2 .ttf .otf .ttc",
+		starts:     []string{"wOFF", "wOF2", "\x00\x01\x00\x00", "OTTO\x00", "true\x00", "ttcf\x00"},
+	},
+	{
+		extensions: ".eot",
+		starts:     []string{"????????\x00\x00\x01\x00", "????????\x01\x00\x02\x00", "????????\x02\x00\x02\x00"},
+	},
+	{
+		extensions: ".mp3 .aac",
+		starts:     []string{"ID3", "\xff\xfb", "\xff\xfa", "\xff\xf3", "\xff\xf2", "\xff\xf1", "\xff\xf9"},
+	},
 	{extensions: ".wav .avi .flac .ogg .oga .ogv .opus .webm .mkv", starts: []string{
 		"RIFF????WAVE", "RIFF????AVI ", "fLaC", "OggS\x00", "\x1a\x45\xdf\xa3",
 	}},

@@ -26,9 +26,16 @@ type converter struct {
 // convert calls work with a fresh converter for each batch of files, and joins
 // the results. A .gitattributes goes in a batch apart, since on disk it would
 // outrank the base's.
-func (d treeConverter) convert(ctx context.Context, files []entry, work func(converter, []entry) ([]entry, error)) (results []entry, err error) {
+func (d treeConverter) convert(
+	ctx context.Context,
+	files []entry,
+	work func(converter, []entry) ([]entry, error),
+) (results []entry, err error) {
 	for _, attributes := range []bool{false, true} {
-		batch := slices.DeleteFunc(slices.Clone(files), func(e entry) bool { return isAttributes(e.Path) != attributes })
+		batch := slices.DeleteFunc(
+			slices.Clone(files),
+			func(e entry) bool { return isAttributes(e.Path) != attributes },
+		)
 		if len(batch) == 0 {
 			continue
 		}
@@ -61,7 +68,9 @@ func (d treeConverter) converter(ctx context.Context, dir string) (c converter, 
 	if err != nil {
 		return c, err
 	}
-	c.raw = d.store.In(at("files")).Env("GIT_WORK_TREE="+at("files"), "GIT_INDEX_FILE="+at("raw")).Config("core.bare=false")
+	c.raw = d.store.In(at("files")).
+		Env("GIT_WORK_TREE="+at("files"), "GIT_INDEX_FILE="+at("raw")).
+		Config("core.bare=false")
 	c.converting = c.raw.Env("GIT_DIR="+dir, "GIT_INDEX_FILE="+at("index"), "GIT_OBJECT_DIRECTORY="+filepath.Join(d.Store(), "objects")).
 		Config("core.attributesFile="+at("global"), "core.safecrlf=false", "core.autocrlf="+cmp.Or(d.Conversion.AutoCRLF, "false"))
 	if d.Conversion.CRLF {
@@ -106,7 +115,7 @@ func (d treeConverter) inward(ctx context.Context, tree string, files []entry) (
 		var pointers, plain []entry
 		err := c.eachTreatment(ctx, files, func(e entry, t treatment) {
 			if pointer := d.Pointers[e.ID]; t.filter == "lfs" && pointer != "" {
-				pointers = append(pointers, entry{e.Path, e.Mode, pointer})
+				pointers = append(pointers, entry{Path: e.Path, Mode: e.Mode, ID: pointer})
 			} else if t.filter == "" {
 				plain = append(plain, e)
 			}
@@ -154,7 +163,8 @@ func pass(ctx context.Context, out, in git.Runner, files []entry) ([]entry, erro
 	if err := setIndex(ctx, out, files); err != nil {
 		return nil, err
 	}
-	if err := out.Stdin(git.Terminated(paths(files), "\x00")).Run(ctx, "checkout-index", "--force", "-z", "--stdin"); err != nil {
+	if err := out.Stdin(git.Terminated(paths(files), "\x00")).
+		Run(ctx, "checkout-index", "--force", "-z", "--stdin"); err != nil {
 		return nil, err
 	}
 	return readBack(ctx, in, files)
@@ -182,7 +192,8 @@ func (c converter) eachTreatment(ctx context.Context, files []entry, visit func(
 	fields := 0 // for each file and attribute: path, name, value
 	return c.converting.Stdin(git.Terminated(paths(files), "\x00")).Each(ctx, func(value string) {
 		answer := fields / 3
-		if fields++; fields%3 != 0 {
+		fields++
+		if fields%3 != 0 {
 			return
 		}
 		switch name := asked[answer%len(asked)]; {
@@ -212,13 +223,14 @@ func setIndex(ctx context.Context, in git.Runner, entries []entry) error {
 
 // addFiles adds files from disk to an index, and returns all that it then has.
 func addFiles(ctx context.Context, in git.Runner, names []string) (entries []entry, err error) {
-	if err := in.Stdin(git.Terminated(names, "\x00")).Run(ctx, "update-index", "--add", "--replace", "-z", "--stdin"); err != nil {
+	if err := in.Stdin(git.Terminated(names, "\x00")).
+		Run(ctx, "update-index", "--add", "--replace", "-z", "--stdin"); err != nil {
 		return nil, err
 	}
 	err = in.Each(ctx, func(line string) {
 		header, name, _ := strings.Cut(line, "\t")
 		fields := strings.Fields(header) // mode id stage
-		entries = append(entries, entry{name, fields[0], fields[1]})
+		entries = append(entries, entry{Path: name, Mode: fields[0], ID: fields[1]})
 	}, "ls-files", "-z", "--stage")
 	return entries, err
 }

@@ -105,7 +105,8 @@ func changeTime(dir string) int64 {
 // hides reports whether a path is excluded whatever it holds. The built-in rules
 // apply only at the top, since packages ship files such as cacert.pem and need them.
 func (s *Slot) hides(dir, name string, folder bool) bool {
-	return s.rules.ByUser(name, folder) || path.Dir(name) == dir && (path.Base(name) == ".git" || s.rules.Excludes(name, folder))
+	return s.rules.ByUser(name, folder) ||
+		path.Dir(name) == dir && (path.Base(name) == ".git" || s.rules.Excludes(name, folder))
 }
 
 // scrubberFor returns what takes the credentials out of a file that the
@@ -116,11 +117,16 @@ func scrubberFor(dir, name string) func(string) string {
 	case isPipConfig(dir, name):
 		return pipIndexes
 	case (parent == "bin" || parent == "Scripts") && path.Dir(path.Dir(name)) == dir && strings.Contains(strings.ToLower(base), "activate"),
-		parent == "activate.d", parent == "deactivate.d", parent == "conda-meta" && base == "state",
+		parent == "activate.d",
+		parent == "deactivate.d",
+		parent == "conda-meta" && base == "state",
 		parent == "site-packages" && (base == "sitecustomize.py" || base == "usercustomize.py"):
 		return redact.WithoutCredentials
 	case slices.Contains([]string{".package-lock.json", ".modules.yaml", ".yarn-integrity", "direct_url.json", "pyvenv.cfg"}, base),
-		parent == "composer" && base == "installed.json", parent == ".pnpm" && base == "lock.yaml", parent == ".git" && base == "config":
+		parent == "composer" &&
+			base == "installed.json",
+		parent == ".pnpm" && base == "lock.yaml",
+		parent == ".git" && base == "config":
 		return redact.WithoutLogins
 	}
 	return nil
@@ -146,13 +152,19 @@ func pipIndexes(text string) string {
 			wanted = false
 		case end > 0 && !strings.HasPrefix(value[end:], "://"): // or else the last value goes on
 			key := strings.ReplaceAll(strings.TrimSpace(value[:end]), "_", "-")
-			if value, wanted = value[end+1:], slices.Contains(pipIndexKeys, key); wanted {
+			value, wanted = value[end+1:], slices.Contains(pipIndexKeys, key)
+			if wanted {
 				kept.WriteString("\n" + key + " =")
 			}
 		}
 		for word := range strings.FieldsSeq(value) {
-			if address, err := url.Parse(word); wanted && err == nil && !strings.Contains(address.Opaque+address.Path, "@") {
-				address.User, address.RawQuery, address.Fragment = nil, "", ""
+			if address, err := url.Parse(
+				word,
+			); wanted && err == nil &&
+				!strings.Contains(address.Opaque+address.Path, "@") {
+				address.User = nil
+				address.RawQuery = ""
+				address.Fragment = ""
 				kept.WriteString(" " + address.String())
 			}
 		}
@@ -202,7 +214,8 @@ func (s *Slot) scrubbedCopy(name string) string {
 // settings. Several popular packages have one, and `npm ci` cannot delete a cover.
 func isShipped(file, text string) bool {
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" && !strings.ContainsAny(line[:1], "#;") && !strings.Contains(line, "=") {
+		line = strings.TrimSpace(line)
+		if line != "" && !strings.ContainsAny(line[:1], "#;") && !strings.Contains(line, "=") {
 			return false
 		}
 	}

@@ -52,7 +52,8 @@ func (r *Repo) count(ctx context.Context, from, to string) ([]counted, error) {
 	for i, numbers := range fields[2*len(all):] {
 		c := &all[i]
 		c.difference = parseDifference(fields[2*i], fields[2*i+1])
-		if c.binary = strings.HasPrefix(numbers, "-"); c.binary {
+		c.binary = strings.HasPrefix(numbers, "-")
+		if c.binary {
 			continue
 		}
 		if _, err := fmt.Sscan(numbers, &c.added, &c.removed); err != nil {
@@ -162,7 +163,7 @@ func (r *Repo) Added(ctx context.Context, from, to string, visit func(path strin
 		for _, c := range modified {
 			lines := &addedLines{patch: patch}
 			if c.added > 0 {
-				if err := visit(c.Path, withoutNULs{lines}); err != nil {
+				if err := visit(c.Path, withoutNULs{in: lines}); err != nil {
 					return err
 				}
 			}
@@ -174,7 +175,11 @@ func (r *Repo) Added(ctx context.Context, from, to string, visit func(path strin
 	}, "diff-tree", "--patch", "--unified=0", "--diff-filter=M", "--no-ext-diff", "--no-textconv", from, to)
 }
 
-func (r *Repo) eachSearchable(ctx context.Context, files []entry, visit func(path string, content io.Reader) error) error {
+func (r *Repo) eachSearchable(
+	ctx context.Context,
+	files []entry,
+	visit func(path string, content io.Reader) error,
+) error {
 	return eachBlob(ctx, r.store, files, func(e entry, size int64, content io.Reader) error {
 		text, err := searchable(size, content)
 		if err != nil {
@@ -206,12 +211,14 @@ func (a *addedLines) Read(p []byte) (int, error) {
 				return 0, io.EOF
 			}
 			a.begun, a.inHunks = true, a.inHunks || start[0] == '@'
-			if a.wanted = a.inHunks && start[0] == '+'; a.wanted {
+			a.wanted = a.inHunks && start[0] == '+'
+			if a.wanted {
 				_, _ = a.patch.Discard(1) // it was just peeked
 			}
 		}
 		piece, err := a.patch.ReadSlice('\n')
-		if a.midLine = errors.Is(err, bufio.ErrBufferFull); err != nil && !a.midLine {
+		a.midLine = errors.Is(err, bufio.ErrBufferFull)
+		if err != nil && !a.midLine {
 			return 0, err
 		}
 		if a.wanted {

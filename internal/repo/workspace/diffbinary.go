@@ -51,7 +51,10 @@ func binaryPairs(all []counted) (pairs []filePair) {
 			deleted[pair.after.ID] = sources[1:]
 		}
 	}
-	return slices.DeleteFunc(pairs, func(p filePair) bool { return p.before.Mode == modeAbsent && p.after.Mode == modeAbsent })
+	return slices.DeleteFunc(
+		pairs,
+		func(p filePair) bool { return p.before.Mode == modeAbsent && p.after.Mode == modeAbsent },
+	)
 }
 
 // sides lists the versions that exist of the files whose content changes.
@@ -99,7 +102,11 @@ func (p filePair) header() string {
 		text += "old mode " + before.Mode + "\nnew mode " + after.Mode + "\n"
 	}
 	if before.Path != after.Path {
-		text += fmt.Sprintf("similarity index 100%%\nrename from %s\nrename to %s\n", quoted(before.Path), quoted(after.Path))
+		text += fmt.Sprintf(
+			"similarity index 100%%\nrename from %s\nrename to %s\n",
+			quoted(before.Path),
+			quoted(after.Path),
+		)
 	}
 	switch {
 	case p.sameContent():
@@ -249,13 +256,13 @@ func (c *lineCounter) Write(p []byte) (int, error) {
 // searchable returns a blob as a stream in which its text can be found, whatever its encoding.
 func searchable(size int64, content io.Reader) (io.Reader, error) {
 	if size > maxShown {
-		return withoutNULs{content}, nil
+		return withoutNULs{in: content}, nil
 	}
 	data := make([]byte, size)
 	if _, err := io.ReadFull(content, data); err != nil {
 		return nil, err
 	}
-	plain := withoutNULs{bytes.NewReader(data)}
+	plain := withoutNULs{in: bytes.NewReader(data)}
 	if bytes.IndexByte(data, 0) < 0 {
 		return plain, nil
 	}

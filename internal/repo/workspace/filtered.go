@@ -52,7 +52,8 @@ func (r *Repo) Filter(ctx context.Context, run string, base Base, view View) (*F
 	}
 	parts := split{Full: base.Tree, Visible: found.Base.Visible, Hidden: found.Base.Hidden}
 	if !found.Shape.bare() || found.Shape.Outward {
-		if parts.Visible, err = r.without(ctx, parts.Full, parts.Hidden); err != nil {
+		parts.Visible, err = r.without(ctx, parts.Full, parts.Hidden)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -109,7 +110,8 @@ func (f *Filter) Import(ctx context.Context, from, filtered string) (string, err
 		return "", err
 	}
 	refuse := func(what string) error {
-		return fault.New(fault.UnsafePath, "the worker's tree %.12s %s", filtered, what).Then("landrail reject %s", f.run)
+		return fault.New(fault.UnsafePath, "the worker's tree %.12s %s", filtered, what).
+			Then("landrail reject %s", f.run)
 	}
 	if len(barred) > 0 {
 		return "", refuse("writes " + some(barred) + ", which no agent may")
@@ -132,7 +134,8 @@ func (f *Filter) Import(ctx context.Context, from, filtered string) (string, err
 }
 
 func (f *Filter) bars(e entry) bool {
-	return !fs.ValidPath(e.Path) || slices.ContainsFunc(strings.Split(e.Path, "/"), reserved) || f.rules.Excludes(e.Path, e.Mode == modeGitlink) ||
+	return !fs.ValidPath(e.Path) || slices.ContainsFunc(strings.Split(e.Path, "/"), reserved) ||
+		f.rules.Excludes(e.Path, e.Mode == modeGitlink) ||
 		slices.ContainsFunc(f.base.Hidden, func(hidden entry) bool { return under(e.Path, hidden.Path) || under(hidden.Path, e.Path) })
 }
 
@@ -151,7 +154,10 @@ func OpenReceived(ctx context.Context, host proc.Env, root, stateDir string) (*R
 
 // Received reports whether dir, one of Folders, is that of an OpenReceived root in parent.
 func Received(dir, parent string) bool {
-	return slices.ContainsFunc(children(parent), func(root string) bool { return filepath.Base(dir) == folderName(root) })
+	return slices.ContainsFunc(
+		children(parent),
+		func(root string) bool { return filepath.Base(dir) == folderName(root) },
+	)
 }
 
 // Receive copies a run's filtered base and trees from the git folder at from, and keeps them.
@@ -160,7 +166,10 @@ func (r *Repo) Receive(ctx context.Context, run, from, base string, trees ...str
 		return err
 	}
 	refs := filepath.Join(r.Store(), "refs")
-	trees = slices.DeleteFunc(slices.Clone(trees), func(tree string) bool { return tree == base || has(filepath.Join(refs, "runs", run), tree) })
+	trees = slices.DeleteFunc(
+		slices.Clone(trees),
+		func(tree string) bool { return tree == base || has(filepath.Join(refs, "runs", run), tree) },
+	)
 	wanted := append([]string{base}, trees...)
 	if has(filepath.Join(refs, "bases"), base) {
 		if len(trees) == 0 {

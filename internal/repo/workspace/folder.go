@@ -43,15 +43,23 @@ func (r *Repo) GitDir() string { return r.common }
 
 // shadow makes a plain folder's git folder, and returns its one, empty commit.
 func (r *Repo) shadow(ctx context.Context) (base Base, err error) {
-	err = errors.Join(r.create(), privatefs.Dir(filepath.Join(r.common, "objects")), privatefs.Dir(filepath.Join(r.common, "refs")),
-		privatefs.WriteFile(filepath.Join(r.common, "config"), []byte(r.gitConfig("[core]\n\tsharedRepository = 0600\n\tautocrlf = false\n"))),
+	err = errors.Join(
+		r.create(),
+		privatefs.Dir(filepath.Join(r.common, "objects")),
+		privatefs.Dir(filepath.Join(r.common, "refs")),
+		privatefs.WriteFile(
+			filepath.Join(r.common, "config"),
+			[]byte(r.gitConfig("[core]\n\tsharedRepository = 0600\n\tautocrlf = false\n")),
+		),
 		privatefs.WriteFile(filepath.Join(r.common, "info", "attributes"), []byte(rawAttributes)),
-		privatefs.WriteFile(filepath.Join(r.common, "HEAD"), []byte("ref: refs/heads/none\n")))
+		privatefs.WriteFile(filepath.Join(r.common, "HEAD"), []byte("ref: refs/heads/none\n")),
+	)
 	if err != nil {
 		return base, err
 	}
 	base.Plain = true
-	if base.Tree, err = writeObject(ctx, r.user, "tree", ""); err != nil {
+	base.Tree, err = writeObject(ctx, r.user, "tree", "")
+	if err != nil {
 		return base, err
 	}
 	base.Commit, err = writeCommit(ctx, r.user, base.Tree, "", 0)
@@ -76,12 +84,14 @@ func CheckFolder(root string, dependencies []string) error {
 			}
 		}
 		if files > maxFolderFiles || bytes > maxFolderBytes {
-			return fault.New(fault.NotARepository, "%s is not in a git repository, and has over 20,000 files or 1 GiB", root).Then("cd <your project>")
+			return fault.New(fault.NotARepository, "%s is not in a git repository, and has over 20,000 files or 1 GiB", root).
+				Then("cd <your project>")
 		}
 		return nil
 	})
 	if err == nil && files == 0 {
-		return fault.New(fault.NotARepository, "%s is not in a git repository, and has no file of its own", root).Then("landrail run --init-repo GOAL")
+		return fault.New(fault.NotARepository, "%s is not in a git repository, and has no file of its own", root).
+			Then("landrail run --init-repo GOAL")
 	}
 	return err
 }

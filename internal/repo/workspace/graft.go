@@ -55,7 +55,8 @@ func (r *Repo) Adopt(ctx context.Context, run string, base, head Base, view View
 func (r *Repo) Fork(ctx context.Context, trunk, head Base) (Base, error) {
 	commit, err := r.user.Line(ctx, "merge-base", trunk.Commit, head.Commit)
 	if proc.ExitCode(err) == 1 {
-		return Base{}, fault.New(fault.InvalidInput, "%.7s and %.7s have no commit in common", trunk.Commit, head.Commit).Then("landrail review --base REF")
+		return Base{}, fault.New(fault.InvalidInput, "%.7s and %.7s have no commit in common", trunk.Commit, head.Commit).
+			Then("landrail review --base REF")
 	} else if err != nil {
 		return Base{}, err
 	}
@@ -71,5 +72,6 @@ func (r *Repo) Trunk(ctx context.Context) (Base, error) {
 			return trunk, err
 		}
 	}
-	return Base{}, fault.New(fault.InvalidInput, "this repository has no origin/HEAD, main or master to compare with").Then("landrail review --base REF")
+	return Base{}, fault.New(fault.InvalidInput, "this repository has no origin/HEAD, main or master to compare with").
+		Then("landrail review --base REF")
 }

@@ -57,8 +57,15 @@ const (
 
 // compiledFrom gives the extensions that a compiler turns into each extension.
 var compiledFrom = map[string]string{
-	".js": ".ts .tsx .jsx .coffee .vue .svelte .res", ".jsx": ".tsx", ".mjs": ".mts .ts .tsx", ".cjs": ".cts .ts .tsx",
-	".css": ".scss .sass .less .styl", ".html": ".md .rst .pug", ".c": ".pyx .y .l", ".cpp": ".pyx .y .l", ".h": ".h.in .y",
+	".js":   ".ts .tsx .jsx .coffee .vue .svelte .res",
+	".jsx":  ".tsx",
+	".mjs":  ".mts .ts .tsx",
+	".cjs":  ".cts .ts .tsx",
+	".css":  ".scss .sass .less .styl",
+	".html": ".md .rst .pug",
+	".c":    ".pyx .y .l",
+	".cpp":  ".pyx .y .l",
+	".h":    ".h.in .y",
 }
 
 func extensionOf(name string) string { return strings.ToLower(path.Ext(name)) }
@@ -99,29 +106,34 @@ func (f ignoredFiles) walk(root string, skip func(dir string) bool, visit func(n
 		}
 	}
 	seen := 0
-	_ = filepath.WalkDir(filepath.Join(f.root, root), func(file string, found fs.DirEntry, err error) error { // it returns no error of its own
-		name := file[len(f.root)+1:]
-		if seen++; seen > maxWalk {
-			return fs.SkipAll
-		}
-		switch {
-		case err != nil:
-		case found.IsDir():
-			if !storable(name, fs.ModeDir) || f.holdsPackages(name) || skip(name) || borrowsGitFolder(file) {
-				return fs.SkipDir
+	_ = filepath.WalkDir(
+		filepath.Join(f.root, root),
+		func(file string, found fs.DirEntry, err error) error { // it returns no error of its own
+			name := file[len(f.root)+1:]
+			seen++
+			if seen > maxWalk {
+				return fs.SkipAll
 			}
-		case (found.Type().IsRegular() || found.Type() == fs.ModeSymlink) && storable(name, found.Type()):
-			if info, err := found.Info(); err == nil {
-				visit(name, info)
+			switch {
+			case err != nil:
+			case found.IsDir():
+				if !storable(name, fs.ModeDir) || f.holdsPackages(name) || skip(name) || borrowsGitFolder(file) {
+					return fs.SkipDir
+				}
+			case (found.Type().IsRegular() || found.Type() == fs.ModeSymlink) && storable(name, found.Type()):
+				if info, err := found.Info(); err == nil {
+					visit(name, info)
+				}
 			}
-		}
-		return nil
-	})
+			return nil
+		},
+	)
 }
 
 func (f ignoredFiles) holdsPackages(dir string) bool {
-	return !f.folders[dir] && (packageFolders.has(strings.ToLower(path.Base(dir))) || slices.Contains(f.dependencies, dir) ||
-		has(f.root, dir+"/pyvenv.cfg") || has(f.root, dir+"/conda-meta"))
+	return !f.folders[dir] &&
+		(packageFolders.has(strings.ToLower(path.Base(dir))) || slices.Contains(f.dependencies, dir) ||
+			has(f.root, dir+"/pyvenv.cfg") || has(f.root, dir+"/conda-meta"))
 }
 
 // isOutputFolder reports whether tools fill dir, going by its name, its place and its marker files.
@@ -132,8 +144,10 @@ func (f ignoredFiles) isOutputFolder(dir string) bool {
 	}
 	name := strings.ToLower(path.Base(dir))
 	kind, _, _ := strings.Cut(strings.ReplaceAll(name, "_", "-"), "-") // as in build-debug
-	answer = cacheFolders.has(name) || name[0] == '.' && name != ".github" || kind == "bazel" || strings.HasPrefix(name, "cmake-build-") ||
-		strings.HasSuffix(name, ".egg-info") || strings.HasSuffix(name, ".dist-info") ||
+	answer = cacheFolders.has(name) || name[0] == '.' && name != ".github" || kind == "bazel" ||
+		strings.HasPrefix(name, "cmake-build-") ||
+		strings.HasSuffix(name, ".egg-info") ||
+		strings.HasSuffix(name, ".dist-info") ||
 		(outputFolders.has(name) || kind == "build" || kind == "dist") && f.isProject(path.Dir(dir)) ||
 		slices.ContainsFunc([]string{"CACHEDIR.TAG", "CMakeCache.txt", "build.ninja"}, func(marker string) bool { return has(f.root, dir+"/"+marker) })
 	answer = answer && !f.holdsTrackedCode(dir)
@@ -163,7 +177,9 @@ func (f ignoredFiles) anyFileIn(dir string, test func(name string) bool) bool {
 func (f ignoredFiles) source() (names []string) {
 	for _, root := range f.ignored {
 		var kept []string
-		code, web, compiled := 0, 0, 0
+		code := 0
+		web := 0
+		compiled := 0
 		f.walk(root, f.isOutputFolder, func(name string, info fs.FileInfo) {
 			if !info.Mode().IsRegular() || info.Size() > maxSource || isJunk(name) || f.rules.Excludes(name, false) {
 				return
@@ -176,7 +192,8 @@ func (f ignoredFiles) source() (names []string) {
 				compiled++
 				return
 			}
-			switch kept = append(kept, name); {
+			kept = append(kept, name)
+			switch {
 			case !isSource(name, head):
 			case webExtensions.has(extensionOf(name)):
 				web++
@@ -203,8 +220,11 @@ func (f ignoredFiles) usedSource(edited []string) (names []string) {
 		}
 		tooDeep := func(dir string) bool { return strings.Count(dir, "/") > strings.Count(root, "/")+1 }
 		f.walk(root, tooDeep, func(name string, info fs.FileInfo) {
-			if extension := extensionOf(name); !codeExtensions.has(extension) || webExtensions.has(extension) || strings.HasSuffix(name, ".d.ts") ||
-				!info.Mode().IsRegular() || info.Size() > maxSource || f.rules.Excludes(name, false) {
+			if extension := extensionOf(
+				name,
+			); !codeExtensions.has(extension) || webExtensions.has(extension) || strings.HasSuffix(name, ".d.ts") ||
+				!info.Mode().IsRegular() || info.Size() > maxSource ||
+				f.rules.Excludes(name, false) {
 				return
 			}
 			if texts == nil {
@@ -218,7 +238,10 @@ func (f ignoredFiles) usedSource(edited []string) (names []string) {
 			if extensionOf(name) == ".go" {
 				forms = []string{local, "/" + path.Dir(local) + `"`}
 			}
-			named := slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, forms[0]) || strings.Contains(text, forms[1]) })
+			named := slices.ContainsFunc(
+				texts,
+				func(text string) bool { return strings.Contains(text, forms[0]) || strings.Contains(text, forms[1]) },
+			)
 			if named && !f.isCompiled(name) && !looksGenerated(f.head(name)) {
 				names = append(names, name)
 			}
@@ -231,7 +254,8 @@ func (f ignoredFiles) usedSource(edited []string) (names []string) {
 func (f ignoredFiles) stillThere(files []entry) (names []string) {
 	for _, e := range files {
 		info, err := os.Lstat(filepath.Join(f.root, e.Path))
-		if err == nil && info.Mode().IsRegular() && f.covers(e.Path) && realParents(f.root, e.Path) && makeReadable(filepath.Join(f.root, e.Path)) == nil {
+		if err == nil && info.Mode().IsRegular() && f.covers(e.Path) && realParents(f.root, e.Path) &&
+			makeReadable(filepath.Join(f.root, e.Path)) == nil {
 			names = append(names, e.Path)
 		}
 	}
@@ -320,7 +344,18 @@ func looksGenerated(head []byte) bool {
 	lines := bytes.SplitN(bytes.ToLower(head), []byte("\n"), 9)
 	start := string(bytes.Join(lines[:min(len(lines), 8)], []byte("\n")))
 	return slices.ContainsFunc([]string{
-		"do not edit", "@generated", "file generated", "file is generated", "file was generated", "# generated", "// generated",
-		"* generated", "auto-generated file", "<auto-generated", "autogenerated", "automatically generated", "generated automatically",
+		"do not edit",
+		"@generated",
+		"file generated",
+		"file is generated",
+		"file was generated",
+		"# generated",
+		"// generated",
+		"* generated",
+		"auto-generated file",
+		"<auto-generated",
+		"autogenerated",
+		"automatically generated",
+		"generated automatically",
 	}, func(notice string) bool { return strings.Contains(start, notice) })
 }

@@ -53,16 +53,19 @@ func (s *Slot) setAside(ctx context.Context, visible string, found *scan) (aside
 	}
 	ignored := found.ignoredFiles()
 	source := union(ignored.source(), ignored.usedSource(s.state.Left.Touched), ignored.stillThere(kept.Ignored))
-	if kept.Ignored = nil; len(source) > 0 {
+	kept.Ignored = nil
+	if len(source) > 0 {
 		aside := Aside{Kind: AsideIgnored, Paths: source[:min(len(source), maxDropped)]}
-		if kept.Ignored, err = s.storeIgnored(ctx, source); err != nil {
+		kept.Ignored, err = s.storeIgnored(ctx, source)
+		if err != nil {
 			return nil, err
 		}
 		with, err := s.repo.edit(ctx, visible, kept.Ignored)
 		if err != nil {
 			return nil, err
 		}
-		if aside.Tree, err = s.keepAside(ctx, with); err != nil {
+		aside.Tree, err = s.keepAside(ctx, with)
+		if err != nil {
 			return nil, err
 		}
 		asides = append(asides, aside)
@@ -152,7 +155,11 @@ func (s *Slot) restoreGit(saved savedGit) error {
 	dir, refs := s.work.gitDir(), saved.Refs
 	objects := filepath.Join(s.repo.keptDir(s.run), saved.Objects)
 	for _, name := range regularFiles(objects, "pack") {
-		if err := copyFile(filepath.Join(objects, name), filepath.Join(dir, "objects", name)); err != nil && !errors.Is(err, fs.ErrExist) {
+		if err := copyFile(
+			filepath.Join(objects, name),
+			filepath.Join(dir, "objects", name),
+		); err != nil &&
+			!errors.Is(err, fs.ErrExist) {
 			return err
 		}
 	}
@@ -168,5 +175,9 @@ func (s *Slot) restoreGit(saved savedGit) error {
 		log.WriteString(entry.Line + "\n")
 		files[stashRef], files[stashLog] = entry.ID+"\n", log.String()
 	}
-	return errors.Join(privatefs.RemoveAll(filepath.Join(dir, "refs")), privatefs.Dir(filepath.Join(dir, "refs", "heads")), writeFiles(dir, files))
+	return errors.Join(
+		privatefs.RemoveAll(filepath.Join(dir, "refs")),
+		privatefs.Dir(filepath.Join(dir, "refs", "heads")),
+		writeFiles(dir, files),
+	)
 }

@@ -57,7 +57,8 @@ func (r *Repo) Lent(ctx context.Context, view View) (names []string, contents []
 		if err != nil || !info.Mode().IsRegular() {
 			continue
 		}
-		if regular = append(regular, name); info.Size() <= min(maxFile, room) {
+		regular = append(regular, name)
+		if info.Size() <= min(maxFile, room) {
 			content, err := os.ReadFile(file)
 			if err != nil {
 				return nil, nil, err

@@ -39,20 +39,30 @@ func (d treeConverter) largeFiles(ctx context.Context, files []entry) ([]entry, 
 		case !holds(object, pointer):
 			missing, d.Awaited = append(missing, d.prefix+e.Path), append(d.Awaited, object)
 		default:
-			found, objects, d.LargeBytes = append(found, e), append(objects, git.Quote(object)), d.LargeBytes+pointer.Size
+			found = append(found, e)
+			objects = append(objects, git.Quote(object))
+			d.LargeBytes = d.LargeBytes + pointer.Size
 		}
 		return nil
 	})
 	if len(missing) > 0 {
-		d.warn("agents and checks see LFS pointers for %s, whose content is not on this machine; `git lfs pull` fetches it", some(missing))
+		d.warn(
+			"agents and checks see LFS pointers for %s, whose content is not on this machine; `git lfs pull` fetches it",
+			some(missing),
+		)
 	}
 	if len(large) > 0 {
-		d.warn("agents and checks see LFS pointers for %s, since a copy holds at most 1 GiB of LFS content; `exclude` what they do not need", some(large))
+		d.warn(
+			"agents and checks see LFS pointers for %s, since a copy holds at most 1 GiB of LFS content; `exclude` what they do not need",
+			some(large),
+		)
 	}
 	if err != nil || len(found) == 0 {
 		return nil, err
 	}
-	ids, err := d.store.Config("core.looseCompression=0").Stdin(git.Terminated(objects, "\n")).Line(ctx, "hash-object", "-w", "--no-filters", "--stdin-paths")
+	ids, err := d.store.Config("core.looseCompression=0").
+		Stdin(git.Terminated(objects, "\n")).
+		Line(ctx, "hash-object", "-w", "--no-filters", "--stdin-paths")
 	if err != nil {
 		return nil, err
 	}

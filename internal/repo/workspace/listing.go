@@ -20,14 +20,14 @@ type Listing struct {
 
 // List returns the files of a tree. It reads only what is asked of it.
 func (r *Repo) List(tree string) (Listing, error) {
-	return Listing{r, tree, map[string]entry{}}, checkIDs(tree)
+	return Listing{repo: r, tree: tree, entries: map[string]entry{}}, checkIDs(tree)
 }
 
 func (l Listing) each(ctx context.Context, visit func(entry), args ...string) error {
 	return l.repo.store.Env("GIT_LITERAL_PATHSPECS=1").Each(ctx, func(line string) {
 		header, name, _ := strings.Cut(line, "\t")
 		if fields := strings.Fields(header); fields[1] == "blob" { // mode type id
-			visit(entry{name, fields[0], fields[2]})
+			visit(entry{Path: name, Mode: fields[0], ID: fields[2]})
 		}
 	}, append([]string{"ls-tree", "-z"}, args...)...)
 }
@@ -66,7 +66,8 @@ func (l Listing) Text(ctx context.Context, path string) (text string, found bool
 		return "", false, err
 	}
 	err = eachBlob(ctx, l.repo.store, []entry{file}, func(_ entry, size int64, content io.Reader) error {
-		if text = file.ID; size > maxListed {
+		text = file.ID
+		if size > maxListed {
 			return nil
 		}
 		data, err := io.ReadAll(content)

@@ -19,14 +19,29 @@ type use struct {
 }
 
 var (
-	implementing = use{sandbox.Writable, sandbox.Writable, sandbox.Layered, false}
-	checking     = use{sandbox.Throwaway, sandbox.Throwaway, sandbox.Throwaway, true}
-	reading      = use{sandbox.ReadOnly, sandbox.ReadOnly, sandbox.ReadOnly, false}
+	implementing = use{files: sandbox.Writable, git: sandbox.Writable, dependencies: sandbox.Layered, checksRead: false}
+	checking     = use{
+		files:        sandbox.Throwaway,
+		git:          sandbox.Throwaway,
+		dependencies: sandbox.Throwaway,
+		checksRead:   true,
+	}
+	reading = use{
+		files:        sandbox.ReadOnly,
+		git:          sandbox.ReadOnly,
+		dependencies: sandbox.ReadOnly,
+		checksRead:   false,
+	}
 )
 
 // mounts shows c, which holds tree, at the user's own path. It also returns
 // the mount points that it made in c for dependency folders.
-func (s *Slot) mounts(ctx context.Context, c checkout, tree string, u use) (mounts []sandbox.Mount, made []string, err error) {
+func (s *Slot) mounts(
+	ctx context.Context,
+	c checkout,
+	tree string,
+	u use,
+) (mounts []sandbox.Mount, made []string, err error) {
 	if err := s.repo.CheckRoot(); err != nil {
 		return nil, nil, err
 	}
@@ -46,7 +61,8 @@ func (s *Slot) mounts(ctx context.Context, c checkout, tree string, u use) (moun
 	}
 	for _, dir := range s.provided() {
 		folders, ok, err := makeFolderBelow(c.dir, dir)
-		if made = append(made, folders...); err != nil {
+		made = append(made, folders...)
+		if err != nil {
 			return nil, made, err
 		} else if !ok {
 			continue
@@ -63,7 +79,10 @@ func (s *Slot) mounts(ctx context.Context, c checkout, tree string, u use) (moun
 // provided lists the dependency folders that the user's checkout has. A symlink
 // does not count, since it could lead to any folder of theirs.
 func (s *Slot) provided() []string {
-	return slices.DeleteFunc(slices.Clone(s.survey.Dependencies), func(dir string) bool { return !realParents(s.repo.root, dir+"/") })
+	return slices.DeleteFunc(
+		slices.Clone(s.survey.Dependencies),
+		func(dir string) bool { return !realParents(s.repo.root, dir+"/") },
+	)
 }
 
 // dependency returns the mounts for one folder of the user's checkout.

@@ -67,8 +67,14 @@ func (s *Slot) moves(ctx context.Context, ignored ignoredFiles) (moved []string,
 		return nil, nil
 	}
 	m := moveFinder{
-		ignoredFiles: ignored, hash: s.repo.hash, bySize: map[int64][]deletedFile{}, byName: map[string][]deletedFile{},
-		staying: map[string]bool{}, addedStems: map[string]bool{}, vacated: map[string]bool{}, mirrors: map[string]bool{},
+		ignoredFiles: ignored,
+		hash:         s.repo.hash,
+		bySize:       map[int64][]deletedFile{},
+		byName:       map[string][]deletedFile{},
+		staying:      map[string]bool{},
+		addedStems:   map[string]bool{},
+		vacated:      map[string]bool{},
+		mirrors:      map[string]bool{},
 	}
 	for _, name := range m.added {
 		m.addedStems[stemOf(path.Base(name))] = true
@@ -97,7 +103,16 @@ func (s *Slot) moves(ctx context.Context, ignored ignoredFiles) (moved []string,
 		}
 		name := path.Base(e.Path)
 		m.vacated[kindAndFolder(e.Path)] = path.Ext(name) != "" && path.Ext(name) != name
-		m.deleted, m.bySize[size], m.byName[name] = append(m.deleted, file), append(m.bySize[size], file), append(m.byName[name], file)
+		m.deleted, m.bySize[size], m.byName[name] = append(
+			m.deleted,
+			file,
+		), append(
+			m.bySize[size],
+			file,
+		), append(
+			m.byName[name],
+			file,
+		)
 		return nil
 	})
 	if err != nil {

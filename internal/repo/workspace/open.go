@@ -99,7 +99,11 @@ func (r *Repo) FillCopy(ctx context.Context, c PersonalCopy, run string, base Ba
 // TakeCopy returns the candidate with the person's edits. Where those conflict with
 // a candidate that has changed since, they come back as an aside. The caller calls
 // taken once the result is recorded; until then the same edits are returned again.
-func (r *Repo) TakeCopy(ctx context.Context, c PersonalCopy, run, candidate string) (_ Snapshot, taken func() error, err error) {
+func (r *Repo) TakeCopy(
+	ctx context.Context,
+	c PersonalCopy,
+	run, candidate string,
+) (_ Snapshot, taken func() error, err error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), saveTimeout)
 	defer cancel()
 	last, err := load[copyRecord](c.record())
@@ -111,13 +115,15 @@ func (r *Repo) TakeCopy(ctx context.Context, c PersonalCopy, run, candidate stri
 		return Snapshot{}, nil, err
 	}
 	slot.state = workRecord{Run: run, Base: last.Base, View: last.View, Given: last.Given}
-	if slot.state.Ignores, err = r.userIgnores(ctx); err != nil {
+	slot.state.Ignores, err = r.userIgnores(ctx)
+	if err != nil {
 		return Snapshot{}, nil, err
 	}
 	next := last
 	next.Stamp = c.stamp() // first, so that a write from now on counts as another edit
 	var saved Snapshot
-	if next.Given, saved.Dropped, _, err = slot.writeTree(ctx); err != nil {
+	next.Given, saved.Dropped, _, err = slot.writeTree(ctx)
+	if err != nil {
 		return Snapshot{}, nil, err
 	}
 	saved.Tree = next.Given.Full

@@ -12,7 +12,12 @@ import (
 // in both directions. All that it holds is first given to vet, as Added would
 // give it: each version of a binary file, and then the text of the rest with no
 // path. An error from vet is returned as it is, and nothing is written.
-func (r *Repo) Patch(ctx context.Context, w io.Writer, from, to string, vet func(path string, content io.Reader) error) error {
+func (r *Repo) Patch(
+	ctx context.Context,
+	w io.Writer,
+	from, to string,
+	vet func(path string, content io.Reader) error,
+) error {
 	all, err := r.count(ctx, from, to)
 	if err != nil {
 		return err
@@ -23,7 +28,7 @@ func (r *Repo) Patch(ctx context.Context, w io.Writer, from, to string, vet func
 	}
 	text, textWriter := io.Pipe()
 	go func() { textWriter.CloseWithError(r.textPatch(ctx, textWriter, from, to, pairs)) }()
-	err = vet("", withoutNULs{text})
+	err = vet("", withoutNULs{in: text})
 	if _, failure := io.Copy(io.Discard, text); err != nil || failure != nil { // which waits for git
 		return cmp.Or(err, failure)
 	}

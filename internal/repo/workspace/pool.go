@@ -60,13 +60,16 @@ func (s *Slot) take(ctx context.Context) (bool, error) {
 	if err != nil || last.Unsaved && s.repo.salvage(ctx, s.dir, last.Run, 0) != nil {
 		return false, nil
 	}
-	if s.lock, err = lock(ctx, filepath.Join(s.dir, "lock"), 0); s.lock == nil {
+	s.lock, err = lock(ctx, filepath.Join(s.dir, "lock"), 0)
+	if s.lock == nil {
 		return false, err
 	}
-	if s.state, err = load[workRecord](s.work.record()); err != nil || s.state.Unsaved {
+	s.state, err = load[workRecord](s.work.record())
+	if err != nil || s.state.Unsaved {
 		return false, s.Release()
 	}
-	if s.ignores, err = s.repo.userIgnores(ctx); err != nil {
+	s.ignores, err = s.repo.userIgnores(ctx)
+	if err != nil {
 		return false, errors.Join(err, s.Release())
 	}
 	return true, nil

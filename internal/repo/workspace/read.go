@@ -23,7 +23,12 @@ const (
 
 // ReadFile returns a regular file of the base, following symlinks that stay in
 // the tree. It reports false for anything else, and for what view excludes.
-func (r *Repo) ReadFile(ctx context.Context, base Base, view View, name string) (content []byte, found bool, err error) {
+func (r *Repo) ReadFile(
+	ctx context.Context,
+	base Base,
+	view View,
+	name string,
+) (content []byte, found bool, err error) {
 	surveyed, err := r.survey(ctx, base, view)
 	if err != nil || !fs.ValidPath(name) || name == "." || strings.ContainsRune(name, 0) {
 		return nil, false, err

@@ -57,7 +57,9 @@ func (r Reads) Touch(delta Delta, isManifest func(name string) bool) bool {
 			return true
 		}
 	}
-	watched, toManifests, onlyManifests := map[string]bool{}, map[string]bool{}, true
+	watched := map[string]bool{}
+	toManifests := map[string]bool{}
+	onlyManifests := true
 	for name := range r.Files {
 		if !isManifest(name) {
 			// A program looks for its settings by name: at the root, or beside what it reads.

@@ -30,7 +30,11 @@ func (s *Slot) WatchReads() (stop func() Reads) {
 		return func() Reads { return Reads{} }
 	}
 	events := os.NewFile(uintptr(fd), "inotify")
-	w := &readWatch{fd: fd, folders: map[int32]string{}, reads: Reads{Files: map[string]bool{}, Folders: map[string]bool{}}}
+	w := &readWatch{
+		fd:      fd,
+		folders: map[int32]string{},
+		reads:   Reads{Files: map[string]bool{}, Folders: map[string]bool{}},
+	}
 	w.blind = w.watchAll(s.clean) != nil
 	done := make(chan struct{})
 	buffer := make([]byte, 64<<10)

@@ -23,7 +23,8 @@ func (r *Repo) RealPath(ctx context.Context, base Base, view View, name string) 
 			return name, nil
 		}
 		rest = rest[1:]
-		listed, err := r.store.Env("GIT_LITERAL_PATHSPECS=1").Fields(ctx, "ls-tree", "-z", surveyed.Base.Visible, "--", next)
+		listed, err := r.store.Env("GIT_LITERAL_PATHSPECS=1").
+			Fields(ctx, "ls-tree", "-z", surveyed.Base.Visible, "--", next)
 		if err != nil {
 			return "", err
 		}

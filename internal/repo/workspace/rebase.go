@@ -12,7 +12,13 @@ import (
 
 // Rebase carries the change from base to tree over to onto, and keeps the
 // result for run. Where there are conflicts, merged holds git's markers.
-func (r *Repo) Rebase(ctx context.Context, run string, base Base, tree string, onto Base) (merged string, conflicts []string, err error) {
+func (r *Repo) Rebase(
+	ctx context.Context,
+	run string,
+	base Base,
+	tree string,
+	onto Base,
+) (merged string, conflicts []string, err error) {
 	if err := errors.Join(checkRun(run), checkIDs(base.Tree, tree)); err != nil {
 		return "", nil, err
 	}
@@ -37,7 +43,16 @@ func (r *Repo) merge(ctx context.Context, run, base, tree, onto string) (merged 
 	if err != nil {
 		return "", nil, err
 	}
-	fields, err := r.store.Fields(ctx, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", upstream, candidate)
+	fields, err := r.store.Fields(
+		ctx,
+		"merge-tree",
+		"--write-tree",
+		"-z",
+		"--name-only",
+		"--no-messages",
+		upstream,
+		candidate,
+	)
 	if conflicted := proc.ExitCode(err) == 1 && len(fields) > 1; err != nil && !conflicted {
 		return "", nil, err
 	}
@@ -54,7 +69,17 @@ func writeCommit(ctx context.Context, in git.Runner, tree, parent string, second
 	if parent != "" {
 		header += "\nparent " + parent
 	}
-	return writeObject(ctx, in, "commit", fmt.Sprintf("%s\nauthor %s %d +0000\ncommitter %[2]s %[3]d +0000\n\nThe base of this task\n", header, identity, seconds))
+	return writeObject(
+		ctx,
+		in,
+		"commit",
+		fmt.Sprintf(
+			"%s\nauthor %s %d +0000\ncommitter %[2]s %[3]d +0000\n\nThe base of this task\n",
+			header,
+			identity,
+			seconds,
+		),
+	)
 }
 
 func writeObject(ctx context.Context, in git.Runner, kind, text string) (string, error) {

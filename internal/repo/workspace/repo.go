@@ -88,10 +88,12 @@ func Open(ctx context.Context, host proc.Env, root, stateDir string) (*Repo, err
 		return nil, bare(root)
 	}
 	r.hash, out, _ = strings.Cut(out, "\n")
-	if r.workTree, r.common, _ = strings.Cut(out, "\n"); r.workTree != "" && !filepath.IsAbs(r.workTree) {
+	r.workTree, r.common, _ = strings.Cut(out, "\n")
+	if r.workTree != "" && !filepath.IsAbs(r.workTree) {
 		r.workTree = filepath.Join(root, r.workTree)
 	}
-	if r.dir, err = filepath.Abs(filepath.Join(stateDir, "repos", digest(r.common, r.hash))); err != nil {
+	r.dir, err = filepath.Abs(filepath.Join(stateDir, "repos", digest(r.common, r.hash)))
+	if err != nil {
 		return nil, err
 	}
 	r.store = git.Private(host, r.Store())

@@ -44,7 +44,9 @@ func (s *Slot) baseObjects() string { return filepath.Join(s.dir, "objects") }
 // packBase fills the object folder that sandboxes see, unless it is already
 // right: one parentless commit of the visible tree, or all of history.
 func (s *Slot) packBase(ctx context.Context) (baseRecord, error) {
-	objects, visible, tag := s.baseObjects(), s.survey.Base.Visible, s.survey.Tag
+	objects := s.baseObjects()
+	visible := s.survey.Base.Visible
+	tag := s.survey.Tag
 	parent := ""
 	if s.view.History {
 		parent = s.base.Commit
@@ -73,8 +75,15 @@ func (s *Slot) packBase(ctx context.Context) (baseRecord, error) {
 		return baseRecord{}, err
 	}
 	if tag != "" && !s.view.History {
-		text := fmt.Sprintf("object %s\ntype commit\ntag %s\ntagger %s %d +0000\n\n%[2]s\n", record.Head, tag, identity, now)
-		if record.Tag, err = writeObject(ctx, into, "tag", text); err != nil {
+		text := fmt.Sprintf(
+			"object %s\ntype commit\ntag %s\ntagger %s %d +0000\n\n%[2]s\n",
+			record.Head,
+			tag,
+			identity,
+			now,
+		)
+		record.Tag, err = writeObject(ctx, into, "tag", text)
+		if err != nil {
 			return baseRecord{}, err
 		}
 	}
@@ -174,7 +183,11 @@ func (s *Slot) fillGitDir(ctx context.Context, dir, tree string) error {
 	if base.Tag != "" {
 		files["refs/tags/"+s.survey.Tag] = base.Tag + "\n"
 	}
-	err = errors.Join(privatefs.RemoveAll(dir), privatefs.Dir(filepath.Join(dir, baseObjectsName)), privatefs.Dir(filepath.Join(dir, "objects", "pack")))
+	err = errors.Join(
+		privatefs.RemoveAll(dir),
+		privatefs.Dir(filepath.Join(dir, baseObjectsName)),
+		privatefs.Dir(filepath.Join(dir, "objects", "pack")),
+	)
 	if err = errors.Join(err, writeFiles(dir, files)); err != nil || tree == s.survey.Base.Visible {
 		return err
 	}

@@ -96,7 +96,12 @@ func (s *Slot) scan(ctx context.Context, forced []string) (*scan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := w.folder(ctx, "", []ignoreFile{{"", exclude.Parse(s.state.Ignores)}}, false); err != nil {
+	if _, err := w.folder(
+		ctx,
+		"",
+		[]ignoreFile{{prefix: "", list: exclude.Parse(s.state.Ignores)}},
+		false,
+	); err != nil {
 		return nil, err
 	}
 	w.deleted = slices.Sorted(maps.Keys(w.unseen))
@@ -123,7 +128,7 @@ func (w *scan) folder(ctx context.Context, dir string, ignores []ignoreFile, ign
 			if err != nil {
 				return false, err
 			}
-			ignores = append(slices.Clip(ignores), ignoreFile{prefix, list})
+			ignores = append(slices.Clip(ignores), ignoreFile{prefix: prefix, list: list})
 		}
 	}
 	for _, e := range entries {
@@ -240,14 +245,16 @@ func isIgnored(files []ignoreFile, name string, folder bool) bool {
 // storable reports whether git takes the last part of name into a tree.
 func storable(name string, kind fs.FileMode) bool {
 	last := path.Base(name)
-	return len(name) <= maxPath && !reserved(last) && (kind != fs.ModeSymlink || !strings.EqualFold(last, ".gitmodules"))
+	return len(name) <= maxPath && !reserved(last) &&
+		(kind != fs.ModeSymlink || !strings.EqualFold(last, ".gitmodules"))
 }
 
 // reserved reports whether some file system would take name for .git.
 func reserved(name string) bool {
 	for part := range strings.SplitSeq(strings.ToLower(name), `\`) {
 		part, _, _ = strings.Cut(part, ":")
-		if part = strings.TrimRight(part, ". "); part == ".git" || part == "git~1" {
+		part = strings.TrimRight(part, ". ")
+		if part == ".git" || part == "git~1" {
 			return true
 		}
 	}

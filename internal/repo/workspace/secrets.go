@@ -30,20 +30,37 @@ type SecretSite struct {
 // wideText decodes content that has a byte order mark, and drops NUL bytes, which no diff shows as they are.
 func wideText(content io.Reader) io.Reader {
 	isNUL := func(r rune) bool { return r == 0 }
-	return transform.NewReader(content, transform.Chain(unicode.BOMOverride(transform.Nop), runes.Remove(runes.Predicate(isNUL))))
+	return transform.NewReader(
+		content,
+		transform.Chain(unicode.BOMOverride(transform.Nop), runes.Remove(runes.Predicate(isNUL))),
+	)
 }
 
 func (r *Repo) changedEntries(ctx context.Context, from, to string) (entries []entry, err error) {
 	if err := checkIDs(from, to); err != nil {
 		return nil, err
 	}
-	err = eachDifference(ctx, r.store, func(d difference) { entries = append(entries, d.entry) }, "diff-tree", "-r", "-z", from, to)
+	err = eachDifference(
+		ctx,
+		r.store,
+		func(d difference) { entries = append(entries, d.entry) },
+		"diff-tree",
+		"-r",
+		"-z",
+		from,
+		to,
+	)
 	return entries, err
 }
 
 // LocateSecrets returns one site for each spelling of a known secret in the
 // changed files that choose takes, or in their names. Those in names come first.
-func (r *Repo) LocateSecrets(ctx context.Context, from, to string, known *redact.Redactor, choose func(path string) bool) ([]SecretSite, error) {
+func (r *Repo) LocateSecrets(
+	ctx context.Context,
+	from, to string,
+	known *redact.Redactor,
+	choose func(path string) bool,
+) ([]SecretSite, error) {
 	changed, err := r.changedEntries(ctx, from, to)
 	if err != nil {
 		return nil, err
@@ -122,7 +139,8 @@ func (r *Repo) ReadSecrets(ctx context.Context, from, to string, sites []SecretS
 	}
 	err = eachBlob(ctx, r.store, files, func(_ entry, _ int64, content io.Reader) error {
 		site := inFiles[0]
-		if inFiles = inFiles[1:]; site.Wide {
+		inFiles = inFiles[1:]
+		if site.Wide {
 			content = wideText(content)
 		}
 		return read(site.Match, content)
@@ -134,6 +152,8 @@ func (r *Repo) ReadSecrets(ctx context.Context, from, to string, sites []SecretS
 func (r *Repo) Holding(ctx context.Context, tree string, texts []string) []string {
 	return slices.DeleteFunc(slices.Clone(texts), func(text string) bool {
 		return strings.Contains(text, "\n") || checkIDs(tree) != nil || // git would look for each line by itself
-			r.store.Stdin(strings.NewReader(text+"\n")).Run(ctx, "grep", "--quiet", "--fixed-strings", "-f", "-", tree, "--") != nil
+			r.store.Stdin(strings.NewReader(text+"\n")).
+				Run(ctx, "grep", "--quiet", "--fixed-strings", "-f", "-", tree, "--") !=
+				nil
 	})
 }

@@ -154,7 +154,13 @@ func (s *Slot) SetupTargets(under Setup) []string {
 func (s *Slot) Finish(u *Setup, tree string) error {
 	upper := sandbox.Written(u.Layers[s.repo.root])
 	delete(u.Layers, s.repo.root)
-	if err := s.sortOutputs(u, upper, "", []ignoreFile{{"", exclude.Parse(s.ignores)}}, false); err != nil {
+	if err := s.sortOutputs(
+		u,
+		upper,
+		"",
+		[]ignoreFile{{prefix: "", list: exclude.Parse(s.ignores)}},
+		false,
+	); err != nil {
 		return err
 	}
 	if len(u.Installed)+len(u.Built) > maxOutputs {
@@ -178,11 +184,11 @@ func (s *Slot) sortOutputs(u *Setup, upper, dir string, ignores []ignoreFile, ig
 		if err != nil {
 			return err
 		}
-		ignores = append(slices.Clip(ignores), ignoreFile{prefix, list})
+		ignores = append(slices.Clip(ignores), ignoreFile{prefix: prefix, list: list})
 	}
 	for _, e := range entries {
 		name := prefix + e.Name()
-		output := Output{name, filepath.Join(upper, name), e.IsDir()}
+		output := Output{Path: name, Source: filepath.Join(upper, name), Folder: e.IsDir()}
 		had, err := os.Lstat(filepath.Join(s.clean.dir, name))
 		isNew, unwanted := absent(err), ignored || isIgnored(ignores, name, e.IsDir())
 		switch {
@@ -205,12 +211,15 @@ func (s *Slot) sortOutputs(u *Setup, upper, dir string, ignores []ignoreFile, ig
 
 func (s *Slot) isDependency(o Output, ignored bool) bool {
 	return slices.Contains(s.survey.Dependencies, o.Path) || path.Base(o.Path) == "node_modules" ||
-		isRegular(filepath.Join(o.Source, "pyvenv.cfg")) || ignored && (path.Ext(o.Path) == ".egg-info" || path.Base(o.Path) == "vendor")
+		isRegular(
+			filepath.Join(o.Source, "pyvenv.cfg"),
+		) || ignored && (path.Ext(o.Path) == ".egg-info" || path.Base(o.Path) == "vendor")
 }
 
 func unchanged(had fs.FileInfo, now fs.DirEntry) bool {
 	info, err := now.Info()
-	return err == nil && info.Size() == had.Size() && (had.Mode().Type() == fs.ModeSymlink || info.ModTime().Equal(had.ModTime()))
+	return err == nil && info.Size() == had.Size() &&
+		(had.Mode().Type() == fs.ModeSymlink || info.ModTime().Equal(had.ModTime()))
 }
 
 func isRegular(file string) bool {
@@ -238,15 +247,19 @@ func (s *Slot) NoLongerWritten(old, now Setup) (files []string, err error) {
 		if old.Layers[target] == "" || now.Layers[target] == "" {
 			continue
 		}
-		err := fs.WalkDir(os.DirFS(sandbox.Written(old.Layers[target])), ".", func(name string, e fs.DirEntry, err error) error {
-			if err != nil || !e.Type().IsRegular() {
-				return err
-			}
-			if isRegular(filepath.Join(target, name)) && old.wrote(target, name) && !now.wrote(target, name) {
-				files = append(files, path.Join(dir, name))
-			}
-			return nil
-		})
+		err := fs.WalkDir(
+			os.DirFS(sandbox.Written(old.Layers[target])),
+			".",
+			func(name string, e fs.DirEntry, err error) error {
+				if err != nil || !e.Type().IsRegular() {
+					return err
+				}
+				if isRegular(filepath.Join(target, name)) && old.wrote(target, name) && !now.wrote(target, name) {
+					files = append(files, path.Join(dir, name))
+				}
+				return nil
+			},
+		)
 		if err != nil {
 			return nil, err
 		}
@@ -276,7 +289,8 @@ func (s *Slot) Show(u Setup, mounts []sandbox.Mount) (_ []sandbox.Mount, err err
 	mounts = slices.Clone(mounts)
 	dir := s.clean.dir
 	for i, mount := range mounts {
-		if layer, ok := u.Layers[mount.Target]; ok && (mount.Access == sandbox.Throwaway || mount.Access == sandbox.Layered) {
+		if layer, ok := u.Layers[mount.Target]; ok &&
+			(mount.Access == sandbox.Throwaway || mount.Access == sandbox.Layered) {
 			mounts[i].Layers = append(slices.Clip(mount.Layers), layer)
 		}
 		if mount.Source == s.work.dir {

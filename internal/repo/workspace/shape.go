@@ -47,7 +47,8 @@ func (sh *shape) note(header, name string) {
 func shapeAfter(last survey, changed map[string]string) (shape, bool) {
 	sh := last.Shape
 	for name, mode := range changed {
-		if mode == modeGitlink || isAttributes(name) || slices.ContainsFunc(sh.Submodules, func(e entry) bool { return e.Path == name }) {
+		if mode == modeGitlink || isAttributes(name) ||
+			slices.ContainsFunc(sh.Submodules, func(e entry) bool { return e.Path == name }) {
 			return shape{}, false
 		}
 	}
@@ -67,7 +68,7 @@ func (e entry) regular() bool { return strings.HasPrefix(e.Mode, "100") }
 
 func listed(header, name string) entry {
 	fields := strings.Fields(header) // mode type id
-	return entry{name, fields[0], fields[2]}
+	return entry{Path: name, Mode: fields[0], ID: fields[2]}
 }
 
 func (r *Repo) eachEntry(ctx context.Context, tree string, visit func(entry)) error {
@@ -90,8 +91,11 @@ func some(names []string) string {
 func (r *Repo) Prepare(ctx context.Context, base Base, view View) (warnings, excluded []string, err error) {
 	found, err := r.freshSurvey(ctx, base, view)
 	if base.Filtered != "" {
-		found.Shape.warn("the run leaves out whatever is uncommitted in %s, since your checkout may hold a file that has "+
-			"a git filter decrypted; commit it first if the agent needs it", base.Filtered)
+		found.Shape.warn(
+			"the run leaves out whatever is uncommitted in %s, since your checkout may hold a file that has "+
+				"a git filter decrypted; commit it first if the agent needs it",
+			base.Filtered,
+		)
 	}
 	return found.Shape.Warnings, found.Shape.Excluded, err
 }
@@ -122,7 +126,8 @@ func (d treeConverter) dressBase(ctx context.Context, base Base, parts *split) e
 		*d.shape = shape{} // no git has had a say in these files
 		return nil
 	}
-	if d.Conversion = base.Conversion; d.followEarlier(ctx, parts) {
+	d.Conversion = base.Conversion
+	if d.followEarlier(ctx, parts) {
 		return d.keep("bases", parts.Visible)
 	}
 	lacking, err := d.lacking(ctx, parts.Full)
@@ -133,7 +138,10 @@ func (d treeConverter) dressBase(ctx context.Context, base Base, parts *split) e
 	if err := d.readAttributes(ctx); err != nil {
 		return err
 	}
-	entries := slices.DeleteFunc(slices.Clone(d.Submodules), func(e entry) bool { return slices.Contains(parts.Hidden, e) })
+	entries := slices.DeleteFunc(
+		slices.Clone(d.Submodules),
+		func(e entry) bool { return slices.Contains(parts.Hidden, e) },
+	)
 	var omitted []entry
 	if d.Outward || len(lacking) > 0 {
 		err = d.eachEntry(ctx, parts.Visible, func(e entry) {
@@ -148,14 +156,18 @@ func (d treeConverter) dressBase(ctx context.Context, base Base, parts *split) e
 		}
 	}
 	if len(omitted) > 0 {
-		d.warn("this partial clone has not fetched %s, so agents and checks do without; `git sparse-checkout add FOLDER` fetches a folder", some(d.Missing))
+		d.warn(
+			"this partial clone has not fetched %s, so agents and checks do without; `git sparse-checkout add FOLDER` fetches a folder",
+			some(d.Missing),
+		)
 		d.Awaited = append(d.Awaited, d.common)
 	}
 	shown, err := d.dress(ctx, entries, parts)
 	if err != nil || len(shown)+len(omitted) == 0 {
 		return err
 	}
-	if parts.Visible, err = d.edit(ctx, parts.Visible, append(omitted, shown...)); err != nil {
+	parts.Visible, err = d.edit(ctx, parts.Visible, append(omitted, shown...))
+	if err != nil {
 		return err
 	}
 	return d.keep("bases", parts.Visible)
@@ -165,12 +177,19 @@ func (d treeConverter) dressBase(ctx context.Context, base Base, parts *split) e
 // whether that served. Warnings speak of a whole base, so they take a whole pass.
 func (d treeConverter) followEarlier(ctx context.Context, parts *split) bool {
 	last := d.earlier
-	if d.earlier = nil; last == nil || last.Shape.Conversion != d.Conversion || len(last.Shape.Warnings) > 0 || has(d.dir, partialMark) ||
+	d.earlier = nil
+	if last == nil || last.Shape.Conversion != d.Conversion || len(last.Shape.Warnings) > 0 ||
+		has(d.dir, partialMark) ||
 		!last.Shape.Outward && len(last.Base.Filled) == 0 {
 		return false
 	}
 	trial, next := last.Shape, *parts
-	if err := (treeConverter{d.Repo, &trial, d.rules, d.prefix}).follow(ctx, last.Base, &next); err != nil || len(trial.Warnings) > 0 {
+	if err := (treeConverter{Repo: d.Repo, shape: &trial, rules: d.rules, prefix: d.prefix}).follow(
+		ctx,
+		last.Base,
+		&next,
+	); err != nil ||
+		len(trial.Warnings) > 0 {
 		return false
 	}
 	*d.shape, *parts = trial, next
@@ -188,7 +207,13 @@ func (d treeConverter) dress(ctx context.Context, entries []entry, parts *split)
 			if err != nil {
 				return nil, err
 			} else if tree != "" {
-				shown, parts.Filled = append(shown, entry{e.Path, modeFolder, tree}), append(parts.Filled, e.Path)
+				shown, parts.Filled = append(
+					shown,
+					entry{Path: e.Path, Mode: modeFolder, ID: tree},
+				), append(
+					parts.Filled,
+					e.Path,
+				)
 			}
 		case e.regular() && d.Outward:
 			files = append(files, e)
@@ -237,7 +262,11 @@ func (d treeConverter) follow(ctx context.Context, base split, parts *split) err
 
 // restore returns the full tree for visible, which was edited from given, and
 // the edits that it cannot hold.
-func (d treeConverter) restore(ctx context.Context, given split, visible string) (full string, dropped []string, err error) {
+func (d treeConverter) restore(
+	ctx context.Context,
+	given split,
+	visible string,
+) (full string, dropped []string, err error) {
 	if d.bare() {
 		full, err = d.edit(ctx, visible, given.Hidden)
 		return full, nil, err
@@ -248,7 +277,10 @@ func (d treeConverter) restore(ctx context.Context, given split, visible string)
 	}
 	err = eachDifference(ctx, d.store, func(change difference) {
 		if slices.ContainsFunc(kept, func(dir string) bool { return under(dir, change.Path) }) ||
-			slices.ContainsFunc(d.Missing, func(name string) bool { return under(name, change.Path) || under(change.Path, name) }) {
+			slices.ContainsFunc(
+				d.Missing,
+				func(name string) bool { return under(name, change.Path) || under(change.Path, name) },
+			) {
 			dropped = append(dropped, change.Path)
 		} else {
 			edits = append(edits, change.entry)

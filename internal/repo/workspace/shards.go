@@ -52,7 +52,9 @@ func (r *Repo) packShards(ctx context.Context, objects, tree string) error {
 	packing.SetLimit(runtime.NumCPU())
 	for key, ids := range shards {
 		if !whole[key] {
-			packing.Go(func() error { return packAs(ctx, r.store.Stdin(strings.NewReader(ids)), filepath.Join(packs, key)) })
+			packing.Go(
+				func() error { return packAs(ctx, r.store.Stdin(strings.NewReader(ids)), filepath.Join(packs, key)) },
+			)
 		}
 	}
 	return packing.Wait()

@@ -54,7 +54,8 @@ func (s *Slot) saveSideWork(ctx context.Context, visible string, kept *keptWork)
 				return err
 			}
 		}
-		if kept.Asides = w.asides; len(w.asides) > 0 || s.hasSideRefs(w.agentRefs) {
+		kept.Asides = w.asides
+		if len(w.asides) > 0 || s.hasSideRefs(w.agentRefs) {
 			kept.Git, err = w.carry(ctx)
 		}
 		return err
@@ -132,7 +133,8 @@ func (w *sideWork) reaches(ctx context.Context, others []string, commit string) 
 			input = append(input, "^"+id)
 		}
 	}
-	beyond, err := w.in.Stdin(git.Terminated(input, "\n")).Line(ctx, "rev-list", "--max-count=1", "--ignore-missing", "--stdin")
+	beyond, err := w.in.Stdin(git.Terminated(input, "\n")).
+		Line(ctx, "rev-list", "--max-count=1", "--ignore-missing", "--stdin")
 	if damaged(ctx, err) {
 		return true, nil // so there is nothing to keep
 	}
@@ -183,13 +185,30 @@ func (w *sideWork) nameWorktrees(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if committed, err := w.in.Line(ctx, "rev-parse", "--verify", parent+"^{tree}"); damaged(ctx, err) || committed == tree {
+		if committed, err := w.in.Line(
+			ctx,
+			"rev-parse",
+			"--verify",
+			parent+"^{tree}",
+		); damaged(ctx, err) ||
+			committed == tree {
 			continue
 		}
-		if err := pack(ctx, w.repo.store, w.objects, []string{tree, "^" + w.survey.Base.Visible}, "--revs"); err != nil {
+		if err := pack(
+			ctx,
+			w.repo.store,
+			w.objects,
+			[]string{tree, "^" + w.survey.Base.Visible},
+			"--revs",
+		); err != nil {
 			return err
 		}
-		text := fmt.Sprintf("tree %s\nparent %s\nauthor %s 1 +0000\ncommitter %[3]s 1 +0000\n\nUncommitted files of a worktree\n", tree, parent, identity)
+		text := fmt.Sprintf(
+			"tree %s\nparent %s\nauthor %s 1 +0000\ncommitter %[3]s 1 +0000\n\nUncommitted files of a worktree\n",
+			tree,
+			parent,
+			identity,
+		)
 		commit, err := writeObject(ctx, w.in, "commit", text)
 		if err != nil {
 			return err
@@ -256,7 +275,8 @@ func (w *sideWork) add(ctx context.Context, aside Aside, commit string, isHead b
 	if err != nil && !damaged(ctx, err) {
 		return err
 	}
-	if err == nil && aside.Tree != "" && !slices.ContainsFunc(w.asides, func(a Aside) bool { return a.Tree == aside.Tree }) {
+	if err == nil && aside.Tree != "" &&
+		!slices.ContainsFunc(w.asides, func(a Aside) bool { return a.Tree == aside.Tree }) {
 		w.asides = append(w.asides, aside)
 	}
 	return nil
@@ -291,7 +311,10 @@ func (w *sideWork) admits(e entry) bool {
 		return false
 	}
 	return storable(e.Path, kind) && !w.rules.Excludes(e.Path, false) &&
-		!slices.ContainsFunc(strings.Split(e.Path, "/"), func(part string) bool { return part == "" || part == "." || part == ".." || reserved(part) }) &&
+		!slices.ContainsFunc(
+			strings.Split(e.Path, "/"),
+			func(part string) bool { return part == "" || part == "." || part == ".." || reserved(part) },
+		) &&
 		!slices.ContainsFunc(w.survey.Dependencies, func(dir string) bool { return under(dir, e.Path) })
 }
 

@@ -110,7 +110,8 @@ func (s *Slot) Work(ctx context.Context, tree string) ([]sandbox.Mount, error) {
 	last := s.state
 	s.state = workRecord{} // until the checkout is whole again
 	next := workRecord{Run: s.run, Base: s.base, View: s.view, Ignores: s.ignores, Given: parts, Unsaved: true}
-	if next.Left.Touched, err = s.sweep(ctx, last, parts.Visible); err != nil {
+	next.Left.Touched, err = s.sweep(ctx, last, parts.Visible)
+	if err != nil {
 		return nil, err
 	}
 	delete(s.packed, s.work.gitDir()) // the implementer has written there
@@ -165,7 +166,10 @@ func (s *Slot) Clean(ctx context.Context, tree string, purpose Purpose) ([]sandb
 	shown, use := parts.Visible, reading
 	if purpose == ForChecks {
 		use = checking
-		granted := slices.DeleteFunc(slices.Clone(parts.Hidden), func(e entry) bool { return !config.Match(s.view.ChecksRead, e.Path) })
+		granted := slices.DeleteFunc(
+			slices.Clone(parts.Hidden),
+			func(e entry) bool { return !config.Match(s.view.ChecksRead, e.Path) },
+		)
 		if shown, err = s.repo.edit(ctx, shown, granted); err != nil {
 			return nil, err
 		}
@@ -185,5 +189,5 @@ func (s *Slot) Clean(ctx context.Context, tree string, purpose Purpose) ([]sandb
 	if err != nil || ready {
 		return mounts, err
 	}
-	return mounts, save(s.clean.record(), cleanRecord{shown, provided, made})
+	return mounts, save(s.clean.record(), cleanRecord{Tree: shown, Provided: provided, MountPoints: made})
 }

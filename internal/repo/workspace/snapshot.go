@@ -63,7 +63,8 @@ func (s *Slot) snapshot(ctx context.Context) (Snapshot, error) {
 		return Snapshot{}, err
 	}
 	snapshot := Snapshot{Tree: saved.Full, Dropped: dropped}
-	if snapshot.Asides, err = s.setAside(ctx, saved.Visible, found); err != nil {
+	snapshot.Asides, err = s.setAside(ctx, saved.Visible, found)
+	if err != nil {
 		return Snapshot{}, err
 	}
 	if saved.Full == s.state.Given.Full && len(dropped)+len(snapshot.Asides) == 0 {
@@ -79,7 +80,8 @@ func (s *Slot) snapshot(ctx context.Context) (Snapshot, error) {
 	if err := save(s.work.record(), next); err != nil {
 		return Snapshot{}, err
 	}
-	if s.state = next; s.survey.Shape.bare() { // or else the files may hold what the tree does not
+	s.state = next
+	if s.survey.Shape.bare() { // or else the files may hold what the tree does not
 		s.splits[saved.Full] = saved
 	}
 	return snapshot, nil
@@ -101,7 +103,8 @@ func (s *Slot) writeTree(ctx context.Context) (saved split, dropped []string, fo
 		}
 	}
 	saved = s.state.Given
-	if saved.Visible, err = s.work.git.Line(ctx, "write-tree"); err != nil {
+	saved.Visible, err = s.work.git.Line(ctx, "write-tree")
+	if err != nil {
 		return split{}, nil, nil, err
 	}
 	if saved.Visible != s.state.Given.Visible {
@@ -150,7 +153,13 @@ func (s *Slot) stage(ctx context.Context) (*scan, error) {
 	}
 	// Once the index has them, nothing else tells which files were touched.
 	left := &s.state.Left
-	left.Litter, left.Touched, left.Dropped = found.litter, union(left.Touched, touched), union(left.Dropped, found.dropped)
+	left.Litter, left.Touched, left.Dropped = found.litter, union(
+		left.Touched,
+		touched,
+	), union(
+		left.Dropped,
+		found.dropped,
+	)
 	s.state.Unsaved = true
 	if err := save(s.work.record(), s.state); err != nil {
 		return nil, err
@@ -180,7 +189,10 @@ func (s *Slot) findTouched(ctx context.Context, found *scan) ([]string, error) {
 func (s *Slot) treeOfFolder(ctx context.Context, dir string) (tree string, err error) {
 	err = s.repo.inScratch(func(scratch string) error {
 		other := *s
-		other.work = checkout{dir: dir, git: s.work.git.In(dir).Env("GIT_WORK_TREE="+dir, "GIT_INDEX_FILE="+filepath.Join(scratch, "index"))}
+		other.work = checkout{
+			dir: dir,
+			git: s.work.git.In(dir).Env("GIT_WORK_TREE="+dir, "GIT_INDEX_FILE="+filepath.Join(scratch, "index")),
+		}
 		if err := other.work.git.Run(ctx, "read-tree", s.state.Given.Visible); err != nil {
 			return err
 		}
@@ -205,7 +217,8 @@ func (s *Slot) updateIndex(ctx context.Context, names []string, flags ...string)
 	if len(names) == 0 {
 		return nil
 	}
-	return s.work.git.Stdin(git.Terminated(names, "\x00")).Run(ctx, slices.Concat([]string{"update-index"}, flags, []string{"-z", "--stdin"})...)
+	return s.work.git.Stdin(git.Terminated(names, "\x00")).
+		Run(ctx, slices.Concat([]string{"update-index"}, flags, []string{"-z", "--stdin"})...)
 }
 
 func makeReadable(file string) error {

@@ -81,7 +81,11 @@ func (r *Repo) gitConfig(settings string) string {
 // create makes the private folder and the store. Each file appears whole and
 // has one possible content, so processes may race here, or die.
 func (r *Repo) create() error {
-	if err := errors.Join(privatefs.Dir(filepath.Dir(r.dir)), privatefs.Dir(r.dir)); err != nil || has(r.dir, "format") {
+	if err := errors.Join(
+		privatefs.Dir(filepath.Dir(r.dir)),
+		privatefs.Dir(r.dir),
+	); err != nil ||
+		has(r.dir, "format") {
 		return err
 	}
 	store := r.Store()
@@ -150,7 +154,9 @@ func pack(ctx context.Context, from git.Runner, objects string, wanted []string,
 
 // packAs writes the objects on from's input to files whose names begin with prefix.
 func packAs(ctx context.Context, from git.Runner, prefix string, flags ...string) error {
-	args := append([]string{"pack-objects", "--quiet", "--non-empty", "--window=0", "--compression=1", "--delta-base-offset"}, flags...)
+	args := append(
+		[]string{"pack-objects", "--quiet", "--non-empty", "--window=0", "--compression=1", "--delta-base-offset"},
+		flags...)
 	return from.Run(ctx, append(args, prefix)...)
 }
 

@@ -27,28 +27,43 @@ func (d treeConverter) fill(ctx context.Context, tree string, link entry) (strin
 	if err != nil {
 		return "", err
 	} else if sub == nil {
-		d.warn("the submodule %q is empty for agents and checks, since its commit %.7s is not on this machine; `git submodule update --init --recursive` fetches it", name, link.ID)
+		d.warn(
+			"the submodule %q is empty for agents and checks, since its commit %.7s is not on this machine; `git submodule update --init --recursive` fetches it",
+			name,
+			link.ID,
+		)
 		d.Awaited = append(d.Awaited, filepath.Join(d.root, link.Path, ".git"))
 		return "", nil
 	}
 	if err := sub.fetch(ctx, base); err != nil {
 		return "", err
 	}
-	inner := treeConverter{sub, &shape{}, d.rules, name + "/"}
+	inner := treeConverter{Repo: sub, shape: &shape{}, rules: d.rules, prefix: name + "/"}
 	parts := split{Full: base.Tree}
 	err = d.eachEntry(ctx, base.Tree, func(e entry) {
-		if inner.note(e.Mode+" - "+e.ID, e.Path); d.rules.Excludes(inner.prefix+e.Path, e.Mode == modeGitlink) {
+		inner.note(e.Mode+" - "+e.ID, e.Path)
+		if d.rules.Excludes(inner.prefix+e.Path, e.Mode == modeGitlink) {
 			parts.Hidden, inner.Excluded = append(parts.Hidden, e), append(inner.Excluded, inner.prefix+e.Path)
 		}
 	})
 	if err != nil {
 		return "", err
 	}
-	if parts.Visible, err = d.without(ctx, base.Tree, parts.Hidden); err != nil {
+	parts.Visible, err = d.without(ctx, base.Tree, parts.Hidden)
+	if err != nil {
 		return "", err
 	}
 	err = inner.dressBase(ctx, base, &parts)
-	d.Excluded, d.Warnings, d.Awaited = union(d.Excluded, inner.Excluded), union(d.Warnings, inner.Warnings), union(d.Awaited, inner.Awaited)
+	d.Excluded, d.Warnings, d.Awaited = union(
+		d.Excluded,
+		inner.Excluded,
+	), union(
+		d.Warnings,
+		inner.Warnings,
+	), union(
+		d.Awaited,
+		inner.Awaited,
+	)
 	if err != nil {
 		return "", err
 	}
@@ -62,11 +77,16 @@ func (d treeConverter) fill(ctx context.Context, tree string, link entry) (strin
 
 // surviving returns the filled submodules that are still folders of visible, and
 // the removal of the others.
-func (r *Repo) surviving(ctx context.Context, filled []string, visible string) (kept []string, removals []entry, err error) {
+func (r *Repo) surviving(
+	ctx context.Context,
+	filled []string,
+	visible string,
+) (kept []string, removals []entry, err error) {
 	if len(filled) == 0 {
 		return nil, nil, nil
 	}
-	kept, err = r.store.Env("GIT_LITERAL_PATHSPECS=1").Fields(ctx, append([]string{"ls-tree", "-d", "-z", "--name-only", visible, "--"}, filled...)...)
+	kept, err = r.store.Env("GIT_LITERAL_PATHSPECS=1").
+		Fields(ctx, append([]string{"ls-tree", "-d", "-z", "--name-only", visible, "--"}, filled...)...)
 	for _, dir := range filled {
 		if !slices.Contains(kept, dir) {
 			removals = append(removals, entry{Path: dir, Mode: modeAbsent})
@@ -103,7 +123,8 @@ func (r *Repo) submodule(ctx context.Context, name string, link entry) (*Repo, B
 		sub.user = git.User(r.host, r.dir).Env("GIT_DIR="+gitDir, "GIT_WORK_TREE="+r.dir)
 		base := Base{Commit: link.ID}
 		var err error
-		if sub.common, err = sub.user.Line(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir"); err == nil {
+		sub.common, err = sub.user.Line(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir")
+		if err == nil {
 			// Asked of the store, which has no remote to fetch from.
 			base.Tree, err = sub.borrowing().Line(ctx, "rev-parse", "--verify", "--quiet", link.ID+"^{tree}")
 		}

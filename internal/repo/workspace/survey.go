@@ -36,12 +36,22 @@ func (r *Repo) resurvey(ctx context.Context, tree string, view View, rules exclu
 		}
 	}
 	top, err := r.store.Fields(ctx, "ls-tree", "-z", "--name-only", tree)
-	return survey{Base: split{Full: tree, Hidden: hidden}, Dependencies: last.Dependencies, Top: top, Shape: next}, err == nil
+	return survey{
+		Base:         split{Full: tree, Hidden: hidden},
+		Dependencies: last.Dependencies,
+		Top:          top,
+		Shape:        next,
+	}, err == nil
 }
 
 // hiddenIn returns the excluded files of tree, given those of another, and the
 // paths at which the two differ, with their modes in tree.
-func (r *Repo) hiddenIn(ctx context.Context, tree string, known split, rules exclude.Rules) (hidden []entry, changed map[string]string, err error) {
+func (r *Repo) hiddenIn(
+	ctx context.Context,
+	tree string,
+	known split,
+	rules exclude.Rules,
+) (hidden []entry, changed map[string]string, err error) {
 	changed = map[string]string{}
 	err = eachDifference(ctx, r.store, func(d difference) {
 		changed[d.Path] = d.Mode

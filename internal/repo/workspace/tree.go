@@ -92,7 +92,12 @@ func (r *Repo) without(ctx context.Context, tree string, entries []entry) (strin
 }
 
 // eachBlob streams the content of the entries, in order.
-func eachBlob(ctx context.Context, in git.Runner, entries []entry, visit func(e entry, size int64, content io.Reader) error) error {
+func eachBlob(
+	ctx context.Context,
+	in git.Runner,
+	entries []entry,
+	visit func(e entry, size int64, content io.Reader) error,
+) error {
 	if len(entries) == 0 {
 		return nil
 	}

@@ -60,7 +60,20 @@ func (r *Repo) Import(ctx context.Context, base Base, view View) (excluded []str
 }
 
 func (r *Repo) surveyFile(base Base, view View) string {
-	return filepath.Join(r.dir, "surveys", digest(surveyFormat, r.root, base.Commit, base.Tree, base.Conversion, exclude.Builtins(), view.Rules, view.Dependencies))
+	return filepath.Join(
+		r.dir,
+		"surveys",
+		digest(
+			surveyFormat,
+			r.root,
+			base.Commit,
+			base.Tree,
+			base.Conversion,
+			exclude.Builtins(),
+			view.Rules,
+			view.Dependencies,
+		),
+	)
 }
 
 func (r *Repo) survey(ctx context.Context, base Base, view View) (survey, error) {
@@ -79,10 +92,15 @@ func (r *Repo) survey(ctx context.Context, base Base, view View) (survey, error)
 			return survey{}, err
 		}
 	}
-	if found.Base.Visible, err = r.without(ctx, base.Tree, found.Base.Hidden); err != nil {
+	found.Base.Visible, err = r.without(ctx, base.Tree, found.Base.Hidden)
+	if err != nil {
 		return survey{}, err
 	}
-	if err := (treeConverter{Repo: r, shape: &found.Shape, rules: rules}).dressBase(ctx, base, &found.Base); err != nil {
+	if err := (treeConverter{Repo: r, shape: &found.Shape, rules: rules}).dressBase(
+		ctx,
+		base,
+		&found.Base,
+	); err != nil {
 		return survey{}, err
 	}
 	return found, errors.Join(save(file, found), save(r.latestSurveyFile(view), found))
@@ -90,7 +108,8 @@ func (r *Repo) survey(ctx context.Context, base Base, view View) (survey, error)
 
 func (r *Repo) surveyWhole(ctx context.Context, tree string, view View, rules exclude.Rules) (found survey, err error) {
 	found.Base.Full = tree
-	if found.Dependencies, err = dependencyFolders(view.Dependencies, rules); err != nil {
+	found.Dependencies, err = dependencyFolders(view.Dependencies, rules)
+	if err != nil {
 		return survey{}, err
 	}
 	err = r.store.Each(ctx, func(line string) {
@@ -101,9 +120,12 @@ func (r *Repo) surveyWhole(ctx context.Context, tree string, view View, rules ex
 		found.Shape.note(header, name)
 		if rules.Excludes(name, strings.HasPrefix(header, modeGitlink)) {
 			fields := strings.Fields(header) // mode type id
-			found.Base.Hidden = append(found.Base.Hidden, entry{name, fields[0], fields[2]})
+			found.Base.Hidden = append(found.Base.Hidden, entry{Path: name, Mode: fields[0], ID: fields[2]})
 		}
-		found.Dependencies = slices.DeleteFunc(found.Dependencies, func(dir string) bool { return under(dir, name) || under(name, dir) })
+		found.Dependencies = slices.DeleteFunc(
+			found.Dependencies,
+			func(dir string) bool { return under(dir, name) || under(name, dir) },
+		)
 	}, "ls-tree", "-r", "-z", tree)
 	found.Dependencies = outermost(found.Dependencies)
 	if nested := committedCheckouts(found.Base.Hidden); err == nil && len(nested) > 0 {
@@ -144,7 +166,8 @@ func (s *Slot) split(ctx context.Context, tree string) (split, error) {
 	}
 	parts := split{Full: tree}
 	var err error
-	if parts.Hidden, _, err = s.repo.hiddenIn(ctx, tree, s.survey.Base, s.rules); err != nil {
+	parts.Hidden, _, err = s.repo.hiddenIn(ctx, tree, s.survey.Base, s.rules)
+	if err != nil {
 		return split{}, err
 	}
 	if err := s.show(ctx, &parts); err != nil {

@@ -13,10 +13,16 @@ import (
 )
 
 // Run describes a run whose landing has begun. A text that the redactor would change is left out.
-func Run(ctx context.Context, runs *engine.Engine, state run.State, redactor *redact.Redactor) (record evidence.Run, err error) {
-	w := witness{runs, state, redactor}
+func Run(
+	ctx context.Context,
+	runs *engine.Engine,
+	state run.State,
+	redactor *redact.Redactor,
+) (record evidence.Run, err error) {
+	w := witness{engine: runs, state: state, redactor: redactor}
 	record = w.outline()
-	if record.Calls, record.Decisions, err = w.history(ctx); err != nil {
+	record.Calls, record.Decisions, err = w.history(ctx)
+	if err != nil {
 		return record, err
 	}
 	record.Team, err = w.signedSteps(ctx)
@@ -43,18 +49,27 @@ func (w witness) outline() evidence.Run {
 	state := w.state
 	terms := state.Terms
 	record := evidence.Run{
-		Run: state.Run, GoalDigest: textDigest(terms.Goal), Commit: state.Landing.Commit,
-		Base:  evidence.Base{Commit: terms.Base.Commit, Tree: terms.Base.Tree, Dirty: terms.Base.Dirty},
-		Trees: evidence.Trees{Accepted: state.Acceptance.Tree, Landed: state.Landing.Tree},
+		Run:        state.Run,
+		GoalDigest: textDigest(terms.Goal),
+		Commit:     state.Landing.Commit,
+		Base:       evidence.Base{Commit: terms.Base.Commit, Tree: terms.Base.Tree, Dirty: terms.Base.Dirty},
+		Trees:      evidence.Trees{Accepted: state.Acceptance.Tree, Landed: state.Landing.Tree},
 		View: evidence.View{
 			Excluded:      append([]string{}, state.Excluded[:min(len(state.Excluded), evidence.MaxExcluded)]...),
 			ExcludedCount: len(state.Excluded), ChecksRead: terms.View.ChecksRead, History: terms.View.History,
 		},
-		Sandbox: evidence.Sandbox{Backend: terms.Sandbox, Permissions: terms.Posture.Permissions, Approval: terms.Posture.Approval, InPlace: terms.InPlace},
-		Checks:  []evidence.Check{}, Flags: []string{},
+		Sandbox: evidence.Sandbox{
+			Backend:     terms.Sandbox,
+			Permissions: terms.Posture.Permissions,
+			Approval:    terms.Posture.Approval,
+			InPlace:     terms.InPlace,
+		},
+		Checks: []evidence.Check{},
+		Flags:  []string{},
 	}
 	checked := state.Checks()
-	if merge := state.Rebased; merge != nil && merge.Candidate.Tree == state.Landing.Tree && state.Landing.Tree != state.Acceptance.Tree {
+	if merge := state.Rebased; merge != nil && merge.Candidate.Tree == state.Landing.Tree &&
+		state.Landing.Tree != state.Acceptance.Tree {
 		record.Rebase = &evidence.Base{Commit: merge.Onto.Commit, Tree: merge.Onto.Tree, Dirty: merge.Onto.Dirty}
 		checked = &run.Checked{Tree: merge.Candidate.Tree, Results: merge.Results}
 	}
@@ -62,8 +77,15 @@ func (w witness) outline() evidence.Run {
 		for i, result := range checked.Results[:min(len(checked.Results), len(terms.Checks))] {
 			check := terms.Checks[i]
 			record.Checks = append(record.Checks, evidence.Check{
-				Name: w.portable(check.Name), Command: w.portable(check.Run), CommandDigest: textDigest(check.Run), BrowserDigest: check.Browser.Digest(),
-				Result: string(result.Result), Base: string(state.BaseResult(i)), LogDigest: logDigest(result.Log),
+				Name: w.portable(
+					check.Name,
+				),
+				Command:       w.portable(check.Run),
+				CommandDigest: textDigest(check.Run),
+				BrowserDigest: check.Browser.Digest(),
+				Result:        string(result.Result),
+				Base:          string(state.BaseResult(i)),
+				LogDigest:     logDigest(result.Log),
 			})
 			if result.Result != run.Skipped && check.Hook == "" {
 				record.Trees.Tested = checked.Tree
@@ -94,7 +116,13 @@ func (w witness) history(ctx context.Context) (calls []evidence.Call, decisions 
 			if role := event.Step.Role(); role != "" {
 				profile := state.Terms.Roles.Agent(event.Step.Agent).Profile
 				calls = append(calls, evidence.Call{
-					Role: string(role), Agent: profile.Name, Adapter: profile.Adapter, Vendor: w.portable(profile.Vendor), ProfileDigest: profile.Digest(),
+					Role: string(
+						role,
+					),
+					Agent:         profile.Name,
+					Adapter:       profile.Adapter,
+					Vendor:        w.portable(profile.Vendor),
+					ProfileDigest: profile.Digest(),
 				})
 			} else if event.Step.Kind == run.Edit {
 				decision.Kind, decision.Tree = "edited", event.Step.Tree
@@ -105,21 +133,26 @@ func (w witness) history(ctx context.Context) (calls []evidence.Call, decisions 
 				call.Model, call.TranscriptDigest = w.portable(event.Outcome.Model), logDigest(event.Transcript)
 			}
 		case run.Decided:
-			if decision.Kind, decision.ByPolicy = event.Choice, event.ByPolicy; event.To != nil {
+			decision.Kind, decision.ByPolicy = event.Choice, event.ByPolicy
+			if event.To != nil {
 				decision.Choice = event.To.Profile.Name
 			}
 		case run.Resumed:
 			decision.Kind = "resumed"
 		case run.Revised:
-			decision.Kind, decision.Tree, decision.TextDigest = "revised", before.Candidate.Tree, textDigest(event.Note)
+			decision.Kind = "revised"
+			decision.Tree = before.Candidate.Tree
+			decision.TextDigest = textDigest(event.Note)
 		case run.Accepted:
-			if decision.Kind, decision.Tree = "accepted", event.Tree; event.Waiver != "" {
+			decision.Kind, decision.Tree = "accepted", event.Tree
+			if event.Waiver != "" {
 				decision.Kind, decision.TextDigest = evidence.Waived, textDigest(event.Waiver)
 			}
 		case run.Landing:
 			decision.Kind, decision.Tree = "land", event.Tree
 		}
-		if before = state; decision.Kind != "" {
+		before = state
+		if decision.Kind != "" {
 			decisions = append(decisions, decision)
 		}
 	})
@@ -129,7 +162,15 @@ func (w witness) history(ctx context.Context) (calls []evidence.Call, decisions 
 	questions, err := w.engine.Journal.Questions(ctx, w.state.Run)
 	for _, q := range questions {
 		if q.Answer != "" {
-			decisions = append(decisions, evidence.Decision{At: q.Closed.UTC(), Kind: "answered", Choice: w.portable(q.Answer), TextDigest: textDigest(q.Subject)})
+			decisions = append(
+				decisions,
+				evidence.Decision{
+					At:         q.Closed.UTC(),
+					Kind:       "answered",
+					Choice:     w.portable(q.Answer),
+					TextDigest: textDigest(q.Subject),
+				},
+			)
 		}
 	}
 	slices.SortStableFunc(decisions, func(a, b evidence.Decision) int { return a.At.Compare(b.At) })

@@ -22,7 +22,10 @@ func (w witness) signedSteps(ctx context.Context) (*evidence.Team, error) {
 		i := slices.IndexFunc(team.Workers, func(w evidence.Worker) bool { return w.Fingerprint == by.Key })
 		if i < 0 {
 			i = len(team.Workers)
-			team.Workers = append(team.Workers, evidence.Worker{Name: w.portable(by.Worker), Fingerprint: by.Key, Steps: []string{}})
+			team.Workers = append(
+				team.Workers,
+				evidence.Worker{Name: w.portable(by.Worker), Fingerprint: by.Key, Steps: []string{}},
+			)
 		}
 		worker, pending := &team.Workers[i], change.Before.Pending
 		switch event := change.Event.(type) {

@@ -34,7 +34,8 @@ func (l Ledger) Report(repository string, runs int) *Report {
 func (l Ledger) record(role agent.Role, name, model string) *Agent {
 	key := [3]string{string(role), name, model}
 	if l[key] == nil {
-		if l[key] = (&Agent{Role: role, Agent: name, Model: model}); role == agent.Implementer {
+		l[key] = (&Agent{Role: role, Agent: name, Model: model})
+		if role == agent.Implementer {
 			l[key].Work = &Work{}
 		}
 	}
@@ -49,7 +50,12 @@ func (l Ledger) Agents() []Agent {
 		records = append(records, *record)
 	}
 	slices.SortFunc(records, func(a, b Agent) int {
-		return cmp.Or(slices.Index(roles, a.Role)-slices.Index(roles, b.Role), b.Runs-a.Runs, cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Model, b.Model))
+		return cmp.Or(
+			slices.Index(roles, a.Role)-slices.Index(roles, b.Role),
+			b.Runs-a.Runs,
+			cmp.Compare(a.Agent, b.Agent),
+			cmp.Compare(a.Model, b.Model),
+		)
 	})
 	return records
 }
@@ -68,7 +74,8 @@ type tally struct {
 func (t *tally) visit(_ time.Time, event run.Event, after run.State) {
 	switch e := event.(type) {
 	case run.Began:
-		if t.endCall(run.Called{Interrupted: true}); e.Step.Role() != "" {
+		t.endCall(run.Called{Interrupted: true})
+		if e.Step.Role() != "" {
 			t.call = &e.Step
 		}
 		if after.Fixes > t.state.Fixes && t.author != nil {
@@ -82,7 +89,8 @@ func (t *tally) visit(_ time.Time, event run.Event, after run.State) {
 			t.first = nil // the person's edit is no measure of the agent
 		}
 	case run.Revised:
-		if t.first = nil; t.author != nil {
+		t.first = nil
+		if t.author != nil {
 			t.author.Revisions++
 		}
 	case run.Rejected:
@@ -98,7 +106,8 @@ func (t *tally) visit(_ time.Time, event run.Event, after run.State) {
 // endCall enters the open call, if there is one. One that a crash cut off has no cost or model of its own.
 func (t *tally) endCall(e run.Called) {
 	step, terms := t.call, t.state.Terms
-	if t.call = nil; step == nil {
+	t.call = nil
+	if step == nil {
 		return
 	}
 	asked := terms.AsCalled(terms.Roles.Agent(step.Agent).Profile, step.Role()).ModelFor(step.Effort)
@@ -150,5 +159,14 @@ func foundWanting(s run.State) bool {
 	regressions, _ := s.RedChecks()
 	review := s.Review()
 	return len(regressions) > 0 || review != nil && len(review.Blockers()) > 0 ||
-		slices.Contains([]fault.Code{fault.ChecksFailed, fault.NoChange, fault.ScopeExceeded, fault.ContractMutated, fault.SecretInCandidate}, s.Fault.Code)
+		slices.Contains(
+			[]fault.Code{
+				fault.ChecksFailed,
+				fault.NoChange,
+				fault.ScopeExceeded,
+				fault.ContractMutated,
+				fault.SecretInCandidate,
+			},
+			s.Fault.Code,
+		)
 }

@@ -61,21 +61,26 @@ type Rate struct {
 }
 
 func (r *Rate) add(counts bool) {
-	if r.Of++; counts {
+	r.Of++
+	if counts {
 		r.Count++
 	}
 	r.Rate = new(float64(r.Count) / float64(r.Of))
 }
 
 func (c *CallTotals) add(more CallTotals) {
-	c.Calls, c.FailedCalls, c.UnpricedCalls = c.Calls+more.Calls, c.FailedCalls+more.FailedCalls, c.UnpricedCalls+more.UnpricedCalls
-	if c.Seconds += more.Seconds; more.CostUSD != nil {
+	c.Calls = c.Calls + more.Calls
+	c.FailedCalls = c.FailedCalls + more.FailedCalls
+	c.UnpricedCalls = c.UnpricedCalls + more.UnpricedCalls
+	c.Seconds += more.Seconds
+	if more.CostUSD != nil {
 		c.CostUSD = new(*more.CostUSD + *cmp.Or(c.CostUSD, new(0.0)))
 	}
 }
 
 func (c *CallTotals) round() {
-	if c.Seconds = math.Round(c.Seconds*1e3) / 1e3; c.CostUSD != nil {
+	c.Seconds = math.Round(c.Seconds*1e3) / 1e3
+	if c.CostUSD != nil {
 		c.CostUSD = new(math.Round(*c.CostUSD*1e6) / 1e6)
 	}
 }

@@ -108,7 +108,7 @@ func (b Box) MarkRead(ctx context.Context, thread []Message, from Party) error {
 		return nil
 	}
 	last := thread[len(thread)-1]
-	body, err := json.Marshal(receipt{from, last.Number})
+	body, err := json.Marshal(receipt{From: from, Through: last.Number})
 	if err != nil {
 		return err
 	}
@@ -132,7 +132,8 @@ func (b Box) Threads(ctx context.Context) ([][]Message, error) {
 	}
 	threads := make([][]Message, len(subjects))
 	for i, name := range subjects {
-		if threads[i], err = b.Thread(ctx, strings.TrimPrefix(name, prefix+"/")); err != nil {
+		threads[i], err = b.Thread(ctx, strings.TrimPrefix(name, prefix+"/"))
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -165,7 +166,9 @@ func fold(entries []journal.Entry) ([]Message, error) {
 		case kindSent:
 			var message Message
 			err = json.Unmarshal(entry.Body, &message)
-			message.Number, message.At, message.Unread = len(thread)+1, entry.At, message.Kind == Note
+			message.Number = len(thread) + 1
+			message.At = entry.At
+			message.Unread = message.Kind == Note
 			thread = append(thread, message)
 		case kindRead:
 			var read receipt

@@ -122,7 +122,8 @@ func (s Store) Decide(ctx context.Context, id string, status Status) (Fact, erro
 		if fact.Status == Dropped {
 			return fact, fault.New(fault.WrongState, "%s was already dropped", id).Then("landrail memory add TEXT")
 		}
-		if fact.Status = status; status == Dropped {
+		fact.Status = status
+		if status == Dropped {
 			return fact, nil
 		}
 		return fact, fits(facts, fact)
@@ -153,7 +154,10 @@ func (s Store) All(ctx context.Context) (all []Fact, err error) {
 // Counting returns the approved facts that hold in scope: the repository's, and the named agent's.
 func (s Store) Counting(ctx context.Context, scope Scope) ([]Fact, error) {
 	facts, err := s.Of(ctx, scope.Repository)
-	return slices.DeleteFunc(facts, func(f Fact) bool { return f.Status != Approved || f.Named != "" && f.Named != scope.Named }), err
+	return slices.DeleteFunc(
+		facts,
+		func(f Fact) bool { return f.Status != Approved || f.Named != "" && f.Named != scope.Named },
+	), err
 }
 
 // fits refuses an approval beyond the limit, so that no approved fact is ever left out of a prompt.
@@ -171,7 +175,11 @@ func fits(facts []Fact, fact Fact) error {
 	return nil
 }
 
-func (s Store) update(ctx context.Context, repository string, change func([]Fact) (Fact, error)) (fact Fact, err error) {
+func (s Store) update(
+	ctx context.Context,
+	repository string,
+	change func([]Fact) (Fact, error),
+) (fact Fact, err error) {
 	err = s.Journal.Update(ctx, subject(repository), func(entries []journal.Entry) (journal.Record, error) {
 		facts, err := fold(entries)
 		if err != nil {
@@ -198,7 +206,12 @@ func (s Store) read(ctx context.Context, subject string) ([]Fact, error) {
 // fold takes each entry as the whole of a fact from then on.
 func fold(entries []journal.Entry) (facts []Fact, err error) {
 	for _, entry := range entries {
-		if status := Status(strings.TrimPrefix(entry.Kind, prefix+".")); !slices.Contains([]Status{Proposed, Approved, Dropped}, status) {
+		if status := Status(
+			strings.TrimPrefix(entry.Kind, prefix+"."),
+		); !slices.Contains(
+			[]Status{Proposed, Approved, Dropped},
+			status,
+		) {
 			return nil, fault.TooNew("the memory has an entry (%q) from a newer landrail", entry.Kind)
 		}
 		fact := Fact{Since: entry.At}

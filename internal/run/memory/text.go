@@ -17,7 +17,9 @@ import (
 const MaxText = 500
 
 // errSecret refuses a fact without repeating any of it.
-var errSecret = errors.New("the fact looks as if it holds a secret, so it was not stored; say where the value is kept, and not what it is")
+var errSecret = errors.New(
+	"the fact looks as if it holds a secret, so it was not stored; say where the value is kept, and not what it is",
+)
 
 // Clean returns text as the one visible line that may be stored, or refuses it.
 func Clean(text string, known *redact.Redactor) (string, error) {
@@ -36,7 +38,9 @@ func Clean(text string, known *redact.Redactor) (string, error) {
 // dropInvisible removes what a model would read and the approving person would
 // not see. Joiners, directional marks and the emoji selector stay: ordinary writing needs them.
 func dropInvisible(r rune) rune {
-	if unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) && (r < '\u200c' || r > '\u200f') && r != '\ufe0f' {
+	if unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) &&
+		(r < '\u200c' || r > '\u200f') &&
+		r != '\ufe0f' {
 		return -1
 	}
 	return r
@@ -46,10 +50,14 @@ type shapes struct{ issued, assigned, long *regexp.Regexp }
 
 var secretShapes = sync.OnceValue(func() shapes {
 	return shapes{
-		issued: regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY|AGE-SECRET-KEY-1|://[^\s/:@]*:[^\s/@$<{*][^\s/@]*@|hooks\.slack\.com/services/\w|` +
-			`\b(A[KS]IA[A-Z0-9]{16}|AIza[\w-]{30}|eyJ[\w-]{8,}\.[\w-]{8,}\.|(gh[pousr]|npm|hf|[sr]k_(live|test))_[A-Za-z0-9]{16}|github_pat_\w{16}|(sk|xai|glpat|xox[a-z])-[\w-]{20})`),
-		assigned: regexp.MustCompile(`(?i)(?:(?:passw(?:or)?d|passphrase|secret|token|(?:api|access|secret|private)[_ -]?key)["']?\s*(?:[:=]|\bis\b)|\bbearer\b)\s*["'` + "`" + `]?([^\s"'` + "`" + `,;]{6,})`),
-		long:     regexp.MustCompile(`[A-Za-z0-9+/_-]{32,}`),
+		issued: regexp.MustCompile(
+			`-----BEGIN [A-Z ]*PRIVATE KEY|AGE-SECRET-KEY-1|://[^\s/:@]*:[^\s/@$<{*][^\s/@]*@|hooks\.slack\.com/services/\w|` +
+				`\b(A[KS]IA[A-Z0-9]{16}|AIza[\w-]{30}|eyJ[\w-]{8,}\.[\w-]{8,}\.|(gh[pousr]|npm|hf|[sr]k_(live|test))_[A-Za-z0-9]{16}|github_pat_\w{16}|(sk|xai|glpat|xox[a-z])-[\w-]{20})`,
+		),
+		assigned: regexp.MustCompile(
+			`(?i)(?:(?:passw(?:or)?d|passphrase|secret|token|(?:api|access|secret|private)[_ -]?key)["']?\s*(?:[:=]|\bis\b)|\bbearer\b)\s*["'` + "`" + `]?([^\s"'` + "`" + `,;]{6,})`,
+		),
+		long: regexp.MustCompile(`[A-Za-z0-9+/_-]{32,}`),
 	}
 })
 
@@ -58,7 +66,10 @@ var secretShapes = sync.OnceValue(func() shapes {
 func secretShaped(line string) bool {
 	shapes := secretShapes()
 	return shapes.issued.MatchString(line) ||
-		slices.ContainsFunc(shapes.assigned.FindAllStringSubmatch(line, -1), func(match []string) bool { return literal(match[0], match[1]) }) ||
+		slices.ContainsFunc(
+			shapes.assigned.FindAllStringSubmatch(line, -1),
+			func(match []string) bool { return literal(match[0], match[1]) },
+		) ||
 		slices.ContainsFunc(shapes.long.FindAllString(line, -1), random)
 }
 
@@ -83,7 +94,8 @@ func random(word string) bool {
 		case unicode.IsDigit(r):
 			class = &digits
 		}
-		if *class++; class != last {
+		*class++
+		if class != last {
 			changes++
 		}
 		last = class

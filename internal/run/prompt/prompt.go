@@ -49,7 +49,8 @@ func Overrides(dir string) (map[string]string, error) {
 			continue
 		}
 		path := filepath.Join(dir, entry.Name())
-		if overrides[entry.Name()], err = readOverride(path); err != nil {
+		overrides[entry.Name()], err = readOverride(path)
+		if err != nil {
 			return nil, fault.New(fault.InvalidConfig, "%s: %w", path, err).Then("edit or remove %s", path)
 		}
 	}
@@ -67,7 +68,10 @@ func Overrides(dir string) (map[string]string, error) {
 func readOverride(path string) (string, error) {
 	if _, err := fs.Stat(embedded, "templates/"+filepath.Base(path)); err != nil {
 		names, _ := fs.Glob(embedded, "templates/*")
-		return "", fmt.Errorf("no prompt has this name; they are %s", strings.ReplaceAll(strings.Join(names, ", "), "templates/", ""))
+		return "", fmt.Errorf(
+			"no prompt has this name; they are %s",
+			strings.ReplaceAll(strings.Join(names, ", "), "templates/", ""),
+		)
 	}
 	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > overrideLimit) {
 		return "", errors.New("a prompt is a regular file of at most 1 MiB")

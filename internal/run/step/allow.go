@@ -24,14 +24,23 @@ func (p *Performer) awaitAllowance(ctx context.Context, state run.State, command
 		return nil
 	}
 	if p.Visiting {
-		return fault.New(fault.NotPermitted, "set-up commands wait for a person's allowance, which no worker can ask for")
+		return fault.New(
+			fault.NotPermitted,
+			"set-up commands wait for a person's allowance, which no worker can ask for",
+		)
 	}
 	digest := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "set-up allowance %q", commands)))
 	if allowed, err := config.Trusted(p.Paths, state.Terms.Root, digest); allowed || err != nil {
 		return err
 	}
 	text := p.Redactor.String(strings.Join(commands, "\n"))
-	q := journal.Question{Run: state.Run, Kind: SetupQuestion, Subject: p.subject(strings.ReplaceAll(text, "\n", "; ")), Detail: text, Choices: []string{Allow, Deny}}
+	q := journal.Question{
+		Run:     state.Run,
+		Kind:    SetupQuestion,
+		Subject: p.subject(strings.ReplaceAll(text, "\n", "; ")),
+		Detail:  text,
+		Choices: []string{Allow, Deny},
+	}
 	q, err := p.Questions.Ask(ctx, q, func(q journal.Question) {
 		if p.Asked != nil {
 			p.Asked(q)
@@ -43,7 +52,8 @@ func (p *Performer) awaitAllowance(ctx context.Context, state run.State, command
 	case q.Answer == "":
 		return cmp.Or(ctx.Err(), context.Canceled)
 	case q.Answer != Allow:
-		return fault.New(fault.NotPermitted, "the set-up was denied: %s", q.Subject).Then("landrail resume %s", state.Run)
+		return fault.New(fault.NotPermitted, "the set-up was denied: %s", q.Subject).
+			Then("landrail resume %s", state.Run)
 	}
 	return config.Trust(p.Paths, state.Terms.Root, digest)
 }

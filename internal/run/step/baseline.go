@@ -52,7 +52,10 @@ func (p *Performer) baseline(ctx context.Context, state run.State) (run.Event, e
 	if err != nil || mark == "" || checked.Unfinished {
 		return event, err
 	}
-	if slices.ContainsFunc(checked.Results, func(r run.CheckResult) bool { return r.Result.Red() || len(r.Denied) > 0 }) {
+	if slices.ContainsFunc(
+		checked.Results,
+		func(r run.CheckResult) bool { return r.Result.Red() || len(r.Denied) > 0 },
+	) {
 		return event, os.RemoveAll(mark)
 	}
 	return event, remember(mark)

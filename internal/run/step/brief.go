@@ -31,7 +31,9 @@ func (p *Performer) implementerPrompt(ctx context.Context, state run.State) (str
 	}
 	data.CutOff = task.CutOff && state.Candidate.Tree != task.From
 	data.Revised, data.Refusal = task.Reason == run.ForRevision, task.Refusal
-	data.Blockers, data.Conflicts, data.Ignored = task.Blockers, task.Conflicts, task.Ignored
+	data.Blockers = task.Blockers
+	data.Conflicts = task.Conflicts
+	data.Ignored = task.Ignored
 	name := prompt.Fix
 	if task.From == state.Terms.Base.Tree {
 		name = prompt.Implement
@@ -51,7 +53,8 @@ func (p *Performer) readerPrompt(ctx context.Context, state run.State) (string, 
 	}
 	data.Summary = state.Summary
 	if old := state.Superseded; old != nil {
-		if data.EarlierPlan = old.String(); old.Advice != nil {
+		data.EarlierPlan = old.String()
+		if old.Advice != nil {
 			data.Blockers = old.Advice.Blockers()
 		}
 	}
@@ -65,7 +68,9 @@ func (p *Performer) reviewerPrompt(ctx context.Context, state run.State) (string
 	if err != nil {
 		return "", nil, err
 	}
-	data.Summary, data.Files, data.Flags = state.Summary, state.Candidate.Files, state.Flags()
+	data.Summary = state.Summary
+	data.Files = state.Candidate.Files
+	data.Flags = state.Flags()
 	if n := len(state.Reviews); n > 0 {
 		data.Blockers = state.Reviews[n-1].Blockers()
 	}
@@ -82,18 +87,24 @@ func (p *Performer) reviewerPrompt(ctx context.Context, state run.State) (string
 	diff, err := p.writeLog(state, diffExt, func(file io.Writer) error {
 		redacted := p.Redactor.Writer(file)
 		visible := safetext.Visible(redacted)
-		return errors.Join(p.Repo.Diff(ctx, visible, state.Terms.Base.Tree, state.Pending.Tree), visible.Close(), redacted.Close())
+		return errors.Join(
+			p.Repo.Diff(ctx, visible, state.Terms.Base.Tree, state.Pending.Tree),
+			visible.Close(),
+			redacted.Close(),
+		)
 	})
 	if err != nil {
 		return "", nil, err
 	}
-	if data.Diff, err = Excerpt(p.Logs, diff, diffLimit, p.Vault); err != nil {
+	data.Diff, err = Excerpt(p.Logs, diff, diffLimit, p.Vault)
+	if err != nil {
 		return "", nil, err
 	}
 	var mounts []sandbox.Mount
 	if len(data.Diff) > diffLimit {
 		source := filepath.Join(p.Logs, diff.Name)
-		if data.DiffFile = diffFile; sandbox.Unmounted(p.Sandbox) {
+		data.DiffFile = diffFile
+		if sandbox.Unmounted(p.Sandbox) {
 			data.DiffFile = source
 		}
 		mounts = []sandbox.Mount{{Source: source, Target: data.DiffFile}}
@@ -113,12 +124,18 @@ func (p *Performer) brief(ctx context.Context, state run.State, failed []run.Che
 		data.Unusable = state.Unusable[n-1]
 	}
 	if plan := state.Plan; plan != nil {
-		if data.Plan = plan.String(); plan.Advice != nil {
+		data.Plan = plan.String()
+		if plan.Advice != nil {
 			data.Advice = plan.Advice.Findings
 		}
 	}
 	for i, check := range terms.Checks {
-		told := prompt.Check{Command: check.Run, Dir: check.Dir, RedOnBase: state.BaseResult(i).Red(), Scenarios: scenariosOf(check)}
+		told := prompt.Check{
+			Command:   check.Run,
+			Dir:       check.Dir,
+			RedOnBase: state.BaseResult(i).Red(),
+			Scenarios: scenariosOf(check),
+		}
 		if checks := state.Checks(); checks != nil {
 			told.Result = checks.Results[i].Result
 		}
@@ -129,9 +146,20 @@ func (p *Performer) brief(ctx context.Context, state run.State, failed []run.Che
 		if err != nil {
 			return data, err
 		}
-		redOnBase := slices.ContainsFunc(data.Checks, func(c prompt.Check) bool { return c.Command == result.Command && c.RedOnBase })
-		data.Failed = append(data.Failed,
-			prompt.Check{Command: result.Command, Result: result.Result, Exit: result.Exit, RedOnBase: redOnBase, Output: output})
+		redOnBase := slices.ContainsFunc(
+			data.Checks,
+			func(c prompt.Check) bool { return c.Command == result.Command && c.RedOnBase },
+		)
+		data.Failed = append(
+			data.Failed,
+			prompt.Check{
+				Command:   result.Command,
+				Result:    result.Result,
+				Exit:      result.Exit,
+				RedOnBase: redOnBase,
+				Output:    output,
+			},
+		)
 	}
 	err := p.addMail(ctx, state, &data)
 	if err != nil {

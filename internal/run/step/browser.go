@@ -27,12 +27,20 @@ func (p *Performer) withBrowser(spec sandbox.Spec, dir string, check config.Brow
 		return spec, err
 	}
 	spec, err = browser.Prepare(p.Sandbox, spec, chromium, check)
-	spec.Args = slices.Concat([]string{"/bin/sh", "-c", `cd -- "$1" || exit 127; shift; exec "$@"`, "sh", dir}, spec.Args)
+	spec.Args = slices.Concat(
+		[]string{"/bin/sh", "-c", `cd -- "$1" || exit 127; shift; exec "$@"`, "sh", dir},
+		spec.Args,
+	)
 	return spec, err
 }
 
 // keepScreenshots writes a film's screenshots in the run's folder, and tells the log of any that it refused.
-func (p *Performer) keepScreenshots(state run.State, name string, film *browser.Screenshots, log io.Writer) ([]run.Screenshot, error) {
+func (p *Performer) keepScreenshots(
+	state run.State,
+	name string,
+	film *browser.Screenshots,
+	log io.Writer,
+) ([]run.Screenshot, error) {
 	shots, refusal := film.Shots()
 	if refusal != nil {
 		fmt.Fprintf(log, "[landrail kept no further screenshot: %v]\n", refusal)

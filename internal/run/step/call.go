@@ -36,11 +36,21 @@ func (p *Performer) implement(ctx context.Context, state run.State, record func(
 
 // call makes the pending step's agent call, and keeps its prompt, its activity
 // and its transcript. The event holds what is known even when there is an error.
-func (p *Performer) call(ctx context.Context, state run.State, text string, place sandbox.Spec, hosts []string) (called run.Called, err error) {
+func (p *Performer) call(
+	ctx context.Context,
+	state run.State,
+	text string,
+	place sandbox.Spec,
+	hosts []string,
+) (called run.Called, err error) {
 	step, start := state.Pending, time.Now()
 	profile := state.Terms.AsCalled(state.Terms.Roles.Agent(step.Agent).Profile, step.Role())
 	p.question = ""
-	defer func() { called.Took, called.Interrupted, called.Question = since(start), err != nil, p.question }()
+	defer func() {
+		called.Took = since(start)
+		called.Interrupted = err != nil
+		called.Question = p.question
+	}()
 
 	call := agent.Call{
 		Profile: profile, Role: step.Role(), Prompt: text, Timeout: time.Duration(step.Timeout),
@@ -59,14 +69,20 @@ func (p *Performer) call(ctx context.Context, state run.State, text string, plac
 		return called, err
 	}
 	call.Prompt = profile.Deliverable(p.Redactor.String(call.Prompt))
-	if _, err := p.writeLog(state, PromptExt, func(w io.Writer) error { _, err := io.WriteString(w, call.Prompt); return err }); err != nil {
+	if _, err := p.writeLog(
+		state,
+		PromptExt,
+		func(w io.Writer) error { _, err := io.WriteString(w, call.Prompt); return err },
+	); err != nil {
 		return called, err
 	}
 	_, err = p.writeLog(state, LogExt, func(log io.Writer) (err error) {
 		fmt.Fprintf(log, "%s as %s\n", step.Agent, step.Role())
 		hold := p.hold(ctx, state, log)
 		called.Transcript, err = p.writeLog(state, TranscriptExt, func(transcript io.Writer) (err error) {
-			call.Transcript, call.Gate, call.Activity = transcript, hold.gate(), hold.activity
+			call.Transcript = transcript
+			call.Gate = hold.gate()
+			call.Activity = hold.activity
 			var waited time.Duration
 			called.Outcome, waited, err = p.callAgent(ctx, state, call)
 			start = start.Add(waited)

@@ -30,7 +30,8 @@ func (p *Performer) describe(ctx context.Context, terms run.Terms, saved workspa
 		return candidate, nil
 	}
 	var err error
-	if candidate.Files, candidate.Unreadable, err = p.Repo.Compare(ctx, base.Tree, saved.Tree); err != nil {
+	candidate.Files, candidate.Unreadable, err = p.Repo.Compare(ctx, base.Tree, saved.Tree)
+	if err != nil {
 		return nil, err
 	}
 	candidate.Unreadable = p.redactAll(candidate.Unreadable)
@@ -39,7 +40,8 @@ func (p *Performer) describe(ctx context.Context, terms run.Terms, saved workspa
 			candidate.Files[i].Path, candidate.Secrets = clean, append(candidate.Secrets, clean)
 		}
 	}
-	if candidate.Edits, err = p.edits(ctx, terms, *candidate); err != nil {
+	candidate.Edits, err = p.edits(ctx, terms, *candidate)
+	if err != nil {
 		return nil, err
 	}
 	return candidate, p.findSecrets(ctx, terms, candidate)
@@ -94,7 +96,8 @@ func (p *Performer) rebase(ctx context.Context, state run.State) (run.Event, err
 	if len(conflicts) > 0 || len(state.Terms.Checks) == 0 {
 		return event, nil
 	}
-	if event.Results, err = p.runChecks(ctx, state, merged, toolchain.Candidate, touching(candidate.Files)); err != nil {
+	event.Results, err = p.runChecks(ctx, state, merged, toolchain.Candidate, touching(candidate.Files))
+	if err != nil {
 		return nil, err
 	}
 	return event, nil

@@ -35,7 +35,12 @@ const (
 type selection func(index int, check config.Check) bool
 
 // check runs the checks on the base or on the candidate.
-func (p *Performer) check(ctx context.Context, state run.State, use toolchain.Use, applies selection) (run.Event, error) {
+func (p *Performer) check(
+	ctx context.Context,
+	state run.State,
+	use toolchain.Use,
+	applies selection,
+) (run.Event, error) {
 	step, start := state.Pending, time.Now()
 	limited, cancel := context.WithTimeout(ctx, time.Duration(step.Timeout))
 	defer cancel()
@@ -63,7 +68,13 @@ func onBase(_ int, check config.Check) bool {
 }
 
 // runChecks runs each check in a sandbox of its own, so none sees what another wrote.
-func (p *Performer) runChecks(ctx context.Context, state run.State, tree string, use toolchain.Use, applies selection) ([]run.CheckResult, error) {
+func (p *Performer) runChecks(
+	ctx context.Context,
+	state run.State,
+	tree string,
+	use toolchain.Use,
+	applies selection,
+) ([]run.CheckResult, error) {
 	var failure *setupFailure
 	if err := p.setUp(ctx, state, tree); errors.As(err, &failure) {
 		return failure.forChecks(state.Terms.Checks), nil
@@ -107,7 +118,14 @@ func (p *Performer) runChecks(ctx context.Context, state run.State, tree string,
 }
 
 // runLogged runs one check on a checkout, with a log of its own.
-func (p *Performer) runLogged(ctx context.Context, state run.State, checkout []sandbox.Mount, use toolchain.Use, check config.Check, name string) (run.CheckResult, error) {
+func (p *Performer) runLogged(
+	ctx context.Context,
+	state run.State,
+	checkout []sandbox.Mount,
+	use toolchain.Use,
+	check config.Check,
+	name string,
+) (run.CheckResult, error) {
 	p.Activity(check.Run)
 	state.Terms.Access = state.Terms.Access.For(check)
 	place, err := p.furnishCheck(ctx, state.Terms, checkout, use, check)
@@ -131,7 +149,13 @@ func (p *Performer) runLogged(ctx context.Context, state run.State, checkout []s
 	return result, err
 }
 
-func (p *Performer) furnishCheck(ctx context.Context, terms run.Terms, checkout []sandbox.Mount, use toolchain.Use, check config.Check) (sandbox.Spec, error) {
+func (p *Performer) furnishCheck(
+	ctx context.Context,
+	terms run.Terms,
+	checkout []sandbox.Mount,
+	use toolchain.Use,
+	check config.Check,
+) (sandbox.Spec, error) {
 	if check.Hook != "" {
 		return p.furnishHook(ctx, terms, checkout, use, check)
 	}
@@ -144,7 +168,13 @@ func shellIn(dir, script string) []string {
 }
 
 // runCheck logs the check's output. A browser check's stdout is its screenshots, and goes to spec's.
-func (p *Performer) runCheck(ctx context.Context, access run.Access, spec sandbox.Spec, check config.Check, log io.Writer) (run.CheckResult, error) {
+func (p *Performer) runCheck(
+	ctx context.Context,
+	access run.Access,
+	spec sandbox.Spec,
+	check config.Check,
+	log io.Writer,
+) (run.CheckResult, error) {
 	redacted := p.Redactor.Writer(log)
 	out := safetext.Writer(redacted)
 	fmt.Fprintf(out, "$ %s\n", check.Run)
@@ -172,7 +202,8 @@ func (p *Performer) runCheck(ctx context.Context, access run.Access, spec sandbo
 	result, start := run.CheckResult{Command: check.Run}, time.Now()
 	result.Exit, result.Denied, err = p.runAsCheck(limited, access, spec)
 	result.Took = since(start)
-	if result.Result = resultOf(result.Exit); ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded) {
+	result.Result = resultOf(result.Exit)
+	if ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded) {
 		result.Result, err = run.TimedOut, nil
 		fmt.Fprintf(out, "\n[landrail ended the check after %s]\n", config.Duration(timeout))
 	}
@@ -190,7 +221,11 @@ func resultOf(exit int) run.Result {
 }
 
 // runAsCheck adds the variables, hosts and services that the checks were granted.
-func (p *Performer) runAsCheck(ctx context.Context, access run.Access, spec sandbox.Spec) (exit int, denied []string, err error) {
+func (p *Performer) runAsCheck(
+	ctx context.Context,
+	access run.Access,
+	spec sandbox.Spec,
+) (exit int, denied []string, err error) {
 	spec.Env = spec.Env.With(p.Env.Only(access.Env...)...)
 	served := map[int]string{}
 	for _, address := range access.Services {

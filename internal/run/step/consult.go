@@ -66,7 +66,13 @@ func (p *Performer) verdict(answer string) (*agent.Verdict, error) {
 	verdict.Summary = p.redacted(verdict.Summary)
 	for i := range verdict.Findings {
 		finding := &verdict.Findings[i]
-		finding.ID, finding.Path, finding.Message = p.redacted(finding.ID), p.redacted(finding.Path), p.redacted(finding.Message)
+		finding.ID, finding.Path, finding.Message = p.redacted(
+			finding.ID,
+		), p.redacted(
+			finding.Path,
+		), p.redacted(
+			finding.Message,
+		)
 	}
 	return &verdict, nil
 }

@@ -31,7 +31,19 @@ const (
 
 // buildOutputs are ignored folders that a check usually makes itself. The user's
 // stale copy could make a broken build pass, so its absence is never the cause.
-var buildOutputs = []string{"build", "dist", "out", "target", "bin", "obj", "coverage", "tmp", "__pycache__", ".cache", ".next"}
+var buildOutputs = []string{
+	"build",
+	"dist",
+	"out",
+	"target",
+	"bin",
+	"obj",
+	"coverage",
+	"tmp",
+	"__pycache__",
+	".cache",
+	".next",
+}
 
 // A diagnosis looks for what the sandbox withheld from one failed command.
 type diagnosis struct {
@@ -46,9 +58,24 @@ type diagnosis struct {
 }
 
 // diagnose explains a red check from its log.
-func (p *Performer) diagnose(ctx context.Context, terms run.Terms, checkout []sandbox.Mount, check config.Check, result run.CheckResult, output string) ([]diagnose.Hint, error) {
+func (p *Performer) diagnose(
+	ctx context.Context,
+	terms run.Terms,
+	checkout []sandbox.Mount,
+	check config.Check,
+	result run.CheckResult,
+	output string,
+) ([]diagnose.Hint, error) {
 	terms.Access = terms.Access.For(check)
-	d := diagnosis{p, terms, checkout, filepath.Join(terms.Root, check.Dir), check.Run, result, check.Hook == "" && result.Result != run.TimedOut}
+	d := diagnosis{
+		Performer:  p,
+		terms:      terms,
+		checkout:   checkout,
+		dir:        filepath.Join(terms.Root, check.Dir),
+		command:    check.Run,
+		result:     result,
+		repeatable: check.Hook == "" && result.Result != run.TimedOut,
+	}
 	if check.Browser != nil { // a server alone never passes
 		d.command, d.repeatable = check.Browser.Start, false
 	}
@@ -81,8 +108,12 @@ func (d diagnosis) hints(ctx context.Context, output string) ([]diagnose.Hint, e
 	clues = slices.DeleteFunc(clues, func(c diagnose.Clue) bool { return d.Redactor.String(c.Subject) != c.Subject })
 	slices.SortStableFunc(clues, func(a, b diagnose.Clue) int { return cmp.Compare(b.Weight, a.Weight) })
 	return diagnose.Advise(clues[:min(len(clues), maxHints)], diagnose.Granted{
-		diagnose.Host: access.Network.Checks, diagnose.Service: access.Services, diagnose.Variable: access.Env,
-		diagnose.Outside: access.Read, diagnose.Folder: d.terms.View.Dependencies, diagnose.Ignored: d.terms.View.ChecksRead,
+		diagnose.Host:     access.Network.Checks,
+		diagnose.Service:  access.Services,
+		diagnose.Variable: access.Env,
+		diagnose.Outside:  access.Read,
+		diagnose.Folder:   d.terms.View.Dependencies,
+		diagnose.Ignored:  d.terms.View.ChecksRead,
 	}), nil
 }
 
@@ -113,7 +144,11 @@ func (d diagnosis) source() string {
 }
 
 // files finds the paths of a failure that the host has and the sandbox has not.
-func (d diagnosis) files(ctx context.Context, spec sandbox.Spec, failure diagnose.Failure) (clues []diagnose.Clue, err error) {
+func (d diagnosis) files(
+	ctx context.Context,
+	spec sandbox.Spec,
+	failure diagnose.Failure,
+) (clues []diagnose.Clue, err error) {
 	var paths []string
 	weights := map[string]diagnose.Weight{}
 	for _, word := range failure.Paths() {
@@ -125,7 +160,9 @@ func (d diagnosis) files(ctx context.Context, spec sandbox.Spec, failure diagnos
 		return nil, nil
 	}
 	var absent strings.Builder
-	spec.Args = append([]string{"/bin/sh", "-c", `for path; do [ -e "$path" ] || printf '%s\n' "$path"; done`, "sh"}, paths...)
+	spec.Args = append(
+		[]string{"/bin/sh", "-c", `for path; do [ -e "$path" ] || printf '%s\n' "$path"; done`, "sh"},
+		paths...)
 	spec.Stdout = &absent
 	if _, err := d.Sandbox.Run(ctx, spec); err != nil {
 		return nil, err
@@ -133,7 +170,8 @@ func (d diagnosis) files(ctx context.Context, spec sandbox.Spec, failure diagnos
 	for path := range strings.Lines(absent.String()) {
 		path = strings.TrimSuffix(path, "\n")
 		clue, found := d.classify(ctx, path, weights[path])
-		if found && len(clues) < maxHints && !slices.ContainsFunc(clues, func(c diagnose.Clue) bool { return c.Subject == clue.Subject }) {
+		if found && len(clues) < maxHints &&
+			!slices.ContainsFunc(clues, func(c diagnose.Clue) bool { return c.Subject == clue.Subject }) {
 			clues = append(clues, clue)
 		}
 	}
@@ -174,11 +212,15 @@ func (d diagnosis) classify(ctx context.Context, path string, weight diagnose.We
 	case exclude.New(d.terms.View.Rules).Excludes(name, info.IsDir()):
 		clue.Kind = diagnose.Excluded
 	case ignored == "":
-		clue.Kind, clue.Value, clue.Weight = diagnose.Uncommitted, "", min(weight, diagnose.Missed)
+		clue.Kind = diagnose.Uncommitted
+		clue.Value = ""
+		clue.Weight = min(weight, diagnose.Missed)
 	case ignored == name && !info.IsDir():
 		clue.Kind = diagnose.Ignored
 	default:
-		clue.Kind, clue.Subject, clue.Value = diagnose.Folder, ignored, ignored
+		clue.Kind = diagnose.Folder
+		clue.Subject = ignored
+		clue.Value = ignored
 		if slices.Contains(buildOutputs, filepath.Base(ignored)) {
 			clue.Weight = min(weight, diagnose.Missed)
 		}
@@ -193,7 +235,10 @@ func (d diagnosis) classify(ctx context.Context, path string, weight diagnose.We
 func (d diagnosis) mayRead(path string) bool {
 	within := func(dir string) bool { return proc.Within(dir, path) }
 	return !proc.Within(path, d.Paths.Home) && !proc.Within(path, d.terms.Root) &&
-		!slices.ContainsFunc([]string{d.Paths.Config, d.Paths.State, d.Paths.Cache, "/proc", "/sys", "/dev", "/run"}, within) &&
+		!slices.ContainsFunc(
+			[]string{d.Paths.Config, d.Paths.State, d.Paths.Cache, "/proc", "/sys", "/dev", "/run"},
+			within,
+		) &&
 		!exclude.New(nil).Excludes(path[1:], false) && !exclude.New(nil).Guards(path[1:])
 }
 
@@ -215,7 +260,12 @@ func (d diagnosis) programs(failure diagnose.Failure) (clues []diagnose.Clue) {
 // experiment runs the check again with the ignored folders that it names, and
 // then with empty stand-ins for the files, whose contents need trust. It has no
 // network, and its output and writes are thrown away.
-func (d diagnosis) experiment(ctx context.Context, spec sandbox.Spec, failure diagnose.Failure, clues []diagnose.Clue) ([]diagnose.Clue, error) {
+func (d diagnosis) experiment(
+	ctx context.Context,
+	spec sandbox.Spec,
+	failure diagnose.Failure,
+	clues []diagnose.Clue,
+) ([]diagnose.Clue, error) {
 	var provided []int
 	for _, kinds := range [][]diagnose.Kind{{diagnose.Folder}, {diagnose.Ignored, diagnose.Excluded}} {
 		before := len(provided)
@@ -224,7 +274,8 @@ func (d diagnosis) experiment(ctx context.Context, spec sandbox.Spec, failure di
 				continue
 			}
 			var err error
-			if spec.Mounts, err = d.provide(spec.Mounts, clue); err != nil {
+			spec.Mounts, err = d.provide(spec.Mounts, clue)
+			if err != nil {
 				return nil, err
 			}
 			provided = append(provided, i)
@@ -277,7 +328,9 @@ func (d diagnosis) again(ctx context.Context, spec sandbox.Spec) (passed bool, o
 	limited, cancel := context.WithTimeout(ctx, time.Duration(mixedGrace+2*d.result.Took))
 	defer cancel()
 	tail := proc.NewTail(evidenceLimit)
-	spec.Args, spec.Stdout, spec.Stderr = shellIn(d.dir, script), tail, tail
+	spec.Args = shellIn(d.dir, script)
+	spec.Stdout = tail
+	spec.Stderr = tail
 	exit, err := d.Sandbox.Run(limited, spec)
 	if ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded) {
 		return false, "", nil

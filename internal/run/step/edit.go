@@ -11,7 +11,9 @@ import (
 // edit saves what the person has written in their copy of the candidate. With an
 // Editor it first lets them work there, and saves the result even if that fails.
 func (p *Performer) edit(ctx context.Context, state run.State, record func(run.Event) error) error {
-	personal, terms, tree := workspace.PersonalCopyIn(p.Logs), state.Terms, state.Pending.Tree
+	personal := workspace.PersonalCopyIn(p.Logs)
+	terms := state.Terms
+	tree := state.Pending.Tree
 	var editErr error
 	if p.Editor != nil {
 		if err := p.Repo.FillCopy(ctx, personal, state.Run, terms.Base, terms.View, tree); err != nil {

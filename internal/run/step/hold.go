@@ -64,7 +64,7 @@ type verdict struct {
 }
 
 func settled(allowed bool) *verdict {
-	v := &verdict{make(chan struct{}), allowed}
+	v := &verdict{done: make(chan struct{}), allowed: allowed}
 	close(v.done)
 	return v
 }
@@ -158,7 +158,13 @@ func (h *hold) recall() error {
 
 func (h *hold) permit(ctx context.Context, action agent.Action) bool {
 	h.mu.Lock()
-	v := h.ask(journal.Question{Kind: PermissionQuestion, Subject: h.subject(action.Title), Detail: h.Redactor.String(action.Exact)})
+	v := h.ask(
+		journal.Question{
+			Kind:    PermissionQuestion,
+			Subject: h.subject(action.Title),
+			Detail:  h.Redactor.String(action.Exact),
+		},
+	)
 	h.mu.Unlock()
 	return v.await(ctx)
 }
@@ -177,7 +183,9 @@ func (h *hold) ask(q journal.Question) *verdict {
 	if h.call.Err() != nil {
 		return settled(false)
 	}
-	q.Run, q.Agent, q.Choices = h.state.Run, h.state.Pending.Agent, []string{Allow, Deny}
+	q.Run = h.state.Run
+	q.Agent = h.state.Pending.Agent
+	q.Choices = []string{Allow, Deny}
 	v := &verdict{done: make(chan struct{})}
 	h.asking.Go(func() {
 		defer close(v.done)

@@ -33,13 +33,21 @@ func HookCheck(root, path string, mode config.Hooks) config.Check {
 	if target, err := filepath.EvalSymlinks(path); err == nil && proc.Within(root, target) {
 		path = target
 	}
-	return config.Check{Name: "pre-commit hook", Run: shellescape.Quote("./" + hookInside(root, path)), Hook: path, Hooks: mode}
+	return config.Check{
+		Name:  "pre-commit hook",
+		Run:   shellescape.Quote("./" + hookInside(root, path)),
+		Hook:  path,
+		Hooks: mode,
+	}
 }
 
 // ConfiguredHookCheck makes a check of a pre-commit hook that git's configuration names.
 func ConfiguredHookCheck(name, command string, mode config.Hooks) config.Check {
 	return config.Check{
-		Name: "pre-commit hook " + name, Run: "sh -c " + shellescape.Quote(command), Hook: "hook." + name + ".command", Hooks: mode,
+		Name:  "pre-commit hook " + name,
+		Run:   "sh -c " + shellescape.Quote(command),
+		Hook:  "hook." + name + ".command",
+		Hooks: mode,
 	}
 }
 
@@ -80,7 +88,13 @@ func withHook(mounts []sandbox.Mount, terms run.Terms, hook string) []sandbox.Mo
 
 // judgeHook notes what a hook rewrote. Unless hooks are required, it also sets
 // aside a failure that is not the change's doing. It may move the checkout.
-func (p *Performer) judgeHook(ctx context.Context, state run.State, checkout []sandbox.Mount, i int, result run.CheckResult) (run.CheckResult, error) {
+func (p *Performer) judgeHook(
+	ctx context.Context,
+	state run.State,
+	checkout []sandbox.Mount,
+	i int,
+	result run.CheckResult,
+) (run.CheckResult, error) {
 	terms, check := state.Terms, state.Terms.Checks[i]
 	output, err := Excerpt(p.Logs, result.Log, evidenceLimit, p.Vault)
 	if err != nil {
@@ -93,7 +107,8 @@ func (p *Performer) judgeHook(ctx context.Context, state run.State, checkout []s
 	if !result.Result.Red() || check.Hooks == config.HooksRequired {
 		return result, nil
 	}
-	if result.Withheld, err = p.diagnose(ctx, terms, checkout, check, result, output); err != nil {
+	result.Withheld, err = p.diagnose(ctx, terms, checkout, check, result, output)
+	if err != nil {
 		return result, err
 	}
 	switch {
@@ -102,7 +117,13 @@ func (p *Performer) judgeHook(ctx context.Context, state run.State, checkout []s
 	case diagnose.Caused(result.Withheld), len(result.Denied) > 0:
 		result.Unrun = "it needs something that the sandbox withholds"
 	default:
-		if checkout, err = p.checkoutForChecks(ctx, state.Run, terms, terms.Base.Tree, toolchain.Candidate); err != nil {
+		if checkout, err = p.checkoutForChecks(
+			ctx,
+			state.Run,
+			terms,
+			terms.Base.Tree,
+			toolchain.Candidate,
+		); err != nil {
 			return result, err
 		}
 		onBase, err := p.runLogged(ctx, state, checkout, toolchain.Candidate, check, fmt.Sprintf("-%02d-base", i+1))

@@ -24,7 +24,13 @@ const maxLentPrograms = 100
 
 // furnishHook is furnish for a hook. The sandbox also gets, read-only, the
 // user's own programs that the hook starts.
-func (p *Performer) furnishHook(ctx context.Context, terms run.Terms, checkout []sandbox.Mount, use toolchain.Use, check config.Check) (sandbox.Spec, error) {
+func (p *Performer) furnishHook(
+	ctx context.Context,
+	terms run.Terms,
+	checkout []sandbox.Mount,
+	use toolchain.Use,
+	check config.Check,
+) (sandbox.Spec, error) {
 	inside, outside := p.hookPrograms(terms, checkout, check)
 	checkout = withHook(checkout, terms, check.Hook)
 	for _, program := range inside {
@@ -38,7 +44,10 @@ func (p *Performer) furnishHook(ctx context.Context, terms run.Terms, checkout [
 		}
 		for _, mount := range mounts {
 			// A folder above the checkout would show the files that the copy leaves out.
-			if target := targetOf(mount); !proc.Within(target, terms.Root) && !proc.Within(terms.Root, target) && !supplies(spec.Mounts, target) {
+			if target := targetOf(
+				mount,
+			); !proc.Within(target, terms.Root) && !proc.Within(terms.Root, target) &&
+				!supplies(spec.Mounts, target) {
 				spec.Mounts = append(spec.Mounts, mount)
 			}
 		}
@@ -50,19 +59,27 @@ func (p *Performer) furnishHook(ctx context.Context, terms run.Terms, checkout [
 // hookPrograms returns the programs that a hook needs and a sandbox may lack,
 // inside the user's checkout and outside it. Only the user's own text may name
 // one: a script of the tree is the agent's to edit, and is not read.
-func (p *Performer) hookPrograms(terms run.Terms, checkout []sandbox.Mount, check config.Check) (inside, outside []string) {
+func (p *Performer) hookPrograms(
+	terms run.Terms,
+	checkout []sandbox.Mount,
+	check config.Check,
+) (inside, outside []string) {
 	root, hooks := terms.Root, filepath.Dir(check.Hook)
-	found := shellscript.FindPrograms(check.Run, shellscript.Site{Dir: root, Home: p.Paths.Home, Path: p.Env.Get("PATH"), Read: func(path string) string {
-		if filepath.IsAbs(hooks) && filepath.Dir(path) == filepath.Join(root, ".git/hooks") {
-			path = filepath.Join(hooks, filepath.Base(path))
-		} else if supplies(checkout, path) || terms.InPlace && proc.Within(root, path) && filepath.Dir(path) != hooks {
-			return ""
-		}
-		return hookText([]sandbox.Mount{{Source: proc.Resolved(path), Target: path}}, path)
-	}})
+	found := shellscript.FindPrograms(
+		check.Run,
+		shellscript.Site{Dir: root, Home: p.Paths.Home, Path: p.Env.Get("PATH"), Read: func(path string) string {
+			if filepath.IsAbs(hooks) && filepath.Dir(path) == filepath.Join(root, ".git/hooks") {
+				path = filepath.Join(hooks, filepath.Base(path))
+			} else if supplies(checkout, path) || terms.InPlace && proc.Within(root, path) && filepath.Dir(path) != hooks {
+				return ""
+			}
+			return hookText([]sandbox.Mount{{Source: proc.Resolved(path), Target: path}}, path)
+		}},
+	)
 	programs := slices.DeleteFunc(found.Sought, func(path string) bool { return !isProgram(path) })
 	for _, dir := range filepath.SplitList(p.Env.Get("PATH")) {
-		if dir = filepath.Clean(dir); dir == root || !proc.Within(root, dir) {
+		dir = filepath.Clean(dir)
+		if dir == root || !proc.Within(root, dir) {
 			continue
 		}
 		entries, _ := os.ReadDir(dir) // it need not exist
@@ -76,8 +93,10 @@ func (p *Performer) hookPrograms(terms run.Terms, checkout []sandbox.Mount, chec
 	for _, path := range slices.Concat(found.Started, programs) {
 		real := proc.Resolved(path)
 		info, err := os.Stat(path)
-		if err != nil || !info.Mode().IsRegular() || supplies(checkout, path) || slices.Contains(inside, path) || slices.Contains(outside, path) ||
-			len(inside)+len(outside) == maxLentPrograms || builtin.Excludes(real[1:], false) ||
+		if err != nil || !info.Mode().IsRegular() || supplies(checkout, path) || slices.Contains(inside, path) ||
+			slices.Contains(outside, path) ||
+			len(inside)+len(outside) == maxLentPrograms ||
+			builtin.Excludes(real[1:], false) ||
 			slices.ContainsFunc([]string{p.Paths.Config, p.Paths.State, p.Paths.Cache}, func(dir string) bool { return proc.Within(dir, real) }) {
 			continue
 		}
@@ -94,7 +113,14 @@ func (p *Performer) hookPrograms(terms run.Terms, checkout []sandbox.Mount, chec
 }
 
 // judgePassedHook takes back the pass of a hook that could not find its program.
-func (p *Performer) judgePassedHook(ctx context.Context, terms run.Terms, checkout []sandbox.Mount, check config.Check, result run.CheckResult, output string) (run.CheckResult, error) {
+func (p *Performer) judgePassedHook(
+	ctx context.Context,
+	terms run.Terms,
+	checkout []sandbox.Mount,
+	check config.Check,
+	result run.CheckResult,
+	output string,
+) (run.CheckResult, error) {
 	// What follows a diff's first line is the content of files.
 	output, _, _ = strings.Cut(strings.TrimPrefix(output, "$ "+check.Run+"\n"), "diff --git ")
 	line := shellscript.LostProgramLine(output)
@@ -114,7 +140,12 @@ func (p *Performer) judgePassedHook(ctx context.Context, terms run.Terms, checko
 }
 
 // lostPrograms returns the programs that a hook looks for in the sandbox, and silently does without.
-func (p *Performer) lostPrograms(ctx context.Context, terms run.Terms, checkout []sandbox.Mount, check config.Check) ([]string, error) {
+func (p *Performer) lostPrograms(
+	ctx context.Context,
+	terms run.Terms,
+	checkout []sandbox.Mount,
+	check config.Check,
+) ([]string, error) {
 	spec, err := p.furnishHook(ctx, terms, checkout, toolchain.Candidate, check)
 	if err != nil {
 		return nil, err

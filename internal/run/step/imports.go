@@ -15,7 +15,9 @@ var (
 	})
 	listItem = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[ \t>]*([-+*]|[0-9]+[.)])[ \t]`) })
 	// mention matches @path at the start of a word. A backslash keeps a space in the path.
-	mention = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|\s)[*_(\[>]*@((?:\\ |[^\s\\\x00])+)`) })
+	mention = sync.OnceValue(
+		func() *regexp.Regexp { return regexp.MustCompile(`(?:^|\s)[*_(\[>]*@((?:\\ |[^\s\\\x00])+)`) },
+	)
 )
 
 // importsOf lists the paths that Markdown text imports with @path, as they are
@@ -72,7 +74,8 @@ func withoutSpans(text string) string {
 			length, skipped = codeSpan(text)
 		case commentsClose && strings.HasPrefix(text, "<!--"):
 			end := strings.Index(text, "-->")
-			if commentsClose = end >= 0; commentsClose {
+			commentsClose = end >= 0
+			if commentsClose {
 				length, skipped = end+len("-->"), true
 			}
 		}

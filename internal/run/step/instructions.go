@@ -50,7 +50,9 @@ type instructionReader struct {
 func (r *instructionReader) all() ([]prompt.File, error) {
 	r.tried, r.expanded = map[string]bool{}, map[string]bool{}
 	for _, name := range instructionFiles {
-		r.bytes, r.imports, r.lookups = instructionLimit, importLimit, lookupLimit
+		r.bytes = instructionLimit
+		r.imports = importLimit
+		r.lookups = lookupLimit
 		if _, err := r.add(name); err != nil {
 			return nil, err
 		}
@@ -66,7 +68,8 @@ func (r *instructionReader) add(name string) (bool, error) {
 	r.lookups--
 	content, found, err := r.read(name)
 	tooLarge := fault.Is(err, fault.InvalidInput) && !slices.Contains(instructionFiles, name)
-	if r.tried[name] = found || tooLarge; !r.tried[name] || err != nil && !tooLarge {
+	r.tried[name] = found || tooLarge
+	if !r.tried[name] || err != nil && !tooLarge {
 		return false, err
 	}
 	var text string
@@ -74,14 +77,22 @@ func (r *instructionReader) add(name string) (bool, error) {
 		text, err = safetext.Decode(content)
 	}
 	if err != nil {
-		r.keep(name, fmt.Sprintf("[landrail cannot read this file as text (%v); read it yourself, %s]", err, fromBase(name)))
+		r.keep(
+			name,
+			fmt.Sprintf("[landrail cannot read this file as text (%v); read it yourself, %s]", err, fromBase(name)),
+		)
 		return true, nil
 	}
 	text = strings.TrimSpace(safetext.Text(text))
 	if !r.has(text) {
 		shown := text
 		if len(text) > r.bytes {
-			shown = strings.ToValidUTF8(text[:r.bytes], "") + "\n[landrail cut the file here; read the rest yourself, " + fromBase(name) + "]"
+			shown = strings.ToValidUTF8(
+				text[:r.bytes],
+				"",
+			) + "\n[landrail cut the file here; read the rest yourself, " + fromBase(
+				name,
+			) + "]"
 		}
 		r.bytes = max(0, r.bytes-len(text))
 		r.keep(name, shown)
@@ -102,7 +113,10 @@ func (r *instructionReader) expand(name string, imports []string) error {
 	r.expanded[file] = true
 	for _, written := range imports {
 		if r.imports <= 0 || r.lookups <= 0 {
-			r.keep(name, "[landrail follows no more of this file's imports; read the rest yourself, "+fromBase("PATH")+"]")
+			r.keep(
+				name,
+				"[landrail follows no more of this file's imports; read the rest yourself, "+fromBase("PATH")+"]",
+			)
 			return nil
 		}
 		for _, target := range importTargets(written, path.Dir(file), path.Dir(name)) {

@@ -17,7 +17,13 @@ import (
 
 // checkoutForChecks adds the user's own files that checks_read names to a
 // checkout. They are mounts, so no tree and no agent's sandbox ever has them.
-func (p *Performer) checkoutForChecks(ctx context.Context, run string, terms run.Terms, tree string, use toolchain.Use) ([]sandbox.Mount, error) {
+func (p *Performer) checkoutForChecks(
+	ctx context.Context,
+	run string,
+	terms run.Terms,
+	tree string,
+	use toolchain.Use,
+) ([]sandbox.Mount, error) {
 	mounts, err := p.checkout(ctx, run, terms, tree, use)
 	if err != nil {
 		return nil, err

@@ -99,7 +99,13 @@ func (l *logFile) finish() (run.Log, error) {
 	if l.sealer != nil {
 		err = errors.Join(err, l.sealer.Close())
 	}
-	return run.Log{Name: filepath.Base(l.file.Name()), SHA256: hex.EncodeToString(l.sum.Sum(nil))}, errors.Join(err, l.file.Close())
+	return run.Log{
+			Name:   filepath.Base(l.file.Name()),
+			SHA256: hex.EncodeToString(l.sum.Sum(nil)),
+		}, errors.Join(
+			err,
+			l.file.Close(),
+		)
 }
 
 func omission(bytes int64) string { return fmt.Sprintf("\n[landrail left out %d bytes here]\n", bytes) }
@@ -131,7 +137,11 @@ func Excerpt(dir string, log run.Log, limit int64, open func() (*vault.Vault, er
 	var from io.Reader = whole
 	if lost := whole.Size() - limit; lost > 0 {
 		head := limit / 3
-		from = io.MultiReader(io.LimitReader(whole, head), strings.NewReader(omission(lost)), io.NewSectionReader(whole, head+lost, limit-head))
+		from = io.MultiReader(
+			io.LimitReader(whole, head),
+			strings.NewReader(omission(lost)),
+			io.NewSectionReader(whole, head+lost, limit-head),
+		)
 	}
 	text, err := io.ReadAll(from)
 	return strings.ToValidUTF8(string(text), "\uFFFD"), err

@@ -19,14 +19,20 @@ import (
 // mailTools lets the pending call's agent write to the person.
 func (p *Performer) mailTools(state run.State) []tools.Tool {
 	tools := []tools.Tool{
-		textTool("send_mail", "Leave the person a note that they would otherwise miss, such as a problem outside your task. No reply comes.",
+		textTool(
+			"send_mail",
+			"Leave the person a note that they would otherwise miss, such as a problem outside your task. No reply comes.",
 			func(ctx context.Context, text string) (string, error) {
 				_, err := p.send(ctx, state, mail.Note, text)
 				return "Sent. Go on with your work.", err
-			}),
-		textTool("propose_memory", "Propose one lasting fact about this repository, in a line, that would save a later agent time. "+
-			"It is used only if the person approves it. Never include a secret.",
-			func(ctx context.Context, text string) (string, error) { return p.propose(ctx, state, text) }),
+			},
+		),
+		textTool(
+			"propose_memory",
+			"Propose one lasting fact about this repository, in a line, that would save a later agent time. "+
+				"It is used only if the person approves it. Never include a secret.",
+			func(ctx context.Context, text string) (string, error) { return p.propose(ctx, state, text) },
+		),
 	}
 	if p.Visiting {
 		tools = nil
@@ -34,15 +40,18 @@ func (p *Performer) mailTools(state run.State) []tools.Tool {
 	if !state.MayAsk() {
 		return tools
 	}
-	return append(tools, textTool("ask_operator", "Ask the person a question that you cannot go on without, and then end your turn. "+
-		"The run waits, your edits are kept, and you are called again with the answer. Put all that you need into one question.",
-		func(ctx context.Context, text string) (_ string, err error) {
-			if p.question != "" {
-				return "", errors.New("you have already left a question; end your turn")
-			}
-			p.question, err = p.send(ctx, state, mail.Question, text)
-			return "The question is left. End your turn now, and do not wait: you will be called again with the answer.", err
-		}))
+	return append(
+		tools,
+		textTool("ask_operator", "Ask the person a question that you cannot go on without, and then end your turn. "+
+			"The run waits, your edits are kept, and you are called again with the answer. Put all that you need into one question.",
+			func(ctx context.Context, text string) (_ string, err error) {
+				if p.question != "" {
+					return "", errors.New("you have already left a question; end your turn")
+				}
+				p.question, err = p.send(ctx, state, mail.Question, text)
+				return "The question is left. End your turn now, and do not wait: you will be called again with the answer.", err
+			}),
+	)
 }
 
 // textTool makes a tool whose one argument is a text.
@@ -68,13 +77,21 @@ func textTool(name, description string, call func(ctx context.Context, text stri
 
 // send returns the text as it was stored.
 func (p *Performer) send(ctx context.Context, state run.State, kind mail.Kind, text string) (string, error) {
-	if text = strings.TrimSpace(p.redacted(p.Redactor.String(text))); text == "" {
+	text = strings.TrimSpace(p.redacted(p.Redactor.String(text)))
+	if text == "" {
 		return "", errors.New("text is empty")
 	}
 	if p.Visiting { // a question travels with the call's outcome
 		return text, mail.CheckSize(text)
 	}
-	message := mail.Message{Run: state.Run, Kind: kind, From: mail.Agent, Agent: state.Pending.Agent, Role: state.Pending.Role(), Text: text}
+	message := mail.Message{
+		Run:   state.Run,
+		Kind:  kind,
+		From:  mail.Agent,
+		Agent: state.Pending.Agent,
+		Role:  state.Pending.Role(),
+		Text:  text,
+	}
 	if err := p.Mail.Send(ctx, message); err != nil {
 		return "", err
 	}
@@ -87,7 +104,10 @@ func (p *Performer) propose(ctx context.Context, state run.State, text string) (
 		return "", err
 	}
 	scope := memory.Scope{Repository: state.Terms.Root, Named: namedCaller(state)}
-	fact, err := p.Memory.Propose(ctx, memory.Fact{Scope: scope, Text: text, Run: state.Run, Agent: state.Pending.Agent})
+	fact, err := p.Memory.Propose(
+		ctx,
+		memory.Fact{Scope: scope, Text: text, Run: state.Run, Agent: state.Pending.Agent},
+	)
 	return fmt.Sprintf("Proposed as %s. Go on with your work.", fact.ID), err
 }
 

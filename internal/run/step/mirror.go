@@ -28,7 +28,9 @@ func (p *Performer) Mirror(ctx context.Context, state run.State, tree string) er
 }
 
 func leftBranch(state run.State, head workspace.Base) error {
-	runID, base, again := state.Run, state.Terms.Base, "landrail resume "+state.Run
+	runID := state.Run
+	base := state.Terms.Base
+	again := "landrail resume " + state.Run
 	if state.Status != run.StatusRunning {
 		again = "repeat this command"
 	}

@@ -62,7 +62,8 @@ func (p *Performer) edits(ctx context.Context, terms run.Terms, candidate run.Ca
 		return edits, err
 	}
 	if slices.ContainsFunc(oldPaths, tests.Has) { // some runners fail when they find no test
-		if edits.OldTests, err = p.Repo.Graft(ctx, candidate.Tree, terms.Base.Tree, withTests); err != nil {
+		edits.OldTests, err = p.Repo.Graft(ctx, candidate.Tree, terms.Base.Tree, withTests)
+		if err != nil {
 			return edits, err
 		}
 	}
@@ -73,7 +74,10 @@ func (p *Performer) edits(ctx context.Context, terms run.Terms, candidate run.Ca
 	if err != nil || !caseWritten || edits.NewTests == candidate.Tree {
 		return edits, err
 	}
-	untouched := slices.DeleteFunc(oldPaths, func(path string) bool { return !tests.HasCase(path) || slices.Contains(sorted.Tests, path) })
+	untouched := slices.DeleteFunc(
+		oldPaths,
+		func(path string) bool { return !tests.HasCase(path) || slices.Contains(sorted.Tests, path) },
+	)
 	edits.NewTestsAlone, err = p.Repo.Without(ctx, edits.NewTests, untouched)
 	return edits, err
 }
@@ -90,9 +94,19 @@ func (p *Performer) mix(ctx context.Context, state run.State) (run.Event, error)
 	share := max(1, step.Timeout/config.Duration(len(step.Checks)))
 	for _, i := range step.Checks {
 		check := &state.Terms.Checks[i]
-		check.Timeout = min(cmp.Or(check.Timeout, config.Duration(defaultCheckTimeout)), share, mixedGrace+mixedFactor*state.Checks().Results[i].Took)
+		check.Timeout = min(
+			cmp.Or(check.Timeout, config.Duration(defaultCheckTimeout)),
+			share,
+			mixedGrace+mixedFactor*state.Checks().Results[i].Took,
+		)
 	}
-	results, err := p.runChecks(ctx, state, step.Tree, toolchain.Candidate, func(i int, _ config.Check) bool { return slices.Contains(step.Checks, i) })
+	results, err := p.runChecks(
+		ctx,
+		state,
+		step.Tree,
+		toolchain.Candidate,
+		func(i int, _ config.Check) bool { return slices.Contains(step.Checks, i) },
+	)
 	if ctx.Err() != nil {
 		return run.Checked{Tree: step.Tree, Took: since(start), Mixed: true, Unfinished: true}, ctx.Err()
 	}

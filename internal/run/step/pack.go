@@ -65,27 +65,43 @@ func (p *Performer) addPack(state run.State, call *agent.Call) (done func(), err
 	if err != nil {
 		return func() {}, err
 	}
-	loaded, at := loadedPack{frozen, folder}, packInside
+	loaded, at := loadedPack{Pack: frozen, folder: folder}, packInside
 	if sandbox.Unmounted(p.Sandbox) {
 		at = folder.Dir
 	}
 	for _, tool := range frozen.Tools {
-		call.Tools = append(call.Tools, packTool{p, tool, loaded, state.Terms, call.Place, call.Role}.offer())
+		call.Tools = append(
+			call.Tools,
+			packTool{p: p, Tool: tool, from: loaded, terms: state.Terms, caller: call.Place, role: call.Role}.offer(),
+		)
 	}
 	call.Prompt = loaded.introduction(at) + call.Prompt
 	call.Place.Mounts = append(slices.Clip(call.Place.Mounts), sandbox.Mount{Source: folder.Dir, Target: at})
-	return func() { _ = folder.Remove() }, frozen.Unpack(folder.Dir) // what stays goes when the next scratch folder is made
+	return func() { _ = folder.Remove() }, frozen.Unpack(
+		folder.Dir,
+	) // what stays goes when the next scratch folder is made
 }
 
 // introduction opens the prompt of an agent that finds the pack in dir.
 func (l loadedPack) introduction(dir string) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "# The pack %s\n\nThe person chose it for this run.\n\n%s\n\n", l.Name, strings.TrimSpace(l.Prompt))
+	fmt.Fprintf(
+		&text,
+		"# The pack %s\n\nThe person chose it for this run.\n\n%s\n\n",
+		l.Name,
+		strings.TrimSpace(l.Prompt),
+	)
 	for _, skill := range l.Skills {
 		fmt.Fprintf(&text, "- A skill, to read if it bears on your work: %s\n", filepath.Join(dir, skill))
 	}
 	for _, tool := range l.Tools {
-		fmt.Fprintf(&text, "- A tool of the MCP server landrail, %s%s: %s\n", packToolPrefix, tool.Name, tool.Description)
+		fmt.Fprintf(
+			&text,
+			"- A tool of the MCP server landrail, %s%s: %s\n",
+			packToolPrefix,
+			tool.Name,
+			tool.Description,
+		)
 	}
 	return text.String() + "\n"
 }

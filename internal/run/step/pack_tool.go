@@ -62,13 +62,19 @@ func (t packTool) call(ctx context.Context, arguments json.RawMessage) (string, 
 
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	ctx, cancel := context.WithTimeoutCause(ctx, t.Timeout, fmt.Errorf("it took longer than %s, and was ended", t.Timeout))
+	ctx, cancel := context.WithTimeoutCause(
+		ctx,
+		t.Timeout,
+		fmt.Errorf("it took longer than %s, and was ended", t.Timeout),
+	)
 	defer cancel()
 	// Redaction comes before the cuts, which could split a secret.
 	stdout, stderr := &cappedText{overflow: func() { stop(errToolOutput) }}, proc.NewTail(maxToolOutput)
 	redactedOut, redactedErr := t.p.Redactor.Writer(stdout), t.p.Redactor.Writer(stderr)
 	plainOut, plainErr := safetext.Writer(redactedOut), safetext.Writer(redactedErr)
-	spec.Stdin, spec.Stdout, spec.Stderr = bytes.NewReader(input), plainOut, plainErr
+	spec.Stdin = bytes.NewReader(input)
+	spec.Stdout = plainOut
+	spec.Stderr = plainErr
 	exit, denied, err := t.p.runAsCheck(ctx, run.Access{Network: config.Network{Checks: may.Hosts()}}, spec)
 	err = errors.Join(err, plainOut.Close(), plainErr.Close(), redactedOut.Close(), redactedErr.Close())
 	switch {
@@ -126,7 +132,8 @@ type cappedText struct {
 
 func (c *cappedText) Write(data []byte) (int, error) {
 	room := maxToolOutput - c.text.Len()
-	if c.text.Write(data[:min(room, len(data))]); len(data) > room {
+	c.text.Write(data[:min(room, len(data))])
+	if len(data) > room {
 		c.overflow()
 	}
 	return len(data), nil

@@ -29,7 +29,13 @@ func Bare(ctx context.Context, env proc.Env, paths config.Paths, root string) (s
 }
 
 // place is a sandbox with tree at the user's own repository path, and the base's set-up.
-func (p *Performer) place(ctx context.Context, run string, terms run.Terms, tree string, use toolchain.Use) (sandbox.Spec, error) {
+func (p *Performer) place(
+	ctx context.Context,
+	run string,
+	terms run.Terms,
+	tree string,
+	use toolchain.Use,
+) (sandbox.Spec, error) {
 	if use != toolchain.Reader {
 		if err := p.setUpBase(ctx, run, terms); err != nil {
 			return sandbox.Spec{}, err
@@ -43,12 +49,19 @@ func (p *Performer) place(ctx context.Context, run string, terms run.Terms, tree
 }
 
 // furnish makes one sandbox of a checkout, with the toolchains, their caches and the set-up as they are now.
-func (p *Performer) furnish(ctx context.Context, terms run.Terms, checkout []sandbox.Mount, use toolchain.Use) (spec sandbox.Spec, err error) {
+func (p *Performer) furnish(
+	ctx context.Context,
+	terms run.Terms,
+	checkout []sandbox.Mount,
+	use toolchain.Use,
+) (spec sandbox.Spec, err error) {
 	tools, err := p.provide(ctx, terms, use)
 	if err != nil {
 		return sandbox.Spec{}, err
 	}
-	if isCheck := use == toolchain.Trusted || use == toolchain.Candidate; isCheck && len(terms.Access.Network.Checks) == 0 {
+	if isCheck := use == toolchain.Trusted ||
+		use == toolchain.Candidate; isCheck &&
+		len(terms.Access.Network.Checks) == 0 {
 		tools = tools.Offline()
 	}
 	spec = p.assemble(terms, tools.ForCheck(), checkout)
@@ -102,7 +115,13 @@ func ToolchainCache(paths config.Paths, repo string) string {
 	return filepath.Join(paths.Cache, "toolchains", filepath.Base(repo))
 }
 
-func (p *Performer) checkout(ctx context.Context, run string, terms run.Terms, tree string, use toolchain.Use) ([]sandbox.Mount, error) {
+func (p *Performer) checkout(
+	ctx context.Context,
+	run string,
+	terms run.Terms,
+	tree string,
+	use toolchain.Use,
+) ([]sandbox.Mount, error) {
 	if err := p.acquire(ctx, run, terms); err != nil {
 		return nil, err
 	}

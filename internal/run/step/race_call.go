@@ -13,7 +13,11 @@ import (
 
 // callAgent makes a call, and keeps a race's rivals together under its dollar
 // ceiling. It also returns how long it waited for a rival, which is not working time.
-func (p *Performer) callAgent(ctx context.Context, state run.State, call agent.Call) (_ agent.Outcome, waited time.Duration, _ error) {
+func (p *Performer) callAgent(
+	ctx context.Context,
+	state run.State,
+	call agent.Call,
+) (_ agent.Outcome, waited time.Duration, _ error) {
 	race := state.Terms.Race
 	if len(race) == 0 {
 		outcome, err := p.Agents.Call(ctx, call)
@@ -32,9 +36,12 @@ func (p *Performer) callAgent(ctx context.Context, state run.State, call agent.C
 			how = unix.LOCK_SH
 		}
 		turn, err := lockFile(ctx, filepath.Join(dir, "turn.lock"), how, func() {
-			call.Activity("waiting for a rival's call; with `prices` in their profiles, agents share the dollar ceiling side by side")
+			call.Activity(
+				"waiting for a rival's call; with `prices` in their profiles, agents share the dollar ceiling side by side",
+			)
 		})
-		if waited = time.Since(start); err != nil {
+		waited = time.Since(start)
+		if err != nil {
 			return unspent, waited, err
 		}
 		defer turn.Close()

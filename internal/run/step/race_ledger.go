@@ -61,7 +61,8 @@ func (all accounts) left() (dollars float64) {
 func openLedger(ctx context.Context, dir, run string, rivals func() (run.Rivals, error)) (*raceLedger, error) {
 	l := &raceLedger{dir: dir, run: run}
 	var err error
-	if l.alive, err = lockFile(ctx, l.alivePath(run), unix.LOCK_EX, nil); err != nil {
+	l.alive, err = lockFile(ctx, l.alivePath(run), unix.LOCK_EX, nil)
+	if err != nil {
 		return nil, err
 	}
 	err = l.change(func(all accounts) error {
@@ -96,7 +97,8 @@ func (l *raceLedger) Reserve(spent, reserved, more float64) (granted bool, err e
 				left -= a.Reserved
 			}
 		}
-		if granted = left >= roundingError; granted {
+		granted = left >= roundingError
+		if granted {
 			l.enter(all, spent, reserved+more)
 		}
 		return nil

@@ -29,9 +29,15 @@ func (p *Performer) findSecrets(ctx context.Context, terms run.Terms, candidate 
 			candidate.Secrets = append(candidate.Secrets, shown)
 		}
 	}
-	candidate.SecretSites, err = p.Repo.LocateSecrets(ctx, terms.Base.Tree, candidate.Tree, known, func(path string) bool {
-		return slices.Contains(candidate.Secrets, p.Secrets.String(path))
-	})
+	candidate.SecretSites, err = p.Repo.LocateSecrets(
+		ctx,
+		terms.Base.Tree,
+		candidate.Tree,
+		known,
+		func(path string) bool {
+			return slices.Contains(candidate.Secrets, p.Secrets.String(path))
+		},
+	)
 	return err
 }
 
@@ -55,7 +61,12 @@ func (p *Performer) RecallSecrets(ctx context.Context, state run.State) error {
 	return nil
 }
 
-func (p *Performer) gainingSecrets(ctx context.Context, terms run.Terms, tree string, known *redact.Redactor) (paths []string, err error) {
+func (p *Performer) gainingSecrets(
+	ctx context.Context,
+	terms run.Terms,
+	tree string,
+	known *redact.Redactor,
+) (paths []string, err error) {
 	err = p.Repo.Added(ctx, terms.Base.Tree, tree, func(path string, content io.Reader) error {
 		found, err := known.Contains(content)
 		if found {

@@ -50,7 +50,7 @@ type installer struct {
 // no earlier result will do. A command's failure is a *setupFailure.
 func (p *Performer) setUp(ctx context.Context, state run.State, tree string) (err error) {
 	attempts := 0
-	in := installer{p, state, func(fill func(io.Writer) error) (run.Log, error) {
+	in := installer{Performer: p, state: state, output: func(fill func(io.Writer) error) (run.Log, error) {
 		attempts++
 		return p.writeLog(state, fmt.Sprintf("-00-setup%d%s", attempts, LogExt), fill)
 	}}
@@ -61,7 +61,11 @@ func (p *Performer) setUp(ctx context.Context, state run.State, tree string) (er
 // setUpBase is setUp for a sandbox that is no check. The baseline has usually done the work.
 func (p *Performer) setUpBase(ctx context.Context, runID string, terms run.Terms) (err error) {
 	tail := proc.NewTail(setupExcerpt)
-	in := installer{p, run.State{Run: runID, Terms: terms}, func(fill func(io.Writer) error) (run.Log, error) { return run.Log{}, fill(tail) }}
+	in := installer{
+		Performer: p,
+		state:     run.State{Run: runID, Terms: terms},
+		output:    func(fill func(io.Writer) error) (run.Log, error) { return run.Log{}, fill(tail) },
+	}
 	p.setup, err = in.forTree(ctx, terms.Base.Tree)
 	if failure := (*setupFailure)(nil); errors.As(err, &failure) {
 		return fault.New(fault.CheckEnvironment, "%s:\n%s", run.SetupFault(failure.CheckResult).Message, strings.TrimSpace(tail.String())).
@@ -151,14 +155,24 @@ func (in installer) install(ctx context.Context, setup *workspace.Setup, current
 			return err
 		}
 		if err := in.slot.Finish(setup, current.tree); errors.Is(err, workspace.ErrTooManyOutputs) {
-			failure = &setupFailure{CheckResult: run.CheckResult{Command: current.commands[len(current.commands)-1], Result: run.Failed, Exit: 1}}
+			failure = &setupFailure{
+				CheckResult: run.CheckResult{
+					Command: current.commands[len(current.commands)-1],
+					Result:  run.Failed,
+					Exit:    1,
+				},
+			}
 			fmt.Fprintf(log, "[%s; have it write into one ignored folder]\n", err)
 			return nil
 		} else if err != nil {
 			return err
 		}
 		if len(setup.Discarded) > 0 {
-			fmt.Fprintf(log, "[landrail keeps only new, ignored files and folders, and so not %q]\n", in.Redactor.String(run.Some(setup.Discarded)))
+			fmt.Fprintf(
+				log,
+				"[landrail keeps only new, ignored files and folders, and so not %q]\n",
+				in.Redactor.String(run.Some(setup.Discarded)),
+			)
 		}
 		setup.AgentCode = current.agentCode
 		return setup.Save()
@@ -171,7 +185,11 @@ func (in installer) install(ctx context.Context, setup *workspace.Setup, current
 }
 
 // sandboxFor empties setup, and returns a sandbox whose writes go there.
-func (in installer) sandboxFor(ctx context.Context, setup *workspace.Setup, run stageRun) (spec sandbox.Spec, err error) {
+func (in installer) sandboxFor(
+	ctx context.Context,
+	setup *workspace.Setup,
+	run stageRun,
+) (spec sandbox.Spec, err error) {
 	terms := in.state.Terms
 	checkout, err := in.checkout(ctx, in.state.Run, terms, run.tree, run.use)
 	if err != nil {
@@ -183,7 +201,8 @@ func (in installer) sandboxFor(ctx context.Context, setup *workspace.Setup, run 
 	}
 	spec = in.assemble(terms, tools, checkout)
 	spec.Env = spec.Env.With(toolchain.Installing...)
-	if spec.Mounts, err = in.slot.Show(run.under, spec.Mounts); err != nil {
+	spec.Mounts, err = in.slot.Show(run.under, spec.Mounts)
+	if err != nil {
 		return spec, err
 	}
 	return spec, setup.Keep(spec.Mounts, slices.Concat(in.slot.SetupTargets(run.under), tools.Downloads))
@@ -196,7 +215,10 @@ func (in installer) runCommands(
 	network := in.state.Terms.Access.Network
 	hosts := network.Setup
 	if current.agentCode {
-		hosts = slices.DeleteFunc(slices.Clone(hosts), func(host string) bool { return !slices.Contains(network.Implementer, host) })
+		hosts = slices.DeleteFunc(
+			slices.Clone(hosts),
+			func(host string) bool { return !slices.Contains(network.Implementer, host) },
+		)
 	}
 	access := run.Access{Network: config.Network{Checks: slices.Concat(hosts, in.toolchains.Registries(ctx))}}
 	if !current.agentCode && len(in.state.Terms.Setup) > 0 { // only then can the result stand for another tree
@@ -217,7 +239,10 @@ func (in installer) runCommands(
 			return nil, err
 		}
 		setup.Denied = append(setup.Denied, result.Denied...)
-		lacked := slices.DeleteFunc(slices.Clone(result.Denied), func(host string) bool { return slices.Contains(current.base.Denied, host) })
+		lacked := slices.DeleteFunc(
+			slices.Clone(result.Denied),
+			func(host string) bool { return slices.Contains(current.base.Denied, host) },
+		)
 		switch {
 		case len(lacked) > 0 && len(hosts) < len(network.Setup):
 			// A script may go on without what it could not fetch, so its status proves nothing.
@@ -228,7 +253,11 @@ func (in installer) runCommands(
 		case !result.Result.Red():
 			continue
 		case len(result.Denied) > 0:
-			fmt.Fprintf(log, "[landrail refused %s; only the user can allow that, in `network.setup`]\n", in.Redactor.String(run.Some(result.Denied)))
+			fmt.Fprintf(
+				log,
+				"[landrail refused %s; only the user can allow that, in `network.setup`]\n",
+				in.Redactor.String(run.Some(result.Denied)),
+			)
 		}
 		return &setupFailure{CheckResult: result}, nil
 	}
@@ -256,7 +285,10 @@ func (in installer) outdateBuilds(ctx context.Context, run stageRun, spec sandbo
 	if err != nil {
 		return err
 	}
-	manifests, err := files.Paths(ctx, func(name string) bool { return config.Match([]string{"**/{pyproject.toml,setup.py}"}, name) })
+	manifests, err := files.Paths(
+		ctx,
+		func(name string) bool { return config.Match([]string{"**/{pyproject.toml,setup.py}"}, name) },
+	)
 	if err != nil {
 		return err
 	}

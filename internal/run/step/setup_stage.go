@@ -69,7 +69,8 @@ func (in installer) onBase(ctx context.Context, s stage) (workspace.Setup, error
 		return workspace.Setup{}, err
 	}
 	setup, err := in.slot.BaseSetup(s.kind(), key)
-	if setup = setup.Over(s.under); err != nil || setup.Tree == tree {
+	setup = setup.Over(s.under)
+	if err != nil || setup.Tree == tree {
 		return setup, err
 	}
 	if setup.Tree != "" && s.installs {
@@ -98,7 +99,10 @@ func (in installer) onTree(ctx context.Context, s stage, base workspace.Setup, t
 		}
 	}
 	prune := delta.Deletes && !s.installs && !slices.ContainsFunc(changed, toolchain.IsManifest)
-	setup, err := in.forCandidate(ctx, stageRun{stage: s, tree: tree, use: toolchain.Candidate, agentCode: true, base: base, prune: prune})
+	setup, err := in.forCandidate(
+		ctx,
+		stageRun{stage: s, tree: tree, use: toolchain.Candidate, agentCode: true, base: base, prune: prune},
+	)
 	if failure := (*setupFailure)(nil); errors.As(err, &failure) && failure.lackedHost && !s.installs {
 		if setup, ok, err := in.withoutAgentCode(ctx, s, base, tree, changed); ok || err != nil {
 			return setup, err
@@ -115,7 +119,11 @@ func (in installer) withoutAgentCode(
 ) (setup workspace.Setup, ok bool, err error) {
 	setup = base
 	mixed := in.state.Terms.Base.Tree
-	if manifests := slices.DeleteFunc(slices.Clone(changed), not(toolchain.IsManifest)); len(manifests) > 0 || !base.IsOver(s.under) {
+	if manifests := slices.DeleteFunc(
+		slices.Clone(changed),
+		not(toolchain.IsManifest),
+	); len(manifests) > 0 ||
+		!base.IsOver(s.under) {
 		if runs, err := in.holdCode(ctx, s, manifests, tree); runs || err != nil || s.under.AgentCode {
 			return setup, false, err
 		}
@@ -152,7 +160,8 @@ func stillInstalled(setup workspace.Setup, delta workspace.Delta) bool {
 	if len(changed) == 0 {
 		return true
 	}
-	return !isBuild(setup) && !slices.ContainsFunc(changed, toolchain.IsHook) && !setup.Reads.Touch(delta, isInstallInput)
+	return !isBuild(setup) && !slices.ContainsFunc(changed, toolchain.IsHook) &&
+		!setup.Reads.Touch(delta, isInstallInput)
 }
 
 // isBuild reports whether an install made something of the project's own code.
@@ -163,7 +172,8 @@ func isBuild(setup workspace.Setup) bool {
 		read[path.Base(name)] = true
 	}
 	extension := read["Cargo.toml"] && (read["pyproject.toml"] || read["package.json"])
-	return len(setup.Built) > 0 || read["Makefile"] || extension || slices.ContainsFunc(setup.Folders(), toolchain.HoldsProjectCopy)
+	return len(setup.Built) > 0 || read["Makefile"] || extension ||
+		slices.ContainsFunc(setup.Folders(), toolchain.HoldsProjectCopy)
 }
 
 func isInstallInput(name string) bool { return toolchain.IsManifest(name) || toolchain.IsHook(name) }
@@ -179,7 +189,8 @@ func (in installer) forCandidate(ctx context.Context, run stageRun) (workspace.S
 		return workspace.Setup{}, err
 	}
 	setup, err := in.slot.CandidateSetup(run.kind(), fmt.Sprint(run.tree, key, run.agentCode))
-	if setup = setup.Over(run.under); err == nil && setup.Tree == "" {
+	setup = setup.Over(run.under)
+	if err == nil && setup.Tree == "" {
 		err = in.install(ctx, &setup, run)
 	}
 	return setup, err
@@ -200,7 +211,16 @@ func (in installer) key(ctx context.Context, tree string, s stage) (string, erro
 		return "", err
 	}
 	terms, sum := in.state.Terms, sha256.New()
-	fmt.Fprintf(sum, "%q %q %q %q %q %#v\n", s.commands, s.under.ID, terms.Root, terms.Access.Network.Setup, terms.Access.Read, terms.View)
+	fmt.Fprintf(
+		sum,
+		"%q %q %q %q %q %#v\n",
+		s.commands,
+		s.under.ID,
+		terms.Root,
+		terms.Access.Network.Setup,
+		terms.Access.Read,
+		terms.View,
+	)
 	err = cmp.Or(files.Describe(ctx, sum, isInstallInput), in.stampTools(ctx, sum, terms))
 	return fmt.Sprintf("%x", sum.Sum(nil)), err
 }

@@ -168,7 +168,8 @@ func (p *Performer) prepare(ctx context.Context, state run.State) (run.Event, er
 	if err != nil {
 		return nil, err
 	}
-	if prepared.Candidate, err = p.describe(ctx, terms, adopted); err != nil {
+	prepared.Candidate, err = p.describe(ctx, terms, adopted)
+	if err != nil {
 		return nil, err
 	}
 	return prepared, nil

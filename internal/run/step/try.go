@@ -44,7 +44,13 @@ func (p *Performer) baseCheckout(ctx context.Context, terms run.Terms, use toolc
 }
 
 // Try runs one command on the base, in the sandbox that a check would get.
-func (p *Performer) Try(ctx context.Context, terms run.Terms, dir string, args []string, streams Streams) (trial Trial, err error) {
+func (p *Performer) Try(
+	ctx context.Context,
+	terms run.Terms,
+	dir string,
+	args []string,
+	streams Streams,
+) (trial Trial, err error) {
 	checkout, err := p.baseCheckout(ctx, terms, toolchain.Candidate)
 	if err != nil {
 		return trial, err
@@ -57,30 +63,49 @@ func (p *Performer) Try(ctx context.Context, terms run.Terms, dir string, args [
 		return trial, fault.New(fault.InvalidInput, "the sandbox has only the current commit, without its excluded files, so it has no folder %s", dir).
 			Then("cd %s", shellescape.Quote(terms.Root))
 	}
-	spec.Args, spec.Dir, spec.Stdin, spec.Terminal = args, dir, streams.In, streams.Terminal
+	spec.Args = args
+	spec.Dir = dir
+	spec.Stdin = streams.In
+	spec.Terminal = streams.Terminal
 	outTail, errTail := proc.NewTail(evidenceLimit), proc.NewTail(evidenceLimit)
 	if streams.Terminal {
 		spec.Stdout, spec.Stderr = streams.Out, streams.Err
 		trial.Exit, trial.Denied, err = p.runAsCheck(ctx, terms.Access, spec)
 	} else {
-		stdout, stderr := p.Redactor.Writer(io.MultiWriter(streams.Out, outTail)), p.Redactor.Writer(io.MultiWriter(streams.Err, errTail))
+		stdout := p.Redactor.Writer(io.MultiWriter(streams.Out, outTail))
+		stderr := p.Redactor.Writer(io.MultiWriter(streams.Err, errTail))
 		plainOut, plainErr := safetext.Writer(stdout), safetext.Writer(stderr)
 		spec.Stdout, spec.Stderr = plainOut, plainErr
 		trial.Exit, trial.Denied, err = p.runAsCheck(ctx, terms.Access, spec)
 		err = errors.Join(err, plainOut.Close(), plainErr.Close(), stdout.Close(), stderr.Close())
 	}
 	if err != nil || trial.Exit == 0 {
-		trial.Withheld = diagnose.Advise(diagnose.Hosts(trial.Denied), diagnose.Granted{diagnose.Host: terms.Access.Network.Checks})
+		trial.Withheld = diagnose.Advise(
+			diagnose.Hosts(trial.Denied),
+			diagnose.Granted{diagnose.Host: terms.Access.Network.Checks},
+		)
 		return trial, err
 	}
 	// The person's command may read its input or have effects, so it is not run again.
-	d := diagnosis{p, terms, checkout, dir, strings.Join(args, " "), run.CheckResult{Result: resultOf(trial.Exit), Denied: trial.Denied}, false}
+	d := diagnosis{
+		Performer:  p,
+		terms:      terms,
+		checkout:   checkout,
+		dir:        dir,
+		command:    strings.Join(args, " "),
+		result:     run.CheckResult{Result: resultOf(trial.Exit), Denied: trial.Denied},
+		repeatable: false,
+	}
 	trial.Withheld, err = d.hints(ctx, outTail.String()+"\n"+errTail.String())
 	return trial, err
 }
 
 // Rehearse runs the checks on the base as a run would, and tells report of each with the end of its output.
-func (p *Performer) Rehearse(ctx context.Context, terms run.Terms, report func(i int, result run.CheckResult, output string)) error {
+func (p *Performer) Rehearse(
+	ctx context.Context,
+	terms run.Terms,
+	report func(i int, result run.CheckResult, output string),
+) error {
 	checkout, err := p.baseCheckout(ctx, terms, toolchain.Trusted)
 	if err != nil {
 		return err

@@ -92,7 +92,9 @@ func newBroker(b Broker, n *network) (*broker, error) {
 	}
 	opened := &broker{Broker: b, upstream: upstream, to: to, network: n}
 	if len(b.PathSecrets) > 0 {
-		opened.hiddenPath, upstream.Path, upstream.RawPath = url.URL{Path: upstream.Path, RawPath: upstream.EscapedPath()}, "", ""
+		opened.hiddenPath = url.URL{Path: upstream.Path, RawPath: upstream.EscapedPath()}
+		upstream.Path = ""
+		upstream.RawPath = ""
 	}
 	return opened, nil
 }

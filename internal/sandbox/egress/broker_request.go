@@ -72,6 +72,8 @@ func (b *broker) readBody(w http.ResponseWriter, r *http.Request) ([]byte, error
 	if b.Restore != nil {
 		body = b.Restore(body)
 	}
-	r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	r.ContentLength = int64(len(body))
+	r.TransferEncoding = nil
 	return body, nil
 }

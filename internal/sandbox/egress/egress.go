@@ -86,7 +86,8 @@ func New(c Config) (*Gateway, error) {
 	}
 	if c.Broker != nil {
 		var err error
-		if g.broker, err = newBroker(*c.Broker, g.network); err != nil {
+		g.broker, err = newBroker(*c.Broker, g.network)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -153,9 +154,13 @@ func Service(address string) (sandbox.Port, error) {
 		return sandbox.Port{}, fault.New(fault.InvalidConfig, "service %q: landrail uses that port inside the sandbox", address).
 			Then("move the service to another port")
 	}
-	return sandbox.Port{Number: to.port, Direct: to.loopback(), Serve: func(ctx context.Context, listener net.Listener) {
-		forward(ctx, listener, to)
-	}}, nil
+	return sandbox.Port{
+		Number: to.port,
+		Direct: to.loopback(),
+		Serve: func(ctx context.Context, listener net.Listener) {
+			forward(ctx, listener, to)
+		},
+	}, nil
 }
 
 // ProxyPort is the proxy's port on a sandbox's loopback, for a program that ignores the variables.

@@ -26,7 +26,8 @@ func (g *Gateway) OpenFor(b sandbox.Backend) (err error) {
 		return nil
 	}
 	g.exposed.token = rand.Text()
-	if g.exposed.proxy, err = net.Listen("tcp", "127.0.0.1:0"); err != nil || g.broker == nil {
+	g.exposed.proxy, err = net.Listen("tcp", "127.0.0.1:0")
+	if err != nil || g.broker == nil {
 		return err
 	}
 	g.broker.token = g.exposed.token
@@ -61,7 +62,8 @@ func portOf(listener net.Listener, inside int) int {
 }
 
 func (e exposure) admitsToProxy(r *http.Request) bool {
-	return e.token == "" || presents(r.Header.Get("Proxy-Authorization"), base64.StdEncoding.EncodeToString([]byte("landrail:"+e.token)))
+	return e.token == "" ||
+		presents(r.Header.Get("Proxy-Authorization"), base64.StdEncoding.EncodeToString([]byte("landrail:"+e.token)))
 }
 
 func (b *broker) admits(r *http.Request) bool {

@@ -14,15 +14,35 @@ const (
 )
 
 // outputLimits are the APIs' fields for the most tokens that an answer may have.
-var outputLimits = []string{"max_tokens", "max_output_tokens", "max_completion_tokens", "generationConfig.maxOutputTokens"}
+var outputLimits = []string{
+	"max_tokens",
+	"max_output_tokens",
+	"max_completion_tokens",
+	"generationConfig.maxOutputTokens",
+}
 
 var (
 	// referenceFields and referenceTypes bring in input whose size a request's bytes do not show.
 	referenceFields = []string{
-		"previous_response_id", "conversation", "cachedContent", "cached_content", "inlineData", "inline_data", "fileData", "file_data",
+		"previous_response_id",
+		"conversation",
+		"cachedContent",
+		"cached_content",
+		"inlineData",
+		"inline_data",
+		"fileData",
+		"file_data",
 	}
 	referenceTypes = []string{
-		"image", "image_url", "input_image", "document", "file", "input_file", "input_audio", "item_reference", "compaction",
+		"image",
+		"image_url",
+		"input_image",
+		"document",
+		"file",
+		"input_file",
+		"input_audio",
+		"item_reference",
+		"compaction",
 	}
 	// clientTools are the types of tool that the client runs. With any other, the vendor adds input of its own.
 	clientTools = []string{"", "function", "custom", "namespace", "local_shell", "tool_search"}

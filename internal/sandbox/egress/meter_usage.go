@@ -13,8 +13,11 @@ type Tokens struct {
 
 func (t Tokens) plus(u Tokens, times int64) Tokens {
 	return Tokens{
-		t.Input + times*u.Input, t.CacheRead + times*u.CacheRead, t.CacheWrite + times*u.CacheWrite,
-		t.LongCacheWrite + times*u.LongCacheWrite, t.Output + times*u.Output,
+		Input:          t.Input + times*u.Input,
+		CacheRead:      t.CacheRead + times*u.CacheRead,
+		CacheWrite:     t.CacheWrite + times*u.CacheWrite,
+		LongCacheWrite: t.LongCacheWrite + times*u.LongCacheWrite,
+		Output:         t.Output + times*u.Output,
 	}
 }
 
@@ -86,5 +89,11 @@ func (t *tally) add(object []byte) {
 }
 
 func (t *tally) tokens() Tokens {
-	return Tokens{max(t.uncached, t.input-t.read-t.write), t.read, t.write - t.long, t.long, t.output}
+	return Tokens{
+		Input:          max(t.uncached, t.input-t.read-t.write),
+		CacheRead:      t.read,
+		CacheWrite:     t.write - t.long,
+		LongCacheWrite: t.long,
+		Output:         t.output,
+	}
 }

@@ -169,14 +169,22 @@ func (n *network) tunnel(ctx context.Context, via *url.URL, to endpoint) (net.Co
 		raw.Close()
 		return nil, err
 	}
-	return bufferedConn{conn, reader}, nil
+	return bufferedConn{Conn: conn, reader: reader}, nil
 }
 
 func requestTunnel(conn net.Conn, reader *bufio.Reader, user *url.Userinfo, to endpoint) error {
-	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: to.String()}, Host: to.String(), Header: http.Header{}}
+	request := &http.Request{
+		Method: http.MethodConnect,
+		URL:    &url.URL{Opaque: to.String()},
+		Host:   to.String(),
+		Header: http.Header{},
+	}
 	if user != nil {
 		password, _ := user.Password()
-		request.Header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
+		request.Header.Set(
+			"Proxy-Authorization",
+			"Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)),
+		)
 	}
 	if err := request.Write(conn); err != nil {
 		return err

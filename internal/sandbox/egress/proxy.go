@@ -96,7 +96,9 @@ func (g *Gateway) route(ctx context.Context, scheme string, to endpoint) (route,
 
 func addressDenial(to endpoint, addr netip.Addr) denial {
 	if classify(addr) == private {
-		return denial(fmt.Sprintf("it resolves to the private address %s. The user can list it as %s%s", addr, to, privateSuffix))
+		return denial(
+			fmt.Sprintf("it resolves to the private address %s. The user can list it as %s%s", addr, to, privateSuffix),
+		)
 	}
 	return denial(fmt.Sprintf("it resolves to the local or reserved address %s, which is not on the host list", addr))
 }
@@ -117,7 +119,7 @@ func (g *Gateway) tunnel(ctx context.Context, w http.ResponseWriter, way route) 
 	defer inside.Close()
 	early, _ := buffered.Peek(buffered.Reader.Buffered())
 	if _, err := io.WriteString(inside, "HTTP/1.1 200 OK\r\n\r\n"); err == nil {
-		splice(ctx, bufferedConn{inside, io.MultiReader(bytes.NewReader(early), inside)}, outside)
+		splice(ctx, bufferedConn{Conn: inside, reader: io.MultiReader(bytes.NewReader(early), inside)}, outside)
 	}
 }
 

@@ -34,7 +34,8 @@ func (e endpoint) mayBePublic() bool {
 	if addresses := e.addresses(); addresses != nil {
 		return classify(addresses[0]) == public
 	}
-	return strings.Contains(e.host, ".") && !slices.ContainsFunc(localDomains, func(domain string) bool { return strings.HasSuffix(e.host, domain) })
+	return strings.Contains(e.host, ".") &&
+		!slices.ContainsFunc(localDomains, func(domain string) bool { return strings.HasSuffix(e.host, domain) })
 }
 
 // entry is the host-list entry that would allow e.

@@ -33,7 +33,9 @@ func Check(address string) error {
 	if err != nil || u.Host == "" || u.User != nil {
 		return errors.New("expected a URL with a host and no user or password")
 	}
-	if loopback := u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback(); u.Scheme == "https" || u.Scheme == "http" && loopback {
+	if loopback := u.Hostname() == "localhost" ||
+		net.ParseIP(u.Hostname()).IsLoopback(); u.Scheme == "https" ||
+		u.Scheme == "http" && loopback {
 		return nil
 	}
 	return errors.New("expected https, or http to a loopback address")
@@ -73,7 +75,13 @@ func refusal(response *http.Response) error {
 	return fmt.Errorf("%s answered with status %d", response.Request.URL.Host, response.StatusCode)
 }
 
-func send(ctx context.Context, host proc.Env, address string, body []byte, timeout time.Duration) (*http.Response, error) {
+func send(
+	ctx context.Context,
+	host proc.Env,
+	address string,
+	body []byte,
+	timeout time.Duration,
+) (*http.Response, error) {
 	if err := Check(address); err != nil {
 		return nil, err
 	}

@@ -18,9 +18,14 @@ var Capabilities = []uintptr{
 
 // RootsPowers are what a backup or a restore needs of root. None undoes a mount.
 var RootsPowers = map[uintptr]string{
-	unix.CAP_CHOWN: "CAP_CHOWN", unix.CAP_DAC_OVERRIDE: "CAP_DAC_OVERRIDE", unix.CAP_DAC_READ_SEARCH: "CAP_DAC_READ_SEARCH",
-	unix.CAP_FOWNER: "CAP_FOWNER", unix.CAP_FSETID: "CAP_FSETID", unix.CAP_KILL: "CAP_KILL",
-	unix.CAP_SETGID: "CAP_SETGID", unix.CAP_SETUID: "CAP_SETUID",
+	unix.CAP_CHOWN:           "CAP_CHOWN",
+	unix.CAP_DAC_OVERRIDE:    "CAP_DAC_OVERRIDE",
+	unix.CAP_DAC_READ_SEARCH: "CAP_DAC_READ_SEARCH",
+	unix.CAP_FOWNER:          "CAP_FOWNER",
+	unix.CAP_FSETID:          "CAP_FSETID",
+	unix.CAP_KILL:            "CAP_KILL",
+	unix.CAP_SETGID:          "CAP_SETGID",
+	unix.CAP_SETUID:          "CAP_SETUID",
 }
 
 // confine takes every privilege from the calling thread, for the program to
@@ -70,7 +75,15 @@ func resetSignals() error {
 		if signal == unix.SIGKILL || signal == unix.SIGSTOP || signal == unix.SIGURG {
 			continue
 		}
-		_, _, errno := unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(signal), uintptr(unsafe.Pointer(&byDefault)), 0, maskBytes, 0, 0)
+		_, _, errno := unix.RawSyscall6(
+			unix.SYS_RT_SIGACTION,
+			uintptr(signal),
+			uintptr(unsafe.Pointer(&byDefault)),
+			0,
+			maskBytes,
+			0,
+			0,
+		)
 		if errno != 0 {
 			return errno
 		}

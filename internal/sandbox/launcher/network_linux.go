@@ -24,7 +24,8 @@ func newSockets(ports int) ([]int, error) {
 	sockets := make([]int, 1+ports)
 	for i := range sockets {
 		var err error
-		if sockets[i], err = unix.Socket(unix.AF_INET, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0); err != nil {
+		sockets[i], err = unix.Socket(unix.AF_INET, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+		if err != nil {
 			return nil, fmt.Errorf("make a socket: %w", err)
 		}
 	}

@@ -27,7 +27,8 @@ func buildRoot(plan Plan) error {
 	trees := make([]int, len(plan.Steps))
 	for i, step := range plan.Steps {
 		var err error
-		if trees[i], err = openTree(step, plan.HostRoot); err != nil {
+		trees[i], err = openTree(step, plan.HostRoot)
+		if err != nil {
 			return fmt.Errorf("mount %s: %w", step.Target, err)
 		}
 	}

@@ -21,7 +21,12 @@ func scopeSockets() error {
 	// A ruleset forbids moving a file to another folder, unless a rule allows that.
 	const move = unix.LANDLOCK_ACCESS_FS_REFER
 	handled := unix.LandlockRulesetAttr{Handled_access_fs: unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX | move}
-	ruleset, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&handled)), unsafe.Sizeof(handled), 0)
+	ruleset, _, errno := unix.Syscall(
+		unix.SYS_LANDLOCK_CREATE_RULESET,
+		uintptr(unsafe.Pointer(&handled)),
+		unsafe.Sizeof(handled),
+		0,
+	)
 	if errno != 0 {
 		return errno
 	}
@@ -32,7 +37,15 @@ func scopeSockets() error {
 	}
 	defer unix.Close(root)
 	rule := unix.LandlockPathBeneathAttr{Allowed_access: move, Parent_fd: int32(root)}
-	_, _, errno = unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, ruleset, unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&rule)), 0, 0, 0)
+	_, _, errno = unix.Syscall6(
+		unix.SYS_LANDLOCK_ADD_RULE,
+		ruleset,
+		unix.LANDLOCK_RULE_PATH_BENEATH,
+		uintptr(unsafe.Pointer(&rule)),
+		0,
+		0,
+		0,
+	)
 	if errno == 0 {
 		_, _, errno = unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, ruleset, 0, 0)
 	}
@@ -50,9 +63,17 @@ func onlySocketPairs() filter {
 	connected := when([]uint32{unix.SOCK_STREAM, unix.SOCK_SEQPACKET}, verdict(unix.SECCOMP_RET_ALLOW))
 	return append(
 		when([]uint32{unix.SYS_SOCKET}, load(firstArgument), when(isUnix, denied), load(callNumber)),
-		when([]uint32{unix.SYS_SOCKETPAIR},
+		when(
+			[]uint32{unix.SYS_SOCKETPAIR},
 			load(firstArgument),
-			when(isUnix, load(secondArgument), filter{{Code: unix.BPF_ALU | unix.BPF_AND, K: typeBits}}, connected, denied),
-			load(callNumber))...,
+			when(
+				isUnix,
+				load(secondArgument),
+				filter{{Code: unix.BPF_ALU | unix.BPF_AND, K: typeBits}},
+				connected,
+				denied,
+			),
+			load(callNumber),
+		)...,
 	)
 }

@@ -43,7 +43,8 @@ func supervise(plan Plan, streams []uintptr) int {
 		if pid != program {
 			continue
 		}
-		if status = wait.ExitStatus(); wait.Signaled() {
+		status = wait.ExitStatus()
+		if wait.Signaled() {
 			status = bySignal + int(wait.Signal())
 		}
 		// A wrapper dies of SIGTERM at once. What it started still gets its grace.

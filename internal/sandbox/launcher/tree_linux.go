@@ -94,11 +94,21 @@ func overlay(step Step) (int, error) {
 	}
 	lower := names[2:]
 	slices.Reverse(lower) // the kernel takes the topmost first
-	options := []string{"userxattr", "volatile", "lowerdir=" + strings.Join(lower, ":"), "upperdir=" + names[1], "workdir=" + names[0]}
+	options := []string{
+		"userxattr",
+		"volatile",
+		"lowerdir=" + strings.Join(lower, ":"),
+		"upperdir=" + names[1],
+		"workdir=" + names[0],
+	}
 	tree, err := newFilesystem("overlay", inert, options...)
 	if err != nil {
-		return 0, fmt.Errorf("%w (%s must have no mount below it, and %s must be on a local file system that is not an overlay)",
-			err, step.Source, step.Upper)
+		return 0, fmt.Errorf(
+			"%w (%s must have no mount below it, and %s must be on a local file system that is not an overlay)",
+			err,
+			step.Source,
+			step.Upper,
+		)
 	}
 	return tree, nil
 }

@@ -55,7 +55,9 @@ type digestSet struct {
 }
 
 func seal[P any](signer *sign.Signer, kind string, subjects []subject, predicate P) (Envelope, error) {
-	payload, err := json.Marshal(statement[P]{statementType, subjects, kind, predicate})
+	payload, err := json.Marshal(
+		statement[P]{Type: statementType, Subject: subjects, PredicateType: kind, Predicate: predicate},
+	)
 	if err == nil {
 		payload, err = canonical(payload)
 	}
@@ -67,7 +69,7 @@ func seal[P any](signer *sign.Signer, kind string, subjects []subject, predicate
 	if err != nil {
 		return Envelope{}, err
 	}
-	envelope.Signatures = []Signature{{signer.Fingerprint(), []byte(armored)}}
+	envelope.Signatures = []Signature{{KeyID: signer.Fingerprint(), Sig: []byte(armored)}}
 	return envelope, nil
 }
 

@@ -149,7 +149,10 @@ func (r Run) Differences() []string {
 			reasons = append(reasons, fmt.Sprintf("no tree was %s: %s", judge.did, judge.absent))
 		case judge.tree == trees.Landed:
 		case r.Rebase != nil && judge.tree == trees.Accepted:
-			reasons = append(reasons, fmt.Sprintf("the %s tree was rebased onto %.7s before it landed", judge.did, r.Rebase.Commit))
+			reasons = append(
+				reasons,
+				fmt.Sprintf("the %s tree was rebased onto %.7s before it landed", judge.did, r.Rebase.Commit),
+			)
 		default:
 			reasons = append(reasons, fmt.Sprintf("the %s tree is not the one that landed", judge.did))
 		}
@@ -166,7 +169,8 @@ var (
 // a folder, and else "". It lists what is safe, as a path can hide in any syntax.
 func Portable(text string) string {
 	for word := range strings.FieldsSeq(text) {
-		if !plainWord.MatchString(word) && (!relativePath.MatchString(word) || slices.Contains(strings.Split(word, "/"), "..")) {
+		if !plainWord.MatchString(word) &&
+			(!relativePath.MatchString(word) || slices.Contains(strings.Split(word, "/"), "..")) {
 			return ""
 		}
 	}

@@ -98,10 +98,12 @@ func open(document []byte, trust sign.Trust) (*Verified, error) {
 	switch {
 	case said.PredicateType == runType:
 		found.Run = new(Run)
-		err, subjects = json.Unmarshal(said.Predicate, found.Run), func() []subject { return found.Run.subjects() }
+		err = json.Unmarshal(said.Predicate, found.Run)
+		subjects = func() []subject { return found.Run.subjects() }
 	case said.PredicateType == taskType:
 		found.Task = new(Task)
-		err, subjects = json.Unmarshal(said.Predicate, found.Task), func() []subject { return found.Task.subjects() }
+		err = json.Unmarshal(said.Predicate, found.Task)
+		subjects = func() []subject { return found.Task.subjects() }
 	case strings.HasPrefix(said.PredicateType, ourTypes):
 		return nil, fault.TooNew("the evidence has the format %.80q", said.PredicateType)
 	default:
@@ -120,7 +122,7 @@ func (e Envelope) signer(trust sign.Trust) (signer Signer, err error) {
 	for _, signature := range e.Signatures[:min(len(e.Signatures), maxSignatures)] {
 		switch signed, err := trust.Identify(Namespace, e.signed(), string(signature.Sig)); {
 		case err == nil:
-			return Signer{true, signed}, nil
+			return Signer{Trusted: true, Signed: signed}, nil
 		case errors.Is(err, sign.ErrUntrusted):
 			signer.Signed = signed
 		default:
@@ -158,5 +160,6 @@ func describe(what, id string) string {
 }
 
 func invalid(format string, args ...any) error {
-	return fault.New(fault.EvidenceInvalid, "the evidence does not hold: "+format, args...).Then("ask whoever made the change for its original commit or evidence")
+	return fault.New(fault.EvidenceInvalid, "the evidence does not hold: "+format, args...).
+		Then("ask whoever made the change for its original commit or evidence")
 }

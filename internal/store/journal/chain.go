@@ -18,7 +18,8 @@ type Link struct {
 
 // Head returns the chain's end, which is zero for an empty journal.
 func (j *Journal) Head(ctx context.Context) (head Link, err error) {
-	err = j.db.QueryRowContext(ctx, "SELECT seq, hash FROM entries ORDER BY seq DESC LIMIT 1").Scan(&head.Seq, &head.Hash)
+	err = j.db.QueryRowContext(ctx, "SELECT seq, hash FROM entries ORDER BY seq DESC LIMIT 1").
+		Scan(&head.Seq, &head.Hash)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = nil
 	}
@@ -56,10 +57,14 @@ func (j *Journal) Check(ctx context.Context, signed []Link) (head Link, err erro
 		case entry.hash(head.Hash) != stored:
 			return broken("entry %d was edited, or moved from another place", entry.Seq)
 		}
-		head = Link{entry.Seq, stored}
+		head = Link{Seq: entry.Seq, Hash: stored}
 		for _, hash := range hashes[head.Seq] {
 			if hash != stored {
-				return broken("entries %d to %d are not the ones that were signed: some were changed or replaced, and the chain hashed again", sound+1, head.Seq)
+				return broken(
+					"entries %d to %d are not the ones that were signed: some were changed or replaced, and the chain hashed again",
+					sound+1,
+					head.Seq,
+				)
 			}
 		}
 		if len(hashes[head.Seq]) > 0 {
@@ -72,17 +77,27 @@ func (j *Journal) Check(ctx context.Context, signed []Link) (head Link, err erro
 	}
 	for _, link := range slices.Backward(signed) {
 		if link.Seq > head.Seq {
-			return head, broken("the journal ends at entry %d, but entry %d was signed, so its end was removed", head.Seq, link.Seq)
+			return head, broken(
+				"the journal ends at entry %d, but entry %d was signed, so its end was removed",
+				head.Seq,
+				link.Seq,
+			)
 		}
 	}
 	return head, nil
 }
 
 func broken(format string, args ...any) error {
-	return fault.New(fault.AuditBroken, format, args...).Then("restore journal.db and %s from one backup", checkpointFile)
+	return fault.New(fault.AuditBroken, format, args...).
+		Then("restore journal.db and %s from one backup", checkpointFile)
 }
 
-func (j *Journal) scan(ctx context.Context, visit func(entry Entry, hash string) error, clause string, args ...any) error {
+func (j *Journal) scan(
+	ctx context.Context,
+	visit func(entry Entry, hash string) error,
+	clause string,
+	args ...any,
+) error {
 	rows, err := j.db.QueryContext(ctx, "SELECT seq, subject, at, kind, body, hash FROM entries "+clause, args...)
 	if err != nil {
 		return explain("read", j.path, err)

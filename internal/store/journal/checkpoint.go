@@ -42,7 +42,8 @@ func CheckpointPath(dir string) string { return filepath.Join(dir, checkpointFil
 // zero Link, and shows later that the file was not started afresh.
 func Checkpoint(dir string, signer *sign.Signer, head Link) (err error) {
 	point := checkpoint{Version: checkpointVersion, Link: head}
-	if point.Signature, err = signer.Sign(Namespace, point.message()); err != nil {
+	point.Signature, err = signer.Sign(Namespace, point.message())
+	if err != nil {
 		return err
 	}
 	line, err := json.Marshal(point)
@@ -91,7 +92,9 @@ func (j *Journal) Audit(ctx context.Context, checkpoints io.Reader, trust sign.T
 		if _, err := trust.Identify(Namespace, point.message(), point.Signature); err != nil {
 			return audit, broken("the checkpoint on line %d does not hold: %v", n, err)
 		}
-		signed, last, begun = append(signed, point.Link), max(last, point.Seq), begun || point.Seq == 0
+		signed = append(signed, point.Link)
+		last = max(last, point.Seq)
+		begun = begun || point.Seq == 0
 	}
 	if err := lines.Err(); err != nil {
 		return audit, broken("the checkpoints cannot be read: %v", err)
@@ -101,8 +104,13 @@ func (j *Journal) Audit(ctx context.Context, checkpoints io.Reader, trust sign.T
 		return audit, err
 	}
 	if !begun && head.Seq > 0 {
-		return audit, broken("the journal's first checkpoint is missing, so checkpoints were removed and the entries may have been rewritten")
+		return audit, broken(
+			"the journal's first checkpoint is missing, so checkpoints were removed and the entries may have been rewritten",
+		)
 	}
-	audit.Entries, audit.Head, audit.Checkpoints, audit.Unsigned = head.Seq, head.Hash, len(signed), head.Seq-last
+	audit.Entries = head.Seq
+	audit.Head = head.Hash
+	audit.Checkpoints = len(signed)
+	audit.Unsigned = head.Seq - last
 	return audit, nil
 }

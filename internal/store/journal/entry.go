@@ -43,7 +43,8 @@ func (j *Journal) Append(ctx context.Context, subject string, record Record) err
 
 func appendEntry(ctx context.Context, tx *sql.Tx, subject string, record Record) error {
 	entry, previous := Entry{Subject: subject, At: time.Now(), Record: record}, ""
-	err := tx.QueryRowContext(ctx, "SELECT seq, hash FROM entries ORDER BY seq DESC LIMIT 1").Scan(&entry.Seq, &previous)
+	err := tx.QueryRowContext(ctx, "SELECT seq, hash FROM entries ORDER BY seq DESC LIMIT 1").
+		Scan(&entry.Seq, &previous)
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return err
 	}
@@ -84,7 +85,8 @@ func (j *Journal) checked(ctx context.Context, subject, order string) ([]Entry, 
 		if err := rows.Scan(&entry.Seq, &at, &entry.Kind, &entry.Body, &hash, &previous); err != nil {
 			return nil, damaged(j.path, "has an entry that cannot be read: "+err.Error())
 		}
-		if entry.At, err = time.Parse(time.RFC3339Nano, at); err != nil || entry.hash(previous) != hash {
+		entry.At, err = time.Parse(time.RFC3339Nano, at)
+		if err != nil || entry.hash(previous) != hash {
 			return nil, fault.New(fault.AuditBroken, "journal entry %d, or the one before it, was changed after it was written", entry.Seq).
 				Then("restore journal.db from a backup")
 		}

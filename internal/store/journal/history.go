@@ -35,8 +35,16 @@ func (j *Journal) Mark(ctx context.Context, marks Marks, ids ...string) error {
 			if err := appendEntry(ctx, tx, "marks/"+id, Record{Kind: "marked", Body: body}); err != nil {
 				return err
 			}
-			_, err := tx.ExecContext(ctx, `UPDATE runs SET name = coalesce(?, name), name_words = coalesce(?, name_words),
-				pinned = coalesce(?, pinned), archived = coalesce(?, archived) WHERE id = ?`, marks.Name, words, marks.Pinned, marks.Archived, id)
+			_, err := tx.ExecContext(
+				ctx,
+				`UPDATE runs SET name = coalesce(?, name), name_words = coalesce(?, name_words),
+				pinned = coalesce(?, pinned), archived = coalesce(?, archived) WHERE id = ?`,
+				marks.Name,
+				words,
+				marks.Pinned,
+				marks.Archived,
+				id,
+			)
 			if err != nil {
 				return err
 			}
@@ -60,7 +68,8 @@ type Page struct {
 func (p Page) clause() (clause string, args []any) {
 	clause, args = " AND archived = ?", []any{p.Archived}
 	if p.Before != "" {
-		clause, args = clause+" AND (pinned, id) < (SELECT pinned, id FROM runs WHERE id = ?)", append(args, p.Before)
+		clause = clause + " AND (pinned, id) < (SELECT pinned, id FROM runs WHERE id = ?)"
+		args = append(args, p.Before)
 	}
 	for word := range strings.FieldsSeq(searchable(p.Search)) {
 		clause += ` AND (CAST(id AS TEXT) = ? OR instr(name_words || ' ' || status || ' ' || code || ' ' || (SELECT words FROM goals WHERE goals.id = runs.id), ?))`
@@ -70,7 +79,12 @@ func (p Page) clause() (clause string, args []any) {
 }
 
 func indexGoal(ctx context.Context, tx *sql.Tx, id string, run Summary) error {
-	_, err := tx.ExecContext(ctx, "INSERT INTO goals VALUES (?, ?)", id, searchable(filepath.Base(run.Root)+"\n"+run.Goal))
+	_, err := tx.ExecContext(
+		ctx,
+		"INSERT INTO goals VALUES (?, ?)",
+		id,
+		searchable(filepath.Base(run.Root)+"\n"+run.Goal),
+	)
 	return err
 }
 

@@ -88,7 +88,12 @@ var useOFDLocks = sync.OnceFunc(func() {
 func Open(ctx context.Context, dir string) (*Journal, error) {
 	useOFDLocks()
 	path := filepath.Join(dir, "journal.db")
-	if err := errors.Join(privatefs.Dir(dir), privatefs.CheckFile(path), privatefs.CheckFile(path+"-wal"), privatefs.CheckFile(path+"-shm")); err != nil {
+	if err := errors.Join(
+		privatefs.Dir(dir),
+		privatefs.CheckFile(path),
+		privatefs.CheckFile(path+"-wal"),
+		privatefs.CheckFile(path+"-shm"),
+	); err != nil {
 		return nil, err
 	}
 	if _, err := os.Lstat(path); errors.Is(err, os.ErrNotExist) {
@@ -103,11 +108,17 @@ func Open(ctx context.Context, dir string) (*Journal, error) {
 func Peek(ctx context.Context, dir string) (*Journal, error) {
 	useOFDLocks()
 	path := filepath.Join(dir, "journal.db")
-	if err := errors.Join(privatefs.CheckFile(path), privatefs.CheckFile(path+"-wal"), privatefs.CheckFile(path+"-shm")); err != nil {
+	if err := errors.Join(
+		privatefs.CheckFile(path),
+		privatefs.CheckFile(path+"-wal"),
+		privatefs.CheckFile(path+"-shm"),
+	); err != nil {
 		return nil, err
 	}
 	options := url.Values{"mode": {"ro"}, "readonly_shm": {"1"}, "_pragma": {busyTimeout}}
-	if _, err := os.Lstat(path + "-wal"); err != nil { // no one has it open, and an ordinary reader would create the log
+	if _, err := os.Lstat(
+		path + "-wal",
+	); err != nil { // no one has it open, and an ordinary reader would create the log
 		options.Set("immutable", "1")
 	}
 	return open(ctx, path, options)
@@ -149,7 +160,10 @@ func create(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	_, err = db.ExecContext(ctx, fmt.Sprintf("BEGIN; %s PRAGMA user_version = %d; COMMIT; PRAGMA journal_mode = WAL;", schema, version))
+	_, err = db.ExecContext(
+		ctx,
+		fmt.Sprintf("BEGIN; %s PRAGMA user_version = %d; COMMIT; PRAGMA journal_mode = WAL;", schema, version),
+	)
 	if err := errors.Join(err, db.Close()); err != nil {
 		return err
 	}

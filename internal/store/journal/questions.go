@@ -44,7 +44,8 @@ type closing struct {
 // Ask records a question, and returns it with its id.
 func (j *Journal) Ask(ctx context.Context, q Question) (Question, error) {
 	err := j.transact(ctx, func(tx *sql.Tx) error {
-		err := tx.QueryRowContext(ctx, "INSERT INTO questions VALUES ('q' || (SELECT coalesce(max(rowid), 0) + 1 FROM questions), ?, true) RETURNING id", q.Run).Scan(&q.ID)
+		err := tx.QueryRowContext(ctx, "INSERT INTO questions VALUES ('q' || (SELECT coalesce(max(rowid), 0) + 1 FROM questions), ?, true) RETURNING id", q.Run).
+			Scan(&q.ID)
 		if err != nil {
 			return err
 		}
@@ -52,7 +53,7 @@ func (j *Journal) Ask(ctx context.Context, q Question) (Question, error) {
 		if err != nil {
 			return err
 		}
-		return appendEntry(ctx, tx, q.ID, Record{kindAsked, body})
+		return appendEntry(ctx, tx, q.ID, Record{Kind: kindAsked, Body: body})
 	})
 	return q, err
 }
@@ -63,7 +64,7 @@ func (j *Journal) Answer(ctx context.Context, q Question, choice string) (bool, 
 	if !slices.Contains(q.Choices, choice) {
 		return false, fault.New(fault.Usage, "%q is not an answer to %s", choice, q.ID).Then("%s", q.Command())
 	}
-	return j.closeQuestion(ctx, q.ID, kindAnswered, closing{choice})
+	return j.closeQuestion(ctx, q.ID, kindAnswered, closing{Answer: choice})
 }
 
 // Withdraw closes a question with no answer, unless it has one.
@@ -83,10 +84,11 @@ func (j *Journal) closeQuestion(ctx context.Context, id, kind string, how closin
 			return err
 		}
 		changed, err := result.RowsAffected()
-		if first = changed == 1; !first {
+		first = changed == 1
+		if !first {
 			return err
 		}
-		return appendEntry(ctx, tx, id, Record{kind, body})
+		return appendEntry(ctx, tx, id, Record{Kind: kind, Body: body})
 	})
 	return first && err == nil, err
 }
@@ -105,7 +107,8 @@ func (j *Journal) Question(ctx context.Context, id string) (q Question, err erro
 			return q, fmt.Errorf("decode %s: %w", entry.Kind, err)
 		}
 	}
-	if q.Asked = entries[0].At; len(entries) > 1 {
+	q.Asked = entries[0].At
+	if len(entries) > 1 {
 		q.Closed = entries[1].At
 	}
 	return q, nil
@@ -119,7 +122,8 @@ func (j *Journal) Questions(ctx context.Context, run string) ([]Question, error)
 	}
 	questions := make([]Question, len(ids))
 	for i, id := range ids {
-		if questions[i], err = j.Question(ctx, id); err != nil {
+		questions[i], err = j.Question(ctx, id)
+		if err != nil {
 			return nil, err
 		}
 	}

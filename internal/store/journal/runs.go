@@ -51,18 +51,30 @@ func (x Index) table() string {
 
 // StartRun gives a run the next number and appends its first record, which
 // first makes from that number before any other process can see the run.
-func (j *Journal) StartRun(ctx context.Context, index Index, summary Summary, first func(id string) (Record, error)) error {
+func (j *Journal) StartRun(
+	ctx context.Context,
+	index Index,
+	summary Summary,
+	first func(id string) (Record, error),
+) error {
 	return j.StartRuns(ctx, index, summary, 1, func(ids []string, _ int) (Record, error) { return first(ids[0]) })
 }
 
 // StartRuns is StartRun for n runs that know each other's numbers: all start, or none.
-func (j *Journal) StartRuns(ctx context.Context, index Index, summary Summary, n int, first func(ids []string, i int) (Record, error)) error {
+func (j *Journal) StartRuns(
+	ctx context.Context,
+	index Index,
+	summary Summary,
+	n int,
+	first func(ids []string, i int) (Record, error),
+) error {
 	return j.transact(ctx, func(tx *sql.Tx) error {
 		ids := make([]string, n)
 		for i := range ids {
 			var id string
 			err := tx.QueryRowContext(ctx, "INSERT INTO "+index.table()+" (kind, root, title, status, code, updated) VALUES (?, ?, ?, ?, '', ?) RETURNING id",
-				summary.Kind, summary.Root, summary.Title, summary.Status, stamp(time.Now())).Scan(&id)
+				summary.Kind, summary.Root, summary.Title, summary.Status, stamp(time.Now())).
+				Scan(&id)
 			if err == nil && index == RunIndex {
 				err = indexGoal(ctx, tx, id, summary)
 			}
@@ -119,7 +131,8 @@ func (j *Journal) Runs(ctx context.Context, filter Filter) ([]Summary, error) {
 	if filter.Index == WorkflowIndex {
 		marks = "'', false, false"
 	}
-	query, args := "SELECT id, kind, root, title, status, code, updated, "+marks+" FROM "+filter.Index.table()+" WHERE true", []any{}
+	query := "SELECT id, kind, root, title, status, code, updated, " + marks + " FROM " + filter.Index.table() + " WHERE true"
+	args := []any{}
 	if filter.ID != "" {
 		query, args = query+" AND id = ?", append(args, strings.TrimPrefix(filter.ID, string(filter.Index)))
 	}
@@ -150,10 +163,22 @@ func (j *Journal) Runs(ctx context.Context, filter Filter) ([]Summary, error) {
 	for rows.Next() {
 		var run Summary
 		var updated string
-		if err := rows.Scan(&run.ID, &run.Kind, &run.Root, &run.Title, &run.Status, &run.Code, &updated, &run.Name, &run.Pinned, &run.Archived); err != nil {
+		if err := rows.Scan(
+			&run.ID,
+			&run.Kind,
+			&run.Root,
+			&run.Title,
+			&run.Status,
+			&run.Code,
+			&updated,
+			&run.Name,
+			&run.Pinned,
+			&run.Archived,
+		); err != nil {
 			return nil, explain("read", j.path, err)
 		}
-		if run.Updated, err = time.Parse(time.RFC3339Nano, updated); err != nil {
+		run.Updated, err = time.Parse(time.RFC3339Nano, updated)
+		if err != nil {
 			return nil, explain("read", j.path, err)
 		}
 		run.ID, run.Title = string(filter.Index)+run.ID, cmp.Or(run.Name, run.Title)

@@ -14,7 +14,8 @@ import (
 func ParseTrust(text string) (Trust, error) {
 	var trust Trust
 	for i, line := range strings.Split(text, "\n") {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		signer, err := parseAllowed(line)
@@ -34,7 +35,8 @@ func parseAllowed(line string) (a allowed, err error) {
 		a.principals, rest = line[:end], line[end:]
 	}
 	var options []string
-	if a.key, _, options, _, err = ssh.ParseAuthorizedKey([]byte(rest)); err != nil {
+	a.key, _, options, _, err = ssh.ParseAuthorizedKey([]byte(rest))
+	if err != nil {
 		return a, errors.New("expected principals, any options, a key's type and the key")
 	}
 	a.namespaces = "*"
@@ -101,7 +103,10 @@ func matchList(patterns, name string) (matched bool) {
 
 // match knows only * and ?, and unlike path.Match lets them stand for a slash.
 func match(pattern, name string) bool {
-	p, n, star, resume := 0, 0, -1, 0
+	p := 0
+	n := 0
+	star := -1
+	resume := 0
 	for n < len(name) {
 		switch {
 		case p < len(pattern) && pattern[p] == '*':

@@ -59,7 +59,8 @@ func ensureKey(path string) error {
 // readKey returns no signer for a file that gives only the public half.
 func readKey(path string) (ssh.Signer, ssh.PublicKey, error) {
 	unusable := func(err error) error {
-		return fault.New(fault.SigningFailed, "cannot use the signing key %s: %w", path, err).Then("ssh-keygen -l -f %s", path)
+		return fault.New(fault.SigningFailed, "cannot use the signing key %s: %w", path, err).
+			Then("ssh-keygen -l -f %s", path)
 	}
 	data, err := readFile(path)
 	if err != nil {

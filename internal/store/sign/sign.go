@@ -49,14 +49,15 @@ func Open(ctx context.Context, host proc.Env, stateDir string, settings config.S
 		}
 		key = held
 	}
-	return &Signer{key, cmp.Or(settings.Principal, DefaultPrincipal)}, nil
+	return &Signer{key: key, principal: cmp.Or(settings.Principal, DefaultPrincipal)}, nil
 }
 
 // Sign returns an armored signature of message that holds only in namespace.
 func (s *Signer) Sign(namespace string, message []byte) (armored string, err error) {
 	signature, err := sshsig.Sign(bytes.NewReader(message), s.key, sshsig.HashSHA512, namespace)
 	if err != nil {
-		return "", fault.New(fault.SigningFailed, "the key %s did not sign: %w", s.Fingerprint(), err).Then("ssh-add -l")
+		return "", fault.New(fault.SigningFailed, "the key %s did not sign: %w", s.Fingerprint(), err).
+			Then("ssh-add -l")
 	}
 	return string(sshsig.Armor(signature)), nil
 }
@@ -82,7 +83,10 @@ func describe(key ssh.PublicKey) Signed {
 	if certificate, ok := key.(*ssh.Certificate); ok {
 		key = certificate.Key
 	}
-	return Signed{Fingerprint: ssh.FingerprintSHA256(key), PublicKey: strings.TrimSpace(string(ssh.MarshalAuthorizedKey(key)))}
+	return Signed{
+		Fingerprint: ssh.FingerprintSHA256(key),
+		PublicKey:   strings.TrimSpace(string(ssh.MarshalAuthorizedKey(key))),
+	}
 }
 
 // check returns the key that signed message in namespace, whoever owns it.

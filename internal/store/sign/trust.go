@@ -50,7 +50,9 @@ func (t Trust) WithKey(path, principal, namespaces string) (Trust, error) {
 	} else if err != nil {
 		return t, err
 	}
-	return Trust{append(slices.Clip(t.signers), allowed{principals: principal, namespaces: namespaces, key: key})}, nil
+	return Trust{
+		signers: append(slices.Clip(t.signers), allowed{principals: principal, namespaces: namespaces, key: key}),
+	}, nil
 }
 
 // Verify checks that principal signed message in namespace, with a key that is allowed now.
@@ -60,8 +62,18 @@ func (t Trust) Verify(principal, namespace string, message []byte, armored strin
 		return Signed{}, err
 	}
 	signed := describe(key)
-	if principal == "" || !slices.ContainsFunc(t.signers, func(a allowed) bool { return a.admits(key, namespace) && a.names(key, principal) }) {
-		return signed, fmt.Errorf("the key %s is %w for %q in %s", signed.Fingerprint, ErrUntrusted, principal, namespace)
+	if principal == "" ||
+		!slices.ContainsFunc(
+			t.signers,
+			func(a allowed) bool { return a.admits(key, namespace) && a.names(key, principal) },
+		) {
+		return signed, fmt.Errorf(
+			"the key %s is %w for %q in %s",
+			signed.Fingerprint,
+			ErrUntrusted,
+			principal,
+			namespace,
+		)
 	}
 	signed.Principal = principal
 	return signed, nil
@@ -102,12 +114,14 @@ func (a allowed) admits(key ssh.PublicKey, namespace string) bool {
 		key = certificate.SignatureKey
 	}
 	now := time.Now()
-	return sameKey(key, a.key) && matchList(a.namespaces, namespace) && !now.Before(a.after) && (a.before.IsZero() || !now.After(a.before))
+	return sameKey(key, a.key) && matchList(a.namespaces, namespace) && !now.Before(a.after) &&
+		(a.before.IsZero() || !now.After(a.before))
 }
 
 func (a allowed) names(key ssh.PublicKey, principal string) bool {
 	if certificate, ok := key.(*ssh.Certificate); ok && a.authority {
-		if !slices.Contains(certificate.ValidPrincipals, principal) || new(ssh.CertChecker).CheckCert(principal, certificate) != nil {
+		if !slices.Contains(certificate.ValidPrincipals, principal) ||
+			new(ssh.CertChecker).CheckCert(principal, certificate) != nil {
 			return false
 		}
 	}

@@ -35,7 +35,8 @@ var workFactor = 18
 func (r *record) protect(key *age.X25519Identity, ask Ask) error {
 	if r.Guard == Keyring {
 		if err := keyring.Set(keyringService, r.Recipient, key.String()); err != nil {
-			return fault.New(fault.VaultLocked, "the system keyring cannot keep the vault's key: %w", err).Then("landrail vault init")
+			return fault.New(fault.VaultLocked, "the system keyring cannot keep the vault's key: %w", err).
+				Then("landrail vault init")
 		}
 		return nil
 	}
@@ -44,8 +45,10 @@ func (r *record) protect(key *age.X25519Identity, ask Ask) error {
 		return err
 	}
 	// Keyboards differ in how they compose an accented letter.
-	if passphrase = norm.NFC.String(passphrase); utf8.RuneCountInString(passphrase) < minPassphrase {
-		return fault.New(fault.InvalidInput, "a passphrase needs %d characters or more", minPassphrase).Then("landrail vault init")
+	passphrase = norm.NFC.String(passphrase)
+	if utf8.RuneCountInString(passphrase) < minPassphrase {
+		return fault.New(fault.InvalidInput, "a passphrase needs %d characters or more", minPassphrase).
+			Then("landrail vault init")
 	}
 	recipient, err := age.NewScryptRecipient(passphrase)
 	if err != nil {
@@ -81,7 +84,8 @@ func (s Store) unwrap(r record, ask Ask) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	wrong := fault.New(fault.WrongPassphrase, "that is not the vault's passphrase; nothing was changed").Then("landrail vault unlock")
+	wrong := fault.New(fault.WrongPassphrase, "that is not the vault's passphrase; nothing was changed").
+		Then("landrail vault unlock")
 	identity, err := age.NewScryptIdentity(norm.NFC.String(passphrase))
 	if err != nil { // it is empty
 		return "", wrong

@@ -23,7 +23,8 @@ func (v *Vault) Unseal(sealed []byte) ([]byte, error) {
 }
 
 func unreadable() error {
-	return fault.New(fault.VaultDamaged, "a sealed file is damaged, or belongs to another vault").Then("restore it, or its vault, from a backup")
+	return fault.New(fault.VaultDamaged, "a sealed file is damaged, or belongs to another vault").
+		Then("restore it, or its vault, from a backup")
 }
 
 func seal(to age.Recipient, data []byte) ([]byte, error) {

@@ -57,7 +57,8 @@ func (s Store) Unlock(ctx context.Context, passphrase Ask, lasting time.Duration
 
 func checkLasting(lasting time.Duration) error {
 	if lasting <= 0 || lasting > LongestUnlock {
-		return fault.New(fault.Usage, "an unlock lasts more than no time and at most 24h, not %s", lasting).Then("landrail vault unlock --for 8h")
+		return fault.New(fault.Usage, "an unlock lasts more than no time and at most 24h, not %s", lasting).
+			Then("landrail vault unlock --for 8h")
 	}
 	return nil
 }
@@ -68,7 +69,7 @@ func (s Store) begin(key *age.X25519Identity, lasting time.Duration) error {
 		return err
 	}
 	now := time.Now()
-	data, err := json.Marshal(ticket{version, key.String(), now, now.Add(lasting)})
+	data, err := json.Marshal(ticket{Version: version, Key: key.String(), From: now, Until: now.Add(lasting)})
 	if err != nil {
 		return err
 	}

@@ -53,7 +53,8 @@ func (s Store) Init(ctx context.Context, guard Guard, passphrase Ask, lasting ti
 		return err
 	}
 	r := record{Version: version, Guard: guard, Recipient: key.Recipient().String()}
-	if r.Values, err = seal(key.Recipient(), []byte("{}")); err != nil {
+	r.Values, err = seal(key.Recipient(), []byte("{}"))
+	if err != nil {
 		return err
 	}
 	if err := r.protect(key, passphrase); err != nil {
@@ -118,7 +119,8 @@ func (s Store) alone(ctx context.Context, change func() error) error {
 }
 
 func (s Store) damaged() error {
-	return fault.New(fault.VaultDamaged, "%s has been damaged or changed", s.path()).Then("restore that file from a backup")
+	return fault.New(fault.VaultDamaged, "%s has been damaged or changed", s.path()).
+		Then("restore that file from a backup")
 }
 
 func tooNew(what string) error {

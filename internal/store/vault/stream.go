@@ -64,7 +64,8 @@ func (w *streamWriter) flush() {
 		return
 	}
 	var sealed []byte
-	if sealed, w.err = w.vault.Seal(w.pending); w.err == nil {
+	sealed, w.err = w.vault.Seal(w.pending)
+	if w.err == nil {
 		_, w.err = w.out.Write(append(binary.BigEndian.AppendUint32([]byte{version}, uint32(len(sealed))), sealed...))
 	}
 	w.pending = w.pending[:0]

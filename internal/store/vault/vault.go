@@ -62,8 +62,10 @@ func (v *Vault) Set(ctx context.Context, name, value string) error {
 	if err := CheckName(name); err != nil {
 		return err
 	}
-	if strings.TrimSpace(value) == "" || len(value) > MaxValue || !utf8.ValidString(value) || strings.ContainsRune(value, 0) {
-		return fault.New(fault.InvalidInput, "a value is text that is not blank, of at most %d KiB", MaxValue>>10).Then("landrail vault set %s", name)
+	if strings.TrimSpace(value) == "" || len(value) > MaxValue || !utf8.ValidString(value) ||
+		strings.ContainsRune(value, 0) {
+		return fault.New(fault.InvalidInput, "a value is text that is not blank, of at most %d KiB", MaxValue>>10).
+			Then("landrail vault set %s", name)
 	}
 	return v.change(ctx, func(values map[string]string) error {
 		values[name] = value
@@ -114,7 +116,8 @@ func (v *Vault) change(ctx context.Context, edit func(values map[string]string) 
 		if err != nil {
 			return err
 		}
-		if r.Values, err = v.Seal(data); err != nil {
+		r.Values, err = v.Seal(data)
+		if err != nil {
 			return err
 		}
 		return v.store.write(r)

@@ -97,7 +97,8 @@ func Bind(m *manifest.Manifest, t manifest.Task, at Site) (Binding, error) {
 		if path, set := shell.Env["PATH"]; set {
 			found.env = at.Env.With("PATH=" + path)
 		}
-		if b.Program, err = found.lookPath(shell.Program); err != nil {
+		b.Program, err = found.lookPath(shell.Program)
+		if err != nil {
 			return Binding{}, fault.New(fault.InvalidInput, "task %s runs %s, which is not an executable file in %s or on PATH", t.ID, shell.Program, b.Dir).
 				Then("install it, or correct shell.program")
 		}
@@ -143,7 +144,8 @@ func describe(shell *manifest.Shell, dir string) *Command {
 	for name, value := range shell.Env {
 		c.EnvHashes[name] = digest([]byte(value))
 	}
-	if c.StdinPresent = shell.Stdin != nil; c.StdinPresent {
+	c.StdinPresent = shell.Stdin != nil
+	if c.StdinPresent {
 		c.StdinHash = digest([]byte(*shell.Stdin))
 	}
 	return c
@@ -181,7 +183,8 @@ func realPath(path string) string {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		return target
 	}
-	if path = filepath.Clean(path); path != filepath.Dir(path) {
+	path = filepath.Clean(path)
+	if path != filepath.Dir(path) {
 		return filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
 	}
 	return path

@@ -18,7 +18,22 @@ const largestData = 256 << 20
 
 var (
 	shells         = []string{"sh", "bash", "dash", "zsh", "ksh"}
-	scriptSuffixes = []string{".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".lua", ".sql", ".awk", ".jar"}
+	scriptSuffixes = []string{
+		".sh",
+		".bash",
+		".py",
+		".js",
+		".mjs",
+		".cjs",
+		".ts",
+		".rb",
+		".pl",
+		".php",
+		".lua",
+		".sql",
+		".awk",
+		".jar",
+	}
 )
 
 // A File is bound by where it leads and by what it holds.
@@ -76,7 +91,8 @@ func (f *finder) code(text string) {
 		words := strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(" \t\r\"'<>", r) })
 		f.firstProgram(words)
 		for i, word := range words {
-			sourced := i > 0 && (words[i-1] == "." || words[i-1] == "source" || slices.Contains(shells, filepath.Base(words[i-1])))
+			sourced := i > 0 &&
+				(words[i-1] == "." || words[i-1] == "source" || slices.Contains(shells, filepath.Base(words[i-1])))
 			_, notExecutable := f.env.LookPath(absolute(f.dir, word))
 			if sourced || notExecutable == nil || slices.Contains(scriptSuffixes, filepath.Ext(word)) {
 				f.add(absolute(f.dir, word))
@@ -122,9 +138,16 @@ func readFile(path string) (_ File, start string) {
 	if err != nil || !info.Mode().IsRegular() {
 		return File{}, ""
 	}
-	file := File{Path: path, Target: realPath(path), Content: fmt.Sprintf("size:%d,modified:%d", info.Size(), info.ModTime().UnixNano())}
+	file := File{
+		Path:    path,
+		Target:  realPath(path),
+		Content: fmt.Sprintf("size:%d,modified:%d", info.Size(), info.ModTime().UnixNano()),
+	}
 	// These lead to the kernel's files or to our own streams, which differ in every process.
-	if slices.ContainsFunc([]string{"/proc", "/sys", "/dev/fd", "/dev/stdin", "/dev/stdout", "/dev/stderr"}, func(dir string) bool { return proc.Within(dir, path) }) {
+	if slices.ContainsFunc(
+		[]string{"/proc", "/sys", "/dev/fd", "/dev/stdin", "/dev/stdout", "/dev/stderr"},
+		func(dir string) bool { return proc.Within(dir, path) },
+	) {
 		return File{}, ""
 	}
 	if info.Size() > largestData && info.Mode()&0o111 == 0 {

@@ -77,7 +77,8 @@ func (a Approver) sign(s Statement, terms Terms, now time.Time) (Grant, error) {
 		return Grant{}, err
 	}
 	if err := safetext.Check(a.Name + a.Reason); err != nil {
-		return Grant{}, fault.New(fault.InvalidInput, "the approver or the reason: %w", err).Then("type it again as plain text")
+		return Grant{}, fault.New(fault.InvalidInput, "the approver or the reason: %w", err).
+			Then("type it again as plain text")
 	}
 	s.Approver, s.Reason = cmp.Or(a.Name, a.Signer.Principal()), a.Reason
 	s.GrantedAt = now.UTC().Truncate(time.Millisecond)
@@ -86,7 +87,8 @@ func (a Approver) sign(s Statement, terms Terms, now time.Time) (Grant, error) {
 		return Grant{}, err
 	}
 	grant := Grant{Statement: s, Fingerprint: a.Signer.Fingerprint()}
-	if grant.Signature, err = a.Signer.Sign(Namespace, s.signed()); err != nil {
+	grant.Signature, err = a.Signer.Sign(Namespace, s.signed())
+	if err != nil {
 		return Grant{}, err
 	}
 	if _, err := a.Trust.Verify(s.Approver, Namespace, s.signed(), grant.Signature); err != nil {

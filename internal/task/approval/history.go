@@ -90,7 +90,10 @@ func (h *history) apply(e event, at time.Time) {
 	case e.kind == Granted && a.Status == Requested:
 		a.Grant, a.Status = *e.Grant, Granted
 	case e.Grant == nil && (a.Status == Requested || a.Status == Granted):
-		a.Status, a.Execution, a.Note, a.unheard = e.kind, e.Execution, e.Note, e.kind == Denied
+		a.Status = e.kind
+		a.Execution = e.Execution
+		a.Note = e.Note
+		a.unheard = e.kind == Denied
 	}
 	if e.kind == Granted { // the person has changed their mind
 		for _, other := range h.approvals {
@@ -109,19 +112,27 @@ func (s Store) read(ctx context.Context, taskHash string) (*history, error) {
 		var e event
 		err := json.Unmarshal(entry.Body, &e)
 		if e.Version > format {
-			return nil, fault.TooNew("journal entry %d is an approval of format %d, and this landrail reads up to %d", entry.Seq, e.Version, format)
+			return nil, fault.TooNew(
+				"journal entry %d is an approval of format %d, and this landrail reads up to %d",
+				entry.Seq,
+				e.Version,
+				format,
+			)
 		}
 		_, unnamed := fmt.Sscanf(entry.Kind, subjects+".%s", &e.kind)
 		if err != nil || unnamed != nil || (e.Grant != nil) != (e.kind == Requested || e.kind == Granted) {
-			return nil, fault.New(fault.AuditBroken, "journal entry %d is not an approval", entry.Seq).Then("landrail audit --check")
+			return nil, fault.New(fault.AuditBroken, "journal entry %d is not an approval", entry.Seq).
+				Then("landrail audit --check")
 		}
-		if e.Grant == nil || e.Grant.ID == e.ID && e.Grant.TaskHash == taskHash { // a grant that was copied here is not for this binding
+		if e.Grant == nil ||
+			e.Grant.ID == e.ID && e.Grant.TaskHash == taskHash { // a grant that was copied here is not for this binding
 			h.apply(e, entry.At)
 		}
 		h.last = entry.Seq
 	}
 	for _, a := range h.approvals {
-		if a.Status == Granted && !s.now().Before(a.ExpiresAt) || a.Status == Requested && !a.ExpiresAt.IsZero() && !s.now().Before(a.ExpiresAt) {
+		if a.Status == Granted && !s.now().Before(a.ExpiresAt) ||
+			a.Status == Requested && !a.ExpiresAt.IsZero() && !s.now().Before(a.ExpiresAt) {
 			a.Status = Expired
 		}
 	}
@@ -145,7 +156,12 @@ func (s Store) amend(ctx context.Context, taskHash string, decide func(*history)
 		if err != nil {
 			return err
 		}
-		first, err := s.Journal.AppendAfter(ctx, subjects+"/"+taskHash, h.last, journal.Record{Kind: subjects + "." + string(e.kind), Body: body})
+		first, err := s.Journal.AppendAfter(
+			ctx,
+			subjects+"/"+taskHash,
+			h.last,
+			journal.Record{Kind: subjects + "." + string(e.kind), Body: body},
+		)
 		if first || err != nil {
 			return err
 		}

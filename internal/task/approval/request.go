@@ -38,7 +38,9 @@ func (s Store) Ask(ctx context.Context, b Binding, terms Terms, view View) (id s
 	if terms.TimeoutS > 0 {
 		statement.ExpiresAt = s.now().UTC().Add(time.Duration(terms.TimeoutS) * time.Second)
 	}
-	data, err := json.Marshal(Request{format, statement.ID, b, terms, view, s.now()})
+	data, err := json.Marshal(
+		Request{Version: format, ID: statement.ID, Binding: b, Terms: terms, View: view, Since: s.now()},
+	)
 	if err != nil {
 		return "", err
 	}
@@ -50,7 +52,15 @@ func (s Store) Ask(ctx context.Context, b Binding, terms Terms, view View) (id s
 			}
 		}
 		id = statement.ID
-		return &event{kind: Requested, ID: id, Grant: &Grant{Statement: statement}, Request: digest(data)}, privatefs.WriteFile(s.file(id), data)
+		return &event{
+				kind:    Requested,
+				ID:      id,
+				Grant:   &Grant{Statement: statement},
+				Request: digest(data),
+			}, privatefs.WriteFile(
+				s.file(id),
+				data,
+			)
 	})
 	if err != nil || id != statement.ID {
 		s.forget(statement.ID)
@@ -58,7 +68,9 @@ func (s Store) Ask(ctx context.Context, b Binding, terms Terms, view View) (id s
 	}
 	others, err := s.Waiting(ctx)
 	for _, other := range others {
-		if was := other.Binding; other.ID != id && other.View.Source == view.Source && was.Caller == b.Caller && was.Workflow == b.Workflow && was.Task == b.Task &&
+		if was := other.Binding; other.ID != id && other.View.Source == view.Source && was.Caller == b.Caller &&
+			was.Workflow == b.Workflow &&
+			was.Task == b.Task &&
 			was.InstanceID == b.InstanceID {
 			err = errors.Join(err, s.withdraw(ctx, other))
 		}
@@ -83,7 +95,8 @@ func (s Store) withdraw(ctx context.Context, r Request) error {
 func (s Store) load(a *Approval) (r Request, err error) {
 	data, err := os.ReadFile(s.file(a.ID))
 	if err != nil || digest(data) != a.request || json.Unmarshal(data, &r) != nil || r.Binding.Digest() != a.TaskHash {
-		return r, fault.New(fault.AuditBroken, "the text of request %s is missing or was changed", a.ID).Then("run the task again, to ask anew")
+		return r, fault.New(fault.AuditBroken, "the text of request %s is missing or was changed", a.ID).
+			Then("run the task again, to ask anew")
 	}
 	return r, nil
 }

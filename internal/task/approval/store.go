@@ -71,7 +71,8 @@ func (s Store) Spend(ctx context.Context, use Use) (spent *Grant, err error) {
 			}
 			bad = cmp.Or(bad, err)
 		}
-		if denial = h.first(func(a *Approval) bool { return a.unheard }); denial != nil {
+		denial = h.first(func(a *Approval) bool { return a.unheard })
+		if denial != nil {
 			return &event{kind: refused, ID: denial.ID, Execution: use.Execution}, nil
 		}
 		return nil, bad
@@ -97,7 +98,11 @@ func (s Store) Standing(ctx context.Context, taskHash string) (Status, error) {
 	if err != nil {
 		return "", err
 	}
-	decisive := cmp.Or(h.first(func(a *Approval) bool { return a.Status == Granted }), h.first(func(a *Approval) bool { return a.unheard }), h.first(isWaiting))
+	decisive := cmp.Or(
+		h.first(func(a *Approval) bool { return a.Status == Granted }),
+		h.first(func(a *Approval) bool { return a.unheard }),
+		h.first(isWaiting),
+	)
 	switch {
 	case decisive != nil:
 		return decisive.Status, nil
@@ -136,7 +141,10 @@ func (s Store) Find(ctx context.Context, id string) (Approval, error) {
 	if i := slices.IndexFunc(all, func(a Approval) bool { return a.ID == id }); i >= 0 {
 		return all[i], nil
 	}
-	return Approval{}, cmp.Or[error](err, fault.New(fault.InvalidInput, "there is no approval %q", id).Then("landrail task approvals"))
+	return Approval{}, cmp.Or[error](
+		err,
+		fault.New(fault.InvalidInput, "there is no approval %q", id).Then("landrail task approvals"),
+	)
 }
 
 // Approve signs the request id for exactly the binding that it showed.
@@ -147,7 +155,8 @@ func (s Store) Approve(ctx context.Context, id string, by Approver) (Approval, e
 			return nil, err
 		}
 		if !a.Team && request.Binding.Unchanged() != nil { // a worker's files are not here
-			return nil, fault.New(fault.WrongState, "a file that task %s runs has changed since it asked", a.Task).Then("run the task again, to ask anew")
+			return nil, fault.New(fault.WrongState, "a file that task %s runs has changed since it asked", a.Task).
+				Then("run the task again, to ask anew")
 		}
 		grant, err := by.sign(a.Statement, request.Terms, s.now())
 		return &event{kind: Granted, Grant: &grant}, err
@@ -156,15 +165,30 @@ func (s Store) Approve(ctx context.Context, id string, by Approver) (Approval, e
 
 // Deny refuses the request id.
 func (s Store) Deny(ctx context.Context, id, reason string) (Approval, error) {
-	return s.change(ctx, id, []Status{Requested}, func(*Approval) (*event, error) { return &event{kind: Denied, Note: reason}, nil })
+	return s.change(
+		ctx,
+		id,
+		[]Status{Requested},
+		func(*Approval) (*event, error) { return &event{kind: Denied, Note: reason}, nil },
+	)
 }
 
 // Revoke ends a grant that has not been used, or a request.
 func (s Store) Revoke(ctx context.Context, id, reason string) (Approval, error) {
-	return s.change(ctx, id, []Status{Requested, Granted}, func(*Approval) (*event, error) { return &event{kind: Revoked, Note: reason}, nil })
+	return s.change(
+		ctx,
+		id,
+		[]Status{Requested, Granted},
+		func(*Approval) (*event, error) { return &event{kind: Revoked, Note: reason}, nil },
+	)
 }
 
-func (s Store) change(ctx context.Context, id string, from []Status, next func(*Approval) (*event, error)) (Approval, error) {
+func (s Store) change(
+	ctx context.Context,
+	id string,
+	from []Status,
+	next func(*Approval) (*event, error),
+) (Approval, error) {
 	found, err := s.Find(ctx, id)
 	if err != nil {
 		return found, err
@@ -172,7 +196,8 @@ func (s Store) change(ctx context.Context, id string, from []Status, next func(*
 	err = s.amend(ctx, found.TaskHash, func(h *history) (*event, error) {
 		a := h.find(id)
 		if a == nil || !slices.Contains(from, a.Status) {
-			return nil, fault.New(fault.WrongState, "approval %s is already %s", id, cmp.Or(a, &found).Status).Then("landrail task approvals")
+			return nil, fault.New(fault.WrongState, "approval %s is already %s", id, cmp.Or(a, &found).Status).
+				Then("landrail task approvals")
 		}
 		e, err := next(a)
 		if err != nil {

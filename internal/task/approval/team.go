@@ -32,7 +32,7 @@ func (b Binding) Portable() Binding {
 		b.AllowedPaths[i] = move(path)
 	}
 	for i, file := range b.Files {
-		b.Files[i] = File{move(file.Path), move(file.Target), file.Content}
+		b.Files[i] = File{Path: move(file.Path), Target: move(file.Target), Content: file.Content}
 	}
 	if b.Command != nil {
 		b.Command = new(*b.Command)
@@ -63,7 +63,7 @@ func (s Store) Answers(ctx context.Context, workflow string) (answers Answers, e
 		case a.Status == Granted:
 			answers.Grants = append(answers.Grants, a.Grant)
 		case a.unheard:
-			answers.Denials = append(answers.Denials, Denial{a.ID, a.TaskHash, a.Note})
+			answers.Denials = append(answers.Denials, Denial{ID: a.ID, TaskHash: a.TaskHash, Note: a.Note})
 		}
 	}
 	return answers, err
@@ -137,7 +137,9 @@ func (s Store) Settle(ctx context.Context, taskHash, execution string, receipt R
 			case a == nil || !a.Team:
 			case a.unheard:
 				return &event{kind: refused, ID: id, Execution: e.Execution}, nil
-			case a.Status == Granted, a.Status == Expired && a.Signature != "", a.Status == Consumed && a.Execution == "" && e.Execution != "":
+			case a.Status == Granted,
+				a.Status == Expired && a.Signature != "",
+				a.Status == Consumed && a.Execution == "" && e.Execution != "":
 				return &e, nil
 			}
 			return nil, nil
@@ -152,5 +154,6 @@ func (s Store) Settle(ctx context.Context, taskHash, execution string, receipt R
 // Binds reports whether b, which another machine made, is of this task of this manifest.
 func (b Binding) Binds(m *manifest.Manifest, t manifest.Task) bool {
 	effective, err := json.Marshal(t)
-	return err == nil && b.Manifest == m.Digest && b.Workflow == t.Workflow && b.Task == t.ID && b.Effective == digest(effective)
+	return err == nil && b.Manifest == m.Digest && b.Workflow == t.Workflow && b.Task == t.ID &&
+		b.Effective == digest(effective)
 }

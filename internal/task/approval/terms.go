@@ -27,7 +27,11 @@ type Terms struct {
 
 // TermsOf joins a task's approval block with its identity's escalation constraints.
 func TermsOf(t manifest.Task) (Terms, error) {
-	terms := Terms{Risk: cmp.Or(t.Approval.RiskLevel, "medium"), Scope: t.Approval.ApproverScope, TimeoutS: min(t.Approval.TimeoutS, longestLife)}
+	terms := Terms{
+		Risk:     cmp.Or(t.Approval.RiskLevel, "medium"),
+		Scope:    t.Approval.ApproverScope,
+		TimeoutS: min(t.Approval.TimeoutS, longestLife),
+	}
 	if t.Identity == nil {
 		return terms, nil
 	}
@@ -56,7 +60,8 @@ func parseSeconds(text string) int {
 // life is how long a grant lasts, when its approver asks for that many seconds or for 0.
 func (t Terms) life(seconds int) (time.Duration, error) {
 	if longest := cmp.Or(t.TimeoutS, longestLife); seconds < 0 || seconds > longest {
-		return 0, fault.New(fault.InvalidInput, "an approval of this task lasts from 1 to %d seconds, not %d", longest, seconds).Then("leave out --ttl-s, or lower it")
+		return 0, fault.New(fault.InvalidInput, "an approval of this task lasts from 1 to %d seconds, not %d", longest, seconds).
+			Then("leave out --ttl-s, or lower it")
 	}
 	return cmp.Or(time.Duration(cmp.Or(seconds, t.TimeoutS))*time.Second, defaultLife), nil
 }
@@ -68,9 +73,11 @@ func (t Terms) admit(s Statement) error {
 		return fault.New(fault.ApprovalScopeMismatch, "only %s may approve task %s, and %s is not that", t.Scope, s.Task, s.Approver).
 			Then("have them approve it; your own name is signing.principal in your config.yaml")
 	case t.TimeoutS > 0 && s.ExpiresAt.Sub(s.GrantedAt) > time.Duration(t.TimeoutS)*time.Second:
-		return fault.New(fault.ApprovalScopeMismatch, "the approval lasts longer than the %d seconds that task %s allows", t.TimeoutS, s.Task).Then("landrail task approvals")
+		return fault.New(fault.ApprovalScopeMismatch, "the approval lasts longer than the %d seconds that task %s allows", t.TimeoutS, s.Task).
+			Then("landrail task approvals")
 	case t.Justify && strings.TrimSpace(s.Reason) == "":
-		return fault.New(fault.InvalidInput, "an approval of task %s needs a justification", s.Task).Then("add --reason TEXT")
+		return fault.New(fault.InvalidInput, "an approval of task %s needs a justification", s.Task).
+			Then("add --reason TEXT")
 	}
 	return nil
 }

@@ -41,9 +41,16 @@ type View struct {
 // Describe words a task as b binds it.
 func Describe(t manifest.Task, b Binding) View {
 	b = b.Portable()
-	v := View{Prompt: t.Prompt, Folder: b.Dir, Files: "all that you can write", Network: "unrestricted", Secrets: []string{}}
+	v := View{
+		Prompt:  t.Prompt,
+		Folder:  b.Dir,
+		Files:   "all that you can write",
+		Network: "unrestricted",
+		Secrets: []string{},
+	}
 	if b.Team {
-		v.Where, v.Files = "on a worker of the team; "+workerFolder+" is its folder for tasks", "all that the worker can write"
+		v.Where = "on a worker of the team; " + workerFolder + " is its folder for tasks"
+		v.Files = "all that the worker can write"
 	}
 	if shell := t.Shell; shell != nil {
 		v.Command = quote(append([]string{b.Program}, shell.Args...)...)
@@ -147,7 +154,8 @@ func (v *View) sources(key string, settings json.RawMessage) {
 func quote(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		if quoted[i] = shellescape.Quote(word); strings.ContainsFunc(word, func(r rune) bool { return !strconv.IsPrint(r) }) {
+		quoted[i] = shellescape.Quote(word)
+		if strings.ContainsFunc(word, func(r rune) bool { return !strconv.IsPrint(r) }) {
 			escaped := strconv.Quote(word)
 			quoted[i] = "$'" + strings.ReplaceAll(escaped[1:len(escaped)-1], "'", `\'`) + "'"
 		}

@@ -58,9 +58,15 @@ func (p *assumeRole) check(c *checker, _ manifest.Identity) {
 func (p *assumeRole) fetch(ctx context.Context, r *request) (grant, error) {
 	region := cmp.Or(p.Region, r.Host.Get("AWS_DEFAULT_REGION"), r.Host.Get("AWS_REGION"), "us-east-1")
 	if !regionName.MatchString(region) {
-		return grant{}, fault.New(fault.InvalidInput, "%q is not an AWS region", region).Then("correct AWS_DEFAULT_REGION or AWS_REGION")
+		return grant{}, fault.New(fault.InvalidInput, "%q is not an AWS region", region).
+			Then("correct AWS_DEFAULT_REGION or AWS_REGION")
 	}
-	endpoint := cmp.Or(p.Endpoint, r.Host.Get("AWS_ENDPOINT_URL_STS"), r.Host.Get("AWS_ENDPOINT_URL"), regionalSTS(region))
+	endpoint := cmp.Or(
+		p.Endpoint,
+		r.Host.Get("AWS_ENDPOINT_URL_STS"),
+		r.Host.Get("AWS_ENDPOINT_URL"),
+		regionalSTS(region),
+	)
 	client, err := r.service(endpoint)
 	if err != nil {
 		return grant{}, err
@@ -82,7 +88,10 @@ func (p *assumeRole) fetch(ctx context.Context, r *request) (grant, error) {
 		return grant{}, unanswered(call.URL.Host, errors.New("it holds no credentials"))
 	}
 	part := func(kind, value string) credential {
-		return credential{Credential{Kind: kind, ExpiresAt: expiry(answer.Expiration)}, strings.TrimSpace(value)}
+		return credential{
+			Credential: Credential{Kind: kind, ExpiresAt: expiry(answer.Expiration)},
+			Value:      strings.TrimSpace(value),
+		}
 	}
 	return grant{
 		principal: strings.TrimSpace(answer.ARN),
@@ -107,10 +116,12 @@ func (p *assumeRole) signed(ctx context.Context, r *request, endpoint, region st
 	keys := credentials.Credentials{SessionToken: strings.TrimSpace(r.Host.Get("AWS_SESSION_TOKEN"))}
 	r.secrets = append(r.secrets, keys.SessionToken)
 	var err error
-	if keys.AccessKeyID, err = r.secret(ctx, manifest.ValueFrom{Env: "AWS_ACCESS_KEY_ID"}); err != nil {
+	keys.AccessKeyID, err = r.secret(ctx, manifest.ValueFrom{Env: "AWS_ACCESS_KEY_ID"})
+	if err != nil {
 		return nil, err
 	}
-	if keys.SecretAccessKey, err = r.secret(ctx, manifest.ValueFrom{Env: "AWS_SECRET_ACCESS_KEY"}); err != nil {
+	keys.SecretAccessKey, err = r.secret(ctx, manifest.ValueFrom{Env: "AWS_SECRET_ACCESS_KEY"})
+	if err != nil {
 		return nil, err
 	}
 	form := url.Values{
@@ -126,5 +137,6 @@ func (p *assumeRole) signed(ctx context.Context, r *request, endpoint, region st
 	}
 	call.Header.Set("Content-Type", "application/x-www-form-urlencoded; charset=utf-8")
 	digest := sha256.Sum256([]byte(body))
-	return call, sigv4.New().SignRequest(&sigv4.SignRequestInput{Request: call, PayloadHash: digest[:], Credentials: keys, Service: "sts", Region: region})
+	return call, sigv4.New().
+		SignRequest(&sigv4.SignRequestInput{Request: call, PayloadHash: digest[:], Credentials: keys, Service: "sts", Region: region})
 }

@@ -75,7 +75,8 @@ func (p *entraAgent) check(c *checker, id manifest.Identity) {
 
 func (p *entraAgent) runnable(id manifest.Identity) error {
 	if len(scopes(p.Scopes, id)) == 0 {
-		return fault.New(fault.InvalidInput, "identity %s: Entra issues no token without a scope", id.Ref).Then("set auth.scopes, such as https://graph.microsoft.com/.default")
+		return fault.New(fault.InvalidInput, "identity %s: Entra issues no token without a scope", id.Ref).
+			Then("set auth.scopes, such as https://graph.microsoft.com/.default")
 	}
 	return nil
 }
@@ -86,7 +87,15 @@ func (p *entraAgent) fetch(ctx context.Context, r *request) (grant, error) {
 	post := func(client, assertion string, scopes []string, form url.Values) (credential, error) {
 		form.Set("client_assertion_type", "urn:ietf:params:oauth:client-assertion-type:jwt-bearer")
 		form.Set("client_assertion", assertion)
-		return r.token(ctx, clientcredentials.Config{TokenURL: authority + "/oauth2/v2.0/token", ClientID: client, Scopes: scopes, EndpointParams: form})
+		return r.token(
+			ctx,
+			clientcredentials.Config{
+				TokenURL:       authority + "/oauth2/v2.0/token",
+				ClientID:       client,
+				Scopes:         scopes,
+				EndpointParams: form,
+			},
+		)
 	}
 
 	form, chain := url.Values{}, []Hop(nil)
@@ -95,7 +104,11 @@ func (p *entraAgent) fetch(ctx context.Context, r *request) (grant, error) {
 		if err != nil {
 			return grant{}, err
 		}
-		form = url.Values{"grant_type": {"urn:ietf:params:oauth:grant-type:jwt-bearer"}, "assertion": {user}, "requested_token_use": {"on_behalf_of"}}
+		form = url.Values{
+			"grant_type":          {"urn:ietf:params:oauth:grant-type:jwt-bearer"},
+			"assertion":           {user},
+			"requested_token_use": {"on_behalf_of"},
+		}
 		named, err := partyOf(user)
 		if err != nil {
 			return grant{}, err
@@ -106,7 +119,12 @@ func (p *entraAgent) fetch(ctx context.Context, r *request) (grant, error) {
 	if err != nil {
 		return grant{}, err
 	}
-	exchange, err := post(p.Blueprint, assertion, []string{exchangeAudience + "/.default"}, url.Values{"fmi_path": {p.Agent}})
+	exchange, err := post(
+		p.Blueprint,
+		assertion,
+		[]string{exchangeAudience + "/.default"},
+		url.Values{"fmi_path": {p.Agent}},
+	)
 	if err != nil {
 		return grant{}, err
 	}

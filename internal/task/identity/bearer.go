@@ -21,7 +21,7 @@ func (r *request) bearer(ctx context.Context, from manifest.ValueFrom) (grant, e
 		return grant{}, err
 	}
 	described := Credential{Kind: "bearer", Audience: r.id.Auth.Audience, Scopes: r.id.Auth.Scopes}
-	return grant{credentials: map[string]credential{accessToken: {described, token}}}, nil
+	return grant{credentials: map[string]credential{accessToken: {Credential: described, Value: token}}}, nil
 }
 
 type envBearer struct {

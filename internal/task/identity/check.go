@@ -48,12 +48,22 @@ func providers() map[string]provider {
 		"stripe-api-key": {settings: &stripeKey{}, modes: service, downscopes: true},
 
 		"oidc-client-credentials": {settings: &clientCredentials{}, modes: service},
-		"oidc-token-exchange":     {settings: &tokenExchange{}, modes: []string{"exchange"}, delegates: true, downscopes: true},
-		"aws-sts-assume-role":     {settings: &assumeRole{}, modes: []string{"service", "exchange"}, delegates: true},
-		"gcp-workload-identity":   {settings: &gcpWorkload{}, modes: service},
-		"azure-managed-identity":  {settings: &azureManaged{}, modes: service},
-		"entra-agent-id":          {settings: &entraAgent{}, modes: []string{"service", "on-behalf-of"}, delegates: true, downscopes: true},
-		"spiffe-jwt-svid":         {settings: &jwtSVID{}, modes: []string{"service", "delegated"}, delegates: true},
+		"oidc-token-exchange": {
+			settings:   &tokenExchange{},
+			modes:      []string{"exchange"},
+			delegates:  true,
+			downscopes: true,
+		},
+		"aws-sts-assume-role":    {settings: &assumeRole{}, modes: []string{"service", "exchange"}, delegates: true},
+		"gcp-workload-identity":  {settings: &gcpWorkload{}, modes: service},
+		"azure-managed-identity": {settings: &azureManaged{}, modes: service},
+		"entra-agent-id": {
+			settings:   &entraAgent{},
+			modes:      []string{"service", "on-behalf-of"},
+			delegates:  true,
+			downscopes: true,
+		},
+		"spiffe-jwt-svid": {settings: &jwtSVID{}, modes: []string{"service", "delegated"}, delegates: true},
 	}
 }
 
@@ -72,7 +82,7 @@ func Providers() map[string]Capabilities {
 		if p.downscopes {
 			handoffs = append(handoffs, "downscope")
 		}
-		all[name] = Capabilities{p.modes, p.delegates, handoffs}
+		all[name] = Capabilities{Modes: p.modes, Delegation: p.delegates, Handoffs: handoffs}
 	}
 	return all
 }
@@ -93,7 +103,12 @@ func configure(id manifest.Identity) (settings, []manifest.Problem) {
 	known := providers()
 	chosen, ok := known[id.Provider]
 	if !ok {
-		c.add("provider", "unknown provider %q; use one of %s", id.Provider, strings.Join(slices.Sorted(maps.Keys(known)), ", "))
+		c.add(
+			"provider",
+			"unknown provider %q; use one of %s",
+			id.Provider,
+			strings.Join(slices.Sorted(maps.Keys(known)), ", "),
+		)
 		return nil, c.problems
 	}
 	if id.Auth.Mode != "" {
@@ -102,7 +117,8 @@ func configure(id manifest.Identity) (settings, []manifest.Problem) {
 	if mode := id.Subject.DelegationMode; mode != "" && mode != "none" && !chosen.delegates {
 		c.add("subject.delegation_mode", "%s cannot delegate", id.Provider)
 	}
-	if handoff := id.Presentation.Handoff; handoff == "transaction-token" || handoff == "downscope" && !chosen.downscopes {
+	if handoff := id.Presentation.Handoff; handoff == "transaction-token" ||
+		handoff == "downscope" && !chosen.downscopes {
 		c.add("presentation.handoff", "%s has no %s handoff", id.Provider, handoff)
 	}
 	c.decode(chosen.settings, "config", inConfig, id.Auth.ProviderConfig)

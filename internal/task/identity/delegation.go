@@ -32,9 +32,13 @@ type party struct {
 // partyOf reads a token for a service to verify; what it says counts only
 // once the service has accepted it. An opaque one names nobody.
 func partyOf(token string) (named party, err error) {
-	parsed, err := jwt.ParseSigned(token, append([]jose.SignatureAlgorithm{jose.EdDSA, jose.HS256, jose.HS384, jose.HS512}, jwtAlgorithms...))
+	parsed, err := jwt.ParseSigned(
+		token,
+		append([]jose.SignatureAlgorithm{jose.EdDSA, jose.HS256, jose.HS384, jose.HS512}, jwtAlgorithms...),
+	)
 	if err == nil && parsed.UnsafeClaimsWithoutVerification(&named) != nil {
-		return party{}, fault.New(fault.DelegationInvalid, "the token's sub and act claims cannot be read").Then("use another credential")
+		return party{}, fault.New(fault.DelegationInvalid, "the token's sub and act claims cannot be read").
+			Then("use another credential")
 	}
 	return named, nil
 }
@@ -60,7 +64,8 @@ func checkChain(chain []Hop, policy *manifest.DelegationPolicy) error {
 		policy = &manifest.DelegationPolicy{RequireGrantPerHop: true}
 	}
 	invalid := func(format string, args ...any) error {
-		return fault.New(fault.DelegationInvalid, format, args...).Then("use another credential, or change auth.delegation_policy")
+		return fault.New(fault.DelegationInvalid, format, args...).
+			Then("use another credential, or change auth.delegation_policy")
 	}
 	if policy.MaxDepth > 0 && len(chain) > policy.MaxDepth {
 		return invalid("the delegation chain has %d hops, and max_depth is %d", len(chain), policy.MaxDepth)

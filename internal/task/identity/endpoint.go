@@ -46,7 +46,8 @@ func (r *request) service(address string) (*http.Client, error) {
 }
 
 func badOverride(err error) error {
-	return fault.New(fault.InvalidInput, "the endpoint that the environment names is refused: %w", err).Then("correct or unset that variable")
+	return fault.New(fault.InvalidInput, "the endpoint that the environment names is refused: %w", err).
+		Then("correct or unset that variable")
 }
 
 // send returns the status and the body.
@@ -70,7 +71,8 @@ func unanswered(host string, err error) error {
 	if failure, ok := errors.AsType[*url.Error](err); ok { // its text has the whole URL
 		err = failure.Err
 	}
-	return fault.New(fault.TokenRequestFailed, "no usable answer from %s: %s", host, safetext.Line(err.Error())).Then("check the endpoint, the network and HTTPS_PROXY")
+	return fault.New(fault.TokenRequestFailed, "no usable answer from %s: %s", host, safetext.Line(err.Error())).
+		Then("check the endpoint, the network and HTTPS_PROXY")
 }
 
 // refused quotes a service's reason, which may echo what it was sent.
@@ -85,7 +87,8 @@ func (r *request) refused(host string, status int, code, description string) err
 		reason = "a redirect, which is never followed"
 	}
 	reason = ansi.Truncate(safetext.Line(cmp.Or(reason, http.StatusText(status))), longestReason, "...")
-	return fault.New(fault.TokenRequestFailed, "%s answered %d: %s", host, status, reason).Then("check the identity's auth settings and its secrets")
+	return fault.New(fault.TokenRequestFailed, "%s answered %d: %s", host, status, reason).
+		Then("check the identity's auth settings and its secrets")
 }
 
 // A metadataCall asks a cloud's link-local service for a token. It carries no secret.
@@ -97,7 +100,10 @@ type metadataCall struct {
 
 // checkMetadata also allows plain HTTP to where the clouds put their services.
 func checkMetadata(base string) error {
-	if u, err := url.Parse(base); err == nil && u.User == nil && (u.Hostname() == gcpMetadataHost || net.ParseIP(u.Hostname()).IsLinkLocalUnicast()) {
+	if u, err := url.Parse(
+		base,
+	); err == nil && u.User == nil &&
+		(u.Hostname() == gcpMetadataHost || net.ParseIP(u.Hostname()).IsLinkLocalUnicast()) {
 		return nil
 	}
 	return httpclient.Check(base)
@@ -108,7 +114,12 @@ func (r *request) metadata(ctx context.Context, m metadataCall) (credential, err
 	if err := checkMetadata(m.base); err != nil {
 		return credential{}, badOverride(err)
 	}
-	call, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.TrimSuffix(m.base, "/")+m.path+"?"+m.query.Encode(), nil)
+	call, err := http.NewRequestWithContext(
+		ctx,
+		http.MethodGet,
+		strings.TrimSuffix(m.base, "/")+m.path+"?"+m.query.Encode(),
+		nil,
+	)
 	if err != nil {
 		return credential{}, err
 	}
@@ -134,7 +145,7 @@ func (r *request) metadata(ctx context.Context, m metadataCall) (credential, err
 	if err != nil || answer.Token == "" {
 		return credential{}, unanswered(call.URL.Host, errors.New("it holds no access_token"))
 	}
-	token := credential{Credential{Kind: "bearer"}, answer.Token}
+	token := credential{Credential: Credential{Kind: "bearer"}, Value: answer.Token}
 	if at, err := answer.ExpiresOn.Int64(); err == nil { // Azure's expires_in counts from when it cached the token
 		token.ExpiresAt = expiry(time.Unix(at, 0))
 	} else if seconds, err := answer.ExpiresIn.Int64(); err == nil {
@@ -145,7 +156,8 @@ func (r *request) metadata(ctx context.Context, m metadataCall) (credential, err
 
 // expiry drops a time that JSON cannot hold.
 func expiry(at time.Time) time.Time {
-	if at = at.UTC(); at.Year() < 0 || at.Year() > 9999 {
+	at = at.UTC()
+	if at.Year() < 0 || at.Year() > 9999 {
 		return time.Time{}
 	}
 	return at.Truncate(time.Second)

@@ -75,7 +75,10 @@ func (r *Resolved) Summary() Summary { return r.summary }
 
 // Secrets returns what to redact: the credentials, and whatever was spent to get them.
 func (r *Resolved) Secrets() []string {
-	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(r.secrets))), func(secret string) bool { return secret == "" })
+	return slices.DeleteFunc(
+		slices.Compact(slices.Sorted(slices.Values(r.secrets))),
+		func(secret string) bool { return secret == "" },
+	)
 }
 
 // A request is one resolution under way.
@@ -122,7 +125,11 @@ func Resolve(ctx context.Context, id manifest.Identity, s Sources) (*Resolved, e
 				message = strings.ReplaceAll(message, secret, redact.Mask)
 			}
 		}
-		return nil, &fault.Error{Code: why.Code, Message: "identity " + cmp.Or(id.Ref, id.Provider) + ": " + message, Next: why.Next}
+		return nil, &fault.Error{
+			Code:    why.Code,
+			Message: "identity " + cmp.Or(id.Ref, id.Provider) + ": " + message,
+			Next:    why.Next,
+		}
 	}
 	return &Resolved{summary: r.summarize(granted, redactor), grant: granted, secrets: r.secrets}, nil
 }
@@ -132,7 +139,8 @@ func Resolve(ctx context.Context, id manifest.Identity, s Sources) (*Resolved, e
 func Runnable(id manifest.Identity) error {
 	settings, problems := configure(id)
 	if len(problems) > 0 {
-		return fault.New(fault.InvalidInput, "identity %s: %s: %s", id.Ref, problems[0].Path, problems[0].Message).Then("landrail task validate MANIFEST")
+		return fault.New(fault.InvalidInput, "identity %s: %s: %s", id.Ref, problems[0].Path, problems[0].Message).
+			Then("landrail task validate MANIFEST")
 	}
 	for _, setting := range []struct{ key, value, only string }{
 		{"auth.cache", id.Auth.Cache, "none"},

@@ -52,7 +52,11 @@ func secretSources(id manifest.Identity, s Sources) (all []manifest.ValueFrom, d
 		inputs(p.Assertion, p.User)
 		all = append(all, manifest.ValueFrom{Env: assertionVariable})
 	case *assumeRole:
-		all = append(all, manifest.ValueFrom{Env: "AWS_SECRET_ACCESS_KEY"}, manifest.ValueFrom{Env: "AWS_SESSION_TOKEN"})
+		all = append(
+			all,
+			manifest.ValueFrom{Env: "AWS_SECRET_ACCESS_KEY"},
+			manifest.ValueFrom{Env: "AWS_SESSION_TOKEN"},
+		)
 	}
 	return all, false
 }
@@ -96,7 +100,8 @@ func Precheck(id manifest.Identity, s Sources) error {
 		value, err := s.peek(from)
 		switch {
 		case fault.Is(err, fault.ContractViolation):
-			return fault.New(fault.ContractViolation, "identity %s: %w", id.Ref, errHiddenFile).Then("%s", fault.From(err).Next)
+			return fault.New(fault.ContractViolation, "identity %s: %w", id.Ref, errHiddenFile).
+				Then("%s", fault.From(err).Next)
 		case err == nil && direct && handsOver(id.Presentation):
 			return refuseShort(value)
 		}

@@ -32,13 +32,26 @@ func (r *request) token(ctx context.Context, config clientcredentials.Config) (c
 	config.AuthStyle = cmp.Or(config.AuthStyle, oauth2.AuthStyleInParams) // probing would send the secret twice
 	issued, err := config.Token(context.WithValue(ctx, oauth2.HTTPClient, client))
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
-		return credential{}, r.refused(endpoint.Host, refusal.Response.StatusCode, refusal.ErrorCode, refusal.ErrorDescription)
+		return credential{}, r.refused(
+			endpoint.Host,
+			refusal.Response.StatusCode,
+			refusal.ErrorCode,
+			refusal.ErrorDescription,
+		)
 	}
 	if err != nil {
 		return credential{}, unanswered(endpoint.Host, err)
 	}
 	r.secrets = append(r.secrets, issued.AccessToken)
-	token := credential{Credential{Kind: "bearer", Audience: r.id.Auth.Audience, Scopes: config.Scopes, ExpiresAt: expiry(issued.Expiry)}, issued.AccessToken}
+	token := credential{
+		Credential: Credential{
+			Kind:      "bearer",
+			Audience:  r.id.Auth.Audience,
+			Scopes:    config.Scopes,
+			ExpiresAt: expiry(issued.Expiry),
+		},
+		Value: issued.AccessToken,
+	}
 	if granted, _ := issued.Extra("scope").(string); granted != "" {
 		token.Scopes = strings.Fields(granted)
 	}
@@ -74,10 +87,16 @@ func (p *clientCredentials) fetch(ctx context.Context, r *request) (grant, error
 
 // post adds the client and the identity's auth block to form.
 func (p *clientCredentials) post(ctx context.Context, r *request, form url.Values) (credential, error) {
-	config := clientcredentials.Config{TokenURL: p.Endpoint, ClientID: p.ClientID, Scopes: r.id.Auth.Scopes, EndpointParams: form}
+	config := clientcredentials.Config{
+		TokenURL:       p.Endpoint,
+		ClientID:       p.ClientID,
+		Scopes:         r.id.Auth.Scopes,
+		EndpointParams: form,
+	}
 	if p.Secret != nil {
 		var err error
-		if config.ClientSecret, err = r.secret(ctx, p.Secret.from); err != nil {
+		config.ClientSecret, err = r.secret(ctx, p.Secret.from)
+		if err != nil {
 			return credential{}, err
 		}
 	}
@@ -118,7 +137,7 @@ func (p *tokenExchange) check(c *checker, _ manifest.Identity) {
 }
 
 func (p *tokenExchange) fetch(ctx context.Context, r *request) (grant, error) {
-	subject, err := r.secret(ctx, cmp.Or(p.Subject, &input{manifest.ValueFrom{Env: p.SubjectEnv}}).from)
+	subject, err := r.secret(ctx, cmp.Or(p.Subject, &input{from: manifest.ValueFrom{Env: p.SubjectEnv}}).from)
 	if err != nil {
 		return grant{}, err
 	}
@@ -135,5 +154,9 @@ func (p *tokenExchange) fetch(ctx context.Context, r *request) (grant, error) {
 		return grant{}, err
 	}
 	issued, err := partyOf(token.Value)
-	return grant{principal: issued.Subject, chain: named.hops("token-exchange"), credentials: map[string]credential{accessToken: token}}, err
+	return grant{
+		principal:   issued.Subject,
+		chain:       named.hops("token-exchange"),
+		credentials: map[string]credential{accessToken: token},
+	}, err
 }

@@ -52,8 +52,10 @@ var (
 // Present applies p's bindings to the provider's result.
 func (r *Resolved) Present(p manifest.Presentation) (Presented, error) {
 	var c checker
-	if c.bindings(p.Bindings); len(c.problems) > 0 {
-		return Presented{}, fault.New(fault.InvalidInput, "%s: %s", c.problems[0].Path, c.problems[0].Message).Then("landrail task validate MANIFEST")
+	c.bindings(p.Bindings)
+	if len(c.problems) > 0 {
+		return Presented{}, fault.New(fault.InvalidInput, "%s: %s", c.problems[0].Path, c.problems[0].Message).
+			Then("landrail task validate MANIFEST")
 	}
 	for _, held := range r.grant.credentials {
 		if err := refuseShort(held.Value); err != nil && handsOver(p) {
@@ -65,7 +67,7 @@ func (r *Resolved) Present(p manifest.Presentation) (Presented, error) {
 		Subject     Subject               `json:"subject"`
 		Trust       Trust                 `json:"trust"`
 		Credentials map[string]credential `json:"credentials,omitempty"`
-	}{r.summary.Provider, r.summary.Subject, r.summary.Trust, r.grant.credentials})
+	}{Provider: r.summary.Provider, Subject: r.summary.Subject, Trust: r.summary.Trust, Credentials: r.grant.credentials})
 	if err != nil {
 		return Presented{}, err
 	}
@@ -83,11 +85,15 @@ func (r *Resolved) Present(p manifest.Presentation) (Presented, error) {
 		switch target := binding.Target; target.Kind {
 		case "env":
 			if strings.ContainsRune(value, 0) {
-				return Presented{}, fault.New(fault.IdentityFailed, "%s holds a NUL byte, which no variable can", binding.Source).Then("bind it to a file, or as base64")
+				return Presented{}, fault.New(fault.IdentityFailed, "%s holds a NUL byte, which no variable can", binding.Source).
+					Then("bind it to a file, or as base64")
 			}
 			presented.Env = append(presented.Env, target.Name+"="+value)
 		case "file":
-			presented.Files = append(presented.Files, File{Name: fileName(target, i), ExposeAs: target.ExposeAs, Content: []byte(value)})
+			presented.Files = append(
+				presented.Files,
+				File{Name: fileName(target, i), ExposeAs: target.ExposeAs, Content: []byte(value)},
+			)
 		case "stdin":
 			presented.Stdin = &value
 		}

@@ -55,9 +55,13 @@ func (s Sources) Value(ctx context.Context, from manifest.ValueFrom, extraEnv ..
 		if value := strings.TrimSpace(s.Host.With(extraEnv...).Get(from.Env)); value != "" {
 			return value, nil
 		}
-		return "", fault.New(fault.TokenNotFound, "the variable %s is %w", from.Env, errAbsent).Then("export %s=...", from.Env)
+		return "", fault.New(fault.TokenNotFound, "the variable %s is %w", from.Env, errAbsent).
+			Then("export %s=...", from.Env)
 	case from.File != "":
-		if target, err := filepath.EvalSymlinks(s.path(from.File)); err == nil && s.Readable != nil && !within(s.Readable, target) {
+		if target, err := filepath.EvalSymlinks(
+			s.path(from.File),
+		); err == nil && s.Readable != nil &&
+			!within(s.Readable, target) {
 			return "", fault.New(fault.ContractViolation, "the file %s is outside the task's contract", from.File).
 				Then("add it to contract.allowed_paths, or give the task `approval: {policy: manual}`")
 		}
@@ -83,11 +87,13 @@ func (s Sources) path(name string) string {
 
 func (s Sources) file(name string) (string, error) {
 	if target, err := filepath.EvalSymlinks(s.path(name)); err == nil && within(s.Ours, target) {
-		return "", fault.New(fault.ContractViolation, "the file %s is landrail's own, and hidden from tasks", name).Then("name another file")
+		return "", fault.New(fault.ContractViolation, "the file %s is landrail's own, and hidden from tasks", name).
+			Then("name another file")
 	}
 	data, err := readRegular(s.path(name))
 	if errors.Is(err, fs.ErrNotExist) {
-		return "", fault.New(fault.TokenFileNotFound, "the file %s is %w", name, errAbsent).Then("create it, or correct the path in the manifest")
+		return "", fault.New(fault.TokenFileNotFound, "the file %s is %w", name, errAbsent).
+			Then("create it, or correct the path in the manifest")
 	}
 	if err != nil {
 		return "", fault.New(fault.IdentityFailed, "cannot read %s: %w", name, err)
@@ -133,7 +139,16 @@ func (s Sources) command(ctx context.Context, script string, extraEnv []string) 
 	defer cancel()
 	out := &capped{stop: cancel}
 	// A secret helper's stderr can hold the secret.
-	err := s.Run(limited, proc.Command{Args: []string{"/bin/sh", "-c", script}, Dir: s.Dir, Env: s.Host.Operational().With(extraEnv...), Stdout: out, Stderr: io.Discard})
+	err := s.Run(
+		limited,
+		proc.Command{
+			Args:   []string{"/bin/sh", "-c", script},
+			Dir:    s.Dir,
+			Env:    s.Host.Operational().With(extraEnv...),
+			Stdout: out,
+			Stderr: io.Discard,
+		},
+	)
 	failed := func(format string, args ...any) (string, error) {
 		next := "run the manifest's command yourself to see why"
 		if s.Confined {

@@ -62,18 +62,25 @@ func (p *jwtSVID) fetch(ctx context.Context, r *request) (grant, error) {
 	}
 	keys, err := p.keys(r.Sources)
 	if err != nil { // not wrapped, so that auth.required never excuses missing keys
-		return grant{}, fault.New(fault.IdentityFailed, "no keys to verify the SVID with: %s", err.Error()).Then("correct public_key_file or jwks_file")
+		return grant{}, fault.New(fault.IdentityFailed, "no keys to verify the SVID with: %s", err.Error()).
+			Then("correct public_key_file or jwks_file")
 	}
 	audience := cmp.Or(r.id.Auth.Audience, p.Audience)
 	claims, named, err := p.verify(token, audience, keys)
-	if declared := r.id.Subject.Principal; err == nil && strings.HasPrefix(declared, "spiffe://") && declared != claims.Subject {
+	if declared := r.id.Subject.Principal; err == nil && strings.HasPrefix(declared, "spiffe://") &&
+		declared != claims.Subject {
 		err = fmt.Errorf("it names %s, and the manifest names %s", claims.Subject, declared)
 	}
 	if err != nil {
-		return grant{}, fault.New(fault.IdentityFailed, "the SVID in %s is refused: %w", p.File, err).Then("fetch a new SVID for the audience %s", audience)
+		return grant{}, fault.New(fault.IdentityFailed, "the SVID in %s is refused: %w", p.File, err).
+			Then("fetch a new SVID for the audience %s", audience)
 	}
 	described := Credential{Kind: "jwt-svid", Audience: audience, ExpiresAt: expiry(claims.Expiry.Time())}
-	granted := grant{principal: claims.Subject, issuer: claims.Issuer, credentials: map[string]credential{"jwt_svid": {described, token}}}
+	granted := grant{
+		principal:   claims.Subject,
+		issuer:      claims.Issuer,
+		credentials: map[string]credential{"jwt_svid": {Credential: described, Value: token}},
+	}
 	if named.Actor != nil {
 		granted.chain = named.hops("jwt-svid")
 	}
@@ -90,7 +97,8 @@ func (p *jwtSVID) verify(token, audience string, keys []jose.JSONWebKey) (claims
 		return claims, named, errors.New("its typ is neither JWT nor JOSE")
 	}
 	if !slices.ContainsFunc(keys, func(key jose.JSONWebKey) bool {
-		return (key.KeyID == "" || header.KeyID == "" || key.KeyID == header.KeyID) && parsed.Claims(key.Key, &claims, &named) == nil
+		return (key.KeyID == "" || header.KeyID == "" || key.KeyID == header.KeyID) &&
+			parsed.Claims(key.Key, &claims, &named) == nil
 	}) {
 		return claims, named, errors.New("no trusted key signed it")
 	}
@@ -101,7 +109,10 @@ func (p *jwtSVID) verify(token, audience string, keys []jose.JSONWebKey) (claims
 		return claims, named, errors.New("it never expires")
 	}
 	tolerance := time.Duration(*cmp.Or(p.Tolerance, new(30))) * time.Second
-	return claims, named, claims.ValidateWithLeeway(jwt.Expected{Issuer: p.Issuer, AnyAudience: jwt.Audience{audience}}, tolerance)
+	return claims, named, claims.ValidateWithLeeway(
+		jwt.Expected{Issuer: p.Issuer, AnyAudience: jwt.Audience{audience}},
+		tolerance,
+	)
 }
 
 func (p *jwtSVID) keys(s Sources) ([]jose.JSONWebKey, error) {
@@ -142,7 +153,8 @@ func bundleKeys(text string) ([]jose.JSONWebKey, error) {
 func usable(keys []jose.JSONWebKey) ([]jose.JSONWebKey, error) {
 	keys = slices.DeleteFunc(keys, func(key jose.JSONWebKey) bool {
 		public, isRSA := key.Key.(*rsa.PublicKey)
-		return !key.IsPublic() || isRSA && public.N.BitLen() < leastRSABits || !slices.Contains([]string{"", "sig", "jwt-svid"}, key.Use)
+		return !key.IsPublic() || isRSA && public.N.BitLen() < leastRSABits ||
+			!slices.Contains([]string{"", "sig", "jwt-svid"}, key.Use)
 	})
 	if len(keys) == 0 {
 		return nil, fmt.Errorf("expected a public signing key: ECDSA, or RSA of %d bits or more", leastRSABits)

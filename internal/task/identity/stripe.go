@@ -104,7 +104,9 @@ func (p *stripeKey) fetch(ctx context.Context, r *request) (grant, error) {
 			Then("use a key that starts with rk_%[1]s_ or sk_%[1]s_", p.Mode)
 	}
 	return grant{
-		credentials: map[string]credential{"api_key": {Credential{Kind: "api-key", Scopes: []string{scope}}, key}},
-		exports:     []string{"STRIPE_API_KEY=" + key},
+		credentials: map[string]credential{
+			"api_key": {Credential: Credential{Kind: "api-key", Scopes: []string{scope}}, Value: key},
+		},
+		exports: []string{"STRIPE_API_KEY=" + key},
 	}, nil
 }

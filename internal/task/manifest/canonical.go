@@ -85,7 +85,10 @@ func appendString(out []byte, s string) []byte {
 
 // compareKeys puts array indices first, as an ECMAScript object does, and the rest by UTF-16 code unit.
 func compareKeys(a, b string) int {
-	return cmp.Or(cmp.Compare(arrayIndex(a), arrayIndex(b)), slices.Compare(utf16.Encode([]rune(a)), utf16.Encode([]rune(b))))
+	return cmp.Or(
+		cmp.Compare(arrayIndex(a), arrayIndex(b)),
+		slices.Compare(utf16.Encode([]rune(a)), utf16.Encode([]rune(b))),
+	)
 }
 
 // arrayIndex is MaxUint32, which is no index, for any other key.

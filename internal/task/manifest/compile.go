@@ -69,15 +69,24 @@ func (m *Manifest) Compile(explain bool) Plan {
 		graph := PlannedWorkflow{ID: workflow.ID, Name: workflow.Name, Edges: []Edge{}}
 		for _, task := range workflow.Tasks {
 			planned := PlannedTask{
-				ID: stableID(workflow.ID, task.ID), Source: Source{workflow.ID, task.ID},
-				Invocation: Invocation{"schedule", task.Schedule, task.Trigger}, Task: task.withoutSecrets(),
+				ID:     stableID(workflow.ID, task.ID),
+				Source: Source{WorkflowID: workflow.ID, TaskID: task.ID},
+				Invocation: Invocation{
+					Mode:     "schedule",
+					Schedule: task.Schedule,
+					Trigger:  task.Trigger,
+				},
+				Task: task.withoutSecrets(),
 			}
 			if len(m.Workflows) > 1 {
 				planned.Name = workflow.Name + ": " + task.Name
 			}
 			if t := task.Trigger; t != nil {
 				planned.Invocation.Mode, planned.ParentID = "trigger", stableID(workflow.ID, t.Parent)
-				graph.Edges = append(graph.Edges, Edge{planned.ParentID, planned.ID, t.On, t.Condition, t.DelayS})
+				graph.Edges = append(
+					graph.Edges,
+					Edge{From: planned.ParentID, To: planned.ID, On: t.On, Condition: t.Condition, DelayS: t.DelayS},
+				)
 			}
 			if explain {
 				plan.Explain = append(plan.Explain, task.explain())
@@ -124,12 +133,14 @@ func (t Task) withoutSecrets() Task {
 	}
 	if t.Identity != nil {
 		t.Identity = new(*t.Identity)
-		t.Identity.Subject.Attributes, t.Identity.Auth.ProviderConfig, t.Identity.Auth.Inputs = nil, nil, nil
+		t.Identity.Subject.Attributes = nil
+		t.Identity.Auth.ProviderConfig = nil
+		t.Identity.Auth.Inputs = nil
 	}
 	if t.Proof != nil {
 		t.Proof = new(*t.Proof)
 		if source := t.Proof.Proof; source != nil {
-			t.Proof.Proof = &ProofSource{source.ValueFrom.namesOnly()}
+			t.Proof.Proof = &ProofSource{ValueFrom: source.ValueFrom.namesOnly()}
 		}
 		if source := t.Proof.CACertificateFrom; source != nil {
 			t.Proof.CACertificateFrom = new(source.namesOnly())

@@ -27,8 +27,12 @@ type vocabulary struct {
 
 func newVocabulary() vocabulary {
 	v := vocabulary{
-		text: matching("text", "^["+blanks+"]*[^"+blanks+controls+"][^"+controls+"]*$", "text that is not blank and has no control character"),
-		id:   matching("id", `^[A-Za-z0-9][A-Za-z0-9._-]*$`, "a letter or digit, then any of those or . _ -"),
+		text: matching(
+			"text",
+			"^["+blanks+"]*[^"+blanks+controls+"][^"+controls+"]*$",
+			"text that is not blank and has no control character",
+		),
+		id: matching("id", `^[A-Za-z0-9][A-Za-z0-9._-]*$`, "a letter or digit, then any of those or . _ -"),
 
 		token:     matching("token", `^[A-Za-z0-9@:_./-]+$`, "one word of letters, digits and @ : _ . / -"),
 		variable:  matching("variable", `^[A-Za-z_][A-Za-z0-9_]*$`, "the name of an environment variable"),
@@ -53,19 +57,31 @@ func newFormat(version string) format {
 	notForHandlers := fields{
 		"child_credential_policy": enum("none", "inherit", "downscope", "independent"),
 		"verify": object(fields{
-			"shell": v.text.must(), "timeout_seconds": atLeast(1).or(30), "on_failure": enum("error", "warn").or("error"),
+			"shell":           v.text.must(),
+			"timeout_seconds": atLeast(1).or(30),
+			"on_failure":      enum("error", "warn").or("error"),
 		}).whole().named("verify").doc("A shell command that must pass after the task has"),
 	}
 	names := fields{"id": v.id.must(), "name": v.text.must()}
 	const noCommand = "is not supported; use shell.program and shell.args"
-	handler := object(inherited, own, fields{"id": v.id, "name": v.text, "delay_s": atLeast(0), "condition": condition}).
-		refusing(noCommand, "command").doc("A task that runs when this one fails")
+	handler := object(
+		inherited,
+		own,
+		fields{"id": v.id, "name": v.text, "delay_s": atLeast(0), "condition": condition},
+	).
+		refusing(noCommand, "command").
+		doc("A task that runs when this one fails")
 	task := object(inherited, own, notForHandlers, names, fields{
-		"enabled":  v.flag.or(true),
-		"target":   own["target"].must(),
-		"schedule": object(fields{"cron": v.text.must(), "tz": v.text.or("UTC")}).doc("Makes the task a root of its workflow"),
+		"enabled": v.flag.or(true),
+		"target":  own["target"].must(),
+		"schedule": object(
+			fields{"cron": v.text.must(), "tz": v.text.or("UTC")},
+		).doc("Makes the task a root of its workflow"),
 		"trigger": object(fields{
-			"parent": v.id.must(), "on": enum("success", "failure", "complete").must(), "delay_s": atLeast(0), "condition": condition,
+			"parent":    v.id.must(),
+			"on":        enum("success", "failure", "complete").must(),
+			"delay_s":   atLeast(0),
+			"condition": condition,
 		}).doc("Makes the task follow another"),
 		"auth_profile": v.text,
 		"on_failure":   handler,
@@ -83,18 +99,36 @@ func (v vocabulary) taskFields() fields {
 	return fields{
 		"enabled": v.flag,
 		"target": object(fields{
-			"session_target": enum("main", "isolated", "shell").must().doc("shell runs a program; the others give a prompt to an agent"),
-			"agent_id":       v.token.or("main"),
-			"payload_kind":   enum("systemEvent", "agentTurn", "shellCommand"),
+			"session_target": enum(
+				"main",
+				"isolated",
+				"shell",
+			).must().
+				doc("shell runs a program; the others give a prompt to an agent"),
+			"agent_id":     v.token.or("main"),
+			"payload_kind": enum("systemEvent", "agentTurn", "shellCommand"),
 		}).named("target"),
 		"prompt": v.text,
 		"shell": object(fields{
-			"program": v.token.must(), "args": array(v.text), "env": entries(&v.variable, v.text), "cwd": v.text, "stdin": v.anyString,
+			"program": v.token.must(),
+			"args":    array(v.text),
+			"env":     entries(&v.variable, v.text),
+			"cwd":     v.text,
+			"stdin":   v.anyString,
 		}).named("shell").doc("A program that is started directly, with no expansion"),
-		"intent": object(fields{"mode": enum("execute", "plan").or("execute"), "read_only": v.flag}).always().named("intent"),
+		"intent": object(
+			fields{"mode": enum("execute", "plan").or("execute"), "read_only": v.flag},
+		).always().
+			named("intent"),
 		"output": object(fields{
-			"format": enum("json", "ndjson", "text"), "preview_bytes": atLeast(64).or(2000),
-			"offload": enum("auto", "always", "never").or("auto"), "retrieve": enum("inline", "on-demand").or("on-demand"),
+			"format":        enum("json", "ndjson", "text"),
+			"preview_bytes": atLeast(64).or(2000),
+			"offload": enum(
+				"auto",
+				"always",
+				"never",
+			).or("auto"),
+			"retrieve": enum("inline", "on-demand").or("on-demand"),
 		}).always().named("output"),
 		"budgets": object(fields{
 			"max_iterations": atLeast(1), "max_fanout": atLeast(1).or(25), "max_context_items": atLeast(1),
@@ -110,10 +144,21 @@ func (v vocabulary) taskFields() fields {
 		}).always().named("reliability"),
 		"runtime": object(fields{"timeout_ms": between(1, maxTimeoutMS)}).named("runtime"),
 		"approval": object(fields{
-			"policy": enum("manual", "auto-approve", "auto-reject"), "required": v.flag, "risk_level": enum("low", "medium", "high").or("medium"),
-			"approver_scope": v.token, "timeout_s": atLeast(1), "auto": enum("approve", "reject"),
+			"policy": enum(
+				"manual",
+				"auto-approve",
+				"auto-reject",
+			),
+			"required":       v.flag,
+			"risk_level":     enum("low", "medium", "high").or("medium"),
+			"approver_scope": v.token,
+			"timeout_s":      atLeast(1),
+			"auto":           enum("approve", "reject"),
 		}).named("approval").doc("With the policy manual, each execution needs a signed approval"),
-		"context":          object(fields{"retrieval": enum("none", "recent", "hybrid").or("none"), "limit": atLeast(1)}).always().named("context"),
+		"context": object(
+			fields{"retrieval": enum("none", "recent", "hybrid").or("none"), "limit": atLeast(1)},
+		).always().
+			named("context"),
 		"session":          object(fields{"preferred_key": v.token}).named("session"),
 		"delete_after_run": v.flag,
 	}
@@ -127,12 +172,16 @@ func (v vocabulary) inheritedFields(version string) fields {
 		identity = object(fields{"principal": v.token, "run_as": v.token, "attestation": v.text})
 	}
 	return fields{
-		"model_policy": object(fields{"provider": v.token, "model": v.token, "thinking": v.token}).named("model_policy"),
+		"model_policy": object(
+			fields{"provider": v.token, "model": v.token, "thinking": v.token},
+		).named("model_policy"),
 		"contract": object(fields{
-			"sandbox":              enum("none", "permissive", "strict"),
-			"allowed_paths":        array(v.text).doc("Writable, besides the working folder"),
-			"network":              enum("unrestricted", "restricted", "none"),
-			"allowed_hosts":        some(v.text.checked(egress.CheckHost)).doc("landrail only: what a restricted network may reach"),
+			"sandbox":       enum("none", "permissive", "strict"),
+			"allowed_paths": array(v.text).doc("Writable, besides the working folder"),
+			"network":       enum("unrestricted", "restricted", "none"),
+			"allowed_hosts": some(
+				v.text.checked(egress.CheckHost),
+			).doc("landrail only: what a restricted network may reach"),
 			"max_cost_usd":         {kind: "number", most: math.MaxFloat64, wants: "a number, 0 or more"},
 			"audit":                enum("none", "on-failure", "always").or("always"),
 			"required_trust_level": v.level,
@@ -148,14 +197,18 @@ func (v vocabulary) inheritedFields(version string) fields {
 func (v vocabulary) profileFields() fields {
 	id := fields{"id": v.id.must()}
 	return fields{
-		"identity_profiles": array(object(id, v.identityFields(), fields{"provider": v.text.must(), "provider_config": v.free})),
+		"identity_profiles": array(
+			object(id, v.identityFields(), fields{"provider": v.text.must(), "provider_config": v.free}),
+		),
 		"authorization_proof_profiles": array(object(id, v.proofFields(), fields{
 			"method": enum("none", "jwt", "detached-signature", "certificate").must(),
 			"issuer": v.text, "audience": v.text, "jwks_uri": v.text, "public_key": v.text, "allowed_signers": v.text,
 			"principal": v.text, "namespace": v.text, "ca_certificate": v.text, "ca_certificate_from": v.valueFrom,
 			"proof": object(fields{"value_from": v.valueFrom.must()}),
 		})),
-		"authorization_profiles": array(object(id, v.authorizationFields(), fields{"provider": enum("none", "opa").must()})),
+		"authorization_profiles": array(
+			object(id, v.authorizationFields(), fields{"provider": enum("none", "opa").must()}),
+		),
 		"evidence_profiles": array(object(id, v.evidenceFields(), fields{
 			"provider": enum("none", "ssh").must(), "methods": array(v.text), "provider_config": v.free,
 		})),
@@ -183,7 +236,11 @@ func (v vocabulary) identityFields() fields {
 			"cache": enum("none", "memory", "state"), "refresh": enum("never", "manual", "auto"),
 			"required": v.flag.or(true), "provider_config": v.free, "inputs": v.free,
 			"delegation_policy": object(fields{
-				"max_depth": atLeast(1), "allowed_delegators": array(v.anyString), "require_grant_per_hop": v.flag.or(true),
+				"max_depth": atLeast(
+					1,
+				),
+				"allowed_delegators":    array(v.anyString),
+				"require_grant_per_hop": v.flag.or(true),
 			}),
 		}).always().named("auth"),
 		"trust": object(fields{"level": v.level, "constraints": object(fields{
@@ -205,13 +262,17 @@ func (v vocabulary) authorizationFields() fields {
 		"provider_config": v.free,
 		"on_error":        enum("deny", "warn").or("deny").keeping("deny"),
 		"request":         object(fields{"include": values}).whole(),
-		"decision":        object(fields{"allow_values": values, "deny_values": values, "escalate_values": values}).whole(),
+		"decision": object(
+			fields{"allow_values": values, "deny_values": values, "escalate_values": values},
+		).whole(),
 	}
 }
 
 func (v vocabulary) evidenceFields() fields {
 	return fields{
-		"payload": object(fields{"bind": array(v.text), "context": v.free.whole(), "format": enum("canonical-json", "json")}),
-		"verify":  v.requirement,
+		"payload": object(
+			fields{"bind": array(v.text), "context": v.free.whole(), "format": enum("canonical-json", "json")},
+		),
+		"verify": v.requirement,
 	}
 }

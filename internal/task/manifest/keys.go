@@ -56,7 +56,8 @@ func (c *checker) unknownKey(s shape, object node, key, path string) {
 // mayGovern reports whether an unknown key, or one within its value, reads as a limit or a gate.
 func mayGovern(key string, value any) bool {
 	name := folded(key)
-	if slices.ContainsFunc(governingWords, func(word string) bool { return strings.Contains(name, word) }) || name == "required" {
+	if slices.ContainsFunc(governingWords, func(word string) bool { return strings.Contains(name, word) }) ||
+		name == "required" {
 		return true
 	}
 	object, _ := value.(node)

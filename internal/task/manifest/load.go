@@ -48,7 +48,8 @@ func Load(data []byte, identityChecks ...IdentityCheck) (*Manifest, Report) {
 		said: map[Problem]bool{}, profiles: map[profileKey]*profile{},
 	}
 	m := c.load(data)
-	if c.report.OK = len(c.report.Errors) == 0; !c.report.OK {
+	c.report.OK = len(c.report.Errors) == 0
+	if !c.report.OK {
 		c.findLines(data)
 		return nil, c.report
 	}

@@ -20,7 +20,8 @@ func (m *Manifest) Workflow(id string) (Workflow, error) {
 	if id == "" {
 		return Workflow{}, fault.New(fault.Usage, "the manifest has several workflows: %s", known).Then("%s", next)
 	}
-	return Workflow{}, fault.New(fault.InvalidInput, "the manifest has no workflow %q, only %s", id, known).Then("%s", next)
+	return Workflow{}, fault.New(fault.InvalidInput, "the manifest has no workflow %q, only %s", id, known).
+		Then("%s", next)
 }
 
 // Identities lists, once each, the tasks' identities and the profiles as they are written.

@@ -124,7 +124,8 @@ func (c *checker) jsonValue(decoder *jsonReader, path string, depth int) (any, e
 				return nil, fmt.Errorf("the key %.80q is given twice", key)
 			}
 			c.sawKey(child(path, key), decoder.line())
-			if object[key], err = c.jsonValue(decoder, child(path, key), depth+1); err != nil {
+			object[key], err = c.jsonValue(decoder, child(path, key), depth+1)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -172,7 +173,8 @@ func yamlValue(n *yaml.Node) (any, error) {
 		items := make([]any, len(n.Content))
 		for i, item := range n.Content {
 			var err error
-			if items[i], err = yamlValue(item); err != nil {
+			items[i], err = yamlValue(item)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -186,7 +188,11 @@ func yamlValue(n *yaml.Node) (any, error) {
 	case "!!int", "!!float":
 		number, err := strconv.ParseFloat(n.Value, 64)
 		if err != nil || !json.Valid([]byte(n.Value)) { // YAML's versions disagree about 0755 and 1_000
-			return nil, fmt.Errorf("line %d: %.40s is ambiguous; write a number as JSON does, or put quotes around text", n.Line, n.Value)
+			return nil, fmt.Errorf(
+				"line %d: %.40s is ambiguous; write a number as JSON does, or put quotes around text",
+				n.Line,
+				n.Value,
+			)
 		}
 		return number, nil
 	}
@@ -204,7 +210,10 @@ func yamlObject(n *yaml.Node) (node, error) {
 		case err != nil:
 			return nil, err
 		case key.Kind != yaml.ScalarNode:
-			return nil, fmt.Errorf("line %d: a key must be text; put quotes around text that starts with { or [", key.Line)
+			return nil, fmt.Errorf(
+				"line %d: a key must be text; put quotes around text that starts with { or [",
+				key.Line,
+			)
 		case repeated, key.Tag == "!!merge" && merged != nil:
 			return nil, fmt.Errorf("line %d: the key %.80q is given twice", key.Line, key.Value)
 		case key.Tag != "!!merge":
@@ -254,7 +263,8 @@ func index(path string, i int) string { return path + "[" + strconv.Itoa(i) + "]
 
 func child(path, key string) string {
 	const longest = 80
-	if key == "" || len(key) > longest || strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' || r == '.' || r == '[' }) {
+	if key == "" || len(key) > longest ||
+		strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' || r == '.' || r == '[' }) {
 		return fmt.Sprintf("%s[%.*q]", path, longest, key)
 	}
 	return path + "." + key

@@ -23,7 +23,7 @@ func (c *checker) readProfiles(document node) {
 		for i, value := range list(document, block+"_profiles") {
 			path := index("$."+block+"_profiles", i)
 			c.claim(ids, str(value, "id"), path)
-			c.profiles[profileKey{block, str(value, "id")}] = &profile{value: value, path: path}
+			c.profiles[profileKey{block: block, id: str(value, "id")}] = &profile{value: value, path: path}
 			switch {
 			case block == "authorization_proof":
 				c.checkProof(value, path)
@@ -79,7 +79,7 @@ func (c *checker) checkEvidence(evidence any, path string) {
 
 func (c *checker) checkRefs(holder any, path string) {
 	for _, block := range governed {
-		if ref := str(holder, block, "ref"); ref != "" && c.profiles[profileKey{block, ref}] == nil {
+		if ref := str(holder, block, "ref"); ref != "" && c.profiles[profileKey{block: block, id: ref}] == nil {
 			c.fail(path+"."+block+".ref", "%s_profiles has no profile %.80q", block, ref)
 		}
 		c.checkSettings(get(holder, block), path+"."+block)
@@ -97,7 +97,7 @@ func (p *profile) asBlock() any {
 // checkIdentity reports a problem at the profile if it has it by itself, and otherwise at path.
 func (c *checker) checkIdentity(identity any, path string) {
 	problems := c.identityProblems(identity)
-	source := c.profiles[profileKey{"identity", str(identity, "ref")}]
+	source := c.profiles[profileKey{block: "identity", id: str(identity, "ref")}]
 	if len(problems) == 0 || source == nil {
 		return
 	}
@@ -114,7 +114,7 @@ func (c *checker) checkIdentity(identity any, path string) {
 // checkUnusedIdentities covers the profiles that no task completes.
 func (c *checker) checkUnusedIdentities(document node) {
 	for _, value := range list(document, "identity_profiles") {
-		if p := c.profiles[profileKey{"identity", str(value, "id")}]; !p.used {
+		if p := c.profiles[profileKey{block: "identity", id: str(value, "id")}]; !p.used {
 			c.checkIdentity(p.asBlock(), p.path)
 		}
 	}
@@ -122,7 +122,8 @@ func (c *checker) checkUnusedIdentities(document node) {
 
 func (c *checker) identityProblems(value any) (problems []Problem) {
 	var identity Identity
-	if !has(value, "provider") || holdsUnfit(value) || recode(c.task.fields["identity"].withDefaults(value), &identity) != nil {
+	if !has(value, "provider") || holdsUnfit(value) ||
+		recode(c.task.fields["identity"].withDefaults(value), &identity) != nil {
 		return nil // what is wrong with it was reported
 	}
 	for _, check := range c.identityChecks {

@@ -39,7 +39,8 @@ func (c *checker) checkTask(task node, path string) {
 
 // checkEffective holds the rules that inheritance can meet or break.
 func (c *checker) checkEffective(task, written node, path string) {
-	required, ceiling := Level(str(task, "contract", "required_trust_level")), Level(str(task, "identity", "trust", "constraints", "max_autonomy"))
+	required := Level(str(task, "contract", "required_trust_level"))
+	ceiling := Level(str(task, "identity", "trust", "constraints", "max_autonomy"))
 	if ceiling != "" && ceiling.Below(required) {
 		c.fail(path+".contract.required_trust_level", "%s is above the identity's max_autonomy, %s", required, ceiling)
 	}
@@ -60,15 +61,24 @@ func (c *checker) checkEffective(task, written node, path string) {
 			}
 		}
 	}
-	if str(task, "authorization", "provider") == "opa" && str(task, "authorization", "provider_config", "endpoint") == "" {
-		c.fail(path+".authorization.provider_config.endpoint", "is required by the provider opa, here or in the profile")
+	if str(task, "authorization", "provider") == "opa" &&
+		str(task, "authorization", "provider_config", "endpoint") == "" {
+		c.fail(
+			path+".authorization.provider_config.endpoint",
+			"is required by the provider opa, here or in the profile",
+		)
 	}
-	if source := c.profiles[profileKey{"evidence", str(task, "evidence", "ref")}]; source != nil && str(source.value, "payload", "format") != "json" {
+	if source := c.profiles[profileKey{block: "evidence", id: str(task, "evidence", "ref")}]; source != nil &&
+		str(source.value, "payload", "format") != "json" {
 		c.checkEvidence(task["evidence"], path+".evidence")
 	}
 	for _, keys := range [][]string{{"authorization_proof", "verify", "required"}, {"evidence", "verify", "required"}, {"authorization", "on_error"}} {
 		if has(written, keys...) && get(written, keys...) != get(task, keys...) {
-			c.warn(path+"."+strings.Join(keys, "."), "is ignored, since the inherited %v cannot be loosened", get(task, keys...))
+			c.warn(
+				path+"."+strings.Join(keys, "."),
+				"is ignored, since the inherited %v cannot be loosened",
+				get(task, keys...),
+			)
 		}
 	}
 	c.checkIdentity(task["identity"], path+".identity")

@@ -42,13 +42,16 @@ type JSONSchema struct {
 // the rules that relate one value to another.
 func Schema(part string) (*JSONSchema, error) {
 	defs := map[string]*JSONSchema{}
-	current, flat := schemaWriter{currentVersion, defs}, schemaWriter{flatVersion, defs}
+	current, flat := schemaWriter{version: currentVersion, defs: defs}, schemaWriter{version: flatVersion, defs: defs}
 	f := newFormat(currentVersion)
 	var schema *JSONSchema
 	switch part {
 	case "manifest":
 		schema = &JSONSchema{
-			If:   &JSONSchema{Required: []string{"version"}, Properties: map[string]*JSONSchema{"version": {Enum: []any{flatVersion}}}},
+			If: &JSONSchema{
+				Required:   []string{"version"},
+				Properties: map[string]*JSONSchema{"version": {Enum: []any{flatVersion}}},
+			},
 			Then: flat.describe(newFormat(flatVersion).manifest, false),
 			Else: current.describe(f.manifest, false),
 		}
@@ -59,7 +62,9 @@ func Schema(part string) (*JSONSchema, error) {
 	default:
 		return nil, fmt.Errorf("there is no schema for %q, only for manifest, workflow and task", part)
 	}
-	schema.Dialect, schema.Title, schema.Defs = "https://json-schema.org/draft/2020-12/schema", "landrail "+part, defs
+	schema.Dialect = "https://json-schema.org/draft/2020-12/schema"
+	schema.Title = "landrail " + part
+	schema.Defs = defs
 	return schema, nil
 }
 
@@ -76,7 +81,8 @@ func (w schemaWriter) use(s shape, nullable bool) *JSONSchema {
 	} else {
 		name := s.name + "-" + w.version
 		w.defs[name] = w.describe(s, true)
-		if schema = (&JSONSchema{Ref: "#/$defs/" + name}); !nullable {
+		schema = (&JSONSchema{Ref: "#/$defs/" + name})
+		if !nullable {
 			schema.Type = []string{s.kind}
 		}
 	}
@@ -131,7 +137,11 @@ func (w schemaWriter) describeFields(s shape, schema *JSONSchema) {
 	}
 	for _, key := range s.exactlyOne {
 		schema.OneOf = append(schema.OneOf, &JSONSchema{
-			Type: []string{"object"}, Required: []string{key}, Properties: map[string]*JSONSchema{key: {Type: []string{s.fields[key].kind}}},
+			Type: []string{
+				"object",
+			},
+			Required:   []string{key},
+			Properties: map[string]*JSONSchema{key: {Type: []string{s.fields[key].kind}}},
 		})
 	}
 	if s.exactlyOne != nil {

@@ -62,7 +62,9 @@ func (c *checker) conform(s shape, value any, path string) any {
 			return items
 		}
 	case string:
-		fits = fits || s.kind == "string" && (s.pattern == nil || s.pattern.MatchString(value)) && (s.enum == nil || slices.Contains(s.enum, value))
+		fits = fits ||
+			s.kind == "string" && (s.pattern == nil || s.pattern.MatchString(value)) &&
+				(s.enum == nil || slices.Contains(s.enum, value))
 		if fits && s.check != nil {
 			if err := s.check(value); err != nil {
 				c.fail(path, "%v", err)
@@ -70,7 +72,9 @@ func (c *checker) conform(s shape, value any, path string) any {
 			}
 		}
 	case float64:
-		fits = fits || (s.kind == "number" || s.kind == "integer" && value == math.Trunc(value)) && s.least <= value && value <= s.most
+		fits = fits ||
+			(s.kind == "number" || s.kind == "integer" && value == math.Trunc(value)) && s.least <= value &&
+				value <= s.most
 	case bool:
 		fits = fits || s.kind == "boolean"
 	}
@@ -208,7 +212,12 @@ func enum(choices ...string) shape {
 }
 
 func between(least, most float64) shape {
-	return shape{kind: "integer", least: least, most: most, wants: fmt.Sprintf("a whole number from %.0f to %.0f", least, most)}
+	return shape{
+		kind:  "integer",
+		least: least,
+		most:  most,
+		wants: fmt.Sprintf("a whole number from %.0f to %.0f", least, most),
+	}
 }
 
 func atLeast(least float64) shape { return between(least, math.MaxInt32) }

@@ -15,7 +15,12 @@ func Merge(manifests ...*Manifest) ([]byte, error) {
 	workflows, profiles := map[string]int{}, map[profileKey][]byte{}
 	for i, m := range manifests {
 		if m.Version != manifests[0].Version {
-			return nil, fmt.Errorf("manifest 1 has version %s and manifest %d has %s; convert the older one first", manifests[0].Version, i+1, m.Version)
+			return nil, fmt.Errorf(
+				"manifest 1 has version %s and manifest %d has %s; convert the older one first",
+				manifests[0].Version,
+				i+1,
+				m.Version,
+			)
 		}
 		for _, workflow := range list(m.document, "workflows") {
 			id := str(workflow, "id")
@@ -26,11 +31,16 @@ func Merge(manifests ...*Manifest) ([]byte, error) {
 		}
 		for _, block := range governed {
 			for _, value := range list(m.document, block+"_profiles") {
-				key, content := profileKey{block, str(value, "id")}, appendCanonical(nil, value)
+				key, content := profileKey{block: block, id: str(value, "id")}, appendCanonical(nil, value)
 				if earlier := profiles[key]; earlier == nil {
 					profiles[key], merged[block+"_profiles"] = content, append(list(merged, block+"_profiles"), value)
 				} else if !bytes.Equal(earlier, content) {
-					return nil, fmt.Errorf("manifest %d has another %s profile %s than an earlier one; rename one", i+1, block, key.id)
+					return nil, fmt.Errorf(
+						"manifest %d has another %s profile %s than an earlier one; rename one",
+						i+1,
+						block,
+						key.id,
+					)
 				}
 			}
 		}
@@ -51,7 +61,7 @@ func (m *Manifest) Convert() ([]byte, error) {
 	c.document["version"] = currentVersion
 	for _, block := range governed {
 		for _, value := range list(c.document, block+"_profiles") {
-			c.taken[profileKey{block, str(value, "id")}] = true
+			c.taken[profileKey{block: block, id: str(value, "id")}] = true
 		}
 	}
 	for _, workflow := range list(c.document, "workflows") {
@@ -87,7 +97,11 @@ func (c converter) convert(value, inherited any, inheritsProof bool) {
 		holder["identity"] = c.refer("identity", pair, "converted-"+slug(cmp.Or(pair[:]...)),
 			node{"provider": "none", "subject": subject, "trust": node{"level": "supervised"}})
 	}
-	if attestation := str(flat, "attestation"); attestation != "" && !inheritsProof && !has(holder, "authorization_proof") {
+	if attestation := str(
+		flat,
+		"attestation",
+	); attestation != "" && !inheritsProof &&
+		!has(holder, "authorization_proof") {
 		sum := sha256.Sum256([]byte(attestation))
 		holder["authorization_proof"] = c.refer("authorization_proof", [2]string{"\x00", attestation},
 			fmt.Sprintf("legacy-%s-%x", slug(attestation), sum[:5]), node{"method": "none"})
@@ -98,10 +112,10 @@ func (c converter) convert(value, inherited any, inheritsProof bool) {
 func (c converter) refer(block string, key [2]string, wanted string, profile node) node {
 	if c.ids[key] == "" {
 		id := wanted
-		for n := 2; c.taken[profileKey{block, id}]; n++ {
+		for n := 2; c.taken[profileKey{block: block, id: id}]; n++ {
 			id = fmt.Sprintf("%s-%d", wanted, n)
 		}
-		c.ids[key], c.taken[profileKey{block, id}], profile["id"] = id, true, id
+		c.ids[key], c.taken[profileKey{block: block, id: id}], profile["id"] = id, true, id
 		c.document[block+"_profiles"] = append(list(c.document, block+"_profiles"), profile)
 	}
 	return node{"ref": c.ids[key]}

@@ -48,10 +48,19 @@ func expandHandler(owner, handler node) node {
 	}
 	written, _ := handler["target"].(node)
 	maps.Copy(target, written)
-	task := node{"id": str(owner, "id") + ".failure", "name": str(owner, "name") + " Failure Handler", "enabled": owner["enabled"]}
+	task := node{
+		"id":      str(owner, "id") + ".failure",
+		"name":    str(owner, "name") + " Failure Handler",
+		"enabled": owner["enabled"],
+	}
 	maps.Copy(task, handler)
 	task["target"] = target
-	task["trigger"] = node{"parent": owner["id"], "on": "failure", "delay_s": handler["delay_s"], "condition": handler["condition"]}
+	task["trigger"] = node{
+		"parent":    owner["id"],
+		"on":        "failure",
+		"delay_s":   handler["delay_s"],
+		"condition": handler["condition"],
+	}
 	return task
 }
 
@@ -66,7 +75,11 @@ func (c *checker) checkTriggers(tasks []any, path string) {
 	for start, task := range tasks {
 		if parent := str(task, "trigger", "parent"); parent != "" {
 			if _, found := position[parent]; !found {
-				c.fail(index(path, start)+".trigger.parent", "this workflow has no task %.80q; an on_failure handler cannot be a parent", parent)
+				c.fail(
+					index(path, start)+".trigger.parent",
+					"this workflow has no task %.80q; an on_failure handler cannot be a parent",
+					parent,
+				)
 			}
 		}
 		var chain []int
@@ -79,7 +92,11 @@ func (c *checker) checkTriggers(tasks []any, path string) {
 			for _, member := range append(chain[first:], i) {
 				ids = append(ids, str(tasks[member], "id"))
 			}
-			c.fail(index(path, i)+".trigger.parent", "the triggers form a cycle, so none can start: %.400s", strings.Join(ids, " after "))
+			c.fail(
+				index(path, i)+".trigger.parent",
+				"the triggers form a cycle, so none can start: %.400s",
+				strings.Join(ids, " after "),
+			)
 		}
 	}
 }
@@ -94,7 +111,7 @@ func (c *checker) effectiveTask(workflow any, written node, path string) (task T
 	for _, block := range inheritedBlocks {
 		var base any
 		if ref := cmp.Or(str(written, block, "ref"), str(workflow, block, "ref")); ref != "" {
-			if p := c.profiles[profileKey{block, ref}]; p != nil {
+			if p := c.profiles[profileKey{block: block, id: ref}]; p != nil {
 				base, p.used = p.asBlock(), true
 			}
 		}
@@ -103,7 +120,11 @@ func (c *checker) effectiveTask(workflow any, written node, path string) (task T
 	}
 	c.checkEffective(merged, written, path)
 	if flat := merged["identity"]; c.lenient && flat != nil {
-		merged["identity"] = node{"subject": flat, "attestation": get(flat, "attestation"), "auth": node{"required": true}}
+		merged["identity"] = node{
+			"subject":     flat,
+			"attestation": get(flat, "attestation"),
+			"auth":        node{"required": true},
+		}
 	}
 
 	data, err := json.Marshal(c.task.withDefaults(merged))
@@ -113,7 +134,8 @@ func (c *checker) effectiveTask(workflow any, written node, path string) (task T
 	if err != nil {
 		c.fail(path, "%v", err)
 	}
-	if c.expanded += len(data); c.expanded > maxExpanded {
+	c.expanded += len(data)
+	if c.expanded > maxExpanded {
 		c.fail("$", "with what they inherit, the tasks are larger than the limit of 16 MiB")
 	}
 	task.Workflow = str(workflow, "id")

@@ -37,7 +37,14 @@ func Starter(workflow, task, program string) []byte {
 	if program == "" {
 		program, args = "echo", "[hello]"
 	}
-	return fmt.Appendf(nil, starter, appendString(nil, workflow), appendString(nil, task), appendString(nil, program), args)
+	return fmt.Appendf(
+		nil,
+		starter,
+		appendString(nil, workflow),
+		appendString(nil, task),
+		appendString(nil, program),
+		args,
+	)
 }
 
 // JSON is the manifest for people to read. It has the same digest.

@@ -29,7 +29,8 @@ func Ask(ctx context.Context, host proc.Env, t manifest.Task, facts Facts) (Deci
 	endpoint, body, err := prepare(t, facts)
 	if err != nil {
 		d.Reason = err.Error()
-		return d, fault.New(fault.AuthorizationError, "authorization profile %s: %w", auth.Ref, err).Then("correct the profile in the manifest")
+		return d, fault.New(fault.AuthorizationError, "authorization profile %s: %w", auth.Ref, err).
+			Then("correct the profile in the manifest")
 	}
 	var reply struct {
 		Result json.RawMessage `json:"result"`
@@ -38,15 +39,19 @@ func Ask(ctx context.Context, host proc.Env, t manifest.Task, facts Facts) (Deci
 		if ctx.Err() != nil {
 			return d, ctx.Err()
 		}
-		if d.Reason = "the policy engine gave no answer: " + err.Error(); auth.OnError == "warn" {
+		d.Reason = "the policy engine gave no answer: " + err.Error()
+		if auth.OnError == "warn" {
 			d.Outcome, d.Warning = Permit, d.Reason+"; on_error is warn, so the task runs"
 			return d, nil
 		}
-		return d, fault.New(fault.AuthorizationError, "%s", d.Reason).Then("check that OPA serves the profile's endpoint, then run the task again")
+		return d, fault.New(fault.AuthorizationError, "%s", d.Reason).
+			Then("check that OPA serves the profile's endpoint, then run the task again")
 	}
 	d.Outcome, d.Reason = interpret(reply.Result, auth.Decision)
-	if d.Reason = fmt.Sprintf("%.300s", safetext.Line(d.Reason)); d.Outcome == Deny {
-		return d, fault.New(fault.AuthorizationDenied, "the policy %s denies task %s: %s", auth.Ref, t.ID, d.Reason).Then("ask the policy's owner")
+	d.Reason = fmt.Sprintf("%.300s", safetext.Line(d.Reason))
+	if d.Outcome == Deny {
+		return d, fault.New(fault.AuthorizationDenied, "the policy %s denies task %s: %s", auth.Ref, t.ID, d.Reason).
+			Then("ask the policy's owner")
 	}
 	return d, nil
 }
@@ -67,7 +72,7 @@ func prepare(t manifest.Task, facts Facts) (endpoint string, body []byte, err er
 	}
 	body, err = json.Marshal(struct {
 		Input request `json:"input"`
-	}{input})
+	}{Input: input})
 	return endpoint, body, err
 }
 
@@ -82,7 +87,8 @@ func interpret(result json.RawMessage, words manifest.Decision) (Outcome, string
 		return Deny, "the rule is undefined for this input"
 	case json.Unmarshal(result, &word) == nil:
 	case json.Unmarshal(result, &allow) == nil, readObject(result, &allow, &reason):
-		if word = string(Deny); allow {
+		word = string(Deny)
+		if allow {
 			word = string(Permit)
 		}
 	default:

@@ -55,7 +55,12 @@ func Trust(t manifest.Task, effective manifest.Level) (Decision, error) {
 	if !d.Effective.Below(d.Required) {
 		return d, nil
 	}
-	d.Reason = fmt.Sprintf("task %s requires the trust level %s, and has %s", t.ID, d.Required, cmp.Or(d.Effective, "none"))
+	d.Reason = fmt.Sprintf(
+		"task %s requires the trust level %s, and has %s",
+		t.ID,
+		d.Required,
+		cmp.Or(d.Effective, "none"),
+	)
 	strict, escalation := t.Contract.TrustEnforcement == "strict", trustOf(t).Constraints.Escalation
 	switch {
 	case strict && escalation == "human-approval":

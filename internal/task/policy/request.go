@@ -80,7 +80,7 @@ type stepUpSection struct {
 }
 
 func newRequest(t manifest.Task, facts Facts) (request, error) {
-	r := request{Source: source{t.Workflow, t.ID}}
+	r := request{Source: source{Workflow: t.Workflow, Task: t.ID}}
 	var p proof.Summary
 	if facts.Proof != nil {
 		p = *facts.Proof
@@ -94,28 +94,40 @@ func newRequest(t manifest.Task, facts Facts) (request, error) {
 		switch section {
 		case "source":
 		case "identity":
-			r.Identity = &identitySection{facts.Principal, effective}
+			r.Identity = &identitySection{Principal: facts.Principal, Level: effective}
 		case "contract":
-			r.Contract = &contractSection{orNull(t.Contract.RequiredTrustLevel), t.Contract.AllowedPaths}
+			r.Contract = &contractSection{
+				Required:     orNull(t.Contract.RequiredTrustLevel),
+				AllowedPaths: t.Contract.AllowedPaths,
+			}
 		case "command":
 			r.Command = &commandSection{Args: []string{}}
 			if t.Shell != nil {
-				r.Command = &commandSection{&t.Shell.Program, append([]string{}, t.Shell.Args...)}
+				r.Command = &commandSection{Program: &t.Shell.Program, Args: append([]string{}, t.Shell.Args...)}
 			}
 		case "trust":
-			r.Trust = &trustSection{orNull(trustOf(t).Level), effective}
+			r.Trust = &trustSection{Declared: orNull(trustOf(t).Level), Effective: effective}
 		case "actor":
 			r.Actor = actorOf(t, facts.Principal, p.Claims)
 		case "step_up":
 			r.StepUp = &stepUpSection{
-				Verified: p.Verified, Method: orNull(p.Method), Issuer: orNull(p.Issuer), VerifiedAt: orNull(p.VerifiedAt),
-				Policy: p.Claims["step_up_policy"], Ref: p.Claims["verification_ref"], Level: p.Claims["verification_level"],
-				Claims: p.Claims, Reason: orNull(p.Reason),
+				Verified:   p.Verified,
+				Method:     orNull(p.Method),
+				Issuer:     orNull(p.Issuer),
+				VerifiedAt: orNull(p.VerifiedAt),
+				Policy:     p.Claims["step_up_policy"],
+				Ref:        p.Claims["verification_ref"],
+				Level:      p.Claims["verification_level"],
+				Claims:     p.Claims,
+				Reason:     orNull(p.Reason),
 			}
 		case "resource":
 			r.Resource = json.RawMessage("null")
 		default:
-			return r, fmt.Errorf("request.include names %q, which is none of identity, contract, command, trust, actor, step_up and resource", section)
+			return r, fmt.Errorf(
+				"request.include names %q, which is none of identity, contract, command, trust, actor, step_up and resource",
+				section,
+			)
 		}
 	}
 	return r, nil
@@ -134,7 +146,7 @@ func actorOf(t manifest.Task, principal string, claims manifest.Object) *actorSe
 		return subject.Attributes[name]
 	}
 	section := &actorSection{
-		Actor: actor{principal, orNull(subject.Kind), orNull(subject.DisplayName)},
+		Actor: actor{Principal: principal, Kind: orNull(subject.Kind), DisplayName: orNull(subject.DisplayName)},
 		Org:   known("org_id"), OnBehalfOf: known("on_behalf_of_user_id"), Grant: known("delegation_grant_id"),
 		Run: known("run_id"), Agent: known("agent_id"),
 	}

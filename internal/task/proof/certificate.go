@@ -54,13 +54,20 @@ func certificateCheck(m *manifest.Manifest, p manifest.Proof, authorities string
 }
 
 func checkNames(leaf *x509.Certificate, claims manifest.Object) error {
-	known := map[string][]string{"subject": append(spellings(leaf.Subject), alternatives(leaf)...), "issuer": spellings(leaf.Issuer)}
+	known := map[string][]string{
+		"subject": append(spellings(leaf.Subject), alternatives(leaf)...),
+		"issuer":  spellings(leaf.Issuer),
+	}
 	for _, claim := range slices.Sorted(maps.Keys(claims)) {
 		var want string
 		if known[claim] == nil || json.Unmarshal(claims[claim], &want) != nil {
-			return fmt.Errorf("a certificate cannot attest the claim %q; it has a subject and an issuer, both text", claim)
+			return fmt.Errorf(
+				"a certificate cannot attest the claim %q; it has a subject and an issuer, both text",
+				claim,
+			)
 		}
-		if want == "" || !slices.ContainsFunc(known[claim], func(name string) bool { return strings.EqualFold(name, want) }) {
+		if want == "" ||
+			!slices.ContainsFunc(known[claim], func(name string) bool { return strings.EqualFold(name, want) }) {
 			return fmt.Errorf("the certificate's %s is not %q", claim, want)
 		}
 	}
@@ -74,7 +81,11 @@ func spellings(name pkix.Name) []string {
 		parts = append(parts, pkix.RDNSequence{{attribute}}.String())
 		values = append(values, fmt.Sprint(attribute.Value))
 	}
-	return slices.Concat([]string{name.String(), strings.Join(parts, ","), strings.Join(parts, ", "), strings.Join(parts, "\n")}, parts, values)
+	return slices.Concat(
+		[]string{name.String(), strings.Join(parts, ","), strings.Join(parts, ", "), strings.Join(parts, "\n")},
+		parts,
+		values,
+	)
 }
 
 func alternatives(leaf *x509.Certificate) (names []string) {

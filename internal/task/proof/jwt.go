@@ -30,8 +30,10 @@ var (
 	algorithms = []jose.SignatureAlgorithm{jose.RS256, jose.ES256, jose.EdDSA}
 	aliases    = map[string]string{"subject": "sub", "audience": "aud", "issuer": "iss"}
 	// audited are the only claims that reach the journal, evidence and policies.
-	audited = strings.Fields(`sub aud iss exp nbf org_id on_behalf_of_user_id delegation_grant_id run_id agent_id verification_ref
-		verification_level verification_verified_at step_up_policy session_id request_id manifest_digest`)
+	audited = strings.Fields(
+		`sub aud iss exp nbf org_id on_behalf_of_user_id delegation_grant_id run_id agent_id verification_ref
+		verification_level verification_verified_at step_up_policy session_id request_id manifest_digest`,
+	)
 )
 
 func jwtCheck(ctx context.Context, host proc.Env, m *manifest.Manifest, p manifest.Proof) (_ check, err error) {
@@ -68,13 +70,20 @@ func jwtCheck(ctx context.Context, host proc.Env, m *manifest.Manifest, p manife
 			return err
 		}
 		maps.DeleteFunc(claims, func(name string, _ json.RawMessage) bool { return !slices.Contains(audited, name) })
-		into.Issuer, into.Signer, into.Claims = standard.Issuer, keyID(keys[signer]), claims
+		into.Issuer = standard.Issuer
+		into.Signer = keyID(keys[signer])
+		into.Claims = claims
 		return nil
 	}, nil
 }
 
 // publishedKeys are those of a key set that may have signed a token with this header.
-func publishedKeys(ctx context.Context, host proc.Env, address string, header jose.Header) (keys []crypto.PublicKey, err error) {
+func publishedKeys(
+	ctx context.Context,
+	host proc.Env,
+	address string,
+	header jose.Header,
+) (keys []crypto.PublicKey, err error) {
 	var set struct {
 		Keys []json.RawMessage `json:"keys"`
 	}
@@ -91,7 +100,8 @@ func publishedKeys(ctx context.Context, host proc.Env, address string, header jo
 		// RFC 7517 has us pass over a key that we cannot read.
 		if json.Unmarshal(raw, &key) == nil && json.Unmarshal(raw, &uses) == nil && key.IsPublic() && checkStrength(key.Key) == nil &&
 			cmp.Or(key.Use, "sig") == "sig" && (uses.Operations == nil || slices.Contains(uses.Operations, "verify")) &&
-			cmp.Or(key.Algorithm, header.Algorithm) == header.Algorithm && cmp.Or(header.KeyID, key.KeyID) == key.KeyID {
+			cmp.Or(key.Algorithm, header.Algorithm) == header.Algorithm &&
+			cmp.Or(header.KeyID, key.KeyID) == key.KeyID {
 			keys = append(keys, key.Key)
 		}
 	}
@@ -107,7 +117,8 @@ func checkClaims(m *manifest.Manifest, p manifest.Proof, standard jwt.Claims, cl
 		return errors.New(strings.TrimPrefix(err.Error(), "go-jose/go-jose/jwt: "))
 	}
 	var digest string
-	if json.Unmarshal(claims["manifest_digest"], &digest) != nil || "sha256:"+strings.TrimPrefix(digest, "sha256:") != m.Digest {
+	if json.Unmarshal(claims["manifest_digest"], &digest) != nil ||
+		"sha256:"+strings.TrimPrefix(digest, "sha256:") != m.Digest {
 		return errors.New("the token's manifest_digest is not this manifest's")
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Claims)) {

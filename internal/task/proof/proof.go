@@ -70,7 +70,8 @@ func Verify(ctx context.Context, m *manifest.Manifest, t manifest.Task, in Input
 		if cause, ok := errors.AsType[*fault.Error](err); ok {
 			next = cmp.Or(cause.Next, next)
 		}
-		return summary, fault.New(fault.AuthorizationProofFailed, "the authorization proof of task %s: %s", t.ID, summary.Reason).Then("%s", next)
+		return summary, fault.New(fault.AuthorizationProofFailed, "the authorization proof of task %s: %s", t.ID, summary.Reason).
+			Then("%s", next)
 	}
 	summary.Verified, summary.VerifiedAt = true, time.Now().UTC().Format(time.RFC3339)
 	return summary, nil
@@ -111,7 +112,12 @@ func verify(ctx context.Context, m *manifest.Manifest, p manifest.Proof, in Inpu
 	if p.Proof == nil || p.Proof.ValueFrom.Literal != "" {
 		return errors.New("proof.value_from must lead outside the manifest, which cannot hold its own signature")
 	}
-	value, err := in.Value(ctx, p.Proof.ValueFrom, "AGENTCLI_MANIFEST_DIGEST="+m.Digest, "AGENTCLI_EFFECTIVE_TASK_HASH="+in.TaskHash)
+	value, err := in.Value(
+		ctx,
+		p.Proof.ValueFrom,
+		"AGENTCLI_MANIFEST_DIGEST="+m.Digest,
+		"AGENTCLI_EFFECTIVE_TASK_HASH="+in.TaskHash,
+	)
 	if err != nil {
 		return err
 	}
@@ -128,7 +134,9 @@ func pin(p manifest.Proof, pins config.Proofs) (_ manifest.Proof, err error) {
 		return p, nil
 	}
 	p.JWKSURI, p.AllowedSigners = pins.JWKSURI, pins.AllowedSigners
-	p.PublicKey, p.CACertificate, p.CACertificateFrom = "", "", nil
+	p.PublicKey = ""
+	p.CACertificate = ""
+	p.CACertificateFrom = nil
 	if p.Method == "certificate" {
 		p.CACertificate, err = readPinned(pins.CACertificate)
 	} else {
@@ -146,7 +154,8 @@ func readPinned(path string) (text string, err error) {
 		text, err = safetext.Decode(data)
 	}
 	if err != nil {
-		return "", fault.New(fault.InvalidConfig, "the pinned file %s: %w", path, err).Then("correct proofs in your config.yaml")
+		return "", fault.New(fault.InvalidConfig, "the pinned file %s: %w", path, err).
+			Then("correct proofs in your config.yaml")
 	}
 	return text, nil
 }

@@ -37,7 +37,12 @@ func detachedCheck(m *manifest.Manifest, p manifest.Proof) (check, error) {
 	}
 	return func(proof string, into *Summary) error {
 		if key == nil || strings.HasPrefix(proof, "-----BEGIN SSH SIGNATURE") {
-			signed, err := trust.Verify(cmp.Or(p.Principal, agentcli), cmp.Or(p.Namespace, agentcli), m.Canonical, proof)
+			signed, err := trust.Verify(
+				cmp.Or(p.Principal, agentcli),
+				cmp.Or(p.Namespace, agentcli),
+				m.Canonical,
+				proof,
+			)
 			if err == nil {
 				into.Signer = signed.Fingerprint
 			}

@@ -73,7 +73,10 @@ func (p Place) Check() (warnings []string, err error) {
 		if strings.Contains(name, "/~") || strings.Contains(name, "$") {
 			remedy = "a manifest expands neither ~ nor variables, so write the path in full"
 		}
-		warnings = append(warnings, fmt.Sprintf("the allowed path %s does not exist, so nothing is kept there; %s", name, remedy))
+		warnings = append(
+			warnings,
+			fmt.Sprintf("the allowed path %s does not exist, so nothing is kept there; %s", name, remedy),
+		)
 	}
 	if p.Task.Shell == nil {
 		return warnings, nil
@@ -106,8 +109,16 @@ func Declared(t manifest.Task) (env proc.Env, names []string) {
 func (p Place) spec() (spec sandbox.Spec, gateway *egress.Gateway, err error) {
 	c := p.Task.Contract
 	spec = sandbox.Spec{
-		Dir: p.Binding.Dir, Env: p.Host.Operational(), Hide: p.Ours, Scratch: p.Scratch,
-		HostFiles: !LimitsFiles(c), HostNetwork: !LimitsNetwork(c), NoHostSockets: LimitsNetwork(c), Secrets: map[string][]byte{},
+		Dir:     p.Binding.Dir,
+		Env:     p.Host.Operational(),
+		Hide:    p.Ours,
+		Scratch: p.Scratch,
+		HostFiles: !LimitsFiles(
+			c,
+		),
+		HostNetwork:   !LimitsNetwork(c),
+		NoHostSockets: LimitsNetwork(c),
+		Secrets:       map[string][]byte{},
 	}
 	if LimitsFiles(c) {
 		p.allowlist(&spec)
@@ -128,7 +139,8 @@ func (p Place) spec() (spec sandbox.Spec, gateway *egress.Gateway, err error) {
 	declared, _ := Declared(p.Task)
 	spec.Env = spec.Env.With(declared...).With(p.Credentials.Env...)
 	for _, file := range p.Credentials.Files {
-		if spec.Secrets[file.Name] = file.Content; file.ExposeAs != "" {
+		spec.Secrets[file.Name] = file.Content
+		if file.ExposeAs != "" {
 			spec.Env = spec.Env.With(file.ExposeAs + "=" + path.Join(sandbox.SecretsDir, file.Name))
 		}
 	}

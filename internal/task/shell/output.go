@@ -81,7 +81,8 @@ func (r *Result) Parse(format string) error {
 	}
 	values, number := []json.RawMessage{}, 0
 	for line := range strings.Lines(text) {
-		if number++; strings.TrimSpace(line) == "" {
+		number++
+		if strings.TrimSpace(line) == "" {
 			continue
 		}
 		var value json.RawMessage
@@ -119,7 +120,7 @@ type stream struct {
 
 func newStream(redactor *redact.Redactor, live io.Writer) *stream {
 	s := &stream{live: io.Discard, sum: sha256.New(), giveUp: func() {}}
-	redacted := redactor.Writer(redactedOf{s})
+	redacted := redactor.Writer(redactedOf{stream: s})
 	s.Writer, s.closers = redacted, []io.Closer{redacted}
 	if file, ok := live.(Verbatim); ok {
 		s.verbatim = verbatimWriter{out: file.Writer, redactor: redactor}

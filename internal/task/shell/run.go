@@ -33,7 +33,9 @@ func (p Place) Run(ctx context.Context, c Command) (*Result, error) {
 		return nil, err
 	}
 	stdout, stderr := newStream(p.Redactor, c.Stdout), newStream(p.Redactor, c.Stderr)
-	spec.Args, spec.Stdout, spec.Stderr = c.Args, stdout, stderr
+	spec.Args = c.Args
+	spec.Stdout = stdout
+	spec.Stderr = stderr
 	if c.Stdin != nil {
 		spec.Stdin = strings.NewReader(*c.Stdin)
 	}

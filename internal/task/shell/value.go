@@ -24,7 +24,8 @@ func (p Place) RunForValue(ctx context.Context, c proc.Command) error {
 	if gateway != nil {
 		defer gateway.Close()
 	}
-	spec.Args, spec.Stdout, spec.Stderr, spec.Env = c.Args, c.Stdout, c.Stderr, c.Env.Without("TMP", "TEMP").With(spec.Env...)
+	spec.Args, spec.Stdout, spec.Stderr, spec.Env = c.Args, c.Stdout, c.Stderr, c.Env.Without("TMP", "TEMP").
+		With(spec.Env...)
 	if visible := p.Readable(); visible == nil || within(visible, proc.Resolved(c.Dir)) {
 		spec.Dir = c.Dir
 	}

@@ -77,7 +77,8 @@ func (r *Remote) write(ctx context.Context, chain *Chain, entry Entry) (Checkpoi
 		err = errors.Join(s.check(), fits(chain, entry, len(data)))
 	}
 	if err != nil {
-		return Checkpoint{}, fault.New(fault.InvalidInput, "cannot add to %s: %w", s.Ref, err).Then("run it on this machine, with `engine: embedded`")
+		return Checkpoint{}, fault.New(fault.InvalidInput, "cannot add to %s: %w", s.Ref, err).
+			Then("run it on this machine, with `engine: embedded`")
 	}
 	signature, err := r.options.Signer.Sign(Namespace, data)
 	if err != nil {
@@ -89,14 +90,16 @@ func (r *Remote) write(ctx context.Context, chain *Chain, entry Entry) (Checkpoi
 	}
 	var base string
 	if wanted := slices.Clone(s.Trees); len(wanted) > 0 {
-		if base = wanted[0]; len(carried) > 0 {
+		base = wanted[0]
+		if len(carried) > 0 {
 			base, wanted = carried[0], append(wanted, "^"+carried[0])
 		}
 		if err := git.Private(r.options.Host, entry.Store).CopyTrees(ctx, r.dir, wanted...); err != nil {
 			return Checkpoint{}, err
 		}
 	}
-	commit, err := r.local.Stdin(importScript(s, base, data, signature, entry.Files)).Line(ctx, "fast-import", "--quiet", "--done")
+	commit, err := r.local.Stdin(importScript(s, base, data, signature, entry.Files)).
+		Line(ctx, "fast-import", "--quiet", "--done")
 	return s.checkpoint(commit, signer, len(data)), err
 }
 
@@ -126,7 +129,14 @@ func importScript(s statement, base string, data []byte, signature string, files
 	script, marks := &bytes.Buffer{}, 0
 	commit := func(seconds int64, message string, parents ...string) (mark string) {
 		marks++
-		fmt.Fprintf(script, "reset refs/draft\ncommit refs/draft\nmark :%d\ncommitter %s %d +0000\ndata <<.\n%s\n.\n", marks, committer, seconds, message)
+		fmt.Fprintf(
+			script,
+			"reset refs/draft\ncommit refs/draft\nmark :%d\ncommitter %s %d +0000\ndata <<.\n%s\n.\n",
+			marks,
+			committer,
+			seconds,
+			message,
+		)
 		for _, parent := range parents { // with no "from", a commit starts with no files
 			fmt.Fprintf(script, "merge %s\n", parent)
 		}
@@ -182,7 +192,8 @@ func (r *Remote) swap(ctx context.Context, chain *Chain, commit string) (err err
 		case now.has(commit):
 			return nil
 		case now.Tip() != chain.Tip():
-			return fault.New(fault.RunBusy, "%s was not changed, since %w", chain.ref(), ErrMoved).Then("landrail status")
+			return fault.New(fault.RunBusy, "%s was not changed, since %w", chain.ref(), ErrMoved).
+				Then("landrail status")
 		}
 	}
 	return err
@@ -194,7 +205,9 @@ func (r *Remote) push(ctx context.Context, ref, from, to string) error {
 		if err != nil {
 			return err
 		}
-		report, err := r.network.Line(ctx, append(push, "--no-signed", "--force-with-lease="+ref+":"+from, "--", r.options.URL, to+":"+ref)...)
+		report, err := r.network.Line(
+			ctx,
+			append(push, "--no-signed", "--force-with-lease="+ref+":"+from, "--", r.options.URL, to+":"+ref)...)
 		if _, reason, rejected := strings.Cut(report, ref+"\t"); err != nil && rejected {
 			reason, _, _ = strings.Cut(reason, "\n")
 			return fmt.Errorf("%s: %w", reason, err)

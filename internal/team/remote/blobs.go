@@ -29,7 +29,9 @@ func (r *Remote) withBlobs(ctx context.Context, use func(*blobReader) error) err
 		done := make(chan struct{})
 		go func() {
 			defer close(done)
-			stdout.CloseWithError(r.local.Stdin(stdin).Stream(ctx, stdout, "cat-file", "--batch-command=%(objecttype) %(objectsize)"))
+			stdout.CloseWithError(
+				r.local.Stdin(stdin).Stream(ctx, stdout, "cat-file", "--batch-command=%(objecttype) %(objectsize)"),
+			)
 		}()
 		stop = func() {
 			requests.Close()
@@ -54,7 +56,8 @@ func (b *blobReader) read(commit, path string, limit int) ([]byte, error) {
 		return nil, fmt.Errorf("%s is larger than %d bytes", path, limit)
 	}
 	content := make([]byte, size+len("\n"))
-	if b.ask("contents", commit, path); b.broken == nil {
+	b.ask("contents", commit, path)
+	if b.broken == nil {
 		_, b.broken = io.ReadFull(b.answers, content)
 	}
 	return content[:size], b.broken

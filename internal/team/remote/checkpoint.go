@@ -65,7 +65,15 @@ type Checkpoint struct {
 }
 
 func (s statement) checkpoint(commit string, signer sign.Signed, size int) Checkpoint {
-	return Checkpoint{Commit: commit, Signer: signer, Time: s.Time, Events: s.Events, Files: s.Files, Trees: s.Trees, size: size}
+	return Checkpoint{
+		Commit: commit,
+		Signer: signer,
+		Time:   s.Time,
+		Events: s.Events,
+		Files:  s.Files,
+		Trees:  s.Trees,
+		size:   size,
+	}
 }
 
 // A Chain is a record as far as it was read. It is for one goroutine.

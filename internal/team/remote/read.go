@@ -86,7 +86,8 @@ func (r *Remote) ReadAll(ctx context.Context, kind Kind, ids ...string) ([]Resul
 	err = r.withBlobs(ctx, func(blobs *blobReader) error {
 		for i, id := range ids {
 			chain := &Chain{Kind: kind, ID: id}
-			if results[i].Err = r.load(blobs, chain, tips[id], seen[i]); results[i].Err == nil {
+			results[i].Err = r.load(blobs, chain, tips[id], seen[i])
+			if results[i].Err == nil {
 				results[i].Chain = chain
 			}
 		}
@@ -101,8 +102,9 @@ func (r *Remote) fetch(ctx context.Context, commits []string) error {
 	}
 	defer r.tidy(ctx)
 	return r.reach(ctx, transferTimeout, func(ctx context.Context) error {
-		return r.network.Stdin(git.Terminated(commits, "\n")).Run(ctx, "fetch", "--quiet", "--stdin", "--no-tags", "--no-prune",
-			"--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-maintenance", "--no-write-commit-graph", "--", r.options.URL)
+		return r.network.Stdin(git.Terminated(commits, "\n")).
+			Run(ctx, "fetch", "--quiet", "--stdin", "--no-tags", "--no-prune",
+				"--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-maintenance", "--no-write-commit-graph", "--", r.options.URL)
 	})
 }
 
@@ -117,7 +119,8 @@ func (r *Remote) load(blobs *blobReader, chain *Chain, tip, seen string) error {
 			return r.invalid(ref, "has a checkpoint, %.12s, that does not hold: %w", commit, err)
 		}
 		chain.Checkpoints, commit = append(chain.Checkpoints, point), previous
-		if size += point.size; size > maxChain || len(chain.Checkpoints) > maxCheckpoints {
+		size += point.size
+		if size > maxChain || len(chain.Checkpoints) > maxCheckpoints {
 			return r.invalid(ref, "has over %d checkpoints or %d MiB of events", maxCheckpoints, maxChain>>20)
 		}
 	}
@@ -135,7 +138,8 @@ func (r *Remote) load(blobs *blobReader, chain *Chain, tip, seen string) error {
 }
 
 func (r *Remote) invalid(ref, format string, args ...any) *fault.Error {
-	return fault.New(fault.CheckpointInvalid, "%s on %s %w", ref, r, fmt.Errorf(format, args...)).Then("git ls-remote %s %s", r, ref)
+	return fault.New(fault.CheckpointInvalid, "%s on %s %w", ref, r, fmt.Errorf(format, args...)).
+		Then("git ls-remote %s %s", r, ref)
 }
 
 func (r *Remote) verify(blobs *blobReader, ref, commit string) (point Checkpoint, previous string, err error) {
@@ -160,7 +164,8 @@ func (r *Remote) verify(blobs *blobReader, ref, commit string) (point Checkpoint
 
 func (r *Remote) identify(data []byte, signature string) (sign.Signed, error) {
 	signer, err := r.options.Trust.Identify(Namespace, data, signature)
-	if own := r.options.Signer; errors.Is(err, sign.ErrUntrusted) && own != nil && signer.Fingerprint == own.Fingerprint() {
+	if own := r.options.Signer; errors.Is(err, sign.ErrUntrusted) && own != nil &&
+		signer.Fingerprint == own.Fingerprint() {
 		signer.Principal, err = own.Principal(), nil
 	}
 	return signer, err

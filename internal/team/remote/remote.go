@@ -159,5 +159,6 @@ func (r *Remote) reach(ctx context.Context, limit time.Duration, command func(co
 	if limited.Err() != nil {
 		reason = "no answer within " + limit.String()
 	}
-	return fault.New(fault.RemoteUnreachable, "the team's remote %s: %s", r, reason).Then("git ls-remote %s", shellescape.Quote(r.String()))
+	return fault.New(fault.RemoteUnreachable, "the team's remote %s: %s", r, reason).
+		Then("git ls-remote %s", shellescape.Quote(r.String()))
 }

@@ -49,26 +49,37 @@ func Dial(ctx context.Context, settings config.Temporal, env proc.Env) (*Client,
 		WorkerHeartbeatInterval: -1, DisableWorkerEnvironmentInfo: true,
 	}
 	// A worker in mid-step must find a restarted server before its step is given away.
-	reconnect := backoff.Config{BaseDelay: 200 * time.Millisecond, Multiplier: 2, Jitter: 0.2, MaxDelay: beatInterval(time.Duration(settings.HeartbeatTimeout))}
-	options.ConnectionOptions.DialOptions = []grpc.DialOption{grpc.WithConnectParams(grpc.ConnectParams{Backoff: reconnect, MinConnectTimeout: callTimeout})}
+	reconnect := backoff.Config{
+		BaseDelay:  200 * time.Millisecond,
+		Multiplier: 2,
+		Jitter:     0.2,
+		MaxDelay:   beatInterval(time.Duration(settings.HeartbeatTimeout)),
+	}
+	options.ConnectionOptions.DialOptions = []grpc.DialOption{
+		grpc.WithConnectParams(grpc.ConnectParams{Backoff: reconnect, MinConnectTimeout: callTimeout}),
+	}
 	options.ConnectionOptions.GetSystemInfoTimeout = callTimeout
 	var err error
-	if options.ConnectionOptions.TLS, err = loadTLS(settings.TLS); err != nil {
+	options.ConnectionOptions.TLS, err = loadTLS(settings.TLS)
+	if err != nil {
 		return nil, err
 	}
 	if settings.APIKeyEnv != "" {
 		key := strings.TrimSpace(env.Get(settings.APIKeyEnv))
 		if key == "" {
-			return nil, fault.New(fault.AuthMissing, "%s, which temporal.api_key_env names, is not set", settings.APIKeyEnv).Then("export %s=KEY", settings.APIKeyEnv)
+			return nil, fault.New(fault.AuthMissing, "%s, which temporal.api_key_env names, is not set", settings.APIKeyEnv).
+				Then("export %s=KEY", settings.APIKeyEnv)
 		}
 		options.Credentials = client.NewAPIKeyStaticCredentials(key)
 	}
 	c := &Client{config: settings}
 	err = c.call(ctx, func(ctx context.Context) (err error) {
-		if c.sdk, err = client.DialContext(ctx, options); err != nil {
+		c.sdk, err = client.DialContext(ctx, options)
+		if err != nil {
 			return err
 		}
-		if _, err = c.sdk.WorkflowService().DescribeNamespace(ctx, &workflowservice.DescribeNamespaceRequest{Namespace: settings.Namespace}); err != nil {
+		if _, err = c.sdk.WorkflowService().
+			DescribeNamespace(ctx, &workflowservice.DescribeNamespaceRequest{Namespace: settings.Namespace}); err != nil {
 			c.sdk.Close()
 		}
 		return err
@@ -92,7 +103,8 @@ func loadTLS(files *config.TLS) (*tls.Config, error) {
 		if err != nil {
 			return nil, fault.New(fault.InvalidConfig, "temporal.tls.ca: %w", err)
 		}
-		if secure.RootCAs = x509.NewCertPool(); !secure.RootCAs.AppendCertsFromPEM(pem) {
+		secure.RootCAs = x509.NewCertPool()
+		if !secure.RootCAs.AppendCertsFromPEM(pem) {
 			return nil, fault.New(fault.InvalidConfig, "temporal.tls.ca: %s holds no PEM certificate", files.CA)
 		}
 	}
@@ -130,13 +142,28 @@ func (c *Client) explain(err error) error {
 	case err == nil, is[*fault.Error](err):
 		return err
 	case is[*serviceerror.NamespaceNotFound](err):
-		return fault.New(fault.InvalidConfig, "Temporal at %s has no namespace %q; create it, or correct temporal.namespace", c.config.Address, c.config.Namespace)
+		return fault.New(
+			fault.InvalidConfig,
+			"Temporal at %s has no namespace %q; create it, or correct temporal.namespace",
+			c.config.Address,
+			c.config.Namespace,
+		)
 	case status.Code(err) == codes.Unauthenticated, is[*serviceerror.PermissionDenied](err):
-		return fault.New(fault.AuthMissing, "Temporal at %s does not let this machine in: %w; check namespace, tls and api_key_env under temporal in your configuration", c.config.Address, err)
+		return fault.New(
+			fault.AuthMissing,
+			"Temporal at %s does not let this machine in: %w; check namespace, tls and api_key_env under temporal in your configuration",
+			c.config.Address,
+			err,
+		)
 	case is[*serviceerror.InvalidArgument](err):
 		return fault.New(fault.InvalidInput, "Temporal at %s refused the request: %w", c.config.Address, err)
 	}
-	return fault.New(fault.EngineUnreachable, "cannot use Temporal at %s: %w; check that it is running, and the address, tls and api_key_env under temporal in your configuration", c.config.Address, err)
+	return fault.New(
+		fault.EngineUnreachable,
+		"cannot use Temporal at %s: %w; check that it is running, and the address, tls and api_key_env under temporal in your configuration",
+		c.config.Address,
+		err,
+	)
 }
 
 func is[E error](err error) bool {

@@ -25,13 +25,20 @@ func (c *Client) keepAlive(step activity.Info, stopped func()) (release func()) 
 		defer cancel()
 		if !givenUp {
 			reply, err := c.sdk.WorkflowService().RecordActivityTaskHeartbeat(ctx,
-				&workflowservice.RecordActivityTaskHeartbeatRequest{Namespace: c.config.Namespace, TaskToken: step.TaskToken})
-			if givenUp = notFound(err); reply.GetCancelRequested() {
+				&workflowservice.RecordActivityTaskHeartbeatRequest{
+					Namespace: c.config.Namespace,
+					TaskToken: step.TaskToken,
+				})
+			givenUp = notFound(err)
+			if reply.GetCancelRequested() {
 				stopped()
 			}
 		}
 		// The workflow waits for these, so if it has ended, it was stopped.
-		if givenUp && notFound(c.sdk.SignalWorkflow(ctx, step.WorkflowExecution.ID, step.WorkflowExecution.RunID, holdingSignal, nil)) {
+		if givenUp &&
+			notFound(
+				c.sdk.SignalWorkflow(ctx, step.WorkflowExecution.ID, step.WorkflowExecution.RunID, holdingSignal, nil),
+			) {
 			stopped()
 		}
 	}

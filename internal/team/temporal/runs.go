@@ -28,7 +28,15 @@ func (c *Client) Wake(ctx context.Context, id string) error {
 		return err
 	}
 	return c.call(ctx, func(ctx context.Context) error {
-		_, err := c.sdk.SignalWithStartWorkflow(ctx, c.runName(id), wakeSignal, nil, client.StartWorkflowOptions{TaskQueue: c.config.TaskQueue}, runWorkflow, c.order(id))
+		_, err := c.sdk.SignalWithStartWorkflow(
+			ctx,
+			c.runName(id),
+			wakeSignal,
+			nil,
+			client.StartWorkflowOptions{TaskQueue: c.config.TaskQueue},
+			runWorkflow,
+			c.order(id),
+		)
 		return err
 	})
 }
@@ -40,7 +48,11 @@ func (c *Client) Stop(ctx context.Context, id string) error {
 	if err := checkID(id); err != nil {
 		return err
 	}
-	if err := c.call(ctx, func(ctx context.Context) error { return c.signal(ctx, c.runName(id), stopSignal) }); err != nil && !notFound(err) {
+	if err := c.call(
+		ctx,
+		func(ctx context.Context) error { return c.signal(ctx, c.runName(id), stopSignal) },
+	); err != nil &&
+		!notFound(err) {
 		return err
 	}
 	asked := time.Now()
@@ -62,7 +74,10 @@ func (c *Client) Stop(ctx context.Context, id string) error {
 		}
 	}
 	// Only a worker can answer a signal, and there may be none.
-	err := c.call(ctx, func(ctx context.Context) error { return c.sdk.TerminateWorkflow(ctx, c.runName(id), "", stopSignal) })
+	err := c.call(
+		ctx,
+		func(ctx context.Context) error { return c.sdk.TerminateWorkflow(ctx, c.runName(id), "", stopSignal) },
+	)
 	if notFound(err) {
 		return nil
 	}

@@ -48,17 +48,33 @@ func (c *Client) PutSchedule(ctx context.Context, s Schedule) error {
 	}
 	spec := client.ScheduleSpec{CronExpressions: eitherDay(s.Cron), TimeZoneName: s.Zone}
 	action := &client.ScheduleWorkflowAction{
-		ID: name(c.config.TaskQueue, "tick", s.ID), Workflow: tickWorkflow, Args: []any{c.order(s.ID)}, TaskQueue: c.config.TaskQueue,
+		ID: name(
+			c.config.TaskQueue,
+			"tick",
+			s.ID,
+		),
+		Workflow:  tickWorkflow,
+		Args:      []any{c.order(s.ID)},
+		TaskQueue: c.config.TaskQueue,
 	}
 	return c.call(ctx, func(ctx context.Context) error {
-		_, err := c.sdk.ScheduleClient().Create(ctx, client.ScheduleOptions{ID: c.scheduleName(s.ID), Spec: spec, Action: action, Overlap: overlap, CatchupWindow: catchUp, Paused: s.Paused})
+		_, err := c.sdk.ScheduleClient().
+			Create(ctx, client.ScheduleOptions{ID: c.scheduleName(s.ID), Spec: spec, Action: action, Overlap: overlap, CatchupWindow: catchUp, Paused: s.Paused})
 		if !errors.Is(err, sdk.ErrScheduleAlreadyRunning) {
 			return err
 		}
-		return c.schedule(ctx, s.ID).Update(ctx, client.ScheduleUpdateOptions{DoUpdate: func(old client.ScheduleUpdateInput) (*client.ScheduleUpdate, error) {
-			policy := &client.SchedulePolicies{Overlap: overlap, CatchupWindow: catchUp}
-			return &client.ScheduleUpdate{Schedule: &client.Schedule{Action: action, Spec: &spec, Policy: policy, State: old.Description.Schedule.State}}, nil
-		}})
+		return c.schedule(ctx, s.ID).
+			Update(ctx, client.ScheduleUpdateOptions{DoUpdate: func(old client.ScheduleUpdateInput) (*client.ScheduleUpdate, error) {
+				policy := &client.SchedulePolicies{Overlap: overlap, CatchupWindow: catchUp}
+				return &client.ScheduleUpdate{
+					Schedule: &client.Schedule{
+						Action: action,
+						Spec:   &spec,
+						Policy: policy,
+						State:  old.Description.Schedule.State,
+					},
+				}, nil
+			}})
 	})
 }
 
@@ -115,7 +131,8 @@ func (c *Client) Schedule(ctx context.Context, id string) (state ScheduleState, 
 		if err != nil {
 			return err
 		}
-		if state.Paused = found.Schedule.State.Paused; !state.Paused && len(found.Info.NextActionTimes) > 0 {
+		state.Paused = found.Schedule.State.Paused
+		if !state.Paused && len(found.Info.NextActionTimes) > 0 {
 			state.Next = found.Info.NextActionTimes[0]
 		}
 		return nil
@@ -123,7 +140,11 @@ func (c *Client) Schedule(ctx context.Context, id string) (state ScheduleState, 
 	return state, err
 }
 
-func (c *Client) onSchedule(ctx context.Context, id string, request func(context.Context, client.ScheduleHandle) error) error {
+func (c *Client) onSchedule(
+	ctx context.Context,
+	id string,
+	request func(context.Context, client.ScheduleHandle) error,
+) error {
 	if err := checkID(id); err != nil {
 		return err
 	}

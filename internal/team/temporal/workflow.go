@@ -48,7 +48,9 @@ func (o order) activityOptions(final ...string) workflow.ActivityOptions {
 // run gives out one step after another. It ends when the run rests, so that a
 // run that waits for a person costs the server nothing, and Wake starts it anew.
 func run(ctx workflow.Context, o order) error {
-	working, stop := workflow.WithCancel(workflow.WithActivityOptions(ctx, o.activityOptions("TemporalTimeout:Heartbeat")))
+	working, stop := workflow.WithCancel(
+		workflow.WithActivityOptions(ctx, o.activityOptions("TemporalTimeout:Heartbeat")),
+	)
 	stops, wakes := workflow.GetSignalChannel(ctx, stopSignal), workflow.GetSignalChannel(ctx, wakeSignal)
 	workflow.Go(ctx, func(ctx workflow.Context) {
 		stops.Receive(ctx, nil)
@@ -81,7 +83,8 @@ func run(ctx workflow.Context, o order) error {
 // awaitSilence follows a missed heartbeat, which may be the server's own fault.
 // It waits for a worker that turns out to be alive, whose call is already paid for.
 func awaitSilence(ctx workflow.Context, silence time.Duration) {
-	holding, released := workflow.GetSignalChannel(ctx, holdingSignal), workflow.GetSignalChannel(ctx, releasedSignal)
+	holding := workflow.GetSignalChannel(ctx, holdingSignal)
+	released := workflow.GetSignalChannel(ctx, releasedSignal)
 	for {
 		heard, _ := workflow.AwaitWithTimeout(ctx, silence, func() bool { return holding.Len()+released.Len() > 0 })
 		drain(holding)
@@ -108,7 +111,8 @@ type firing struct {
 // work, which is what the schedule's overlap policy looks at.
 func tick(ctx workflow.Context, o order) error {
 	at, _ := workflow.GetTypedSearchAttributes(ctx).GetTime(sdk.NewSearchAttributeKeyTime("TemporalScheduledStartTime"))
-	err := workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, o.activityOptions()), fireActivity, firing{o.ID, at}).Get(ctx, &o.ID)
+	err := workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, o.activityOptions()), fireActivity, firing{Schedule: o.ID, At: at}).
+		Get(ctx, &o.ID)
 	if err != nil || o.ID == "" {
 		return err
 	}

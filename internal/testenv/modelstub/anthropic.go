@@ -46,7 +46,14 @@ type (
 
 func writeMessages(w http.ResponseWriter, q conversation, a reply) {
 	usage := &messageUsage{Input: InputTokens - CachedTokens, CacheRead: CachedTokens, Output: OutputTokens}
-	m := message{ID: "msg_" + a.id, Type: "message", Role: "assistant", Model: q.model, Content: []block{}, Usage: usage}
+	m := message{
+		ID:      "msg_" + a.id,
+		Type:    "message",
+		Role:    "assistant",
+		Model:   q.model,
+		Content: []block{},
+		Usage:   usage,
+	}
 	stop, delta := "end_turn", messageDelta{Type: "text_delta", Text: &a.text}
 	empty, full := block{Type: "text", Text: new("")}, block{Type: "text", Text: &a.text}
 	if a.tool.name != "" {

@@ -52,8 +52,18 @@ var failures = map[string][3]failure{
 	},
 	"quota": {
 		anthropicError(400, "invalid_request_error", "Your credit balance is too low to access the Anthropic API."),
-		openaiError(429, "insufficient_quota", "insufficient_quota", "You exceeded your current quota, please check your plan and billing details."),
-		googleError(429, "RESOURCE_EXHAUSTED", "You exceeded your current quota.", googleQuota("GenerateRequestsPerDayPerProjectPerModel")),
+		openaiError(
+			429,
+			"insufficient_quota",
+			"insufficient_quota",
+			"You exceeded your current quota, please check your plan and billing details.",
+		),
+		googleError(
+			429,
+			"RESOURCE_EXHAUSTED",
+			"You exceeded your current quota.",
+			googleQuota("GenerateRequestsPerDayPerProjectPerModel"),
+		),
 	},
 	"server": {
 		anthropicError(500, "api_error", "Internal server error"),
@@ -68,17 +78,20 @@ var failures = map[string][3]failure{
 }
 
 func anthropicError(status int, kind, text string) failure {
-	return failure{status, errorBody{"error", errorDetail{Type: kind, Message: text}}}
+	return failure{status: status, body: errorBody{Type: "error", Error: errorDetail{Type: kind, Message: text}}}
 }
 
 func openaiError(status int, kind, code, text string) failure {
-	return failure{status, errorBody{Error: errorDetail{Type: kind, Code: encode(code), Message: text}}}
+	return failure{status: status, body: errorBody{Error: errorDetail{Type: kind, Code: encode(code), Message: text}}}
 }
 
 func googleError(status int, kind, text string, details ...googleDetail) failure {
-	return failure{status, errorBody{Error: errorDetail{Code: encode(status), Status: kind, Message: text, Details: details}}}
+	return failure{
+		status: status,
+		body:   errorBody{Error: errorDetail{Code: encode(status), Status: kind, Message: text, Details: details}},
+	}
 }
 
 func googleQuota(id string) googleDetail {
-	return googleDetail{Type: "type.googleapis.com/google.rpc.QuotaFailure", Violations: []violation{{id}}}
+	return googleDetail{Type: "type.googleapis.com/google.rpc.QuotaFailure", Violations: []violation{{QuotaID: id}}}
 }

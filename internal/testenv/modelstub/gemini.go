@@ -41,12 +41,20 @@ type (
 func writeGemini(w http.ResponseWriter, q conversation, a reply) {
 	part := geminiPart{Text: &a.text}
 	if a.tool.name != "" {
-		part = geminiPart{Call: &geminiCall{a.id, a.tool.name, a.args}}
+		part = geminiPart{Call: &geminiCall{ID: a.id, Name: a.tool.name, Args: a.args}}
 	}
 	g := generation{
-		ID: a.id, Model: q.model,
-		Candidates: []candidate{{FinishReason: "STOP", Content: geminiContent{"model", []geminiPart{part}}}},
-		Usage:      geminiUsage{InputTokens, CachedTokens, OutputTokens, InputTokens + OutputTokens},
+		ID:    a.id,
+		Model: q.model,
+		Candidates: []candidate{
+			{FinishReason: "STOP", Content: geminiContent{Role: "model", Parts: []geminiPart{part}}},
+		},
+		Usage: geminiUsage{
+			Prompt:     InputTokens,
+			Cached:     CachedTokens,
+			Candidates: OutputTokens,
+			Total:      InputTokens + OutputTokens,
+		},
 	}
 	if q.stream {
 		writeEvent(w, "", encode(g))

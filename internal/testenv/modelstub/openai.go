@@ -83,7 +83,12 @@ func writeResponses(w http.ResponseWriter, q conversation, a reply) {
 	item.Status = "completed"
 	send(responseEvent{Type: "response.output_item.done", Item: item})
 	r.Status, r.Output = "completed", []responseItem{item}
-	r.Usage = responseUsage{Input: InputTokens, Output: OutputTokens, Total: InputTokens + OutputTokens, InputDetails: inputDetails{CachedTokens}}
+	r.Usage = responseUsage{
+		Input:        InputTokens,
+		Output:       OutputTokens,
+		Total:        InputTokens + OutputTokens,
+		InputDetails: inputDetails{Cached: CachedTokens},
+	}
 	send(responseEvent{Type: "response.completed", Response: r})
 }
 
@@ -129,11 +134,24 @@ func writeChat(w http.ResponseWriter, q conversation, a reply) {
 	m, stop := chatMessage{Role: "assistant", Content: a.text}, "stop"
 	if a.tool.name != "" {
 		stop = "tool_calls"
-		m.ToolCalls = []chatCall{{ID: "call_" + a.id, Type: "function", Function: chatFunction{a.tool.name, string(a.args)}}}
+		m.ToolCalls = []chatCall{
+			{
+				ID:       "call_" + a.id,
+				Type:     "function",
+				Function: chatFunction{Name: a.tool.name, Arguments: string(a.args)},
+			},
+		}
 	}
 	c := completion{
-		ID: "chatcmpl-" + a.id, Created: 1, Model: q.model,
-		Usage: chatUsage{InputTokens, OutputTokens, InputTokens + OutputTokens, inputDetails{CachedTokens}},
+		ID:      "chatcmpl-" + a.id,
+		Created: 1,
+		Model:   q.model,
+		Usage: chatUsage{
+			Prompt:     InputTokens,
+			Completion: OutputTokens,
+			Total:      InputTokens + OutputTokens,
+			Details:    inputDetails{Cached: CachedTokens},
+		},
 	}
 	if !q.stream {
 		c.Object, c.Choices = "chat.completion", []chatChoice{{FinishReason: stop, Message: m}}

@@ -124,7 +124,7 @@ func (q *conversation) addTools(tools []wireTool, namespace string) {
 		q.addTools(t.Tools, t.Name)
 		if t.Name != "" && t.Tools == nil {
 			required := slices.Concat(t.InputSchema.Required, t.Parameters.Required, t.JSONSchema.Required)
-			q.tools = append(q.tools, tool{t.Name, namespace, required})
+			q.tools = append(q.tools, tool{name: t.Name, namespace: namespace, required: required})
 		}
 	}
 }

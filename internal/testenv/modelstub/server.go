@@ -70,7 +70,10 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	record := func(status int) int {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.requests = append(s.requests, Request{r.URL.RequestURI(), r.Header.Clone(), body, tools, status})
+		s.requests = append(
+			s.requests,
+			Request{Path: r.URL.RequestURI(), Header: r.Header.Clone(), Body: body, Tools: tools, Status: status},
+		)
 		return len(s.requests)
 	}
 	refuse := func(status int) {
@@ -132,13 +135,13 @@ type api struct {
 func apiFor(path string) (api, bool) {
 	switch {
 	case strings.HasSuffix(path, "/messages"):
-		return api{anthropic, writeMessages}, true
+		return api{vendor: anthropic, write: writeMessages}, true
 	case strings.HasSuffix(path, "/responses"):
-		return api{openai, writeResponses}, true
+		return api{vendor: openai, write: writeResponses}, true
 	case strings.HasSuffix(path, "/chat/completions"):
-		return api{openai, writeChat}, true
+		return api{vendor: openai, write: writeChat}, true
 	case strings.HasSuffix(strings.ToLower(path), "generatecontent"):
-		return api{google, writeGemini}, true
+		return api{vendor: google, write: writeGemini}, true
 	}
 	return api{}, false
 }

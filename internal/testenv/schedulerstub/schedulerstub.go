@@ -90,7 +90,12 @@ func answer(args []string) (any, error) {
 	}
 	if handoff := os.Getenv("STUB_HANDOFF"); is(0, "capabilities") && handoff != "" {
 		features := json.RawMessage(cmp.Or(os.Getenv("STUB_FEATURES"), "{}"))
-		return object{"scheduler_version": "stand-in", "schema_version": 23, "handoff_version": handoff, "features": features}, nil
+		return object{
+			"scheduler_version": "stand-in",
+			"schema_version":    23,
+			"handoff_version":   handoff,
+			"features":          features,
+		}, nil
 	}
 	db, err := open()
 	if err != nil {
@@ -131,7 +136,8 @@ func jobs(db *sql.DB, pattern string) (all []object, err error) {
 		pairs = append(pairs, "'"+column+"', "+column)
 	}
 	var data []byte
-	err = db.QueryRow("SELECT json_group_array(json_object("+strings.Join(pairs, ", ")+")) FROM jobs WHERE id LIKE ?", pattern).Scan(&data)
+	err = db.QueryRow("SELECT json_group_array(json_object("+strings.Join(pairs, ", ")+")) FROM jobs WHERE id LIKE ?", pattern).
+		Scan(&data)
 	if err == nil {
 		err = json.Unmarshal(data, &all)
 	}
@@ -178,7 +184,10 @@ func check(db *sql.DB, fields object, adding bool) error {
 		switch {
 		case !slices.Contains(columnsUpTo(version), name):
 			return fmt.Errorf("hand-off %d has no field %s", version, name)
-		case isObject, isBool != (name == "enabled"), adding && value == nil, !adding && (name == "id" || name == "origin"):
+		case isObject,
+			isBool != (name == "enabled"),
+			adding && value == nil,
+			!adding && (name == "id" || name == "origin"):
 			return fmt.Errorf("%s cannot be %v here", name, value)
 		}
 	}

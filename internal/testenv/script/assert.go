@@ -91,7 +91,14 @@ func fingerprint(ts *testscript.TestScript, negated bool, args []string) {
 			if info.Mode().IsRegular() {
 				content, err = os.ReadFile(path)
 			}
-			fmt.Fprintf(ts.Stdout(), "%s %s %d %.6x\n", path, info.Mode(), info.ModTime().UnixNano(), sha256.Sum256(content))
+			fmt.Fprintf(
+				ts.Stdout(),
+				"%s %s %d %.6x\n",
+				path,
+				info.Mode(),
+				info.ModTime().UnixNano(),
+				sha256.Sum256(content),
+			)
 			return err
 		}))
 	}

@@ -108,16 +108,22 @@ func view(chromium string, width int64) (seen sight, err error) {
 			console = append(console, e.Entry.Text)
 		}
 	})
-	if err := errors.Join(err, chromedp.Do(tab, chromedp.EmulateViewport(width, 800), chromedp.Navigate("file://"+path))); err != nil {
+	if err := errors.Join(
+		err,
+		chromedp.Do(tab, chromedp.EmulateViewport(width, 800), chromedp.Navigate("file://"+path)),
+	); err != nil {
 		return seen, err
 	}
-	if seen.PNG, err = chromedp.Run(tab, chromedp.FullScreenshot(100)); err != nil {
+	seen.PNG, err = chromedp.Run(tab, chromedp.FullScreenshot(100))
+	if err != nil {
 		return seen, err
 	}
 	// Events arrive in order, so all that the load and the painting caused come before this answer.
 	page, err := chromedp.Run(tab, chromedp.Evaluate[string]("JSON.stringify("+describePage+")"))
 	mu.Lock()
 	defer mu.Unlock()
-	seen.Page, seen.Requests, seen.Console = json.RawMessage(page), requests, console
+	seen.Page = json.RawMessage(page)
+	seen.Requests = requests
+	seen.Console = console
 	return seen, err
 }

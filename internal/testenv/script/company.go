@@ -37,11 +37,14 @@ func company(ts *testscript.TestScript, negated bool, args []string) {
 	}
 	certificate, err := x509.CreateCertificate(rand.Reader, template, template, public, key)
 	ts.Check(err)
-	ts.Check(os.WriteFile(ts.MkAbs(args[2]), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}), 0o644))
+	ts.Check(
+		os.WriteFile(ts.MkAbs(args[2]), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}), 0o644),
+	)
 	origin := &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{certificate}, PrivateKey: key}}}
 
 	listen(ts, args[0], http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("Proxy-Authorization") != "Basic "+base64.StdEncoding.EncodeToString([]byte("pat:sesame")) || r.Host != args[1]+":443" {
+		if r.Header.Get("Proxy-Authorization") != "Basic "+base64.StdEncoding.EncodeToString([]byte("pat:sesame")) ||
+			r.Host != args[1]+":443" {
 			w.WriteHeader(http.StatusProxyAuthRequired)
 			return
 		}

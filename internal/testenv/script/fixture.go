@@ -58,10 +58,21 @@ func agents(ts *testscript.TestScript, negated bool, args []string) {
 		if _, err := os.Stat(filepath.Join(dir, name+".sh")); err != nil {
 			ts.Check(os.WriteFile(filepath.Join(dir, name+".sh"), []byte(defaultAgents[name]), 0o644))
 		}
-		config += fmt.Sprintf("  %[1]s: {adapter: command, vendor: %[2]s, command: [/bin/sh, %[3]s/wrapper, %[1]s], read: [%[3]s]}\n", name, vendor, dir)
+		config += fmt.Sprintf(
+			"  %[1]s: {adapter: command, vendor: %[2]s, command: [/bin/sh, %[3]s/wrapper, %[1]s], read: [%[3]s]}\n",
+			name,
+			vendor,
+			dir,
+		)
 		names = append(names, name)
 	}
-	ts.Check(os.WriteFile(filepath.Join(ts.Getenv("LANDRAIL_HOME"), "config.yaml"), []byte(config+os.Expand(string(rest), ts.Getenv)), 0o600))
+	ts.Check(
+		os.WriteFile(
+			filepath.Join(ts.Getenv("LANDRAIL_HOME"), "config.yaml"),
+			[]byte(config+os.Expand(string(rest), ts.Getenv)),
+			0o600,
+		),
+	)
 	worldOf(ts).agents = names
 	for _, name := range names {
 		ts.Check(ts.Exec("landrail", "agents", "vet", name, "--yes"))

@@ -48,7 +48,13 @@ func issuer(ts *testscript.TestScript, negated bool, args []string) {
 	case "login":
 		life, err := time.ParseDuration(args[3])
 		ts.Check(err)
-		ts.Check(os.WriteFile(ts.MkAbs(args[2]), fmt.Appendf(nil, `{"tokens":%s,"last_refresh":"2020-01-01T00:00:00Z"}`, i.issue(life)), 0o600))
+		ts.Check(
+			os.WriteFile(
+				ts.MkAbs(args[2]),
+				fmt.Appendf(nil, `{"tokens":%s,"last_refresh":"2020-01-01T00:00:00Z"}`, i.issue(life)),
+				0o600,
+			),
+		)
 	case "revoke":
 		i.access = "revoked"
 	case "refreshes":
@@ -60,9 +66,23 @@ func issuer(ts *testscript.TestScript, negated bool, args []string) {
 
 func (i *tokenIssuer) issue(life time.Duration) string {
 	i.serial++
-	claims := fmt.Appendf(nil, `{"exp":%d,"jti":"%d","https://api.openai.com/auth":{"chatgpt_account_id":"dummy"}}`, time.Now().Add(life).Unix(), i.serial)
-	i.access, i.refresh = "e30."+base64.RawURLEncoding.EncodeToString(claims)+".c2ln", fmt.Sprint("dummy-refresh-token-", i.serial)
-	return fmt.Sprintf(`{"id_token":%[1]q,"access_token":%[1]q,"refresh_token":%q,"account_id":"dummy"}`, i.access, i.refresh)
+	claims := fmt.Appendf(
+		nil,
+		`{"exp":%d,"jti":"%d","https://api.openai.com/auth":{"chatgpt_account_id":"dummy"}}`,
+		time.Now().Add(life).Unix(),
+		i.serial,
+	)
+	i.access, i.refresh = "e30."+base64.RawURLEncoding.EncodeToString(
+		claims,
+	)+".c2ln", fmt.Sprint(
+		"dummy-refresh-token-",
+		i.serial,
+	)
+	return fmt.Sprintf(
+		`{"id_token":%[1]q,"access_token":%[1]q,"refresh_token":%q,"account_id":"dummy"}`,
+		i.access,
+		i.refresh,
+	)
 }
 
 func (i *tokenIssuer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -75,7 +95,8 @@ func (i *tokenIssuer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	i.mu.Lock()
 	valid := r.Header.Get("Authorization") == "Bearer "+i.access
 	if valid && meets {
-		if i.arrived++; i.arrived == i.guests {
+		i.arrived++
+		if i.arrived == i.guests {
 			close(i.met)
 		}
 	}

@@ -51,7 +51,8 @@ func start(ts *testscript.TestScript, negated bool, args []string) {
 	onTerminal, emulated := len(args) > 0 && strings.HasPrefix(args[0], "-tty"), false
 	size := &pty.Winsize{Rows: 50, Cols: 200}
 	if onTerminal {
-		if emulated = args[0] != "-tty"; emulated {
+		emulated = args[0] != "-tty"
+		if emulated {
 			_, err := fmt.Sscanf(args[0], "-tty=%dx%d", &size.Cols, &size.Rows)
 			ts.Check(err)
 		}

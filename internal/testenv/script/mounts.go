@@ -22,7 +22,10 @@ func mounts(ts *testscript.TestScript, negated bool, args []string) {
 	t := worldOf(ts).t
 	testenv.Program(t, "nsenter")
 	if exec.Command(testenv.Program(t, "unshare"), "-Urm", "true").Run() != nil {
-		testenv.Missing(t, "a system that lets unshare make a user namespace") // Ubuntu allows it only to programs with a profile
+		testenv.Missing(
+			t,
+			"a system that lets unshare make a user namespace",
+		) // Ubuntu allows it only to programs with a profile
 	}
 	start(ts, false, []string{"mounts", "unshare", "-Urm", "sh", "-c", "echo entered >&2; exec sleep 3600"})
 	expect(ts, false, []string{"mounts", "entered"})

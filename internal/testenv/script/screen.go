@@ -40,7 +40,11 @@ func (d *display) String() string {
 }
 
 func screen(ts *testscript.TestScript, negated bool, args []string) {
-	usage(ts, negated || len(args) < 2 || jobNamed(ts, args[0]).display == nil, "screen JOB REGEXP..., after start -tty=COLUMNSxROWS")
+	usage(
+		ts,
+		negated || len(args) < 2 || jobNamed(ts, args[0]).display == nil,
+		"screen JOB REGEXP..., after start -tty=COLUMNSxROWS",
+	)
 	j := jobNamed(ts, args[0])
 	for start := time.Now(); ; time.Sleep(50 * time.Millisecond) {
 		text, missing := j.display.String(), ""

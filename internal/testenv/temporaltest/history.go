@@ -15,7 +15,10 @@ import (
 )
 
 func (s *Server) dial(ctx context.Context) (client.Client, error) {
-	return client.DialContext(ctx, client.Options{HostPort: s.Address, Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))})
+	return client.DialContext(
+		ctx,
+		client.Options{HostPort: s.Address, Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))},
+	)
 }
 
 // answers reports whether every service of the server is up, with its namespace.
@@ -57,7 +60,8 @@ func (s *Server) History(ctx context.Context, w io.Writer) error {
 					fmt.Fprintln(w, id.GetWorkflowId(), event)
 				}
 			}
-			if request.NextPageToken = page.GetNextPageToken(); len(request.NextPageToken) == 0 {
+			request.NextPageToken = page.GetNextPageToken()
+			if len(request.NextPageToken) == 0 {
 				break
 			}
 		}

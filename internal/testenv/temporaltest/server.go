@@ -51,7 +51,12 @@ func Launch(program, dir string) (*Server, error) {
 
 // Config is the configuration of a client of the server.
 func (s *Server) Config() config.Temporal {
-	return config.Temporal{Address: s.Address, Namespace: "default", TaskQueue: "landrail", HeartbeatTimeout: config.Duration(30 * time.Second)}
+	return config.Temporal{
+		Address:          s.Address,
+		Namespace:        "default",
+		TaskQueue:        "landrail",
+		HeartbeatTimeout: config.Duration(30 * time.Second),
+	}
 }
 
 // Start starts a server that was killed, and waits until it answers.
@@ -63,9 +68,22 @@ func (s *Server) Start() error {
 	go func() {
 		defer close(ended)
 		failure = proc.Run(ctx, proc.Command{Dir: s.dir, Env: s.env(), Args: []string{
-			s.program, "server", "start-dev", "--headless", "--ip", host, "--port", port, "--log-level", "error",
-			"--db-filename", filepath.Join(s.dir, "temporal.db"),
-			"--sqlite-pragma", "journal_mode=WAL", "--sqlite-pragma", "synchronous=OFF", // safe against a kill, if not a power cut
+			s.program,
+			"server",
+			"start-dev",
+			"--headless",
+			"--ip",
+			host,
+			"--port",
+			port,
+			"--log-level",
+			"error",
+			"--db-filename",
+			filepath.Join(s.dir, "temporal.db"),
+			"--sqlite-pragma",
+			"journal_mode=WAL",
+			"--sqlite-pragma",
+			"synchronous=OFF", // safe against a kill, if not a power cut
 		}})
 	}()
 	s.kill = func() { cancel(); <-ended }

@@ -21,7 +21,8 @@ func Share(program string) (address string, release func(), err error) {
 		if err != nil {
 			return "", nil, err
 		}
-		if shared.server, err = Launch(program, dir); err != nil {
+		shared.server, err = Launch(program, dir)
+		if err != nil {
 			_ = os.RemoveAll(dir)
 			return "", nil, err
 		}
@@ -30,7 +31,8 @@ func Share(program string) (address string, release func(), err error) {
 	return shared.server.Address, func() {
 		shared.Lock()
 		defer shared.Unlock()
-		if shared.users--; shared.users == 0 {
+		shared.users--
+		if shared.users == 0 {
 			shared.server.Kill()
 			_ = os.RemoveAll(shared.server.dir)
 		}

@@ -44,7 +44,7 @@ func (s *session) listAgents() error {
 			outcome
 			Agents []app.AgentInfo `json:"agents"`
 			Named  []app.NamedInfo `json:"named_agents"`
-		}{success, agents, named})
+		}{outcome: success, Agents: agents, Named: named})
 	}
 	defer printNamed(s.stdout, named)
 	if len(agents) == 0 {
@@ -53,7 +53,16 @@ func (s *session) listAgents() error {
 	}
 	rows := [][]string{{"NAME", "VENDOR", "PAYS", "PROGRAM", "STATE"}}
 	for _, info := range agents {
-		rows = append(rows, []string{info.Name, info.Vendor, cmp.Or(payerAt(info.Payer, info.Address), "-"), optional(info.Command), readiness(info.Problem)})
+		rows = append(
+			rows,
+			[]string{
+				info.Name,
+				info.Vendor,
+				cmp.Or(payerAt(info.Payer, info.Address), "-"),
+				optional(info.Command),
+				readiness(info.Problem),
+			},
+		)
 	}
 	s.stdout.table(rows)
 	return nil
@@ -172,7 +181,7 @@ func clipEvents(transcript string, width int) string {
 func (s *session) finishProbe(probe app.Probe, failure *fault.Error, vetted bool) error {
 	switch {
 	case s.json:
-		return s.printJSON(probeOutcome{s.outcomeOf(failure), probe, vetted})
+		return s.printJSON(probeOutcome{outcome: s.outcomeOf(failure), Probe: probe, Vetted: vetted})
 	case failure != nil:
 		return failure
 	case vetted:
@@ -196,7 +205,8 @@ func (s *session) loginCommand() *cobra.Command {
 			case s.interactive():
 				err = s.app.Login(ctx, args[0], s.streams())
 			default:
-				err = fault.New(fault.Usage, "a login needs a terminal").Then("landrail agents login %s --from-stdin < FILE", args[0])
+				err = fault.New(fault.Usage, "a login needs a terminal").
+					Then("landrail agents login %s --from-stdin < FILE", args[0])
 			}
 			if err != nil {
 				return err
@@ -208,11 +218,16 @@ func (s *session) loginCommand() *cobra.Command {
 			return nil
 		}),
 	}
-	command.Flags().BoolVar(&fromStdin, "from-stdin", false, "store a token or credential file that you made for landrail alone")
+	command.Flags().
+		BoolVar(&fromStdin, "from-stdin", false, "store a token or credential file that you made for landrail alone")
 	return command
 }
 
-func (s *session) completeAgents(_ *cobra.Command, args []string, _ string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
+func (s *session) completeAgents(
+	_ *cobra.Command,
+	args []string,
+	_ string,
+) (names []cobra.Completion, _ cobra.ShellCompDirective) {
 	if len(args) == 0 && s.open() == nil {
 		agents, _ := s.app.Agents() // a shell has no place for an error
 		for _, info := range agents {

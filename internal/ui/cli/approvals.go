@@ -16,7 +16,12 @@ func signoffFlags(flags *pflag.FlagSet) *app.Signoff {
 	var signoff app.Signoff
 	flags.StringVar(&signoff.By, "by", "", "approve as `NAME`, which the allowed signers must give your key")
 	flags.StringVar(&signoff.Reason, "reason", "", "record `TEXT` with an approval or a denial")
-	flags.IntVar(&signoff.TTL, "ttl-s", 0, "let the approval last `SECONDS` (default: the task's timeout_s, or an hour)")
+	flags.IntVar(
+		&signoff.TTL,
+		"ttl-s",
+		0,
+		"let the approval last `SECONDS` (default: the task's timeout_s, or an hour)",
+	)
 	flags.StringVar(&signoff.Key, "signing-key", "", "sign the approval with the SSH key in `FILE`")
 	return &signoff
 }
@@ -51,7 +56,7 @@ func (s *session) taskApproveCommand() *cobra.Command {
 				outcome
 				Approval approval.Grant `json:"approval"`
 				Approved approval.View  `json:"approved"`
-			}{success, grant, view})
+			}{outcome: success, Approval: grant, Approved: view})
 		}
 		s.printGrant(grant)
 		s.stdout.quote(view.String())
@@ -61,7 +66,14 @@ func (s *session) taskApproveCommand() *cobra.Command {
 }
 
 func (s *session) printGrant(g approval.Grant) {
-	s.stdout.line("%s granted: one execution of %s/%s, by %s, until %s", g.ID, g.Workflow, g.Task, g.Approver, g.ExpiresAt.Local().Format(time.DateTime))
+	s.stdout.line(
+		"%s granted: one execution of %s/%s, by %s, until %s",
+		g.ID,
+		g.Workflow,
+		g.Task,
+		g.Approver,
+		g.ExpiresAt.Local().Format(time.DateTime),
+	)
 }
 
 func (s *session) printApproval(one app.Approval, err error) error {
@@ -72,7 +84,7 @@ func (s *session) printApproval(one app.Approval, err error) error {
 		return s.printJSON(struct {
 			outcome
 			Approval app.Approval `json:"approval"`
-		}{success, one})
+		}{outcome: success, Approval: one})
 	case one.Status == approval.Granted:
 		s.printGrant(one.Grant)
 		s.stderr.line("next: run the task again, or resume its workflow")
@@ -120,20 +132,35 @@ func (s *session) listApprovalsCommand(name string) *cobra.Command {
 				return s.printJSON(struct {
 					outcome
 					Approvals []app.Approval `json:"approvals"`
-				}{success, approvals})
+				}{outcome: success, Approvals: approvals})
 			case len(approvals) == 0:
 				s.stderr.line("there are no approvals")
 			}
 			var rows [][]string
 			for _, one := range approvals {
-				rows = append(rows, []string{one.ID, string(one.Status), one.Workflow + "/" + one.Task, one.Approver, humanize.Time(one.Since), one.Reason})
+				rows = append(
+					rows,
+					[]string{
+						one.ID,
+						string(one.Status),
+						one.Workflow + "/" + one.Task,
+						one.Approver,
+						humanize.Time(one.Since),
+						one.Reason,
+					},
+				)
 			}
 			s.stdout.table(rows)
 			return nil
 		}),
 	}
 	flags := command.Flags()
-	flags.StringVar(&filter.Status, "status", "", "only those with this `STATUS`: requested, granted, consumed, denied, revoked, withdrawn or expired")
+	flags.StringVar(
+		&filter.Status,
+		"status",
+		"",
+		"only those with this `STATUS`: requested, granted, consumed, denied, revoked, withdrawn or expired",
+	)
 	flags.StringVar(&filter.Workflow, "workflow", "", "only those of the workflow `ID`")
 	flags.StringVar(&filter.Task, "task", "", "only those of the task `ID`")
 	return command

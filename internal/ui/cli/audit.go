@@ -30,7 +30,8 @@ func (s *session) auditCommand() *cobra.Command {
 			case check:
 				return s.checkJournal(ctx, checkpoints, allowedSigners)
 			case checkpoints != "" || allowedSigners != "":
-				return fault.New(fault.Usage, "--checkpoints and --allowed-signers go with --check").Then("landrail audit --help")
+				return fault.New(fault.Usage, "--checkpoints and --allowed-signers go with --check").
+					Then("landrail audit --help")
 			}
 			return s.listJournal(ctx, subject, limit)
 		}),
@@ -55,11 +56,19 @@ func (s *session) listJournal(ctx context.Context, subject string, limit int) er
 		return s.printJSON(struct {
 			outcome
 			Entries []app.AuditEntry `json:"entries"`
-		}{success, entries})
+		}{outcome: success, Entries: entries})
 	}
 	rows := [][]string{{"ENTRY", "TIME", "SUBJECT", "KIND"}}
 	for _, entry := range entries {
-		rows = append(rows, []string{strconv.FormatInt(entry.Seq, 10), entry.At.Local().Format(time.DateTime), entry.Subject, entry.Kind})
+		rows = append(
+			rows,
+			[]string{
+				strconv.FormatInt(entry.Seq, 10),
+				entry.At.Local().Format(time.DateTime),
+				entry.Subject,
+				entry.Kind,
+			},
+		)
 	}
 	s.stdout.table(rows)
 	return nil
@@ -74,7 +83,7 @@ func (s *session) checkJournal(ctx context.Context, checkpoints, allowedSigners 
 		return s.printJSON(struct {
 			outcome
 			journal.Audit
-		}{success, audit})
+		}{outcome: success, Audit: audit})
 	}
 	s.stdout.field("journal", "sound: %d entries, %d signed checkpoints", int(audit.Entries), audit.Checkpoints)
 	if audit.Unsigned > 0 {

@@ -117,12 +117,58 @@ func (s *session) rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	group("Work", s.runCommand(), s.askCommand(), s.reviewCommand(), s.stopCommand(), s.resumeCommand(), s.reviseCommand(), s.openCommand())
-	group("Look", s.statusCommand(), s.listCommand(), s.markCommand(), s.diffCommand(), s.logsCommand(), s.reportCommand(), s.statsCommand(), s.verifyCommand(), s.auditCommand())
-	group("Decide", s.inboxCommand(), s.decideCommand(), s.acceptCommand(), s.rejectCommand(), s.restoreCommand(), s.landCommand())
+	group(
+		"Work",
+		s.runCommand(),
+		s.askCommand(),
+		s.reviewCommand(),
+		s.stopCommand(),
+		s.resumeCommand(),
+		s.reviseCommand(),
+		s.openCommand(),
+	)
+	group(
+		"Look",
+		s.statusCommand(),
+		s.listCommand(),
+		s.markCommand(),
+		s.diffCommand(),
+		s.logsCommand(),
+		s.reportCommand(),
+		s.statsCommand(),
+		s.verifyCommand(),
+		s.auditCommand(),
+	)
+	group(
+		"Decide",
+		s.inboxCommand(),
+		s.decideCommand(),
+		s.acceptCommand(),
+		s.rejectCommand(),
+		s.restoreCommand(),
+		s.landCommand(),
+	)
 	group("Automate", s.taskCommand(), s.scheduleCommand(), s.workerCommand())
-	group("Connect", s.mailCommand(), s.memoryCommand(), s.mcpCommand(), s.pluginCommand(), s.gatewayCommand(), s.packCommand())
-	group("Set up", s.demoCommand(), s.doctorCommand(), s.agentsCommand(), s.vaultCommand(), s.initCommand(), s.trustCommand(), s.sandboxCommand(), s.gcCommand())
+	group(
+		"Connect",
+		s.mailCommand(),
+		s.memoryCommand(),
+		s.mcpCommand(),
+		s.pluginCommand(),
+		s.gatewayCommand(),
+		s.packCommand(),
+	)
+	group(
+		"Set up",
+		s.demoCommand(),
+		s.doctorCommand(),
+		s.agentsCommand(),
+		s.vaultCommand(),
+		s.initCommand(),
+		s.trustCommand(),
+		s.sandboxCommand(),
+		s.gcCommand(),
+	)
 	root.AddCommand(s.browserDriverCommand(), s.demoAgentCommand(), s.turnCommand())
 	group("About", s.versionCommand())
 	s.addHelp(root, "About")
@@ -168,7 +214,11 @@ func (s *session) path(name string) (string, error) {
 }
 
 // completeRuns offers this repository's recent runs as the first argument.
-func (s *session) completeRuns(command *cobra.Command, args []string, _ string) (choices []cobra.Completion, _ cobra.ShellCompDirective) {
+func (s *session) completeRuns(
+	command *cobra.Command,
+	args []string,
+	_ string,
+) (choices []cobra.Completion, _ cobra.ShellCompDirective) {
 	if len(args) == 0 && s.open() == nil {
 		runs, _ := s.app.List(command.Context(), false, defaultListLimit) // a shell has no place for an error
 		for _, run := range runs {

@@ -34,8 +34,10 @@ func (s *session) acceptCommand() *cobra.Command {
 			return s.printAccepted(report)
 		}),
 	}
-	command.Flags().StringVar(&tree, "tree", "", "the `ID` of the tree that you looked at; needed once a run has had more than one")
-	command.Flags().StringVar(&waiver, "waive", "", "accept despite blockers, or checks that are red on the base too, for this `REASON`")
+	command.Flags().
+		StringVar(&tree, "tree", "", "the `ID` of the tree that you looked at; needed once a run has had more than one")
+	command.Flags().
+		StringVar(&waiver, "waive", "", "accept despite blockers, or checks that are red on the base too, for this `REASON`")
 	return command
 }
 
@@ -86,7 +88,10 @@ func (s *session) reject(ctx context.Context, id, note string) error {
 	if report.Candidate == nil {
 		return s.printBrief(report, "rejected")
 	}
-	return s.printBrief(report, "rejected; `landrail diff "+report.ID+"` still shows the change, and `landrail restore "+report.ID+"` brings it back")
+	return s.printBrief(
+		report,
+		"rejected; `landrail diff "+report.ID+"` still shows the change, and `landrail restore "+report.ID+"` brings it back",
+	)
 }
 
 func (s *session) landCommand() *cobra.Command {
@@ -120,7 +125,9 @@ func (s *session) landCommand() *cobra.Command {
 
 func (s *session) land(ctx context.Context, id string, request app.LandRequest) error {
 	request.Interactive = s.interactive()
-	result, err := s.watched(func(progress app.Progress) (*report.Report, error) { return s.app.Land(ctx, id, request, progress) })
+	result, err := s.watched(
+		func(progress app.Progress) (*report.Report, error) { return s.app.Land(ctx, id, request, progress) },
+	)
 	if err != nil {
 		return err
 	}

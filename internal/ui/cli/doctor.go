@@ -27,7 +27,7 @@ func (s *session) doctorCommand() *cobra.Command {
 				return s.printJSON(struct {
 					outcome
 					Parts app.Diagnosis `json:"parts"`
-				}{result, diagnosis})
+				}{outcome: result, Parts: diagnosis})
 			}
 			for _, part := range diagnosis {
 				printExamination(s.stdout, part)

@@ -72,7 +72,10 @@ func (s *session) act(ctx context.Context, r *report.Report, key byte) (done boo
 		if err != nil {
 			return true, err
 		}
-		return true, s.work(ctx, func(progress app.Progress) (*report.Report, error) { return s.app.Open(ctx, r.ID, editor, progress) })
+		return true, s.work(
+			ctx,
+			func(progress app.Progress) (*report.Report, error) { return s.app.Open(ctx, r.ID, editor, progress) },
+		)
 	case 'n':
 		return true, s.showRival(ctx, r.Race.NextRival())
 	case 'x':

@@ -10,7 +10,9 @@ import (
 )
 
 func (s *session) gatewayCommand() *cobra.Command {
-	serve := s.withGateway(func(ctx context.Context, server *shuheng.Server) error { return server.Serve(ctx, s.stdin) })
+	serve := s.withGateway(
+		func(ctx context.Context, server *shuheng.Server) error { return server.Serve(ctx, s.stdin) },
+	)
 	command := &cobra.Command{
 		Use:     "gateway",
 		Short:   "Take tasks from another program, as JSON lines on stdin",
@@ -23,18 +25,32 @@ func (s *session) gatewayCommand() *cobra.Command {
 	}
 	alias.Flags().Bool("stdio", true, "use stdin and stdout, the only transport")
 
-	message, task := &shuheng.Request{Action: shuheng.MessageSend}, &shuheng.Request{Action: shuheng.TaskStatus}
-	send := s.oneRequest("message-send", ` --target role:researcher --message "where are retries configured?"`, "Start one task", message)
+	message := &shuheng.Request{Action: shuheng.MessageSend}
+	task := &shuheng.Request{Action: shuheng.TaskStatus}
+	send := s.oneRequest(
+		"message-send",
+		` --target role:researcher --message "where are retries configured?"`,
+		"Start one task",
+		message,
+	)
 	send.Flags().StringVar(&message.Target, "target", "", "the agent's `ID` in the directory")
 	send.Flags().StringVar(&message.Message, "message", "", "the `TEXT` of the task")
 	send.Flags().StringVar(&message.Title, "title", "", "a `LINE` to show in lists")
 	poll := s.oneRequest("task-status", " --task-id 12", "Print one task's state and result", task)
 	poll.Flags().StringVar(&task.Task, "task-id", "", "the `ID` that message-send gave")
 
-	command.AddCommand(alias,
+	command.AddCommand(
+		alias,
 		s.oneRequest("status", "", "Print the status frame", &shuheng.Request{Action: shuheng.Status}),
-		s.oneRequest("agent-directory", "", "Print who can take a task", &shuheng.Request{Action: shuheng.AgentDirectory}),
-		send, poll)
+		s.oneRequest(
+			"agent-directory",
+			"",
+			"Print who can take a task",
+			&shuheng.Request{Action: shuheng.AgentDirectory},
+		),
+		send,
+		poll,
+	)
 	return command
 }
 

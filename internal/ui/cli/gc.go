@@ -38,7 +38,8 @@ func (s *session) gcCommand() *cobra.Command {
 		return s.printCollected(freed)
 	})
 	command.Flags().BoolVar(&request.DryRun, "dry-run", false, "say what would be freed, and remove nothing")
-	command.Flags().DurationVar(&age, logsFlag, 0, "also remove the logs of runs that landed or were rejected more than `TIME` ago")
+	command.Flags().
+		DurationVar(&age, logsFlag, 0, "also remove the logs of runs that landed or were rejected more than `TIME` ago")
 	return command
 }
 
@@ -47,7 +48,7 @@ func (s *session) printCollected(freed *gc.Collected) error {
 		return s.printJSON(struct {
 			outcome
 			*gc.Collected
-		}{success, freed})
+		}{outcome: success, Collected: freed})
 	}
 	size := func(bytes int64) string { return humanize.IBytes(uint64(max(0, bytes))) }
 	s.stdout.field("copies", "%s", size(freed.Copies))

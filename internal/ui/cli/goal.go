@@ -21,7 +21,8 @@ func (s *session) goal(words []string, file string) (string, error) {
 	}
 	text, err := s.readText(file)
 	if err != nil {
-		return "", fault.New(fault.InvalidInput, "the goal file %s: %w", file, err).Then("landrail run --goal-file FILE")
+		return "", fault.New(fault.InvalidInput, "the goal file %s: %w", file, err).
+			Then("landrail run --goal-file FILE")
 	}
 	return text, nil
 }

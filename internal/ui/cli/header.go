@@ -16,7 +16,12 @@ import (
 	"github.com/landrail/landrail/internal/run"
 )
 
-var roleVerbs = map[agent.Role]string{agent.Planner: "plans", agent.Advisor: "advises", agent.Implementer: "implements", agent.Reviewer: "reviews"}
+var roleVerbs = map[agent.Role]string{
+	agent.Planner:     "plans",
+	agent.Advisor:     "advises",
+	agent.Implementer: "implements",
+	agent.Reviewer:    "reviews",
+}
 
 // printHeader says what a run starts from, who works on it and within what limits.
 // Several proposals are the rivals of a race.
@@ -46,7 +51,10 @@ func printHeader(out *screen, proposals ...app.Draft) {
 		out.field("pack", "%s %.12s, with %s", pack.Name, pack.Digest, capabilityList(pack.Granted))
 	}
 	if terms.Team != "" {
-		out.field("team", "workers do the steps; the goal, the logs and all files but excluded ones go to the team's remote")
+		out.field(
+			"team",
+			"workers do the steps; the goal, the logs and all files but excluded ones go to the team's remote",
+		)
 	}
 	if terms.Sandbox == "none" {
 		out.field("sandbox", "none; private copy, but NOT CONFINED: your files and the network are open")
@@ -61,8 +69,15 @@ func printHeader(out *screen, proposals ...app.Draft) {
 	if len(field) > 1 {
 		budget.MaxCalls, budget.MaxCostUSD = field.Budget()
 	}
-	out.field("limits", "%s, %s, %s, $%g%s", run.Count(budget.MaxCalls, "call", "calls"), run.Count(budget.MaxFixes, "fix", "fixes"),
-		budget.MaxTime, budget.MaxCostUSD, styled(binds))
+	out.field(
+		"limits",
+		"%s, %s, %s, $%g%s",
+		run.Count(budget.MaxCalls, "call", "calls"),
+		run.Count(budget.MaxFixes, "fix", "fixes"),
+		budget.MaxTime,
+		budget.MaxCostUSD,
+		styled(binds),
+	)
 	if len(field) > 1 {
 		out.field("shares", "%s", sharesLine(field))
 	}
@@ -73,18 +88,28 @@ func sharesLine(field run.Rivals) string {
 	var shares []string
 	for _, rival := range field {
 		terms := rival.Terms
-		shares = append(shares, fmt.Sprintf("%s %d calls and $%.4g", terms.Roles.Implementers[0], terms.Budget.MaxCalls, terms.Budget.MaxCostUSD))
+		shares = append(
+			shares,
+			fmt.Sprintf(
+				"%s %d calls and $%.4g",
+				terms.Roles.Implementers[0],
+				terms.Budget.MaxCalls,
+				terms.Budget.MaxCostUSD,
+			),
+		)
 	}
 	return strings.Join(shares, ", ")
 }
 
 func baseLine(terms run.Terms) string {
-	line, files := position(terms.Base), run.Count(terms.Base.Uncommitted, "uncommitted file", "uncommitted files")
+	line := position(terms.Base)
+	files := run.Count(terms.Base.Uncommitted, "uncommitted file", "uncommitted files")
 	switch {
 	case terms.Base.Plain:
 		line = "the files in " + terms.Root + " (no repository)"
 	case terms.Kind == run.KindReview:
-		if line += "; reviewing " + position(terms.Head); terms.Base.Uncommitted > 0 {
+		line += "; reviewing " + position(terms.Head)
+		if terms.Base.Uncommitted > 0 {
 			line += " (" + files + " left out)"
 		}
 	case terms.Base.Dirty:
@@ -114,7 +139,8 @@ func castLine(state run.State) string {
 		}
 		parts = append(parts, fmt.Sprintf("%s %s (%s)", part.Profile.Name, verb, payer(part.Payer)))
 		address := part.Profile.Address(part.Payer)
-		if note := "; " + part.Profile.Name + " sends to " + address; address != "" && !slices.Contains(addresses, note) {
+		if note := "; " + part.Profile.Name + " sends to " + address; address != "" &&
+			!slices.Contains(addresses, note) {
 			addresses = append(addresses, note)
 		}
 	}
@@ -183,6 +209,10 @@ func printForecast(out *screen, report *report.Report, sharers int) {
 	out.line("%-12s %d if all goes well; %d with every fix; %d allowed, each for at most %s", "calls",
 		forecast.LeastCalls, forecast.MostCalls, budget.MaxCalls, min(budget.CallTimeout, budget.MaxTime))
 	if forecast.MostCalls > budget.MaxCalls {
-		out.line("%-12s the budget may end the run early; --max-calls %d would cover it", "", sharers*forecast.MostCalls)
+		out.line(
+			"%-12s the budget may end the run early; --max-calls %d would cover it",
+			"",
+			sharers*forecast.MostCalls,
+		)
 	}
 }

@@ -29,7 +29,9 @@ func (s *session) addHelp(root *cobra.Command, group string) {
 	}
 	root.InitDefaultHelpCmd()
 	help := root.Commands()[len(root.Commands())-1]
-	help.Use, help.Short, help.Long = "help [COMMAND...]", "Explain a command, or list them all", ""
+	help.Use = "help [COMMAND...]"
+	help.Short = "Explain a command, or list them all"
+	help.Long = ""
 	help.Example = "  landrail help run\n  landrail help task exec"
 	help.Run, help.RunE = nil, func(_ *cobra.Command, args []string) error {
 		if len(args) == 0 {
@@ -82,7 +84,7 @@ func (s *session) printHelp(command *cobra.Command, text string) error {
 			outcome
 			Command string `json:"command"`
 			Help    string `json:"help"`
-		}{success, command.CommandPath(), text})
+		}{outcome: success, Command: command.CommandPath(), Help: text})
 	}
 	_, err := s.stdout.Write([]byte(text))
 	return err

@@ -28,7 +28,9 @@ func (s *session) listCommand() *cobra.Command {
   landrail list retry failed`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: s.action(func(ctx context.Context, words []string) error {
-			query.Search, query.Here, query.Limit = strings.Join(words, " "), !all, int(limit)
+			query.Search = strings.Join(words, " ")
+			query.Here = !all
+			query.Limit = int(limit)
 			runs, err := s.app.History(ctx, query)
 			switch {
 			case err != nil:
@@ -37,7 +39,7 @@ func (s *session) listCommand() *cobra.Command {
 				return s.printJSON(struct {
 					outcome
 					Runs []journal.Summary `json:"runs"`
-				}{success, runs})
+				}{outcome: success, Runs: runs})
 			case len(runs) > 0:
 				printRuns(s.stdout, runs, all)
 			case query.Search != "" || query.Archived || query.Before != "":
@@ -89,7 +91,8 @@ func (s *session) markCommand() *cobra.Command {
 		Long:  "A pinned run is listed first, and gc keeps its trees and logs. An archived run is listed only by\n`list --archived`, until its state changes. Nothing is deleted.",
 		Example: `  landrail mark 12 --name "retry fix, second try" --pin
   landrail mark 9 10 11 --archive`,
-		Args: cobra.MinimumNArgs(1), ValidArgsFunction: s.completeRuns,
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: s.completeRuns,
 	}
 	flags := command.Flags()
 	name := flags.String("name", "", "show `NAME` in place of the goal; \"\" shows the goal again")
@@ -125,7 +128,7 @@ func (s *session) markCommand() *cobra.Command {
 				outcome
 				IDs []string `json:"ids"`
 				journal.Marks
-			}{success, ids, marks})
+			}{outcome: success, IDs: ids, Marks: marks})
 		}
 		s.stdout.line("marked #%s", strings.Join(ids, ", #"))
 		return nil

@@ -31,7 +31,7 @@ func (s *session) inboxCommand() *cobra.Command {
 				return s.printJSON(struct {
 					outcome
 					Items []inbox.Item `json:"items"`
-				}{success, items})
+				}{outcome: success, Items: items})
 			}
 			if len(items) == 0 {
 				s.stderr.line("nothing waits for you")
@@ -80,7 +80,8 @@ func (s *session) decideCommand() *cobra.Command {
   landrail decide q3 allow
   landrail decide a3f09c1d27be4 approve --reason "release 1.4"
   landrail decide 12 edit --plan-file plan.md`,
-		Args: cobra.ExactArgs(2), ValidArgsFunction: s.completeInbox,
+		Args:              cobra.ExactArgs(2),
+		ValidArgsFunction: s.completeInbox,
 	}
 	flags := command.Flags()
 	flags.StringVar(&decision.Agent, "agent", "", "switch to the agent `NAME`, in place of the role's next")
@@ -90,38 +91,46 @@ func (s *session) decideCommand() *cobra.Command {
 	command.RunE = s.action(func(ctx context.Context, args []string) error {
 		decision.Choice, decision.Limits = args[1], limits()
 		if decision.Agent != "" && decision.Choice != run.Switch || planFile != "" && decision.Choice != run.EditPlan {
-			return fault.New(fault.Usage, "--agent goes with switch, and --plan-file with edit").Then("landrail decide --help")
+			return fault.New(fault.Usage, "--agent goes with switch, and --plan-file with edit").
+				Then("landrail decide --help")
 		}
 		if s.detach && app.IsWorkflow(args[0]) {
-			return fault.New(fault.Usage, "a workflow cannot be detached").Then("landrail decide %s %s", args[0], args[1])
+			return fault.New(fault.Usage, "a workflow cannot be detached").
+				Then("landrail decide %s %s", args[0], args[1])
 		}
 		if app.IsApproval(args[0]) {
 			if decision.Limits != (app.Limits{}) {
-				return fault.New(fault.Usage, "an approval takes none of a run's limits").Then("landrail decide %s %s", args[0], args[1])
+				return fault.New(fault.Usage, "an approval takes none of a run's limits").
+					Then("landrail decide %s %s", args[0], args[1])
 			}
 			return s.printApproval(s.app.DecideApproval(ctx, args[0], args[1], *signoff))
 		}
 		if *signoff != (app.Signoff{}) {
-			return fault.New(fault.Usage, "--by, --reason, --ttl-s and --signing-key go with a task's approval").Then("landrail decide --help")
+			return fault.New(fault.Usage, "--by, --reason, --ttl-s and --signing-key go with a task's approval").
+				Then("landrail decide --help")
 		}
 		if app.IsWorkflow(args[0]) {
 			if decision.Limits != (app.Limits{}) {
-				return fault.New(fault.Usage, "a workflow takes none of a run's limits").Then("landrail decide %s %s", args[0], args[1])
+				return fault.New(fault.Usage, "a workflow takes none of a run's limits").
+					Then("landrail decide %s %s", args[0], args[1])
 			}
 			return s.resumeTasks(ctx, app.ResumeRequest{ID: args[0], Choice: args[1]})
 		}
 		if run, isMail := strings.CutPrefix(args[0], app.MailItem); isMail {
-			return fault.New(fault.Usage, "mail needs no decision, and leaves the inbox once you read it").Then("landrail mail show %s", run)
+			return fault.New(fault.Usage, "mail needs no decision, and leaves the inbox once you read it").
+				Then("landrail mail show %s", run)
 		}
 		if memory.IsID(args[0]) {
 			if decision.Limits != (app.Limits{}) {
-				return fault.New(fault.Usage, "a fact takes none of a run's limits").Then("landrail decide %s %s", args[0], args[1])
+				return fault.New(fault.Usage, "a fact takes none of a run's limits").
+					Then("landrail decide %s %s", args[0], args[1])
 			}
 			return s.printFact(s.app.DecideFact(ctx, args[0], args[1]))
 		}
 		if app.IsQuestion(args[0]) {
 			if decision.Limits != (app.Limits{}) {
-				return fault.New(fault.Usage, "the limits of a run at work cannot change").Then("landrail decide %s %s", args[0], args[1])
+				return fault.New(fault.Usage, "the limits of a run at work cannot change").
+					Then("landrail decide %s %s", args[0], args[1])
 			}
 			return s.answer(ctx, args[0], args[1])
 		}
@@ -133,11 +142,14 @@ func (s *session) decideCommand() *cobra.Command {
 func (s *session) decideRun(ctx context.Context, id string, decision app.Decision, planFile string) (err error) {
 	switch {
 	case planFile != "":
-		if decision.Plan, err = s.readText(planFile); err != nil {
-			return fault.New(fault.InvalidInput, "the plan file %s: %w", planFile, err).Then("landrail decide %s edit --plan-file FILE", id)
+		decision.Plan, err = s.readText(planFile)
+		if err != nil {
+			return fault.New(fault.InvalidInput, "the plan file %s: %w", planFile, err).
+				Then("landrail decide %s edit --plan-file FILE", id)
 		}
 	case decision.Choice == run.EditPlan:
-		if decision.Plan, err = s.app.EditPlan(ctx, id, s.streams()); err != nil {
+		decision.Plan, err = s.app.EditPlan(ctx, id, s.streams())
+		if err != nil {
 			return err
 		}
 	}
@@ -147,7 +159,13 @@ func (s *session) decideRun(ctx context.Context, id string, decision app.Decisio
 }
 
 // choiceKeys are the keys of a run's choices. Abort has the key of reject.
-var choiceKeys = map[run.Choice]string{run.Switch: "s", run.Retry: "r", run.Approve: "a", run.EditPlan: "e", run.Abort: "x"}
+var choiceKeys = map[run.Choice]string{
+	run.Switch:   "s",
+	run.Retry:    "r",
+	run.Approve:  "a",
+	run.EditPlan: "e",
+	run.Abort:    "x",
+}
 
 // choose puts a waiting run's choices before the person at the terminal.
 func (s *session) choose(ctx context.Context, r *report.Report) error {
@@ -167,7 +185,11 @@ func (s *session) choose(ctx context.Context, r *report.Report) error {
 	return err
 }
 
-func (s *session) completeInbox(command *cobra.Command, args []string, _ string) (choices []cobra.Completion, _ cobra.ShellCompDirective) {
+func (s *session) completeInbox(
+	command *cobra.Command,
+	args []string,
+	_ string,
+) (choices []cobra.Completion, _ cobra.ShellCompDirective) {
 	if len(args) < 2 && s.open() == nil {
 		items, _ := s.app.Inbox(command.Context()) // a shell has no place for an error
 		for _, item := range items {

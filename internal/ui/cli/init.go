@@ -45,7 +45,7 @@ func (s *session) initialise(ctx context.Context) error {
 			Path    string         `json:"path"`
 			Written bool           `json:"written"`
 			Checks  []report.Check `json:"checks"`
-		}{s.outcomeOf(why), path, written, append([]report.Check{}, checks...)})
+		}{outcome: s.outcomeOf(why), Path: path, Written: written, Checks: append([]report.Check{}, checks...)})
 	}
 	for _, check := range checks {
 		mark, remark := s.stdout.paint(ansi.Green, "✓"), strings.ReplaceAll(string(check.Result), "_", " ")
@@ -61,7 +61,10 @@ func (s *session) initialise(ctx context.Context) error {
 	switch {
 	case err != nil:
 	case len(checks) == 0:
-		s.stdout.field("next", "no check is named or was detected; list them under `checks`, and run landrail init again")
+		s.stdout.field(
+			"next",
+			"no check is named or was detected; list them under `checks`, and run landrail init again",
+		)
 	default:
 		s.stdout.field("next", `landrail run "what to change"`)
 	}

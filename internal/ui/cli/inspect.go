@@ -64,9 +64,12 @@ func (s *session) diffCommand() *cobra.Command {
 			}
 		}),
 	}
-	command.Flags().BoolVar(&raw, "raw", false, "into a file or pipe, write the exact patch for git apply, binary files included")
-	command.Flags().BoolVar(&sinceLast, "since-last", false, "show only what has changed since the last candidate whose diff you looked at")
-	command.Flags().StringVar(&tree, "tree", "", "show the earlier candidate with this `ID`, which landrail report lists")
+	command.Flags().
+		BoolVar(&raw, "raw", false, "into a file or pipe, write the exact patch for git apply, binary files included")
+	command.Flags().
+		BoolVar(&sinceLast, "since-last", false, "show only what has changed since the last candidate whose diff you looked at")
+	command.Flags().
+		StringVar(&tree, "tree", "", "show the earlier candidate with this `ID`, which landrail report lists")
 	command.MarkFlagsMutuallyExclusive("tree", "since-last")
 	return command
 }
@@ -109,7 +112,7 @@ func (s *session) printDiffJSON(ctx context.Context, diff differ, id string) err
 		Candidate *report.Tree `json:"candidate"`
 		Diff      string       `json:"diff"`
 		Notices   []string     `json:"notices,omitempty"`
-	}{success, result.ID, result.Candidate, patch.String(), result.Notices})
+	}{outcome: success, ID: result.ID, Candidate: result.Candidate, Diff: patch.String(), Notices: result.Notices})
 }
 
 // A diffPainter colours each line of a patch by its first character.
@@ -128,7 +131,8 @@ func (d *diffPainter) Write(p []byte) (int, error) {
 		}
 		text, ended := strings.CutSuffix(line, "\n")
 		painted.WriteString(text)
-		if d.midLine = !ended; ended {
+		d.midLine = !ended
+		if ended {
 			painted.WriteString(ansi.ResetStyle + "\n")
 		}
 	}
@@ -158,7 +162,7 @@ func (s *session) logsCommand() *cobra.Command {
 				outcome
 				ID   string `json:"id"`
 				Logs string `json:"logs"`
-			}{success, id, kept.String()})
+			}{outcome: success, ID: id, Logs: kept.String()})
 		}),
 	}
 	command.Flags().BoolVarP(&request.Follow, "follow", "f", false, "keep printing until the run halts")

@@ -31,16 +31,23 @@ func (s *session) mailCommand() *cobra.Command {
 		Use: "show [RUN]", Short: "Read a run's thread", Example: "  landrail mail show 12",
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: s.completeRuns, RunE: s.action(s.showMail),
 	}, &cobra.Command{
-		Use: "send RUN TEXT", Short: "Leave a message for the run's next prompt", Example: `  landrail mail send 12 "leave the old flag in place"`,
-		Args: cobra.MinimumNArgs(2), ValidArgsFunction: s.completeRuns, RunE: s.action(s.sendMail),
+		Use:               "send RUN TEXT",
+		Short:             "Leave a message for the run's next prompt",
+		Example:           `  landrail mail send 12 "leave the old flag in place"`,
+		Args:              cobra.MinimumNArgs(2),
+		ValidArgsFunction: s.completeRuns,
+		RunE:              s.action(s.sendMail),
 	}, s.mailAnswerCommand())
 	return command
 }
 
 func (s *session) mailAnswerCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use: "answer RUN TEXT", Short: "Answer an agent's question, and go on with the run", Example: `  landrail mail answer 12 "use SQLite"`,
-		Args: cobra.MinimumNArgs(2), ValidArgsFunction: s.completeRuns,
+		Use:               "answer RUN TEXT",
+		Short:             "Answer an agent's question, and go on with the run",
+		Example:           `  landrail mail answer 12 "use SQLite"`,
+		Args:              cobra.MinimumNArgs(2),
+		ValidArgsFunction: s.completeRuns,
 	}
 	limits := limitFlags(command.Flags())
 	s.detachFlag(command.Flags())
@@ -77,7 +84,7 @@ func (s *session) listMail(ctx context.Context, _ []string) error {
 		return s.printJSON(struct {
 			outcome
 			Threads []app.Thread `json:"threads"`
-		}{success, threads})
+		}{outcome: success, Threads: threads})
 	case len(threads) == 0:
 		s.stderr.line("no run has mail")
 		return nil
@@ -85,7 +92,11 @@ func (s *session) listMail(ctx context.Context, _ []string) error {
 	rows := [][]string{{"RUN", "MESSAGES", "UNREAD", "FROM", "LAST"}}
 	for _, thread := range threads {
 		rows = append(rows, []string{
-			thread.Run, strconv.Itoa(thread.Messages), strconv.Itoa(thread.Unread), sender(thread.Last), ansi.Truncate(oneLine(thread.Last.Text), 50, "…"),
+			thread.Run,
+			strconv.Itoa(thread.Messages),
+			strconv.Itoa(thread.Unread),
+			sender(thread.Last),
+			ansi.Truncate(oneLine(thread.Last.Text), 50, "…"),
 		})
 	}
 	s.stdout.table(rows)
@@ -101,7 +112,7 @@ func (s *session) showMail(ctx context.Context, args []string) error {
 		return s.printJSON(struct {
 			outcome
 			Messages []mail.Message `json:"messages"`
-		}{success, thread})
+		}{outcome: success, Messages: thread})
 	case len(thread) == 0:
 		s.stderr.line("the run has no mail")
 	}
@@ -110,7 +121,13 @@ func (s *session) showMail(ctx context.Context, args []string) error {
 		if message.Unread {
 			mark = map[mail.Party]string{mail.Agent: ", new", mail.Operator: ", in no prompt yet"}[message.From]
 		}
-		s.stdout.field(string(message.Kind), "from %s, %s%s", s.stdout.paint(ansi.Cyan, sender(message)), humanize.Time(message.At), mark)
+		s.stdout.field(
+			string(message.Kind),
+			"from %s, %s%s",
+			s.stdout.paint(ansi.Cyan, sender(message)),
+			humanize.Time(message.At),
+			mark,
+		)
 		s.stdout.quote(message.Text)
 	}
 	return nil
@@ -137,13 +154,14 @@ func (s *session) sendMail(ctx context.Context, args []string) error {
 			next = ""
 		}
 	}
-	if next = cmp.Or(next, "landrail revise "+run.ID+" NOTE"); s.json {
+	next = cmp.Or(next, "landrail revise "+run.ID+" NOTE")
+	if s.json {
 		return s.printJSON(struct {
 			OK     bool   `json:"ok"`
 			Run    string `json:"run"`
 			Notice string `json:"notice"`
 			Next   string `json:"next"`
-		}{true, run.ID, notice, next})
+		}{OK: true, Run: run.ID, Notice: notice, Next: next})
 	}
 	s.stdout.line("sent to run %s; %s", run.ID, notice)
 	s.stdout.line("next: %s", next)

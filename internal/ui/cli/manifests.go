@@ -15,7 +15,13 @@ import (
 // manifestCommands read and write manifests, and run nothing.
 func (s *session) manifestCommands() []*cobra.Command {
 	return []*cobra.Command{
-		s.taskInitCommand(), s.validateCommand(), s.schemaCommand(), s.compileCommand(), s.convertCommand(), s.mergeCommand(), s.registryCommand(),
+		s.taskInitCommand(),
+		s.validateCommand(),
+		s.schemaCommand(),
+		s.compileCommand(),
+		s.convertCommand(),
+		s.mergeCommand(),
+		s.registryCommand(),
 	}
 }
 
@@ -39,7 +45,8 @@ func (s *session) taskInitCommand() *cobra.Command {
 			return nil
 		}),
 	}
-	command.Flags().StringVar(&starter.Output, "output", "tasks.yaml", "the new `FILE`; JSON unless it ends in .yaml or .yml")
+	command.Flags().
+		StringVar(&starter.Output, "output", "tasks.yaml", "the new `FILE`; JSON unless it ends in .yaml or .yml")
 	command.Flags().StringVar(&starter.Tool, "tool", "", "the `PROGRAM` that the task runs")
 	command.Flags().StringVar(&starter.Workflow, "workflow-id", "default", "the workflow's `ID`")
 	command.Flags().StringVar(&starter.Task, "task-id", "hello", "the task's `ID`")
@@ -61,7 +68,7 @@ func (s *session) validateCommand() *cobra.Command {
 					Digest   string             `json:"manifest_digest,omitempty"`
 					Errors   []manifest.Problem `json:"errors"`
 					Warnings []manifest.Problem `json:"warnings"`
-				}{success, "", report.Errors, report.Warnings}
+				}{outcome: success, Digest: "", Errors: report.Errors, Warnings: report.Warnings}
 				if err != nil {
 					result.outcome = s.outcomeOf(fault.From(err))
 				} else {
@@ -102,7 +109,7 @@ func (s *session) schemaCommand() *cobra.Command {
 			return s.printJSON(struct {
 				outcome
 				Schema *manifest.JSONSchema `json:"schema"`
-			}{success, schema})
+			}{outcome: success, Schema: schema})
 		}),
 	}
 }
@@ -135,7 +142,7 @@ func (s *session) compileCommand() *cobra.Command {
 					outcome
 					*app.Compiled
 					Path string `json:"path,omitempty"`
-				}{success, plan, path})
+				}{outcome: success, Compiled: plan, Path: path})
 			}
 			s.printManifestWarnings(m.Warnings)
 			for _, caveat := range plan.Caveats {
@@ -148,7 +155,8 @@ func (s *session) compileCommand() *cobra.Command {
 			return nil
 		}),
 	}
-	command.Flags().StringVar(&target, "target", manifest.Standalone, "the `KIND` of plan: standalone or "+app.OpenClawTarget)
+	command.Flags().
+		StringVar(&target, "target", manifest.Standalone, "the `KIND` of plan: standalone or "+app.OpenClawTarget)
 	command.Flags().StringVar(&path, "write", "", "write the plan to `FILE`, inside the working folder")
 	command.Flags().BoolVar(&explain, "explain", false, "add a sentence about each task")
 	return command
@@ -174,7 +182,10 @@ func (s *session) mergeCommand() *cobra.Command {
 }
 
 // deriving completes a command that makes a manifest, to print or to save.
-func (s *session) deriving(command *cobra.Command, derive func(args []string) (*manifest.Manifest, error)) *cobra.Command {
+func (s *session) deriving(
+	command *cobra.Command,
+	derive func(args []string) (*manifest.Manifest, error),
+) *cobra.Command {
 	path := command.Flags().String("output", "", "write a new `FILE`; JSON unless it ends in .yaml or .yml")
 	command.RunE = s.action(func(_ context.Context, args []string) error {
 		m, err := derive(args)
@@ -198,7 +209,7 @@ func (s *session) printManifest(m *manifest.Manifest, path string) error {
 			Digest   string             `json:"manifest_digest"`
 			Path     string             `json:"path,omitempty"`
 			Warnings []manifest.Problem `json:"warnings"`
-		}{success, m.Canonical, m.Digest, path, m.Warnings})
+		}{outcome: success, Manifest: m.Canonical, Digest: m.Digest, Path: path, Warnings: m.Warnings})
 	}
 	s.printManifestWarnings(m.Warnings)
 	if path == "" {

@@ -25,9 +25,17 @@ func (s *session) mcpCommand() *cobra.Command {
 				return err
 			}
 			if s.interactive() {
-				fmt.Fprintln(command.ErrOrStderr(), "This is for an MCP host to start; `landrail plugin install HOST` sets one up. Ctrl-D ends it.")
+				fmt.Fprintln(
+					command.ErrOrStderr(),
+					"This is for an MCP host to start; `landrail plugin install HOST` sets one up. Ctrl-D ends it.",
+				)
 			}
-			return mcp.Serve(command.Context(), mcp.Options{Env: s.env, Dir: dir, Version: command.Root().Version}, s.stdin, command.OutOrStdout())
+			return mcp.Serve(
+				command.Context(),
+				mcp.Options{Env: s.env, Dir: dir, Version: command.Root().Version},
+				s.stdin,
+				command.OutOrStdout(),
+			)
 		},
 	}
 }

@@ -17,19 +17,28 @@ func (s *session) memoryCommand() *cobra.Command {
 		named string
 	)
 	list := &cobra.Command{
-		Use: "list", Short: "List this repository's approved and proposed facts", Example: "  landrail memory list", Args: cobra.NoArgs,
-		RunE: s.action(func(ctx context.Context, _ []string) error { return s.listFacts(ctx, all) }),
+		Use:     "list",
+		Short:   "List this repository's approved and proposed facts",
+		Example: "  landrail memory list",
+		Args:    cobra.NoArgs,
+		RunE:    s.action(func(ctx context.Context, _ []string) error { return s.listFacts(ctx, all) }),
 	}
 	list.Flags().BoolVar(&all, "all", false, "list those of every repository")
 	add := &cobra.Command{
-		Use: "add TEXT", Short: "Add a fact of your own", Example: `  landrail memory add "gen/ is written by make proto"`, Args: cobra.MinimumNArgs(1),
+		Use:     "add TEXT",
+		Short:   "Add a fact of your own",
+		Example: `  landrail memory add "gen/ is written by make proto"`,
+		Args:    cobra.MinimumNArgs(1),
 		RunE: s.action(func(ctx context.Context, args []string) error {
 			return s.printFact(s.app.AddFact(ctx, named, strings.Join(args, " ")))
 		}),
 	}
 	add.Flags().StringVar(&named, "as", "", "tell only the named agent `NAME`")
 	remove := &cobra.Command{
-		Use: "remove ID", Short: "Keep a fact out of later runs", Example: "  landrail memory remove m3f09c1d27b", Args: cobra.ExactArgs(1),
+		Use:     "remove ID",
+		Short:   "Keep a fact out of later runs",
+		Example: "  landrail memory remove m3f09c1d27b",
+		Args:    cobra.ExactArgs(1),
 		RunE: s.action(func(ctx context.Context, args []string) error {
 			return s.printFact(s.app.DecideFact(ctx, args[0], app.DropFact))
 		}),
@@ -52,7 +61,7 @@ func (s *session) listFacts(ctx context.Context, all bool) error {
 		return s.printJSON(struct {
 			outcome
 			Facts []memory.Fact `json:"facts"`
-		}{success, facts})
+		}{outcome: success, Facts: facts})
 	case len(facts) == 0:
 		s.stderr.line("no facts yet; `landrail memory add TEXT` adds one")
 	}
@@ -70,7 +79,7 @@ func (s *session) printFact(fact memory.Fact, err error) error {
 		return s.printJSON(struct {
 			outcome
 			Fact memory.Fact `json:"fact"`
-		}{success, fact})
+		}{outcome: success, Fact: fact})
 	}
 	describeFact(s.stdout, fact)
 	return nil

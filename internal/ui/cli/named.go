@@ -18,13 +18,27 @@ func printNamed(out *screen, named []app.NamedInfo) {
 		if info.MakesChanges {
 			may = "change"
 		}
-		rows = append(rows, []string{info.Name, cmp.Or(info.Agent, "-"), cmp.Or(info.Model, "-"), may, readiness(info.Problem), info.Purpose})
+		rows = append(
+			rows,
+			[]string{
+				info.Name,
+				cmp.Or(info.Agent, "-"),
+				cmp.Or(info.Model, "-"),
+				may,
+				readiness(info.Problem),
+				info.Purpose,
+			},
+		)
 	}
 	out.line("")
 	out.table(rows)
 }
 
-func (s *session) completeNamed(*cobra.Command, []string, string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
+func (s *session) completeNamed(
+	*cobra.Command,
+	[]string,
+	string,
+) (names []cobra.Completion, _ cobra.ShellCompDirective) {
 	if s.open() == nil {
 		named, _ := s.app.NamedAgents() // a shell has no place for an error
 		for _, info := range named {

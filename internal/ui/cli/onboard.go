@@ -38,7 +38,11 @@ func (s *session) onboard(ctx context.Context, request app.RunRequest) error {
 	if len(passed) == 0 {
 		return nil
 	}
-	if yes, err := s.confirm(ctx, "Let runs call %s? Your goal and your source go to the vendor.", strings.Join(names, " and ")); !yes {
+	if yes, err := s.confirm(
+		ctx,
+		"Let runs call %s? Your goal and your source go to the vendor.",
+		strings.Join(names, " and "),
+	); !yes {
 		return err
 	}
 	for _, probe := range passed {
@@ -58,7 +62,11 @@ func (s *session) offerLogin(ctx context.Context, info app.AgentInfo) (bool, err
 	case !info.CanLogIn:
 		return false, nil
 	}
-	if yes, err := s.confirm(ctx, "%s has no API key. Log in with a subscription, apart from your everyday login?", info.Name); !yes {
+	if yes, err := s.confirm(
+		ctx,
+		"%s has no API key. Log in with a subscription, apart from your everyday login?",
+		info.Name,
+	); !yes {
 		return false, err
 	}
 	err := s.app.Login(ctx, info.Name, s.streams())

@@ -23,9 +23,19 @@ func schedulerFlags(flags *pflag.FlagSet, at *app.SchedulerLocation) {
 func handOffFlags(command *cobra.Command) *app.HandOffRequest {
 	request, flags := &app.HandOffRequest{}, command.Flags()
 	schedulerFlags(flags, &request.SchedulerLocation)
-	flags.StringVar(&request.AdoptBy, "adopt-by", "", "match its jobs by `KEY`: id, or name to replace a job that was made by hand")
+	flags.StringVar(
+		&request.AdoptBy,
+		"adopt-by",
+		"",
+		"match its jobs by `KEY`: id, or name to replace a job that was made by hand",
+	)
 	flags.BoolVar(&request.CheckOnly, "check-capabilities", false, "only ask whether it can honour the manifest")
-	flags.BoolVar(&request.AllowProofCommand, "allow-proof-command", false, "run the manifest's commands that print proofs")
+	flags.BoolVar(
+		&request.AllowProofCommand,
+		"allow-proof-command",
+		false,
+		"run the manifest's commands that print proofs",
+	)
 	flags.BoolVar(&request.Explain, "explain", false, "add a sentence about each of its jobs")
 	return request
 }
@@ -35,7 +45,8 @@ func refuseStrayHandOff(target string, request app.HandOffRequest) error {
 	if target == app.OpenClawTarget || request == (app.HandOffRequest{}) {
 		return nil
 	}
-	return fault.New(fault.Usage, "only --dry-run goes with this target; the other flags are for %s", app.OpenClawTarget).Then("add --target %s", app.OpenClawTarget)
+	return fault.New(fault.Usage, "only --dry-run goes with this target; the other flags are for %s", app.OpenClawTarget).
+		Then("add --target %s", app.OpenClawTarget)
 }
 
 func (s *session) handOff(ctx context.Context, m *manifest.Manifest, request app.HandOffRequest, dryRun bool) error {
@@ -48,7 +59,7 @@ func (s *session) handOff(ctx context.Context, m *manifest.Manifest, request app
 		return s.printJSON(struct {
 			outcome
 			*app.HandedOff
-		}{success, done})
+		}{outcome: success, HandedOff: done})
 	}
 	for _, warning := range done.Warnings {
 		s.stderr.field("warning", "%s", warning)
@@ -60,7 +71,8 @@ func (s *session) handOff(ctx context.Context, m *manifest.Manifest, request app
 	for _, action := range done.Actions {
 		rows = append(rows, []string{action.Action, action.JobID, action.Name})
 	}
-	switch s.stdout.table(rows); {
+	s.stdout.table(rows)
+	switch {
 	case request.CheckOnly:
 		s.stdout.line("the scheduler can honour this manifest, with hand-off %s", done.Handoff.Version)
 	case dryRun:
@@ -78,7 +90,7 @@ func (s *session) withMismatches(err error) error {
 	return s.printJSON(struct {
 		outcome
 		Mismatches []app.SchedulerMismatch `json:"mismatches"`
-	}{s.outcomeOf(fault.From(err)), refusal.Mismatches})
+	}{outcome: s.outcomeOf(fault.From(err)), Mismatches: refusal.Mismatches})
 }
 
 func (s *session) taskInspectCommand() *cobra.Command {
@@ -104,7 +116,12 @@ func (s *session) taskInspectCommand() *cobra.Command {
 	flags.StringVar(&query.DB, "db", "", "the scheduler's database `FILE`")
 	flags.StringSliceVar(&query.Fields, "fields", nil, "list only these `COLUMNS`, with commas between them")
 	flags.IntVar(&query.Limit, "limit", app.DefaultSchedulerRows, "list `N` rows")
-	flags.StringVar(&query.Sanitize, "sanitize", "none", "with the `MODE` basic, drop control sequences and break code fences")
+	flags.StringVar(
+		&query.Sanitize,
+		"sanitize",
+		"none",
+		"with the `MODE` basic, drop control sequences and break code fences",
+	)
 	return command
 }
 
@@ -114,7 +131,7 @@ func (s *session) printListing(listing *app.SchedulerListing) error {
 		return s.printJSON(struct {
 			outcome
 			*app.SchedulerListing
-		}{success, listing})
+		}{outcome: success, SchedulerListing: listing})
 	case listing.Count == 0:
 		s.stderr.line("the scheduler has nothing under %s", listing.Entity)
 		return nil

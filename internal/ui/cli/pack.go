@@ -33,8 +33,11 @@ func (s *session) packCommand() *cobra.Command {
 		Use: "build DIR", Short: "Check a pack and freeze it by digest", Example: "  landrail pack build my-pack",
 		Args: cobra.ExactArgs(1), RunE: s.action(s.buildPack),
 	}, s.packGrantCommand(), &cobra.Command{
-		Use: "revoke NAME", Short: "End a pack's grant, also for runs under way", Example: "  landrail pack revoke my-pack",
-		Args: cobra.ExactArgs(1), RunE: s.action(s.revokePack),
+		Use:     "revoke NAME",
+		Short:   "End a pack's grant, also for runs under way",
+		Example: "  landrail pack revoke my-pack",
+		Args:    cobra.ExactArgs(1),
+		RunE:    s.action(s.revokePack),
 	}, &cobra.Command{
 		Use: "list", Short: "List the packs that were built, and their grants", Example: "  landrail pack list",
 		Args: cobra.NoArgs, RunE: s.action(s.listPacks),
@@ -54,7 +57,7 @@ func (s *session) createPack(_ context.Context, args []string) error {
 		return s.printJSON(struct {
 			outcome
 			Path string `json:"path"`
-		}{success, dir})
+		}{outcome: success, Path: dir})
 	}
 	s.stdout.line("wrote an example pack; edit it, and then: %s", pack.Build{Source: dir}.Command())
 	return nil
@@ -77,7 +80,7 @@ func (s *session) printPack(p app.Pack) error {
 		return s.printJSON(struct {
 			outcome
 			Pack app.Pack `json:"pack"`
-		}{success, p})
+		}{outcome: success, Pack: p})
 	}
 	s.stdout.line("%s %.12s: %s", p.Name, p.Digest, packStatus(p))
 	return nil
@@ -115,7 +118,8 @@ func (s *session) packGrantCommand() *cobra.Command {
 				return err
 			}
 			if digest != "" && digest != shown.Digest {
-				return fault.New(fault.ToolNotGranted, "the digest of pack %s is %s, not %s", shown.Name, shown.Digest, digest).Then("landrail pack grant %s", shown.Name)
+				return fault.New(fault.ToolNotGranted, "the digest of pack %s is %s, not %s", shown.Name, shown.Digest, digest).
+					Then("landrail pack grant %s", shown.Name)
 			}
 			if !s.json {
 				printGrant(s.facing(), shown)
@@ -128,7 +132,11 @@ func (s *session) packGrantCommand() *cobra.Command {
 				for _, capability := range denied {
 					again = append(again, "--deny", capability)
 				}
-				return cmp.Or[error](err, fault.New(fault.ToolNotGranted, "nothing was granted to pack %s", shown.Name).Then("%s", shellescape.QuoteCommand(again)))
+				return cmp.Or[error](
+					err,
+					fault.New(fault.ToolNotGranted, "nothing was granted to pack %s", shown.Name).
+						Then("%s", shellescape.QuoteCommand(again)),
+				)
 			}
 			if err := s.app.GrantPack(ctx, shown); err != nil {
 				return err
@@ -173,7 +181,7 @@ func (s *session) listPacks(context.Context, []string) error {
 		return s.printJSON(struct {
 			outcome
 			Packs []app.Pack `json:"packs"`
-		}{success, packs})
+		}{outcome: success, Packs: packs})
 	}
 	if len(packs) == 0 {
 		s.stdout.line("no pack has been built; begin with: landrail pack create my-pack")

@@ -12,11 +12,20 @@ import (
 
 func (s *session) pluginCommand() *cobra.Command {
 	var variables []string
-	install := s.pluginVerb("install", "Register the MCP server and a skill with a host", "installed; restart %s, and ask it for landrail by name",
-		func(request plugin.Request) (*plugin.Plan, error) { return s.app.PlanPlugin(request, variables) })
-	install.Flags().StringArrayVar(&variables, "env", nil, "have the host pass on the variable `NAME` too; its value is not written")
-	uninstall := s.pluginVerb("uninstall", "Take the server and the skill out of a host's settings", "uninstalled from %s",
-		func(request plugin.Request) (*plugin.Plan, error) { return s.app.PlanPluginRemoval(request) })
+	install := s.pluginVerb(
+		"install",
+		"Register the MCP server and a skill with a host",
+		"installed; restart %s, and ask it for landrail by name",
+		func(request plugin.Request) (*plugin.Plan, error) { return s.app.PlanPlugin(request, variables) },
+	)
+	install.Flags().
+		StringArrayVar(&variables, "env", nil, "have the host pass on the variable `NAME` too; its value is not written")
+	uninstall := s.pluginVerb(
+		"uninstall",
+		"Take the server and the skill out of a host's settings",
+		"uninstalled from %s",
+		func(request plugin.Request) (*plugin.Plan, error) { return s.app.PlanPluginRemoval(request) },
+	)
 	command := &cobra.Command{
 		Use:   "plugin",
 		Short: "Let Claude Code, Codex or another agent CLI hand tasks to landrail",
@@ -29,9 +38,17 @@ func (s *session) pluginCommand() *cobra.Command {
 	return command
 }
 
-func (s *session) pluginVerb(verb, short, done string, makePlan func(plugin.Request) (*plugin.Plan, error)) *cobra.Command {
+func (s *session) pluginVerb(
+	verb, short, done string,
+	makePlan func(plugin.Request) (*plugin.Plan, error),
+) *cobra.Command {
 	var force, dryRun bool
-	command := &cobra.Command{Use: verb + " " + strings.Join(plugin.Hosts, "|"), Short: short, Args: cobra.ExactArgs(1), ValidArgs: plugin.Hosts}
+	command := &cobra.Command{
+		Use:       verb + " " + strings.Join(plugin.Hosts, "|"),
+		Short:     short,
+		Args:      cobra.ExactArgs(1),
+		ValidArgs: plugin.Hosts,
+	}
 	command.Example = "  landrail plugin " + verb + " codex --dry-run"
 	command.RunE = s.action(func(_ context.Context, args []string) error {
 		plan, err := makePlan(plugin.Request{Host: args[0], Force: force})
@@ -52,7 +69,7 @@ func (s *session) pluginVerb(verb, short, done string, makePlan func(plugin.Requ
 				outcome
 				*plugin.Plan
 				DryRun bool `json:"dry_run"`
-			}{success, plan, dryRun})
+			}{outcome: success, Plan: plan, DryRun: dryRun})
 		case len(plan.Changes) == 0:
 			s.stdout.line("nothing to change")
 		case dryRun:
@@ -63,7 +80,8 @@ func (s *session) pluginVerb(verb, short, done string, makePlan func(plugin.Requ
 		return nil
 	})
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "show the changes, and make none")
-	command.Flags().BoolVar(&force, "force", false, "give up an entry or a skill named landrail that you wrote or edited")
+	command.Flags().
+		BoolVar(&force, "force", false, "give up an entry or a skill named landrail that you wrote or edited")
 	return command
 }
 

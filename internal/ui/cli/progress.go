@@ -37,7 +37,11 @@ type progress struct {
 
 // watch starts the heartbeat; the caller ends it with stop.
 func (s *session) watch() *progress {
-	p := &progress{out: s.stderr, live: s.stderr.terminal != nil && s.env.Get("TERM") != "dumb", done: make(chan struct{})}
+	p := &progress{
+		out:  s.stderr,
+		live: s.stderr.terminal != nil && s.env.Get("TERM") != "dumb",
+		done: make(chan struct{}),
+	}
 	go func() {
 		ticker := time.NewTicker(redrawInterval)
 		defer ticker.Stop()
@@ -58,7 +62,8 @@ func (p *progress) stop() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.clear()
-	if p.step = nil; p.printed {
+	p.step = nil
+	if p.printed {
 		p.out.line("")
 	}
 }
@@ -105,7 +110,10 @@ func (p *progress) Event(state run.State, event run.Event) {
 	defer p.mu.Unlock()
 	p.clear()
 	if began, ok := event.(run.Began); ok {
-		p.step, p.began, p.nextBeat, p.activity = &began.Step, time.Now(), firstHeartbeat, ""
+		p.step = &began.Step
+		p.began = time.Now()
+		p.nextBeat = firstHeartbeat
+		p.activity = ""
 		return
 	}
 	if ok, detail, shown := report.DescribeOutcome(event); shown && p.step != nil {
@@ -149,7 +157,12 @@ func (p *progress) beat() {
 		return
 	}
 	elapsed := time.Since(p.began)
-	line := fmt.Sprintf("%s … %-6s %s", p.heading(), report.ShortDuration(elapsed.Truncate(time.Second)), oneLine(p.activity))
+	line := fmt.Sprintf(
+		"%s … %-6s %s",
+		p.heading(),
+		report.ShortDuration(elapsed.Truncate(time.Second)),
+		oneLine(p.activity),
+	)
 	switch {
 	case p.live:
 		fmt.Fprint(p.out, "\r", ansi.Truncate(line, p.out.width()-1, "…"), ansi.EraseLineRight)

@@ -33,7 +33,7 @@ func (s *session) answer(ctx context.Context, id, choice string) error {
 		return s.printJSON(struct {
 			outcome
 			Question journal.Question `json:"question"`
-		}{success, question})
+		}{outcome: success, Question: question})
 	}
 	s.stdout.line("%s %s: %s", question.ID, question.Answer, report.DescribeQuestion(question))
 	return nil

@@ -16,14 +16,20 @@ import (
 )
 
 func (s *session) raceFlag(command *cobra.Command) {
-	command.Flags().StringArray("race", nil, "have the implementers `A,B` each try the goal, within one budget, and show the best")
-	cobra.CheckErr(command.RegisterFlagCompletionFunc("race", func(command *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		names, directive := s.completeAgents(command, nil, "")
-		for i, name := range names {
-			names[i] = typed[:strings.LastIndex(typed, ",")+1] + name
-		}
-		return names, directive
-	}))
+	command.Flags().
+		StringArray("race", nil, "have the implementers `A,B` each try the goal, within one budget, and show the best")
+	cobra.CheckErr(
+		command.RegisterFlagCompletionFunc(
+			"race",
+			func(command *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+				names, directive := s.completeAgents(command, nil, "")
+				for i, name := range names {
+					names[i] = typed[:strings.LastIndex(typed, ",")+1] + name
+				}
+				return names, directive
+			},
+		),
+	)
 }
 
 // rivalNames reads --race, and gives nil if it was not given.
@@ -64,17 +70,24 @@ func (s *session) startRace(ctx context.Context, request app.RunRequest, names [
 	if detach {
 		return s.printRivals(s.app.DetachRace(ctx, race))
 	}
-	return s.workOnRace(ctx, func(watch app.Watchers) (*report.Report, error) { return s.app.StartRace(ctx, race, watch) })
+	return s.workOnRace(
+		ctx,
+		func(watch app.Watchers) (*report.Report, error) { return s.app.StartRace(ctx, race, watch) },
+	)
 }
 
 func (s *session) resumeRace(ctx context.Context, id string, limits app.Limits) error {
 	if limits != (app.Limits{}) {
-		return fault.New(fault.Usage, "new limits go to one rival, so they cannot go with --race").Then("landrail resume --help")
+		return fault.New(fault.Usage, "new limits go to one rival, so they cannot go with --race").
+			Then("landrail resume --help")
 	}
 	if s.detach {
 		return s.printRivals(s.app.ResumeRace(ctx, id, func(string) app.Progress { return app.Detached }))
 	}
-	return s.workOnRace(ctx, func(watch app.Watchers) (*report.Report, error) { return s.app.ResumeRace(ctx, id, watch) })
+	return s.workOnRace(
+		ctx,
+		func(watch app.Watchers) (*report.Report, error) { return s.app.ResumeRace(ctx, id, watch) },
+	)
 }
 
 // latestIsRace reports whether this repository's latest run has rivals.
@@ -87,7 +100,10 @@ func (s *session) latestIsRace(ctx context.Context) bool {
 func (s *session) workOnRace(ctx context.Context, operation func(app.Watchers) (*report.Report, error)) error {
 	var watching []*progress
 	report, err := operation(func(run string) app.Progress {
-		own := session{env: s.env, stderr: &screen{Writer: labelled{s.stderr, "#" + run}, colour: s.stderr.colour}}
+		own := session{
+			env:    s.env,
+			stderr: &screen{Writer: labelled{out: s.stderr, label: "#" + run}, colour: s.stderr.colour},
+		}
 		watching = append(watching, own.watch())
 		return watching[len(watching)-1]
 	})
@@ -149,7 +165,13 @@ func printRace(out *screen, race *report.Race, shown string) {
 		out.field(label, "%s %d. %-*s  %s", mark, i+1, width, rows[i], rival.Why)
 		label = ""
 	}
-	out.field("", "together %s, of %s and $%g", report.SpendLine(race.Spend), run.Count(race.MaxCalls, "call", "calls"), race.MaxCostUSD)
+	out.field(
+		"",
+		"together %s, of %s and $%g",
+		report.SpendLine(race.Spend),
+		run.Count(race.MaxCalls, "call", "calls"),
+		race.MaxCostUSD,
+	)
 }
 
 func (s *session) printRaceDryRun(race app.Race) error {

@@ -73,7 +73,7 @@ func (s *session) registryAddCommand() *cobra.Command {
 				outcome
 				app.Registered
 				Replaced bool `json:"replaced"`
-			}{success, entry, replaced})
+			}{outcome: success, Registered: entry, Replaced: replaced})
 		case replaced:
 			s.stdout.field("replaced", "%s", entry.Name)
 		default:
@@ -93,7 +93,7 @@ func (s *session) listRegistry() error {
 		return s.printJSON(struct {
 			outcome
 			Entries []app.Registered `json:"entries"`
-		}{success, entries})
+		}{outcome: success, Entries: entries})
 	case len(entries) == 0:
 		s.stdout.line("the registry is empty; add to it with: landrail task registry add MANIFEST")
 		return nil

@@ -23,8 +23,10 @@ func (s *session) reportCommand() *cobra.Command {
 		Example: "  landrail report 12\n  landrail report 12 --html report.html",
 		Args:    cobra.MaximumNArgs(1), ValidArgsFunction: s.completeRuns,
 	}
-	command.Flags().StringVar(&page, "html", "", "write one self-contained page, with the diff and screenshots, to `FILE`, or to stdout with -")
-	command.Flags().BoolVar(&options.Unseal, "unseal", false, "with --html, include a sealed run's output and screenshots, unencrypted")
+	command.Flags().
+		StringVar(&page, "html", "", "write one self-contained page, with the diff and screenshots, to `FILE`, or to stdout with -")
+	command.Flags().
+		BoolVar(&options.Unseal, "unseal", false, "with --html, include a sealed run's output and screenshots, unencrypted")
 	command.RunE = s.action(func(ctx context.Context, args []string) error {
 		if command.Flags().Changed("html") {
 			if err := s.checkPageName(page); err != nil {
@@ -44,11 +46,12 @@ func (s *session) reportCommand() *cobra.Command {
 				return err
 			}
 		}
-		if result.OK = true; s.json { // the run's own fault is part of what was asked for
+		result.OK = true
+		if s.json { // the run's own fault is part of what was asked for
 			return s.printJSON(struct {
 				*report.Report
 				Timeline []report.Moment `json:"timeline"`
-			}{result, timeline})
+			}{Report: result, Timeline: timeline})
 		}
 		printFullReport(s.stdout, result, timeline)
 		return nil
@@ -78,7 +81,13 @@ func printFullReport(out *screen, result *report.Report, timeline []report.Momen
 			took = report.ShortDuration(time.Duration(moment.Seconds * float64(time.Second)))
 		}
 		rows = append(rows, []string{
-			moment.At.Local().Format(time.DateTime), moment.What, strings.TrimSpace(moment.Agent + " " + moment.Model), mark, took, moment.Detail,
+			moment.At.Local().
+				Format(time.DateTime),
+			moment.What,
+			strings.TrimSpace(moment.Agent + " " + moment.Model),
+			mark,
+			took,
+			moment.Detail,
 		})
 	}
 	out.table(rows)
@@ -101,5 +110,9 @@ func printVersions(out *screen, report *report.Report) {
 		out.field(label, "%s  %s", run.Short(version.Tree), line)
 		label = ""
 	}
-	out.field("", "`landrail diff %s --tree ID` shows one, and `landrail restore %[1]s --tree ID` goes back to it", report.ID)
+	out.field(
+		"",
+		"`landrail diff %s --tree ID` shows one, and `landrail restore %[1]s --tree ID` goes back to it",
+		report.ID,
+	)
 }

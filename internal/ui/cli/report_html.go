@@ -16,9 +16,11 @@ import (
 func (s *session) checkPageName(name string) error {
 	switch {
 	case name == "" || journal.RunIndex.Has(name):
-		return fault.New(fault.Usage, "--html takes the name of a file, not %q", name).Then("landrail report RUN --html report.html")
+		return fault.New(fault.Usage, "--html takes the name of a file, not %q", name).
+			Then("landrail report RUN --html report.html")
 	case name == "-" && s.json:
-		return fault.New(fault.Usage, "--html - and --json cannot share stdout").Then("landrail report RUN --json --html report.html")
+		return fault.New(fault.Usage, "--html - and --json cannot share stdout").
+			Then("landrail report RUN --json --html report.html")
 	}
 	return nil
 }
@@ -44,7 +46,8 @@ func (s *session) writePage(ctx context.Context, name string, report *report.Rep
 		err = privatefs.Fill(file, page.Bytes())
 	}
 	if err != nil {
-		return fault.New(fault.InvalidInput, "cannot write the page: %w", err).Then("landrail report %s --html FILE", report.ID)
+		return fault.New(fault.InvalidInput, "cannot write the page: %w", err).
+			Then("landrail report %s --html FILE", report.ID)
 	}
 	if !s.json {
 		s.stdout.line("wrote %s", path)

@@ -51,7 +51,7 @@ func (s *session) trust(ctx context.Context, yes bool) error {
 		return s.printJSON(struct {
 			outcome
 			app.TrustRequest
-		}{success, request})
+		}{outcome: success, TrustRequest: request})
 	case request.Trusted:
 		s.stdout.line("%s is trusted as it is now", request.Path)
 	default:
@@ -74,14 +74,16 @@ func (s *session) sandboxCommand() *cobra.Command {
 				return err
 			}
 			var failure *fault.Error
-			if s.exit = trial.Exit; trial.Exit != 0 {
-				failure = fault.New(fault.ChecksFailed, "the command exited with status %d", trial.Exit).Then("landrail sandbox -- bash")
+			s.exit = trial.Exit
+			if trial.Exit != 0 {
+				failure = fault.New(fault.ChecksFailed, "the command exited with status %d", trial.Exit).
+					Then("landrail sandbox -- bash")
 			}
 			if s.json {
 				return s.printJSON(struct {
 					outcome
 					app.Trial
-				}{outcome{failure == nil, failure}, trial})
+				}{outcome: outcome{OK: failure == nil, Error: failure}, Trial: trial})
 			}
 			for _, hint := range trial.Withheld {
 				s.stderr.line("landrail: %s", hint)

@@ -21,11 +21,17 @@ landrail report lists the trees. With no flag, restore takes back a rejection.`,
 		Example: `  landrail restore 12
   landrail restore 12 --tree 4b825dc642cb
   landrail restore 12 --checkout`,
-		Args: cobra.ExactArgs(1), ValidArgsFunction: s.completeRuns,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: s.completeRuns,
 	}
 	flags := command.Flags()
 	flags.StringVar(&tree, "tree", "", "the `ID` of the tree to go back to")
-	flags.BoolVar(&checkout, "checkout", false, "take an --in-place run's edits out of your checkout, and put back what they overwrote")
+	flags.BoolVar(
+		&checkout,
+		"checkout",
+		false,
+		"take an --in-place run's edits out of your checkout, and put back what they overwrote",
+	)
 	command.MarkFlagsMutuallyExclusive("tree", "checkout")
 	limits := limitFlags(flags)
 	command.RunE = s.action(func(ctx context.Context, args []string) error {

@@ -30,7 +30,12 @@ func (s *session) runCommand() *cobra.Command {
 	flags.BoolVar(&request.Plan, "plan", false, "make a plan first, whatever the effort")
 	flags.BoolVar(&request.NoPlan, "no-plan", false, "make no plan, whatever the effort")
 	flags.BoolVar(&request.ApprovePlan, "approve-plan", false, "make a plan, and wait for you to approve or edit it")
-	flags.BoolVar(&request.InPlace, "in-place", false, "like --dirty, and copy the edits into your checkout after each call")
+	flags.BoolVar(
+		&request.InPlace,
+		"in-place",
+		false,
+		"like --dirty, and copy the edits into your checkout after each call",
+	)
 	flags.StringVar(&request.After, "after", "", "wait in the background until `RUN` has landed, and start from there")
 	s.raceFlag(command)
 	flags.Bool("init-repo", false, "first make this folder a repository with one commit, if it is none")
@@ -64,7 +69,8 @@ A REF with nothing beyond the default branch is taken as the base.`,
 }
 
 func checkFlag(command *cobra.Command, request *app.RunRequest) {
-	command.Flags().StringArrayVar(&request.Checks, "check", nil, "a shell `COMMAND` that must pass, in place of the repository's checks (repeatable)")
+	command.Flags().
+		StringArrayVar(&request.Checks, "check", nil, "a shell `COMMAND` that must pass, in place of the repository's checks (repeatable)")
 }
 
 // starter gives a command that starts a run the flags and the body that all such commands share.
@@ -78,7 +84,12 @@ func (s *session) starter(command *cobra.Command, request *app.RunRequest, roles
 	flags.BoolVar(&request.Seal, "seal", false, "keep the prompts, transcripts and logs encrypted in the vault")
 	flags.StringVar(&goalFile, "goal-file", "", "read the goal from `FILE`, or from stdin with -")
 	flags.StringArrayVar(&agents, "agent", nil, "give a role to an agent, as `ROLE=NAME` (repeatable)")
-	flags.StringVar(&effort, "effort", "auto", "`LEVEL` auto, low, medium or high: picks the models, and whether to plan")
+	flags.StringVar(
+		&effort,
+		"effort",
+		"auto",
+		"`LEVEL` auto, low, medium or high: picks the models, and whether to plan",
+	)
 	flags.StringVar(&request.Pack, "pack", "", "give the agents the pack `NAME`")
 	flags.StringVar(&request.Base, "base", "", "start from `REF`")
 	if request.Kind != run.KindReview {
@@ -92,11 +103,17 @@ func (s *session) starter(command *cobra.Command, request *app.RunRequest, roles
 	limits := limitFlags(flags)
 	command.ValidArgsFunction = cobra.NoFileCompletions
 	cobra.CheckErr(command.RegisterFlagCompletionFunc("agent", s.completeRoles(roles)))
-	cobra.CheckErr(command.RegisterFlagCompletionFunc("effort", cobra.FixedCompletions(efforts, cobra.ShellCompDirectiveNoFileComp)))
+	cobra.CheckErr(
+		command.RegisterFlagCompletionFunc(
+			"effort",
+			cobra.FixedCompletions(efforts, cobra.ShellCompDirectiveNoFileComp),
+		),
+	)
 
 	command.RunE = s.action(func(ctx context.Context, args []string) (err error) {
 		if request.Kind == run.KindReview {
-			if request.Head, args = optional(args), nil; goalFile == "" {
+			request.Head, args = optional(args), nil
+			if goalFile == "" {
 				args = []string{app.ReviewGoal}
 			}
 		}
@@ -107,14 +124,19 @@ func (s *session) starter(command *cobra.Command, request *app.RunRequest, roles
 		if err != nil {
 			return err
 		}
-		if request.Agents, err = parseAgents(agents, roles); err != nil {
+		request.Agents, err = parseAgents(agents, roles)
+		if err != nil {
 			return err
 		}
-		if request.Effort, err = parseEffort(effort); err != nil {
+		request.Effort, err = parseEffort(effort)
+		if err != nil {
 			return err
 		}
 		request.Limits = limits()
-		if initRepo, _ := flags.GetBool("init-repo"); initRepo && !dryRun && strings.TrimSpace(request.Goal) != "" { // only run has it
+		if initRepo, _ := flags.GetBool(
+			"init-repo",
+		); initRepo && !dryRun &&
+			strings.TrimSpace(request.Goal) != "" { // only run has it
 			if err := s.app.InitRepo(ctx, s.interactive()); err != nil {
 				return err
 			}
@@ -145,7 +167,10 @@ func (s *session) start(ctx context.Context, request app.RunRequest, dryRun, det
 	}
 	printHeader(s.stderr, proposal)
 	if !detach && request.After == "" {
-		return s.work(ctx, func(progress app.Progress) (*report.Report, error) { return s.app.Start(ctx, proposal, progress) })
+		return s.work(
+			ctx,
+			func(progress app.Progress) (*report.Report, error) { return s.app.Start(ctx, proposal, progress) },
+		)
 	}
 	return s.printDetached(s.app.Detach(ctx, proposal))
 }
@@ -160,7 +185,8 @@ var efforts = []string{"auto", string(agent.Low), string(agent.Medium), string(a
 func parseEffort(level string) (agent.Effort, error) {
 	switch slices.Index(efforts, level) {
 	case -1:
-		return "", fault.New(fault.Usage, "--effort is one of %s, not %q", strings.Join(efforts, ", "), level).Then("landrail run --help")
+		return "", fault.New(fault.Usage, "--effort is one of %s, not %q", strings.Join(efforts, ", "), level).
+			Then("landrail run --help")
 	case 0:
 		return "", nil
 	}
@@ -188,7 +214,8 @@ func parseAgents(pairs []string, roles []agent.Role) (map[agent.Role]string, err
 			role, name = string(roles[0]), pair
 		}
 		if name == "" || !slices.Contains(roles, agent.Role(role)) {
-			return nil, fault.New(fault.Usage, "--agent takes ROLE=NAME with a role of %s, not %q", roles, pair).Then("landrail agents list")
+			return nil, fault.New(fault.Usage, "--agent takes ROLE=NAME with a role of %s, not %q", roles, pair).
+				Then("landrail agents list")
 		}
 		chosen[agent.Role(role)] = name
 	}

@@ -24,22 +24,46 @@ func (s *session) scheduleCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: s.helpOnly,
 	}
-	command.AddCommand(s.scheduleListCommand(), s.scheduleAddCommand(),
-		s.scheduleChanger("pause", "paused", "Fire no more ticks until it is resumed", func(ctx context.Context, id string) error {
-			return s.app.PauseSchedule(ctx, id, true)
-		}),
-		s.scheduleChanger("resume", "resumed", "Fire a paused schedule again, from its next tick", func(ctx context.Context, id string) error {
-			return s.app.PauseSchedule(ctx, id, false)
-		}),
-		s.scheduleChanger("remove", "removed", "End a schedule; work that it has started goes on", func(ctx context.Context, id string) error {
-			return s.app.RemoveSchedule(ctx, id)
-		}))
+	command.AddCommand(
+		s.scheduleListCommand(),
+		s.scheduleAddCommand(),
+		s.scheduleChanger(
+			"pause",
+			"paused",
+			"Fire no more ticks until it is resumed",
+			func(ctx context.Context, id string) error {
+				return s.app.PauseSchedule(ctx, id, true)
+			},
+		),
+		s.scheduleChanger(
+			"resume",
+			"resumed",
+			"Fire a paused schedule again, from its next tick",
+			func(ctx context.Context, id string) error {
+				return s.app.PauseSchedule(ctx, id, false)
+			},
+		),
+		s.scheduleChanger(
+			"remove",
+			"removed",
+			"End a schedule; work that it has started goes on",
+			func(ctx context.Context, id string) error {
+				return s.app.RemoveSchedule(ctx, id)
+			},
+		),
+	)
 	return command
 }
 
-func (s *session) scheduleChanger(verb, done, short string, change func(ctx context.Context, id string) error) *cobra.Command {
+func (s *session) scheduleChanger(
+	verb, done, short string,
+	change func(ctx context.Context, id string) error,
+) *cobra.Command {
 	return &cobra.Command{
-		Use: verb + " ID", Short: short, Example: "  landrail schedule " + verb + " nightly/backup", Args: cobra.ExactArgs(1),
+		Use:     verb + " ID",
+		Short:   short,
+		Example: "  landrail schedule " + verb + " nightly/backup",
+		Args:    cobra.ExactArgs(1),
 		RunE: s.action(func(ctx context.Context, args []string) error {
 			if err := change(ctx, args[0]); err != nil {
 				return err
@@ -49,7 +73,7 @@ func (s *session) scheduleChanger(verb, done, short string, change func(ctx cont
 					outcome
 					ID     string `json:"id"`
 					Action string `json:"action"`
-				}{success, args[0], done})
+				}{outcome: success, ID: args[0], Action: done})
 			}
 			s.stdout.field(done, "%s", args[0])
 			return nil
@@ -59,7 +83,10 @@ func (s *session) scheduleChanger(verb, done, short string, change func(ctx cont
 
 func (s *session) scheduleListCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "list", Short: "List the schedules, each with its next tick and its last", Example: "  landrail schedule list", Args: cobra.NoArgs,
+		Use:     "list",
+		Short:   "List the schedules, each with its next tick and its last",
+		Example: "  landrail schedule list",
+		Args:    cobra.NoArgs,
 		RunE: s.action(func(ctx context.Context, _ []string) error {
 			list, err := s.app.Schedules(ctx)
 			if err != nil {
@@ -69,13 +96,22 @@ func (s *session) scheduleListCommand() *cobra.Command {
 				return s.printJSON(struct {
 					outcome
 					app.ScheduleList
-				}{success, list})
+				}{outcome: success, ScheduleList: list})
 			}
 			var rows [][]string
 			for _, one := range list.Schedules {
-				rows = append(rows, []string{one.ID, one.Cron, cmp.Or(one.Problem, describeNext(one.Schedule, one.Next)), describeTicks(one.Ticks)})
+				rows = append(
+					rows,
+					[]string{
+						one.ID,
+						one.Cron,
+						cmp.Or(one.Problem, describeNext(one.Schedule, one.Next)),
+						describeTicks(one.Ticks),
+					},
+				)
 			}
-			if s.stdout.table(rows); len(rows) == 0 {
+			s.stdout.table(rows)
+			if len(rows) == 0 {
 				s.stderr.line("there is no schedule; next: landrail task apply MANIFEST, or landrail schedule add")
 			} else {
 				s.printNoWorker(list.Worker)
@@ -135,23 +171,44 @@ func (s *session) scheduleAddCommand() *cobra.Command {
 	}
 	var request app.RecurringRun
 	flags, run := command.Flags(), &request.Run
-	flags.StringVar(&request.Cron, "cron", "", "when to run: a cron `LINE` of five fields, @daily or the like, or @every DURATION")
+	flags.StringVar(
+		&request.Cron,
+		"cron",
+		"",
+		"when to run: a cron `LINE` of five fields, @daily or the like, or @every DURATION",
+	)
 	flags.StringVar(&request.TZ, "tz", "UTC", "the line's time `ZONE`")
-	overlap := flags.String("overlap", string(schedule.Skip), "the `POLICY` while the last run is still at work: skip, queue or allow")
+	overlap := flags.String(
+		"overlap",
+		string(schedule.Skip),
+		"the `POLICY` while the last run is still at work: skip, queue or allow",
+	)
 	flags.StringVar(&run.Channel, "deliver", "", "tell the `CHANNEL` of your configuration how each run halts")
 	flags.BoolVar(&request.DryRun, "dry-run", false, "say what would change, and change nothing")
 	goalFile := flags.String("goal-file", "", "read the goal, now, from `FILE`, or from stdin with -")
-	flags.StringArrayVar(&run.Checks, "check", nil, "a shell `COMMAND` that must pass, in place of the repository's checks (repeatable)")
+	flags.StringArrayVar(
+		&run.Checks,
+		"check",
+		nil,
+		"a shell `COMMAND` that must pass, in place of the repository's checks (repeatable)",
+	)
 	flags.StringArrayVar(&run.Scope, "scope", nil, "allow changes only to paths that match `GLOB` (repeatable)")
 	agents := flags.StringArray("agent", nil, "give a role to an agent, as `ROLE=NAME` (repeatable)")
 	flags.StringVar(&run.Named, "as", "", "give the work to the named agent `NAME` of your configuration")
 	effort := flags.String("effort", "auto", "`LEVEL` auto, low, medium or high")
 	flags.StringVar(&run.Pack, "pack", "", "give the agents the pack `NAME`")
-	flags.StringVar(&run.Base, "base", "", "start from `REF` as it is at the tick, and not from whatever is checked out")
+	flags.StringVar(
+		&run.Base,
+		"base",
+		"",
+		"start from `REF` as it is at the tick, and not from whatever is checked out",
+	)
 	limits := limitFlags(flags)
 	cobra.CheckErr(command.MarkFlagRequired("cron"))
 	command.RunE = s.action(func(ctx context.Context, args []string) (err error) {
-		request.Name, request.Overlap, run.Limits = args[0], schedule.Overlap(*overlap), schedule.Limits(limits())
+		request.Name = args[0]
+		request.Overlap = schedule.Overlap(*overlap)
+		run.Limits = schedule.Limits(limits())
 		err = interruptible(ctx, func() (err error) {
 			run.Goal, err = s.goal(args[1:], *goalFile)
 			return err
@@ -159,10 +216,12 @@ func (s *session) scheduleAddCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if run.Agents, err = parseAgents(*agents, agent.Roles()); err != nil {
+		run.Agents, err = parseAgents(*agents, agent.Roles())
+		if err != nil {
 			return err
 		}
-		if run.Effort, err = parseEffort(*effort); err != nil {
+		run.Effort, err = parseEffort(*effort)
+		if err != nil {
 			return err
 		}
 		return s.printApplied(s.app.AddRecurringRun(ctx, request))

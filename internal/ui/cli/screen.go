@@ -41,7 +41,8 @@ func newScreen(w io.Writer, env proc.Env) *screen {
 }
 
 func (s *screen) paint(colour ansi.BasicColor, text string) styled {
-	if text = oneLine(text); s.colour {
+	text = oneLine(text)
+	if s.colour {
 		text = ansi.Style{}.ForegroundColor(colour).Styled(text)
 	}
 	return styled(text)
@@ -129,7 +130,7 @@ func (s *session) outcomeOf(why *fault.Error) outcome {
 	if why != nil {
 		s.exit = why.Code.Exit()
 	}
-	return outcome{why == nil, why}
+	return outcome{OK: why == nil, Error: why}
 }
 
 func (s *session) printFault(why *fault.Error) {

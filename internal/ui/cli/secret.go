@@ -23,14 +23,15 @@ func (s *session) readSecret(ctx context.Context, question string) (string, erro
 		return s.pipedSecret(ctx)
 	}
 	if !s.interactive() {
-		return "", fault.New(fault.Usage, "with --json or a redirected stderr nothing prompts, and stdin is a terminal").Then("pipe the secret to stdin")
+		return "", fault.New(fault.Usage, "with --json or a redirected stderr nothing prompts, and stdin is a terminal").
+			Then("pipe the secret to stdin")
 	}
 	var secret string
 	err := s.inRawMode(ctx, func() (err error) {
 		editor := term.NewTerminal(struct {
 			io.Reader
 			io.Writer
-		}{s.stdin, s.stderr}, "")
+		}{Reader: s.stdin, Writer: s.stderr}, "")
 		secret, err = editor.ReadPassword(question + " ")
 		dropTypedAhead(s.stdin) // the rest of a paste must not reach the shell
 		return err
@@ -41,10 +42,13 @@ func (s *session) readSecret(ctx context.Context, question string) (string, erro
 		return "", err
 	}
 	if utf8.RuneCountInString(secret) >= promptLimit {
-		return "", fault.New(fault.InvalidInput, "a prompt takes fewer than %d characters", promptLimit).Then("landrail vault set NAME < FILE")
+		return "", fault.New(fault.InvalidInput, "a prompt takes fewer than %d characters", promptLimit).
+			Then("landrail vault set NAME < FILE")
 	}
-	if strings.HasPrefix(secret, "-----BEGIN ") && strings.HasSuffix(secret, "-----") && strings.Count(secret, "-----") == 2 {
-		return "", fault.New(fault.InvalidInput, "a prompt takes one line, and that is the first of several").Then("landrail vault set NAME < FILE")
+	if strings.HasPrefix(secret, "-----BEGIN ") && strings.HasSuffix(secret, "-----") &&
+		strings.Count(secret, "-----") == 2 {
+		return "", fault.New(fault.InvalidInput, "a prompt takes one line, and that is the first of several").
+			Then("landrail vault set NAME < FILE")
 	}
 	return secret, nil
 }
@@ -60,7 +64,8 @@ func (s *session) pipedSecret(ctx context.Context) (string, error) {
 		return "", err
 	}
 	if len(data) > vault.MaxValue {
-		return "", fault.New(fault.InvalidInput, "stdin holds more than %d KiB", vault.MaxValue>>10).Then("landrail vault --help")
+		return "", fault.New(fault.InvalidInput, "stdin holds more than %d KiB", vault.MaxValue>>10).
+			Then("landrail vault --help")
 	}
 	text, err := safetext.Decode(data)
 	if err != nil {

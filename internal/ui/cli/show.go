@@ -29,7 +29,8 @@ func payer(p agent.Payer) string {
 
 // printReport prints a run in full, and sets the exit status.
 func (s *session) printReport(r *report.Report) error {
-	if s.exit = r.Exit(); s.json || r.Refused {
+	s.exit = r.Exit()
+	if s.json || r.Refused {
 		return s.printBrief(r, "")
 	}
 	if r.Answer != "" && r.OK {
@@ -54,7 +55,8 @@ func (s *session) printReport(r *report.Report) error {
 
 // printBrief prints the outcome of a person's decision, and sets the exit status.
 func (s *session) printBrief(r *report.Report, outcome string) error {
-	switch s.exit = r.Exit(); {
+	s.exit = r.Exit()
+	switch {
 	case s.json:
 		return s.printJSON(r)
 	case r.Refused:
@@ -77,7 +79,12 @@ func printSummary(out *screen, r *report.Report) {
 	if r.Code != "" {
 		colour = ansi.Red
 	}
-	out.line("#%s %s  %s", r.ID, out.paint(colour, strings.TrimSpace(string(r.State)+" "+string(r.Step))), styled(report.ChangeSize(r.Candidate)))
+	out.line(
+		"#%s %s  %s",
+		r.ID,
+		out.paint(colour, strings.TrimSpace(string(r.State)+" "+string(r.Step))),
+		styled(report.ChangeSize(r.Candidate)),
+	)
 	out.field("goal", "%s", ansi.Truncate(oneLine(r.Goal), 200, "…"))
 	if r.Code != "" {
 		first, rest, _ := strings.Cut(strings.TrimSpace(r.Message), "\n")
@@ -154,7 +161,11 @@ func printFiles(out *screen, candidate *report.Tree) {
 	}
 }
 
-var standingColours = map[report.Standing]ansi.BasicColor{report.Good: ansi.Green, report.Doubtful: ansi.Yellow, report.Bad: ansi.Red}
+var standingColours = map[report.Standing]ansi.BasicColor{
+	report.Good:     ansi.Green,
+	report.Doubtful: ansi.Yellow,
+	report.Bad:      ansi.Red,
+}
 
 func printChecks(out *screen, checks []report.Check) {
 	label := "checks"

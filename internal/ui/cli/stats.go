@@ -33,7 +33,8 @@ func (s *session) statsCommand() *cobra.Command {
 	command.RunE = s.action(func(ctx context.Context, _ []string) error {
 		var since time.Time
 		if command.Flags().Changed("since") {
-			if since = time.Now().Add(-window); window <= 0 {
+			since = time.Now().Add(-window)
+			if window <= 0 {
 				return fault.New(fault.Usage, "--since must be more than 0").Then("landrail stats --since 720h")
 			}
 		}
@@ -45,7 +46,7 @@ func (s *session) statsCommand() *cobra.Command {
 			return s.printJSON(struct {
 				outcome
 				*stats.Report
-			}{success, counted})
+			}{outcome: success, Report: counted})
 		case len(counted.Agents) == 0:
 			s.stderr.line("no agent was called in %s", run.Count(counted.Runs, "run", "runs"))
 		default:
@@ -62,7 +63,19 @@ func printStats(out *screen, counted *stats.Report) {
 	for _, a := range counted.Agents {
 		model := cmp.Or(a.Model, "-")
 		if a.Work != nil {
-			work = append(work, []string{a.Agent, model, strconv.Itoa(a.Runs), rate(a.FirstPass), strconv.Itoa(a.Fixes), strconv.Itoa(a.Revisions), rate(a.Accepted), strconv.Itoa(a.LostRaces)})
+			work = append(
+				work,
+				[]string{
+					a.Agent,
+					model,
+					strconv.Itoa(a.Runs),
+					rate(a.FirstPass),
+					strconv.Itoa(a.Fixes),
+					strconv.Itoa(a.Revisions),
+					rate(a.Accepted),
+					strconv.Itoa(a.LostRaces),
+				},
+			)
 		}
 		calls = append(calls, append([]string{string(a.Role), a.Agent, model}, callCells(a.CallTotals)...))
 	}

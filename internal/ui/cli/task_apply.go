@@ -18,7 +18,8 @@ func (s *session) taskApplyCommand() *cobra.Command {
   landrail task apply tasks.yaml`,
 		Args: cobra.ExactArgs(1),
 	}
-	target := command.Flags().String("target", "", "`WHERE` the schedules go: "+app.LocalTarget+", "+app.TeamTarget+" or "+app.OpenClawTarget+"; by default, as your engine says")
+	target := command.Flags().
+		String("target", "", "`WHERE` the schedules go: "+app.LocalTarget+", "+app.TeamTarget+" or "+app.OpenClawTarget+"; by default, as your engine says")
 	dryRun := command.Flags().Bool("dry-run", false, "say what would change, and change nothing")
 	handOff := handOffFlags(command)
 	command.RunE = s.action(func(ctx context.Context, args []string) error {
@@ -48,16 +49,20 @@ func (s *session) printApplied(applied *app.Applied, err error) error {
 		return s.printJSON(struct {
 			outcome
 			*app.Applied
-		}{success, applied})
+		}{outcome: success, Applied: applied})
 	}
 	for _, warning := range applied.Warnings {
 		s.stderr.field("warning", "%s", warning)
 	}
 	var rows [][]string
 	for _, change := range applied.Actions {
-		rows = append(rows, []string{string(change.Action), change.ID, change.Cron, describeNext(change.Schedule, change.Next)})
+		rows = append(
+			rows,
+			[]string{string(change.Action), change.ID, change.Cron, describeNext(change.Schedule, change.Next)},
+		)
 	}
-	if s.stdout.table(rows); applied.DryRun {
+	s.stdout.table(rows)
+	if applied.DryRun {
 		s.stderr.line("this was a dry run, and nothing has changed")
 	} else {
 		s.printNoWorker(applied.Worker)

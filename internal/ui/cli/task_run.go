@@ -16,7 +16,13 @@ import (
 )
 
 func (s *session) taskRunCommands() []*cobra.Command {
-	return []*cobra.Command{s.taskExecCommand(), s.taskRunCommand(), s.taskResumeCommand(), s.taskStatusCommand(), s.taskListCommand()}
+	return []*cobra.Command{
+		s.taskExecCommand(),
+		s.taskRunCommand(),
+		s.taskResumeCommand(),
+		s.taskStatusCommand(),
+		s.taskListCommand(),
+	}
 }
 
 func (s *session) taskExecCommand() *cobra.Command {
@@ -60,7 +66,12 @@ func (s *session) runsTasks(command *cobra.Command, request *app.TaskRequest) {
 	flags.StringVar(&options.InstanceID, "instance-id", "", "bind the approval and the evidence to the instance `ID`")
 	flags.StringVar(&options.SigningKey, "signing-key", "", "sign the evidence with the SSH key in `FILE`")
 	flags.BoolVar(&options.RequireEvidence, "require-evidence", false, "fail if the evidence cannot be stored")
-	flags.BoolVar(&options.RequireAuthorization, "require-authorization", false, "refuse a task that names no policy engine")
+	flags.BoolVar(
+		&options.RequireAuthorization,
+		"require-authorization",
+		false,
+		"refuse a task that names no policy engine",
+	)
 	// These are for agentcli's scripts: evidence is always signed, and a result always has both summaries.
 	signer, provider := flags.String("signer", "ssh", ""), flags.String("evidence-provider", "ssh", "")
 	flags.Bool("identity-debug", false, "")
@@ -70,7 +81,9 @@ func (s *session) runsTasks(command *cobra.Command, request *app.TaskRequest) {
 	}
 	command.RunE = s.action(func(ctx context.Context, args []string) error {
 		var wrong string
-		request.Source, request.Task, request.Stdin = args[0], optional(args[1:]), s.stdin
+		request.Source = args[0]
+		request.Task = optional(args[1:])
+		request.Stdin = s.stdin
 		switch {
 		case *signer != "ssh" || *provider != "ssh":
 			wrong = "every task's evidence is signed, so --signer and --evidence-provider can only be ssh"
@@ -99,7 +112,8 @@ func (s *session) taskResumeCommand() *cobra.Command {
 			return s.resumeTasks(ctx, request)
 		}),
 	}
-	command.Flags().StringVar(&request.Choice, "choice", "", "first answer as decide does: retry, done, failed or abort")
+	command.Flags().
+		StringVar(&request.Choice, "choice", "", "first answer as decide does: retry, done, failed or abort")
 	command.Flags().BoolVar(&request.Detach, "detach", false, "do not wait for the team's workers")
 	return command
 }
@@ -151,13 +165,14 @@ func (s *session) taskListCommand() *cobra.Command {
 			return s.printJSON(struct {
 				outcome
 				Workflows []journal.Summary `json:"workflows"`
-			}{success, workflows})
+			}{outcome: success, Workflows: workflows})
 		}
 		var rows [][]string
 		for _, w := range workflows {
 			rows = append(rows, []string{w.ID, w.Status, w.Code, humanize.Time(w.Updated), w.Title, w.Root})
 		}
-		if s.stdout.table(rows); len(rows) == 0 {
+		s.stdout.table(rows)
+		if len(rows) == 0 {
 			s.stderr.line("no task has run yet")
 		}
 		return nil

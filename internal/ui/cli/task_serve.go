@@ -19,17 +19,22 @@ func (s *session) taskServeCommand() *cobra.Command {
 			if err := s.open(); err != nil {
 				return err
 			}
-			if options.Dir, err = s.path("."); err != nil {
+			options.Dir, err = s.path(".")
+			if err != nil {
 				return err
 			}
 			options.Version = command.Root().Version
 			for _, sibling := range command.Parent().Commands() {
-				options.Commands = append(options.Commands, agentcli.Command{Name: sibling.Name(), Summary: sibling.Short})
+				options.Commands = append(
+					options.Commands,
+					agentcli.Command{Name: sibling.Name(), Summary: sibling.Short},
+				)
 			}
 			return agentcli.Serve(command.Context(), options, s.stdin, s.stdout)
 		},
 	}
 	schedulerFlags(command.Flags(), &options.Scheduler)
-	command.Flags().BoolVar(&options.AllowCommands, "allow-commands", false, "run the commands with which a client's manifests print secrets and proofs")
+	command.Flags().
+		BoolVar(&options.AllowCommands, "allow-commands", false, "run the commands with which a client's manifests print secrets and proofs")
 	return command
 }

@@ -35,7 +35,8 @@ func (s *session) printTasks(r *app.WorkflowReport, err error) error {
 	}
 	s.exit = r.Exit()
 	if x := r.Tasks[0].Execution; s.json && r.Mode == task.Exec && x != nil {
-		if x.OK, x.Error = r.OK, r.Error; x.DryRun {
+		x.OK, x.Error = r.OK, r.Error
+		if x.DryRun {
 			return s.printJSON(x.Rehearsal())
 		}
 		return s.printTaskResult(x, r.ID)
@@ -63,7 +64,8 @@ func (s *session) printTaskResult(result any, id string) error {
 		return nil
 	}
 	s.json = false // stdout is of no use for the fault either
-	return fault.New(fault.TaskFailed, "the result could not be written: %s", err.Error()).Then("landrail task status %s", id)
+	return fault.New(fault.TaskFailed, "the result could not be written: %s", err.Error()).
+		Then("landrail task status %s", id)
 }
 
 // showTasks ends a command that only looks at a workflow, or stops it.
@@ -74,7 +76,8 @@ func (s *session) showTasks(r *app.WorkflowReport, err error) error {
 	if s.json {
 		return s.printJSON(r)
 	}
-	if printTaskRows(s.stdout, r); !r.OK {
+	printTaskRows(s.stdout, r)
+	if !r.OK {
 		s.stdout.quote(r.Message)
 		s.stdout.line("next: %s", r.Next)
 	}
@@ -91,7 +94,8 @@ func printTaskRows(out *screen, r *app.WorkflowReport) {
 		}
 		rows = append(rows, []string{"", row.Source.Task, string(row.Status), row.ExecutionID, why})
 	}
-	if out.table(rows); r.Waits != nil {
+	out.table(rows)
+	if r.Waits != nil {
 		out.field("waits", "%s", r.Waits.Message)
 	}
 }

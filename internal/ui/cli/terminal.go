@@ -42,7 +42,12 @@ func (s *session) streams() step.Streams {
 	if s.json {
 		out = s.stderr
 	}
-	return step.Streams{In: s.stdin, Out: out.Writer, Err: s.stderr.Writer, Terminal: s.interactive() && out.terminal != nil}
+	return step.Streams{
+		In:       s.stdin,
+		Out:      out.Writer,
+		Err:      s.stderr.Writer,
+		Terminal: s.interactive() && out.terminal != nil,
+	}
 }
 
 // pressKey waits for one of keys. Escape and the end of input give 0.
@@ -88,7 +93,7 @@ func (s *session) readLine(ctx context.Context, question string) (string, error)
 		editor := term.NewTerminal(struct {
 			io.Reader
 			io.Writer
-		}{s.stdin, s.stderr}, question+" ")
+		}{Reader: s.stdin, Writer: s.stderr}, question+" ")
 		if err := editor.SetSize(s.stderr.width(), 0); err != nil {
 			return err
 		}
@@ -127,7 +132,8 @@ func interruptible(ctx context.Context, read func() error) error {
 }
 
 func undecided() error {
-	return fault.New(fault.Interrupted, "interrupted while waiting for input; nothing was decided").Then("landrail status")
+	return fault.New(fault.Interrupted, "interrupted while waiting for input; nothing was decided").
+		Then("landrail status")
 }
 
 func dropTypedAhead(terminal *os.File) {

@@ -22,10 +22,22 @@ func (s *session) vaultCommand() *cobra.Command {
   landrail vault set anthropic`,
 		Args: cobra.NoArgs,
 	}
-	list := &cobra.Command{Use: "list", Short: "List the names in the vault", Example: "  landrail vault list", Args: cobra.NoArgs}
+	list := &cobra.Command{
+		Use:     "list",
+		Short:   "List the names in the vault",
+		Example: "  landrail vault list",
+		Args:    cobra.NoArgs,
+	}
 	list.RunE = s.action(func(context.Context, []string) error { return s.printVault() })
 	command.RunE = list.RunE
-	command.AddCommand(s.vaultInitCommand(), s.vaultSetCommand(), list, s.vaultRemoveCommand(), s.vaultLockCommand(), s.vaultUnlockCommand())
+	command.AddCommand(
+		s.vaultInitCommand(),
+		s.vaultSetCommand(),
+		list,
+		s.vaultRemoveCommand(),
+		s.vaultLockCommand(),
+		s.vaultUnlockCommand(),
+	)
 	return command
 }
 
@@ -49,7 +61,12 @@ func (s *session) vaultInitCommand() *cobra.Command {
 		if *keyring {
 			guard = vault.Keyring
 		}
-		if err := s.app.InitVault(ctx, guard, func() (string, error) { return s.newPassphrase(ctx) }, *lasting); err != nil {
+		if err := s.app.InitVault(
+			ctx,
+			guard,
+			func() (string, error) { return s.newPassphrase(ctx) },
+			*lasting,
+		); err != nil {
 			return err
 		}
 		return s.printVault()
@@ -58,10 +75,19 @@ func (s *session) vaultInitCommand() *cobra.Command {
 }
 
 func (s *session) vaultUnlockCommand() *cobra.Command {
-	command := &cobra.Command{Use: "unlock", Short: "Unlock the vault for a time", Example: "  landrail vault unlock --for 8h", Args: cobra.NoArgs}
+	command := &cobra.Command{
+		Use:     "unlock",
+		Short:   "Unlock the vault for a time",
+		Example: "  landrail vault unlock --for 8h",
+		Args:    cobra.NoArgs,
+	}
 	lasting := lastingFlag(command)
 	command.RunE = s.action(func(ctx context.Context, _ []string) error {
-		if err := s.app.UnlockVault(ctx, func() (string, error) { return s.readSecret(ctx, "passphrase:") }, *lasting); err != nil {
+		if err := s.app.UnlockVault(
+			ctx,
+			func() (string, error) { return s.readSecret(ctx, "passphrase:") },
+			*lasting,
+		); err != nil {
 			return err
 		}
 		return s.printVault()
@@ -88,7 +114,9 @@ func (s *session) vaultSetCommand() *cobra.Command {
   landrail vault set deploy/key < key.pem`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
-				return errors.New("give one name; the value comes from a prompt or stdin, since others can see arguments")
+				return errors.New(
+					"give one name; the value comes from a prompt or stdin, since others can see arguments",
+				)
 			}
 			return nil
 		},
@@ -108,7 +136,12 @@ func (s *session) vaultSetCommand() *cobra.Command {
 }
 
 func (s *session) vaultRemoveCommand() *cobra.Command {
-	command := &cobra.Command{Use: "remove NAME", Short: "Delete a value", Example: "  landrail vault remove anthropic", Args: cobra.ExactArgs(1)}
+	command := &cobra.Command{
+		Use:     "remove NAME",
+		Short:   "Delete a value",
+		Example: "  landrail vault remove anthropic",
+		Args:    cobra.ExactArgs(1),
+	}
 	command.RunE = s.action(func(ctx context.Context, args []string) error {
 		return s.printVaultChange(s.app.RemoveVaultValue(ctx, args[0]), "removed "+args[0])
 	})
@@ -135,7 +168,7 @@ func (s *session) printVault() error {
 		return s.printJSON(struct {
 			outcome
 			*app.VaultReport
-		}{success, report})
+		}{outcome: success, VaultReport: report})
 	}
 	s.stderr.line("unlocked until %s", report.Until.Local().Format(time.DateTime))
 	for _, name := range report.Names {

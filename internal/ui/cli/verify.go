@@ -35,14 +35,15 @@ func (s *session) verifyCommand() *cobra.Command {
 	}
 	command.Flags().StringVar(&request.Run, "run", "", "check the evidence of the landed `RUN`")
 	command.Flags().StringVar(&request.Execution, "execution", "", "check the evidence of the task's execution `ID`")
-	command.Flags().StringVar(&request.AllowedSigners, "allowed-signers", "", "trust only the keys in `FILE`, in OpenSSH's format")
+	command.Flags().
+		StringVar(&request.AllowedSigners, "allowed-signers", "", "trust only the keys in `FILE`, in OpenSSH's format")
 	command.MarkFlagsMutuallyExclusive("run", "execution")
 	return command
 }
 
 func (s *session) printVerification(result *app.Verification) error {
 	if s.json {
-		return s.printJSON(verification{s.outcomeOf(result.Fault), result})
+		return s.printJSON(verification{outcome: s.outcomeOf(result.Fault), Verification: result})
 	}
 	if result.Run != nil {
 		s.printRunEvidence(*result.Run, result.Differences)
@@ -92,7 +93,13 @@ func (s *session) printRunEvidence(run evidence.Run, differences []string) {
 		s.printWorkers(run.Team.Workers)
 	}
 	for _, check := range run.Checks {
-		out.field("check", "%s: %s (base: %s)", cmp.Or(check.Name, check.Command, check.CommandDigest), check.Result, check.Base)
+		out.field(
+			"check",
+			"%s: %s (base: %s)",
+			cmp.Or(check.Name, check.Command, check.CommandDigest),
+			check.Result,
+			check.Base,
+		)
 	}
 	independence := "not independent"
 	if run.Review.Independent {
@@ -102,7 +109,12 @@ func (s *session) printRunEvidence(run evidence.Run, differences []string) {
 	out.field("sandbox", "%s; permissions %s", run.Sandbox.Backend, run.Sandbox.Permissions)
 	const shown = 5
 	if view := run.View; view.ExcludedCount > 0 {
-		out.field("excluded", "%d in all: %s", view.ExcludedCount, strings.Join(view.Excluded[:min(len(view.Excluded), shown)], ", "))
+		out.field(
+			"excluded",
+			"%d in all: %s",
+			view.ExcludedCount,
+			strings.Join(view.Excluded[:min(len(view.Excluded), shown)], ", "),
+		)
 	}
 	for _, decision := range run.Decisions {
 		decisions = append(decisions, decision.Kind)
@@ -119,7 +131,13 @@ func (s *session) printWorkers(workers []evidence.Worker) {
 		for _, step := range worker.Unfinished {
 			steps = append(steps, step+" (unfinished)")
 		}
-		s.stdout.field("worker", "%s %s: %s", cmp.Or(worker.Name, "unnamed"), worker.Fingerprint, cmp.Or(strings.Join(steps, ", "), "no step"))
+		s.stdout.field(
+			"worker",
+			"%s %s: %s",
+			cmp.Or(worker.Name, "unnamed"),
+			worker.Fingerprint,
+			cmp.Or(strings.Join(steps, ", "), "no step"),
+		)
 	}
 }
 

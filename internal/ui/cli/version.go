@@ -44,7 +44,7 @@ func (s *session) versionCommand() *cobra.Command {
 				return s.printJSON(struct {
 					outcome
 					build
-				}{success, b})
+				}{outcome: success, build: b})
 			}
 			s.stdout.line("landrail %s", b.Version)
 			s.stdout.field("commit", "%s", cmp.Or(b.Commit, "unknown"))

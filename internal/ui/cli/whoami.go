@@ -36,7 +36,8 @@ func (s *session) whoamiCommand() *cobra.Command {
 		}),
 	}
 	command.Flags().StringVar(&request.Workflow, "workflow", "", "the workflow's `ID`, when there are several")
-	command.Flags().BoolVar(&request.AllowCommands, "allow-commands", false, "run the manifest's commands that print secrets")
+	command.Flags().
+		BoolVar(&request.AllowCommands, "allow-commands", false, "run the manifest's commands that print secrets")
 	return command
 }
 
@@ -45,7 +46,7 @@ func (s *session) printWho(who *app.Who) error {
 		return s.printJSON(struct {
 			outcome
 			*app.Who
-		}{success, who})
+		}{outcome: success, Who: who})
 	}
 	show := func(label, text string) {
 		if text != "" {

@@ -51,9 +51,13 @@ func implement(prompt string) (string, error) {
 }
 
 func review(prompt string) (string, error) {
-	verdict := agent.Verdict{Verdict: agent.Pass, Summary: "It does what the goal asks, with a test.", Findings: []agent.Finding{
-		{Severity: agent.Note, Path: "slug.sh", Line: 3, Message: "letters outside ASCII are dropped too"},
-	}}
+	verdict := agent.Verdict{
+		Verdict: agent.Pass,
+		Summary: "It does what the goal asks, with a test.",
+		Findings: []agent.Finding{
+			{Severity: agent.Note, Path: "slug.sh", Line: 3, Message: "letters outside ASCII are dropped too"},
+		},
+	}
 	if !strings.Contains(prompt, mended) {
 		verdict = agent.Verdict{Verdict: agent.Fail, Summary: "It is not done.", Findings: []agent.Finding{
 			{Severity: agent.Blocker, Path: "slug.sh", Line: 3, Message: "a dash can remain at either end"},

@@ -46,8 +46,10 @@ func Build(ctx context.Context, host proc.Env) (*Stage, error) {
 	}
 	home := filepath.Join(dir, "home")
 	stage := &Stage{
-		dir: dir, Repository: filepath.Join(dir, "slugs"),
-		Env: host.Operational().With("HOME="+home, "LANDRAIL_HOME="+filepath.Join(dir, "state"), "GIT_CONFIG_NOSYSTEM=1"),
+		dir:        dir,
+		Repository: filepath.Join(dir, "slugs"),
+		Env: host.Operational().
+			With("HOME="+home, "LANDRAIL_HOME="+filepath.Join(dir, "state"), "GIT_CONFIG_NOSYSTEM=1"),
 	}
 	if err := errors.Join(privatefs.Dir(home), stage.configure(), stage.createRepository(ctx)); err != nil {
 		return nil, errors.Join(err, stage.Remove())
@@ -63,9 +65,16 @@ func (s *Stage) configure() error {
 	if err != nil {
 		return err
 	}
-	user := config.User{Agents: map[string]config.Agent{}, Roles: config.Roles{Implementer: Agents[:1], Reviewer: Agents[1:]}}
+	user := config.User{
+		Agents: map[string]config.Agent{},
+		Roles:  config.Roles{Implementer: Agents[:1], Reviewer: Agents[1:]},
+	}
 	for _, name := range Agents {
-		user.Agents[name] = config.Agent{Adapter: "command", Vendor: "scripted-" + name, Command: []string{self, AgentCommand}}
+		user.Agents[name] = config.Agent{
+			Adapter: "command",
+			Vendor:  "scripted-" + name,
+			Command: []string{self, AgentCommand},
+		}
 	}
 	document, err := json.Marshal(user) // JSON is YAML
 	if err != nil {
@@ -82,7 +91,10 @@ func (s *Stage) createRepository(ctx context.Context) error {
 	if err := os.CopyFS(s.Repository, files); err != nil {
 		return err
 	}
-	if err := privatefs.WriteFile(filepath.Join(s.Repository, ".landrail", "config.yaml"), []byte("checks: [sh test.sh]\n")); err != nil {
+	if err := privatefs.WriteFile(
+		filepath.Join(s.Repository, ".landrail", "config.yaml"),
+		[]byte("checks: [sh test.sh]\n"),
+	); err != nil {
 		return err
 	}
 	for _, args := range [][]string{

@@ -50,7 +50,8 @@ func (d *door) getDiff(ctx context.Context, call *sdk.CallToolRequest, in diffIn
 			page.Tree = shown.Candidate.Tree
 		}
 		if in.Cursor != "" && tree != page.Tree {
-			return diffPage{}, fault.New(fault.CandidateChanged, "the candidate has changed since that page; leave the cursor out to start again").Then("landrail diff %s", report.ID)
+			return diffPage{}, fault.New(fault.CandidateChanged, "the candidate has changed since that page; leave the cursor out to start again").
+				Then("landrail diff %s", report.ID)
 		}
 		if !last {
 			page.Cursor = fmt.Sprintf("%s:%d", page.Tree, offset+len(text))

@@ -46,11 +46,17 @@ func (d *door) pollRun(ctx context.Context, call *sdk.CallToolRequest, in pollIn
 				return out, err
 			}
 			if out.Cursor > len(updates) {
-				return out, fault.New(fault.InvalidInput, "no poll of run %s returned that cursor; leave it out to start again", report.ID)
+				return out, fault.New(
+					fault.InvalidInput,
+					"no poll of run %s returned that cursor; leave it out to start again",
+					report.ID,
+				)
 			}
 			for _, update := range updates[out.Cursor:] {
 				line := safetext.Line(update.Text)
-				out.Events, out.Cursor, asked = append(out.Events, line), out.Cursor+1, asked || update.Asks
+				out.Events = append(out.Events, line)
+				out.Cursor = out.Cursor + 1
+				asked = asked || update.Asks
 				notify(ctx, call, out.Cursor, line)
 			}
 			out.standing, out.Done = standingOf(report), !report.State.AtWork()
@@ -73,6 +79,9 @@ func (d *door) pollRun(ctx context.Context, call *sdk.CallToolRequest, in pollIn
 func notify(ctx context.Context, call *sdk.CallToolRequest, count int, line string) {
 	if token := call.Params.GetProgressToken(); token != nil {
 		// The result has the same lines, and reports a broken connection.
-		_ = call.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{ProgressToken: token, Progress: float64(count), Message: line})
+		_ = call.Session.NotifyProgress(
+			ctx,
+			&sdk.ProgressNotificationParams{ProgressToken: token, Progress: float64(count), Message: line},
+		)
 	}
 }

@@ -20,15 +20,25 @@ const (
 
 func (d *door) addResources(server *sdk.Server) {
 	add := func(name, description string, read sdk.ResourceHandler) {
-		server.AddResource(&sdk.Resource{URI: "landrail://" + name, Name: name, Description: description, MIMEType: jsonType}, read)
+		server.AddResource(
+			&sdk.Resource{URI: "landrail://" + name, Name: name, Description: description, MIMEType: jsonType},
+			read,
+		)
 	}
 	add("runs", "The runs that you started, newest first", asJSON(d.readRuns))
 	add("agents", "The user's agents, and whether each can be called", asJSON(d.readAgents))
 	add("mail", "The mail of the runs that you started", asJSON(d.readMail))
-	server.AddResourceTemplate(&sdk.ResourceTemplate{URITemplate: runsURI + "/{id}", Name: "run", Description: "One of your runs, as get_result gives it", MIMEType: jsonType},
+	server.AddResourceTemplate(
+		&sdk.ResourceTemplate{
+			URITemplate: runsURI + "/{id}",
+			Name:        "run",
+			Description: "One of your runs, as get_result gives it",
+			MIMEType:    jsonType,
+		},
 		asJSON(func(ctx context.Context, request *sdk.ReadResourceRequest) (result, error) {
 			return d.result(ctx, request.Params.Meta, strings.TrimPrefix(request.Params.URI, runsURI+"/"))
-		}))
+		}),
+	)
 }
 
 func asJSON[T any](read func(context.Context, *sdk.ReadResourceRequest) (T, error)) sdk.ResourceHandler {
@@ -37,15 +47,21 @@ func asJSON[T any](read func(context.Context, *sdk.ReadResourceRequest) (T, erro
 		if fault.Is(err, fault.RunNotFound) {
 			return nil, sdk.ResourceNotFoundError(request.Params.URI)
 		} else if err != nil {
-			return nil, refusal{err}
+			return nil, refusal{cause: err}
 		}
 		text, err := json.Marshal(value)
-		return &sdk.ReadResourceResult{Contents: []*sdk.ResourceContents{{URI: request.Params.URI, MIMEType: jsonType, Text: string(text)}}}, err
+		return &sdk.ReadResourceResult{
+			Contents: []*sdk.ResourceContents{{URI: request.Params.URI, MIMEType: jsonType, Text: string(text)}},
+		}, err
 	}
 }
 
 func (d *door) readRuns(ctx context.Context, request *sdk.ReadResourceRequest) ([]journal.Summary, error) {
-	return withApp(d, anywhere, func(a *app.App) ([]journal.Summary, error) { return a.ListFor(ctx, d.caller(request.Params.Meta)) })
+	return withApp(
+		d,
+		anywhere,
+		func(a *app.App) ([]journal.Summary, error) { return a.ListFor(ctx, d.caller(request.Params.Meta)) },
+	)
 }
 
 func (d *door) readMail(ctx context.Context, request *sdk.ReadResourceRequest) ([]mail.Message, error) {
@@ -80,7 +96,8 @@ func (d *door) readAgents(ctx context.Context, request *sdk.ReadResourceRequest)
 	infos, err := withApp(d, dir, (*app.App).Agents)
 	entries := make([]agentEntry, len(infos))
 	for i, info := range infos {
-		if entries[i] = (agentEntry{Name: info.Name, Vendor: info.Vendor, Model: info.Model, Vetted: info.Vetted}); info.Problem != nil {
+		entries[i] = (agentEntry{Name: info.Name, Vendor: info.Vendor, Model: info.Model, Vetted: info.Vetted})
+		if info.Problem != nil {
 			entries[i].Problem = info.Problem.Code
 		}
 	}

@@ -28,7 +28,7 @@ func standingOf(r *report.Report) standing {
 		s.Message = "it waits " + r.Waits.Message
 	}
 	for _, q := range r.Questions {
-		s.WaitingFor = append(s.WaitingFor, question{report.DescribeQuestion(q), q.Command()})
+		s.WaitingFor = append(s.WaitingFor, question{Question: report.DescribeQuestion(q), Next: q.Command()})
 	}
 	return s
 }
@@ -58,13 +58,28 @@ type result struct {
 
 func resultOf(r *report.Report) result {
 	out := result{
-		standing: standingOf(r), Done: !r.State.AtWork(), Kind: r.Kind, Repository: r.Repository, Sandbox: r.Sandbox, Answer: r.Answer, Summary: r.Summary,
-		Checks: r.Checks, Tests: r.Tests, Review: r.Review, Flags: r.Flags, Warnings: r.Warnings, Spend: r.Spend,
+		standing: standingOf(
+			r,
+		),
+		Done:       !r.State.AtWork(),
+		Kind:       r.Kind,
+		Repository: r.Repository,
+		Sandbox:    r.Sandbox,
+		Answer:     r.Answer,
+		Summary:    r.Summary,
+		Checks:     r.Checks,
+		Tests:      r.Tests,
+		Review:     r.Review,
+		Flags:      r.Flags,
+		Warnings:   r.Warnings,
+		Spend:      r.Spend,
 	}
 	if r.Candidate != nil {
 		files := r.Candidate.Files
 		listed := min(len(files), listedFiles)
-		out.Tree, out.Files, out.MoreFiles = r.Candidate.Tree, files[:listed], len(files)-listed
+		out.Tree = r.Candidate.Tree
+		out.Files = files[:listed]
+		out.MoreFiles = len(files) - listed
 	}
 	return out
 }

@@ -44,7 +44,7 @@ type door struct {
 func Serve(ctx context.Context, options Options, in io.Reader, out io.Writer) error {
 	frames := newStream(ctx, in, out)
 	defer frames.close()
-	d := &door{options, rand.Text(), frames.ended}
+	d := &door{Options: options, connection: rand.Text(), hungUp: frames.ended}
 	server := sdk.NewServer(&sdk.Implementation{Name: "landrail", Version: options.Version}, &sdk.ServerOptions{
 		Instructions: instructions, SupportedProtocolVersions: protocolVersions,
 		Capabilities: &sdk.ServerCapabilities{
@@ -83,6 +83,6 @@ func (r refusal) Error() string {
 	text, _ := json.Marshal(struct { // it holds only strings
 		OK bool `json:"ok"`
 		*fault.Error
-	}{false, fault.From(r.cause)})
+	}{OK: false, Error: fault.From(r.cause)})
 	return string(text)
 }

@@ -39,7 +39,13 @@ type stream struct {
 }
 
 func newStream(ctx context.Context, in io.Reader, out io.Writer) *stream {
-	s := &stream{in: bufio.NewReader(in), out: out, messages: make(chan jsonrpc.Message), pending: map[jsonrpc.ID]bool{}, answered: make(chan struct{}, 1)}
+	s := &stream{
+		in:       bufio.NewReader(in),
+		out:      out,
+		messages: make(chan jsonrpc.Message),
+		pending:  map[jsonrpc.ID]bool{},
+		answered: make(chan struct{}, 1),
+	}
 	s.closed, s.close = context.WithCancel(ctx)
 	s.ended, s.end = context.WithCancel(s.closed)
 	return s
@@ -67,7 +73,8 @@ func (s *stream) take() error {
 	}
 	message, bad := parseFrame(line)
 	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
-		if s.awaitFewerThan(s.closed, maxPending); !s.begin(request.ID) {
+		s.awaitFewerThan(s.closed, maxPending)
+		if !s.begin(request.ID) {
 			bad = newBadFrame(nil, jsonrpc.CodeInvalidRequest, "a request with that id is in progress")
 		}
 	}
@@ -162,7 +169,7 @@ type badFrame struct {
 }
 
 func newBadFrame(id any, code int64, message string) *badFrame {
-	return &badFrame{"2.0", id, jsonrpc.Error{Code: code, Message: message}}
+	return &badFrame{Version: "2.0", ID: id, Error: jsonrpc.Error{Code: code, Message: message}}
 }
 
 // parseFrame returns either the message in a line or the answer to it.
@@ -177,7 +184,8 @@ func parseFrame(line []byte) (jsonrpc.Message, *badFrame) {
 	_ = json.Unmarshal(line, &head)  // what is no object has no id
 	id, _ := jsonrpc.MakeID(head.ID) // nor has one whose id is of a wrong type
 	message, err := jsonrpc.DecodeMessage(line)
-	if response, ok := message.(*jsonrpc.Response); err != nil || ok && response.Result == nil && response.Error == nil {
+	if response, ok := message.(*jsonrpc.Response); err != nil ||
+		ok && response.Result == nil && response.Error == nil {
 		return nil, newBadFrame(id.Raw(), jsonrpc.CodeInvalidRequest, "the frame is not one JSON-RPC 2.0 message")
 	}
 	return message, nil

@@ -18,23 +18,54 @@ func (d *door) addTools(server *sdk.Server) error {
 	reads := &sdk.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(false)}
 	starts := &sdk.ToolAnnotations{DestructiveHint: new(false)}
 	return errors.Join(
-		addTool(server, d.startRun, "start_run", starts,
-			"Have landrail's agents make a change in a private copy of this workspace, check it and review it. Returns at once; follow with poll_run. The user's files do not change."),
-		addTool(server, d.askQuestion, "ask_question", starts,
-			"Have one of landrail's agents answer a question about this workspace, read-only. Returns at once; follow with poll_run, and get_result has the answer."),
-		addTool(server, d.pollRun, "poll_run", reads,
-			"Wait until a run is done or needs the user, and return what happened since the cursor. Repeat until done is true."),
-		addTool(server, d.getResult, "get_result", reads,
-			"A run's answer or summary, changed files, checks, review, cost, and the command that the user types next."),
+		addTool(
+			server,
+			d.startRun,
+			"start_run",
+			starts,
+			"Have landrail's agents make a change in a private copy of this workspace, check it and review it. Returns at once; follow with poll_run. The user's files do not change.",
+		),
+		addTool(
+			server,
+			d.askQuestion,
+			"ask_question",
+			starts,
+			"Have one of landrail's agents answer a question about this workspace, read-only. Returns at once; follow with poll_run, and get_result has the answer.",
+		),
+		addTool(
+			server,
+			d.pollRun,
+			"poll_run",
+			reads,
+			"Wait until a run is done or needs the user, and return what happened since the cursor. Repeat until done is true.",
+		),
+		addTool(
+			server,
+			d.getResult,
+			"get_result",
+			reads,
+			"A run's answer or summary, changed files, checks, review, cost, and the command that the user types next.",
+		),
 		addTool(server, d.getDiff, "get_diff", reads,
 			"One page of a run's change as a unified diff. Repeat with the cursor until done is true."),
-		addTool(server, d.cancelRun, "cancel_run", &sdk.ToolAnnotations{IdempotentHint: true, OpenWorldHint: new(false)},
-			"Stop a run that is at work. Its edits are kept, and only the user can resume it."),
+		addTool(
+			server,
+			d.cancelRun,
+			"cancel_run",
+			&sdk.ToolAnnotations{IdempotentHint: true, OpenWorldHint: new(false)},
+			"Stop a run that is at work. Its edits are kept, and only the user can resume it.",
+		),
 	)
 }
 
 // addTool adds a tool whose schemas are its handler's types. An argument that In lacks is refused.
-func addTool[In, Out any](server *sdk.Server, handle func(context.Context, *sdk.CallToolRequest, In) (Out, error), name string, hints *sdk.ToolAnnotations, description string) error {
+func addTool[In, Out any](
+	server *sdk.Server,
+	handle func(context.Context, *sdk.CallToolRequest, In) (Out, error),
+	name string,
+	hints *sdk.ToolAnnotations,
+	description string,
+) error {
 	schema, err := jsonschema.For[In](nil)
 	if err != nil {
 		return err
@@ -51,13 +82,17 @@ func addTool[In, Out any](server *sdk.Server, handle func(context.Context, *sdk.
 		}
 	}
 	tool := &sdk.Tool{Name: name, Description: description, Annotations: hints, InputSchema: schema}
-	sdk.AddTool(server, tool, func(ctx context.Context, call *sdk.CallToolRequest, in In) (*sdk.CallToolResult, Out, error) {
-		out, err := handle(ctx, call, in)
-		if err != nil {
-			err = refusal{err}
-		}
-		return nil, out, err
-	})
+	sdk.AddTool(
+		server,
+		tool,
+		func(ctx context.Context, call *sdk.CallToolRequest, in In) (*sdk.CallToolResult, Out, error) {
+			out, err := handle(ctx, call, in)
+			if err != nil {
+				err = refusal{cause: err}
+			}
+			return nil, out, err
+		},
+	)
 	return nil
 }
 
@@ -98,12 +133,19 @@ func (d *door) askQuestion(ctx context.Context, call *sdk.CallToolRequest, in as
 	return d.start(ctx, call, app.RunRequest{Kind: run.KindQuestion, Goal: in.Question}, in.startOptions)
 }
 
-func (d *door) start(ctx context.Context, call *sdk.CallToolRequest, request app.RunRequest, options startOptions) (started, error) {
+func (d *door) start(
+	ctx context.Context,
+	call *sdk.CallToolRequest,
+	request app.RunRequest,
+	options startOptions,
+) (started, error) {
 	dir, err := d.workspace(ctx, call.Session, call.Params.Meta)
 	if err != nil {
 		return started{}, err
 	}
-	request.Caller, request.Effort, request.Dirty = d.caller(call.Params.Meta), options.Effort, options.Dirty
+	request.Caller = d.caller(call.Params.Meta)
+	request.Effort = options.Effort
+	request.Dirty = options.Dirty
 	request.Limits = app.Limits{MaxCalls: options.MaxCalls, MaxCostUSD: options.MaxCostUSD}
 	return withApp(d, dir, func(a *app.App) (started, error) {
 		proposal, err := a.Propose(ctx, request)
@@ -114,12 +156,18 @@ func (d *door) start(ctx context.Context, call *sdk.CallToolRequest, request app
 		if err != nil {
 			return started{}, err
 		}
-		return started{standingOf(report), report.Repository, proposal.Notices}, nil
+		return started{standing: standingOf(report), Repository: report.Repository, Notices: proposal.Notices}, nil
 	})
 }
 
 // withRun is withApp for a run that is the caller's own.
-func withRun[T any](ctx context.Context, d *door, meta sdk.Meta, id string, do func(*app.App, *report.Report) (T, error)) (T, error) {
+func withRun[T any](
+	ctx context.Context,
+	d *door,
+	meta sdk.Meta,
+	id string,
+	do func(*app.App, *report.Report) (T, error),
+) (T, error) {
 	return withApp(d, anywhere, func(a *app.App) (none T, err error) {
 		report, err := a.StatusFor(ctx, d.caller(meta), id)
 		if err != nil {
@@ -134,7 +182,13 @@ func (d *door) getResult(ctx context.Context, call *sdk.CallToolRequest, in runI
 }
 
 func (d *door) result(ctx context.Context, meta sdk.Meta, id string) (result, error) {
-	return withRun(ctx, d, meta, id, func(_ *app.App, report *report.Report) (result, error) { return resultOf(report), nil })
+	return withRun(
+		ctx,
+		d,
+		meta,
+		id,
+		func(_ *app.App, report *report.Report) (result, error) { return resultOf(report), nil },
+	)
 }
 
 func (d *door) cancelRun(ctx context.Context, call *sdk.CallToolRequest, in runInput) (_ standing, err error) {

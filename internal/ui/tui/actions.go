@@ -31,7 +31,7 @@ type subject struct {
 func (m *model) subject() subject {
 	if m.run != nil {
 		if report := m.run.Report(); report != nil {
-			return subject{row{id: report.ID, run: report.ID}, report}
+			return subject{row: row{id: report.ID, run: report.ID}, report: report}
 		}
 		return subject{}
 	}
@@ -40,7 +40,7 @@ func (m *model) subject() subject {
 	case !r.isRun():
 		return subject{row: r}
 	case m.detail.id == r.id && m.detail.report != nil:
-		return subject{r, m.detail.report}
+		return subject{row: r, report: m.detail.report}
 	}
 	return subject{}
 }
@@ -63,7 +63,7 @@ func (m *model) actions() []action {
 	case s.id == "", m.run == nil && m.layout().detailHeight == 0:
 		return nil
 	case s.report == nil && s.item == nil: // a workflow at work, perhaps in an operation of ours
-		return []action{{"s", "stop", func() tea.Cmd { return m.stopWorkflow(s.id) }}}
+		return []action{{key: "s", label: "stop", do: func() tea.Cmd { return m.stopWorkflow(s.id) }}}
 	case m.busyWith(s.id):
 		return nil
 	case s.report != nil:
@@ -99,11 +99,21 @@ func (m *model) choices(id string, choices []string, choose func(choice string) 
 		do := func() tea.Cmd { return choose(choice) }
 		switch {
 		case choiceKey(choice) == "a" && m.moreBelow():
-			actions = append(actions, action{"space", "read on, to " + choice, func() tea.Cmd { return m.navigate("space") }})
+			actions = append(
+				actions,
+				action{key: "space", label: "read on, to " + choice, do: func() tea.Cmd { return m.navigate("space") }},
+			)
 		case choice == run.Abort:
-			actions = append(actions, action{"x", choice, func() tea.Cmd { return m.confirm("Abort "+id+"? It cannot go on afterwards.", nil, do) }})
+			actions = append(
+				actions,
+				action{
+					key:   "x",
+					label: choice,
+					do:    func() tea.Cmd { return m.confirm("Abort "+id+"? It cannot go on afterwards.", nil, do) },
+				},
+			)
 		default:
-			actions = append(actions, action{choiceKey(choice), choice, do})
+			actions = append(actions, action{key: choiceKey(choice), label: choice, do: do})
 		}
 	}
 	return actions
@@ -114,28 +124,36 @@ func (m *model) itemActions(item inbox.Item) []action {
 		if m.detail.mail == nil || m.moreBelow() {
 			return nil
 		}
-		return []action{{"a", "mark as read", func() tea.Cmd {
-			return m.perform(operation{subject: item.ID, label: "marking mail as read", do: func(ctx context.Context, a *app.App) result {
-				_, err := a.ReadMail(ctx, item.Run)
-				return said("the mail of #"+item.Run+" is marked as read", err)
-			}})
+		return []action{{key: "a", label: "mark as read", do: func() tea.Cmd {
+			return m.perform(
+				operation{
+					subject: item.ID,
+					label:   "marking mail as read",
+					do: func(ctx context.Context, a *app.App) result {
+						_, err := a.ReadMail(ctx, item.Run)
+						return said("the mail of #"+item.Run+" is marked as read", err)
+					},
+				},
+			)
 		}}, m.mailAction(item.Run)}
 	}
 	return m.choices(item.ID, item.Choices, func(choice string) tea.Cmd {
-		return m.perform(operation{subject: item.ID, label: "deciding " + item.ID, do: func(ctx context.Context, a *app.App) result {
-			var err error
-			switch item.Kind {
-			case inbox.Approval:
-				_, err = a.DecideApproval(ctx, item.ID, choice, app.Signoff{})
-			case inbox.Memory:
-				_, err = a.DecideFact(ctx, item.ID, choice)
-			case inbox.Workflow:
-				return resumeWorkflow(ctx, a, item.ID, choice)
-			default:
-				_, err = a.Answer(ctx, item.ID, choice)
-			}
-			return said(item.ID+": "+choice, err)
-		}})
+		return m.perform(
+			operation{subject: item.ID, label: "deciding " + item.ID, do: func(ctx context.Context, a *app.App) result {
+				var err error
+				switch item.Kind {
+				case inbox.Approval:
+					_, err = a.DecideApproval(ctx, item.ID, choice, app.Signoff{})
+				case inbox.Memory:
+					_, err = a.DecideFact(ctx, item.ID, choice)
+				case inbox.Workflow:
+					return resumeWorkflow(ctx, a, item.ID, choice)
+				default:
+					_, err = a.Answer(ctx, item.ID, choice)
+				}
+				return said(item.ID+": "+choice, err)
+			}},
+		)
 	})
 }
 
@@ -157,9 +175,15 @@ func (m *model) historyActions(summary *journal.Summary) []action {
 		return nil
 	}
 	mark := func(done string, do func(context.Context, *app.App) error) tea.Cmd {
-		return m.perform(operation{subject: summary.ID, label: "marking #" + summary.ID, do: func(ctx context.Context, a *app.App) result {
-			return said("#"+summary.ID+" "+done, do(ctx, a))
-		}})
+		return m.perform(
+			operation{
+				subject: summary.ID,
+				label:   "marking #" + summary.ID,
+				do: func(ctx context.Context, a *app.App) result {
+					return said("#"+summary.ID+" "+done, do(ctx, a))
+				},
+			},
+		)
 	}
 	pin, pinned, archive, archived := "pin", "is pinned", "archive", "is archived; Z lists the archive"
 	if summary.Pinned {
@@ -169,20 +193,37 @@ func (m *model) historyActions(summary *journal.Summary) []action {
 		archive, archived = "restore", "is back in the history"
 	}
 	actions := []action{
-		{"N", "rename", func() tea.Cmd {
-			m.ask(&prompt{title: "Name #" + summary.ID + " (nothing shows its goal again)", initial: summary.Name, optional: true, submit: func(name string) tea.Cmd {
-				return mark("is renamed", func(ctx context.Context, a *app.App) error { return a.Rename(ctx, summary.ID, name) })
-			}})
+		{key: "N", label: "rename", do: func() tea.Cmd {
+			m.ask(
+				&prompt{
+					title:    "Name #" + summary.ID + " (nothing shows its goal again)",
+					initial:  summary.Name,
+					optional: true,
+					submit: func(name string) tea.Cmd {
+						return mark(
+							"is renamed",
+							func(ctx context.Context, a *app.App) error { return a.Rename(ctx, summary.ID, name) },
+						)
+					},
+				},
+			)
 			return nil
 		}},
-		{"p", pin, func() tea.Cmd {
-			return mark(pinned, func(ctx context.Context, a *app.App) error { return a.Pin(ctx, summary.ID, !summary.Pinned) })
+		{key: "p", label: pin, do: func() tea.Cmd {
+			return mark(
+				pinned,
+				func(ctx context.Context, a *app.App) error { return a.Pin(ctx, summary.ID, !summary.Pinned) },
+			)
 		}},
 	}
-	if inbox := &m.lists[inboxTab]; run.Status(summary.Status).AtWork() || summary.Status != string(run.StatusFailed) && inbox.find(summary.ID) >= 0 {
+	if inbox := &m.lists[inboxTab]; run.Status(summary.Status).AtWork() ||
+		summary.Status != string(run.StatusFailed) && inbox.find(summary.ID) >= 0 {
 		return actions // it would be refused
 	}
-	return append(actions, action{"z", archive, func() tea.Cmd {
-		return mark(archived, func(ctx context.Context, a *app.App) error { return a.Archive(ctx, summary.ID, !summary.Archived) })
+	return append(actions, action{key: "z", label: archive, do: func() tea.Cmd {
+		return mark(
+			archived,
+			func(ctx context.Context, a *app.App) error { return a.Archive(ctx, summary.ID, !summary.Archived) },
+		)
 	}})
 }

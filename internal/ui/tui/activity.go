@@ -58,7 +58,7 @@ func (m *model) follow(run string) {
 	}()
 	go func() {
 		for text := range f.latest {
-			m.send(activity{f, text})
+			m.send(activity{from: f, text: text})
 			time.Sleep(activityInterval)
 		}
 	}()

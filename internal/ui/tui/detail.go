@@ -66,7 +66,8 @@ func (m *model) showSelected() tea.Cmd {
 }
 
 func (m *model) takeDetail(d detail) {
-	if m.detail.reading = false; d.id == m.detail.id {
+	m.detail.reading = false
+	if d.id == m.detail.id {
 		d.stale = m.detail.stale
 		m.detail = d
 	}
@@ -112,7 +113,12 @@ func (s *sheet) item(r row, thread []mail.Message) {
 }
 
 func (s *sheet) heading(r *report.Report) {
-	line := " " + bold("#"+r.ID) + " " + paint(kindColour(string(r.State)), strings.TrimSpace(string(r.State)+" "+string(r.Step)))
+	line := " " + bold(
+		"#"+r.ID,
+	) + " " + paint(
+		kindColour(string(r.State)),
+		strings.TrimSpace(string(r.State)+" "+string(r.Step)),
+	)
 	if r.Candidate != nil {
 		line += "  " + report.ChangeSize(r.Candidate)
 	}
@@ -189,7 +195,10 @@ func (s *sheet) checks(checks []report.Check) {
 	label := faint("checks")
 	for _, check := range checks {
 		standing, remark := check.Standing()
-		mark := paint([...]ansi.BasicColor{report.Neutral: ansi.Cyan, report.Good: ansi.Green, report.Doubtful: ansi.Yellow, report.Bad: ansi.Red}[standing], standing.Mark())
+		mark := paint(
+			[...]ansi.BasicColor{report.Neutral: ansi.Cyan, report.Good: ansi.Green, report.Doubtful: ansi.Yellow, report.Bad: ansi.Red}[standing],
+			standing.Mark(),
+		)
 		name := ansi.Truncate(safetext.Line(check.Title()), max(s.width-labelWidth-len(remark)-6, 1), "…")
 		s.add(label, mark+" ", []string{name + " (" + remark + ")"})
 		label = ""

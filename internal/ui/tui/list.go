@@ -49,14 +49,35 @@ func (r row) isRun() bool { return r.id != "" && r.id == r.run }
 
 func itemRows(items []inbox.Item) (rows []row) {
 	for _, item := range items {
-		rows = append(rows, row{item.ID, item.Run, string(item.Kind), item.Title, item.Repository, item.Since, &item, nil})
+		rows = append(
+			rows,
+			row{
+				id:         item.ID,
+				run:        item.Run,
+				kind:       string(item.Kind),
+				title:      item.Title,
+				repository: item.Repository,
+				since:      item.Since,
+				item:       &item,
+				summary:    nil,
+			},
+		)
 	}
 	return rows
 }
 
 func runRows(runs []journal.Summary) (rows []row) {
 	for _, summary := range runs {
-		r := row{summary.ID, summary.ID, summary.Status, summary.Title, summary.Root, summary.Updated, nil, &summary}
+		r := row{
+			id:         summary.ID,
+			run:        summary.ID,
+			kind:       summary.Status,
+			title:      summary.Title,
+			repository: summary.Root,
+			since:      summary.Updated,
+			item:       nil,
+			summary:    &summary,
+		}
 		if app.IsWorkflow(summary.ID) {
 			r.run = ""
 		} else if summary.Kind == string(run.KindQuestion) && summary.Status == string(run.StatusReady) {
@@ -71,7 +92,10 @@ func runRows(runs []journal.Summary) (rows []row) {
 func withStopped(history []row, workflows []inbox.Item) []row {
 	for _, w := range itemRows(workflows) {
 		w.kind = string(run.StatusStopped)
-		at := slices.IndexFunc(history, func(r row) bool { return r.isRun() && !r.summary.Pinned && r.since.Before(w.since) })
+		at := slices.IndexFunc(
+			history,
+			func(r row) bool { return r.isRun() && !r.summary.Pinned && r.since.Before(w.since) },
+		)
 		if at < 0 {
 			at = len(history)
 		}
@@ -193,8 +217,8 @@ func (m *model) refresh() tea.Cmd {
 			history, historyErr := a.History(m.ctx, query)
 			stopped, stoppedErr := a.StoppedWorkflows(m.ctx, query)
 			s = snapshot{
-				[...][]row{itemRows(items), runRows(running), withStopped(runRows(history), stopped)},
-				[...]error{inboxErr, runningErr, cmp.Or(historyErr, stoppedErr)},
+				rows:     [...][]row{itemRows(items), runRows(running), withStopped(runRows(history), stopped)},
+				failures: [...]error{inboxErr, runningErr, cmp.Or(historyErr, stoppedErr)},
 			}
 			return nil
 		})

@@ -44,7 +44,7 @@ func (r result) notice() notice {
 	if why.Next != "" {
 		text += "\nnext: " + why.Next
 	}
-	return notice{text, true}
+	return notice{text: text, bad: true}
 }
 
 // outcome words a run's report: a refusal is an error.
@@ -68,7 +68,8 @@ func said(text string, err error) result {
 
 // perform starts op, which goes on although the interface is closed.
 func (m *model) perform(op operation) tea.Cmd {
-	if op.prompt = m.prompt; op.dir == "" {
+	op.prompt = m.prompt
+	if op.dir == "" {
 		op.dir = m.Dir
 	}
 	m.pending = append(m.pending, &op)
@@ -92,7 +93,8 @@ func (m *model) finish(op *operation) tea.Cmd {
 		m.notice.text += " (or u, outside a prompt)"
 	}
 	if p := op.prompt; p != nil {
-		if p.sending = false; op.result.err == nil || op.result.then != nil {
+		p.sending = false
+		if op.result.err == nil || op.result.then != nil {
 			delete(m.drafts, p.title)
 			if m.prompt == p {
 				m.prompt = nil

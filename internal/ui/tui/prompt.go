@@ -42,8 +42,13 @@ func (o *option) value() string { return o.values[o.index] }
 func (m *model) ask(p *prompt) {
 	p.editor = textarea.New()
 	e := &p.editor
-	e.Prompt, e.ShowLineNumbers, e.CharLimit, e.MaxWidth = " > ", false, 0, 0
-	e.DynamicHeight, e.MinHeight, e.MaxContentHeight = true, 1, 1<<30
+	e.Prompt = " > "
+	e.ShowLineNumbers = false
+	e.CharLimit = 0
+	e.MaxWidth = 0
+	e.DynamicHeight = true
+	e.MinHeight = 1
+	e.MaxContentHeight = 1 << 30
 	e.KeyMap.InsertNewline.SetKeys("ctrl+j", "alt+enter", "shift+enter")
 	e.KeyMap.Paste.SetEnabled(false) // it would start a clipboard program
 	e.KeyMap.CopySelection.SetEnabled(false)
@@ -157,7 +162,8 @@ func (p *prompt) lines(width, height int) (lines []string, editorAt int) {
 	for _, o := range p.options {
 		lines = append(lines, " "+faint(fit(o.label, labelWidth-1))+safetext.Line(o.value()))
 	}
-	switch editorAt = len(lines); {
+	editorAt = len(lines)
+	switch {
 	case p.yesNo:
 	case p.secret:
 		lines = append(lines, " > "+faint("(not shown)"))

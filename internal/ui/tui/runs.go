@@ -18,19 +18,21 @@ type request func(ctx context.Context, a *app.App, text string) (*report.Report,
 // onRun carries out a request, of which done says the success.
 func (m *model) onRun(id, done string, do request) func(text string) tea.Cmd {
 	return func(text string) tea.Cmd {
-		return m.perform(operation{subject: id, label: "working on #" + id, do: func(ctx context.Context, a *app.App) result {
-			report, err := do(ctx, a, text)
-			return outcome(report, err, done)
-		}})
+		return m.perform(
+			operation{subject: id, label: "working on #" + id, do: func(ctx context.Context, a *app.App) result {
+				report, err := do(ctx, a, text)
+				return outcome(report, err, done)
+			}},
+		)
 	}
 }
 
 func atOnce(key, label string, submit func(string) tea.Cmd) action {
-	return action{key, label, func() tea.Cmd { return submit("") }}
+	return action{key: key, label: label, do: func() tea.Cmd { return submit("") }}
 }
 
 func (m *model) asking(key, label string, p prompt) action {
-	return action{key, label, func() tea.Cmd {
+	return action{key: key, label: label, do: func() tea.Cmd {
 		m.ask(&p)
 		return nil
 	}}
@@ -40,34 +42,64 @@ func (m *model) runActions(r *report.Report) []action {
 	id := r.ID
 	switch {
 	case r.State.AtWork():
-		return append(m.questionActions(r), m.mailAction(id),
-			atOnce("s", "stop", m.onRun(id, "is stopped, and its edits are kept", func(ctx context.Context, a *app.App, _ string) (*report.Report, error) {
-				return a.Stop(ctx, id)
-			})))
+		return append(
+			m.questionActions(r),
+			m.mailAction(id),
+			atOnce(
+				"s",
+				"stop",
+				m.onRun(
+					id,
+					"is stopped, and its edits are kept",
+					func(ctx context.Context, a *app.App, _ string) (*report.Report, error) {
+						return a.Stop(ctx, id)
+					},
+				),
+			),
+		)
 	case r.State == run.StatusLanded, r.State == run.StatusRejected:
 		return nil
 	case len(r.Choices) > 0:
 		return m.choices("#"+id, r.Choices, func(choice string) tea.Cmd { return m.decide(r, choice) })
 	}
 	actions := m.acceptActions(r)
-	revise := m.onRun(id, "goes on with your note", func(ctx context.Context, a *app.App, note string) (*report.Report, error) {
-		return a.Revise(ctx, id, note, app.Limits{}, app.Detached)
-	})
+	revise := m.onRun(
+		id,
+		"goes on with your note",
+		func(ctx context.Context, a *app.App, note string) (*report.Report, error) {
+			return a.Revise(ctx, id, note, app.Limits{}, app.Detached)
+		},
+	)
 	switch {
 	case r.Code == fault.AnswerNeeded:
-		answer := m.onRun(id, "goes on with your answer", func(ctx context.Context, a *app.App, text string) (*report.Report, error) {
-			return a.AnswerAgent(ctx, id, text, app.Limits{}, app.Detached)
-		})
+		answer := m.onRun(
+			id,
+			"goes on with your answer",
+			func(ctx context.Context, a *app.App, text string) (*report.Report, error) {
+				return a.AnswerAgent(ctx, id, text, app.Limits{}, app.Detached)
+			},
+		)
 		actions = append(actions, m.asking("r", "answer", prompt{title: "Answer #" + id, submit: answer}))
 	case r.Kind == run.KindQuestion:
 		actions = append(actions, m.asking("r", "follow up", prompt{title: "Follow up on #" + id, submit: revise}))
 	case r.Kind == run.KindChange:
-		actions = append(actions, m.asking("r", "revise", prompt{title: "What should change in #" + id + "?", submit: revise}))
+		actions = append(
+			actions,
+			m.asking("r", "revise", prompt{title: "What should change in #" + id + "?", submit: revise}),
+		)
 	}
-	if r.State == run.StatusStopped || r.State == run.StatusFailed || r.State == run.StatusWaiting && !r.Waivable && r.Code != fault.AnswerNeeded {
-		actions = append(actions, atOnce("c", "resume", m.onRun(id, "goes on", func(ctx context.Context, a *app.App, _ string) (*report.Report, error) {
-			return a.Resume(ctx, id, app.Limits{}, app.Detached)
-		})))
+	if r.State == run.StatusStopped || r.State == run.StatusFailed ||
+		r.State == run.StatusWaiting && !r.Waivable && r.Code != fault.AnswerNeeded {
+		actions = append(
+			actions,
+			atOnce(
+				"c",
+				"resume",
+				m.onRun(id, "goes on", func(ctx context.Context, a *app.App, _ string) (*report.Report, error) {
+					return a.Resume(ctx, id, app.Limits{}, app.Detached)
+				}),
+			),
+		)
 	}
 	if r.Kind != run.KindChange && r.State == run.StatusReady {
 		return actions
@@ -75,13 +107,24 @@ func (m *model) runActions(r *report.Report) []action {
 	reject := m.onRun(id, "is rejected", func(ctx context.Context, a *app.App, note string) (*report.Report, error) {
 		return a.Reject(ctx, id, note)
 	})
-	return append(actions, m.asking("x", "reject", prompt{title: "Reject #" + id + "? A note is optional.", optional: true, submit: reject}))
+	return append(
+		actions,
+		m.asking(
+			"x",
+			"reject",
+			prompt{title: "Reject #" + id + "? A note is optional.", optional: true, submit: reject},
+		),
+	)
 }
 
 func (m *model) decide(r *report.Report, choice string) tea.Cmd {
-	submit := m.onRun(r.ID, "is decided: "+choice, func(ctx context.Context, a *app.App, plan string) (*report.Report, error) {
-		return a.Decide(ctx, r.ID, app.Decision{Choice: choice, Plan: plan}, app.Detached)
-	})
+	submit := m.onRun(
+		r.ID,
+		"is decided: "+choice,
+		func(ctx context.Context, a *app.App, plan string) (*report.Report, error) {
+			return a.Decide(ctx, r.ID, app.Decision{Choice: choice, Plan: plan}, app.Detached)
+		},
+	)
 	if choice != run.EditPlan || r.Plan == nil {
 		return submit("")
 	}
@@ -90,20 +133,27 @@ func (m *model) decide(r *report.Report, choice string) tea.Cmd {
 }
 
 func (m *model) mailAction(id string) action {
-	send := m.onRun(id, "has your message for its next prompt", func(ctx context.Context, a *app.App, text string) (*report.Report, error) {
-		return a.SendMail(ctx, id, text)
-	})
+	send := m.onRun(
+		id,
+		"has your message for its next prompt",
+		func(ctx context.Context, a *app.App, text string) (*report.Report, error) {
+			return a.SendMail(ctx, id, text)
+		},
+	)
 	return m.asking("m", "message", prompt{title: "Message to the agents of #" + id, submit: send})
 }
 
 // questionActions lead to the inbox, where a question is shown whole.
 func (m *model) questionActions(r *report.Report) []action {
 	inbox := &m.lists[inboxTab]
-	i := slices.IndexFunc(inbox.rows, func(waiting row) bool { return len(r.Questions) > 0 && waiting.id == r.Questions[0].ID })
+	i := slices.IndexFunc(
+		inbox.rows,
+		func(waiting row) bool { return len(r.Questions) > 0 && waiting.id == r.Questions[0].ID },
+	)
 	if i < 0 {
 		return nil
 	}
-	return []action{{"i", "see its question", func() tea.Cmd {
+	return []action{{key: "i", label: "see its question", do: func() tea.Cmd {
 		m.run, inbox.cursor = nil, i
 		m.turnTo(inboxTab)
 		return nil
@@ -115,5 +165,5 @@ func (m *model) rivalActions(r *report.Report) []action {
 		return nil
 	}
 	next := r.Race.NextRival()
-	return []action{{">", "rival #" + next, func() tea.Cmd { return m.openRun(next) }}}
+	return []action{{key: ">", label: "rival #" + next, do: func() tea.Cmd { return m.openRun(next) }}}
 }

@@ -19,7 +19,8 @@ const usualAgent = "the usual one"
 // start asks for a task or a question. It reads only the configuration, and does
 // so at once, lest what is typed next be taken for keys.
 func (m *model) start(question bool) tea.Cmd {
-	place, who := &option{key: "ctrl+r", label: "folder"}, &option{key: "tab", label: "agent", values: []string{usualAgent}}
+	place := &option{key: "ctrl+r", label: "folder"}
+	who := &option{key: "tab", label: "agent", values: []string{usualAgent}}
 	err := m.with(m.Dir, func(a *app.App) error {
 		root, _ := a.Folders()
 		if root != "" {
@@ -56,9 +57,11 @@ func (m *model) start(question bool) tea.Cmd {
 		if who.index > 0 {
 			request.Named = who.value()
 		}
-		return m.perform(operation{label: "starting a run", dir: place.value(), do: func(ctx context.Context, a *app.App) result {
-			return m.detach(ctx, a, request)
-		}})
+		return m.perform(
+			operation{label: "starting a run", dir: place.value(), do: func(ctx context.Context, a *app.App) result {
+				return m.detach(ctx, a, request)
+			}},
+		)
 	}})
 	return nil
 }
@@ -77,7 +80,10 @@ func (m *model) detach(ctx context.Context, a *app.App, request app.RunRequest) 
 	}
 	notes := append([]string{"#" + report.ID + " has started, and goes on if you leave"}, proposal.Notices...)
 	if n := proposal.Terms.Base.Uncommitted; n > 0 && !proposal.Terms.Base.Dirty {
-		notes = append(notes, run.Count(n, "uncommitted file", "uncommitted files")+" left out; `landrail run --dirty` includes them")
+		notes = append(
+			notes,
+			run.Count(n, "uncommitted file", "uncommitted files")+" left out; `landrail run --dirty` includes them",
+		)
 	}
 	if proposal.Terms.Sandbox == "none" {
 		notes = append(notes, "it is NOT CONFINED: your files and the network are open")
@@ -87,11 +93,23 @@ func (m *model) detach(ctx context.Context, a *app.App, request app.RunRequest) 
 
 // unlock opens its prompt at once, so that no letter of a passphrase is taken for a key.
 func (m *model) unlock() tea.Cmd {
-	m.ask(&prompt{title: "The vault's passphrase (none if the keyring has its key)", secret: true, optional: true, submit: func(passphrase string) tea.Cmd {
-		return m.perform(operation{label: "unlocking the vault", do: func(ctx context.Context, a *app.App) result {
-			err := a.UnlockVault(ctx, func() (string, error) { return passphrase, nil }, vault.UsualUnlock)
-			return said("the vault is unlocked until "+time.Now().Add(vault.UsualUnlock).Format("15:04"), err)
-		}})
-	}})
+	m.ask(
+		&prompt{
+			title:    "The vault's passphrase (none if the keyring has its key)",
+			secret:   true,
+			optional: true,
+			submit: func(passphrase string) tea.Cmd {
+				return m.perform(
+					operation{label: "unlocking the vault", do: func(ctx context.Context, a *app.App) result {
+						err := a.UnlockVault(ctx, func() (string, error) { return passphrase, nil }, vault.UsualUnlock)
+						return said(
+							"the vault is unlocked until "+time.Now().Add(vault.UsualUnlock).Format("15:04"),
+							err,
+						)
+					}},
+				)
+			},
+		},
+	)
 	return nil
 }

@@ -21,7 +21,12 @@ func reverse(s string) string { return ansi.Style{}.Reverse(true).Styled(s) }
 
 func kindColour(kind string) ansi.BasicColor {
 	switch kind {
-	case string(inbox.Candidate), string(inbox.Landing), string(run.StatusReady), string(run.StatusAccepted), string(run.StatusLanded), "answered":
+	case string(inbox.Candidate),
+		string(inbox.Landing),
+		string(run.StatusReady),
+		string(run.StatusAccepted),
+		string(run.StatusLanded),
+		"answered":
 		return ansi.Green
 	case string(inbox.Failure), string(run.StatusFailed), string(run.StatusRejected):
 		return ansi.Red

@@ -52,7 +52,13 @@ func Run(ctx context.Context, options Options) error {
 	b := &backend{Options: options, ctx: ctx}
 	m := newModel(b)
 	settings := []tea.ProgramOption{
-		tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithEnvironment(options.Env), tea.WithInput(options.In), tea.WithOutput(options.Out),
+		tea.WithContext(
+			ctx,
+		),
+		tea.WithoutSignalHandler(),
+		tea.WithEnvironment(options.Env),
+		tea.WithInput(options.In),
+		tea.WithOutput(options.Out),
 	}
 	if !options.Colour {
 		settings = append(settings, tea.WithColorProfile(colorprofile.ASCII))

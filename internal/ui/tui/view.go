@@ -56,24 +56,33 @@ func (m *model) layout() layout {
 	height := m.bodyHeight()
 	switch {
 	case m.zoomed:
-		return layout{0, 0, m.width, height - 1}
+		return layout{listWidth: 0, listHeight: 0, detailWidth: m.width, detailHeight: height - 1}
 	case m.width >= sideBySide:
-		return layout{m.width * 9 / 20, height - 1, m.width - m.width*9/20 - 1, height - 1}
+		return layout{
+			listWidth:    m.width * 9 / 20,
+			listHeight:   height - 1,
+			detailWidth:  m.width - m.width*9/20 - 1,
+			detailHeight: height - 1,
+		}
 	}
 	rows := max(1, min(len(m.lists[m.tab].rows), height*2/5))
-	return layout{m.width, rows, m.width, max(height-rows-2, 0)}
+	return layout{listWidth: m.width, listHeight: rows, detailWidth: m.width, detailHeight: max(height-rows-2, 0)}
 }
 
 func (m *model) View() tea.View {
 	view := tea.View{AltScreen: true}
 	if m.tooSmall() {
-		view.Content = strings.Join(wrap(fmt.Sprintf("landrail needs %dx%d; q quits", leastWidth, leastHeight), m.width), "\n")
+		view.Content = strings.Join(
+			wrap(fmt.Sprintf("landrail needs %dx%d; q quits", leastWidth, leastHeight), m.width),
+			"\n",
+		)
 		return view
 	}
 	lines := append([]string{m.header()}, exactly(m.body(), m.bodyHeight())...)
 	above, editorAt := m.aboveKeys()
 	if p := m.prompt; p != nil && !p.yesNo && !p.secret && !p.sending {
-		if view.Cursor = p.editor.Cursor(); view.Cursor != nil {
+		view.Cursor = p.editor.Cursor()
+		if view.Cursor != nil {
 			view.Cursor.Y += len(lines) + editorAt
 		}
 	}
@@ -251,7 +260,8 @@ func exactly(lines []string, height int) []string {
 
 // clip leaves out the middle of too many lines: the last often says what to do.
 func clip(lines []string, height int) []string {
-	if height = max(height, 3); len(lines) <= height {
+	height = max(height, 3)
+	if len(lines) <= height {
 		return lines
 	}
 	return slices.Concat(lines[:height-2], []string{"…"}, lines[len(lines)-1:])

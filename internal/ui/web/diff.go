@@ -30,7 +30,14 @@ type row struct {
 }
 
 var rowLooks = [...]struct{ class, sign string }{
-	patch.Unchanged: {"", " "}, patch.Added: {"added", "+"}, patch.Removed: {"removed", "-"}, patch.Hunk: {"header", ""}, patch.Remark: {"header", ""},
+	patch.Unchanged: {
+		"",
+		" ",
+	},
+	patch.Added:   {"added", "+"},
+	patch.Removed: {"removed", "-"},
+	patch.Hunk:    {"header", ""},
+	patch.Remark:  {"header", ""},
 }
 
 // files lays a patch out, with each finding under its line where the patch has that line.
@@ -41,7 +48,10 @@ func files(text string, findings []agent.Finding) (files []file) {
 		if f.Open {
 			room -= len(parsed.Lines)
 		}
-		own := slices.DeleteFunc(slices.Clone(findings), func(finding agent.Finding) bool { return strings.TrimPrefix(finding.Path, "./") != f.Path })
+		own := slices.DeleteFunc(
+			slices.Clone(findings),
+			func(finding agent.Finding) bool { return strings.TrimPrefix(finding.Path, "./") != f.Path },
+		)
 		for _, line := range parsed.Lines {
 			look := rowLooks[line.Kind]
 			r := row{Class: look.class, Text: look.sign + visible(line.Text), Old: line.Old, New: line.New}
@@ -79,7 +89,8 @@ func (h *head) Write(p []byte) (int, error) {
 		if h.lines == 0 {
 			break
 		}
-		if n += len(line); bytes.HasSuffix(line, []byte("\n")) {
+		n += len(line)
+		if bytes.HasSuffix(line, []byte("\n")) {
 			h.lines--
 		}
 	}

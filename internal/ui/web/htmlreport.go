@@ -66,15 +66,25 @@ type Options struct {
 }
 
 // Write writes the page of a run, given its report and timeline.
-func Write(ctx context.Context, out io.Writer, a *app.App, report *report.Report, timeline []report.Moment, options Options) (err error) {
+func Write(
+	ctx context.Context,
+	out io.Writer,
+	a *app.App,
+	report *report.Report,
+	timeline []report.Moment,
+	options Options,
+) (err error) {
 	p := page{Report: report, Project: filepath.Base(report.Repository), Written: time.Now(), Steps: steps(timeline)}
-	if p.Title, err = a.Title(ctx, report.ID); err != nil {
+	p.Title, err = a.Title(ctx, report.ID)
+	if err != nil {
 		return err
 	}
-	if p.Outputs, err = a.CheckOutputs(ctx, report.ID); err != nil {
+	p.Outputs, err = a.CheckOutputs(ctx, report.ID)
+	if err != nil {
 		return err
 	}
-	if p.Usage, err = a.RunStats(ctx, report.ID); err != nil {
+	p.Usage, err = a.RunStats(ctx, report.ID)
+	if err != nil {
 		return err
 	}
 	for _, check := range report.Checks {
@@ -109,7 +119,10 @@ func readPicture(a *app.App, shot report.Screenshot) picture {
 	if err != nil {
 		return picture{Scenario: shot.Scenario, Problem: "The screenshot cannot be read: " + err.Error()}
 	}
-	return picture{Scenario: shot.Scenario, Source: template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(png))}
+	return picture{
+		Scenario: shot.Scenario,
+		Source:   template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(png)),
+	}
 }
 
 func (p *page) readDiff(ctx context.Context, a *app.App) error {
@@ -142,7 +155,8 @@ func steps(timeline []report.Moment) []step {
 	}
 	steps := make([]step, len(timeline))
 	for i, moment := range timeline {
-		if steps[i].Moment = moment; moment.Seconds > 0 {
+		steps[i].Moment = moment
+		if moment.Seconds > 0 {
 			steps[i].Start, steps[i].Length = min(start, 99), max(100*moment.Seconds/total, 1)
 			start += 100 * moment.Seconds / total
 		}
@@ -156,7 +170,9 @@ func (p *page) write(out io.Writer) error {
 	parsed, err := template.New("page").Funcs(template.FuncMap{
 		"style": func() template.CSS { return template.CSS(style) },
 		"policy": func() string {
-			return "default-src 'none'; img-src data:; style-src 'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) + "'; base-uri 'none'; form-action 'none'"
+			return "default-src 'none'; img-src data:; style-src 'sha256-" + base64.StdEncoding.EncodeToString(
+				digest[:],
+			) + "'; base-uri 'none'; form-action 'none'"
 		},
 		"text":    func(s string) string { return strings.Trim(safetext.Text(s), "\n") },
 		"visible": visible,
@@ -179,10 +195,15 @@ func (p *page) write(out io.Writer) error {
 // A verdict is a few words with the class that colours them.
 type verdict struct{ Class, Mark, Words string }
 
-var classes = [...]string{report.Neutral: "neutral", report.Good: "good", report.Doubtful: "doubtful", report.Bad: "bad"}
+var classes = [...]string{
+	report.Neutral:  "neutral",
+	report.Good:     "good",
+	report.Doubtful: "doubtful",
+	report.Bad:      "bad",
+}
 
 func judged(standing report.Standing, words string) verdict {
-	return verdict{classes[standing], standing.Mark(), words}
+	return verdict{Class: classes[standing], Mark: standing.Mark(), Words: words}
 }
 
 func standing(check report.CheckOutput) verdict { return judged(check.Standing()) }
@@ -203,7 +224,8 @@ func (p *page) ChecksVerdict() verdict {
 	worst, passed := report.Neutral, 0
 	for _, check := range p.Checks {
 		standing, _ := check.Standing()
-		if worst = max(worst, standing); standing == report.Good {
+		worst = max(worst, standing)
+		if standing == report.Good {
 			passed++
 		}
 	}
@@ -224,7 +246,9 @@ func (p *page) ReviewVerdict() verdict {
 // Size adds up the candidate's files.
 func (p *page) Size() (size struct{ Files, Added, Removed int }) {
 	for _, file := range cmp.Or(p.Candidate, &report.Tree{}).Files {
-		size.Files, size.Added, size.Removed = size.Files+1, size.Added+file.Added, size.Removed+file.Removed
+		size.Files = size.Files + 1
+		size.Added = size.Added + file.Added
+		size.Removed = size.Removed + file.Removed
 	}
 	return size
 }

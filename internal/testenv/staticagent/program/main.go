@@ -36,7 +36,8 @@ func main() {
 	skipping := false
 	for args := os.Args[1:]; len(args) > 0; {
 		verb, operand := args[0], ""
-		if args = args[1:]; verb != "env" {
+		args = args[1:]
+		if verb != "env" {
 			if len(args) == 0 {
 				usage(fmt.Errorf("%s needs an operand", verb))
 			}

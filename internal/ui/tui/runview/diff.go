@@ -70,45 +70,58 @@ func (d *diff) draw(index, width int) []line {
 	margin := line{blank(digits + 1)}
 	switch r.kind {
 	case fileRow:
-		lines := append(line{{"━━ ", faint}}, d.files[r.file].heading()...).fold(width)
+		lines := append(line{{text: "━━ ", style: faint}}, d.files[r.file].heading()...).fold(width)
 		last := &lines[len(lines)-1]
-		*last = append(*last, span{" " + strings.Repeat("━", max(0, width-last.width()-1)), faint})
+		*last = append(*last, span{text: " " + strings.Repeat("━", max(0, width-last.width()-1)), style: faint})
 		if last.width() > width {
 			*last = (*last)[:len(*last)-1]
 		}
 		return lines
 	case hunkRow:
-		return paragraph{lead: margin, span: span{revealName(r.text), cyan}, brief: true}.draw(width)
+		return paragraph{lead: margin, span: span{text: revealName(r.text), style: cyan}, brief: true}.draw(width)
 	case remarkRow:
-		return paragraph{lead: margin, hang: margin, span: span{reveal(r.text), yellow}, verbatim: true}.draw(width)
+		return paragraph{
+			lead:     margin,
+			hang:     margin,
+			span:     span{text: reveal(r.text), style: yellow},
+			verbatim: true,
+		}.draw(
+			width,
+		)
 	case findingRow:
 		finding := d.findings[r.number]
 		colour := findingStyle(finding)
-		bar := line{{strings.Repeat("▶", digits) + " ", colour}}
-		return paragraph{lead: bar, hang: bar, span: span{safetext.Line(finding.Severity + ": " + r.text), colour.strong()}}.draw(width)
+		bar := line{{text: strings.Repeat("▶", digits) + " ", style: colour}}
+		return paragraph{
+			lead: bar,
+			hang: bar,
+			span: span{text: safetext.Line(finding.Severity + ": " + r.text), style: colour.strong()},
+		}.draw(
+			width,
+		)
 	}
-	sign := [...]span{unchanged: {text: "  "}, added: {"+ ", green.strong()}, removed: {"- ", red.strong()}}[r.kind]
+	sign := [...]span{unchanged: {text: "  "}, added: {text: "+ ", style: green.strong()}, removed: {text: "- ", style: red.strong()}}[r.kind]
 	lines := highlight(r, d.files[r.file].path).fold(max(2, width-digits-3))
 	for i := range lines {
 		number := strconv.Itoa(r.number)
 		if i > 0 || r.continued {
 			number = "↪"
 		}
-		lines[i] = slices.Concat(line{{fmt.Sprintf("%*s ", digits, number), faint}, sign}, lines[i])
+		lines[i] = slices.Concat(line{{text: fmt.Sprintf("%*s ", digits, number), style: faint}, sign}, lines[i])
 	}
 	return lines
 }
 
 func (f file) heading() line {
-	heading := append(line{{revealName(f.path), bold}}, counts(f.added, f.removed)...)
+	heading := append(line{{text: revealName(f.path), style: bold}}, counts(f.added, f.removed)...)
 	if f.status != "" {
-		heading = append(heading, span{"  " + revealName(f.status), yellow})
+		heading = append(heading, span{text: "  " + revealName(f.status), style: yellow})
 	}
 	return heading
 }
 
 func counts(added, removed int) line {
-	return line{{fmt.Sprintf("  +%d", added), green}, {fmt.Sprintf(" -%d", removed), red}}
+	return line{{text: fmt.Sprintf("  +%d", added), style: green}, {text: fmt.Sprintf(" -%d", removed), style: red}}
 }
 
 func findingStyle(finding agent.Finding) style {

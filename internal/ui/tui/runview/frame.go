@@ -28,11 +28,15 @@ func (m *Model) View() string {
 }
 
 func (m *Model) heading() line {
-	heading, r := line{{"#" + safetext.Line(m.id) + " ", bold}}, m.run.report
+	heading, r := line{{text: "#" + safetext.Line(m.id) + " ", style: bold}}, m.run.report
 	if r == nil {
 		return heading
 	}
-	heading = append(heading, span{strings.TrimSpace(string(r.State) + " " + string(r.Step)), stateStyle(r).strong()}, span{text: "  " + m.title})
+	heading = append(
+		heading,
+		span{text: strings.TrimSpace(string(r.State) + " " + string(r.Step)), style: stateStyle(r).strong()},
+		span{text: "  " + m.title},
+	)
 	if r.Candidate == nil {
 		return heading
 	}
@@ -42,9 +46,9 @@ func (m *Model) heading() line {
 func (m *Model) tabBar() (bar line) {
 	for i, name := range tabNames {
 		if tab(i) == m.tab {
-			bar = append(bar, span{fmt.Sprintf("[%d %s]", i+1, name), style{bold: true, reverse: true}})
+			bar = append(bar, span{text: fmt.Sprintf("[%d %s]", i+1, name), style: style{bold: true, reverse: true}})
 		} else {
-			bar = append(bar, span{fmt.Sprintf(" %d ", i+1), faint}, span{text: name + " "})
+			bar = append(bar, span{text: fmt.Sprintf(" %d ", i+1), style: faint}, span{text: name + " "})
 		}
 	}
 	return bar
@@ -55,26 +59,30 @@ func (m *Model) rule() line {
 	var says line
 	switch {
 	case m.err != nil:
-		says = line{{safetext.Line(m.err.Error()), red}}
+		says = line{{text: safetext.Line(m.err.Error()), style: red}}
 	case m.notice != "":
-		says = line{{safetext.Line(m.notice), yellow.strong()}}
+		says = line{{text: safetext.Line(m.notice), style: yellow.strong()}}
 	case m.tab == diffTab && m.diff != nil:
 		says = m.whereInDiff()
 	}
 	if says != nil {
-		says = slices.Concat(line{{"── ", faint}}, says, line{blank(1)})
+		says = slices.Concat(line{{text: "── ", style: faint}}, says, line{blank(1)})
 	}
-	return append(says, span{strings.Repeat("─", max(0, m.width-says.width())), faint})
+	return append(says, span{text: strings.Repeat("─", max(0, m.width-says.width())), style: faint})
 }
 
 func (m *Model) whereInDiff() line {
 	where := line{{text: "the whole change"}}
 	if m.since {
-		where = line{{"only " + m.run.look.Describe(m.run.report), cyan.strong()}}
+		where = line{{text: "only " + m.run.look.Describe(m.run.report), style: cyan.strong()}}
 	}
 	if top := m.pages[diffTab].top.row; top < len(m.diff.all) && m.diff.all[top].file >= 0 {
 		file := m.diff.all[top].file
-		where = append(where, span{fmt.Sprintf(" · file %d/%d ", file+1, len(m.diff.files)), faint}, span{text: revealName(m.diff.files[file].path)})
+		where = append(
+			where,
+			span{text: fmt.Sprintf(" · file %d/%d ", file+1, len(m.diff.files)), style: faint},
+			span{text: revealName(m.diff.files[file].path)},
+		)
 	}
 	return where
 }
@@ -101,7 +109,7 @@ func (m *Model) keys() line {
 	default:
 		position = fmt.Sprintf("%d%% ↓", 100*page.top.row/page.rows())
 	}
-	return spread(line{{strings.Join(keys, "  "), faint}}, line{{position, bold}}, m.width)
+	return spread(line{{text: strings.Join(keys, "  "), style: faint}}, line{{text: position, style: bold}}, m.width)
 }
 
 // spread puts two lines at the two edges, and cuts the left one if need be.

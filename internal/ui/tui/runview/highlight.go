@@ -18,8 +18,29 @@ const keywords = " as async await break case catch class const continue def defa
 // commentMark returns what starts a comment in a file, or "" if it is no known kind of code.
 func commentMark(name string) string {
 	switch path.Ext(name) {
-	case ".go", ".c", ".h", ".cc", ".cpp", ".hpp", ".cs", ".java", ".kt", ".scala", ".swift", ".rs", ".zig", ".dart", ".php", ".proto",
-		".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".json":
+	case ".go",
+		".c",
+		".h",
+		".cc",
+		".cpp",
+		".hpp",
+		".cs",
+		".java",
+		".kt",
+		".scala",
+		".swift",
+		".rs",
+		".zig",
+		".dart",
+		".php",
+		".proto",
+		".js",
+		".jsx",
+		".mjs",
+		".cjs",
+		".ts",
+		".tsx",
+		".json":
 		return "//"
 	case ".py", ".rb", ".sh", ".bash", ".pl", ".ex", ".exs", ".tf", ".toml", ".yaml", ".yml":
 		return "#"
@@ -34,7 +55,7 @@ func commentMark(name string) string {
 func highlight(r row, name string) line {
 	base := [...]style{unchanged: {}, added: green, removed: red}[r.kind]
 	text := reveal(r.text)
-	styled := line{{text, base}}
+	styled := line{{text: text, style: base}}
 	if mark := commentMark(name); mark != "" && !r.continued {
 		styled = nil
 		for rest := text; rest != ""; {
@@ -67,7 +88,7 @@ func nextToken(text, commentMark string, s style) span {
 	case word >= size:
 		size, s.bold = word, strings.Contains(keywords, " "+text[:word]+" ")
 	}
-	return span{text[:size], s}
+	return span{text: text[:size], style: s}
 }
 
 func inWord(r rune) bool {
@@ -118,7 +139,12 @@ func (l line) emphasise(from, to int, s style) line {
 	var out line
 	for _, old := range l {
 		a, b := min(max(from, 0), len(old.text)), min(max(to, 0), len(old.text))
-		out = append(out, span{old.text[:a], old.style}, span{old.text[a:b], s}, span{old.text[b:], old.style})
+		out = append(
+			out,
+			span{text: old.text[:a], style: old.style},
+			span{text: old.text[a:b], style: s},
+			span{text: old.text[b:], style: old.style},
+		)
 		from, to = from-len(old.text), to-len(old.text)
 	}
 	return slices.DeleteFunc(out, func(s span) bool { return s.text == "" })

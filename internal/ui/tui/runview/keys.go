@@ -65,12 +65,16 @@ func (m *Model) jump(key string) {
 		return
 	}
 	page := &m.pages[diffTab]
-	kind, what, step, from := fileRow, "file", 1, page.top.row
+	kind := fileRow
+	what := "file"
+	step := 1
+	from := page.top.row
 	if key == "[" || key == "{" {
 		step = -1
 	}
 	if key == "}" || key == "{" {
-		if kind, what = findingRow, "finding"; m.jumped.top == page.top {
+		kind, what = findingRow, "finding"
+		if m.jumped.top == page.top {
 			from = m.jumped.row
 		}
 	}
@@ -79,9 +83,10 @@ func (m *Model) jump(key string) {
 		m.notice = "no further " + what + " that way"
 		return
 	}
-	if page.top = (place{row: row}); kind == findingRow {
+	page.top = (place{row: row})
+	if kind == findingRow {
 		page.top = page.move(page.top, -min(findingContext, page.height/2))
-		m.jumped = landing{page.top, row}
+		m.jumped = landing{top: page.top, row: row}
 	}
 }
 

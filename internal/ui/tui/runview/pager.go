@@ -21,7 +21,8 @@ type pager struct {
 
 // show replaces the content, and keeps the place if there still is one.
 func (p *pager) show(c content) {
-	if p.content = c; p.top.row >= c.rows() {
+	p.content = c
+	if p.top.row >= c.rows() {
 		p.top = p.end()
 	}
 	p.settle()
@@ -35,7 +36,7 @@ func (p *pager) resize(width, height int) {
 // settle keeps the top within its row, which may have come to take fewer lines.
 func (p *pager) settle() {
 	if p.top.line > 0 && p.top.line >= p.size(p.top.row) {
-		p.top = p.move(place{p.top.row + 1, 0}, -p.height)
+		p.top = p.move(place{row: p.top.row + 1, line: 0}, -p.height)
 	}
 }
 
@@ -50,7 +51,7 @@ func (p *pager) size(row int) int { return len(p.content.draw(row, p.width)) }
 
 // move goes some lines down from a place, or up if they are negative.
 func (p *pager) move(from place, lines int) place {
-	to := place{from.row, from.line + lines}
+	to := place{row: from.row, line: from.line + lines}
 	for to.line < 0 && to.row > 0 {
 		to.row--
 		to.line += p.size(to.row)
@@ -60,14 +61,14 @@ func (p *pager) move(from place, lines int) place {
 		if to.line < size {
 			break
 		}
-		to = place{to.row + 1, to.line - size}
+		to = place{row: to.row + 1, line: to.line - size}
 	}
 	to.line = max(0, to.line)
 	return to
 }
 
 // end is the top at which the last line is at the bottom.
-func (p *pager) end() place { return p.move(place{p.rows(), 0}, -p.height) }
+func (p *pager) end() place { return p.move(place{row: p.rows(), line: 0}, -p.height) }
 
 func (p *pager) atEnd() bool { return !p.top.before(p.end()) }
 
@@ -75,7 +76,8 @@ func (p *pager) scroll(lines int) {
 	if lines > 0 && p.atEnd() { // a jump may have gone further
 		return
 	}
-	if p.top = p.move(p.top, lines); lines > 0 && p.atEnd() {
+	p.top = p.move(p.top, lines)
+	if lines > 0 && p.atEnd() {
 		p.top = p.end()
 	}
 }

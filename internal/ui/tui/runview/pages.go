@@ -16,7 +16,8 @@ func timeline(moments []report.Moment, full bool) (p prose) {
 	who := func(m report.Moment) string { return safetext.Line(m.Agent + " " + m.Model) }
 	var whatWidth, whoWidth int
 	for _, m := range moments {
-		whatWidth, whoWidth = max(whatWidth, ansi.StringWidth(m.What)), min(widestWho, max(whoWidth, ansi.StringWidth(who(m))))
+		whatWidth = max(whatWidth, ansi.StringWidth(m.What))
+		whoWidth = min(widestWho, max(whoWidth, ansi.StringWidth(who(m))))
 	}
 	day := ""
 	for _, m := range moments {
@@ -25,21 +26,22 @@ func timeline(moments []report.Moment, full bool) (p prose) {
 			day = date
 			p.add(nil, faint, day)
 		}
-		mark, took := span{"✓ ", green}, ""
+		mark, took := span{text: "✓ ", style: green}, ""
 		switch {
 		case m.Detail == "not finished":
-			mark = span{"… ", cyan}
+			mark = span{text: "… ", style: cyan}
 		case !m.OK:
-			mark = span{"✗ ", red}
+			mark = span{text: "✗ ", style: red}
 		}
 		if m.Seconds > 0 {
 			took = report.ShortDuration(time.Duration(m.Seconds * float64(time.Second)))
 		}
-		lead := line{{at.Format(time.TimeOnly) + " ", faint}, mark}
+		lead := line{{text: at.Format(time.TimeOnly) + " ", style: faint}, mark}
 		lead = append(lead, line{{text: safetext.Line(m.What)}}.pad(whatWidth+1)...)
 		lead = append(lead, line{{text: who(m)}}.cut(whoWidth).pad(whoWidth+1)...)
-		lead = append(lead, line{{took, faint}}.pad(7)...)
-		if p.add(lead, style{}, m.Detail); !full {
+		lead = append(lead, line{{text: took, style: faint}}.pad(7)...)
+		p.add(lead, style{}, m.Detail)
+		if !full {
 			p.shorten()
 		}
 	}

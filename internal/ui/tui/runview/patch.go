@@ -46,13 +46,19 @@ type patch struct {
 	highest int // of the line numbers
 }
 
-var rowKinds = [...]rowKind{gitpatch.Unchanged: unchanged, gitpatch.Added: added, gitpatch.Removed: removed, gitpatch.Hunk: hunkRow, gitpatch.Remark: remarkRow}
+var rowKinds = [...]rowKind{
+	gitpatch.Unchanged: unchanged,
+	gitpatch.Added:     added,
+	gitpatch.Removed:   removed,
+	gitpatch.Hunk:      hunkRow,
+	gitpatch.Remark:    remarkRow,
+}
 
 func parsePatch(text string) *patch {
 	p := &patch{rows: make([]row, 0, strings.Count(text, "\n"))}
 	for _, f := range gitpatch.Parse(text) {
 		if f.Path != "" {
-			p.files = append(p.files, file{f.Path, f.Status, f.Added, f.Removed})
+			p.files = append(p.files, file{path: f.Path, status: f.Status, added: f.Added, removed: f.Removed})
 			p.add(fileRow, 0, "")
 		}
 		for _, line := range f.Lines {
@@ -73,7 +79,10 @@ func (p *patch) add(kind rowKind, number int, text string) {
 		for size < len(text) && size > rowBytes-utf8.UTFMax && !utf8.RuneStart(text[size]) {
 			size--
 		}
-		p.rows = append(p.rows, row{kind: kind, continued: continued, file: len(p.files) - 1, number: number, text: text[:size]})
+		p.rows = append(
+			p.rows,
+			row{kind: kind, continued: continued, file: len(p.files) - 1, number: number, text: text[:size]},
+		)
 		text = text[size:]
 	}
 }

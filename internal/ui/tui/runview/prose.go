@@ -42,9 +42,9 @@ func (p paragraph) draw(width int) []line {
 
 func (p paragraph) styled(part string, first bool) line {
 	if rest, opens := strings.CutPrefix(part, p.opening.text); opens && first {
-		return line{p.opening, {rest, p.style}}
+		return line{p.opening, {text: rest, style: p.style}}
 	}
-	return line{{part, p.style}}
+	return line{{text: part, style: p.style}}
 }
 
 // Prose is the content of every page but the diff. Its methods neutralise the text that they are given.
@@ -55,7 +55,10 @@ func (p prose) draw(row, width int) []line { return p[row].draw(width) }
 
 // add appends one paragraph, whose later lines are indented past lead.
 func (p *prose) add(lead line, s style, text string) {
-	*p = append(*p, paragraph{lead: lead, hang: line{blank(lead.width())}, span: span{safetext.Line(text), s}})
+	*p = append(
+		*p,
+		paragraph{lead: lead, hang: line{blank(lead.width())}, span: span{text: safetext.Line(text), style: s}},
+	)
 }
 
 func (p *prose) field(name, text string) { p.add(label(name), style{}, text) }
@@ -76,15 +79,18 @@ func (p *prose) quote(indent int, text string) { p.quoteAs(indent, text, false) 
 func (p *prose) output(indent int, text string) { p.quoteAs(indent, text, true) }
 
 func (p *prose) quoteAs(indent int, text string, verbatim bool) {
-	bar := line{blank(indent), {"│ ", faint}}
+	bar := line{blank(indent), {text: "│ ", style: faint}}
 	for text := range strings.Lines(strings.Trim(safetext.Text(text), "\n")) {
-		*p = append(*p, paragraph{lead: bar, hang: bar, span: span{text: strings.TrimRight(text, "\n")}, verbatim: verbatim})
+		*p = append(
+			*p,
+			paragraph{lead: bar, hang: bar, span: span{text: strings.TrimRight(text, "\n")}, verbatim: verbatim},
+		)
 	}
 }
 
 // label starts a paragraph with a name, which may be "", and any marks.
 func label(name string, marks ...span) line {
-	return append(line{{fmt.Sprintf("%-*s", labelWidth, name), faint}}, marks...)
+	return append(line{{text: fmt.Sprintf("%-*s", labelWidth, name), style: faint}}, marks...)
 }
 
 func remark(text string) (p prose) {

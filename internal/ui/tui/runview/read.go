@@ -59,7 +59,7 @@ func read[T any](m *Model, about subject, do func(*app.App) (T, error), then fun
 			result, err = do(a)
 			err = errors.Join(err, a.Close())
 		}
-		return answer{m, about, request, func() tea.Cmd { return then(result, err) }}
+		return answer{to: m, subject: about, request: request, apply: func() tea.Cmd { return then(result, err) }}
 	}
 }
 
@@ -71,14 +71,16 @@ func (m *Model) Refresh() tea.Cmd {
 	}
 	m.reading, m.stale = true, false
 	return read(m, theRun, func(a *app.App) (run snapshot, err error) {
-		if run.report, err = a.Status(m.ctx, m.id); err != nil {
+		run.report, err = a.Status(m.ctx, m.id)
+		if err != nil {
 			return run, err
 		}
 		run.look, _ = a.LastLook(m.ctx, run.report) // MarkSeen reports the same fault, and it must not hide the run
 		run.timeline, err = a.Timeline(m.ctx, m.id)
 		return run, err
 	}, func(run snapshot, err error) tea.Cmd {
-		if m.reading, m.err = false, err; err == nil {
+		m.reading, m.err = false, err
+		if err == nil {
 			m.take(run)
 		}
 		if m.stale {
@@ -119,7 +121,11 @@ func (m *Model) readPatch() tea.Cmd {
 		err := a.Patch(m.ctx, m.id, trees.from, trees.to, &text)
 		p := parsePatch(text.kept.String())
 		if text.lost > 0 {
-			warning := row{kind: remarkRow, file: -1, text: fmt.Sprintf("the last %d bytes are not shown; `landrail diff %s` has them", text.lost, m.id)}
+			warning := row{
+				kind: remarkRow,
+				file: -1,
+				text: fmt.Sprintf("the last %d bytes are not shown; `landrail diff %s` has them", text.lost, m.id),
+			}
 			p.rows = append(append([]row{warning}, p.rows...), warning)
 		}
 		return p, err
@@ -160,13 +166,14 @@ func (m *Model) readActivity() tea.Cmd {
 	}, func(page prose, err error) tea.Cmd {
 		pager := &m.pages[activityTab]
 		following := pager.atEnd()
-		if pager.show(orFailure(page, err)); following {
+		pager.show(orFailure(page, err))
+		if following {
 			pager.top = pager.end()
 		}
 		if !m.run.report.State.AtWork() {
 			return nil
 		}
-		again := answer{m, theActivity, m.requests[theActivity], m.readPage}
+		again := answer{to: m, subject: theActivity, request: m.requests[theActivity], apply: m.readPage}
 		return tea.Tick(activityInterval, func(time.Time) tea.Msg { return again })
 	})
 }
@@ -174,7 +181,7 @@ func (m *Model) readActivity() tea.Cmd {
 func orFailure(page prose, err error) prose {
 	if err != nil {
 		page = nil
-		page.add(line{{"✗ ", red}}, style{}, err.Error())
+		page.add(line{{text: "✗ ", style: red}}, style{}, err.Error())
 	}
 	return page
 }

@@ -67,7 +67,8 @@ func New(ctx context.Context, open func() (*app.App, error), id string, colour b
 
 // SetSize gives the view its cells. View fills exactly that many lines.
 func (m *Model) SetSize(width, height int) {
-	if width, height = max(0, width), max(0, height); width == m.width && height == m.height {
+	width, height = max(0, width), max(0, height)
+	if width == m.width && height == m.height {
 		return
 	}
 	m.width, m.height = width, height
@@ -113,11 +114,14 @@ func (m *Model) take(current snapshot) {
 		m.pages[checksTab].show(prose{})
 	}
 	first, _, _ := strings.Cut(strings.TrimSpace(current.report.Goal), "\n")
-	m.run, m.title, m.since = current, safetext.Line(first), m.since && current.look != nil
+	m.run = current
+	m.title = safetext.Line(first)
+	m.since = m.since && current.look != nil
 	m.pages[summaryTab].show(summary(current, m.width))
 	m.pages[timelineTab].show(timeline(current.timeline, true))
 	m.pages[planTab].show(planPage(current.report.Plan))
-	if m.dropStalePatch(); m.diff != nil && !slices.Equal(m.diff.findings, findings(current.report)) {
+	m.dropStalePatch()
+	if m.diff != nil && !slices.Equal(m.diff.findings, findings(current.report)) {
 		m.showPatch(m.diff.patch)
 	}
 }
@@ -125,9 +129,9 @@ func (m *Model) take(current snapshot) {
 // trees are those between which the diff should be.
 func (m *Model) trees() treePair {
 	if m.since {
-		return treePair{m.run.look.Tree, m.run.report.Tree()}
+		return treePair{from: m.run.look.Tree, to: m.run.report.Tree()}
 	}
-	return treePair{m.run.report.Base.Tree, m.run.report.Tree()}
+	return treePair{from: m.run.report.Base.Tree, to: m.run.report.Tree()}
 }
 
 // dropStalePatch forgets a patch of other trees, also one that is still on its way.

@@ -49,8 +49,8 @@ func summary(run snapshot, width int) content {
 // doubts lists what speaks against the candidate, gravest first.
 func (p *prose) doubts(r *report.Report) {
 	doubt := func(s style, mark, what, text string) {
-		p.add(line{{mark + " ", s.strong()}}, style{}, what+" "+text)
-		(*p)[len(*p)-1].opening = span{what, s.strong()}
+		p.add(line{{text: mark + " ", style: s.strong()}}, style{}, what+" "+text)
+		(*p)[len(*p)-1].opening = span{text: what, style: s.strong()}
 	}
 	if r.Code != "" {
 		first, _, _ := strings.Cut(strings.TrimSpace(r.Message), "\n")
@@ -84,13 +84,13 @@ func (p *prose) doubts(r *report.Report) {
 	}
 	switch {
 	case r.Waits != nil:
-		p.add(line{{"… ", cyan}}, style{}, r.Waits.Message)
+		p.add(line{{text: "… ", style: cyan}}, style{}, r.Waits.Message)
 	case r.State.AtWork():
-		p.add(line{{"… ", cyan}}, style{}, "still at work; 6 shows its activity")
+		p.add(line{{text: "… ", style: cyan}}, style{}, "still at work; 6 shows its activity")
 	case r.Review == nil && r.Candidate != nil:
 		doubt(yellow, "!", "unreviewed:", "no reviewer has judged this tree")
 	case r.Review != nil && len(*p) == 0:
-		p.add(line{{"✓ ", green}}, green.strong(), "nothing unusual")
+		p.add(line{{text: "✓ ", style: green}}, green.strong(), "nothing unusual")
 	}
 }
 
@@ -104,7 +104,11 @@ func (p *prose) race(r *report.Report) {
 		if rival.ID == r.ID {
 			mark, s = "> ", bold
 		}
-		p.add(label(name, span{mark, s}), s, fmt.Sprintf("%d. #%s %s %s: %s", i+1, rival.ID, rival.Agent, rival.State, rival.Why))
+		p.add(
+			label(name, span{text: mark, style: s}),
+			s,
+			fmt.Sprintf("%d. #%s %s %s: %s", i+1, rival.ID, rival.Agent, rival.State, rival.Why),
+		)
 		name = ""
 	}
 }
@@ -145,7 +149,11 @@ func (p *prose) checks(r *report.Report) {
 
 func (p *prose) check(lead line, check report.Check) {
 	standing, words := check.Standing()
-	p.add(append(lead, span{standing.Mark() + " ", standingStyle(standing)}), style{}, check.Title()+" ("+words+")")
+	p.add(
+		append(lead, span{text: standing.Mark() + " ", style: standingStyle(standing)}),
+		style{},
+		check.Title()+" ("+words+")",
+	)
 }
 
 // attachments are what the sandbox kept from a check, and its screenshots.
@@ -177,7 +185,11 @@ func (p *prose) earlier(r *report.Report) {
 }
 
 func (p *prose) finding(name string, finding agent.Finding) {
-	p.add(label(name, span{safetext.Line(finding.Severity) + " ", findingStyle(finding)}), style{}, run.Describe(finding))
+	p.add(
+		label(name, span{text: safetext.Line(finding.Severity) + " ", style: findingStyle(finding)}),
+		style{},
+		run.Describe(finding),
+	)
 }
 
 func (p *prose) files(r *report.Report) {
@@ -186,7 +198,11 @@ func (p *prose) files(r *report.Report) {
 	}
 	name, files := "files", r.Candidate.Files
 	for _, f := range files[:min(len(files), filesShown)] {
-		lead := slices.Concat(label(name, span{text: fmt.Sprintf("%-8s", f.Status)}), counts(f.Added, f.Removed).pad(16), line{blank(1)})
+		lead := slices.Concat(
+			label(name, span{text: fmt.Sprintf("%-8s", f.Status)}),
+			counts(f.Added, f.Removed).pad(16),
+			line{blank(1)},
+		)
 		p.add(lead, style{}, revealName(f.Path))
 		name = ""
 	}

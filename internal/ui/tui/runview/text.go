@@ -77,7 +77,7 @@ func (l line) cut(width int) line {
 	for _, s := range l {
 		cells := ansi.StringWidth(s.text)
 		if cells >= width {
-			return append(kept, span{ansi.Truncate(s.text+"…", width, "…"), s.style})
+			return append(kept, span{text: ansi.Truncate(s.text+"…", width, "…"), style: s.style})
 		}
 		kept, width = append(kept, s), width-cells
 	}
@@ -112,12 +112,13 @@ func (l line) fold(width int) []line {
 	)
 	for _, s := range l {
 		flush := func() {
-			lines[len(lines)-1] = append(lines[len(lines)-1], span{piece.String(), s.style})
+			lines[len(lines)-1] = append(lines[len(lines)-1], span{text: piece.String(), style: s.style})
 			piece.Reset()
 		}
 		for rest := s.text; rest != ""; {
 			cluster, cells := ansi.FirstGraphemeCluster(rest, ansi.GraphemeWidth)
-			if rest = rest[len(cluster):]; cluster == "\t" {
+			rest = rest[len(cluster):]
+			if cluster == "\t" {
 				cells = min(tabStop-column%tabStop, width)
 				cluster = blank(cells).text
 			}
