@@ -79,10 +79,7 @@ func (r Runner) withoutNamedHooks(ctx context.Context, command string) (Runner, 
 
 // WithoutHooks returns env for a program that may run git itself, such as gh.
 func WithoutHooks(env proc.Env) proc.Env {
-	parameters := env.Get("GIT_CONFIG_PARAMETERS")
-	for _, pair := range slices.Concat(inert, eventsOff()) {
-		parameters += " '" + pair + "'"
-	}
+	parameters := env.Get("GIT_CONFIG_PARAMETERS") + " '" + strings.Join(slices.Concat(inert, eventsOff()), "' '") + "'"
 	return env.With("GIT_CONFIG_PARAMETERS=" + strings.TrimSpace(parameters))
 }
 

@@ -104,8 +104,8 @@ func (e *exposure) reached(dir, path string) string {
 	if !exists(path) {
 		return ""
 	}
-	for _, real := range []string{proc.Resolved(path), filepath.Join(proc.Resolved(filepath.Dir(path)), filepath.Base(path))} {
-		name, err := filepath.Rel(proc.Resolved(dir), real)
+	for _, resolved := range []string{proc.Resolved(path), filepath.Join(proc.Resolved(filepath.Dir(path)), filepath.Base(path))} {
+		name, err := filepath.Rel(proc.Resolved(dir), resolved)
 		if err != nil || !filepath.IsLocal(name) {
 			continue
 		}

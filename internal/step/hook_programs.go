@@ -74,18 +74,18 @@ func (p *Performer) hookPrograms(terms loop.Terms, checkout []sandbox.Mount, che
 	}
 	rules, builtin := exclude.New(terms.View.Rules), exclude.New(nil)
 	for _, path := range slices.Concat(found.Started, programs) {
-		real := proc.Resolved(path)
+		resolved := proc.Resolved(path)
 		info, err := os.Stat(path)
 		if err != nil || !info.Mode().IsRegular() || supplies(checkout, path) || slices.Contains(inside, path) || slices.Contains(outside, path) ||
-			len(inside)+len(outside) == maxLentPrograms || builtin.Excludes(real[1:], false) ||
-			slices.ContainsFunc([]string{p.Paths.Config, p.Paths.State, p.Paths.Cache}, func(dir string) bool { return proc.Within(dir, real) }) {
+			len(inside)+len(outside) == maxLentPrograms || builtin.Excludes(resolved[1:], false) ||
+			slices.ContainsFunc([]string{p.Paths.Config, p.Paths.State, p.Paths.Cache}, func(dir string) bool { return proc.Within(dir, resolved) }) {
 			continue
 		}
 		if name, _ := filepath.Rel(root, path); filepath.IsLocal(name) {
-			if !rules.Excludes(name, false) && !strings.HasPrefix(name, ".git/") && real == path {
+			if !rules.Excludes(name, false) && !strings.HasPrefix(name, ".git/") && resolved == path {
 				inside = append(inside, path)
 			}
-		} else if !proc.Within(root, real) && !slices.Contains(filepath.SplitList(p.Env.Get("PATH")), filepath.Dir(path)) &&
+		} else if !proc.Within(root, resolved) && !slices.Contains(filepath.SplitList(p.Env.Get("PATH")), filepath.Dir(path)) &&
 			!proc.Within("/usr", proc.Resolved(filepath.Dir(path))) {
 			outside = append(outside, path) // the system's folders, and those on PATH, are shown already
 		}
