@@ -27,7 +27,7 @@ func (a *App) root() (root string, plain bool, err error) {
 	root = proc.Resolved(a.dir)
 	if workspace.HoldsHome(a.env, root) {
 		return "", false, fault.New(fault.NotARepository, "%w, and holds your home folder", err).
-			Then("cd <your project>")
+			Then("cd <your repository>")
 	}
 	for _, broad := range []string{os.TempDir(), a.paths.State, a.paths.Cache} {
 		if proc.Within(root, proc.Resolved(broad)) {

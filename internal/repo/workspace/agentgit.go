@@ -88,7 +88,8 @@ func readHead(dir, name string) string {
 
 // isCarriedRef accepts the branches and tags that can be written to a packed-refs file.
 func isCarriedRef(name string) bool {
-	return (strings.HasPrefix(name, branchPrefix) || strings.HasPrefix(name, "refs/tags/")) && path.Clean(name) == name &&
+	return (strings.HasPrefix(name, branchPrefix) || strings.HasPrefix(name, "refs/tags/")) &&
+		path.Clean(name) == name &&
 		!strings.HasSuffix(name, ".lock") &&
 		!strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' })
 }

@@ -136,7 +136,10 @@ func (f *Filter) Import(ctx context.Context, from, filtered string) (string, err
 func (f *Filter) bars(e entry) bool {
 	return !fs.ValidPath(e.Path) || slices.ContainsFunc(strings.Split(e.Path, "/"), reserved) ||
 		f.rules.Excludes(e.Path, e.Mode == modeGitlink) ||
-		slices.ContainsFunc(f.base.Hidden, func(hidden entry) bool { return under(e.Path, hidden.Path) || under(hidden.Path, e.Path) })
+		slices.ContainsFunc(
+			f.base.Hidden,
+			func(hidden entry) bool { return under(e.Path, hidden.Path) || under(hidden.Path, e.Path) },
+		)
 }
 
 // OpenReceived is Open for a worker, which has no checkout: its trees come by

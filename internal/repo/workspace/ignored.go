@@ -149,7 +149,10 @@ func (f ignoredFiles) isOutputFolder(dir string) bool {
 		strings.HasSuffix(name, ".egg-info") ||
 		strings.HasSuffix(name, ".dist-info") ||
 		(outputFolders.has(name) || kind == "build" || kind == "dist") && f.isProject(path.Dir(dir)) ||
-		slices.ContainsFunc([]string{"CACHEDIR.TAG", "CMakeCache.txt", "build.ninja"}, func(marker string) bool { return has(f.root, dir+"/"+marker) })
+		slices.ContainsFunc(
+			[]string{"CACHEDIR.TAG", "CMakeCache.txt", "build.ninja"},
+			func(marker string) bool { return has(f.root, dir+"/"+marker) },
+		)
 	answer = answer && !f.holdsTrackedCode(dir)
 	f.output[dir] = answer
 	return answer

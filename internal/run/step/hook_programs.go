@@ -94,7 +94,8 @@ func (p *Performer) hookPrograms(
 		resolved := proc.Resolved(path)
 		info, err := os.Stat(path)
 		if err != nil || !info.Mode().IsRegular() || supplies(checkout, path) || slices.Contains(inside, path) || slices.Contains(outside, path) ||
-			len(inside)+len(outside) == maxLentPrograms || builtin.Excludes(resolved[1:], false) ||
+			len(inside)+len(outside) == maxLentPrograms ||
+			builtin.Excludes(resolved[1:], false) ||
 			slices.ContainsFunc([]string{p.Paths.Config, p.Paths.State, p.Paths.Cache}, func(dir string) bool { return proc.Within(dir, resolved) }) {
 			continue
 		}
