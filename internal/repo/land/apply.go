@@ -11,19 +11,12 @@ import (
 	"github.com/landrail/landrail/internal/base/proc"
 )
 
-// A receipt remembers the files that an Apply merged. Merging the same change
-// into its own result can repeat lines, so a second Apply leaves those alone.
-type receipt struct {
-	Version int
-	Merged  map[string]string // fingerprints by path
-}
-
 func (t *turn) receiptPath(from, to string) string {
 	return filepath.Join(t.store, "applied", from+"-"+to)
 }
 
-func (t *turn) readReceipt(from, to string) (receipt, error) {
-	done := receipt{Version: formatVersion, Merged: map[string]string{}}
+func (t *turn) readReceipt(from, to string) (receiptRecord, error) {
+	done := receiptRecord{Version: formatVersion, Merged: map[string]string{}}
 	_, err := readRecord(t.receiptPath(from, to), &done, &done.Version)
 	return done, err
 }
@@ -83,7 +76,7 @@ func (t *turn) apply(ctx context.Context, c checkout, from, to string) error {
 		}
 	}
 	if len(done.Merged) > 0 {
-		err = writeRecord(t.receiptPath(from, to), &done)
+		err = writeRecord(t.receiptPath(from, to), done)
 	}
 	if err == nil {
 		j.Swaps = swaps
@@ -99,7 +92,7 @@ func (t *turn) apply(ctx context.Context, c checkout, from, to string) error {
 }
 
 // planApply returns the files to write or remove, a merged one with its result as to.
-func (t *turn) planApply(ctx context.Context, c checkout, from, to string, done receipt) ([]file, error) {
+func (t *turn) planApply(ctx context.Context, c checkout, from, to string, done receiptRecord) ([]file, error) {
 	changes, err := t.changes(ctx, from, to)
 	if err != nil {
 		return nil, err

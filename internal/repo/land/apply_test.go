@@ -103,7 +103,7 @@ func TestAnUnusableJournalIsRefused(t *testing.T) {
 	f := newFixture(t, files{"a": "1\n"})
 	tree := f.candidate(files{"a": "2\n"})
 	path := filepath.Join(f.root, ".git", "landrail", "landing")
-	must(t, writeRecord(path, &journal{Version: formatVersion + 1}))
+	must(t, writeRecord(path, journalRecord{Version: formatVersion + 1}))
 	f.refuses(fault.FormatTooNew, func() error { return f.applyTree(tree) })
 	must(t, os.Truncate(path, 10))
 	f.refuses(fault.LandFailed, func() error { return f.applyTree(tree) }, "damaged")

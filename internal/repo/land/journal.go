@@ -1,13 +1,10 @@
 package land
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
-	"encoding/gob"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,20 +13,15 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/landrail/landrail/internal/base/fault"
-	"github.com/landrail/landrail/internal/base/privatefs"
 )
 
-const (
-	formatVersion = 1
-	stagePrefix   = ".landrail-landing-"
-)
+const stagePrefix = ".landrail-landing-"
 
 // A journal names everything that one landing may leave behind. It is saved
 // before each of those things exists, in the git folder, where a landing from
 // any worktree finds it. The landing has happened once Branch is at To, or for
 // files alone, once Swaps is empty again.
 type journal struct {
-	Version          int
 	Branch, From, To string // all "" when only files change
 	Checkout         checkout
 	Head             string // the checkout's commit at the start
@@ -39,7 +31,7 @@ type journal struct {
 }
 
 func newJournal(c checkout, head string) *journal {
-	return &journal{Version: formatVersion, Checkout: c, Head: head, Stage: stagePrefix + rand.Text()[:8]}
+	return &journal{Checkout: c, Head: head, Stage: stagePrefix + rand.Text()[:8]}
 }
 
 func (t *turn) journalPath() string { return filepath.Join(t.common, "landrail", "landing") }
@@ -47,15 +39,23 @@ func (t *turn) journalPath() string { return filepath.Join(t.common, "landrail",
 func (t *turn) save(j *journal) error {
 	t.pause()
 	defer t.pause()
-	return writeRecord(t.journalPath(), j)
+	return writeRecord(t.journalPath(), recordJournal(*j))
+}
+
+// load reads the journal that an earlier landing left, if there is one.
+func (t *turn) load() (j journal, found bool, err error) {
+	var record journalRecord
+	found, err = readRecord(t.journalPath(), &record, &record.Version)
+	return record.value(), found, err
 }
 
 // recover finishes or undoes the landing of a process that died.
 func (t *turn) recover(ctx context.Context) error {
-	var j journal
-	if found, err := readRecord(t.journalPath(), &j, &j.Version); err != nil {
+	j, found, err := t.load()
+	if err != nil {
 		return err
-	} else if !found { // it may have died while it wrote its first record, or removed its last
+	}
+	if !found { // it may have died while it wrote its first record, or removed its last
 		return os.RemoveAll(filepath.Dir(t.journalPath()))
 	}
 	if err := t.breakRefLocks(ctx, &j); err != nil {
@@ -140,32 +140,4 @@ func (t *turn) close(j *journal) error {
 	}
 	t.pause()
 	return os.RemoveAll(filepath.Dir(t.journalPath()))
-}
-
-// writeRecord uses gob, because JSON cannot hold a file name that is not UTF-8.
-func writeRecord[T any](path string, record *T) error {
-	var data bytes.Buffer
-	if err := gob.NewEncoder(&data).Encode(record); err != nil {
-		return err
-	}
-	return privatefs.WriteFile(path, data.Bytes())
-}
-
-func readRecord[T any](path string, record *T, version *int) (found bool, err error) {
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
-	} else if err != nil {
-		return false, err
-	}
-	err = gob.NewDecoder(bytes.NewReader(data)).Decode(record)
-	switch {
-	case *version > formatVersion:
-		return false, fault.New(fault.FormatTooNew, "%s was left by a newer landrail; land with that one", path).
-			Then("landrail --version")
-	case err != nil:
-		return false, fault.New(fault.LandFailed, "the record of an earlier landing is damaged; look over git status, then remove it: %w", err).
-			Then("rm %s", shellescape.Quote(path))
-	}
-	return true, nil
 }

@@ -53,13 +53,7 @@ func (t *turn) settle(ctx context.Context) error {
 	if failure == nil {
 		return nil
 	}
-	var j journal
-	if _, err := readRecord(
-		t.journalPath(),
-		&j,
-		&j.Version,
-	); err == nil && len(j.Swaps) == 0 ||
-		!exists(t.journalPath()) {
+	if j, _, err := t.load(); err == nil && len(j.Swaps) == 0 || !exists(t.journalPath()) {
 		return nil
 	}
 	return failure

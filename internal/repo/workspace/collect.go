@@ -107,7 +107,7 @@ func (i *Idle) Collect(ctx context.Context, needs Needs, remover privatefs.Remov
 	}
 	for _, dir := range children(filepath.Join(r.dir, "slots")) {
 		work := r.checkout(dir, "work")
-		if last, err := load[workRecord](work.record()); err != nil || last.Unsaved && !needs.finished(last.Run) {
+		if last, err := loadWorkState(work.record()); err != nil || last.Unsaved && !needs.finished(last.Run) {
 			freed.Unsaved = append(freed.Unsaved, work.dir)
 			continue
 		}

@@ -24,20 +24,13 @@ const (
 	maxScrubbed = 64 << 20
 )
 
-// A dependencySurvey is what a walk of one dependency folder found. It holds
-// until a watched folder changes, so most runs walk nothing.
-type dependencySurvey struct {
-	Watched  map[string]int64 // when each last changed
-	Suspects []string         // the paths that may need a cover
-}
-
 // suspects returns the paths in a dependency folder whose names say that they may hold credentials.
 func (s *Slot) suspects(dir string) ([]string, error) {
 	file := filepath.Join(s.dir, "dependencies", digest(s.repo.root, dir, exclude.Builtins(), s.view.Rules))
-	if last, err := load[dependencySurvey](file); err == nil && last.holds(s.repo.root) {
+	if last, err := load[dependencyRecord](file); err == nil && last.holds(s.repo.root) {
 		return last.Suspects, nil
 	}
-	found := dependencySurvey{Watched: map[string]int64{}}
+	found := dependencyRecord{Watched: map[string]int64{}}
 	settled, began := true, time.Now()
 	err := fs.WalkDir(os.DirFS(s.repo.root), dir, func(name string, e fs.DirEntry, err error) error {
 		switch {
@@ -85,7 +78,7 @@ func isWatched(dir, name string) bool {
 		(strings.Count(below, "/") <= watchedDepth || holdsPackages(name) || holdsPackages(path.Dir(name)))
 }
 
-func (d dependencySurvey) holds(root string) bool {
+func (d dependencyRecord) holds(root string) bool {
 	for name, changed := range d.Watched {
 		if changeTime(filepath.Join(root, name)) != changed {
 			return false

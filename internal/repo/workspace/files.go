@@ -1,10 +1,7 @@
 package workspace
 
 import (
-	"bytes"
-	"encoding/gob"
 	"errors"
-	"fmt"
 	"io/fs"
 	"iter"
 	"os"
@@ -15,31 +12,6 @@ import (
 
 	"github.com/landrail/landrail/internal/base/privatefs"
 )
-
-// save replaces a record. Records are gob because JSON would alter a file name
-// that is not UTF-8.
-func save(file string, record any) error {
-	var data bytes.Buffer
-	if err := gob.NewEncoder(&data).Encode(record); err != nil {
-		return err
-	}
-	return privatefs.WriteFile(file, data.Bytes())
-}
-
-// load returns the zero record when there is no file.
-func load[Record any](file string) (Record, error) {
-	var record Record
-	data, err := os.ReadFile(file)
-	if absent(err) {
-		return record, nil
-	} else if err != nil {
-		return record, err
-	}
-	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&record); err != nil {
-		return record, fmt.Errorf("read %s: %w", file, err)
-	}
-	return record, nil
-}
 
 func absent(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)

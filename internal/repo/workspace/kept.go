@@ -31,14 +31,14 @@ type savedGit struct {
 	Objects string // the folder, beside the record, that has a pack of them
 }
 
-const keptRecord = "record"
+const keptFile = "record"
 
 // keptDir holds a run's keptWork.
 func (r *Repo) keptDir(run string) string { return filepath.Join(r.dir, "kept", run) }
 
 // loadKept returns nothing once the run has moved to another base.
 func (s *Slot) loadKept() (keptWork, error) {
-	kept, err := load[keptWork](filepath.Join(s.repo.keptDir(s.run), keptRecord))
+	kept, err := loadKeptWork(filepath.Join(s.repo.keptDir(s.run), keptFile))
 	if kept.Base != s.base.Tree {
 		kept = keptWork{Base: s.base.Tree}
 	}
@@ -78,10 +78,10 @@ func (s *Slot) setAside(ctx context.Context, visible string, found *scan) (aside
 	if len(asides) == 0 && kept.Git.Start == "" {
 		return nil, privatefs.RemoveAll(dir)
 	}
-	if err := save(filepath.Join(dir, keptRecord), kept); err != nil {
+	if err := save(filepath.Join(dir, keptFile), recordKeptWork(kept)); err != nil {
 		return nil, err
 	}
-	return asides, removeUnless(dir, func(name string) bool { return name == keptRecord || name == kept.Git.Objects })
+	return asides, removeUnless(dir, func(name string) bool { return name == keptFile || name == kept.Git.Objects })
 }
 
 func (s *Slot) storeIgnored(ctx context.Context, names []string) (entries []entry, err error) {
@@ -105,7 +105,7 @@ func (s *Slot) keepAside(ctx context.Context, visible string) (string, error) {
 }
 
 // handBack puts the run's kept work into a fresh checkout and git folder, and completes their record.
-func (s *Slot) handBack(ctx context.Context, record *workRecord) error {
+func (s *Slot) handBack(ctx context.Context, record *workState) error {
 	kept, err := s.loadKept()
 	if err != nil {
 		return err

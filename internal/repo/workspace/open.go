@@ -30,8 +30,8 @@ func PersonalCopyIn(runDir string) PersonalCopy {
 // Files is the folder that the person edits.
 func (c PersonalCopy) Files() string { return filepath.Join(c.dir, "work") }
 
-// copyRecord says which tree the files stood for when they were last read or written.
-type copyRecord struct {
+// copyState says which tree the files stood for when they were last read or written.
+type copyState struct {
 	Base  Base
 	View  View
 	Given split
@@ -42,7 +42,7 @@ func (c PersonalCopy) record() string { return filepath.Join(c.dir, "record") }
 
 // Edited reports whether the files may have been written since they were last read.
 func (c PersonalCopy) Edited() bool {
-	last, err := load[copyRecord](c.record())
+	last, err := loadCopyState(c.record())
 	return isFolder(c.Files()) && (err != nil || last.Stamp != "" && last.Stamp != c.stamp())
 }
 
@@ -76,12 +76,12 @@ func (r *Repo) FillCopy(ctx context.Context, c PersonalCopy, run string, base Ba
 	if err != nil {
 		return err
 	}
-	last, err := load[copyRecord](c.record())
+	last, err := loadCopyState(c.record())
 	if err != nil {
 		return err
 	}
 	if !slot.work.intact() {
-		last = copyRecord{}
+		last = copyState{}
 	}
 	if last.Given.Visible != parts.Visible {
 		// With no record, a move that is cut short is not taken for an edit.
@@ -93,7 +93,7 @@ func (r *Repo) FillCopy(ctx context.Context, c PersonalCopy, run string, base Ba
 		}
 		last.Stamp = c.stamp()
 	}
-	return save(c.record(), copyRecord{Base: base, View: view, Given: parts, Stamp: last.Stamp})
+	return save(c.record(), recordCopyState(copyState{Base: base, View: view, Given: parts, Stamp: last.Stamp}))
 }
 
 // TakeCopy returns the candidate with the person's edits. Where those conflict with
@@ -106,7 +106,7 @@ func (r *Repo) TakeCopy(
 ) (_ Snapshot, taken func() error, err error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), saveTimeout)
 	defer cancel()
-	last, err := load[copyRecord](c.record())
+	last, err := loadCopyState(c.record())
 	if err != nil {
 		return Snapshot{}, nil, err
 	}
@@ -114,7 +114,7 @@ func (r *Repo) TakeCopy(
 	if err != nil {
 		return Snapshot{}, nil, err
 	}
-	slot.state = workRecord{Run: run, Base: last.Base, View: last.View, Given: last.Given}
+	slot.state = workState{Run: run, Base: last.Base, View: last.View, Given: last.Given}
 	slot.state.Ignores, err = r.userIgnores(ctx)
 	if err != nil {
 		return Snapshot{}, nil, err
@@ -130,7 +130,7 @@ func (r *Repo) TakeCopy(
 	if err := r.keep("runs/"+run, saved.Tree); err != nil {
 		return Snapshot{}, nil, err
 	}
-	taken = func() error { return save(c.record(), next) }
+	taken = func() error { return save(c.record(), recordCopyState(next)) }
 	if last.Given.Full == candidate {
 		return saved, taken, r.forgetEdits(run)
 	}

@@ -56,7 +56,7 @@ func (r *Repo) Acquire(ctx context.Context, run string, base Base, view View) (*
 // take locks the slot if it is free and holds nothing unsaved.
 func (s *Slot) take(ctx context.Context) (bool, error) {
 	// A record that cannot be read may stand for unsaved edits.
-	last, err := load[workRecord](s.work.record())
+	last, err := loadWorkState(s.work.record())
 	if err != nil || last.Unsaved && s.repo.salvage(ctx, s.dir, last.Run, 0) != nil {
 		return false, nil
 	}
@@ -64,7 +64,7 @@ func (s *Slot) take(ctx context.Context) (bool, error) {
 	if s.lock == nil {
 		return false, err
 	}
-	s.state, err = load[workRecord](s.work.record())
+	s.state, err = loadWorkState(s.work.record())
 	if err != nil || s.state.Unsaved {
 		return false, s.Release()
 	}
@@ -89,14 +89,14 @@ func (r *Repo) Rescue(ctx context.Context, run string) (Snapshot, bool, error) {
 			return Snapshot{}, false, err
 		}
 	}
-	edits, err := load[Snapshot](r.editsFile(run))
+	edits, err := loadSnapshot(r.editsFile(run))
 	return edits, edits.Tree != "", err
 }
 
 // salvage saves the slot's edits if they are run's and unsaved.
 func (r *Repo) salvage(ctx context.Context, dir, run string, patience time.Duration) error {
 	record := r.checkout(dir, "work").record()
-	if last, err := load[workRecord](record); err != nil || !last.Unsaved || last.Run != run {
+	if last, err := loadWorkState(record); err != nil || !last.Unsaved || last.Run != run {
 		return err
 	}
 	// Salvagers queue here, so a slot that is locked below has a live owner.
@@ -113,7 +113,7 @@ func (r *Repo) salvage(ctx context.Context, dir, run string, patience time.Durat
 	} else if held != nil {
 		defer held.Close()
 	}
-	last, err := load[workRecord](record)
+	last, err := loadWorkState(record)
 	if err != nil || !last.Unsaved || last.Run != run {
 		return err
 	} else if held == nil {
@@ -141,7 +141,7 @@ func (r *Repo) slotsOf(run string) []string {
 	var dirs []string
 	for _, slot := range slots {
 		dir := filepath.Join(pool, slot.Name())
-		if last, err := load[workRecord](r.checkout(dir, "work").record()); err == nil && last.Run == run {
+		if last, err := loadWorkState(r.checkout(dir, "work").record()); err == nil && last.Run == run {
 			dirs = append(dirs, dir)
 		}
 	}

@@ -33,17 +33,11 @@ const sandboxSettings = `[core]
 	auto = false
 `
 
-// A baseRecord says what the slot's folder of base objects holds.
-type baseRecord struct {
-	Key       string
-	Head, Tag string // object ids
-}
-
 func (s *Slot) baseObjects() string { return filepath.Join(s.dir, "objects") }
 
 // packBase fills the object folder that sandboxes see, unless it is already
 // right: one parentless commit of the visible tree, or all of history.
-func (s *Slot) packBase(ctx context.Context) (baseRecord, error) {
+func (s *Slot) packBase(ctx context.Context) (packRecord, error) {
 	objects := s.baseObjects()
 	visible := s.survey.Base.Visible
 	tag := s.survey.Tag
@@ -52,13 +46,13 @@ func (s *Slot) packBase(ctx context.Context) (baseRecord, error) {
 		parent = s.base.Commit
 	}
 	file, key := objects+".record", digest(visible, tag, parent)
-	if last, err := load[baseRecord](file); err == nil && last.Key == key && isFolder(objects) {
+	if last, err := load[packRecord](file); err == nil && last.Key == key && isFolder(objects) {
 		return last, nil
 	}
 	if err := os.RemoveAll(file); err != nil {
-		return baseRecord{}, err
+		return packRecord{}, err
 	}
-	record := baseRecord{Key: key}
+	record := packRecord{Key: key}
 	var err error
 	if s.view.History {
 		record.Tag, err = s.packHistory(ctx)
@@ -66,13 +60,13 @@ func (s *Slot) packBase(ctx context.Context) (baseRecord, error) {
 		err = s.repo.packShards(ctx, objects, visible)
 	}
 	if err != nil {
-		return baseRecord{}, incomplete(s.base, err)
+		return packRecord{}, incomplete(s.base, err)
 	}
 	into, now := s.repo.store.Env("GIT_OBJECT_DIRECTORY="+objects), time.Now().Unix()
 	if s.view.History && visible == s.base.Tree {
 		record.Head = s.base.Commit
 	} else if record.Head, err = writeCommit(ctx, into, visible, parent, now); err != nil {
-		return baseRecord{}, err
+		return packRecord{}, err
 	}
 	if tag != "" && !s.view.History {
 		text := fmt.Sprintf(
@@ -84,7 +78,7 @@ func (s *Slot) packBase(ctx context.Context) (baseRecord, error) {
 		)
 		record.Tag, err = writeObject(ctx, into, "tag", text)
 		if err != nil {
-			return baseRecord{}, err
+			return packRecord{}, err
 		}
 	}
 	return record, save(file, record)

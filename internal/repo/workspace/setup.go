@@ -100,7 +100,7 @@ func (s *Slot) setup(parent, key string, keep int) (Setup, error) {
 		}
 	}
 	dir := filepath.Join(parent, name)
-	found, err := load[Setup](filepath.Join(dir, "record"))
+	found, err := loadSetup(filepath.Join(dir, "record"))
 	if err != nil {
 		found = Setup{}
 	}
@@ -171,7 +171,7 @@ func (s *Slot) Finish(u *Setup, tree string) error {
 }
 
 // Save lets a finished set-up be found again.
-func (u Setup) Save() error { return save(filepath.Join(u.dir, "record"), u) }
+func (u Setup) Save() error { return save(filepath.Join(u.dir, "record"), recordSetup(u)) }
 
 func (s *Slot) sortOutputs(u *Setup, upper, dir string, ignores []ignoreFile, ignored bool) error {
 	entries, err := os.ReadDir(filepath.Join(upper, dir))

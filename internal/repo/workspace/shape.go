@@ -102,7 +102,7 @@ func (r *Repo) Prepare(ctx context.Context, base Base, view View) (warnings, exc
 
 func (r *Repo) freshSurvey(ctx context.Context, base Base, view View) (survey, error) {
 	file := r.surveyFile(base, view)
-	last, _ := load[survey](file) // survey replaces one that cannot be read
+	last, _ := loadSurvey(file) // survey replaces one that cannot be read
 	if slices.ContainsFunc(last.Shape.Awaited, func(file string) bool { return has(file, "") }) {
 		if err := os.RemoveAll(file); err != nil {
 			return survey{}, err

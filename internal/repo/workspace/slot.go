@@ -30,14 +30,14 @@ type Slot struct {
 	ignores string // the user's own ignore patterns
 
 	work, clean checkout
-	state       workRecord
+	state       workState
 	splits      map[string]split  // by full tree
 	packed      map[string]string // the tree whose objects each sandbox git folder has
 }
 
-// A workRecord says what the work checkout holds, with all that another
+// A workState says what the work checkout holds, with all that another
 // process needs to save it.
-type workRecord struct {
+type workState struct {
 	Run     string
 	Base    Base
 	View    View
@@ -50,13 +50,6 @@ type workRecord struct {
 	// folder, and IndexTime is the time of the index that it was given.
 	Start     string
 	IndexTime time.Time
-}
-
-// A cleanRecord says what the clean checkout holds.
-type cleanRecord struct {
-	Tree        string
-	Provided    []string // the dependency folders
-	MountPoints []string // the folders that are not the tree's
 }
 
 // A Purpose is what the clean checkout is wanted for.
@@ -108,8 +101,8 @@ func (s *Slot) Work(ctx context.Context, tree string) ([]sandbox.Mount, error) {
 		}
 	}
 	last := s.state
-	s.state = workRecord{} // until the checkout is whole again
-	next := workRecord{Run: s.run, Base: s.base, View: s.view, Ignores: s.ignores, Given: parts, Unsaved: true}
+	s.state = workState{} // until the checkout is whole again
+	next := workState{Run: s.run, Base: s.base, View: s.view, Ignores: s.ignores, Given: parts, Unsaved: true}
 	next.Left.Touched, err = s.sweep(ctx, last, parts.Visible)
 	if err != nil {
 		return nil, err
@@ -122,7 +115,7 @@ func (s *Slot) Work(ctx context.Context, tree string) ([]sandbox.Mount, error) {
 	if err := s.handBack(ctx, &next); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(s.repo.forgetEdits(s.run), save(s.work.record(), next)); err != nil {
+	if err := errors.Join(s.repo.forgetEdits(s.run), save(s.work.record(), recordWorkState(next))); err != nil {
 		return nil, err
 	}
 	s.state = next
@@ -131,7 +124,7 @@ func (s *Slot) Work(ctx context.Context, tree string) ([]sandbox.Mount, error) {
 
 // sweep rids the work checkout of what its last use left, and moves it to
 // tree. It returns the touched files that it let stay.
-func (s *Slot) sweep(ctx context.Context, last workRecord, tree string) (touched []string, err error) {
+func (s *Slot) sweep(ctx context.Context, last workState, tree string) (touched []string, err error) {
 	if last.Run != s.run {
 		if err := privatefs.RemoveAll(filepath.Join(s.dir, "layers")); err != nil {
 			return nil, err

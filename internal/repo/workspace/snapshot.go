@@ -70,14 +70,14 @@ func (s *Slot) snapshot(ctx context.Context) (Snapshot, error) {
 	if saved.Full == s.state.Given.Full && len(dropped)+len(snapshot.Asides) == 0 {
 		err = s.repo.forgetEdits(s.run)
 	} else {
-		err = save(s.repo.editsFile(s.run), snapshot)
+		err = save(s.repo.editsFile(s.run), recordSnapshot(snapshot))
 	}
 	if err != nil {
 		return Snapshot{}, err
 	}
 	next := s.state
 	next.Saved, next.Unsaved = saved, false
-	if err := save(s.work.record(), next); err != nil {
+	if err := save(s.work.record(), recordWorkState(next)); err != nil {
 		return Snapshot{}, err
 	}
 	s.state = next
@@ -131,7 +131,7 @@ func (s *Slot) scanWithForced(ctx context.Context) (*scan, error) {
 	}
 	// Once the index has lost the old paths, nothing else tells of a move.
 	s.state.Unsaved, s.state.Left.Forced = true, union(s.state.Left.Forced, added, moved)
-	if err := save(s.work.record(), s.state); err != nil {
+	if err := save(s.work.record(), recordWorkState(s.state)); err != nil {
 		return nil, err
 	}
 	return s.scan(ctx, s.state.Left.Forced)
@@ -161,7 +161,7 @@ func (s *Slot) stage(ctx context.Context) (*scan, error) {
 		found.dropped,
 	)
 	s.state.Unsaved = true
-	if err := save(s.work.record(), s.state); err != nil {
+	if err := save(s.work.record(), recordWorkState(s.state)); err != nil {
 		return nil, err
 	}
 	return found, s.updateIndex(ctx, touched, "--add", "--replace")

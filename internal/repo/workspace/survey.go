@@ -15,7 +15,7 @@ func (r *Repo) latestSurveyFile(view View) string { return r.surveyFile(Base{}, 
 // resurvey derives the survey of tree from the view's latest, at a cost that
 // follows their difference. It reports false if that takes a whole pass.
 func (r *Repo) resurvey(ctx context.Context, tree string, view View, rules exclude.Rules) (survey, bool) {
-	last, err := load[survey](r.latestSurveyFile(view))
+	last, err := loadSurvey(r.latestSurveyFile(view))
 	if err != nil || last.Base.Full == "" {
 		return survey{}, false
 	}

@@ -29,7 +29,7 @@ type split struct {
 	Filled  []string // the submodules whose files are in Visible
 }
 
-// surveyFormat changes with the fields of survey.
+// surveyFormat changes with the fields of surveyRecord.
 const surveyFormat = "3"
 
 // A survey is what one pass over a base found, cached per base and view.
@@ -54,7 +54,7 @@ func (r *Repo) Import(ctx context.Context, base Base, view View) (excluded []str
 	// A commit can gain a tag after its survey, or be pruned and have no answer.
 	if tag, err := r.nearestTag(ctx, base.Commit); err == nil && tag != found.Tag {
 		found.Tag = tag
-		return excluded, save(r.surveyFile(base, view), found)
+		return excluded, save(r.surveyFile(base, view), recordSurvey(found))
 	}
 	return excluded, ctx.Err()
 }
@@ -81,7 +81,7 @@ func (r *Repo) survey(ctx context.Context, base Base, view View) (survey, error)
 		return survey{}, err
 	}
 	file := r.surveyFile(base, view)
-	found, err := load[survey](file)
+	found, err := loadSurvey(file)
 	if err == nil && found.Base.Full != "" {
 		return found, nil
 	}
@@ -103,7 +103,8 @@ func (r *Repo) survey(ctx context.Context, base Base, view View) (survey, error)
 	); err != nil {
 		return survey{}, err
 	}
-	return found, errors.Join(save(file, found), save(r.latestSurveyFile(view), found))
+	record := recordSurvey(found)
+	return found, errors.Join(save(file, record), save(r.latestSurveyFile(view), record))
 }
 
 func (r *Repo) surveyWhole(ctx context.Context, tree string, view View, rules exclude.Rules) (found survey, err error) {
