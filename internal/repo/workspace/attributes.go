@@ -11,17 +11,8 @@ import (
 	"strings"
 
 	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/repo"
 )
-
-// A Conversion is what the user's own settings add to a base's .gitattributes.
-// It is fixed when a run starts.
-type Conversion struct {
-	AutoCRLF   string `json:"autocrlf,omitempty"` // "true" or "input"
-	CRLF       bool   `json:"crlf,omitempty"`     // core.eol
-	Global     string `json:"global,omitempty"`   // the text of core.attributesFile
-	Local      string `json:"local,omitempty"`    // the text of info/attributes
-	LFSStorage string `json:"lfs_storage,omitempty"`
-}
 
 // These find attributes that may convert a file, and those that may do so in a
 // checkout. A false match only costs time.
@@ -31,7 +22,7 @@ var (
 )
 
 // settings reads the user's conversions, and the keys that define their filters.
-func (r *Repo) settings(ctx context.Context) (c Conversion, filters []string, err error) {
+func (r *Repo) settings(ctx context.Context) (c repo.Conversion, filters []string, err error) {
 	found, err := r.user.Fields(ctx, "config", "-z", "--get-regexp",
 		`^(filter\..*\.(clean|process|required)|core\.(autocrlf|eol|attributesfile)|lfs\.storage)$`)
 	if err != nil && proc.ExitCode(err) != 1 {

@@ -15,30 +15,13 @@ import (
 
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/repo"
 )
 
-// A Base is the commit that a run starts from.
-type Base struct {
-	Commit string `json:"commit"`
-	Tree   string `json:"tree"`
-	Branch string `json:"branch"` // "" when the commit was not named by a local branch
-	// Uncommitted counts the changed and untracked files of the user's
-	// checkout, which a run leaves out.
-	Uncommitted int `json:"uncommitted"`
-	// Dirty means that Tree is not Commit's, and has those files in it after all.
-	Dirty bool `json:"dirty,omitempty"`
-	// Filtered names the uncommitted files that Capture left out, because they have a git filter.
-	Filtered string `json:"filtered,omitempty"`
-	// Plain means a folder with no repository. Commit is then an empty one of ours.
-	Plain bool `json:"plain,omitempty"`
-	// Conversion is how the user's git would convert the files.
-	Conversion Conversion `json:"conversion,omitzero"`
-}
-
 // Resolve returns the base that ref names; "" is the current HEAD. It writes nothing.
-func (r *Repo) Resolve(ctx context.Context, ref string) (Base, error) {
+func (r *Repo) Resolve(ctx context.Context, ref string) (repo.Base, error) {
 	var count int
-	var conversion Conversion
+	var conversion repo.Conversion
 	var counting errgroup.Group
 	counting.Go(func() (err error) {
 		conversion, err = r.uncommitted(ctx, func(string) { count++ })
@@ -50,12 +33,12 @@ func (r *Repo) Resolve(ctx context.Context, ref string) (Base, error) {
 	return base, err
 }
 
-func (r *Repo) resolve(ctx context.Context, ref string) (Base, error) {
+func (r *Repo) resolve(ctx context.Context, ref string) (repo.Base, error) {
 	user := r.user.Env("GIT_NO_REPLACE_OBJECTS=1")
 	verify := func(args ...string) (string, error) {
 		return user.Line(ctx, append([]string{"rev-parse", "--verify", "--quiet"}, args...)...)
 	}
-	var base Base
+	var base repo.Base
 	// The suffixes go on the id, since :/text would take them for part of the text.
 	id, err := verify("--end-of-options", ref)
 	if err == nil {
@@ -66,17 +49,17 @@ func (r *Repo) resolve(ctx context.Context, ref string) (Base, error) {
 	}
 	switch {
 	case proc.ExitCode(err) > 0 && ref == "HEAD":
-		return Base{}, fault.New(fault.InvalidInput, "%s has no commit to start from", r.root).
+		return repo.Base{}, fault.New(fault.InvalidInput, "%s has no commit to start from", r.root).
 			Then("landrail run --init-repo GOAL")
 	case proc.ExitCode(err) > 0, strings.HasPrefix(id, "^"):
-		return Base{}, fault.New(fault.InvalidInput, "%q names no commit of this repository", ref).
+		return repo.Base{}, fault.New(fault.InvalidInput, "%q names no commit of this repository", ref).
 			Then("git branch --all")
 	case err != nil:
-		return Base{}, err
+		return repo.Base{}, err
 	}
 	name, err := verify("--symbolic-full-name", "--end-of-options", ref)
 	if err != nil {
-		return Base{}, err
+		return repo.Base{}, err
 	}
 	if branch, ok := strings.CutPrefix(name, "refs/heads/"); ok {
 		base.Branch = branch
@@ -87,7 +70,7 @@ func (r *Repo) resolve(ctx context.Context, ref string) (Base, error) {
 // uncommitted visits each changed or untracked path of the user's checkout. It
 // asks git status with every filter switched off, since a filter is a program,
 // and LFS's writes in .git. It returns the settings that it read on the way.
-func (r *Repo) uncommitted(ctx context.Context, visit func(path string)) (Conversion, error) {
+func (r *Repo) uncommitted(ctx context.Context, visit func(path string)) (repo.Conversion, error) {
 	conversion, keys, err := r.settings(ctx)
 	if err != nil {
 		return conversion, err

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/repo/exclude"
 	"github.com/landrail/landrail/internal/repo/git"
 )
@@ -18,27 +19,27 @@ import (
 // Capture returns head with the user's uncommitted files in its tree. Those
 // that view excludes are never read, and stay as head has them. So do those
 // with a filter, which the checkout may hold decrypted.
-func (r *Repo) Capture(ctx context.Context, head Base, view View) (Base, error) {
+func (r *Repo) Capture(ctx context.Context, head repo.Base, view repo.View) (repo.Base, error) {
 	var err error
 	if head.Plain {
 		if head, err = r.shadow(ctx); err != nil {
-			return Base{}, err
+			return repo.Base{}, err
 		}
 	}
 	surveyed, err := r.freshSurvey(ctx, head, view)
 	if err != nil {
-		return Base{}, err
+		return repo.Base{}, err
 	}
 	view.Dependencies = surveyed.Dependencies // a folder with tracked files is none
 	present, gone, err := r.Uncommitted(ctx, view)
 	if err != nil {
-		return Base{}, err
+		return repo.Base{}, err
 	}
 	d := treeConverter{Repo: r, shape: &surveyed.Shape}
 	if !head.Plain {
 		var filtered []string
 		if present, filtered, err = d.splitFiltered(ctx, present); err != nil {
-			return Base{}, err
+			return repo.Base{}, err
 		} else if len(filtered) > 0 {
 			head.Filtered = some(filtered)
 		}
@@ -49,11 +50,11 @@ func (r *Repo) Capture(ctx context.Context, head Base, view View) (Base, error) 
 	}
 	stored, err := r.storeFiles(ctx, present)
 	if err != nil {
-		return Base{}, err
+		return repo.Base{}, err
 	}
 	tree, err := d.record(ctx, head.Tree, append(entries, stored...))
 	if err != nil {
-		return Base{}, err
+		return repo.Base{}, err
 	}
 	head.Tree, head.Dirty = tree, head.Plain || tree != head.Tree
 	return head, r.keep("bases", tree)
@@ -101,7 +102,7 @@ func (d treeConverter) splitFiltered(ctx context.Context, names []string) (plain
 // Uncommitted lists the user's changed and untracked files, and their deleted
 // ones, less excluded paths, dependency folders and nested repositories. A
 // submodule that is at another commit counts as a changed file.
-func (r *Repo) Uncommitted(ctx context.Context, view View) (present, gone []string, err error) {
+func (r *Repo) Uncommitted(ctx context.Context, view repo.View) (present, gone []string, err error) {
 	rules, foreign := exclude.New(view.Rules), r.foreignCheckouts()
 	_, err = r.uncommitted(ctx, func(name string) {
 		if strings.HasSuffix(name, "/") || rules.Excludes(name, false) || foreign.hold(name) ||

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
+
+	"github.com/landrail/landrail/internal/repo"
 )
 
 func TestCredentialsInDependencyFoldersAreHidden(t *testing.T) {
@@ -18,7 +20,7 @@ func TestCredentialsInDependencyFoldersAreHidden(t *testing.T) {
 		"node_modules/m/a/b/c/prod.env": "SESAME", "node_modules/m/package.json": "{}", "node_modules/m/.env": "PORT=1\n",
 		"node_modules/m/test.key": "shipped\n", "node_modules/m/.env.js": "code\n",
 	})
-	f.view = View{Dependencies: []string{".venv", "node_modules"}}
+	f.view = repo.View{Dependencies: []string{".venv", "node_modules"}}
 	const look = `fails grep -r SESAME .venv node_modules; . .venv/bin/activate; echo $MODE
 		grep -o "https.*" .venv/pip.conf; cd node_modules/m; cat .env test.key .env.js`
 	want := []string{"dev", "https://pypi.test/s", "PORT=1", "shipped", "code"}

@@ -7,16 +7,9 @@ import (
 	"fmt"
 	"io"
 	"strings"
-)
 
-// A Change is one path that differs between two trees. A rename is a deletion
-// and an addition.
-type Change struct {
-	Path    string `json:"path"`
-	Status  string `json:"status"` // added, modified or deleted
-	Added   int    `json:"added"`  // lines; 0 for a file that Diff only names
-	Removed int    `json:"removed"`
-}
+	"github.com/landrail/landrail/internal/repo"
+)
 
 // maxShown is the size of the largest file whose lines are compared. That takes
 // many times a file's size in memory. Package git has git draw the same line.
@@ -65,7 +58,7 @@ func (r *Repo) count(ctx context.Context, from, to string) ([]counted, error) {
 }
 
 // Changes lists the paths that differ between two trees, in git's order.
-func (r *Repo) Changes(ctx context.Context, from, to string) ([]Change, error) {
+func (r *Repo) Changes(ctx context.Context, from, to string) ([]repo.Change, error) {
 	changes, _, err := r.Compare(ctx, from, to)
 	return changes, err
 }
@@ -73,7 +66,7 @@ func (r *Repo) Changes(ctx context.Context, from, to string) ([]Change, error) {
 // Compare is Changes, and also lists the files whose new content Diff cannot
 // show and that are not plainly assets. A file that is only deleted or moved
 // has no new content.
-func (r *Repo) Compare(ctx context.Context, from, to string) (changes []Change, unreadable []string, err error) {
+func (r *Repo) Compare(ctx context.Context, from, to string) (changes []repo.Change, unreadable []string, err error) {
 	all, err := r.count(ctx, from, to)
 	if err != nil {
 		return nil, nil, err
@@ -95,7 +88,7 @@ func (r *Repo) Compare(ctx context.Context, from, to string) (changes []Change, 
 		return nil
 	})
 	for _, c := range all {
-		change := Change{Path: c.Path, Status: "modified", Added: c.added, Removed: c.removed}
+		change := repo.Change{Path: c.Path, Status: "modified", Added: c.added, Removed: c.removed}
 		switch c.status {
 		case "A":
 			change.Status = "added"

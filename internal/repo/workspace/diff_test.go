@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/repo"
 )
 
 func TestChangesDiffAndAdded(t *testing.T) {
@@ -21,7 +22,7 @@ func TestChangesDiffAndAdded(t *testing.T) {
 	f.sh(work, "rm gone link; ln -s target link; chmod +x mode")
 	from, to := f.base.Tree, f.snapshot(slot).Tree
 
-	f.equal("changes", must(f.repo.Changes(t.Context(), from, to)), []Change{
+	f.equal("changes", must(f.repo.Changes(t.Context(), from, to)), []repo.Change{
 		{"a-binary", "modified", 1, 1}, {"gone", "deleted", 0, 2}, {"link", "modified", 1, 1}, {"mode", "modified", 0, 0},
 		{"new", "added", 1, 0}, {"shrunk", "modified", 0, 1}, {"te\nxt", "modified", 4, 1}, {"z", "modified", 1, 0},
 	})
@@ -72,15 +73,15 @@ func TestReadFile(t *testing.T) {
 func TestWithheld(t *testing.T) {
 	f := newFixture(t, files{".env": "old", "a": "plain"})
 	f.commit(files{".env": "new", "testdata/k.pem": "key", "testdata/huge.pem": strings.Repeat("x", maxFile+1)})
-	withheld := func(view View) (texts []string) {
+	withheld := func(view repo.View) (texts []string) {
 		for _, content := range must(f.repo.Withheld(t.Context(), f.base, view)) {
 			texts = append(texts, string(content))
 		}
 		return texts
 	}
-	f.equal("by default", withheld(View{}), []string{})
-	f.equal("checks_read", withheld(View{ChecksRead: []string{"testdata/**"}}), []string{"key"})
-	f.equal("history", withheld(View{History: true}), []string{"new", "key", "old"})
+	f.equal("by default", withheld(repo.View{}), []string{})
+	f.equal("checks_read", withheld(repo.View{ChecksRead: []string{"testdata/**"}}), []string{"key"})
+	f.equal("history", withheld(repo.View{History: true}), []string{"new", "key", "old"})
 }
 
 func TestRebase(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
 
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/repo/patch"
 )
 
@@ -65,7 +66,7 @@ func TestNoEncodingOrNameHidesText(t *testing.T) {
 	f.ok(err)
 	f.equal("unreadable", unreadable, []string{})
 	for _, change := range changes {
-		f.equal("counts", change, Change{Path: change.Path, Status: "modified", Added: 1, Removed: 1})
+		f.equal("counts", change, repo.Change{Path: change.Path, Status: "modified", Added: 1, Removed: 1})
 	}
 	var diff strings.Builder
 	f.ok(f.repo.Diff(t.Context(), &diff, f.base.Tree, tree))

@@ -11,6 +11,7 @@ import (
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/repo/exclude"
 	"github.com/landrail/landrail/internal/repo/git"
 )
@@ -27,7 +28,7 @@ type Filter struct {
 }
 
 // Filter refuses a base whose checkout needs more than its tree, since only the tree travels.
-func (r *Repo) Filter(ctx context.Context, run string, base Base, view View) (*Filter, error) {
+func (r *Repo) Filter(ctx context.Context, run string, base repo.Base, view repo.View) (*Filter, error) {
 	if err := checkRun(run); err != nil {
 		return nil, err
 	}

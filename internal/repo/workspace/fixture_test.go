@@ -16,6 +16,7 @@ import (
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/sandbox"
 	"github.com/landrail/landrail/internal/testenv"
 )
@@ -29,8 +30,8 @@ type fixture struct {
 	host        proc.Env
 	root, state string
 	repo        *Repo
-	base        Base
-	view        View
+	base        repo.Base
+	view        repo.View
 }
 
 func newFixture(t *testing.T, content files, initFlags ...string) *fixture {

@@ -12,6 +12,7 @@ import (
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/repo/exclude"
 	"github.com/landrail/landrail/internal/repo/git"
 )
@@ -42,7 +43,7 @@ func folderName(root string) string { return digest(root, "folder") }
 func (r *Repo) GitDir() string { return r.common }
 
 // shadow makes a plain folder's git folder, and returns its one, empty commit.
-func (r *Repo) shadow(ctx context.Context) (base Base, err error) {
+func (r *Repo) shadow(ctx context.Context) (base repo.Base, err error) {
 	err = errors.Join(
 		r.create(),
 		privatefs.Dir(filepath.Join(r.common, "objects")),

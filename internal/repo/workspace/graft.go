@@ -7,6 +7,7 @@ import (
 
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/repo/exclude"
 )
 
@@ -33,7 +34,7 @@ func (r *Repo) Graft(ctx context.Context, onto, from string, choose func(path st
 
 // Adopt makes a candidate of the user's own commit. Its changes to excluded
 // paths are dropped, so that no diff shows them to an agent.
-func (r *Repo) Adopt(ctx context.Context, run string, base, head Base, view View) (adopted Snapshot, err error) {
+func (r *Repo) Adopt(ctx context.Context, run string, base, head repo.Base, view repo.View) (adopted Snapshot, err error) {
 	if err := errors.Join(checkRun(run), r.fetch(ctx, head)); err != nil {
 		return adopted, err
 	}
@@ -52,13 +53,13 @@ func (r *Repo) Adopt(ctx context.Context, run string, base, head Base, view View
 }
 
 // Fork returns the commit at which head left trunk.
-func (r *Repo) Fork(ctx context.Context, trunk, head Base) (Base, error) {
+func (r *Repo) Fork(ctx context.Context, trunk, head repo.Base) (repo.Base, error) {
 	commit, err := r.user.Line(ctx, "merge-base", trunk.Commit, head.Commit)
 	if proc.ExitCode(err) == 1 {
-		return Base{}, fault.New(fault.InvalidInput, "%.7s and %.7s have no commit in common", trunk.Commit, head.Commit).
+		return repo.Base{}, fault.New(fault.InvalidInput, "%.7s and %.7s have no commit in common", trunk.Commit, head.Commit).
 			Then("landrail review --base REF")
 	} else if err != nil {
-		return Base{}, err
+		return repo.Base{}, err
 	}
 	trunk.Commit = commit
 	trunk.Tree, err = r.user.Line(ctx, "rev-parse", commit+"^{tree}")
@@ -66,12 +67,12 @@ func (r *Repo) Fork(ctx context.Context, trunk, head Base) (Base, error) {
 }
 
 // Trunk returns the repository's default branch.
-func (r *Repo) Trunk(ctx context.Context) (Base, error) {
+func (r *Repo) Trunk(ctx context.Context) (repo.Base, error) {
 	for _, ref := range []string{"refs/remotes/origin/HEAD", "refs/heads/main", "refs/heads/master"} {
 		if trunk, err := r.Resolve(ctx, ref); !fault.Is(err, fault.InvalidInput) {
 			return trunk, err
 		}
 	}
-	return Base{}, fault.New(fault.InvalidInput, "this repository has no origin/HEAD, main or master to compare with").
+	return repo.Base{}, fault.New(fault.InvalidInput, "this repository has no origin/HEAD, main or master to compare with").
 		Then("landrail review --base REF")
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/repo"
 )
 
 // keptWork is what a run's implementer left outside the candidate. It belongs
@@ -21,7 +22,7 @@ type keptWork struct {
 	Base    string  // the tree that all of this stands on
 	Ignored []entry // the ignored source, as a checkout holds it
 	Git     savedGit
-	Asides  []Aside // from the stash and the branches
+	Asides  []repo.Aside // from the stash and the branches
 }
 
 // A savedGit is the refs of the implementer's git folder. It is zero if they held nothing but the candidate.
@@ -46,7 +47,7 @@ func (s *Slot) loadKept() (keptWork, error) {
 }
 
 // setAside saves the work that is not in visible, the tree that was made of the scanned checkout.
-func (s *Slot) setAside(ctx context.Context, visible string, found *scan) (asides []Aside, err error) {
+func (s *Slot) setAside(ctx context.Context, visible string, found *scan) (asides []repo.Aside, err error) {
 	kept, err := s.loadKept()
 	if err != nil {
 		return nil, err
@@ -55,7 +56,7 @@ func (s *Slot) setAside(ctx context.Context, visible string, found *scan) (aside
 	source := union(ignored.source(), ignored.usedSource(s.state.Left.Touched), ignored.stillThere(kept.Ignored))
 	kept.Ignored = nil
 	if len(source) > 0 {
-		aside := Aside{Kind: AsideIgnored, Paths: source[:min(len(source), maxDropped)]}
+		aside := repo.Aside{Kind: repo.AsideIgnored, Paths: source[:min(len(source), maxDropped)]}
 		kept.Ignored, err = s.storeIgnored(ctx, source)
 		if err != nil {
 			return nil, err

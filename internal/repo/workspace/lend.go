@@ -11,6 +11,7 @@ import (
 
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/repo/exclude"
 	"github.com/landrail/landrail/internal/sandbox"
 )
@@ -22,7 +23,7 @@ const maxLent = 500
 // commit and that View.ChecksRead gives to checks. Symlinks are left out, since
 // one could lead to any file of theirs. It also returns their contents for
 // redaction, within the bounds of Withheld.
-func (r *Repo) Lent(ctx context.Context, view View) (names []string, contents [][]byte, err error) {
+func (r *Repo) Lent(ctx context.Context, view repo.View) (names []string, contents [][]byte, err error) {
 	if len(view.ChecksRead) == 0 {
 		return nil, nil, nil
 	}

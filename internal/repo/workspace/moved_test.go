@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/landrail/landrail/internal/repo"
 )
 
 func TestMovedBaseKeepsUnchangedPacksAndNothingDeleted(t *testing.T) {
@@ -39,7 +41,7 @@ func TestMovedBaseKeepsUnchangedPacksAndNothingDeleted(t *testing.T) {
 
 func TestSurveyOfAMovedBaseEqualsAFreshOne(t *testing.T) {
 	f := newFixture(t, files{"a": "a", "d/.env": "1", "k.pem": "2", "vendor/v": "v"})
-	f.view = View{Rules: []string{"private/"}, Dependencies: []string{"vendor", "app/node_modules/"}}
+	f.view = repo.View{Rules: []string{"private/"}, Dependencies: []string{"vendor", "app/node_modules/"}}
 	must(f.repo.survey(t.Context(), f.base, f.view))
 	for _, change := range []string{
 		"echo >>a; echo >AGENTS.md", "mkdir private; echo >private/x; echo >>d/.env", "rm k.pem; echo >b.key",

@@ -10,10 +10,8 @@ import (
 	"path/filepath"
 
 	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/repo"
 )
-
-// AsideConflict is the person's own edits to a candidate that has been changed in the same places since.
-const AsideConflict AsideKind = "conflict"
 
 // A PersonalCopy is the folder in which the person edits one run's candidate.
 // It is in no pool, because an editor may stay open on it for as long as it likes.
@@ -32,8 +30,8 @@ func (c PersonalCopy) Files() string { return filepath.Join(c.dir, "work") }
 
 // copyState says which tree the files stood for when they were last read or written.
 type copyState struct {
-	Base  Base
-	View  View
+	Base  repo.Base
+	View  repo.View
 	Given split
 	Stamp string
 }
@@ -67,7 +65,7 @@ func (c PersonalCopy) Remove(remover privatefs.Remover) (int64, error) { return 
 
 // FillCopy brings the copy's files to tree. Any edits must have been taken first.
 // Files that are in no tree, such as ignored ones, stay.
-func (r *Repo) FillCopy(ctx context.Context, c PersonalCopy, run string, base Base, view View, tree string) error {
+func (r *Repo) FillCopy(ctx context.Context, c PersonalCopy, run string, base repo.Base, view repo.View, tree string) error {
 	slot, err := r.newSlot(ctx, c.dir, run, base, view)
 	if err != nil {
 		return err
@@ -136,7 +134,7 @@ func (r *Repo) TakeCopy(
 	}
 	merged, conflicts, err := r.merge(ctx, run, last.Given.Full, saved.Tree, candidate)
 	if len(conflicts) > 0 {
-		saved.Asides = append(saved.Asides, Aside{Kind: AsideConflict, Tree: saved.Tree, Paths: conflicts})
+		saved.Asides = append(saved.Asides, repo.Aside{Kind: repo.AsideConflict, Tree: saved.Tree, Paths: conflicts})
 		merged = candidate
 	}
 	saved.Tree = merged

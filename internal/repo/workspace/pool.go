@@ -12,6 +12,7 @@ import (
 
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/repo"
 )
 
 const (
@@ -25,7 +26,7 @@ const (
 // free, else any free one, else a new one. Edits that a dead process left in a
 // slot are first saved for their own run, and a slot whose edits cannot be
 // saved is passed over.
-func (r *Repo) Acquire(ctx context.Context, run string, base Base, view View) (*Slot, error) {
+func (r *Repo) Acquire(ctx context.Context, run string, base repo.Base, view repo.View) (*Slot, error) {
 	if err := checkRun(run); err != nil {
 		return nil, err
 	}

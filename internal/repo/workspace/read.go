@@ -11,6 +11,7 @@ import (
 
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/repo/exclude"
 )
 
@@ -25,8 +26,8 @@ const (
 // the tree. It reports false for anything else, and for what view excludes.
 func (r *Repo) ReadFile(
 	ctx context.Context,
-	base Base,
-	view View,
+	base repo.Base,
+	view repo.View,
 	name string,
 ) (content []byte, found bool, err error) {
 	surveyed, err := r.survey(ctx, base, view)
@@ -60,7 +61,7 @@ func (r *Repo) ReadFile(
 // Withheld returns the contents of the excluded files that view exposes through
 // ChecksRead or History, for redaction. It passes over a file of more than
 // 1 MiB and stops at 8 MiB in all, taking the base's own versions first.
-func (r *Repo) Withheld(ctx context.Context, base Base, view View) ([][]byte, error) {
+func (r *Repo) Withheld(ctx context.Context, base repo.Base, view repo.View) ([][]byte, error) {
 	surveyed, err := r.survey(ctx, base, view)
 	if err != nil {
 		return nil, err

@@ -5,13 +5,15 @@ import (
 	"io/fs"
 	"path"
 	"strings"
+
+	"github.com/landrail/landrail/internal/repo"
 )
 
 // maxLinks is how many symlinks RealPath follows, as the kernel does.
 const maxLinks = 40
 
 // RealPath returns the name without symlinks of a file that ReadFile found.
-func (r *Repo) RealPath(ctx context.Context, base Base, view View, name string) (string, error) {
+func (r *Repo) RealPath(ctx context.Context, base repo.Base, view repo.View, name string) (string, error) {
 	surveyed, err := r.survey(ctx, base, view)
 	if err != nil {
 		return "", err

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/repo/git"
 )
 
@@ -15,9 +16,9 @@ import (
 func (r *Repo) Rebase(
 	ctx context.Context,
 	run string,
-	base Base,
+	base repo.Base,
 	tree string,
-	onto Base,
+	onto repo.Base,
 ) (merged string, conflicts []string, err error) {
 	if err := errors.Join(checkRun(run), checkIDs(base.Tree, tree)); err != nil {
 		return "", nil, err

@@ -1,5 +1,9 @@
 package workspace
 
+import (
+	"github.com/landrail/landrail/internal/repo"
+)
+
 // This file converts between the types that the package works with and the stored records of records.go.
 
 func loadWorkState(file string) (workState, error) {
@@ -51,7 +55,7 @@ func (r workRecord) value() workState {
 	return workState{
 		Run:       r.Run,
 		Base:      r.Base.value(),
-		View:      View(r.View),
+		View:      repo.View(r.View),
 		Ignores:   r.Ignores,
 		Given:     r.Given.value(),
 		Unsaved:   r.Unsaved,
@@ -74,7 +78,7 @@ func recordCopyState(v copyState) copyRecord {
 func (r copyRecord) value() copyState {
 	return copyState{
 		Base:  r.Base.value(),
-		View:  View(r.View),
+		View:  repo.View(r.View),
 		Given: r.Given.value(),
 		Stamp: r.Stamp,
 	}
@@ -162,7 +166,7 @@ func (r setupRecord) value() Setup {
 	}
 }
 
-func recordBase(v Base) baseRecord {
+func recordBase(v repo.Base) baseRecord {
 	return baseRecord{
 		Commit:      v.Commit,
 		Tree:        v.Tree,
@@ -175,8 +179,8 @@ func recordBase(v Base) baseRecord {
 	}
 }
 
-func (r baseRecord) value() Base {
-	return Base{
+func (r baseRecord) value() repo.Base {
+	return repo.Base{
 		Commit:      r.Commit,
 		Tree:        r.Tree,
 		Branch:      r.Branch,
@@ -184,7 +188,7 @@ func (r baseRecord) value() Base {
 		Dirty:       r.Dirty,
 		Filtered:    r.Filtered,
 		Plain:       r.Plain,
-		Conversion:  Conversion(r.Conversion),
+		Conversion:  repo.Conversion(r.Conversion),
 	}
 }
 
@@ -210,7 +214,7 @@ func recordEntry(v entry) entryRecord { return entryRecord(v) }
 
 func (r entryRecord) value() entry { return entry(r) }
 
-func recordAside(v Aside) asideRecord {
+func recordAside(v repo.Aside) asideRecord {
 	return asideRecord{
 		Kind:  string(v.Kind),
 		Name:  v.Name,
@@ -219,9 +223,9 @@ func recordAside(v Aside) asideRecord {
 	}
 }
 
-func (r asideRecord) value() Aside {
-	return Aside{
-		Kind:  AsideKind(r.Kind),
+func (r asideRecord) value() repo.Aside {
+	return repo.Aside{
+		Kind:  repo.AsideKind(r.Kind),
 		Name:  r.Name,
 		Tree:  r.Tree,
 		Paths: r.Paths,
@@ -282,7 +286,7 @@ func recordShape(v shape) shapeRecord {
 
 func (r shapeRecord) value() shape {
 	return shape{
-		Conversion: Conversion(r.Conversion),
+		Conversion: repo.Conversion(r.Conversion),
 		Attributes: convertAll(r.Attributes, entryRecord.value),
 		Submodules: convertAll(r.Submodules, entryRecord.value),
 		Inward:     r.Inward,

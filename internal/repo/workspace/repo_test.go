@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/repo"
 )
 
 func TestFind(t *testing.T) {
@@ -50,11 +51,11 @@ func TestResolve(t *testing.T) {
 	main := f.base
 	f.sh(f.root, "git tag -am v1 v1 && git update-ref refs/remotes/origin/HEAD HEAD && git switch -qc feature/x")
 	f.commit(files{"c": "c"})
-	f.equal("base", f.base, Base{Commit: f.sh(f.root, "git rev-parse HEAD"), Tree: f.sh(f.root, "git rev-parse HEAD:"), Branch: "feature/x"})
+	f.equal("base", f.base, repo.Base{Commit: f.sh(f.root, "git rev-parse HEAD"), Tree: f.sh(f.root, "git rev-parse HEAD:"), Branch: "feature/x"})
 
 	f.sh(f.root, "echo >>a; rm b; mkdir new; touch new/1 new/2 c; git tag both main; git branch both main")
 	for ref, branch := range map[string]string{"main": "main", "v1": "", "HEAD~": "", "origin/HEAD": "", "both": "", main.Commit[:8]: ""} {
-		f.equal(ref, must(f.repo.Resolve(t.Context(), ref)), Base{Commit: main.Commit, Tree: main.Tree, Branch: branch, Uncommitted: 4})
+		f.equal(ref, must(f.repo.Resolve(t.Context(), ref)), repo.Base{Commit: main.Commit, Tree: main.Tree, Branch: branch, Uncommitted: 4})
 	}
 	for _, ref := range []string{"nope", "--all", "HEAD:a", "HEAD^{tree}", "main..HEAD", "^main", "@{u}"} {
 		_, err := f.repo.Resolve(t.Context(), ref)
@@ -82,7 +83,7 @@ func TestUsersCheckoutIsNeverWritten(t *testing.T) {
 	f.resolve()
 	second := f.base
 	for _, history := range []bool{false, true} {
-		f.base, f.view = first, View{Dependencies: []string{"node_modules"}, History: history}
+		f.base, f.view = first, repo.View{Dependencies: []string{"node_modules"}, History: history}
 		slot := f.acquire("1")
 		// These contents are objects that the user has too, packed and loose.
 		tree := f.edit(slot, first.Tree, "cp a a2; echo loose >l2; touch d/b").Tree
@@ -127,7 +128,7 @@ func TestBadArgumentsAreRefused(t *testing.T) {
 	f.refused(err, fault.InvalidInput)
 	f.refused(f.repo.Diff(t.Context(), io.Discard, "--output=x", f.base.Tree), fault.InvalidInput)
 	for _, dir := range []string{"../x", "/etc", ".", "", ".git/hooks"} {
-		_, err = f.repo.Import(t.Context(), f.base, View{Dependencies: []string{dir}})
+		_, err = f.repo.Import(t.Context(), f.base, repo.View{Dependencies: []string{dir}})
 		f.refused(err, fault.InvalidConfig)
 	}
 }

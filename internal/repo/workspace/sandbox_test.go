@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/sandbox"
 	"github.com/landrail/landrail/internal/testenv"
 	"github.com/landrail/landrail/internal/testenv/sandboxtest"
@@ -39,7 +40,7 @@ func TestGitWorksInsideTheSandbox(t *testing.T) {
 		[]string{"feature/x", "rel/v1.2", "1", "work", "The base of this task"})
 	saved := f.snapshot(slot)
 	f.equal("changes", must(f.repo.Changes(t.Context(), f.base.Tree, saved.Tree)),
-		[]Change{{"a", "modified", 1, 0}, {"d/new", "added", 1, 0}, {"gone", "deleted", 0, 1}})
+		[]repo.Change{{"a", "modified", 1, 0}, {"d/new", "added", 1, 0}, {"gone", "deleted", 0, 1}})
 	f.equal("dropped", saved.Dropped, []string{})
 
 	look := `git diff HEAD | grep '^[-+][a-z]'; git status --short; git rev-list --count HEAD; fails git config alias.x; git fsck;`
@@ -95,7 +96,7 @@ func TestDependencyFolders(t *testing.T) {
 		"app/node_modules/m/index": "original\n", "app/node_modules/m/cacert.pem": "public\n", "app/node_modules/.env": "SECRET",
 		"app/node_modules/m/private/x": "SECRET", "vendor/v": "uncommitted\n", "linked": "-> app", ".secrets/x": "SECRET",
 	})
-	f.view = View{Rules: []string{"private/"}, Dependencies: []string{"app/node_modules/", "app/node_modules/m", "vendor", "linked", ".secrets", "missing"}}
+	f.view = repo.View{Rules: []string{"private/"}, Dependencies: []string{"app/node_modules/", "app/node_modules/m", "vendor", "linked", ".secrets", "missing"}}
 	before := f.fingerprint(f.root)
 	const index = "app/node_modules/m/index"
 
@@ -114,7 +115,7 @@ func TestDependencyFolders(t *testing.T) {
 	f.ok(slot.Release())
 	f.equal("user's checkout", f.fingerprint(f.root), before)
 
-	f.view = View{}
+	f.view = repo.View{}
 	slot = f.acquire("3")
 	bare := files{"app/a": "a", "vendor/v": "committed\n"}
 	f.equal("work's mount points", f.onDisk(f.work(slot, f.base.Tree)[0].Source), bare)

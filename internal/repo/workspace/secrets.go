@@ -13,19 +13,8 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/landrail/landrail/internal/base/redact"
+	"github.com/landrail/landrail/internal/repo"
 )
-
-// A SecretSite says where a change holds a secret. It lets a later process
-// read the secret back from the store, and tells nothing without the store.
-type SecretSite struct {
-	// Change counts the paths that differ between the two trees, in git's order.
-	Change int `json:"change"`
-	// InName means that the secret is in the path, and not in the content.
-	InName bool `json:"in_name,omitempty"`
-	// Wide means that the Match counts in the content as wideText gives it.
-	Wide bool `json:"wide,omitempty"`
-	redact.Match
-}
 
 // wideText decodes content that has a byte order mark, and drops NUL bytes, which no diff shows as they are.
 func wideText(content io.Reader) io.Reader {
@@ -60,13 +49,13 @@ func (r *Repo) LocateSecrets(
 	from, to string,
 	known *redact.Redactor,
 	choose func(path string) bool,
-) ([]SecretSite, error) {
+) ([]repo.SecretSite, error) {
 	changed, err := r.changedEntries(ctx, from, to)
 	if err != nil {
 		return nil, err
 	}
-	var sites []SecretSite
-	locate := func(site SecretSite, text io.Reader) error {
+	var sites []repo.SecretSite
+	locate := func(site repo.SecretSite, text io.Reader) error {
 		matches, err := known.Locate(text)
 		for _, match := range matches {
 			site.Match = match
@@ -80,7 +69,7 @@ func (r *Repo) LocateSecrets(
 		if !choose(e.Path) {
 			continue
 		}
-		if err := locate(SecretSite{Change: i, InName: true}, strings.NewReader(e.Path)); err != nil {
+		if err := locate(repo.SecretSite{Change: i, InName: true}, strings.NewReader(e.Path)); err != nil {
 			return nil, err
 		}
 		if e.Mode != modeAbsent && e.Mode != modeGitlink {
@@ -88,9 +77,9 @@ func (r *Repo) LocateSecrets(
 		}
 	}
 	err = errors.Join(eachBlob(ctx, r.store, files, func(e entry, _ int64, content io.Reader) error {
-		return locate(SecretSite{Change: numbers[e.Path]}, content)
+		return locate(repo.SecretSite{Change: numbers[e.Path]}, content)
 	}), eachBlob(ctx, r.store, files, func(e entry, _ int64, content io.Reader) error {
-		return locate(SecretSite{Change: numbers[e.Path], Wide: true}, wideText(content))
+		return locate(repo.SecretSite{Change: numbers[e.Path], Wide: true}, wideText(content))
 	}))
 	if err != nil {
 		return nil, err
@@ -99,7 +88,7 @@ func (r *Repo) LocateSecrets(
 	if err != nil {
 		return nil, err
 	}
-	var distinct []SecretSite
+	var distinct []repo.SecretSite
 	for i, text := range texts {
 		if slices.Index(texts, text) == i {
 			distinct = append(distinct, sites[i])
@@ -109,7 +98,7 @@ func (r *Repo) LocateSecrets(
 }
 
 // ReadSecrets returns the text at each of the sites that LocateSecrets gave for these trees.
-func (r *Repo) ReadSecrets(ctx context.Context, from, to string, sites []SecretSite) (texts []string, err error) {
+func (r *Repo) ReadSecrets(ctx context.Context, from, to string, sites []repo.SecretSite) (texts []string, err error) {
 	changed, err := r.changedEntries(ctx, from, to)
 	if err != nil {
 		return nil, err
@@ -124,7 +113,7 @@ func (r *Repo) ReadSecrets(ctx context.Context, from, to string, sites []SecretS
 		return err
 	}
 	var files []entry
-	var inFiles []SecretSite
+	var inFiles []repo.SecretSite
 	for _, site := range sites {
 		switch {
 		case site.Change < 0 || site.Change >= len(changed):

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/repo/exclude"
 )
 
@@ -16,7 +17,7 @@ import (
 // files, conversions and objects that a partial clone lacks. All of it is done
 // to trees, so checkouts and the sandbox's git still take blobs byte for byte.
 type shape struct {
-	Conversion Conversion
+	Conversion repo.Conversion
 	Attributes []entry // the base's .gitattributes files
 	Submodules []entry
 	// Inward and Outward say whether any file may change on its way into git, or out of it.
@@ -88,7 +89,7 @@ func some(names []string) string {
 
 // Prepare says what the copies of base lack, and lists the excluded files in
 // its submodules. It first takes in whatever the user has fetched since.
-func (r *Repo) Prepare(ctx context.Context, base Base, view View) (warnings, excluded []string, err error) {
+func (r *Repo) Prepare(ctx context.Context, base repo.Base, view repo.View) (warnings, excluded []string, err error) {
 	found, err := r.freshSurvey(ctx, base, view)
 	if base.Filtered != "" {
 		found.Shape.warn(
@@ -100,7 +101,7 @@ func (r *Repo) Prepare(ctx context.Context, base Base, view View) (warnings, exc
 	return found.Shape.Warnings, found.Shape.Excluded, err
 }
 
-func (r *Repo) freshSurvey(ctx context.Context, base Base, view View) (survey, error) {
+func (r *Repo) freshSurvey(ctx context.Context, base repo.Base, view repo.View) (survey, error) {
 	file := r.surveyFile(base, view)
 	last, _ := loadSurvey(file) // survey replaces one that cannot be read
 	if slices.ContainsFunc(last.Shape.Awaited, func(file string) bool { return has(file, "") }) {
@@ -121,7 +122,7 @@ type treeConverter struct {
 
 // dressBase completes a shape that has noted every entry of parts.Full, and
 // makes parts.Visible what a checkout holds.
-func (d treeConverter) dressBase(ctx context.Context, base Base, parts *split) error {
+func (d treeConverter) dressBase(ctx context.Context, base repo.Base, parts *split) error {
 	if base.Plain {
 		*d.shape = shape{} // no git has had a say in these files
 		return nil

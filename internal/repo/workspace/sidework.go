@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/repo/git"
 )
 
@@ -25,7 +26,7 @@ type sideWork struct {
 	in        git.Runner // has the implementer's objects
 	objects   string
 	candidate map[string]entry // how the candidate differs from the base
-	asides    []Aside
+	asides    []repo.Aside
 }
 
 // saveSideWork updates kept with the implementer's stash and branches. The
@@ -221,7 +222,7 @@ func (w *sideWork) nameWorktrees(ctx context.Context) error {
 // offer makes the asides: the stash from its top, then the branches that HEAD does not hold.
 func (w *sideWork) offer(ctx context.Context) error {
 	for _, entry := range slices.Backward(w.Stash) {
-		if err := w.add(ctx, Aside{Kind: AsideStash, Name: entry.message()}, entry.ID, false); err != nil {
+		if err := w.add(ctx, repo.Aside{Kind: repo.AsideStash, Name: entry.message()}, entry.ID, false); err != nil {
 			return err
 		}
 	}
@@ -233,7 +234,7 @@ func (w *sideWork) offer(ctx context.Context) error {
 		}
 		merged, err := w.reaches(ctx, []string{head, w.state.Start}, w.Refs[ref])
 		if err == nil && !merged {
-			err = w.add(ctx, Aside{Kind: AsideBranch, Name: name}, w.Refs[ref], false)
+			err = w.add(ctx, repo.Aside{Kind: repo.AsideBranch, Name: name}, w.Refs[ref], false)
 		}
 		if err != nil {
 			return err
@@ -249,17 +250,17 @@ func (w *sideWork) offer(ctx context.Context) error {
 	if !isBranch {
 		name = "HEAD"
 	}
-	return w.add(ctx, Aside{Kind: AsideBranch, Name: name}, head, true)
+	return w.add(ctx, repo.Aside{Kind: repo.AsideBranch, Name: name}, head, true)
 }
 
 // add completes an aside with the tree of a commit, unless the candidate has
 // its work. The files are later than HEAD's commit, which therefore counts only
 // if every one of its changes has been taken back.
-func (w *sideWork) add(ctx context.Context, aside Aside, commit string, isHead bool) error {
+func (w *sideWork) add(ctx context.Context, aside repo.Aside, commit string, isHead bool) error {
 	if len(w.asides) == maxSideWork {
 		return nil
 	}
-	changes, err := w.changes(ctx, commit, aside.Kind == AsideStash)
+	changes, err := w.changes(ctx, commit, aside.Kind == repo.AsideStash)
 	for _, e := range changes {
 		current, changed := w.candidate[e.Path]
 		if isHead && changed {
@@ -276,7 +277,7 @@ func (w *sideWork) add(ctx context.Context, aside Aside, commit string, isHead b
 		return err
 	}
 	if err == nil && aside.Tree != "" &&
-		!slices.ContainsFunc(w.asides, func(a Aside) bool { return a.Tree == aside.Tree }) {
+		!slices.ContainsFunc(w.asides, func(a repo.Aside) bool { return a.Tree == aside.Tree }) {
 		w.asides = append(w.asides, aside)
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 
 	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/config"
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/repo/exclude"
 	"github.com/landrail/landrail/internal/sandbox"
 )
@@ -23,8 +24,8 @@ type Slot struct {
 	dir     string
 	lock    *flock.Flock
 	run     string
-	base    Base
-	view    View
+	base    repo.Base
+	view    repo.View
 	rules   exclude.Rules
 	survey  survey
 	ignores string // the user's own ignore patterns
@@ -39,8 +40,8 @@ type Slot struct {
 // process needs to save it.
 type workState struct {
 	Run     string
-	Base    Base
-	View    View
+	Base    repo.Base
+	View    repo.View
 	Ignores string
 	Given   split // what Work put there
 	Unsaved bool  // it may have been edited since
@@ -64,7 +65,7 @@ const (
 
 var errReleased = errors.New("the slot was released")
 
-func (r *Repo) newSlot(ctx context.Context, dir, run string, base Base, view View) (*Slot, error) {
+func (r *Repo) newSlot(ctx context.Context, dir, run string, base repo.Base, view repo.View) (*Slot, error) {
 	found, err := r.survey(ctx, base, view)
 	if err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/repo/git"
 )
 
@@ -27,7 +28,7 @@ type Snapshot struct {
 	// worktrees, and under names that git refuses.
 	Dropped []string `json:"dropped,omitempty"`
 	// Asides is all the work that now lies outside Tree.
-	Asides []Aside `json:"asides,omitempty"`
+	Asides []repo.Aside `json:"asides,omitempty"`
 }
 
 // Snapshot saves the work checkout as a tree, which is kept for the run before
@@ -45,7 +46,7 @@ func (s *Slot) Snapshot(ctx context.Context) (Snapshot, error) {
 	defer cancel()
 	snapshot, err := s.snapshot(ctx)
 	if err != nil {
-		return Snapshot{}, fault.New(fault.SaveFailed, "cannot save the edits of run %s, which stay in %s: %w", s.run, s.work.dir, err).
+		return Snapshot{}, fault.New(fault.SaveFailed, "cannot save the run's edits, which stay in %s: %w", s.work.dir, err).
 			Then("landrail resume %s", s.run)
 	}
 	return snapshot, nil

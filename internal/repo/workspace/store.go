@@ -13,6 +13,7 @@ import (
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/repo/git"
 )
 
@@ -121,7 +122,7 @@ func (r *Repo) borrowing() git.Runner {
 // fetch copies into the store what the base's tree has and no earlier base
 // had. It does not hard-link: git renews the time of a pack whose objects it
 // meets again, which would be a write in the user's .git.
-func (r *Repo) fetch(ctx context.Context, base Base) error {
+func (r *Repo) fetch(ctx context.Context, base repo.Base) error {
 	if err := checkIDs(base.Commit, base.Tree); err != nil {
 		return err
 	}
@@ -160,7 +161,7 @@ func packAs(ctx context.Context, from git.Runner, prefix string, flags ...string
 	return from.Run(ctx, append(args, prefix)...)
 }
 
-func incomplete(base Base, err error) error {
+func incomplete(base repo.Base, err error) error {
 	if proc.ExitCode(err) < 0 || fault.Is(err, fault.DiskFull) {
 		return err
 	}

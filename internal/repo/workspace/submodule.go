@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/repo/git"
 )
 
@@ -110,9 +111,9 @@ func (r *Repo) declaredName(ctx context.Context, tree, dir string) (string, erro
 // submodule finds the user's repository that has a link's commit: the one in
 // its folder, or else the main checkout's, which a linked worktree may rely on.
 // The result shares our store, and is nil if there is none.
-func (r *Repo) submodule(ctx context.Context, name string, link entry) (*Repo, Base, error) {
+func (r *Repo) submodule(ctx context.Context, name string, link entry) (*Repo, repo.Base, error) {
 	if !fs.ValidPath(link.Path) || !fs.ValidPath(name) {
-		return nil, Base{}, nil
+		return nil, repo.Base{}, nil
 	}
 	root := filepath.Join(r.root, link.Path)
 	for _, gitDir := range []string{filepath.Join(root, ".git"), filepath.Join(r.common, "modules", name)} {
@@ -121,7 +122,7 @@ func (r *Repo) submodule(ctx context.Context, name string, link entry) (*Repo, B
 		}
 		sub := &Repo{host: r.host, root: root, hash: r.hash, dir: r.dir, store: r.store}
 		sub.user = git.User(r.host, r.dir).Env("GIT_DIR="+gitDir, "GIT_WORK_TREE="+r.dir)
-		base := Base{Commit: link.ID}
+		base := repo.Base{Commit: link.ID}
 		var err error
 		sub.common, err = sub.user.Line(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir")
 		if err == nil {
@@ -136,5 +137,5 @@ func (r *Repo) submodule(ctx context.Context, name string, link entry) (*Repo, B
 		base.Conversion, _, err = sub.settings(ctx)
 		return sub, base, err
 	}
-	return nil, Base{}, nil
+	return nil, repo.Base{}, nil
 }

@@ -6,15 +6,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/repo/exclude"
 )
 
 // latestSurveyFile holds a copy of the view's newest survey, of whichever base.
-func (r *Repo) latestSurveyFile(view View) string { return r.surveyFile(Base{}, view) }
+func (r *Repo) latestSurveyFile(view repo.View) string { return r.surveyFile(repo.Base{}, view) }
 
 // resurvey derives the survey of tree from the view's latest, at a cost that
 // follows their difference. It reports false if that takes a whole pass.
-func (r *Repo) resurvey(ctx context.Context, tree string, view View, rules exclude.Rules) (survey, bool) {
+func (r *Repo) resurvey(ctx context.Context, tree string, view repo.View, rules exclude.Rules) (survey, bool) {
 	last, err := loadSurvey(r.latestSurveyFile(view))
 	if err != nil || last.Base.Full == "" {
 		return survey{}, false

@@ -3,6 +3,8 @@ package workspace
 import (
 	"context"
 	"path/filepath"
+
+	"github.com/landrail/landrail/internal/repo"
 )
 
 // Keeps reports whether the store still has a tree that was saved for run.
@@ -14,7 +16,7 @@ func (r *Repo) Keeps(run, tree string) bool {
 func (r *Repo) ForgetEdits(run string) error { return r.forgetEdits(run) }
 
 // Head is the commit and the branch that the user's checkout is on.
-func (r *Repo) Head(ctx context.Context) (Base, error) { return r.resolve(ctx, "HEAD") }
+func (r *Repo) Head(ctx context.Context) (repo.Base, error) { return r.resolve(ctx, "HEAD") }
 
 // HasTrees reports whether the store has any tree that was saved for run.
 func (i *Idle) HasTrees(run string) bool {

@@ -10,16 +10,9 @@ import (
 	"strings"
 
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/repo/exclude"
 )
-
-// A View says what of a repository a sandbox gets to see.
-type View struct {
-	Rules        []string `json:"rules,omitempty"`        // the user's exclusions, as gitignore lines
-	Dependencies []string `json:"dependencies,omitempty"` // untracked folders to provide from the user's checkout
-	ChecksRead   []string `json:"checks_read,omitempty"`  // globs of committed, excluded files that checks get
-	History      bool     `json:"history,omitempty"`      // the sandbox's git has every commit, and the excluded files in them
-}
 
 // A split is a full tree taken apart.
 type split struct {
@@ -43,7 +36,7 @@ type survey struct {
 
 // Import copies the base's tree into the store, where the user's gc cannot
 // reach it, and returns the paths in it that view excludes.
-func (r *Repo) Import(ctx context.Context, base Base, view View) (excluded []string, err error) {
+func (r *Repo) Import(ctx context.Context, base repo.Base, view repo.View) (excluded []string, err error) {
 	found, err := r.survey(ctx, base, view)
 	if err != nil {
 		return nil, err
@@ -59,7 +52,7 @@ func (r *Repo) Import(ctx context.Context, base Base, view View) (excluded []str
 	return excluded, ctx.Err()
 }
 
-func (r *Repo) surveyFile(base Base, view View) string {
+func (r *Repo) surveyFile(base repo.Base, view repo.View) string {
 	return filepath.Join(
 		r.dir,
 		"surveys",
@@ -76,7 +69,7 @@ func (r *Repo) surveyFile(base Base, view View) string {
 	)
 }
 
-func (r *Repo) survey(ctx context.Context, base Base, view View) (survey, error) {
+func (r *Repo) survey(ctx context.Context, base repo.Base, view repo.View) (survey, error) {
 	if err := r.fetch(ctx, base); err != nil {
 		return survey{}, err
 	}
@@ -107,7 +100,7 @@ func (r *Repo) survey(ctx context.Context, base Base, view View) (survey, error)
 	return found, errors.Join(save(file, record), save(r.latestSurveyFile(view), record))
 }
 
-func (r *Repo) surveyWhole(ctx context.Context, tree string, view View, rules exclude.Rules) (found survey, err error) {
+func (r *Repo) surveyWhole(ctx context.Context, tree string, view repo.View, rules exclude.Rules) (found survey, err error) {
 	found.Base.Full = tree
 	found.Dependencies, err = dependencyFolders(view.Dependencies, rules)
 	if err != nil {
