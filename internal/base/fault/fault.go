@@ -13,7 +13,11 @@ import (
 type Error struct {
 	Code    Code   `json:"code"`
 	Message string `json:"message"`
-	Next    string `json:"next,omitempty"`
+	// Next is advice for a person to read. Code must not parse it.
+	Next string `json:"next,omitempty"`
+	// Action is set when Next is one command on a run. It is not stored, so an
+	// Error that was decoded from JSON has only Next.
+	Action *Action `json:"-"`
 
 	cause error
 }
@@ -29,10 +33,32 @@ func TooNew(format string, args ...any) *Error {
 	return New(FormatTooNew, format, args...).Then("install the newer landrail")
 }
 
-// Then sets the command to type next.
+// Then sets the advice to free text. Use ThenDo for a command on a run.
 func (e *Error) Then(format string, args ...any) *Error {
-	e.Next = fmt.Sprintf(format, args...)
+	e.Next, e.Action = fmt.Sprintf(format, args...), nil
 	return e
+}
+
+// ThenDo sets the advice to a command on a run.
+func (e *Error) ThenDo(action Action) *Error {
+	e.Next, e.Action = action.String(), &action
+	return e
+}
+
+// ThenAs sets the advice to that of another Error.
+func (e *Error) ThenAs(other *Error) *Error {
+	e.Next, e.Action = other.Next, other.Action
+	return e
+}
+
+// ForRun returns a copy of e whose action names the given run. It returns e itself if e has no action.
+func (e *Error) ForRun(run string) *Error {
+	if e.Action == nil {
+		return e
+	}
+	named, action := *e, *e.Action
+	action.Run = run
+	return named.ThenDo(action)
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -48,7 +74,7 @@ func From(err error) *Error {
 	case errors.Is(err, context.Canceled):
 		return &Error{Code: Interrupted, Message: "interrupted", cause: err}
 	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
-		return &Error{Code: DiskFull, Message: "a disk is full; free some space, and go on: " + err.Error(), cause: err}
+		return &Error{Code: DiskFull, Message: "a disk is full; free some space and try again: " + err.Error(), cause: err}
 	case errors.Is(err, syscall.EROFS):
 		return &Error{Code: NotWritable, Message: err.Error(), cause: err}
 	}
