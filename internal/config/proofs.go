@@ -1,6 +1,8 @@
 package config
 
-import "github.com/landrail/landrail/internal/sandbox/httpclient"
+import (
+	"github.com/landrail/landrail/internal/base/netaddr"
+)
 
 // Proofs pins whose authorization proofs count. Once it names any trust
 // material, a manifest's own counts for nothing.
@@ -24,7 +26,7 @@ func (p Paths) proofs(v value) (Proofs, error) {
 		"public_key":      into(&proofs.PublicKey, p.signingFile),
 		"allowed_signers": into(&proofs.AllowedSigners, p.signingFile),
 		"ca_certificate":  into(&proofs.CACertificate, p.signingFile),
-		"jwks_uri":        into(&proofs.JWKSURI, checked(httpclient.Check)),
+		"jwks_uri":        into(&proofs.JWKSURI, checked(netaddr.CheckSecureURL)),
 		"issuer":          into(&proofs.Issuer, line),
 		"audience":        into(&proofs.Audience, line),
 		"required":        into(&proofs.Required, boolean),

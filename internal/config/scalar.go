@@ -14,9 +14,9 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/landrail/landrail/internal/base/netaddr"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/base/safetext"
-	"github.com/landrail/landrail/internal/sandbox/egress"
 )
 
 // argument is any scalar as it was written: 4.10 is "4.10" and true is "true".
@@ -131,7 +131,7 @@ func agentName(v value) (string, error) {
 
 // baseURL keeps the value out of its error: it may hold a password.
 func baseURL(v value) (string, error) {
-	_, hostErr := egress.HostOf(v.Value)
+	_, hostErr := netaddr.HostOf(v.Value)
 	u, err := url.Parse(v.Value)
 	if err != nil || hostErr != nil || u.Scheme != "https" && u.Scheme != "http" || u.User != nil ||
 		strings.ContainsAny(v.Value, "?# ") {
@@ -142,9 +142,9 @@ func baseURL(v value) (string, error) {
 
 var (
 	glob    = checked(CheckGlob)
-	host    = checked(egress.CheckHost)
+	host    = checked(netaddr.CheckHost)
 	service = checked(func(address string) error {
-		_, err := egress.Service(address)
+		_, err := netaddr.ParseService(address)
 		return err
 	})
 )

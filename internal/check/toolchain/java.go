@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/landrail/landrail/internal/base/netaddr"
 	"github.com/landrail/landrail/internal/base/proc"
-	"github.com/landrail/landrail/internal/sandbox/egress"
 )
 
 var gradleFiles = []string{"build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"}
@@ -60,7 +60,7 @@ func (s *Set) mavenFile() ([]byte, error) {
 	for _, protocol := range []string{"http", "https"} {
 		inside.Proxies = append(
 			inside.Proxies,
-			mavenProxy{ID: protocol, Protocol: protocol, Host: "127.0.0.1", Port: egress.ProxyPort},
+			mavenProxy{ID: protocol, Protocol: protocol, Host: "127.0.0.1", Port: netaddr.ProxyPort},
 		)
 	}
 	return xml.Marshal(inside)
@@ -69,7 +69,7 @@ func (s *Set) mavenFile() ([]byte, error) {
 // gradleProxy does the same for Gradle.
 var gradleProxy = fmt.Sprintf(
 	"GRADLE_OPTS=-Dhttp.proxyHost=127.0.0.1 -Dhttp.proxyPort=%[1]d -Dhttps.proxyHost=127.0.0.1 -Dhttps.proxyPort=%[1]d",
-	egress.ProxyPort,
+	netaddr.ProxyPort,
 )
 
 func (p project) usesGradle() bool { return slices.ContainsFunc(gradleFiles, p.has) }

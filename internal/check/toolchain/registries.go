@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/netaddr"
 	"github.com/landrail/landrail/internal/base/proc"
-	"github.com/landrail/landrail/internal/sandbox/egress"
 )
 
 // askTimeout bounds one question to a toolchain.
@@ -35,7 +35,7 @@ func (s *Set) Registries(ctx context.Context) []string {
 	asking.Wait()
 	var hosts []string
 	for _, url := range slices.Concat(append(answers, s.cargoRegistries(), s.mavenRegistries())...) {
-		if host, err := egress.HostOf(url); err == nil {
+		if host, err := netaddr.HostOf(url); err == nil {
 			hosts = append(hosts, host)
 		}
 	}

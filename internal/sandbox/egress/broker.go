@@ -15,6 +15,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/netaddr"
 	"github.com/landrail/landrail/internal/base/redact"
 )
 
@@ -50,7 +51,7 @@ var credentialParameters = []string{"key", "api_key", "api-key", "access_token"}
 type broker struct {
 	Broker
 	upstream *url.URL
-	to       endpoint
+	to       netaddr.Endpoint
 	network  *network
 	// hiddenPath comes before the path of each request, where the client may not know it.
 	hiddenPath url.URL
@@ -63,14 +64,14 @@ func ParseUpstream(rawURL string) (*url.URL, error) {
 	return upstream, err
 }
 
-func parseUpstream(rawURL string) (endpoint, *url.URL, error) {
-	to, upstream, err := parseURL(rawURL)
+func parseUpstream(rawURL string) (netaddr.Endpoint, *url.URL, error) {
+	to, upstream, err := netaddr.ParseURL(rawURL)
 	switch {
 	case err != nil:
 	case upstream.User != nil || upstream.RawQuery != "" || upstream.Fragment != "":
 		err = fault.New(fault.InvalidConfig, "the base URL for %s has a user name, a query or a fragment", to).
 			Then("write base_url with a host and a path only")
-	case upstream.Scheme == "http" && !to.loopback():
+	case upstream.Scheme == "http" && !to.Loopback():
 		err = fault.New(fault.InvalidConfig, "the key would travel unencrypted to %s", to).
 			Then("use an https base_url, or a tunnel on 127.0.0.1")
 	}

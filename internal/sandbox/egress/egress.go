@@ -18,18 +18,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/netaddr"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/sandbox"
-)
-
-// Our ports inside the sandbox lie above the range that Linux hands to a
-// program which asks for any free port.
-const (
-	proxyPort  = 61873
-	brokerPort = 61874
-	// BridgePort is where an agent finds the tools of its call.
-	BridgePort = 61875
 )
 
 // maxDenied bounds the record of denials, which a sandboxed program can grow.
@@ -69,14 +60,14 @@ type Gateway struct {
 func New(c Config) (*Gateway, error) {
 	g := &Gateway{unlisted: c.Unlisted, network: newNetwork(c.Host)}
 	for _, pattern := range c.Hosts {
-		r, err := parseRule(pattern)
+		r, err := netaddr.ParseRule(pattern)
 		if err != nil {
 			return nil, err
 		}
 		g.allowed = append(g.allowed, r)
 		// Clients bypass a proxy for the loopback, so the port itself must exist inside.
-		taken := slices.ContainsFunc(g.services, func(p sandbox.Port) bool { return p.Number == r.port })
-		if r.loopback() && !taken {
+		taken := slices.ContainsFunc(g.services, func(p sandbox.Port) bool { return p.Number == r.Port })
+		if r.Loopback() && !taken {
 			service, err := Service(r.String())
 			if err != nil {
 				return nil, err
@@ -97,9 +88,9 @@ func New(c Config) (*Gateway, error) {
 // Ports are the listeners to make inside: the proxy, the broker if there is
 // one, and each listed port of the host's loopback.
 func (g *Gateway) Ports() []sandbox.Port {
-	ports := []sandbox.Port{{Number: proxyPort, Serve: g.serveProxy, Listener: g.exposed.proxy}}
+	ports := []sandbox.Port{{Number: netaddr.ProxyPort, Serve: g.serveProxy, Listener: g.exposed.proxy}}
 	if g.broker != nil {
-		ports = append(ports, sandbox.Port{Number: brokerPort, Serve: g.broker.serve, Listener: g.exposed.broker})
+		ports = append(ports, sandbox.Port{Number: netaddr.BrokerPort, Serve: g.broker.serve, Listener: g.exposed.broker})
 	}
 	return append(ports, g.services...)
 }
@@ -123,7 +114,7 @@ func (g *Gateway) BaseURL() string {
 	if g.broker == nil {
 		return ""
 	}
-	return insideURL(portOf(g.exposed.broker, brokerPort)) + g.broker.upstream.EscapedPath()
+	return insideURL(portOf(g.exposed.broker, netaddr.BrokerPort)) + g.broker.upstream.EscapedPath()
 }
 
 // Denied lists the first destinations that were refused, each once, as
@@ -134,7 +125,7 @@ func (g *Gateway) Denied() []string {
 	return slices.Clone(g.denied)
 }
 
-func (g *Gateway) recordDenial(to endpoint) {
+func (g *Gateway) recordDenial(to netaddr.Endpoint) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if len(g.denied) < maxDenied && !slices.Contains(g.denied, to.String()) {
@@ -145,26 +136,18 @@ func (g *Gateway) recordDenial(to endpoint) {
 // Service forwards plain TCP from the sandbox's loopback to address, which is
 // host:port as the host sees it. The port number is the same inside.
 func Service(address string) (sandbox.Port, error) {
-	to, err := parseEndpoint(address)
-	if err != nil || to.port == 0 {
-		return sandbox.Port{}, fault.New(fault.InvalidConfig, "service %q is not a host and a port", address).
-			Then("write it like 127.0.0.1:5432")
-	}
-	if to.port == proxyPort || to.port == brokerPort || to.port == BridgePort {
-		return sandbox.Port{}, fault.New(fault.InvalidConfig, "service %q: landrail uses that port inside the sandbox", address).
-			Then("move the service to another port")
+	to, err := netaddr.ParseService(address)
+	if err != nil {
+		return sandbox.Port{}, err
 	}
 	return sandbox.Port{
-		Number: to.port,
-		Direct: to.loopback(),
+		Number: to.Port,
+		Direct: to.Loopback(),
 		Serve: func(ctx context.Context, listener net.Listener) {
 			forward(ctx, listener, to)
 		},
 	}, nil
 }
-
-// ProxyPort is the proxy's port on a sandbox's loopback, for a program that ignores the variables.
-const ProxyPort = proxyPort
 
 func insideURL(port int) string { return "http://127.0.0.1:" + strconv.Itoa(port) }
 

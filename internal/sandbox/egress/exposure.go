@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/landrail/landrail/internal/base/netaddr"
 	"github.com/landrail/landrail/internal/sandbox"
 )
 
@@ -49,7 +50,7 @@ func (g *Gateway) Key() string { return Placeholder + g.exposed.token }
 
 func (g *Gateway) proxyURL() string {
 	if g.exposed.proxy == nil {
-		return insideURL(proxyPort)
+		return insideURL(netaddr.ProxyPort)
 	}
 	return "http://landrail:" + g.exposed.token + "@" + g.exposed.proxy.Addr().String()
 }

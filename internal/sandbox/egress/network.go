@@ -21,6 +21,7 @@ import (
 	"golang.org/x/net/http/httpproxy"
 	"golang.org/x/net/proxy"
 
+	"github.com/landrail/landrail/internal/base/netaddr"
 	"github.com/landrail/landrail/internal/base/proc"
 )
 
@@ -93,7 +94,7 @@ func loadRoots(host proc.Env) *x509.CertPool {
 
 // A route is how a destination that passed the checks is reached.
 type route struct {
-	to        endpoint
+	to        netaddr.Endpoint
 	proxy     *url.URL     // the user's own, or nil
 	addresses []netip.Addr // the checked ones, for a direct connection
 }
@@ -135,7 +136,7 @@ func (n *network) connect(ctx context.Context, r route) (net.Conn, error) {
 			limit = connectTimeout
 		}
 		attempt, cancel := context.WithTimeout(ctx, limit)
-		conn, err := n.dial(attempt, "tcp", netip.AddrPortFrom(addr, uint16(r.to.port)).String())
+		conn, err := n.dial(attempt, "tcp", netip.AddrPortFrom(addr, uint16(r.to.Port)).String())
 		cancel()
 		if err == nil {
 			return conn, nil
@@ -146,8 +147,8 @@ func (n *network) connect(ctx context.Context, r route) (net.Conn, error) {
 }
 
 // tunnel asks the user's proxy for a stream to a destination, by name.
-func (n *network) tunnel(ctx context.Context, via *url.URL, to endpoint) (net.Conn, error) {
-	port, speaksHTTP := defaultPorts[via.Scheme]
+func (n *network) tunnel(ctx context.Context, via *url.URL, to netaddr.Endpoint) (net.Conn, error) {
+	port, speaksHTTP := netaddr.DefaultPort(via.Scheme)
 	if !speaksHTTP {
 		socks, err := proxy.FromURL(via, n.dial)
 		if err != nil {
@@ -172,7 +173,7 @@ func (n *network) tunnel(ctx context.Context, via *url.URL, to endpoint) (net.Co
 	return bufferedConn{Conn: conn, reader: reader}, nil
 }
 
-func requestTunnel(conn net.Conn, reader *bufio.Reader, user *url.Userinfo, to endpoint) error {
+func requestTunnel(conn net.Conn, reader *bufio.Reader, user *url.Userinfo, to netaddr.Endpoint) error {
 	request := &http.Request{
 		Method: http.MethodConnect,
 		URL:    &url.URL{Opaque: to.String()},

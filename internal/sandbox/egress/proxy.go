@@ -12,6 +12,8 @@ import (
 	"net/netip"
 	"net/url"
 	"time"
+
+	"github.com/landrail/landrail/internal/base/netaddr"
 )
 
 // chainedLookupTimeout is short because a network that has a proxy often has
@@ -34,7 +36,7 @@ func (g *Gateway) serveProxy(ctx context.Context, listener net.Listener) {
 		if r.Method == http.MethodConnect {
 			target = &url.URL{Scheme: "https", Host: r.URL.Host}
 		}
-		to, err := endpointOf(target)
+		to, err := netaddr.EndpointOf(target)
 		if err != nil {
 			http.Error(w, "landrail: this proxy takes CONNECT and absolute URLs: "+err.Error(), http.StatusBadRequest)
 			return
@@ -58,7 +60,7 @@ func (g *Gateway) serveProxy(ctx context.Context, listener net.Listener) {
 
 // route applies the rules. Admission comes first, so that a refused name
 // reaches neither a resolver nor the user's proxy.
-func (g *Gateway) route(ctx context.Context, scheme string, to endpoint) (route, error) {
+func (g *Gateway) route(ctx context.Context, scheme string, to netaddr.Endpoint) (route, error) {
 	if err := g.admit(ctx, to); err != nil {
 		return route{}, err
 	}
@@ -66,7 +68,7 @@ func (g *Gateway) route(ctx context.Context, scheme string, to endpoint) (route,
 	if err != nil {
 		return route{}, err
 	}
-	found := to.addresses()
+	found := to.Addresses()
 	if found == nil {
 		limit := connectTimeout
 		if via != nil {
@@ -74,7 +76,7 @@ func (g *Gateway) route(ctx context.Context, scheme string, to endpoint) (route,
 		}
 		ctx, cancel := context.WithTimeout(ctx, limit)
 		defer cancel()
-		if found, err = g.network.lookup(ctx, "ip", to.host); err != nil && via == nil {
+		if found, err = g.network.lookup(ctx, "ip", to.Host); err != nil && via == nil {
 			return route{}, err
 		}
 	}
@@ -94,10 +96,10 @@ func (g *Gateway) route(ctx context.Context, scheme string, to endpoint) (route,
 	return way, nil
 }
 
-func addressDenial(to endpoint, addr netip.Addr) denial {
+func addressDenial(to netaddr.Endpoint, addr netip.Addr) denial {
 	if classify(addr) == private {
 		return denial(
-			fmt.Sprintf("it resolves to the private address %s. The user can list it as %s%s", addr, to, privateSuffix),
+			fmt.Sprintf("it resolves to the private address %s. The user can list it as %s%s", addr, to, netaddr.PrivateSuffix),
 		)
 	}
 	return denial(fmt.Sprintf("it resolves to the local or reserved address %s, which is not on the host list", addr))
@@ -139,7 +141,7 @@ func (g *Gateway) relay(w http.ResponseWriter, r *http.Request, way route) {
 }
 
 // stream runs proxy with no buffering in either direction.
-func stream(w http.ResponseWriter, r *http.Request, to endpoint, proxy *httputil.ReverseProxy) {
+func stream(w http.ResponseWriter, r *http.Request, to netaddr.Endpoint, proxy *httputil.ReverseProxy) {
 	proxy.FlushInterval = -1
 	proxy.ErrorLog = quiet
 	proxy.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, err error) { unreachable(w, to, err) }
@@ -150,6 +152,6 @@ func stream(w http.ResponseWriter, r *http.Request, to endpoint, proxy *httputil
 	proxy.ServeHTTP(w, r)
 }
 
-func unreachable(w http.ResponseWriter, to endpoint, err error) {
+func unreachable(w http.ResponseWriter, to netaddr.Endpoint, err error) {
 	http.Error(w, fmt.Sprintf("landrail: cannot reach %s: %v", to, err), http.StatusBadGateway)
 }

@@ -5,10 +5,12 @@ import (
 	"io"
 	"net"
 	"sync"
+
+	"github.com/landrail/landrail/internal/base/netaddr"
 )
 
 // forward joins each connection on listener to a new one to the destination.
-func forward(ctx context.Context, listener net.Listener, to endpoint) {
+func forward(ctx context.Context, listener net.Listener, to netaddr.Endpoint) {
 	var streams sync.WaitGroup
 	defer streams.Wait()
 	defer listener.Close()

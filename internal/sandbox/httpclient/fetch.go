@@ -8,11 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/url"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/netaddr"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/sandbox/egress"
 )
@@ -25,20 +25,6 @@ func Client(transport *http.Transport, timeout time.Duration) *http.Client {
 		Transport: transport, Timeout: timeout,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
-}
-
-// Check refuses an address whose answers someone on the way could forge.
-func Check(address string) error {
-	u, err := url.Parse(address)
-	if err != nil || u.Host == "" || u.User != nil {
-		return errors.New("expected a URL with a host and no user or password")
-	}
-	if loopback := u.Hostname() == "localhost" ||
-		net.ParseIP(u.Hostname()).IsLoopback(); u.Scheme == "https" ||
-		u.Scheme == "http" && loopback {
-		return nil
-	}
-	return errors.New("expected https, or http to a loopback address")
 }
 
 // JSON gets address, or posts a body to it, and decodes the answer into reply.
@@ -82,7 +68,7 @@ func send(
 	body []byte,
 	timeout time.Duration,
 ) (*http.Response, error) {
-	if err := Check(address); err != nil {
+	if err := netaddr.CheckSecureURL(address); err != nil {
 		return nil, err
 	}
 	method := http.MethodGet

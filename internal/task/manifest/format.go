@@ -3,7 +3,7 @@ package manifest
 import (
 	"math"
 
-	"github.com/landrail/landrail/internal/sandbox/egress"
+	"github.com/landrail/landrail/internal/base/netaddr"
 )
 
 const (
@@ -180,7 +180,7 @@ func (v vocabulary) inheritedFields(version string) fields {
 			"allowed_paths": array(v.text).doc("Writable, besides the working folder"),
 			"network":       enum("unrestricted", "restricted", "none"),
 			"allowed_hosts": some(
-				v.text.checked(egress.CheckHost),
+				v.text.checked(netaddr.CheckHost),
 			).doc("landrail only: what a restricted network may reach"),
 			"max_cost_usd":         {kind: "number", most: math.MaxFloat64, wants: "a number, 0 or more"},
 			"audit":                enum("none", "on-failure", "always").or("always"),
