@@ -59,6 +59,27 @@ type Check struct {
 	Hooks Hooks  `json:"hooks,omitempty" key:"-"`
 }
 
+// A CheckKind says how a check is run.
+type CheckKind string
+
+// The kinds of check.
+const (
+	ShellCheck   CheckKind = "shell"   // A command under `sh -c`.
+	BrowserCheck CheckKind = "browser" // A server, and scenarios that Chromium plays against it.
+	HookCheck    CheckKind = "hook"    // One of the repository's commit hooks.
+)
+
+// Kind returns how the check is run.
+func (c Check) Kind() CheckKind {
+	switch {
+	case c.Browser != nil:
+		return BrowserCheck
+	case c.Hook != "":
+		return HookCheck
+	}
+	return ShellCheck
+}
+
 // Hooks says what becomes of the repository's pre-commit hook.
 type Hooks = string
 

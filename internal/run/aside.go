@@ -25,11 +25,6 @@ func (s State) Asides() (asides []workspace.Aside) {
 	return asides
 }
 
-func (c Candidate) changes(path string) bool {
-	return slices.ContainsFunc(c.Files, func(file workspace.Change) bool { return file.Path == path })
-}
-
-// ignoredSource lists the new source files that an ignore rule keeps out of the candidate.
 func (s State) ignoredSource() (paths []string) {
 	for _, aside := range s.Asides() {
 		if aside.Kind == workspace.AsideIgnored {
@@ -39,9 +34,9 @@ func (s State) ignoredSource() (paths []string) {
 	return paths
 }
 
-// askAboutIgnored gives the implementer one chance to add or remove the source
-// that an ignore rule swallowed, if a call is left over for the review. Otherwise it returns nil.
-func (s State) askAboutIgnored() Event {
+// nextForIgnoredSource gives the implementer one chance to add or remove the source files that
+// an ignore rule keeps out, if that leaves a call for the review. Otherwise it returns nil.
+func (s State) nextForIgnoredSource() Event {
 	spare := s.Spend.Calls+2 <= s.Terms.Budget.MaxCalls
 	if s.toldIgnored || len(s.ignoredSource()) == 0 || s.Terms.Kind != KindChange || !s.mayFix() || !spare {
 		return nil
@@ -49,33 +44,25 @@ func (s State) askAboutIgnored() Event {
 	return s.implement(WorkItem{Reason: ForIgnored, From: s.Candidate.Tree})
 }
 
-// unchanged is why a run with no candidate halts.
-func (s State) unchanged() *fault.Error {
+// noCandidateFault says why a run that has changed nothing halts.
+func (s State) noCandidateFault() *fault.Error {
 	asides := s.Asides()
 	if len(asides) == 0 {
 		return fault.New(fault.NoChange, "the implementer changed nothing").Then("landrail revise %s NOTE", s.Run)
 	}
-	return fault.New(fault.WorkSetAside, "there is no candidate yet, because the work is %s", DescribeAside(asides[0])).
+	where := DescribeAside(asides[0])
+	return fault.New(fault.WorkSetAside, "there is no candidate yet, because the work is %s", where).
 		Then("%s", s.RestoreCommand(asides[0].Tree))
 }
 
-func (s State) asideFlag(aside workspace.Aside) Flag {
-	restore := s.RestoreCommand(aside.Tree)
+func (s State) asideFlag(aside workspace.Aside) RiskFlag {
+	paths, restore := SomePaths(aside.Paths), s.RestoreCommand(aside.Tree)
 	if aside.Kind == workspace.AsideIgnored {
-		return Flag{
-			Code: "ignored_source",
-			Message: fmt.Sprintf(
-				"an ignore rule keeps %s out of the change; `%s` takes it in",
-				SomePaths(aside.Paths),
-				restore,
-			),
-		}
+		const format = "an ignore rule keeps %s out of the change; `%s` takes it in"
+		return RiskFlag{Code: FlagIgnoredSource, Message: fmt.Sprintf(format, paths, restore)}
 	}
-	return Flag{
-		Code: "work_set_aside",
-		Message: fmt.Sprintf("work on %s is %s, and not in the change; `%s` makes it the candidate",
-			SomePaths(aside.Paths), DescribeAside(aside), restore),
-	}
+	const format = "work on %s is %s, and not in the change; `%s` makes it the candidate"
+	return RiskFlag{Code: FlagWorkSetAside, Message: fmt.Sprintf(format, paths, DescribeAside(aside), restore)}
 }
 
 // DescribeAside says where work was left.

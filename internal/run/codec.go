@@ -2,8 +2,8 @@ package run
 
 import "github.com/landrail/landrail/internal/base/codec"
 
-// kinds gives each event its stored name.
-var kinds = codec.Kinds[Event]{
+// storedEvents gives each event the name under which the journal stores it.
+var storedEvents = codec.Kinds[Event]{
 	"run.started":    Started{},
 	"run.began":      Began{},
 	"run.prepared":   Prepared{},
@@ -33,7 +33,6 @@ var kinds = codec.Kinds[Event]{
 }
 
 // Encode returns an event's stored name and body.
-func Encode(event Event) (kind string, body []byte, err error) { return kinds.Encode(event) }
+func Encode(event Event) (kind string, body []byte, err error) { return storedEvents.Encode(event) }
 
-// Decode reverses Encode.
-func Decode(kind string, body []byte) (Event, error) { return kinds.Decode(kind, body) }
+func Decode(kind string, body []byte) (Event, error) { return storedEvents.Decode(kind, body) }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/check/testfiles"
 	"github.com/landrail/landrail/internal/config"
 )
@@ -18,13 +19,13 @@ func (s State) unchecked() (paths []string) {
 		return nil
 	}
 	var ran []config.Check
-	for i, check := range own {
-		if checks.Results[i].Result != Skipped {
-			ran = append(ran, check)
+	for i, c := range own {
+		if checks.Results[i].Result != check.Skipped {
+			ran = append(ran, c)
 		}
 	}
 	for _, file := range s.Candidate.Files {
-		covered := slices.ContainsFunc(ran, func(check config.Check) bool { return covers(check, file.Path) })
+		covered := slices.ContainsFunc(ran, func(c config.Check) bool { return covers(c, file.Path) })
 		if len(ran) == 0 || !covered && testfiles.IsSource(file.Path) {
 			paths = append(paths, file.Path)
 		}
@@ -34,10 +35,11 @@ func (s State) unchecked() (paths []string) {
 
 // covers reports whether a check is meant for a file. A check with no paths is
 // meant for its own folder, unless that is a folder of tests or it drives a browser.
-func covers(check config.Check, file string) bool {
-	if len(check.Paths) > 0 {
-		return config.Match(check.Paths, file)
+func covers(c config.Check, file string) bool {
+	if len(c.Paths) > 0 {
+		return config.Match(c.Paths, file)
 	}
-	dir := path.Clean(check.Dir)
-	return dir == "." || strings.HasPrefix(file, dir+"/") || testfiles.IsTestFolder(dir) || check.Browser != nil
+	dir := path.Clean(c.Dir)
+	coversAll := dir == "." || testfiles.IsTestFolder(dir) || c.Kind() == config.BrowserCheck
+	return coversAll || strings.HasPrefix(file, dir+"/")
 }

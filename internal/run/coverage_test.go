@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/repo/workspace"
 )
@@ -12,21 +13,21 @@ func TestUncheckedFiles(t *testing.T) {
 	goFiles, web := config.Check{Paths: []string{"*.go"}}, config.Check{Dir: "web"}
 	for name, c := range map[string]struct {
 		check       config.Check
-		result      Result
+		result      check.Status
 		files, want []string
 	}{
-		"every check skipped":      {goFiles, Skipped, []string{"pkg/x.go", "README"}, []string{"pkg/x.go", "README"}},
-		"source beside the paths":  {goFiles, Passed, []string{"x.go", "y.py", "README"}, []string{"y.py"}},
-		"source outside the dir":   {web, Passed, []string{"web/a.ts", "webhook/b.go"}, []string{"webhook/b.go"}},
-		"a folder of tests":        {config.Check{Dir: "tests/api"}, Passed, []string{"src/a.py"}, nil},
-		"a check of the whole lot": {config.Check{}, Passed, []string{"src/a.py"}, nil},
+		"every check skipped":      {goFiles, check.Skipped, []string{"pkg/x.go", "README"}, []string{"pkg/x.go", "README"}},
+		"source beside the paths":  {goFiles, check.Passed, []string{"x.go", "y.py", "README"}, []string{"y.py"}},
+		"source outside the dir":   {web, check.Passed, []string{"web/a.ts", "webhook/b.go"}, []string{"webhook/b.go"}},
+		"a folder of tests":        {config.Check{Dir: "tests/api"}, check.Passed, []string{"src/a.py"}, nil},
+		"a check of the whole lot": {config.Check{}, check.Passed, []string{"src/a.py"}, nil},
 	} {
 		s := State{Terms: Terms{Checks: []config.Check{c.check, {Hook: "pre-commit"}}}}
-		s.Checked = []Checked{{Results: []CheckResult{{Result: c.result}, {Result: Passed}}}}
+		s.Checked = []Checked{{Results: []check.Result{{Result: c.result}, {Result: check.Passed}}}}
 		for _, path := range c.files {
 			s.Candidate.Files = append(s.Candidate.Files, workspace.Change{Path: path})
 		}
-		flagged := slices.ContainsFunc(s.Flags(), func(f Flag) bool { return f.Code == "unchecked_change" })
+		flagged := slices.ContainsFunc(s.Flags(), func(f RiskFlag) bool { return f.Code == FlagUncheckedChange })
 		if got := s.unchecked(); !slices.Equal(got, c.want) || flagged != (c.want != nil) {
 			t.Errorf("%s: unchecked %q, want %q; flagged %v", name, got, c.want, flagged)
 		}

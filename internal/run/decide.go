@@ -12,7 +12,6 @@ import (
 // A Choice is one answer to a run that waits.
 type Choice = string
 
-// The choices after a failed call, and those on a plan.
 const (
 	Switch Choice = "switch"
 	Retry  Choice = "retry"
@@ -23,59 +22,23 @@ const (
 	Abort Choice = "abort"
 )
 
-// Decided answers a failed call or a plan.
+// Decided is the choice that was made after a failed call, or about a plan.
 type Decided struct {
 	Choice Choice `json:"choice"`
-	// ByPolicy means that the user's configuration decided, and no person.
-	ByPolicy bool        `json:"by_policy,omitempty"`
-	To       *Agent      `json:"to,omitempty"`   // for Switch
-	Plan     *agent.Plan `json:"plan,omitempty"` // for EditPlan
+	// ByPolicy means that the user's configuration decided, and not a person.
+	ByPolicy bool `json:"by_policy,omitempty"`
+	// To is the agent that takes over, if the choice is Switch.
+	To *Agent `json:"to,omitempty"`
+	// Plan is the person's version, if the choice is EditPlan.
+	Plan *agent.Plan `json:"plan,omitempty"`
 }
 
-// Choices lists what a person can decide now.
-func (s State) Choices() []Choice {
-	switch {
-	case s.Fault == nil || s.Unsaved():
-		return nil
-	case s.Failure != nil && s.Substitute() != "":
-		return []Choice{Switch, Retry, Abort}
-	case s.Failure != nil:
-		return []Choice{Retry, Abort}
-	case s.Plan.Blocked():
-		return []Choice{EditPlan, Abort}
-	case s.Fault.Code == fault.PlanApproval:
-		return []Choice{Approve, EditPlan, Abort}
-	}
-	return nil
-}
-
-// MayDecide refuses a choice that is not open. A switch to an agent that the
-// person names needs no substitute in the cast.
-func (s State) MayDecide(choice Choice, agentNamed bool) error {
-	switch choices := s.Choices(); {
-	case len(choices) == 0 && s.asking:
-		return fault.New(fault.WrongState, "run %s waits for an answer in words", s.Run).
-			Then("landrail mail answer %s TEXT", s.Run)
-	case len(choices) == 0:
-		return fault.New(fault.WrongState, "run %s is %s, and has nothing to decide", s.Run, s.Status).
-			Then("landrail status %s", s.Run)
-	case slices.Contains(choices, choice), choice == Switch && s.Failure != nil && agentNamed:
-		return nil
-	case choice == Switch && s.Failure != nil:
-		return fault.New(fault.WrongState, "no other agent is left as %s of run %s", s.Failure.Step.Role(), s.Run).
-			Then("landrail decide %s switch --agent NAME", s.Run)
-	default:
-		return fault.New(fault.Usage, "the choices for run %s are %s", s.Run, strings.Join(choices, ", ")).
-			Then("landrail decide %s %s", s.Run, choices[0])
-	}
-}
-
-func (s State) admitDecision(e Decided) error {
+func (e Decided) admit(s State) error {
 	switch {
 	case (e.Choice == Switch) != (e.To != nil), (e.Choice == EditPlan) != (e.Plan != nil):
 		return outOfOrder(e)
 	case e.ByPolicy:
-		if s.Status != StatusRunning || s.Failure == nil || s.policy() != config.Auto || e.To == nil ||
+		if s.Status != StatusRunning || s.Failure == nil || s.failoverPolicy() != config.Auto || e.To == nil ||
 			e.To.Profile.Name != s.Substitute() {
 			return outOfOrder(e)
 		}
@@ -102,20 +65,51 @@ func (e Decided) fold(s *State) {
 		}
 		return
 	case Switch:
-		s.substitute(*e.To)
+		s.switchTo(*e.To)
 	case Approve, EditPlan:
-		plan := *s.Plan
-		plan.Approved = true
-		if e.Plan != nil {
-			plan.Plan, plan.Edited = *e.Plan, true
-		}
-		if plan.Blocked() { // the advisor has the last word on the new plan too
-			s.Superseded, plan.Advice = s.Plan, nil
-		}
-		s.Plan = &plan
+		s.approvePlan(e.Plan)
 	}
 	s.Status = StatusRunning
 	s.Fault = nil
-	s.Failure = nil
-	s.BackOffs = 0
+	s.clearFailure()
+}
+
+func (e Decided) trees(treeMap) Event { return e }
+
+// Choices lists what a person can decide now.
+func (s State) Choices() []Choice {
+	switch {
+	case s.Fault == nil || s.Unsaved():
+		return nil
+	case s.Failure != nil && s.Substitute() != "":
+		return []Choice{Switch, Retry, Abort}
+	case s.Failure != nil:
+		return []Choice{Retry, Abort}
+	case s.Plan.Blocked():
+		return []Choice{EditPlan, Abort}
+	case s.Fault.Code == fault.PlanApproval:
+		return []Choice{Approve, EditPlan, Abort}
+	}
+	return nil
+}
+
+// MayDecide refuses a choice that is not on offer. If the person names an agent,
+// a switch is possible even when the run has no substitute of its own.
+func (s State) MayDecide(choice Choice, agentNamed bool) error {
+	switch choices := s.Choices(); {
+	case len(choices) == 0 && s.asking:
+		return fault.New(fault.WrongState, "run %s waits for an answer in words", s.Run).
+			Then("landrail mail answer %s TEXT", s.Run)
+	case len(choices) == 0:
+		return fault.New(fault.WrongState, "run %s is %s, and has nothing to decide", s.Run, s.Status).
+			Then("landrail status %s", s.Run)
+	case slices.Contains(choices, choice), choice == Switch && s.Failure != nil && agentNamed:
+		return nil
+	case choice == Switch && s.Failure != nil:
+		return fault.New(fault.WrongState, "no other agent is left as %s of run %s", s.Failure.Step.Role(), s.Run).
+			Then("landrail decide %s switch --agent NAME", s.Run)
+	default:
+		return fault.New(fault.Usage, "the choices for run %s are %s", s.Run, strings.Join(choices, ", ")).
+			Then("landrail decide %s %s", s.Run, choices[0])
+	}
 }

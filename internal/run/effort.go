@@ -3,8 +3,6 @@ package run
 import (
 	"fmt"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/landrail/landrail/internal/agent"
 )
@@ -16,7 +14,7 @@ type Effort struct {
 	Why string `json:"why,omitempty"`
 }
 
-// For is a role's own effort. A judge never gets the lowest.
+// For returns the effort for one role. A reviewer never gets the lowest.
 func (e Effort) For(role agent.Role) agent.Effort {
 	if e.Level == agent.Low && role == agent.Reviewer {
 		return agent.Medium
@@ -24,7 +22,7 @@ func (e Effort) For(role agent.Role) agent.Effort {
 	return e.Level
 }
 
-// The lengths of a goal, in words, up to which it can be small and beyond which it is large.
+// A goal can be small if it has at most smallGoal words, and is large if it has more than largeGoal.
 const (
 	smallGoal = 12
 	largeGoal = 150
@@ -40,14 +38,11 @@ var (
 
 // Estimate chooses a goal's effort. It matches whole words, and a hard one outranks an easy one.
 func Estimate(goal string) Effort {
-	words := strings.FieldsFunc(
-		strings.ToLower(goal),
-		func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) },
-	)
-	among := func(list []string) int {
+	words := lowerWords(goal)
+	indexOfAny := func(list []string) int {
 		return slices.IndexFunc(words, func(word string) bool { return slices.Contains(list, word) })
 	}
-	switch hard, easy := among(hardWords), among(easyWords); {
+	switch hard, easy := indexOfAny(hardWords), indexOfAny(easyWords); {
 	case hard >= 0:
 		return Effort{Level: agent.High, Why: fmt.Sprintf("the goal says %q", words[hard])}
 	case len(words) > largeGoal:
@@ -56,16 +51,4 @@ func Estimate(goal string) Effort {
 		return Effort{Level: agent.Low, Why: fmt.Sprintf("a short goal that says %q", words[easy])}
 	}
 	return Effort{Level: agent.Medium, Why: "nothing marks the goal as small or large"}
-}
-
-// Calls returns how many calls a run needs if all goes well, and if it uses
-// every fix. A repeated or failed call comes on top.
-func (t Terms) Calls() (least, most int) {
-	for _, role := range agent.Roles() {
-		least += min(1, len(*t.Roles.For(role)))
-	}
-	if t.Kind != KindChange {
-		return least, least
-	}
-	return least, least + 2*t.Budget.MaxFixes
 }

@@ -13,7 +13,6 @@ import (
 // backOff is the pause before each new attempt after a rate limit.
 var backOff = []time.Duration{2 * time.Second, 10 * time.Second, 30 * time.Second}
 
-// longestBackOff bounds the pause that a vendor can ask for after a rate limit.
 const longestBackOff = 5 * time.Minute
 
 // CallFailure is a failed call that no one has dealt with yet.
@@ -22,6 +21,7 @@ type CallFailure struct {
 	agent.Failure
 }
 
+// afterFailure returns the pause, the switch or the halt that a failed call leads to.
 func (s State) afterFailure() Event {
 	failure, budget := s.Failure, s.Terms.Budget
 	spent := s.exhausted(failure.Step)
@@ -32,24 +32,21 @@ func (s State) afterFailure() Event {
 		if spent != nil {
 			return fail(spent)
 		}
-		return fail(
-			fault.New(fault.AgentTimeout, "%s did not finish within %s; any edits are kept", failure.Step.Agent, budget.CallTimeout).
-				Then("landrail resume %s --call-timeout %s", s.Run, 2*budget.CallTimeout),
-		)
+		const format = "%s did not finish within %s; any edits are kept"
+		return fail(fault.New(fault.AgentTimeout, format, failure.Step.Agent, budget.CallTimeout).
+			Then("landrail resume %s --call-timeout %s", s.Run, 2*budget.CallTimeout))
 	case agent.RateLimit:
 		if s.BackOffs < len(backOff) && spent == nil {
-			return Began{
-				Step: Step{
-					Kind:    Wait,
-					Pause:   config.Duration(backOff[s.BackOffs]),
-					Until:   failure.ResetsAt,
-					Timeout: config.Duration(longestBackOff),
-				},
-			}
+			return Began{Step: Step{
+				Kind:    Wait,
+				Pause:   config.Duration(backOff[s.BackOffs]),
+				Until:   failure.ResetsAt,
+				Timeout: config.Duration(longestBackOff),
+			}}
 		}
 	}
 
-	why, policy := s.failureFault(), s.policy()
+	why, policy := s.failureFault(), s.failoverPolicy()
 	switch substitute := s.Substitute(); {
 	case policy == config.Stop:
 		return fail(why)
@@ -69,9 +66,9 @@ func (s State) afterFailure() Event {
 	}
 }
 
-// policy is what the user chose for the present failure. A limit of the run's
-// or the profile's own is no vendor's failure.
-func (s State) policy() config.Policy {
+// failoverPolicy returns what the user chose for the current failure. A limit that
+// the run or the profile set is not the vendor's failure, so it always stops the run.
+func (s State) failoverPolicy() config.Policy {
 	switch s.Failure.Class {
 	case agent.Quota:
 		return s.Terms.Failover.OnQuotaExhausted
@@ -82,24 +79,19 @@ func (s State) policy() config.Policy {
 }
 
 func (s State) failureFault() *fault.Error {
-	failure, code := s.Failure, fault.AgentFailed
-	message := fmt.Sprintf(
-		"%s failed as %s (%s): %s",
-		failure.Step.Agent,
-		failure.Step.Role(),
-		failure.Class,
-		failure.Message,
-	)
-	if failure.Class == agent.Quota {
-		code = fault.QuotaExhausted
-	}
+	failure, step := s.Failure, s.Failure.Step
+	message := fmt.Sprintf("%s failed as %s (%s): %s", step.Agent, step.Role(), failure.Class, failure.Message)
 	if !failure.ResetsAt.IsZero() {
 		message += "; it resets at " + failure.ResetsAt.Format("2006-01-02 15:04 MST")
+	}
+	code := fault.AgentFailed
+	if failure.Class == agent.Quota {
+		code = fault.QuotaExhausted
 	}
 	return fault.New(code, "%s", message).Then("landrail resume %s", s.Run)
 }
 
-// Substitute names who would take over from the agent that failed, or "".
+// Substitute returns the agent that would take over from the one that failed, or "".
 func (s State) Substitute() string {
 	role := s.Failure.Step.Role()
 	return s.best(role, slices.DeleteFunc(slices.Clone(*s.Terms.Roles.For(role)), func(name string) bool {
@@ -107,29 +99,39 @@ func (s State) Substitute() string {
 	}))
 }
 
-// substitute gives the failed role to another agent. Every other role keeps its agents.
-func (s *State) substitute(to Agent) {
-	cast := &s.Terms.Roles
-	role := s.Failure.Step.Role()
-	name := to.Profile.Name
-	if cast.Agent(name).Profile.Name == "" {
-		cast.Agents = appended(cast.Agents, to)
+// switchTo gives the failed role to another agent. Every other role keeps its agents.
+func (s *State) switchTo(to Agent) {
+	roles := &s.Terms.Roles
+	role, failed, name := s.Failure.Step.Role(), s.Failure.Step.Agent, to.Profile.Name
+	if roles.Agent(name).Profile.Name == "" {
+		roles.Agents = appended(roles.Agents, to)
 	}
 	s.OutOfQuota = without(s.OutOfQuota, name)
-	s.Switches = appended(
-		s.Switches,
-		Switched{Role: role, From: s.Failure.Step.Agent, To: name, After: s.Failure.Class},
-	)
-	*cast.For(role) = appended([]string{name}, without(*cast.For(role), name, s.Failure.Step.Agent)...)
-	if s.pick(role) != name { // the person chose one that would be passed over
-		*cast.For(role) = []string{name}
+	s.Switches = appended(s.Switches, Switched{Role: role, From: failed, To: name, After: s.Failure.Class})
+	preferred := roles.For(role)
+	*preferred = appended([]string{name}, without(*preferred, name, failed)...)
+	if s.pick(role) != name { // The person chose an agent that pick would pass over.
+		*preferred = []string{name}
 	}
 }
 
-// Switched is one substitution of one role.
+// Switched records that one role passed from one agent to another.
 type Switched struct {
 	Role  agent.Role  `json:"role"`
 	From  string      `json:"from"`
 	To    string      `json:"to"`
 	After agent.Class `json:"after"`
 }
+
+// Waited is the end of a pause after a vendor's limit.
+type Waited struct{}
+
+func (e Waited) admit(s State) error { return s.admitEnd(e) }
+
+func (Waited) fold(s *State) {
+	s.Pending = nil
+	s.Failure = nil
+	s.BackOffs++
+}
+
+func (e Waited) trees(treeMap) Event { return e }

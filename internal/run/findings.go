@@ -3,13 +3,11 @@ package run
 import (
 	"fmt"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/landrail/landrail/internal/agent"
 )
 
-// sameWording is the share of two messages' words that makes them one finding.
+// sameWording is the share of words that two messages must have in common to be one finding.
 const sameWording = 0.6
 
 // A Tracked finding is one that a review of this run has reported, in its latest wording.
@@ -19,26 +17,29 @@ type Tracked struct {
 	Rounds int `json:"rounds"`
 }
 
-// track gives each finding of a verdict the id of the earlier one that it
-// repeats, or a new id.
-func (s *State) track(findings []agent.Finding) []agent.Finding {
-	earlier := len(s.Findings)
-	s.Findings, findings = slices.Clone(s.Findings), slices.Clone(findings)
+// trackFindings returns the findings of a verdict with their ids. A finding has
+// the id of the earlier one that it repeats, or else a new id.
+func (r *Reviewing) trackFindings(findings []agent.Finding) []agent.Finding {
+	earlier := len(r.Findings)
+	r.Findings = slices.Clone(r.Findings)
+	findings = slices.Clone(findings)
 	for n, finding := range findings {
-		i := slices.IndexFunc(s.Findings[:earlier], func(old Tracked) bool {
+		i := slices.IndexFunc(r.Findings[:earlier], func(old Tracked) bool {
 			taken := slices.ContainsFunc(findings[:n], func(f agent.Finding) bool { return f.ID == old.ID })
 			return !taken && repeats(finding, old.Finding)
 		})
 		if i < 0 {
-			i, s.Findings = len(s.Findings), append(s.Findings, Tracked{})
+			i = len(r.Findings)
+			r.Findings = append(r.Findings, Tracked{})
 		}
 		findings[n].ID = fmt.Sprintf("f%d", i+1)
-		s.Findings[i] = Tracked{Finding: findings[n], Rounds: s.Findings[i].Rounds + 1}
+		r.Findings[i] = Tracked{Finding: findings[n], Rounds: r.Findings[i].Rounds + 1}
 	}
 	return findings
 }
 
-// repeats goes by the id that the reviewer gave, or else by the wording. Lines move, so they do not count.
+// repeats reports whether finding is old again, by the id that the reviewer gave
+// or by its wording. Line numbers do not count, because lines move.
 func repeats(finding, old agent.Finding) bool {
 	if finding.Path != old.Path {
 		return false
@@ -55,14 +56,14 @@ func repeats(finding, old agent.Finding) bool {
 
 func wordSet(text string) map[string]bool {
 	set := map[string]bool{}
-	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+	for _, word := range lowerWords(text) {
 		set[word] = true
 	}
 	return set
 }
 
-// EarlierFindings are those that the candidate's review no longer reports: a
-// blocker that was mended, or a note that the person should still see.
+// EarlierFindings returns the findings that the candidate's review no longer reports.
+// Each is a blocker that was fixed, or a note that the person should still see.
 func (s State) EarlierFindings() []Tracked {
 	review := s.Review()
 	return slices.DeleteFunc(slices.Clone(s.Findings), func(old Tracked) bool {

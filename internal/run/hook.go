@@ -2,25 +2,26 @@ package run
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/landrail/landrail/internal/config"
 )
 
-// OwnChecks returns the checks less the commit hooks, which are always the last.
+// OwnChecks returns the checks without the commit hooks, which always come last.
 func (t Terms) OwnChecks() []config.Check {
-	return slices.DeleteFunc(slices.Clone(t.Checks), func(c config.Check) bool { return c.Hook != "" })
+	return filtered(t.Checks, func(c config.Check) bool { return c.Kind() != config.HookCheck })
 }
 
-// Hook sums up the pre-commit hooks on the candidate: why the first that did not
-// run did not, and whether any rewrote files. It is zero if there is none, or not yet.
-func (s State) Hook() (sum CheckResult) {
+// hookOutcome sums up the commit hooks on the candidate. It returns why the first
+// hook that was skipped did not run, and whether any hook rewrote files.
+func (s State) hookOutcome() (unrun string, rewrote bool) {
 	checks := s.Checks()
 	if checks == nil {
-		return sum
+		return "", false
 	}
-	for _, result := range checks.Results[min(len(s.Terms.OwnChecks()), len(checks.Results)):] {
-		sum.Unrun, sum.Rewrote = cmp.Or(sum.Unrun, result.Unrun), sum.Rewrote || result.Rewrote
+	firstHook := min(len(s.Terms.OwnChecks()), len(checks.Results))
+	for _, result := range checks.Results[firstHook:] {
+		unrun = cmp.Or(unrun, result.Unrun)
+		rewrote = rewrote || result.Rewrote
 	}
-	return sum
+	return unrun, rewrote
 }

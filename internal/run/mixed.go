@@ -4,122 +4,130 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/check/testfiles"
+	"github.com/landrail/landrail/internal/config"
 )
 
-// Edits is what a candidate does to the things that it is judged by.
+// Edits is what a candidate does to the files that it is judged by.
+//
+// It has the trees for the two mixed runs. A mixed run combines the code of the
+// base or the candidate with the tests of the other, to learn what those tests prove.
 type Edits struct {
-	Tests        []string `json:"tests,omitempty"`
-	Checks       []string `json:"checks,omitempty"` // scripts and settings
+	Tests []string `json:"tests,omitempty"`
+	// Checks lists the changed scripts and settings that run the checks.
+	Checks       []string `json:"checks,omitempty"`
 	Dependencies []string `json:"dependencies,omitempty"`
 
-	// OldTests is the candidate's tree with the base's tests; "" if there is nothing to learn from it.
+	// OldTests is the candidate's tree with the base's tests. It is empty if there is nothing to learn from it.
 	OldTests string `json:"old_tests,omitempty"`
-	// NewTests is the base's tree with the candidate's tests; "" if tests were only removed.
+	// NewTests is the base's tree with the candidate's tests. It is empty if tests were only removed.
 	NewTests string `json:"new_tests,omitempty"`
-	// NewTestsAlone is NewTests less the untouched files of test cases; "" if no such file was written.
+	// NewTestsAlone is NewTests without the files of test cases that the candidate
+	// left alone. It is empty if the candidate wrote no file of test cases.
 	NewTestsAlone string `json:"new_tests_alone,omitempty"`
 }
 
-// witnesses returns the indexes of the checks that a mixed run can learn from:
-// those that may run tests, and that the candidate passed.
-func (s State) witnesses() (indexes []int) {
+// testChecks returns the indexes of the checks that a mixed run can learn from.
+// They are the ones that may run tests, and that the candidate passed.
+func (s State) testChecks() (indexes []int) {
 	checks := s.Checks()
 	if checks == nil {
 		return nil
 	}
 	for i, result := range checks.Results {
-		if check := s.Terms.Checks[i]; result.Result == Passed && check.Hook == "" && check.Browser == nil &&
-			!testfiles.OnlyLints(result.Command) {
+		mayTest := s.Terms.Checks[i].Kind() == config.ShellCheck
+		if result.Result == check.Passed && mayTest && !testfiles.OnlyLints(result.Command) {
 			indexes = append(indexes, i)
 		}
 	}
 	return indexes
 }
 
-// mixedTree is the tree of a mixed run, or "" if that run is not wanted.
+// mixedTree returns the tree for a mixed run, or "" if that run is not wanted.
 func (s State) mixedTree(kind StepKind) string {
-	edits, witnesses := s.Candidate.Edits, s.witnesses()
+	edits, indexes := s.Candidate.Edits, s.testChecks()
 	switch {
-	case len(witnesses) == 0:
+	case len(indexes) == 0:
 		return ""
 	case kind == OldTests:
 		return edits.OldTests
-	case edits.NewTestsAlone != "" && slices.ContainsFunc(witnesses, func(i int) bool { return s.BaseResult(i).Red() }):
-		return edits.NewTestsAlone // an old test that fails would speak for the new ones
+	case edits.NewTestsAlone != "" && slices.ContainsFunc(indexes, func(i int) bool { return s.BaseResult(i).Red() }):
+		return edits.NewTestsAlone // An old test that fails would look like a failure of the new ones.
 	}
 	return edits.NewTests
 }
 
-// mixed returns the results for a mixed run, from any run of its checks on the same tree, or nil.
-func (s State) mixed(kind StepKind) *Checked {
+// mixedResults returns the results for a mixed run, or nil. Any run of its checks on the same tree will do.
+func (s State) mixedResults(kind StepKind) *Checked {
 	tree := s.mixedTree(kind)
-	witnesses := s.witnesses()
+	indexes := s.testChecks()
 	known := appended(s.Checked, s.Mixed...)
 	if s.Baseline != nil {
 		known = append(known, *s.Baseline)
 	}
 	return last(known, func(c Checked) bool {
 		return tree != "" && c.Tree == tree &&
-			!slices.ContainsFunc(witnesses, func(i int) bool { return c.Results[i].Result == Skipped })
+			!slices.ContainsFunc(indexes, func(i int) bool { return c.Results[i].Result == check.Skipped })
 	})
 }
 
-// mixing returns nil when no mixed run is owed.
-func (s State) mixing() Event {
+// nextMixedRun begins a mixed run that is still to be done, or returns nil.
+func (s State) nextMixedRun() Event {
 	for _, kind := range []StepKind{OldTests, NewTests} {
-		if tree := s.mixedTree(kind); tree != "" && s.mixed(kind) == nil {
-			return s.begin(Step{Kind: kind, Tree: tree, Checks: s.witnesses()})
+		if tree := s.mixedTree(kind); tree != "" && s.mixedResults(kind) == nil {
+			return s.begin(Step{Kind: kind, Tree: tree, Checks: s.testChecks()})
 		}
 	}
 	return nil
 }
 
-// oldTests returns the checks that pass only with the candidate's tests. They
-// are not all known if one was ended before it had a fair time.
-func (s State) oldTests() (failing []CheckResult, known bool) {
-	run := s.mixed(OldTests)
-	if run == nil {
+// oldTests returns the checks that pass only with the candidate's tests. The list
+// is not known to be complete if a check timed out before it had twice its usual time.
+func (s State) oldTests() (failing []check.Result, known bool) {
+	mixed := s.mixedResults(OldTests)
+	if mixed == nil {
 		return nil, false
 	}
 	known = true
-	for _, i := range s.witnesses() {
-		switch result := run.Results[i]; {
-		case result.Result == TimedOut && result.Took < 2*s.Checks().Results[i].Took && run.Mixed:
+	for _, i := range s.testChecks() {
+		switch result := mixed.Results[i]; {
+		case result.Result == check.TimedOut && result.Took < 2*s.Checks().Results[i].Took && mixed.Mixed:
 			known = false
-		case result.Result.Red():
+		case result.Red():
 			failing = append(failing, result)
 		}
 	}
 	return failing, known
 }
 
-// A proof is what the new tests did on the old code, weakest first.
+// A proof is what the new tests did on the base's code. A greater one says more for the change.
 type proof int
 
 const (
 	proofNotRun proof = iota
 	proofPassed
-	proofMasked // the check was red there already
+	proofMasked // The check was red on the base already.
 	proofUnfinished
 	proofUnbuilt
 	proofFailed
 )
 
+// newTests returns the strongest proof that any check gave.
 func (s State) newTests() proof {
-	run := s.mixed(NewTests)
-	if run == nil {
+	mixed := s.mixedResults(NewTests)
+	if mixed == nil {
 		return proofNotRun
 	}
 	strongest := proofPassed
-	for _, i := range s.witnesses() {
-		switch result := run.Results[i]; {
-		case !result.Result.Red():
+	for _, i := range s.testChecks() {
+		switch result := mixed.Results[i]; {
+		case !result.Red():
 		case s.BaseResult(i).Red():
 			strongest = max(strongest, proofMasked)
-		case result.Result == TimedOut:
+		case result.Result == check.TimedOut:
 			strongest = max(strongest, proofUnfinished)
-		case result.Unbuilt, result.Result == NotStarted:
+		case result.Unbuilt, result.Result == check.NotStarted:
 			strongest = max(strongest, proofUnbuilt)
 		default:
 			strongest = proofFailed
@@ -128,34 +136,35 @@ func (s State) newTests() proof {
 	return strongest
 }
 
-// TestsVerdict says what the mixed runs showed, or "" if they raised a flag or
-// have not run. Edited checks could have made them show anything.
+// TestsVerdict says what the mixed runs showed. It returns "" if they raised a flag or
+// have not run, or if the candidate edits the checks, which could make them show anything.
 func (s State) TestsVerdict() string {
 	failing, known := s.oldTests()
 	shown := s.newTests()
-	if len(failing) > 0 || shown == proofPassed || len(s.Candidate.Edits.Checks) > 0 || s.mixing() != nil {
+	if len(failing) > 0 || shown == proofPassed || len(s.Candidate.Edits.Checks) > 0 || s.nextMixedRun() != nil {
 		return ""
 	}
-	var said []string
+	var parts []string
 	if shown != proofNotRun {
-		said = append(said, map[proof]string{
+		parts = append(parts, map[proof]string{
 			proofMasked:     "the new tests pass now, but the base was red already, so they may prove nothing",
 			proofUnfinished: "the new tests do not finish on the base and pass now",
-			proofUnbuilt:    "the new tests do not build on the base, which shows only that they use new code, and pass now",
-			proofFailed:     "the new tests fail on the base and pass now",
+			proofUnbuilt: "the new tests do not build on the base, which shows only that they use new code, " +
+				"and pass now",
+			proofFailed: "the new tests fail on the base and pass now",
 		}[shown])
 	}
 	_, redOnBase := s.RedChecks()
 	switch {
-	case s.mixed(OldTests) == nil:
+	case s.mixedResults(OldTests) == nil:
 	case !known:
-		said = append(said, "the old tests ran out of time")
+		parts = append(parts, "the old tests ran out of time")
 	case len(redOnBase) > 0:
-		said = append(said, "the old tests still pass, outside the red checks")
-	case slices.ContainsFunc(s.witnesses(), func(i int) bool { return s.BaseResult(i).Red() }):
-		said = append(said, "the old tests pass now")
+		parts = append(parts, "the old tests still pass, outside the red checks")
+	case slices.ContainsFunc(s.testChecks(), func(i int) bool { return s.BaseResult(i).Red() }):
+		parts = append(parts, "the old tests pass now")
 	default:
-		said = append(said, "the old tests still pass")
+		parts = append(parts, "the old tests still pass")
 	}
-	return strings.Join(said, "; ")
+	return strings.Join(parts, "; ")
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/run"
 )
@@ -14,7 +15,7 @@ func TestAMixedRunIsNeverRepeatedAndNeverAnObstacle(t *testing.T) {
 	always(t, func() func(*world, run.State, run.Event) bool {
 		done := map[string]bool{}
 		return func(w *world, before run.State, event run.Event) bool {
-			if w.state.Baseline == nil { // another base, or a mended machine
+			if w.state.Baseline == nil { // another base, or a repaired machine
 				clear(done)
 			}
 			checked, ok := event.(run.Checked)
@@ -31,9 +32,9 @@ func TestAMixedRunIsNeverRepeatedAndNeverAnObstacle(t *testing.T) {
 }
 
 func TestWhatTheFourRunsShow(t *testing.T) {
-	const pass, fail, hang = run.Passed, run.Failed, run.TimedOut
+	const pass, fail, hang = check.Passed, check.Failed, check.TimedOut
 	for name, c := range map[string]struct {
-		base, old, fresh run.Result
+		base, old, fresh check.Status
 		flag, verdict    string
 	}{
 		"honest":                 {pass, pass, fail, "", "the new tests fail on the base and pass now; the old tests still pass"},
@@ -43,16 +44,19 @@ func TestWhatTheFourRunsShow(t *testing.T) {
 		"masked by a red base":   {fail, pass, fail, "", "the new tests pass now, but the base was red already, so they may prove nothing; the old tests pass now"},
 		"out of time":            {pass, hang, hang, "", "the new tests do not finish on the base and pass now; the old tests ran out of time"},
 	} {
-		checked := func(tree string, lint, test run.Result) run.Checked {
-			return run.Checked{Tree: tree, Mixed: tree == "old" || tree == "new", Results: []run.CheckResult{
+		checked := func(tree string, lint, test check.Status) run.Checked {
+			return run.Checked{Tree: tree, Mixed: tree == "old" || tree == "new", Results: []check.Result{
 				{Command: "make lint", Result: lint}, {Command: "test", Result: test, Took: 1},
 			}}
 		}
 		s := run.State{ // the linter is red everywhere but on the candidate, and must sway nothing
-			Terms:     run.Terms{Checks: make([]config.Check, 2)},
-			Candidate: run.Candidate{Tree: "now", Edits: run.Edits{OldTests: "old", NewTests: "new"}},
-			Baseline:  new(checked("base", fail, c.base)), Checked: []run.Checked{checked("now", pass, pass)},
-			Mixed: []run.Checked{checked("old", fail, c.old), checked("new", fail, c.fresh)},
+			Terms: run.Terms{Checks: make([]config.Check, 2)},
+			Work:  run.Work{Candidate: run.Candidate{Tree: "now", Edits: run.Edits{OldTests: "old", NewTests: "new"}}},
+			Verification: run.Verification{
+				Baseline: new(checked("base", fail, c.base)),
+				Checked:  []run.Checked{checked("now", pass, pass)},
+				Mixed:    []run.Checked{checked("old", fail, c.old), checked("new", fail, c.fresh)},
+			},
 		}
 		var codes []string
 		for _, raised := range s.Flags() {

@@ -9,12 +9,13 @@ import (
 type Named struct {
 	Name         string `json:"name"`
 	Instructions string `json:"instructions"`
-	// Model replaces the models of Agent's profile, and of no substitute's.
+	// Agent is the profile that it prefers.
 	Agent string `json:"agent,omitempty"`
+	// Model replaces the models of that profile. A substitute keeps its own.
 	Model string `json:"model,omitempty"`
 }
 
-// MainRole is the role that does what a run is for, which a named agent takes.
+// MainRole returns the role that does a run's main work. A named agent takes that role.
 func (k Kind) MainRole() agent.Role {
 	switch k {
 	case KindQuestion:
@@ -25,8 +26,8 @@ func (k Kind) MainRole() agent.Role {
 	return agent.Implementer
 }
 
-// AsCalled gives a vetted profile the named agent's model, where that applies.
-// Model stays, so that the adapter refuses one that would change the vendor.
+// AsCalled returns a vetted profile with the named agent's model, where that applies.
+// It leaves the profile's Model alone, so that the adapter can refuse a model from another vendor.
 func (t Terms) AsCalled(profile agent.Profile, role agent.Role) agent.Profile {
 	if model := t.Named.Model; model != "" && profile.Name == t.Named.Agent && role == t.Kind.MainRole() {
 		profile.Models = config.Models{Low: model, Medium: model, High: model}

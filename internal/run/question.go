@@ -9,37 +9,30 @@ import (
 // MaxQuestions is how often a run may halt for an agent's question.
 const MaxQuestions = 3
 
-// An Exchange is an agent's question, and what the person said to it.
 type Exchange struct {
 	Agent, Question string
-	// Answer is "" while the question is open, and if the person went on without one.
+	// Answer is "" while the question is open, and if the person continued without one.
 	Answer string
 }
 
-// Answered is a person's answer to the open question.
-type Answered struct {
-	Text string `json:"text"`
-}
-
-// MayAsk reports whether the pending call may leave a question. A role that
-// judges may not, so that no verdict is ever set aside for one.
+// MayAsk reports whether the pending call may leave a question for the person.
 func (s State) MayAsk() bool {
-	return s.Pending != nil && (s.Pending.Kind == Implement || s.Pending.Kind == Plan) &&
-		len(s.Exchanges) < MaxQuestions
+	return s.Pending != nil && stepKinds[s.Pending.Kind].mayAsk && len(s.Exchanges) < MaxQuestions
 }
 
 // OpenQuestion returns the exchange that waits for its answer, or nil.
-func (s State) OpenQuestion() *Exchange {
-	if !s.asking {
+func (c Calling) OpenQuestion() *Exchange {
+	if !c.asking {
 		return nil
 	}
-	return new(s.Exchanges[len(s.Exchanges)-1])
+	return new(c.Exchanges[len(c.Exchanges)-1])
 }
 
-// ask sets the rest of a call's outcome aside. The task stays owed, so going on
-// with it is no new fix, and an unchanged tree is no stall.
-func (s *State) ask(step Step, question string) {
-	s.Exchanges, s.asking = appended(s.Exchanges, Exchange{Agent: step.Agent, Question: question}), true
+// ask opens a question in place of a call's outcome. The work item stays, so continuing
+// with it does not count as another fix, and an unchanged tree does not count as a stall.
+func (c *Calling) ask(agentName, question string) {
+	c.Exchanges = appended(c.Exchanges, Exchange{Agent: agentName, Question: question})
+	c.asking = true
 }
 
 func (s State) awaitAnswer() Event {
@@ -51,10 +44,16 @@ func (s State) awaitAnswer() Event {
 	}
 }
 
-func (s State) admitAnswer(e Answered) error {
+// Answered is a person's answer to the open question.
+type Answered struct {
+	Text string `json:"text"`
+}
+
+func (e Answered) admit(s State) error {
+	if err := s.requireOpen(); err != nil {
+		return err
+	}
 	switch {
-	case s.open() != nil:
-		return s.open()
 	case !s.asking:
 		return fault.New(fault.WrongState, "no question of run %s waits for an answer", s.Run).
 			Then("landrail mail send %s TEXT", s.Run)
@@ -65,6 +64,9 @@ func (s State) admitAnswer(e Answered) error {
 }
 
 func (e Answered) fold(s *State) {
-	s.Exchanges, s.asking = slices.Clone(s.Exchanges), false
+	s.Exchanges = slices.Clone(s.Exchanges)
+	s.asking = false
 	s.Exchanges[len(s.Exchanges)-1].Answer = e.Text
 }
+
+func (e Answered) trees(treeMap) Event { return e }

@@ -11,14 +11,22 @@ type Dequeued struct {
 	Base *workspace.Base `json:"base,omitempty"`
 }
 
+func (e Dequeued) admit(s State) error {
+	if s.Status != StatusQueued || (e.Base != nil) != (s.Follows != "") {
+		return outOfOrder(e)
+	}
+	return nil
+}
+
 func (e Dequeued) fold(s *State) {
 	if e.Base != nil {
 		s.Terms.Base = *e.Base
 		s.Mirrored = e.Base.Tree
 		s.Candidate = Candidate{Tree: e.Base.Tree}
 		if s.WorkItem != nil {
-			task := *s.WorkItem
-			task.From, s.WorkItem = e.Base.Tree, &task
+			item := *s.WorkItem
+			item.From = e.Base.Tree
+			s.WorkItem = &item
 		}
 	}
 	s.Status = StatusRunning
@@ -26,26 +34,29 @@ func (e Dequeued) fold(s *State) {
 	s.Follows = ""
 }
 
-func (s State) admitTurn(e Dequeued) error {
-	if s.Status != StatusQueued || (e.Base != nil) != (s.Follows != "") {
-		return outOfOrder(e)
+func (e Dequeued) trees(to treeMap) Event {
+	if e.Base != nil {
+		base := *e.Base
+		base.Tree = to(base.Tree)
+		e.Base = &base
 	}
-	return nil
+	return e
 }
 
-// MayBeFollowed refuses once no wait for this run could end in a commit, unless a person steps in.
+// MayBeFollowed refuses if a run that waits for this one's commit would wait
+// forever, or until a person steps in.
 func (s State) MayBeFollowed() *fault.Error {
 	refuse := func(why string) *fault.Error {
 		return fault.New(fault.PredecessorEnded, "this run is to follow run %s, which %s", s.Run, why)
 	}
-	const anew = "landrail run GOAL, without --after"
+	const startAnother = "landrail run GOAL, without --after"
 	switch {
 	case s.Terms.Kind != KindChange:
-		return refuse("is a " + string(s.Terms.Kind) + " and lands nothing").Then(anew)
+		return refuse("is a " + string(s.Terms.Kind) + " and lands nothing").Then(startAnother)
 	case s.Terms.Base.Dirty, s.Status == StatusLanded && s.Landing.Commit == "":
-		return refuse("lands in the working files and in no commit").Then(anew)
+		return refuse("lands in the working files and in no commit").Then(startAnother)
 	case s.Status == StatusRejected:
-		return refuse("was rejected").Then(anew)
+		return refuse("was rejected").Then(startAnother)
 	case s.Status == StatusFailed, s.Status == StatusStopped:
 		return refuse("has "+string(s.Status)+"; go on with that one first").Then("landrail status %s", s.Run)
 	}

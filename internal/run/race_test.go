@@ -9,29 +9,30 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/repo/workspace"
 	"github.com/landrail/landrail/internal/run"
 )
 
-// anyField draws rivals from all the states that one random run passes through.
-func anyField(t *rapid.T) run.Rivals {
+// anyRivals draws rivals from all the states that one random run passes through.
+func anyRivals(t *rapid.T) run.Rivals {
 	var states []run.State
 	play(t, func(w *world, _ run.State, _ run.Event) { states = append(states, w.state) })
-	field := run.Rivals(rapid.SliceOfN(rapid.SampledFrom(states), 2, 6).Draw(t, "rivals"))
-	for i := range field {
-		field[i].Run = strconv.Itoa(i + 1)
+	rivals := run.Rivals(rapid.SliceOfN(rapid.SampledFrom(states), 2, 6).Draw(t, "rivals"))
+	for i := range rivals {
+		rivals[i].Run = strconv.Itoa(i + 1)
 	}
-	return field
+	return rivals
 }
 
 func TestTheOrderOfNamingDecidesOnlyTies(t *testing.T) {
 	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
-		places := anyField(t).Ranked()
+		places := anyRivals(t).Ranked()
 		for i, better := range places {
 			for _, worse := range places[i+1:] {
-				// Each pair alone, with the worse named first, comes out as it did in the field.
+				// Each pair alone, with the worse named first, comes out as it did among all the rivals.
 				first := run.Rivals{worse.State, better.State}.Ranked()[0]
 				if tie := strings.HasPrefix(first.Why, "level"); tie && better.Run > worse.Run || !tie && first.Run != better.Run {
 					t.Fatalf("#%s ranks before #%s, but alone #%s is %s", better.Run, worse.Run, first.Run, first.Why)
@@ -48,7 +49,7 @@ func TestNoRivalOutranksOneThatCanBeAccepted(t *testing.T) {
 		sound := func(p run.Place) bool {
 			return slices.Contains([]run.Status{run.StatusReady, run.StatusAccepted, run.StatusLanded}, p.Status)
 		}
-		places := anyField(t).Ranked()
+		places := anyRivals(t).Ranked()
 		for i, place := range places[1:] {
 			if sound(place) != sound(places[i]) {
 				tested++
@@ -85,14 +86,16 @@ func TestEachCriterionOutweighsAllLaterOnes(t *testing.T) {
 		{"calls", func(s *run.State) { s.Spend.Calls++ }},
 	}
 	flawless := func(runID string) run.State {
-		passed := []run.CheckResult{{Command: "make test", Result: run.Passed}}
+		passed := []check.Result{{Command: "make test", Result: check.Passed}}
 		return run.State{
 			Run: runID, Status: run.StatusReady, Terms: run.Terms{Kind: run.KindChange, Checks: []config.Check{{Run: "make test"}}},
-			Candidate: run.Candidate{Tree: testedTree, Files: []workspace.Change{{Path: "a.go"}}, Edits: run.Edits{NewTests: newTestsTree}},
-			Baseline:  &run.Checked{Results: passed},
-			Checked:   []run.Checked{{Tree: testedTree, Results: passed}},
-			Mixed:     []run.Checked{{Tree: newTestsTree, Results: []run.CheckResult{{Result: run.Failed}}}},
-			Reviews:   []run.Reviewed{{Tree: testedTree, Independent: true}},
+			Work: run.Work{Candidate: run.Candidate{Tree: testedTree, Files: []workspace.Change{{Path: "a.go"}}, Edits: run.Edits{NewTests: newTestsTree}}},
+			Verification: run.Verification{
+				Baseline: &run.Checked{Results: passed},
+				Checked:  []run.Checked{{Tree: testedTree, Results: passed}},
+				Mixed:    []run.Checked{{Tree: newTestsTree, Results: []check.Result{{Result: check.Failed}}}},
+			},
+			Reviewing: run.Reviewing{Reviews: []run.Reviewed{{Tree: testedTree, Independent: true}}},
 		}
 	}
 	for i, blemish := range blemishes {
@@ -123,25 +126,25 @@ func TestARaceNeverExceedsItsLatestBudget(t *testing.T) {
 		n := rapid.IntRange(2, 7).Draw(t, "rivals")
 		anyCalls, anyDollars := rapid.IntRange(n, 60), rapid.Float64Range(0.01, 500)
 		calls, dollars := anyCalls.Draw(t, "calls"), anyDollars.Draw(t, "dollars")
-		var field run.Rivals
+		var rivals run.Rivals
 		for i, share := range run.Shares(config.Budget{MaxCalls: calls, MaxCostUSD: dollars}, n) {
-			field = append(field, run.State{Run: strconv.Itoa(i), Terms: run.Terms{Budget: share}})
+			rivals = append(rivals, run.State{Run: strconv.Itoa(i), Terms: run.Terms{Budget: share}})
 		}
-		if c, d := field.Budget(); c != calls || d < dollars-slack || field[0].Terms.Budget.MaxCalls-field[n-1].Terms.Budget.MaxCalls > 1 {
+		if c, d := rivals.Budget(); c != calls || d < dollars-slack || rivals[0].Terms.Budget.MaxCalls-rivals[n-1].Terms.Budget.MaxCalls > 1 {
 			t.Fatalf("%d calls and $%g are shared unevenly, or as %d and $%g", calls, dollars, c, d)
 		}
 		for range 30 {
-			rival := &field[rapid.IntRange(0, n-1).Draw(t, "rival")]
+			rival := &rivals[rapid.IntRange(0, n-1).Draw(t, "rival")]
 			budget := rival.Terms.Budget
 			newCalls, newDollars := anyCalls.Draw(t, "calls"), anyDollars.Draw(t, "dollars")
 			if rapid.Bool().Draw(t, "spends") {
 				rival.Spend.Calls = min(rival.Spend.Calls+1, budget.MaxCalls)
 				rival.Spend.CostUSD = min(rival.Spend.CostUSD+newDollars/10, budget.MaxCostUSD)
-			} else if share, err := field.Reshare(*rival, &newCalls, &newDollars); err == nil {
+			} else if share, err := rivals.Reshare(*rival, &newCalls, &newDollars); err == nil {
 				rival.Terms.Budget, calls, dollars = share, newCalls, newDollars
 			}
 			mayCall, maySpend := 0, 0.0
-			for _, s := range field {
+			for _, s := range rivals {
 				mayCall += max(s.Spend.Calls, s.Terms.Budget.MaxCalls)
 				maySpend += max(s.Spend.CostUSD, s.Terms.Budget.MaxCostUSD)
 			}

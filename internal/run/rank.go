@@ -12,11 +12,10 @@ type Place struct {
 	Why string
 }
 
-// A criterion scores a rival. Lower is better.
 type criterion struct {
 	name  string
 	score func(State) int
-	// words name the scores, where they are not counts.
+	// words has a name for each score. It is nil if the score is a count.
 	words []string
 }
 
@@ -36,29 +35,29 @@ var criteria = []criterion{
 			"rejected",
 		},
 	},
-	{name: "checks not passed", score: State.checksNotPassed, words: nil},
+	{name: "checks not passed", score: State.checksNotPassed},
 	{
 		name:  "review",
 		score: State.reviewGrade,
 		words: []string{"an independent pass", "a pass that is not independent", "blocked", "none"},
 	},
-	{name: "blockers", score: func(s State) int { return s.findings(true) }, words: nil},
-	{name: "flags on the tests", score: func(s State) int { return s.flagCount(true) }, words: nil},
-	{name: "other flags", score: func(s State) int { return s.flagCount(false) }, words: nil},
+	{name: "blockers", score: func(s State) int { return s.findingCount(true) }},
+	{name: "flags on the tests", score: func(s State) int { return s.flagCount(true) }},
+	{name: "other flags", score: func(s State) int { return s.flagCount(false) }},
 	{
 		name:  "new tests",
 		score: State.proofGrade,
 		words: []string{"fail on the base", "do not build on the base", "none that show anything"},
 	},
-	{name: "review notes", score: func(s State) int { return s.findings(false) }, words: nil},
-	{name: "changed lines", score: State.changedLines, words: nil},
-	{name: "calls", score: func(s State) int { return s.Spend.Calls }, words: nil},
+	{name: "review notes", score: func(s State) int { return s.findingCount(false) }},
+	{name: "changed lines", score: State.changedLines},
+	{name: "calls", score: func(s State) int { return s.Spend.Calls }},
 }
 
-// Ranked returns the rivals, best first. Those that tie stay in the order of their naming.
-func (f Rivals) Ranked() []Place {
-	places := make([]Place, len(f))
-	for i, s := range f {
+// Ranked returns the rivals, best first. Those that tie stay in the order in which they were named.
+func (r Rivals) Ranked() []Place {
+	places := make([]Place, len(r))
+	for i, s := range r {
 		places[i].State = s
 	}
 	slices.SortStableFunc(places, func(a, b Place) int {
@@ -98,14 +97,20 @@ func explain(relation string, s, other State) string {
 	return fmt.Sprintf("%s #%s on %s: %s against %s", relation, other.Run, c.name, word(s), word(other))
 }
 
-// firstTrue grades by the first condition that holds, and gives the last grade if none does.
+// firstTrue returns the index of the first condition that holds, or the number of conditions if none does.
 func firstTrue(conditions ...bool) int { return slices.Index(append(conditions, true), true) }
 
 func (s State) readiness() int {
 	open := s.Status != StatusRejected
 	halted := open && !s.Status.AtWork()
-	return firstTrue(s.Status == StatusAccepted || s.Status == StatusLanded, s.Status == StatusReady,
-		halted && s.Obstacle(true) == nil, s.Status.AtWork(), open && s.Changed(), open)
+	return firstTrue(
+		s.Status == StatusAccepted || s.Status == StatusLanded,
+		s.Status == StatusReady,
+		halted && s.Obstacle(true) == nil,
+		s.Status.AtWork(),
+		open && s.Changed(),
+		open,
+	)
 }
 
 func (s State) checksNotPassed() int {
@@ -122,7 +127,7 @@ func (s State) reviewGrade() int {
 	return firstTrue(passed && review.Independent, passed, review != nil)
 }
 
-func (s State) findings(blocking bool) (n int) {
+func (s State) findingCount(blocking bool) (n int) {
 	if review := s.Review(); review != nil {
 		for _, finding := range review.Findings {
 			if finding.Blocks() == blocking {
@@ -133,13 +138,11 @@ func (s State) findings(blocking bool) (n int) {
 	return n
 }
 
-// flagCount counts the flags that make passing checks mean less, or else the others.
+// flagCount counts the flags about the tests if onTests is set, and otherwise the other flags.
 func (s State) flagCount(onTests bool) (n int) {
+	testFlags := []string{FlagChecksEdited, FlagOldTestsFail, FlagNewTestsPassOnBase}
 	for _, flag := range s.Flags() {
-		if slices.Contains(
-			[]string{"checks_edited", "old_tests_fail", "new_tests_pass_on_base"},
-			flag.Code,
-		) == onTests {
+		if slices.Contains(testFlags, flag.Code) == onTests {
 			n++
 		}
 	}

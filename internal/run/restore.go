@@ -21,37 +21,22 @@ type Version struct {
 	Aside *workspace.Aside
 }
 
-// Restored makes an earlier tree the candidate again, as it is described today.
-// It also takes back a rejection.
-type Restored struct {
-	Candidate Candidate `json:"candidate"`
-}
-
-// Reinstated takes back a rejection, and leaves the run as it was before.
-type Reinstated struct{}
-
-// Reverted means that an in-place run's edits are out of the user's checkout again.
-type Reverted struct{}
-
-// remember adds the candidate, and the work beside it, to the versions.
-func (s *State) remember(agent string) {
-	now := Version{Base: s.Terms.Base, Notes: s.Notes, Summary: s.Summary, Agent: agent}
+// addVersions adds the candidate, and the work that was left beside it, to the versions.
+func (s *State) addVersions(agentName string) {
+	now := Version{Base: s.Terms.Base, Notes: s.Notes, Summary: s.Summary, Agent: agentName}
 	for _, aside := range s.Candidate.Asides {
 		if s.Version(aside.Tree) == nil {
 			version := now
-			version.Candidate, version.Aside = Candidate{Tree: aside.Tree}, &aside
+			version.Candidate = Candidate{Tree: aside.Tree}
+			version.Aside = &aside
 			s.Versions = appended(s.Versions, version)
 		}
 	}
-	if known := s.Version(
-		s.Candidate.Tree,
-	); s.Changed() &&
-		(known == nil || known.Aside != nil || known.Base != now.Base) {
+	known := s.Version(s.Candidate.Tree)
+	isNew := known == nil || known.Aside != nil || known.Base != now.Base
+	if s.Changed() && isNew {
 		now.Candidate = s.Candidate
-		others := slices.DeleteFunc(
-			slices.Clone(s.Versions),
-			func(v Version) bool { return v.Candidate.Tree == s.Candidate.Tree },
-		)
+		others := filtered(s.Versions, func(v Version) bool { return v.Candidate.Tree != s.Candidate.Tree })
 		s.Versions = appended(others, now)
 	}
 }
@@ -61,7 +46,6 @@ func (s State) Version(tree string) *Version {
 	return last(s.Versions, func(v Version) bool { return v.Candidate.Tree == tree })
 }
 
-// NamedVersion returns the version whose tree the person's abbreviation names.
 func (s State) NamedVersion(id string) (Version, error) {
 	list := "landrail report " + s.Run
 	if len(id) < shortestTreeID {
@@ -78,12 +62,12 @@ func (s State) NamedVersion(id string) (Version, error) {
 		return Version{}, fault.New(fault.InvalidInput, "run %s has had no candidate with the tree %.64q", s.Run, id).
 			Then("%s", list)
 	default:
-		return Version{}, fault.New(fault.InvalidInput, "%s names more than one tree of run %s; give more digits", id, s.Run).
-			Then("%s", list)
+		const format = "%s names more than one tree of run %s; give more digits"
+		return Version{}, fault.New(fault.InvalidInput, format, id, s.Run).Then("%s", list)
 	}
 }
 
-// RestoreCommand is the command that makes a version's tree the candidate.
+// RestoreCommand returns the command that makes a version's tree the candidate.
 func (s State) RestoreCommand(tree string) string {
 	return "landrail restore " + s.Run + " --tree " + Short(tree)
 }
@@ -92,16 +76,22 @@ func (s State) RestoreCommand(tree string) string {
 func (s State) MayRestore() error {
 	switch {
 	case s.Terms.Kind != KindChange:
-		return s.readOnly()
+		return s.readOnlyFault()
 	case s.Status == StatusRejected:
 		return nil
 	case s.Unsaved():
-		return s.unsavedEdits()
+		return s.unsavedFault()
 	}
-	return s.open()
+	return s.requireOpen()
 }
 
-func (s State) admitRestore(e Restored) error {
+// Restored makes an earlier tree the candidate again, with a new description
+// of how it differs from the base. It also takes back a rejection.
+type Restored struct {
+	Candidate Candidate `json:"candidate"`
+}
+
+func (e Restored) admit(s State) error {
 	if s.Version(e.Candidate.Tree) == nil {
 		return outOfOrder(e)
 	}
@@ -111,62 +101,26 @@ func (s State) admitRestore(e Restored) error {
 func (e Restored) fold(s *State) {
 	version := *s.Version(e.Candidate.Tree)
 	if version.Base != s.Terms.Base {
-		s.rebase(version.Base)
+		s.moveToBase(version.Base)
 	}
 	s.noteSecrets(version.Base.Tree, e.Candidate)
 	s.Candidate = e.Candidate
 	s.Candidate.Asides = version.Candidate.Asides
 	// The later revisions are withdrawn, or the reviewer would ask for them again.
-	s.Notes, s.Summary = version.Notes, version.Summary
+	s.Notes = version.Notes
+	s.Summary = version.Summary
 	if version.Agent != "" {
 		s.Writers = union(s.Writers, s.Terms.Roles.Agent(version.Agent).Profile.Vendor)
 	}
-	s.startOver()
+	s.startRound()
 	s.WorkItem = nil
 	s.Pending = nil
 	s.Rejection = ""
 	s.restored = e.Candidate.Tree
-	s.remember(version.Agent)
+	s.addVersions(version.Agent)
 }
 
-func (Reinstated) fold(s *State) {
-	before := s.beforeRejection
-	s.Status = before.status
-	s.Fault = before.fault
-	s.asking = before.asking
-	s.Rejection = ""
-	if s.Status == StatusAccepted { // the rejection withdrew the acceptance
-		s.Status = StatusReady
-	}
-	if s.Status.AtWork() || s.Status == StatusReady && s.Obstacle(false) != nil {
-		s.Status = StatusStopped
-		s.Fault = fault.New(fault.Interrupted, "run %s is back, and is not ready yet", s.Run).
-			Then("landrail resume %s", s.Run)
-	}
+func (e Restored) trees(to treeMap) Event {
+	e.Candidate = *e.Candidate.mapTrees(to)
+	return e
 }
-
-// MirrorBase is the tree that the checkout held before the edits that it has from an in-place run.
-func (s State) MirrorBase() string {
-	if version := s.Version(s.Mirrored); version != nil {
-		return version.Base.Tree
-	}
-	return s.Mirrored
-}
-
-// MayRevert refuses unless the checkout has edits of an in-place run that are in no commit of ours.
-func (s State) MayRevert() error {
-	switch {
-	case !s.Terms.InPlace:
-		return fault.New(fault.WrongState, "run %s was not started with --in-place, so it overwrote nothing", s.Run).
-			Then("landrail status %s", s.Run)
-	case s.Landing != nil && s.Landing.Commit != "":
-		return fault.New(fault.WrongState, "the change of run %s is in a commit", s.Run).
-			Then("git revert %s", Short(s.Landing.Commit))
-	case s.Mirrored == s.MirrorBase():
-		return fault.New(fault.WrongState, "your checkout has no edits of run %s", s.Run).
-			Then("landrail status %s", s.Run)
-	}
-	return nil
-}
-
-func (Reverted) fold(s *State) { s.Mirrored = s.MirrorBase() }

@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/run"
 )
@@ -95,7 +96,7 @@ func TestReadyMeansCheckedReviewedAndInScope(t *testing.T) {
 			switch e := event.(type) {
 			case run.Checked:
 				if !e.Unfinished && before.Pending.Kind == run.Check {
-					green[e.Tree] = !slices.ContainsFunc(e.Results, func(r run.CheckResult) bool { return r.Result.Red() })
+					green[e.Tree] = !slices.ContainsFunc(e.Results, func(r check.Result) bool { return r.Result.Red() })
 				}
 			case run.Called:
 				if before.Pending.Kind == run.Review && e.Verdict != nil && !e.Interrupted {

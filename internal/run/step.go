@@ -1,13 +1,16 @@
 package run
 
 import (
+	"fmt"
+	"reflect"
 	"time"
 
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
 )
 
-// A Step is one thing to do. Its outcome is one event.
+// A Step is one thing to do. An event records its outcome.
 type Step struct {
 	Kind StepKind `json:"kind"`
 	// Tree is what the step starts from or judges.
@@ -15,14 +18,15 @@ type Step struct {
 	Agent    string          `json:"agent,omitempty"`
 	WorkItem *WorkItem       `json:"task,omitempty"`
 	Timeout  config.Duration `json:"timeout,omitzero"`
-	// Checks are the indexes of those that a mixed run runs.
+	// Checks has the indexes of the checks that a mixed run includes.
 	Checks []int `json:"checks,omitempty"`
 	// Fresh forbids a cached baseline.
 	Fresh bool `json:"fresh,omitempty"`
-	// Effort and Ceiling, the dollars that are left, are a call's.
-	Effort  agent.Effort `json:"effort,omitempty"`
-	Ceiling float64      `json:"ceiling,omitempty"`
-	// A wait lasts for Pause, and on to Until, within any Timeout.
+	// Effort is how hard the agent should work on a call.
+	Effort agent.Effort `json:"effort,omitempty"`
+	// Ceiling is the dollars that a call may spend.
+	Ceiling float64 `json:"ceiling,omitempty"`
+	// A wait lasts at least for Pause and until Until, but no longer than any Timeout.
 	Pause config.Duration `json:"pause,omitzero"`
 	Until time.Time       `json:"until,omitzero"`
 }
@@ -30,45 +34,67 @@ type Step struct {
 // StepKind names a step.
 type StepKind string
 
-// The steps, each with the event that ends it.
+// The kinds of step.
 const (
-	Prepare   StepKind = "prepare"   // Prepared
-	Baseline  StepKind = "baseline"  // Checked
-	Plan      StepKind = "plan"      // Called
-	Advise    StepKind = "advise"    // Called
-	Answer    StepKind = "answer"    // Called: a question's
-	Wait      StepKind = "wait"      // Waited
-	Implement StepKind = "implement" // Called, then Saved
-	Check     StepKind = "checks"    // Checked
-	OldTests  StepKind = "old_tests" // Checked: the base's tests on the candidate's code
-	NewTests  StepKind = "new_tests" // Checked: the candidate's tests on the base's code
-	Review    StepKind = "review"    // Called
-	Edit      StepKind = "edit"      // Saved: the person edits the candidate
-	Rescue    StepKind = "rescue"    // Saved: what a killed step left behind
-	Mirror    StepKind = "mirror"    // Mirrored
-	Rebase    StepKind = "rebase"    // Rebased
+	Prepare   StepKind = "prepare"   // Copy the base into the private store.
+	Baseline  StepKind = "baseline"  // Run the checks on the base.
+	Plan      StepKind = "plan"      // Ask for a plan.
+	Advise    StepKind = "advise"    // Ask for a verdict on the plan.
+	Answer    StepKind = "answer"    // Ask for the answer, in a run of kind KindQuestion.
+	Wait      StepKind = "wait"      // Pause after a vendor's limit.
+	Implement StepKind = "implement" // Ask for a change to the candidate.
+	Check     StepKind = "checks"    // Run the checks on the candidate.
+	OldTests  StepKind = "old_tests" // Run the base's tests on the candidate's code.
+	NewTests  StepKind = "new_tests" // Run the candidate's tests on the base's code.
+	Review    StepKind = "review"    // Ask for a verdict on the candidate.
+	Edit      StepKind = "edit"      // Let the person edit the candidate.
+	Rescue    StepKind = "rescue"    // Save what a killed step left behind.
+	Mirror    StepKind = "mirror"    // Copy the candidate into the user's checkout.
+	Rebase    StepKind = "rebase"    // Merge the accepted tree onto a branch that has moved.
 )
 
-// Role is the role that the step calls, or "" if it calls no agent.
-func (s Step) Role() agent.Role {
-	switch s.Kind {
-	case Plan:
-		return agent.Planner
-	case Advise, Answer:
-		return agent.Advisor
-	case Implement:
-		return agent.Implementer
-	case Review:
-		return agent.Reviewer
-	default:
-		return ""
-	}
+// stepTraits is what the rules need to know about a kind of step.
+type stepTraits struct {
+	// role is set if the step calls an agent. A Called event records the end of that call.
+	role agent.Role
+	// edits means that the step can hold edits that are in no tree until it ends.
+	edits bool
+	// mayAsk means that the agent may leave a question for the person. A role that
+	// judges may not, so that a question never takes the place of a verdict.
+	mayAsk bool
+	// endedBy is an event of the type that ends the step.
+	endedBy Event
 }
+
+var stepKinds = map[StepKind]stepTraits{
+	Prepare:   {endedBy: Prepared{}},
+	Baseline:  {endedBy: Checked{}},
+	Plan:      {endedBy: Called{}, role: agent.Planner, mayAsk: true},
+	Advise:    {endedBy: Called{}, role: agent.Advisor},
+	Answer:    {endedBy: Called{}, role: agent.Advisor},
+	Wait:      {endedBy: Waited{}},
+	Implement: {endedBy: Saved{}, role: agent.Implementer, edits: true, mayAsk: true},
+	Check:     {endedBy: Checked{}},
+	OldTests:  {endedBy: Checked{}},
+	NewTests:  {endedBy: Checked{}},
+	Review:    {endedBy: Called{}, role: agent.Reviewer},
+	Edit:      {endedBy: Saved{}, edits: true},
+	Rescue:    {endedBy: Saved{}, edits: true},
+	Mirror:    {endedBy: Mirrored{}},
+	Rebase:    {endedBy: Rebased{}},
+}
+
+// Role returns the role that the step calls, or "" if it calls no agent.
+func (s Step) Role() agent.Role { return stepKinds[s.Kind].role }
+
+func (s Step) callsAgent() bool { return s.Role() != "" }
+
+func (s Step) edits() bool { return stepKinds[s.Kind].edits }
 
 // mixed reports whether the step checks one side's code with the other's tests.
 func (s Step) mixed() bool { return s.Kind == OldTests || s.Kind == NewTests }
 
-// Label is the step's name for a person.
+// Label returns the name of the step that a person is shown.
 func (s Step) Label() string {
 	if s.WorkItem != nil && s.WorkItem.IsFix() {
 		return "fix"
@@ -76,34 +102,70 @@ func (s Step) Label() string {
 	return string(s.Kind)
 }
 
-// A WorkItem is the work that the implementer owes. It outlives a call that is cut off.
-type WorkItem struct {
-	Reason Reason `json:"reason"`
-	// From is the candidate when the task was set.
-	From      string          `json:"from"`
-	Failed    []CheckResult   `json:"failed,omitempty"`
-	Blockers  []agent.Finding `json:"blockers,omitempty"`
-	Conflicts []string        `json:"conflicts,omitempty"`
-	// Ignored lists the new source files that an ignore rule keeps out of the candidate.
-	Ignored []string `json:"ignored,omitempty"`
-	// Refusal says why the candidate cannot stand as it is.
-	Refusal string `json:"refusal,omitempty"`
-	// CutOff means that an earlier call began this task and did not finish.
-	CutOff bool `json:"cut_off,omitempty"`
+// Began records the intent to perform a step, before any of it happens.
+type Began struct {
+	Step Step `json:"step"`
 }
 
-// Reason says why the implementer is called.
-type Reason string
+func (e Began) admit(s State) error {
+	step := e.Step
+	newEdits := step.edits() && step.Kind != Rescue
+	switch {
+	case s.Follows != "":
+		return fault.New(fault.WrongState, "run %s starts once run %s has landed", s.Run, s.Follows).
+			Then("landrail resume %s", s.Run)
+	case s.Unsaved() && step.Kind != Rescue:
+		return s.unsavedFault()
+	case newEdits && s.Terms.Kind != KindChange:
+		return s.readOnlyFault()
+	case newEdits && !s.planSettled():
+		return fault.New(fault.WrongState, "the plan of run %s is not settled", s.Run).Then("landrail status %s", s.Run)
+	case step.Kind == Edit, step.Kind == Rescue && s.Unsaved():
+		return s.requireOpen()
+	case step.Kind == Mirror && !s.mayMirror():
+		return fmt.Errorf("run %s may not write the checkout", s.Run)
+	case step.Kind == Rebase:
+		return s.MayLand()
+	case s.Status != StatusRunning:
+		return fmt.Errorf("a run that is %s cannot %s", s.Status, step.Kind)
+	case step.callsAgent():
+		return s.admitCall(step)
+	}
+	return nil
+}
 
-// The reasons for a Task.
-const (
-	ForGoal       Reason = "goal"
-	ForRevision   Reason = "revision"
-	ForRegression Reason = "regression"
-	ForRedBase    Reason = "red_base" // only checks that fail on the base too
-	ForBlockers   Reason = "blockers"
-	ForIgnored    Reason = "ignored_source"
-)
+func (e Began) fold(s *State) {
+	step := e.Step
+	s.Steps++
+	s.Pending = &step
+	if step.callsAgent() {
+		s.Spend.Calls++
+		s.Spend.Unpriced++
+	}
+	switch step.Kind {
+	case Implement:
+		s.beginWork(*step.WorkItem)
+	case Edit:
+		s.Opened = true
+		s.beforeEdit = savedStatus{status: s.Status, fault: s.Fault, acceptance: s.Acceptance}
+		s.setRunning()
+	}
+}
 
-// IsFix reports whether the task counts against the limit on fixes.
-func (t WorkItem) IsFix() bool { return t.Reason != ForGoal && t.Reason != ForRevision }
+func (e Began) trees(to treeMap) Event {
+	e.Step.Tree = to(e.Step.Tree)
+	if e.Step.WorkItem != nil {
+		item := *e.Step.WorkItem
+		item.From = to(item.From)
+		e.Step.WorkItem = &item
+	}
+	return e
+}
+
+// admitEnd refuses an event unless it is of the type that ends the pending step.
+func (s State) admitEnd(event Event) error {
+	if s.Pending == nil || reflect.TypeOf(event) != reflect.TypeOf(stepKinds[s.Pending.Kind].endedBy) {
+		return outOfOrder(event)
+	}
+	return nil
+}

@@ -1,16 +1,11 @@
-// Package run decides what a run does. It performs no I/O and reads no clock:
-// a run's State is the fold of its events, Next says what to do in a state, and
-// Admit says which events a state allows.
 package run
 
 import (
-	"slices"
-
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/repo/workspace"
 )
 
-// Terms are all that a run is judged by and may use, frozen when it starts.
+// Terms are all that a run is judged by and may use. They are frozen when it starts.
 type Terms struct {
 	Kind Kind           `json:"kind"`
 	Goal string         `json:"goal"`
@@ -21,18 +16,18 @@ type Terms struct {
 	View workspace.View `json:"view"`
 	// After is the run that must land first. Base is then replaced when this one starts.
 	After string `json:"after,omitempty"`
-	// Caller is the program that started the run through a door. "" is the person.
+	// Caller is the program that started the run through a protocol such as MCP. It is empty for a person.
 	Caller string `json:"caller,omitempty"`
 	// Team is the run's global id, if a team's workers do its steps.
 	Team string `json:"team,omitempty"`
-	// Race lists the runs that try this goal against each other, this one too. Budget is then its share.
+	// Race lists the rivals that attempt this goal, including this run. Budget is then this run's share.
 	Race []string `json:"race,omitempty"`
 
 	Setup    []string       `json:"setup,omitempty"`
 	Checks   []config.Check `json:"checks"`
-	Detected bool           `json:"detected,omitempty"` // no one named the checks
+	Detected bool           `json:"detected,omitempty"` // The checks were detected, and not configured.
 	Scope    []string       `json:"scope,omitempty"`
-	Tests    []string       `json:"tests"` // patterns; nil means the defaults
+	Tests    []string       `json:"tests"` // Patterns for the test files. Nil means the defaults.
 	Access   Access         `json:"access,omitzero"`
 
 	Named    Named           `json:"named,omitzero"`
@@ -43,8 +38,8 @@ type Terms struct {
 	Posture  config.Posture  `json:"posture"`
 	// InPlace copies each of the implementer's results into the user's checkout.
 	InPlace bool `json:"in_place,omitempty"`
-	// Contract is the digest of the repository's terms on disk. It is set where
-	// the run writes, or could write, the user's checkout.
+	// Contract is the digest of landrail's settings files in the repository. It is
+	// set if the run writes, or could write, the user's checkout.
 	Contract string `json:"contract,omitempty"`
 	// ApprovePlan makes the run wait for a person once it has a plan.
 	ApprovePlan bool   `json:"approve_plan,omitempty"`
@@ -59,42 +54,27 @@ type Terms struct {
 	Prompts map[string]string `json:"prompts,omitempty"`
 }
 
-// Memories are facts about the repository: for every role, and for the named agent alone.
+// Memories are approved facts about the repository.
 type Memories struct {
+	// Repository has the facts that every role is told.
 	Repository []string `json:"repository,omitempty"`
-	Named      []string `json:"named,omitempty"`
+	// Named has the facts that only the named agent is told.
+	Named []string `json:"named,omitempty"`
 }
 
-// Kind is what a run is for. Only a change can be accepted.
+// A Pack is the frozen pack that a run uses.
+type Pack struct {
+	Name   string `json:"name"`
+	Digest string `json:"digest"`
+	// Granted is the most that its tools may do in this run.
+	Granted []string `json:"granted,omitempty"`
+}
+
 type Kind string
 
-// The kinds of run.
+// The storedEvents of run.
 const (
 	KindChange   Kind = "change"
 	KindQuestion Kind = "question"
 	KindReview   Kind = "review"
 )
-
-// Access is what a trusted repository configuration adds to the sandbox.
-type Access struct {
-	Network  config.Network `json:"network,omitzero"`
-	Services []string       `json:"services,omitempty"`
-	Env      []string       `json:"env,omitempty"`
-	Read     []string       `json:"read,omitempty"`
-}
-
-// For adds what checks ask for themselves.
-func (a Access) For(checks ...config.Check) Access {
-	for _, check := range checks {
-		a.Services, a.Env, a.Read = union(
-			a.Services,
-			check.Services...), slices.Concat(
-			a.Env,
-			check.Env,
-		), slices.Concat(
-			a.Read,
-			check.Read,
-		)
-	}
-	return a
-}

@@ -10,7 +10,7 @@ import (
 func TestMapTreesMissesNoField(t *testing.T) {
 	namesATree := regexp.MustCompile(`(Tree|Trees\.|\.From|\.Edits\.(Old|New)Tests\w*)$`)
 	met := 0
-	for kind, example := range kinds {
+	for kind, example := range storedEvents {
 		event := reflect.New(reflect.TypeOf(example)).Elem()
 		eachString(event, kind, func(path string, field reflect.Value) {
 			if path != "run.landing.Commit" { // with one, From is a commit too

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/repo/workspace"
 	"github.com/landrail/landrail/internal/run"
@@ -34,7 +35,7 @@ const (
 var trees = []string{testedTree, oldTestsTree, "tree2222", baseTree, outsideTree}
 
 // A world throws events at one run: mostly what a real engine and a real person
-// would, and often any event at all. It keeps those that the loop admits.
+// would, and often any event at all. It keeps those that the run admits.
 type world struct {
 	*rapid.T
 	state   run.State
@@ -60,7 +61,7 @@ func play(t *rapid.T, observe func(w *world, before run.State, event run.Event))
 		default:
 			next := run.Next(w.state)
 			if !w.offer(next) {
-				t.Fatalf("the loop refuses its own next event %+v: %v", next, run.Admit(w.state, next))
+				t.Fatalf("the run refuses its own next event %+v: %v", next, run.Admit(w.state, next))
 			}
 		}
 	}
@@ -92,13 +93,13 @@ func (w *world) budget() config.Budget {
 }
 
 func (w *world) terms() run.Terms {
-	cast := run.Roles{Implementers: []string{"a", "b"}, Reviewers: pick(w, []string{"a", "b", "c"}, []string{"a"}, []string{"b"})}
+	roles := run.Roles{Implementers: []string{"a", "b"}, Reviewers: pick(w, []string{"a", "b", "c"}, []string{"a"}, []string{"b"})}
 	for _, name := range []string{"a", "b", "c"} {
 		profile := agent.Profile{Name: name, Agent: config.Agent{Vendor: pick(w, name, "a", agent.UnknownVendor)}}
-		cast.Agents = append(cast.Agents, run.Agent{Profile: profile})
+		roles.Agents = append(roles.Agents, run.Agent{Profile: profile})
 	}
 	if w.chance(30) {
-		cast.Planners, cast.Advisors = []string{"a", "b"}, pick(w, []string{"b", "c"}, nil)
+		roles.Planners, roles.Advisors = []string{"a", "b"}, pick(w, []string{"b", "c"}, nil)
 	}
 	return run.Terms{
 		Kind: run.KindChange, ApprovePlan: w.chance(50),
@@ -106,7 +107,7 @@ func (w *world) terms() run.Terms {
 			OnQuotaExhausted: pick(w, config.Confirm, config.Auto, config.Stop, config.Wait), OnVendorFailure: pick(w, config.Stop, config.Confirm, config.Auto),
 		},
 		Goal: "goal", Base: workspace.Base{Commit: "commit", Tree: baseTree, Branch: "main"}, Scope: []string{"src/**"},
-		Checks: pick(w, []config.Check{{Run: "make lint"}, {Run: "test"}}, nil), Roles: cast, Budget: w.budget(),
+		Checks: pick(w, []config.Check{{Run: "make lint"}, {Run: "test"}}, nil), Roles: roles, Budget: w.budget(),
 	}
 }
 
@@ -124,13 +125,13 @@ func (w *world) candidate() *run.Candidate {
 	}
 }
 
-func (w *world) results() (results []run.CheckResult) {
-	for _, check := range w.state.Terms.Checks {
-		result := run.Passed
+func (w *world) results() (results []check.Result) {
+	for _, c := range w.state.Terms.Checks {
+		result := check.Passed
 		if w.chance(15) {
-			result = pick(w, run.Failed, run.TimedOut, run.Skipped, run.NotStarted)
+			result = pick(w, check.Failed, check.TimedOut, check.Skipped, check.NotStarted)
 		}
-		results = append(results, run.CheckResult{Command: check.Run, Result: result})
+		results = append(results, check.Result{Command: c.Run, Result: result})
 	}
 	return results
 }
@@ -146,12 +147,12 @@ func (w *world) outcome(step run.Step) run.Event {
 		return run.Checked{Tree: step.Tree, Results: w.results(), Cached: step.Kind == run.Baseline && !step.Fresh && w.chance(50)}
 	case run.OldTests, run.NewTests:
 		mixed := run.Checked{Tree: step.Tree, Mixed: true, Unfinished: w.chance(5)}
-		for i, check := range w.state.Terms.Checks {
-			result := run.Skipped
+		for i, c := range w.state.Terms.Checks {
+			result := check.Skipped
 			if slices.Contains(step.Checks, i) {
-				result = pick(w, run.Passed, run.Failed, run.TimedOut)
+				result = pick(w, check.Passed, check.Failed, check.TimedOut)
 			}
-			mixed.Results = append(mixed.Results, run.CheckResult{Command: check.Run, Result: result})
+			mixed.Results = append(mixed.Results, check.Result{Command: c.Run, Result: result})
 		}
 		return mixed
 	case run.Wait:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/base/shellscript"
+	"github.com/landrail/landrail/internal/check"
 )
 
 // A Weight says how strongly a failure points at a thing.
@@ -25,7 +26,7 @@ const (
 
 // A Clue is a thing that a failure points at.
 type Clue struct {
-	Kind    Kind
+	Kind    check.HintKind
 	Subject string
 	Value   string // what a setting would list; "" if none helps
 	Weight  Weight
@@ -111,7 +112,7 @@ func (f Failure) Variables(host, inside proc.Env) (clues []Clue) {
 	byShell := []string{"PWD", "OLDPWD", "SHLVL"}
 	for _, word := range f.words(variableUse, unset, variableWord) {
 		if host.Get(word.Text) != "" && inside.Get(word.Text) == "" && !slices.Contains(byShell, word.Text) {
-			clues = append(clues, Clue{Kind: Variable, Subject: word.Text, Value: word.Text, Weight: word.Weight})
+			clues = append(clues, Clue{Kind: check.MissingVariable, Subject: word.Text, Value: word.Text, Weight: word.Weight})
 		}
 	}
 	return clues
@@ -130,7 +131,7 @@ func (f Failure) Services(listening func() []int, granted []string) (clues []Clu
 			address := "127.0.0.1:" + word.Text
 			clues = append(
 				clues,
-				Clue{Kind: Service, Subject: address, Value: address, Weight: max(word.Weight, Missed)},
+				Clue{Kind: check.MissingService, Subject: address, Value: address, Weight: max(word.Weight, Missed)},
 			)
 		}
 	}
@@ -143,7 +144,7 @@ func Hosts(denied []string) (clues []Clue) {
 		clues = append(
 			clues,
 			Clue{
-				Kind:    Host,
+				Kind:    check.MissingHost,
 				Subject: to,
 				Value:   strings.TrimSuffix(strings.TrimSuffix(to, ":443"), ":80"),
 				Weight:  Missed,

@@ -1,10 +1,8 @@
 package run
 
 import (
-	"slices"
-
 	"github.com/landrail/landrail/internal/base/fault"
-	"github.com/landrail/landrail/internal/check/diagnose"
+	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/config"
 )
 
@@ -29,10 +27,12 @@ func (s State) Obstacle(waived bool) *fault.Error {
 	case waived:
 		return nil
 	case len(review.Blockers()) > 0:
-		return fault.New(fault.ReviewBlocked, "%s reports %s%s", review.Agent, Count(len(review.Blockers()), "blocker", "blockers"), s.afterFixes()).
+		blockers := Count(len(review.Blockers()), "blocker", "blockers")
+		return fault.New(fault.ReviewBlocked, "%s reports %s%s", review.Agent, blockers, s.afterFixes()).
 			Then("landrail revise %s NOTE", s.Run)
 	case len(redOnBase) > 0:
-		return fault.New(fault.ChecksFailed, "red on the base too, which may hide a regression: %s", commands(redOnBase)).
+		const format = "red on the base too, which may hide a regression: %s"
+		return fault.New(fault.ChecksFailed, format, commands(redOnBase)).
 			Then("landrail accept %s --tree %s --waive REASON", s.Run, Short(s.Candidate.Tree))
 	}
 	return nil
@@ -49,88 +49,54 @@ func (s State) afterFixes() string {
 func (s State) violation() *fault.Error { return s.violationIn(s.Candidate) }
 
 func (s State) violationIn(candidate Candidate) *fault.Error {
-	var contract, outside []string
+	var settings, outside []string
 	for _, file := range candidate.Files {
 		if config.IsContract(file.Path) {
-			contract = append(contract, file.Path)
+			settings = append(settings, file.Path)
 		}
 		if len(s.Terms.Scope) > 0 && !config.Match(s.Terms.Scope, file.Path) {
 			outside = append(outside, file.Path)
 		}
 	}
-	var refusal *fault.Error
+	refuse := func(code fault.Code, format string, args ...any) *fault.Error {
+		return fault.New(code, format, args...).Then("landrail revise %s 'undo that'", s.Run)
+	}
 	switch {
 	case len(candidate.Secrets) > 0:
-		refusal = fault.New(
-			fault.SecretInCandidate,
-			"the candidate adds a known secret to %s",
-			SomePaths(candidate.Secrets),
-		)
-	case s.Terms.Kind == KindReview: // the person may change what they like
+		return refuse(fault.SecretInCandidate, "the candidate adds a known secret to %s", SomePaths(candidate.Secrets))
+	case s.Terms.Kind == KindReview: // The person may change any file.
 		return nil
-	case len(contract) > 0:
-		refusal = fault.New(
-			fault.ContractMutated,
-			"the candidate changes the terms that it is judged by: %s",
-			SomePaths(contract),
-		)
+	case len(settings) > 0:
+		const format = "the candidate changes the terms that it is judged by: %s"
+		return refuse(fault.ContractMutated, format, SomePaths(settings))
 	case len(outside) > 0:
-		refusal = fault.New(
-			fault.ScopeExceeded,
-			"the candidate changes %s, outside the scope %s",
-			SomePaths(outside),
-			Some(s.Terms.Scope),
-		)
-	default:
-		return nil
+		const format = "the candidate changes %s, outside the scope %s"
+		return refuse(fault.ScopeExceeded, format, SomePaths(outside), Some(s.Terms.Scope))
 	}
-	return refusal.Then("landrail revise %s 'undo that'", s.Run)
-}
-
-// brokenCheck names a check that could not even start on the base, or that lacks something there, or returns nil.
-func (s State) brokenCheck() *fault.Error {
-	if s.Baseline == nil {
-		return nil
-	}
-	if failed := s.Baseline.FailedSetup(); failed != nil {
-		return SetupFault(*failed).Then("landrail logs %s", s.Run)
-	}
-	for _, result := range s.Baseline.Results {
-		if diagnose.Caused(result.Withheld) {
-			return fault.New(fault.CheckEnvironment, "the check `%s` fails before any change: %s", result.Command, result.Withheld[0]).
-				Then("change the settings, try them with `landrail init`, and start a new run")
-		}
-	}
-	i := slices.IndexFunc(s.Baseline.Results, func(r CheckResult) bool { return r.Result == NotStarted })
-	if i < 0 {
-		return nil
-	}
-	broken := s.Baseline.Results[i]
-	return fault.New(fault.CheckEnvironment, "the check `%s` cannot start in the sandbox (exit status %d); install what it lacks and resume, "+
-		"or start a run with another --check", broken.Command, broken.Exit).
-		Then("landrail logs %s", s.Run)
+	return nil
 }
 
 // MergeObstacle says why the last rebase cannot land, or returns nil. A check
-// may stay red only if the person has waived that very check.
+// may stay red only if the person has waived that same check.
 func (s State) MergeObstacle() *fault.Error {
 	merge := s.Rebased
+	branch := merge.Onto.Branch
 	if len(merge.Conflicts) > 0 {
-		return fault.New(fault.MergeConflict, "the change conflicts with %s in %s", merge.Onto.Branch, SomePaths(merge.Conflicts)).
+		return fault.New(fault.MergeConflict, "the change conflicts with %s in %s", branch, SomePaths(merge.Conflicts)).
 			Then("landrail revise %s 'resolve the conflicts'", s.Run)
 	}
 	if len(merge.Results) != len(s.Terms.Checks) {
 		return fault.New(fault.ChecksFailed, "the checks have not run on the merged tree").
 			Then("landrail land %s --commit --rebase", s.Run)
 	}
-	var red []CheckResult
+	var red []check.Result
 	for i, result := range merge.Results {
-		if result.Setup || result.Result.Red() && !s.Checks().Results[i].Result.Red() {
+		if result.Setup || result.Red() && !s.Checks().Results[i].Red() {
 			red = append(red, result)
 		}
 	}
 	if len(red) > 0 {
-		return fault.New(fault.ChecksFailed, "failing once merged with %s: %s", merge.Onto.Branch, commands(red)).
+		return fault.New(fault.ChecksFailed, "failing once merged with %s: %s", branch, commands(red)).
 			Then("landrail revise %s 'make the checks pass after the merge'", s.Run)
 	}
 	return s.violationIn(merge.Candidate)

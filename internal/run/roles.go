@@ -6,8 +6,8 @@ import (
 	"github.com/landrail/landrail/internal/agent"
 )
 
-// Roles says who may take each role, in order of preference. A role with no one
-// is not part of the run.
+// Roles says which agents may take each role, in order of preference. A role
+// with no agent is not part of the run.
 type Roles struct {
 	Agents       []Agent  `json:"members"`
 	Planners     []string `json:"planners,omitempty"`
@@ -16,7 +16,7 @@ type Roles struct {
 	Reviewers    []string `json:"reviewers,omitempty"`
 }
 
-// A Agent is an agent that a run may call.
+// An Agent is a profile that a run may call, and how its calls are paid for.
 type Agent struct {
 	Profile agent.Profile `json:"profile"`
 	Payer   agent.Payer   `json:"payer"`
@@ -24,48 +24,48 @@ type Agent struct {
 	Priced bool `json:"priced"`
 }
 
-// A Assignment is a role and who has it.
+// An Assignment is a role and the agent that has it.
 type Assignment struct {
 	Role agent.Role
 	Agent
 	Effort agent.Effort
 }
 
-// For points at the list of a role.
-func (c *Roles) For(role agent.Role) *[]string {
+// For returns a pointer to the list of agents for a role.
+func (r *Roles) For(role agent.Role) *[]string {
 	switch role {
 	case agent.Planner:
-		return &c.Planners
+		return &r.Planners
 	case agent.Advisor:
-		return &c.Advisors
+		return &r.Advisors
 	case agent.Implementer:
-		return &c.Implementers
+		return &r.Implementers
 	default:
-		return &c.Reviewers
+		return &r.Reviewers
 	}
 }
 
-// Agent returns the member of that name, or the zero Member.
-func (c Roles) Agent(name string) Agent {
-	if i := slices.IndexFunc(c.Agents, func(m Agent) bool { return m.Profile.Name == name }); i >= 0 {
-		return c.Agents[i]
+// Agent returns the agent with that name, or the zero Agent.
+func (r Roles) Agent(name string) Agent {
+	if i := slices.IndexFunc(r.Agents, func(a Agent) bool { return a.Profile.Name == name }); i >= 0 {
+		return r.Agents[i]
 	}
 	return Agent{}
 }
 
-// independentOf reports whether m's vendor is known to differ from every writer's.
-func (m Agent) independentOf(writers []string) bool {
-	vendor := m.Profile.Vendor
+// independentOf reports whether the agent's vendor is known to differ from every writer's.
+func (a Agent) independentOf(writers []string) bool {
+	vendor := a.Profile.Vendor
 	return !slices.ContainsFunc(writers, func(writer string) bool {
 		return writer == vendor || writer == agent.UnknownVendor || vendor == agent.UnknownVendor
 	})
 }
 
-// pick returns who takes a role next.
+// pick returns the name of the agent that takes a role next.
 func (s State) pick(role agent.Role) string { return s.best(role, *s.Terms.Roles.For(role)) }
 
-// best returns the first of names, or "". For a role that judges, independence
-// of the author comes first, and then a quota that is not known to be spent.
+// best returns the preferred one of names, or "" if there are none. That is the first, except
+// that a role which judges prefers a vendor other than the author's, and then one with quota left.
 func (s State) best(role agent.Role, names []string) string {
 	if len(names) == 0 {
 		return ""
@@ -105,21 +105,22 @@ func (s State) authors(judge agent.Role) []string {
 	return vendors
 }
 
-// Assignments returns who has each of the run's roles, as things stand.
-func (s State) Assignments() (parts []Assignment) {
+// Assignments returns the agent that has each of the run's roles now.
+func (s State) Assignments() (assignments []Assignment) {
 	for _, role := range agent.Roles() {
 		name := s.pick(role)
 		if review := s.Review(); review != nil && role == agent.Reviewer {
 			name = review.Agent
 		}
 		if name != "" {
-			parts = append(
-				parts,
-				Assignment{Role: role, Agent: s.Terms.Roles.Agent(name), Effort: s.Terms.Effort.For(role)},
-			)
+			assignments = append(assignments, Assignment{
+				Role:   role,
+				Agent:  s.Terms.Roles.Agent(name),
+				Effort: s.Terms.Effort.For(role),
+			})
 		}
 	}
-	return parts
+	return assignments
 }
 
 // IndependentReviewer reports whether the next review would be independent.

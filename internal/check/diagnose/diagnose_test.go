@@ -3,6 +3,8 @@ package diagnose
 import (
 	"slices"
 	"testing"
+
+	"github.com/landrail/landrail/internal/check"
 )
 
 func TestServicesNeedARefusalAndAListener(t *testing.T) {
@@ -21,11 +23,11 @@ func TestServicesNeedARefusalAndAListener(t *testing.T) {
 }
 
 func TestASettingKeepsWhatItsKeyHad(t *testing.T) {
-	clues := append(Hosts([]string{"b.example:443"}), Clue{Excluded, "app/[id]/.env", "app/[id]/.env", Fatal})
-	got := Advise(clues, Granted{Host: {"*.a.example"}})
-	want := []Hint{
-		{Host, "b.example:443", `network: {checks: ["*.a.example", b.example]}`, false},
-		{Excluded, "app/[id]/.env", `checks_read: ["app/\\[id]/.env"]`, true},
+	clues := append(Hosts([]string{"b.example:443"}), Clue{check.ExcludedFile, "app/[id]/.env", "app/[id]/.env", Fatal})
+	got := Advise(clues, Granted{check.MissingHost: {"*.a.example"}})
+	want := []check.Hint{
+		{Kind: check.MissingHost, Subject: "b.example:443", Setting: `network: {checks: ["*.a.example", b.example]}`},
+		{Kind: check.ExcludedFile, Subject: "app/[id]/.env", Setting: `checks_read: ["app/\\[id]/.env"]`, Cause: true},
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %#v", got)

@@ -3,12 +3,14 @@ package run
 import (
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/base/safetext"
+	"github.com/landrail/landrail/internal/check"
 )
 
-// Describe words a finding with its place.
+// Describe returns a finding's message, after its file and line if it has them.
 func Describe(finding agent.Finding) string {
 	switch {
 	case finding.Path == "":
@@ -20,7 +22,8 @@ func Describe(finding agent.Finding) string {
 	}
 }
 
-func commands(results []CheckResult) string {
+// commands names the commands of the first few results, for a message.
+func commands(results []check.Result) string {
 	names := make([]string, len(results))
 	for i, result := range results {
 		names[i] = "`" + result.Command + "`"
@@ -37,7 +40,6 @@ func Some(items []string) string {
 	return strings.Join(items, ", ")
 }
 
-// SomePaths is Some for the names of files.
 func SomePaths(paths []string) string {
 	names := make([]string, len(paths))
 	for i, path := range paths {
@@ -46,7 +48,7 @@ func SomePaths(paths []string) string {
 	return Some(names)
 }
 
-// Count writes a number with its noun.
+// Count returns a number followed by the singular or the plural noun.
 func Count(n int, one, many string) string {
 	if n == 1 {
 		return "1 " + one
@@ -54,5 +56,11 @@ func Count(n int, one, many string) string {
 	return fmt.Sprintf("%d %s", n, many)
 }
 
-// Short abbreviates an object id to a length that accept takes.
+// Short abbreviates a git object id to a length that `landrail accept --tree` takes.
 func Short(id string) string { return id[:min(len(id), 12)] }
+
+// lowerWords splits text into words of letters and digits, in lower case.
+func lowerWords(text string) []string {
+	isSeparator := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	return strings.FieldsFunc(strings.ToLower(text), isSeparator)
+}

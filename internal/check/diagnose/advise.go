@@ -1,0 +1,75 @@
+// Package diagnose explains a failed check by what the sandbox kept from it. It
+// reads the check's words, so it finds only what they name, and it names only
+// what this machine really has.
+package diagnose
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/landrail/landrail/internal/check"
+)
+
+var bareWord = regexp.MustCompile(`^[\w./][\w./-]*(:\d+)?$`)
+
+// List writes values as a YAML list on one line.
+func List(values []string) string {
+	written := slices.Clone(values)
+	for i, value := range written {
+		if !bareWord.MatchString(value) || strings.EqualFold(value, "null") {
+			written[i] = strconv.Quote(value)
+		}
+	}
+	return "[" + strings.Join(written, ", ") + "]"
+}
+
+// Granted is what the settings list already, by the kind that each provides.
+// check.IgnoredFile stands for checks_read, and check.OutsidePath for read.
+type Granted map[check.HintKind][]string
+
+var (
+	settings = map[check.HintKind]string{
+		check.MissingHost: "network: {checks: %s}", check.MissingService: "services: %s", check.MissingVariable: "env: %s",
+		check.OutsidePath: "read: %s", check.IgnoredFolder: "dependencies: %s", check.IgnoredFile: "checks_read: %s",
+	}
+	globEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "{", `\{`, "!", `\!`)
+)
+
+// Advise words the clues as hints. A setting has all that its key needs, old
+// and new, so that it can replace the line that is there.
+func Advise(clues []Clue, granted Granted) []check.Hint {
+	lists := Granted{}
+	keyOf := func(c Clue) check.HintKind {
+		switch c.Kind {
+		case check.ExcludedFile:
+			return check.IgnoredFile
+		case check.MissingTool:
+			return check.OutsidePath
+		}
+		return c.Kind
+	}
+	for _, clue := range clues {
+		key, value := keyOf(clue), clue.Value
+		if key == check.IgnoredFile {
+			value = globEscaper.Replace(value)
+		}
+		if lists[key] == nil {
+			lists[key] = slices.Clone(granted[key])
+		}
+		if value != "" && !slices.Contains(lists[key], value) {
+			lists[key] = append(lists[key], value)
+		}
+	}
+	var hints []check.Hint
+	for _, clue := range clues {
+		hint := check.Hint{Kind: clue.Kind, Subject: clue.Subject, Cause: clue.Weight == Fatal}
+		if clue.Value != "" {
+			hint.Setting = fmt.Sprintf(settings[keyOf(clue)], List(lists[keyOf(clue)]))
+		}
+		hints = append(hints, hint)
+	}
+	return hints
+}

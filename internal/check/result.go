@@ -1,0 +1,59 @@
+// Package check holds the outcome of a check, as a run's journal stores it. It
+// has only data, so that a decider can use it without linking the sandbox. The
+// packages below it prepare checks and explain their failures.
+package check
+
+import "github.com/landrail/landrail/internal/config"
+
+// A Result is the outcome of one check on one tree. Its JSON is a stored format.
+type Result struct {
+	Command string          `json:"command"`
+	Result  Status          `json:"result"`
+	Exit    int             `json:"exit"`
+	Took    config.Duration `json:"took"`
+	Log     Log             `json:"log,omitzero"`
+	// Denied lists each host and port to which the sandbox refused a connection.
+	Denied []string `json:"denied,omitempty"`
+	// Setup means that the check did not run, and that the other fields describe the set-up command that failed.
+	Setup bool `json:"setup,omitempty"`
+	// Unbuilt means that the output of a mixed run reported code that does not compile or import.
+	Unbuilt bool `json:"unbuilt,omitempty"`
+	// Withheld is what the sandbox kept from a check that failed on the base.
+	Withheld []Hint `json:"withheld,omitempty"`
+	// Unrun says why a commit hook was skipped.
+	Unrun string `json:"unrun,omitempty"`
+	// Rewrote means that a commit hook changed files.
+	Rewrote bool `json:"rewrote,omitempty"`
+	// Screenshots has one image for each scenario of a browser check.
+	Screenshots []Screenshot `json:"screenshots,omitempty"`
+}
+
+// Red reports whether the check ran, or should have, and did not pass.
+func (r Result) Red() bool { return r.Result.Red() }
+
+// Status says how a check ended.
+type Status string
+
+// The statuses of a check.
+const (
+	Passed     Status = "passed"
+	Failed     Status = "failed"
+	TimedOut   Status = "timed_out"
+	NotStarted Status = "not_started" // Its command was not found or is not executable.
+	Skipped    Status = "skipped"     // It did not apply, for example because none of its paths changed.
+)
+
+// Red reports whether the status counts against a candidate. An unknown status does.
+func (s Status) Red() bool { return s != Passed && s != Skipped }
+
+// A Log names a file of output in a run's folder, and has the digest of its content.
+type Log struct {
+	Name   string `json:"name"`
+	SHA256 string `json:"sha256"`
+}
+
+// A Screenshot is a PNG of the page as a scenario left it.
+type Screenshot struct {
+	Scenario string `json:"scenario"`
+	Log
+}

@@ -1,0 +1,62 @@
+package run
+
+import (
+	"slices"
+	"time"
+
+	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/base/fault"
+)
+
+// Spend is what a run has used.
+type Spend struct {
+	Calls int
+	// Unpriced counts the calls that have begun and have not reported their full cost.
+	Unpriced int
+	CostUSD  float64
+	Time     time.Duration
+}
+
+// exhausted says which budget forbids step, or returns nil.
+func (s State) exhausted(step Step) *fault.Error {
+	budget := s.Terms.Budget
+	switch {
+	case s.Spend.Time >= time.Duration(budget.MaxTime):
+		return fault.New(fault.BudgetExhausted, "the run has used its %s of working time", budget.MaxTime).
+			Then("landrail resume %s --max-time %s", s.Run, 2*budget.MaxTime)
+	case step.callsAgent() && s.Spend.Calls >= budget.MaxCalls:
+		const format = "the run has used %d of %d calls, and needs another to %s"
+		return fault.New(fault.BudgetExhausted, format, s.Spend.Calls, budget.MaxCalls, step.Kind).
+			Then("landrail resume %s --max-calls %d", s.Run, s.Spend.Calls+2)
+	case step.callsAgent() && s.Spend.CostUSD >= budget.MaxCostUSD:
+		return s.overCeiling()
+	}
+	return nil
+}
+
+func (s State) overCeiling() *fault.Error {
+	ceiling := s.Terms.Budget.MaxCostUSD
+	return fault.New(fault.BudgetExhausted, "the run has spent $%.4g of $%g", s.Spend.CostUSD, ceiling).
+		Then("landrail resume %s --max-cost-usd %.4g", s.Run, 2*max(ceiling, s.Spend.CostUSD))
+}
+
+// CeilingBinds reports whether the cost of every call counts towards the dollar ceiling.
+func (s State) CeilingBinds() bool {
+	unpriced := s.Spend.Unpriced
+	if s.Status == StatusRunning && s.Pending != nil && s.Pending.callsAgent() && s.ended == nil {
+		unpriced-- // The running call has yet to report its cost.
+	}
+	return unpriced == 0 && !slices.ContainsFunc(s.Assignments(), func(a Assignment) bool { return !a.Priced })
+}
+
+// Calls returns how many calls a run needs if all goes well, and if it uses
+// every fix. A repeated or failed call comes on top.
+func (t Terms) Calls() (least, most int) {
+	for _, role := range agent.Roles() {
+		least += min(1, len(*t.Roles.For(role)))
+	}
+	if t.Kind != KindChange {
+		return least, least
+	}
+	return least, least + 2*t.Budget.MaxFixes
+}

@@ -1,0 +1,49 @@
+package run
+
+// The codes of the flags that a run can raise, most serious first. Scripts match on them,
+// so a released code never changes. The comments are the text of docs/reference/flags.md.
+const (
+	// FlagUnconfined means that the run used `sandbox: none`, so agents and checks could read and write all your
+	// files and reach any host.
+	FlagUnconfined = "unconfined"
+	// FlagUnreadableChange means that the diff cannot show a changed file, and the file is not plainly an asset such
+	// as an image.
+	FlagUnreadableChange = "unreadable_change"
+	// FlagUncheckedChange means that every check was skipped, or that a changed source file is outside the `paths` of
+	// every check that ran. A check with a `dir` and no `paths` covers only that folder, unless it is a folder
+	// of tests.
+	FlagUncheckedChange = "unchecked_change"
+	// FlagIgnoredSource means that an ignore rule keeps new source files out of the change. The implementer is first
+	// asked, once, to add or delete them.
+	FlagIgnoredSource = "ignored_source"
+	// FlagWorkSetAside means that some work is in the implementer's stash or on a side branch, or that your own edits
+	// conflict with a later candidate. `landrail restore` makes that work the candidate.
+	FlagWorkSetAside = "work_set_aside"
+	// FlagChecksEdited means that the change edits the scripts or settings that run the checks, so a pass may prove
+	// less. A harmless cause is a new fixture in `conftest.py`.
+	FlagChecksEdited = "checks_edited"
+	// FlagOldTestsFail means that a check passes on the candidate, but fails when the base's tests are put back. That
+	// is expected when the goal changes behaviour that was tested.
+	FlagOldTestsFail = "old_tests_fail"
+	// FlagNewTestsPassOnBase means that tests were added or rewritten and also pass on the base's code, so they do not
+	// show that the change works. That is expected for a refactoring, or for new tests of existing code.
+	FlagNewTestsPassOnBase = "new_tests_pass_on_base"
+	// FlagHooksNotRun means that the repository's pre-commit hook did not run as a check.
+	FlagHooksNotRun = "hooks_not_run"
+	// FlagHookRewrites means that the pre-commit hook passed, but would rewrite files. Its edits are in its log and are
+	// not part of the change.
+	FlagHookRewrites = "hook_rewrites"
+	// FlagNoChecks means that no check is configured and none was detected.
+	FlagNoChecks = "no_checks"
+	// FlagDependenciesChanged means that the change edits a lock file, `vendor/`, or the dependencies in a package
+	// manifest.
+	FlagDependenciesChanged = "dependencies_changed"
+	// FlagReviewNotIndependent means that the reviewer's vendor is not known to differ from the vendors that wrote the
+	// change.
+	FlagReviewNotIndependent = "review_not_independent"
+	// FlagExcludedWrite means that a write was dropped, because it went to an excluded path, into a submodule, or to a
+	// file that a partial clone has not fetched.
+	FlagExcludedWrite = "excluded_write"
+	// FlagAccessDenied means that the sandbox refused a connection that an agent or a failing check tried to make.
+	FlagAccessDenied = "access_denied"
+)
