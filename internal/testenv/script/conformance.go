@@ -1,6 +1,7 @@
 package script
 
 import (
+	"os"
 	"regexp"
 	"testing"
 
@@ -11,23 +12,29 @@ import (
 // conforming marks the scripts that must pass on every engine.
 var conforming = regexp.MustCompile(`(?m)^conform$`)
 
-// onTemporal is the key of a script's value that says so.
-type onTemporal struct{}
-
-// RunOnTemporal runs the conformance suite, which Run runs on the embedded engine, with a team's worker doing the steps.
-func RunOnTemporal(t *testing.T, dir string) {
-	p := params(t, scripts(t, dir, conforming.Match))
-	p.Setup = func(env *testscript.Env) error {
-		env.Values[onTemporal{}] = true
-		return setUp(env)
+// RunOnTemporal runs those of the scripts that are in the conformance suite, with a team's worker doing the steps.
+// Run runs the same scripts on the embedded engine.
+func RunOnTemporal(t *testing.T, files []string) {
+	var suite []string
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if conforming.Match(text) {
+			suite = append(suite, file)
+		}
 	}
-	testscript.Run(t, p)
+	if len(suite) == 0 {
+		t.Fatal("no script is in the conformance suite")
+	}
+	run(t, suite, true)
 }
 
 // conform puts the script on the engine under test.
 func conform(ts *testscript.TestScript, negated bool, args []string) {
 	usage(ts, negated || len(args) > 0, "conform")
-	if ts.Value(onTemporal{}) != nil {
+	if worldOf(ts).onTemporal {
 		team(ts, false, []string{"north"})
 		worker(ts, false, []string{"north"})
 	}
@@ -37,7 +44,7 @@ func conform(ts *testscript.TestScript, negated bool, args []string) {
 func conformed(ts *testscript.TestScript, negated bool, args []string) {
 	usage(ts, negated || len(args) > 0, "conformed")
 	want := ""
-	if ts.Value(onTemporal{}) != nil {
+	if worldOf(ts).onTemporal {
 		want = "north"
 	}
 	ts.Check(ts.Exec("landrail", "list", "--json"))

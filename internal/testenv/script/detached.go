@@ -32,10 +32,8 @@ func detached(home string) (pids []int) {
 			entries, _ := os.ReadFile(filepath.Join(dir, file)) // the process may have ended
 			return bytes.Contains(append([]byte{0}, entries...), []byte("\x00"+entry+"\x00"))
 		}
-		if pid, err := strconv.Atoi(
-			filepath.Base(dir),
-		); err == nil && has("cmdline", "take-turn") &&
-			has("environ", "HOME="+home) {
+		pid, err := strconv.Atoi(filepath.Base(dir))
+		if err == nil && has("cmdline", "take-turn") && has("environ", "HOME="+home) {
 			pids = append(pids, pid)
 		}
 	}

@@ -9,7 +9,8 @@ import (
 	"github.com/landrail/landrail/internal/testenv/schedulerstub"
 )
 
-// Main is the TestMain of a package that runs landrail. Each offers the same programs, so a script can be in any part.
+// Main is the TestMain of a package that runs landrail.
+// Every package offers the same programs, so a script can move between areas.
 func Main(m *testing.M, landrail func() int) {
 	testscript.Main(m, map[string]func(){
 		"landrail": func() { os.Exit(landrail()) }, viewerName: runViewer, schedulerstub.Name: schedulerstub.Main,

@@ -22,10 +22,8 @@ func mounts(ts *testscript.TestScript, negated bool, args []string) {
 	t := worldOf(ts).t
 	testenv.Program(t, "nsenter")
 	if exec.Command(testenv.Program(t, "unshare"), "-Urm", "true").Run() != nil {
-		testenv.Missing(
-			t,
-			"a system that lets unshare make a user namespace",
-		) // Ubuntu allows it only to programs with a profile
+		// Ubuntu allows it only to programs with a profile.
+		testenv.Missing(t, "a system that lets unshare make a user namespace")
 	}
 	start(ts, false, []string{"mounts", "unshare", "-Urm", "sh", "-c", "echo entered >&2; exec sleep 3600"})
 	expect(ts, false, []string{"mounts", "entered"})
@@ -35,12 +33,10 @@ func mounts(ts *testscript.TestScript, negated bool, args []string) {
 	ts.Check(ts.Exec("sh", "-c", `cd "$WORK/bin" && install -m 755 wrapper-inside inside`))
 }
 
-// thaw unpacks an archive of testdata/frozen into $WORK/sample, and makes its state the script's.
+// thaw unpacks an archive that lies beside the script into $WORK/sample, and makes its state the script's.
 func thaw(ts *testscript.TestScript, negated bool, args []string) {
 	usage(ts, negated || len(args) != 1, "thaw ARCHIVE")
-	module, err := exec.Command("go", "env", "GOMOD").Output()
-	ts.Check(err)
-	archive := filepath.Join(filepath.Dir(string(module)), "cmd", "landrail", "testdata", "frozen", args[0])
+	archive := filepath.Join(worldOf(ts).area, args[0])
 	sample := filepath.Join(ts.Getenv("WORK"), "sample")
 	ts.Check(os.Mkdir(sample, 0o700))
 	ts.Check(ts.Exec("tar", "-xzf", archive, "--no-same-owner", "-C", sample))

@@ -1,11 +1,12 @@
-// Package script runs the behaviour scripts. The README beside them describes
+// Package script runs the behaviour scripts. e2e/README.md describes
 // the commands that they can use.
 package script
 
 import (
+	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -17,84 +18,84 @@ import (
 	"github.com/landrail/landrail/internal/testenv/temporaltest"
 )
 
-// A Part is some of the scripts. Each has a package of its own, since go test gives a package ten minutes.
-type Part int
-
-// The parts.
-const (
-	Plain   Part = iota
-	Jobs         // those that start a job or a manifest's task
-	Outside      // those that take on a vendor's CLI or a compiler
-	Team         // those that need Temporal
-)
-
-var (
-	jobs         = regexp.MustCompile(`(?m)^start\b|landrail task\b`)
-	confinements = regexp.MustCompile(`(?m)^staticagent\b`) // TestConfinementVariants repeats these from Plain
-	outsiders    = regexp.MustCompile(`(?m)^(installed|needs (go|cargo|mvn))\b`)
-	teams        = regexp.MustCompile(`(?m)^(team|temporal)\b`)
-)
-
-func partOf(script []byte) Part {
-	switch {
-	case teams.Match(script):
-		return Team
-	case outsiders.Match(script):
-		return Outside
-	case jobs.Match(script) && !confinements.Match(script):
-		return Jobs
-	}
-	return Plain
-}
-
-// Run runs one part of the scripts in dir.
-func Run(t *testing.T, dir string, part Part) {
-	testscript.Run(t, params(t, scripts(t, dir, func(script []byte) bool { return partOf(script) == part })))
-}
-
-// scripts lists those in dir whose text is wanted. There must be one.
-func scripts(t *testing.T, dir string, wanted func([]byte) bool) []string {
-	files, err := filepath.Glob(filepath.Join(dir, "*.txtar"))
-	files = slices.DeleteFunc(files, func(file string) bool {
-		text, err := os.ReadFile(file)
-		return err == nil && !wanted(text)
-	})
+// Glob lists the scripts that match a pattern. There must be at least one.
+func Glob(t *testing.T, pattern string) []string {
+	t.Helper()
+	files, err := filepath.Glob(pattern)
 	if len(files) == 0 {
-		t.Fatalf("%s has no such script: %v", dir, err)
+		t.Fatalf("no script matches %s: %v", pattern, err)
 	}
 	return files
 }
 
-type command = func(ts *testscript.TestScript, negated bool, args []string)
+// Run runs the scripts in parallel, each as the subtest AREA/NAME. A script's area is its folder.
+func Run(t *testing.T, files []string) { run(t, files, false) }
 
-func params(t *testing.T, files []string) testscript.Params {
+func run(t *testing.T, files []string, onTemporal bool) {
 	testenv.Program(t, "git")
 	sandboxtest.Backend(t)
-	return testscript.Params{
-		Files:               files,
-		Setup:               setUp,
-		RequireExplicitExec: true,
-		Cmds: map[string]command{
-			"repo": repo, "agents": agents, "needs": needs, "installed": installed, "expand": expand,
-			"exits": exits, "json": jsonField, "capture": capture, "fingerprint": fingerprint, "waitfor": waitFor,
-			"start": start, "expect": expect, "screen": screen, "send": send, "signal": sendSignal, "finish": finish,
-			"recent": recent, "library": library, "company": company, "browse": browse, "recipe": recipe,
-			"serve":   serve,
-			"receive": receive, "hits": hits, "model": model, "requests": requests, "issuer": issuer,
-			"conform": conform, "conformed": conformed, "temporal": temporal, "team": team, "worker": worker,
-			"staticagent": staticAgent, "heartbeats": heartbeats, "pid": jobPID, "cloneself": cloneSelf,
-			"mounts": mounts, "thaw": thaw,
-		},
+	areas := map[string][]string{}
+	for _, file := range files {
+		area, err := filepath.Abs(filepath.Dir(file))
+		if err != nil {
+			t.Fatal(err)
+		}
+		areas[area] = append(areas[area], file)
+	}
+	for _, area := range slices.Sorted(maps.Keys(areas)) {
+		t.Run(filepath.Base(area), func(t *testing.T) {
+			t.Parallel()
+			testscript.Run(t, testscript.Params{
+				Files:               areas[area],
+				Setup:               func(env *testscript.Env) error { return setUp(env, area, onTemporal) },
+				Condition:           condition,
+				Cmds:                commands(),
+				RequireExplicitExec: true,
+			})
+		})
+	}
+}
+
+// condition adds [full], which holds when the long trials are switched on.
+func condition(name string) (bool, error) {
+	if name != "full" {
+		return false, fmt.Errorf("unknown condition %q", name)
+	}
+	return testenv.Full(), nil
+}
+
+type command = func(ts *testscript.TestScript, negated bool, args []string)
+
+func commands() map[string]command {
+	return map[string]command{
+		// Fixtures.
+		"repo": repo, "agents": agents, "include": include, "expand": expand, "recipe": recipe,
+		"cloneself": cloneSelf, "mounts": mounts, "thaw": thaw,
+		// Outside programs.
+		"needs": needs, "installed": installed, "recent": recent, "library": library, "staticagent": staticAgent,
+		// Assertions.
+		"exits": exits, "json": jsonField, "capture": capture, "fingerprint": fingerprint, "waitfor": waitFor,
+		"heartbeats": heartbeats, "browse": browse,
+		// Jobs.
+		"start": start, "expect": expect, "screen": screen, "send": send, "signal": sendSignal, "finish": finish,
+		"pid": jobPID,
+		// Servers.
+		"serve": serve, "receive": receive, "hits": hits, "model": model, "requests": requests, "issuer": issuer,
+		"company": company,
+		// Teams.
+		"temporal": temporal, "team": team, "worker": worker, "conform": conform, "conformed": conformed,
 	}
 }
 
 // A world is what one script's commands share.
 type world struct {
-	t        testscript.T
-	jobs     map[string]*job
-	servers  map[string]*server
-	agents   []string             // those that the command of that name configured
-	temporal *temporaltest.Server // the script's own
+	t          testscript.T
+	area       string // the script's folder
+	onTemporal bool   // whether conform puts the script on Temporal
+	jobs       map[string]*job
+	servers    map[string]*server
+	agents     []string             // those that the command of that name configured
+	temporal   *temporaltest.Server // the script's own
 }
 
 type worldKey struct{}
@@ -102,8 +103,14 @@ type worldKey struct{}
 func worldOf(ts *testscript.TestScript) *world { return ts.Value(worldKey{}).(*world) }
 
 // setUp gives a script a scratch home, and a PATH with no program of the person's own.
-func setUp(env *testscript.Env) error {
-	env.Values[worldKey{}] = &world{t: env.T(), jobs: map[string]*job{}, servers: map[string]*server{}}
+func setUp(env *testscript.Env, area string, onTemporal bool) error {
+	env.Values[worldKey{}] = &world{
+		t:          env.T(),
+		area:       area,
+		onTemporal: onTemporal,
+		jobs:       map[string]*job{},
+		servers:    map[string]*server{},
+	}
 	home, bin := filepath.Join(env.WorkDir, "home"), filepath.Join(env.WorkDir, "bin")
 	own, _, _ := strings.Cut(env.Getenv("PATH"), ":") // where testscript put landrail
 	if installed := os.Getenv("LANDRAIL_TEST_INSTALLED"); installed != "" {

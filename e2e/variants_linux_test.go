@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"os"
@@ -19,6 +19,7 @@ const nobody = 65534
 // TestConfinementVariants repeats the confinement scripts for each other
 // pairing of a user and a build. Only root can try both users.
 func TestConfinementVariants(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	// Root's own folders, where the programs were built, are closed to others.
 	dir, err := os.MkdirTemp("", "landrail-variants-") //nolint:usetesting // t.TempDir is closed too
@@ -44,7 +45,7 @@ func TestConfinementVariants(t *testing.T) {
 	}
 	run(host, "cp", self, filepath.Join(dir, own))
 	run(host, "cp", staticagent.Path(t), agent)
-	run(host, "cp", "-R", "testdata", dir)
+	run(host, "cp", "-R", "sandbox", dir)
 	run(host.With(other), testenv.Program(t, "go"), "test", "-c", "-race=false", "-vet=off", "-ldflags=-s -w", "-o", filepath.Join(dir, other))
 	run(host, "chmod", "-R", "a+rX", dir)
 
@@ -52,13 +53,13 @@ func TestConfinementVariants(t *testing.T) {
 		t.Run(name+"/"+build, func(t *testing.T) {
 			t.Parallel()
 			out, err := proc.Output(t.Context(), proc.Command{
-				Args: []string{filepath.Join(dir, build), "-test.v", "-test.run=^TestScript$/^confinement"},
+				Args: []string{filepath.Join(dir, build), "-test.v", "-test.run=^TestScript$/^sandbox$/^confinement"},
 				Dir:  dir,
 				// Strict, so that a variant in which no sandbox can be built fails.
 				Env:  proc.Env{"PATH=" + host.Get("PATH"), "LANDRAIL_TEST_STRICT=1", staticagent.Variable + "=" + agent},
 				Attr: func(attr *syscall.SysProcAttr) { attr.Credential = user },
 			})
-			if err != nil || strings.Count(string(out), "--- PASS: TestScript/confinement") != 2 {
+			if err != nil || strings.Count(string(out), "--- PASS: TestScript/sandbox/confinement") != 2 {
 				t.Errorf("%v\n%s", err, out)
 			}
 		})

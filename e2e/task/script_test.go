@@ -1,0 +1,17 @@
+// Package task runs the behaviour scripts of manifests, approvals and schedules.
+package task
+
+import (
+	"testing"
+
+	"github.com/landrail/landrail/internal/testenv"
+	"github.com/landrail/landrail/internal/testenv/script"
+	"github.com/landrail/landrail/internal/ui/cli"
+)
+
+func TestMain(m *testing.M) { script.Main(m, cli.Main) }
+
+func TestScript(t *testing.T) {
+	testenv.Slow(t)
+	script.Run(t, script.Glob(t, "*.txtar"))
+}
