@@ -52,7 +52,8 @@ func (s *session) demo(ctx context.Context) (err error) {
 		return call(out.Writer, s.stderr.Writer, args...)
 	}
 
-	out.line("Two scripted agents work on a throwaway repository, in the real sandbox. No key, no network.")
+	out.line("Two scripted agents change a throwaway %s project. The sandbox and the tests are real.", stage.Language)
+	out.line("The demo needs no key and no network.")
 	for _, name := range demo.Agents {
 		if err := stage.Vet(ctx, name); err != nil {
 			return err

@@ -4,10 +4,8 @@ package demo
 
 import (
 	"context"
-	"embed"
 	"encoding/json"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -28,14 +26,13 @@ const (
 // Agents names the implementer and the reviewer.
 var Agents = []string{"writer", "critic"}
 
-//go:embed project
-var project embed.FS
-
 // A Stage is a home folder and a repository that share nothing with the user's.
 type Stage struct {
 	Env        proc.Env
 	Repository string
-	dir        string
+	// Language is that of the repository, which depends on the test runners that this machine has.
+	Language string
+	dir      string
 }
 
 // Build makes a stage in a new temporary folder.
@@ -51,7 +48,7 @@ func Build(ctx context.Context, host proc.Env) (*Stage, error) {
 		Env: host.Operational().
 			With("HOME="+home, "LANDRAIL_HOME="+filepath.Join(dir, "state"), "GIT_CONFIG_NOSYSTEM=1"),
 	}
-	if err := errors.Join(privatefs.Dir(home), stage.configure(), stage.createRepository(ctx)); err != nil {
+	if err := stage.fill(ctx); err != nil {
 		return nil, errors.Join(err, stage.Remove())
 	}
 	return stage, nil
@@ -59,6 +56,21 @@ func Build(ctx context.Context, host proc.Env) (*Stage, error) {
 
 // Remove deletes the stage.
 func (s *Stage) Remove() error { return privatefs.RemoveAll(s.dir) }
+
+func (s *Stage) fill(ctx context.Context) error {
+	if err := privatefs.Dir(s.Env.Get("HOME")); err != nil {
+		return err
+	}
+	p, err := chooseProject(ctx, s.Env)
+	if err != nil {
+		return err
+	}
+	s.Language = p.language
+	if err := s.configure(); err != nil {
+		return err
+	}
+	return s.createRepository(ctx, p)
+}
 
 func (s *Stage) configure() error {
 	self, err := os.Executable()
@@ -83,19 +95,11 @@ func (s *Stage) configure() error {
 	return privatefs.WriteFile(filepath.Join(s.Env.Get("LANDRAIL_HOME"), "config.yaml"), document)
 }
 
-func (s *Stage) createRepository(ctx context.Context) error {
-	files, err := fs.Sub(project, "project")
-	if err != nil {
-		return err
-	}
-	if err := os.CopyFS(s.Repository, files); err != nil {
-		return err
-	}
-	if err := privatefs.WriteFile(
-		filepath.Join(s.Repository, ".landrail", "config.yaml"),
-		[]byte("checks: [sh test.sh]\n"),
-	); err != nil {
-		return err
+func (s *Stage) createRepository(ctx context.Context, p project) error {
+	for name, text := range p.files {
+		if err := privatefs.WriteFile(filepath.Join(s.Repository, name), []byte(text)); err != nil {
+			return err
+		}
 	}
 	for _, args := range [][]string{
 		{"init", "--initial-branch=main"},
