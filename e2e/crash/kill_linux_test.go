@@ -17,14 +17,19 @@ import (
 
 	"github.com/landrail/landrail/internal/engine"
 	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/testenv"
 )
 
 var (
 	killSeed   = flag.Uint64("kill.seed", 1, "seed of TestKillAnywhere's points")
-	killTrials = flag.Int("kill.trials", 100, "runs in TestKillAnywhere, each killed twice")
+	killTrials = flag.Int("kill.trials", testenv.Size(6, fullTrials), "runs in TestKillAnywhere, each killed twice")
 )
 
-const killPatience = 3 * time.Minute
+const (
+	// fullTrials is enough for a kill to fall in every phase.
+	fullTrials  = 100
+	killTimeout = 3 * time.Minute
+)
 
 // The system calls that make points: those that change files or wait for a
 // child. A run's hundreds of removals are of scratch files, and would crowd out the rest.
@@ -44,6 +49,7 @@ var midCall = []string{"call/implement", "edit/1", "call/fix", "edit/2", "call/r
 // in the landing of each. An unharmed trial counts the points; every other
 // trial draws from its own equal share of them.
 func TestKillAnywhere(t *testing.T) {
+	testenv.Slow(t)
 	lab := newLab(t)
 	whole := lab.trial(t)
 	runPoints := whole.kill(point{calls: runCalls}, whole.runArgs()...)
@@ -97,6 +103,9 @@ func TestKillAnywhere(t *testing.T) {
 	for _, what := range slices.Sorted(maps.Keys(tally)) {
 		t.Logf("%3d %s", tally[what], what)
 	}
+	if *killTrials < fullTrials {
+		return
+	}
 	for _, phase := range []string{
 		"run: prepare", "run: baseline", "run: implement", "run: failing check", "run: fix", "run: passing check", "run: review",
 		"call: answered, edits unsaved", "call: cut off and made again", "land: untouched", "land: between", "land: landed",
@@ -112,7 +121,7 @@ func (tr *trial) kill(at point, args ...string) int {
 	made, err := killAt(at, append([]string{tr.lab.landrail}, args...), tr.repo, tr.env)
 	tr.must(err)
 	for start := time.Now(); len(tr.processes()) > 0; time.Sleep(5 * time.Millisecond) {
-		if time.Since(start) > killPatience {
+		if time.Since(start) > killTimeout {
 			tr.Fatalf("these outlived landrail: %q", tr.processes())
 		}
 	}

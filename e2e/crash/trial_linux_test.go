@@ -28,7 +28,7 @@ tell() { "$curl" -fsS "$vendor/${trial##*/}/$1"; }
 sleep 600 >/dev/null 2>&1 &
 case $LANDRAIL_ROLE,$prompt in
 reviewer,*) tell call/review >/dev/null && echo '{"verdict": "pass", "summary": "fine", "findings": []}'; exit;;
-*'exit status'*) call=fix text=mended;;
+*'exit status'*) call=fix text=fixed;;
 *) call=implement text=broken;;
 esac
 edit=$(tell call/$call) || exit
@@ -127,7 +127,7 @@ func (tr *trial) must(err error) {
 
 func (tr *trial) run(program string, args ...string) string {
 	tr.Helper()
-	ctx, cancel := context.WithTimeout(tr.Context(), killPatience)
+	ctx, cancel := context.WithTimeout(tr.Context(), killTimeout)
 	defer cancel()
 	out, err := proc.Output(ctx, proc.Command{Args: append([]string{program}, args...), Dir: tr.repo, Env: tr.env})
 	if err != nil {

@@ -19,9 +19,10 @@ import (
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/store/evidence"
 	"github.com/landrail/landrail/internal/store/journal"
+	"github.com/landrail/landrail/internal/testenv"
 )
 
-var runs = flag.Int("fleet.runs", 60, "how many runs the workers get, at least 10")
+var runs = flag.Int("fleet.runs", testenv.Size(10, 60), "how many runs the workers get, at least 10")
 
 // The runs to which something happens.
 const (
@@ -62,6 +63,7 @@ func answer(run int, call string) string {
 }
 
 func TestThreeWorkersOutlastAKillAndARestart(t *testing.T) {
+	testenv.Slow(t)
 	killed, outage := newHold(), newHold()
 	m := newTeam(t, &vendor{answer: answer, holds: map[int]*hold{killedRun: killed, outageRun: outage}, calls: map[int][]call{}})
 	for run := 1; run <= *runs; run++ {

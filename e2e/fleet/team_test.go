@@ -25,8 +25,8 @@ import (
 	"github.com/landrail/landrail/internal/testenv/temporaltest"
 )
 
-// patience bounds each wait, on a loaded machine.
-const patience = 8 * time.Minute
+// waitLimit bounds each wait, on a loaded machine.
+const waitLimit = 8 * time.Minute
 
 const (
 	goalText     = "paint-the-zeppelin"
@@ -146,15 +146,15 @@ func (m *team) write(name, text string) {
 
 func (m *team) await(what string, every time.Duration, holds func() bool) {
 	m.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(every) {
+	for deadline := time.Now().Add(waitLimit); !holds(); time.Sleep(every) {
 		if time.Now().After(deadline) {
-			m.Fatalf("waited %s for %s", patience, what)
+			m.Fatalf("waited %s for %s", waitLimit, what)
 		}
 	}
 }
 
 func (c *machine) output(args ...string) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(c.team.Context(), patience)
+	ctx, cancel := context.WithTimeout(c.team.Context(), waitLimit)
 	defer cancel()
 	return proc.Output(ctx, proc.Command{Args: args, Dir: c.team.repo, Env: c.env})
 }

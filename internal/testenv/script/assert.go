@@ -17,8 +17,8 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// patience bounds every wait, so that a hang fails its script.
-const patience = 2 * time.Minute
+// waitLimit bounds every wait, so that a hang fails its script.
+const waitLimit = 2 * time.Minute
 
 func exits(ts *testscript.TestScript, negated bool, args []string) {
 	usage(ts, negated || len(args) < 2, "exits STATUS COMMAND...")
@@ -115,7 +115,7 @@ func waitFor(ts *testscript.TestScript, negated bool, args []string) {
 
 func eventually(ts *testscript.TestScript, what string, holds func() bool) {
 	for start := time.Now(); !holds(); time.Sleep(50 * time.Millisecond) {
-		if time.Since(start) > patience {
+		if time.Since(start) > waitLimit {
 			ts.Fatalf("gave up waiting for %s", what)
 		}
 	}

@@ -13,7 +13,7 @@ import (
 // endDetached kills the runs that a script detached and left at work, as one
 // that fails does. Their sandboxes die with them.
 func endDetached(home string) {
-	for start := time.Now(); time.Since(start) < patience; time.Sleep(20 * time.Millisecond) {
+	for start := time.Now(); time.Since(start) < waitLimit; time.Sleep(20 * time.Millisecond) {
 		pids := detached(home)
 		if len(pids) == 0 {
 			return

@@ -104,7 +104,7 @@ func expect(ts *testscript.TestScript, negated bool, args []string) {
 	usage(ts, negated || len(args) != 2, "expect JOB REGEXP")
 	j, pattern := jobNamed(ts, args[0]), regexp.MustCompile("(?m)"+args[1])
 	for start := time.Now(); ; time.Sleep(20 * time.Millisecond) {
-		over := time.Since(start) > patience
+		over := time.Since(start) > waitLimit
 		select {
 		case <-j.done:
 			over = true
@@ -139,7 +139,7 @@ func finish(ts *testscript.TestScript, negated bool, args []string) {
 	j := jobNamed(ts, args[0])
 	select {
 	case <-j.done:
-	case <-time.After(patience):
+	case <-time.After(waitLimit):
 		ts.Fatalf("still running:\n%s", j.stderr.String())
 	}
 	fmt.Fprint(ts.Stdout(), j.stdout.String())

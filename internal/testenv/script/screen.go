@@ -57,7 +57,7 @@ func screen(ts *testscript.TestScript, negated bool, args []string) {
 			fmt.Fprintln(ts.Stdout(), text)
 			return
 		}
-		if time.Since(start) > patience {
+		if time.Since(start) > waitLimit {
 			ts.Fatalf("no match for %q on:\n%s", missing, text)
 		}
 	}

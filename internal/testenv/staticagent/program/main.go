@@ -20,7 +20,7 @@ const (
 	beatEvery = 10 * time.Millisecond
 	// lifetime ends a heartbeat that a broken sandbox let live.
 	lifetime = time.Minute
-	patience = 10 * time.Second
+	waitLimit = 10 * time.Second
 )
 
 var attempts = map[string]func(operand string) error{
@@ -117,7 +117,7 @@ func dial(address string) error {
 }
 
 func connect(network, address string) error {
-	conn, err := net.DialTimeout(network, address, patience)
+	conn, err := net.DialTimeout(network, address, waitLimit)
 	if err != nil {
 		return err
 	}
@@ -142,7 +142,7 @@ func heartbeat(path string) error {
 	if _, err := os.StartProcess(self, []string{self, "beat", path}, attr); err != nil {
 		return err
 	}
-	for start := time.Now(); time.Since(start) < patience; time.Sleep(beatEvery) {
+	for start := time.Now(); time.Since(start) < waitLimit; time.Sleep(beatEvery) {
 		if now, err := os.Stat(path); err != nil || now.Size() > before.Size() {
 			return err
 		}
