@@ -1,4 +1,4 @@
-// Package e2e runs the behaviour scripts of every area that has no package of its own.
+// Package e2e runs the behaviour scripts of every area that no other package runs.
 package e2e
 
 import (
@@ -11,7 +11,7 @@ import (
 )
 
 // runElsewhere lists the areas that other packages run, because go test gives a package only ten minutes.
-var runElsewhere = []string{"agents", "check", "task", "team"}
+var runElsewhere = []string{"agents", "check", "land", "protocol", "state", "task", "team", "workspace"}
 
 // quick lists the only scripts that go test -short runs.
 var quick = []string{"run/main_path.txtar", "run/review.txtar", "frozen/frozen_read.txtar"}

@@ -1,7 +1,8 @@
-// Package task runs the behaviour scripts of manifests, approvals and schedules.
+// Package task runs the behaviour scripts of manifests, approvals and schedules, and those of the protocols.
 package task
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/landrail/landrail/internal/testenv"
@@ -13,5 +14,8 @@ func TestMain(m *testing.M) { script.Main(m, cli.Main) }
 
 func TestScript(t *testing.T) {
 	testenv.Slow(t)
-	script.Run(t, script.Glob(t, "*.txtar"))
+	script.Run(t, slices.Concat(
+		script.Glob(t, "*.txtar"),
+		script.Glob(t, "../protocol/*.txtar"),
+	))
 }

@@ -46,7 +46,7 @@ func TestSuiteWithCgoTurnedOver(t *testing.T) {
 	}
 	suite := filepath.Join(w.dir, "suite")
 	w.must(proc.Run(t.Context(), proc.Command{
-		Args: []string{testenv.Program(t, "go"), "test", "-c", "-race=false", "-vet=off", "-o", suite},
+		Args: []string{testenv.Program(t, "go"), "test", "-c", "-race=false", "-vet=off", "-ldflags=-s -w", "-o", suite},
 		Env:  proc.Env(os.Environ()).With(setting),
 	}))
 	w.rerun(suite, w.agent, "/^(native|bwrap)$", nil)
@@ -56,6 +56,7 @@ func variant(t *testing.T) *world {
 	if os.Getenv(variantVariable) != "" {
 		t.Skip("this run is a variant")
 	}
+	testenv.Long(t)
 	t.Parallel()
 	return newWorld(t, "native")
 }

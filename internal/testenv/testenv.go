@@ -35,7 +35,11 @@ func Missing(t Skipper, what string) {
 }
 
 // Program returns the path of a toolchain or system program on PATH.
+// Like the other functions that find a program, it skips the test under -short, unless the program is git.
 func Program(t Skipper, name string) string {
+	if name != "git" {
+		Slow(t)
+	}
 	path, err := proc.Env(os.Environ()).LookPath(name)
 	if err != nil {
 		Missing(t, name+" on PATH")
@@ -46,6 +50,7 @@ func Program(t Skipper, name string) string {
 // Installed returns the path of a program that .ci/install-tools installed.
 // It never looks on PATH, so a test cannot start a person's own agent CLI.
 func Installed(t Skipper, name string) string {
+	Slow(t)
 	if tools := os.Getenv(toolsVariable); tools != "" {
 		env := proc.Env{"PATH=" + filepath.Join(tools, "npm", "bin") + ":" + filepath.Join(tools, "conda", "bin")}
 		if path, err := env.LookPath(name); err == nil {
@@ -58,6 +63,7 @@ func Installed(t Skipper, name string) string {
 
 // Library returns the folder of an npm package that .ci/install-tools installed.
 func Library(t Skipper, name string) string {
+	Slow(t)
 	dir := filepath.Join(os.Getenv(toolsVariable), "npm", "lib", "node_modules", name)
 	if _, err := os.Stat(dir); err != nil {
 		Missing(t, name+": run .ci/install-tools DIR and set "+toolsVariable+"=DIR")
@@ -68,6 +74,7 @@ func Library(t Skipper, name string) string {
 // Recent returns the path of a program that .ci/install-tools installed in a
 // later version than the system's.
 func Recent(t Skipper, name string) string {
+	Slow(t)
 	path, err := proc.Env{"PATH=" + filepath.Join(os.Getenv(toolsVariable), "recent", "bin")}.LookPath(name)
 	if err != nil {
 		Missing(t, "a recent "+name+": run .ci/install-tools DIR and set "+toolsVariable+"=DIR")

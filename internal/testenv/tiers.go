@@ -20,16 +20,14 @@ func Size(small, full int) int {
 }
 
 // Slow skips the test under go test -short.
-func Slow(t testing.TB) {
-	t.Helper()
+func Slow(t Skipper) {
 	if testing.Short() {
 		t.Skip("too slow for -short")
 	}
 }
 
 // Long skips the test unless the long trials are switched on.
-func Long(t testing.TB) {
-	t.Helper()
+func Long(t Skipper) {
 	Slow(t)
 	if !Full() {
 		t.Skip("a long trial: set " + fullVariable + "=1 to run it")

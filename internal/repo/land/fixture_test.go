@@ -30,6 +30,7 @@ type fixture struct {
 
 func newFixture(t *testing.T, initial files) *fixture {
 	t.Helper()
+	testenv.Slow(t)
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
 	f := &fixture{t: t, Repo: Open(testenv.Env(t), filepath.Join(dir, "my repo"), filepath.Join(dir, "sto:re"))}

@@ -43,6 +43,7 @@ func newFixture(t *testing.T, content files, initFlags ...string) *fixture {
 
 func emptyFixture(t *testing.T, initFlags ...string) *fixture {
 	t.Helper()
+	testenv.Slow(t)
 	t.Parallel()
 	testenv.Program(t, "git")
 	dir := must(filepath.EvalSymlinks(t.TempDir()))

@@ -20,6 +20,9 @@ import (
 // waitLimit bounds every wait, so that a hang fails its script.
 const waitLimit = 2 * time.Minute
 
+// longestPause bounds the time between two looks at what is awaited.
+const longestPause = 300 * time.Millisecond
+
 func exits(ts *testscript.TestScript, negated bool, args []string) {
 	usage(ts, negated || len(args) < 2, "exits STATUS COMMAND...")
 	requireStatus(ts, args[0], ts.Exec(args[1], args[2:]...))
@@ -91,14 +94,8 @@ func fingerprint(ts *testscript.TestScript, negated bool, args []string) {
 			if info.Mode().IsRegular() {
 				content, err = os.ReadFile(path)
 			}
-			fmt.Fprintf(
-				ts.Stdout(),
-				"%s %s %d %.6x\n",
-				path,
-				info.Mode(),
-				info.ModTime().UnixNano(),
-				sha256.Sum256(content),
-			)
+			digest := sha256.Sum256(content)
+			fmt.Fprintf(ts.Stdout(), "%s %s %d %.6x\n", path, info.Mode(), info.ModTime().UnixNano(), digest)
 			return err
 		}))
 	}
@@ -113,8 +110,9 @@ func waitFor(ts *testscript.TestScript, negated bool, args []string) {
 	})
 }
 
+// eventually asks less often as the wait grows, since each question may start a process that competes with the work.
 func eventually(ts *testscript.TestScript, what string, holds func() bool) {
-	for start := time.Now(); !holds(); time.Sleep(50 * time.Millisecond) {
+	for start := time.Now(); !holds(); time.Sleep(min(20*time.Millisecond+time.Since(start)/4, longestPause)) {
 		if time.Since(start) > waitLimit {
 			ts.Fatalf("gave up waiting for %s", what)
 		}

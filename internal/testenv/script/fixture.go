@@ -27,7 +27,7 @@ const agentWrapper = `if [ "$LANDRAIL_ROLE" = probe ]; then echo ready; exit; fi
 AGENTS=${0%/*} PROMPT=/tmp/prompt
 cat >$PROMPT
 told() { grep -qF -- "$1" $PROMPT; }
-hold() { until [ -e "$AGENTS/$1" ]; do sleep 0.05; done; }
+hold() { until [ -e "$AGENTS/$1" ]; do sleep 0.1; done; }
 pass() { echo '{"verdict": "pass", "summary": "fine", "findings": []}'; }
 block() { echo '{"verdict": "fail", "summary": "no", "findings": [{"severity": "blocker", "path": "a.txt", "line": 1, "message": "'"$1"'"}]}'; }
 tool() { curl -sS -d '{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "'"$1"'", "arguments": {"text": "'"$2"'"}}}' "$LANDRAIL_BRIDGE"; echo; }
@@ -66,13 +66,8 @@ func agents(ts *testscript.TestScript, negated bool, args []string) {
 		)
 		names = append(names, name)
 	}
-	ts.Check(
-		os.WriteFile(
-			filepath.Join(ts.Getenv("LANDRAIL_HOME"), "config.yaml"),
-			[]byte(config+os.Expand(string(rest), ts.Getenv)),
-			0o600,
-		),
-	)
+	config += os.Expand(string(rest), ts.Getenv)
+	ts.Check(os.WriteFile(filepath.Join(ts.Getenv("LANDRAIL_HOME"), "config.yaml"), []byte(config), 0o600))
 	worldOf(ts).agents = names
 	for _, name := range names {
 		ts.Check(ts.Exec("landrail", "agents", "vet", name, "--yes"))
