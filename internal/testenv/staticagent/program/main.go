@@ -19,7 +19,7 @@ import (
 const (
 	beatEvery = 10 * time.Millisecond
 	// lifetime ends a heartbeat that a broken sandbox let live.
-	lifetime = time.Minute
+	lifetime  = time.Minute
 	waitLimit = 10 * time.Second
 )
 
