@@ -30,7 +30,7 @@ var (
 
 // Deliverable returns the prompt as a Call of p gives it to the model, byte for byte.
 func (p Profile) Deliverable(prompt string) string {
-	return adapter.Deliverable(adapter.Named(p.Adapter), prompt)
+	return adapter.Deliverable(adapter.CapabilitiesOf(p.Adapter), prompt)
 }
 
 // Call runs one prompt. Whatever goes wrong with the agent or its vendor is the
@@ -77,7 +77,7 @@ func (r *Runner) Call(ctx context.Context, c Call) (Outcome, error) {
 
 func (s *session) call(ctx context.Context, c Call, payer Payer, out *output, mayRefresh bool) (Outcome, error) {
 	request := s.request()
-	request.Prompt = adapter.Deliverable(s.cli, c.Prompt)
+	request.Prompt = adapter.Deliverable(s.cli.Capabilities(), c.Prompt)
 	request.Images = c.Images
 	request.Edits = c.Role == Implementer
 	request.Effort, request.Profile.Model = string(c.Effort), s.profile.ModelFor(c.Effort)

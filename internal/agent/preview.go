@@ -24,10 +24,14 @@ func (p Profile) CommandLine(role Role, effort Effort, dir string) ([]string, er
 }
 
 // TakesTools reports whether p's program is told of a Call's Tools.
-func (p Profile) TakesTools() bool { return adapter.TakesBridge(p.Adapter) }
+func (p Profile) TakesTools() bool {
+	return adapter.CapabilitiesOf(p.Adapter).Bridge == adapter.Supported
+}
 
 // SeesImages reports whether p's program is given a Call's Images.
-func (p Profile) SeesImages() bool { return adapter.TakesImages(p.Adapter) }
+func (p Profile) SeesImages() bool {
+	return adapter.CapabilitiesOf(p.Adapter).Images == adapter.Supported
+}
 
 // IsCommand reports whether p is a program of the user's own, which may not know every role.
 func (p Profile) IsCommand() bool { return p.Adapter == "command" }

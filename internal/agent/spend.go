@@ -16,7 +16,7 @@ const cacheWriteRate, longCacheWriteRate = 1.25, 2
 func (p Profile) Priced(payer Payer) bool {
 	cli, err := p.adapter()
 	return err == nil && cli.Vendor() != nil &&
-		(p.BrokerPrices(payer) || cli.Reports() == adapter.TokensAndCost && cli.Vendor().KeepsCeiling)
+		(p.BrokerPrices(payer) || cli.Capabilities().Usage == adapter.TokensAndCost && cli.Vendor().KeepsCeiling)
 }
 
 // BrokerPrices reports whether the broker knows what each request of such a call costs.

@@ -23,13 +23,26 @@ const (
 // adapters it leaves the agent's approvals on, and answers them.
 type acp struct {
 	// known is the program's own adapter, which then sets it up, or else nil.
-	known Adapter
+	known acpProgram
 	api   string // "" for an agent with its own credentials
 }
 
-// Agents disagree on whether their token counts cover the turn or its last
-// request, so only the broker's count is used.
-func (acp) Reports() Accounting { return NoUsage }
+// An acpProgram is the adapter of a CLI that can also serve ACP.
+type acpProgram interface {
+	Adapter
+	// prepareACP is Prepare for that mode. Its Args leave out the profile's command and arguments.
+	prepareACP(Request) (Launch, error)
+}
+
+// Capabilities reports no usage, because agents disagree on whether their token counts
+// cover the turn or its last request. Only the broker's count is used.
+func (a acp) Capabilities() Capabilities {
+	capabilities := Capabilities{Usage: NoUsage, Bridge: Unsupported, Images: Unsupported}
+	if a.known != nil {
+		capabilities.toolbox = a.known.Capabilities().toolbox
+	}
+	return capabilities
+}
 
 // vendorConfig is what the agents that we know of would obey in a repository.
 // Any of them may be behind a program that we do not know.
@@ -45,29 +58,31 @@ var vendorConfig = []string{
 	".pi",
 }
 
-func acpFor(p config.Agent) (cli acp, err error) {
+func (a acp) Configure(p config.Agent) (Adapter, error) {
 	if len(p.Command) == 0 {
-		return cli, errors.New("`command` must name a program, such as [gemini, --acp]")
+		return a, errors.New("`command` must name a program, such as [gemini, --acp]")
 	}
-	if program := filepath.Base(p.Command[0]); p.ACP == nil && (program == "gemini" || program == "opencode") {
+	program := filepath.Base(p.Command[0])
+	if _, known := Named(program).(acpProgram); known && p.ACP == nil {
 		p.Adapter = program
-		cli.known, err = For(p)
-		return cli, err
+		configured, err := For(p)
+		a.known, _ = configured.(acpProgram)
+		return a, err
 	}
 	if p.ACP != nil {
-		cli.api = p.ACP.API
+		a.api = p.ACP.API
 	}
 	switch {
-	case cli.api == "" && (p.Auth+p.KeyEnv+p.BaseURL != "" || mentions(p, keyMark) || mentions(p, baseURLMark)):
-		return cli, errors.New(
+	case a.api == "" && (p.Auth+p.KeyEnv+p.BaseURL != "" || mentions(p, keyMark) || mentions(p, baseURLMark)):
+		return a, errors.New(
 			"to keep the key on the host, say which API it is for: set `acp: {api: anthropic}`, or google or openai",
 		)
 	case p.Prompt != "":
-		return cli, errors.New("the acp adapter sends the prompt its own way; remove `prompt`")
+		return a, errors.New("the acp adapter sends the prompt its own way; remove `prompt`")
 	case p.Tools != nil:
-		return cli, errors.New("ACP cannot limit an agent's tools; remove `tools`")
+		return a, errors.New("ACP cannot limit an agent's tools; remove `tools`")
 	}
-	return cli, nil
+	return a, nil
 }
 
 // mentions reports whether a profile passes mark's value to its program.
@@ -111,42 +126,22 @@ func (a acp) Prepare(r Request) (Launch, error) {
 	return launch, err
 }
 
-// setUp gives the part of a launch that is not the profile's.
-func (a acp) setUp(r Request) (launch Launch, err error) {
-	switch known := a.known.(type) {
-	case gemini:
-		known.asks = true
-		launch, err = known.Prepare(r)
-		launch.Args = []string{
-			"--skip-trust",
-			"--extensions=none",
-			"--allowed-mcp-server-names=none",
-			"--model=" + cmp.Or(r.Profile.Model, "pro"),
-		}
-	case opencode:
-		launch, err = known.Prepare(r)
-		asks := map[string]string{}
-		for _, tool := range known.toolbox().allowed(r) {
-			if tool == "bash" || tool == "edit" {
-				asks[tool] = "ask"
-			}
-		}
-		launch.Args, launch.Env = []string{"--pure"}, append(launch.Env, "OPENCODE_PERMISSION="+string(encoded(asks)))
-	default:
-		launch.Hide = slices.Clone(vendorConfig)
-		if !r.Edits { // the instructions may be the candidate's
-			for _, name := range []string{"AGENTS.md", "CLAUDE.md", "GEMINI.md"} {
-				launch.Hide = append(launch.Hide, name, Nested+name)
-			}
-		}
-		if a.api != "" {
-			launch.Env = []string{
-				providers[a.api].URLVariables[0] + "=" + r.BaseURL,
-				providers[a.api].KeyVariables[0] + "=" + r.Key,
-			}
+// setUp returns the part of a launch that does not come from the profile.
+func (a acp) setUp(r Request) (Launch, error) {
+	if a.known != nil {
+		return a.known.prepareACP(r)
+	}
+	launch := Launch{Hide: slices.Clone(vendorConfig)}
+	if !r.Edits { // The candidate may have written these instructions.
+		for _, name := range []string{"AGENTS.md", "CLAUDE.md", "GEMINI.md"} {
+			launch.Hide = append(launch.Hide, name, Nested+name)
 		}
 	}
-	return launch, err
+	if a.api != "" {
+		api := providers[a.api]
+		launch.Env = []string{api.URLVariables[0] + "=" + r.BaseURL, api.KeyVariables[0] + "=" + r.Key}
+	}
+	return launch, nil
 }
 
 func (acp) NewReader(activity func(string)) Reader {

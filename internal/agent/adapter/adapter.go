@@ -4,8 +4,6 @@
 package adapter
 
 import (
-	"cmp"
-	"errors"
 	"io"
 	"time"
 
@@ -17,25 +15,15 @@ import (
 type Adapter interface {
 	// Vendor is nil for a program that brings its own credentials.
 	Vendor() *Vendor
-	// Reports says how much the CLI tells of what a call used.
-	Reports() Accounting
+	// Capabilities says what the CLI can do.
+	Capabilities() Capabilities
+	// Configure returns the adapter for one profile, or an error for a setting that it cannot honour.
+	Configure(config.Agent) (Adapter, error)
 	// Prepare describes one start of the CLI.
 	Prepare(Request) (Launch, error)
 	// NewReader reads one call's output, and tells activity what the agent does.
 	NewReader(activity func(string)) Reader
 }
-
-// Accounting is the part of a Usage that a CLI prints.
-type Accounting int
-
-const (
-	// NoUsage leaves the cost unknown, whatever the prices.
-	NoUsage Accounting = iota
-	// Tokens give a cost where the profile has prices.
-	Tokens
-	// TokensAndCost needs no prices.
-	TokensAndCost
-)
 
 // A Reader follows a CLI's stdout in bounded memory.
 type Reader interface {
@@ -81,7 +69,7 @@ type Request struct {
 	Home    string // an empty, writable folder for this start alone
 	BaseURL string // "" is the CLI's default
 	Key     string // "" when a login pays
-	// Images are PNGs that go with the prompt, where the adapter TakesImages.
+	// Images are PNGs that go with the prompt, if Capabilities.Images is Supported.
 	Images [][]byte
 	// Bridge is the URL of an MCP server with the call's tools, or "".
 	Bridge string
@@ -136,59 +124,4 @@ type Usage struct {
 	CostUSD *float64 `json:"cost_usd,omitempty"`
 	// Partial means that CostUSD leaves out requests whose cost is unknown.
 	Partial bool `json:"partial,omitempty"`
-}
-
-// Known names the CLIs that need no configuration, in order of preference.
-// Each name is both the adapter's and the program's.
-func Known() []string { return []string{"claude", "codex", "gemini", "opencode", "pi", "omp", "grok"} }
-
-// For returns the adapter for a profile, or nil if it names none. The error is
-// for a setting that the adapter cannot honour.
-func For(p config.Agent) (cli Adapter, err error) {
-	if p.ACP != nil && p.Adapter != "acp" {
-		return nil, errors.New("only `adapter: acp` takes the `acp` settings")
-	}
-	switch named := Named(p.Adapter).(type) {
-	case nil:
-		return nil, nil
-	case acp:
-		return acpFor(p)
-	case opencode:
-		named.route, err = routeFor(p)
-		cli = named
-	case pi:
-		named.route, err = routeFor(p)
-		cli = named
-	case omp:
-		named.route, err = routeFor(p)
-		cli = named
-	default:
-		cli = named
-	}
-	return cli, cmp.Or(err, checkTools(cli, p))
-}
-
-// Named returns the adapter with that name, or nil.
-func Named(name string) Adapter {
-	switch name {
-	case "claude":
-		return claude{}
-	case "codex":
-		return codex{}
-	case "gemini":
-		return gemini{}
-	case "opencode":
-		return opencode{}
-	case "pi":
-		return pi{}
-	case "omp":
-		return omp{}
-	case "grok":
-		return grok{}
-	case "acp":
-		return acp{}
-	case "command":
-		return command{}
-	}
-	return nil
 }

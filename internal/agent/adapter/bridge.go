@@ -5,19 +5,9 @@ import "time"
 const (
 	// bridgeName is the MCP server's name in a CLI's settings.
 	bridgeName = "landrail"
-	// bridgePatience outlasts any call, so that our limit on a tool is the one that binds.
-	bridgePatience = 24 * time.Hour
+	// bridgeTimeout outlasts any call, so that our limit on a tool is the one that binds.
+	bridgeTimeout = 24 * time.Hour
 )
-
-// TakesBridge reports whether the named adapter makes use of a Request's Bridge.
-// A command is left to find it in its environment.
-func TakesBridge(name string) bool {
-	switch Named(name).(type) {
-	case claude, codex, gemini, opencode, command:
-		return true
-	}
-	return false
-}
 
 // An mcpServer is the bridge in the settings of Claude Code, Gemini CLI and opencode.
 type mcpServer struct {
@@ -31,5 +21,5 @@ func mcpServers(r Request, transport string) map[string]mcpServer {
 	if r.Bridge == "" {
 		return nil
 	}
-	return map[string]mcpServer{bridgeName: {Type: transport, URL: r.Bridge, TimeoutMS: bridgePatience.Milliseconds()}}
+	return map[string]mcpServer{bridgeName: {Type: transport, URL: r.Bridge, TimeoutMS: bridgeTimeout.Milliseconds()}}
 }

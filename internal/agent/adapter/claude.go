@@ -12,12 +12,17 @@ import (
 	"time"
 
 	"github.com/landrail/landrail/internal/agent/login"
+	"github.com/landrail/landrail/internal/config"
 )
 
 // claude runs Claude Code.
 type claude struct{}
 
-func (claude) Reports() Accounting { return TokensAndCost }
+func (c claude) Capabilities() Capabilities {
+	return Capabilities{Usage: TokensAndCost, Bridge: Supported, Images: Supported, toolbox: new(c.toolbox())}
+}
+
+func (c claude) Configure(config.Agent) (Adapter, error) { return c, nil }
 
 func (claude) Vendor() *Vendor {
 	return &Vendor{

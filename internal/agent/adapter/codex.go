@@ -11,12 +11,17 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/landrail/landrail/internal/agent/login"
+	"github.com/landrail/landrail/internal/config"
 )
 
 // codex runs OpenAI's Codex CLI.
 type codex struct{}
 
-func (codex) Reports() Accounting { return Tokens }
+func (codex) Capabilities() Capabilities {
+	return Capabilities{Usage: Tokens, Bridge: Supported, Images: Supported}
+}
+
+func (c codex) Configure(config.Agent) (Adapter, error) { return c, nil }
 
 func (codex) Vendor() *Vendor {
 	return &Vendor{
@@ -114,7 +119,7 @@ func (codex) Prepare(r Request) (Launch, error) {
 			URL:      r.Bridge,
 			Required: true,
 			Approval: "approve",
-			Timeout:  bridgePatience.Seconds(),
+			Timeout:  bridgeTimeout.Seconds(),
 		}
 	}
 	variables, err := toml.Marshal(codexVariables{

@@ -7,6 +7,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/landrail/landrail/internal/config"
 )
 
 const (
@@ -20,7 +22,12 @@ const (
 // command runs any program that answers on stdout and exits with 0 on success.
 type command struct{}
 
-func (command) Reports() Accounting { return NoUsage }
+// Capabilities supports the bridge, because the program can find its address in the environment.
+func (command) Capabilities() Capabilities {
+	return Capabilities{Usage: NoUsage, Bridge: Supported, Images: Unsupported, keepsSpace: true}
+}
+
+func (c command) Configure(config.Agent) (Adapter, error) { return c, nil }
 
 func (command) Vendor() *Vendor { return nil }
 

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"slices"
 	"strings"
+
+	"github.com/landrail/landrail/internal/config"
 )
 
 // geminiMaxStdin is where Gemini CLI cuts its input, with only a warning.
@@ -17,7 +19,17 @@ type gemini struct {
 	asks bool
 }
 
-func (gemini) Reports() Accounting { return Tokens }
+func (g gemini) Capabilities() Capabilities {
+	return Capabilities{
+		Usage:           Tokens,
+		Bridge:          Supported,
+		Images:          Unsupported,
+		toolbox:         new(g.toolbox()),
+		expandsMentions: true,
+	}
+}
+
+func (g gemini) Configure(config.Agent) (Adapter, error) { return g, nil }
 
 func (gemini) Vendor() *Vendor { return route{provider: "google", maker: "google"}.Vendor() }
 
@@ -129,6 +141,18 @@ func (g gemini) Prepare(r Request) (Launch, error) {
 		Hide:  []string{".gemini", ".geminiignore", "GEMINI.md", Nested + "GEMINI.md"},
 		Stdin: strings.NewReader(r.Prompt),
 	}, nil
+}
+
+func (g gemini) prepareACP(r Request) (Launch, error) {
+	g.asks = true
+	launch, err := g.Prepare(r)
+	launch.Args = []string{
+		"--skip-trust",
+		"--extensions=none",
+		"--allowed-mcp-server-names=none",
+		"--model=" + cmp.Or(r.Profile.Model, "pro"),
+	}
+	return launch, err
 }
 
 func (gemini) NewReader(activity func(string)) Reader {

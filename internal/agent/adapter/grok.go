@@ -7,13 +7,19 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/landrail/landrail/internal/config"
 )
 
 // grok runs xAI's Grok Build CLI.
 type grok struct{}
 
 // Reports promises no cost, since the CLI prints one only when the server does.
-func (grok) Reports() Accounting { return Tokens }
+func (g grok) Capabilities() Capabilities {
+	return Capabilities{Usage: Tokens, Bridge: Unsupported, Images: Unsupported, toolbox: new(g.toolbox())}
+}
+
+func (g grok) Configure(config.Agent) (Adapter, error) { return g, nil }
 
 func (grok) Vendor() *Vendor { return route{provider: "xai", maker: "xai"}.Vendor() }
 

@@ -7,15 +7,6 @@ import (
 	"path"
 )
 
-// TakesImages reports whether the named adapter gives a Request's Images to the model.
-func TakesImages(name string) bool {
-	switch Named(name).(type) {
-	case claude, codex:
-		return true
-	}
-	return false
-}
-
 // A claudeInput is one line of Claude Code's stream-json input, its only way to take an image with a prompt.
 type claudeInput struct {
 	Type    string `json:"type"`

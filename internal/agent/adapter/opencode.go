@@ -4,12 +4,21 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/landrail/landrail/internal/config"
 )
 
 // opencode runs the CLI of that name, on the provider of the profile's model.
 type opencode struct{ route }
 
-func (opencode) Reports() Accounting { return TokensAndCost }
+func (o opencode) Capabilities() Capabilities {
+	return Capabilities{Usage: TokensAndCost, Bridge: Supported, Images: Unsupported, toolbox: new(o.toolbox())}
+}
+
+func (o opencode) Configure(p config.Agent) (_ Adapter, err error) {
+	o.route, err = routeFor(p)
+	return o, err
+}
 
 // These are the names of its permissions: "edit" covers every tool that writes.
 func (opencode) toolbox() toolbox {
@@ -90,6 +99,19 @@ func (o opencode) Prepare(r Request) (Launch, error) {
 			"package-lock.json":  []byte(`{"packages":{"":{"dependencies":{"@opencode-ai/plugin":"*"}}}}`),
 		},
 	}, nil
+}
+
+func (o opencode) prepareACP(r Request) (Launch, error) {
+	launch, err := o.Prepare(r)
+	asks := map[string]string{}
+	for _, tool := range o.toolbox().allowed(r) {
+		if tool == "bash" || tool == "edit" {
+			asks[tool] = "ask"
+		}
+	}
+	launch.Args = []string{"--pure"}
+	launch.Env = append(launch.Env, "OPENCODE_PERMISSION="+string(encoded(asks)))
+	return launch, err
 }
 
 func (opencode) NewReader(activity func(string)) Reader {

@@ -4,12 +4,21 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/landrail/landrail/internal/config"
 )
 
 // pi runs the pi coding agent, on the provider of the profile's model.
 type pi struct{ route }
 
-func (pi) Reports() Accounting { return TokensAndCost }
+func (p pi) Capabilities() Capabilities {
+	return Capabilities{Usage: TokensAndCost, Bridge: Unsupported, Images: Unsupported, toolbox: new(p.toolbox())}
+}
+
+func (p pi) Configure(profile config.Agent) (_ Adapter, err error) {
+	p.route, err = routeFor(profile)
+	return p, err
+}
 
 // Its grep and find need programs that it would download; the shell does their work.
 func (pi) toolbox() toolbox {
@@ -68,6 +77,15 @@ func (pi) NewReader(activity func(string)) Reader { return &piReader{activity: a
 
 // omp runs oh-my-pi, a fork of pi with the same events.
 type omp struct{ pi }
+
+func (o omp) Capabilities() Capabilities {
+	return Capabilities{Usage: TokensAndCost, Bridge: Unsupported, Images: Unsupported, toolbox: new(o.toolbox())}
+}
+
+func (o omp) Configure(p config.Agent) (_ Adapter, err error) {
+	o.route, err = routeFor(p)
+	return o, err
+}
 
 func (omp) toolbox() toolbox {
 	return toolbox{always: []string{"bash", "read", "grep", "glob"}, editing: []string{"edit", "write"}}

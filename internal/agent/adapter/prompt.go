@@ -16,10 +16,10 @@ const commandMarks = "/!$-"
 // Deliverable returns the prompt in the form that the adapter passes on
 // unchanged: valid UTF-8 that starts with no command, and for a CLI, which may
 // trim it, with no white space around it. A deliverable prompt stays as it is.
-func Deliverable(cli Adapter, prompt string) string {
+func Deliverable(cli Capabilities, prompt string) string {
 	prompt = strings.ToValidUTF8(prompt, "\uFFFD")
 	trimmed := strings.TrimFunc(prompt, func(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' })
-	if _, own := cli.(command); !own {
+	if !cli.keepsSpace {
 		prompt = trimmed
 	}
 	if strings.IndexAny(trimmed, commandMarks) == 0 {
@@ -32,7 +32,7 @@ func Deliverable(cli Adapter, prompt string) string {
 // alone. It replaces them in r with a random word, and returns the function that
 // puts them back in the body of a request to the model. For other CLIs it returns nil.
 func Shield(cli Adapter, r *Request) (restore func(body []byte) []byte) {
-	if _, rewrites := cli.(gemini); !rewrites || !strings.Contains(r.Prompt, "@") {
+	if !cli.Capabilities().expandsMentions || !strings.Contains(r.Prompt, "@") {
 		return nil
 	}
 	// The word's first letter is in it once, so no text before it can start a match.

@@ -14,8 +14,8 @@ func FuzzPromptSurvivesEachAdapter(f *testing.F) {
 		f.Add(prompt)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		prompt := Deliverable(gemini{}, text)
-		if Deliverable(gemini{}, prompt) != prompt || !utf8.ValidString(prompt) || strings.IndexAny(prompt, commandMarks) == 0 {
+		prompt := Deliverable(gemini{}.Capabilities(), text)
+		if Deliverable(gemini{}.Capabilities(), prompt) != prompt || !utf8.ValidString(prompt) || strings.IndexAny(prompt, commandMarks) == 0 {
 			t.Errorf("%q became %q", text, prompt)
 		}
 		shielded := Request{Prompt: prompt}

@@ -14,9 +14,6 @@ import (
 // leave the workspace, or schedule work for after the result.
 type toolbox struct{ always, editing []string }
 
-// A limiter is an adapter whose CLI can be held to a list of tools.
-type limiter interface{ toolbox() toolbox }
-
 // allowed lists the tools for a request: the role's, less those that the profile leaves out.
 func (t toolbox) allowed(r Request) []string {
 	tools := slices.Clone(t.always)
@@ -33,11 +30,10 @@ func checkTools(cli Adapter, p config.Agent) error {
 	if p.Tools == nil {
 		return nil
 	}
-	limited, ok := cli.(limiter)
-	if !ok {
+	box := cli.Capabilities().toolbox
+	if box == nil {
 		return fmt.Errorf("the %s adapter cannot limit its program's tools; remove `tools`", p.Adapter)
 	}
-	box := limited.toolbox()
 	all := slices.Concat(box.always, box.editing)
 	for _, tool := range p.Tools {
 		if !slices.Contains(all, tool) {
