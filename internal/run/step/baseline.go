@@ -23,52 +23,50 @@ const (
 	baselineLife   = 24 * time.Hour
 )
 
-// baseline runs the checks on the base, unless they lately passed there.
+// baseline runs the checks on the base, unless they recently passed there.
 func (p *Performer) baseline(ctx context.Context, state run.State) (run.Event, error) {
 	step, start := state.Pending, time.Now()
-	mark, err := p.baselineMark(ctx, state)
+	marker, err := p.baselineMarker(ctx, state)
 	if err != nil {
 		return nil, err
 	}
-	if mark != "" && !step.Fresh && recent(mark) {
+	if marker != "" && !step.Fresh && recent(marker) {
 		if len(state.Terms.Setup) > 0 { // this slot may lack it
-			event, err := p.check(ctx, state, toolchain.Trusted, func(int, config.Check) bool { return false })
+			event, err := p.checkStep(ctx, state, toolchain.Trusted, func(int, config.Check) bool { return false })
 			if checked, _ := event.(run.Checked); err != nil || checked.Unfinished || checked.FailedSetup() != nil {
 				return event, err
 			}
 		}
 		cached := run.Checked{Tree: step.Tree, Took: since(start), Cached: true}
-		for _, check := range state.Terms.Checks {
-			result := run.CheckResult{Command: check.Run, Result: run.Passed}
-			if !onBase(0, check) {
+		for _, c := range state.Terms.Checks {
+			result := run.CheckResult{Command: c.Run, Result: run.Passed}
+			if !onBase(0, c) {
 				result.Result = run.Skipped
 			}
 			cached.Results = append(cached.Results, result)
 		}
 		return cached, nil
 	}
-	event, err := p.check(ctx, state, toolchain.Trusted, onBase)
+	event, err := p.checkStep(ctx, state, toolchain.Trusted, onBase)
 	checked, _ := event.(run.Checked)
-	if err != nil || mark == "" || checked.Unfinished {
+	if err != nil || marker == "" || checked.Unfinished {
 		return event, err
 	}
-	if slices.ContainsFunc(
-		checked.Results,
-		func(r run.CheckResult) bool { return r.Result.Red() || len(r.Denied) > 0 },
-	) {
-		return event, os.RemoveAll(mark)
+	doubtful := func(r run.CheckResult) bool { return r.Result.Red() || len(r.Denied) > 0 }
+	if slices.ContainsFunc(checked.Results, doubtful) {
+		return event, os.RemoveAll(marker)
 	}
-	return event, remember(mark)
+	return event, writeMarker(marker)
 }
 
-func recent(mark string) bool {
-	info, err := os.Stat(mark)
+func recent(marker string) bool {
+	info, err := os.Stat(marker)
 	return err == nil && time.Since(info.ModTime()).Abs() < baselineLife
 }
 
-// remember writes a mark, and clears away those that have expired.
-func remember(mark string) error {
-	dir := filepath.Dir(mark)
+// writeMarker writes a marker, and clears away those that have expired.
+func writeMarker(marker string) error {
+	dir := filepath.Dir(marker)
 	if err := privatefs.Dir(dir); err != nil {
 		return err
 	}
@@ -78,12 +76,12 @@ func remember(mark string) error {
 			_ = os.Remove(path) // another run may have been quicker
 		}
 	}
-	return privatefs.WriteFile(mark, nil)
+	return privatefs.WriteFile(marker, nil)
 }
 
-// baselineMark returns the file that stands for this baseline, or "" if the
+// baselineMarker returns the file that stands for this baseline, or "" if the
 // checks may reach something that its name cannot describe.
-func (p *Performer) baselineMark(ctx context.Context, state run.State) (string, error) {
+func (p *Performer) baselineMarker(ctx context.Context, state run.State) (string, error) {
 	terms, access := state.Terms, state.Terms.Access.For(state.Terms.Checks...)
 	if len(slices.Concat(access.Network.Checks, access.Services, access.Env, access.Read, terms.View.ChecksRead)) > 0 {
 		return "", nil

@@ -20,12 +20,12 @@ func (p *Performer) implement(ctx context.Context, state run.State, record func(
 	if err != nil {
 		return nil, err
 	}
-	place, err := p.place(ctx, state.Run, state.Terms, state.Pending.Tree, toolchain.Implementer)
+	spec, err := p.checkoutSpec(ctx, state.Run, state.Terms, state.Pending.Tree, toolchain.Implementer)
 	if err != nil {
 		return nil, err
 	}
 	hosts := slices.Concat(state.Terms.Access.Network.Implementer, p.toolchains.Registries(ctx))
-	called, callErr := p.call(ctx, state, text, place, hosts)
+	called, callErr := p.call(ctx, state, text, spec, hosts)
 	recordErr := record(called)
 	candidate, err := p.snapshot(ctx, state.Terms)
 	if err := cmp.Or(err, recordErr); err != nil {
@@ -40,21 +40,21 @@ func (p *Performer) call(
 	ctx context.Context,
 	state run.State,
 	text string,
-	place sandbox.Spec,
+	spec sandbox.Spec,
 	hosts []string,
 ) (called run.Called, err error) {
 	step, start := state.Pending, time.Now()
 	profile := state.Terms.AsCalled(state.Terms.Roles.Agent(step.Agent).Profile, step.Role())
-	p.question = ""
+	var question string
 	defer func() {
 		called.Took = since(start)
 		called.Interrupted = err != nil
-		called.Question = p.question
+		called.Question = question
 	}()
 
 	call := agent.Call{
 		Profile: profile, Role: step.Role(), Prompt: text, Timeout: time.Duration(step.Timeout),
-		Effort: step.Effort, Ceiling: step.Ceiling, Place: place, Hosts: hosts, Tools: p.tools(state),
+		Effort: step.Effort, Ceiling: step.Ceiling, Place: spec, Hosts: hosts, Tools: p.mailTools(state, &question),
 	}
 	shown, _, err := p.shownScreenshots(state)
 	if err != nil {
@@ -69,26 +69,26 @@ func (p *Performer) call(
 		return called, err
 	}
 	call.Prompt = profile.Deliverable(p.Redactor.String(call.Prompt))
-	if _, err := p.writeLog(
-		state,
-		PromptExt,
-		func(w io.Writer) error { _, err := io.WriteString(w, call.Prompt); return err },
-	); err != nil {
+	_, err = p.writeLog(state, PromptExt, func(file io.Writer) error {
+		_, err := io.WriteString(file, call.Prompt)
+		return err
+	})
+	if err != nil {
 		return called, err
 	}
 	_, err = p.writeLog(state, LogExt, func(log io.Writer) (err error) {
 		fmt.Fprintf(log, "%s as %s\n", step.Agent, step.Role())
-		hold := p.hold(ctx, state, log)
+		keeper := p.newGatekeeper(ctx, state, log)
 		called.Transcript, err = p.writeLog(state, TranscriptExt, func(transcript io.Writer) (err error) {
 			call.Transcript = transcript
-			call.Gate = hold.gate()
-			call.Activity = hold.activity
+			call.Gate = keeper.gate()
+			call.Activity = keeper.activity
 			var waited time.Duration
 			called.Outcome, waited, err = p.callAgent(ctx, state, call)
 			start = start.Add(waited)
 			return err
 		})
-		called.Outcome.Warnings = append(called.Outcome.Warnings, hold.end()...)
+		called.Outcome.Warnings = append(called.Outcome.Warnings, keeper.end()...)
 		if failure := called.Outcome.Failure; failure != nil {
 			fmt.Fprintf(log, "failed (%s): %s\n", failure.Class, failure.Message)
 		} else if called.Outcome.Answer != "" {

@@ -77,22 +77,22 @@ func (p *Performer) rescue(ctx context.Context, state run.State) (run.Event, err
 }
 
 // rebase merges the accepted tree onto the moved branch and checks the result.
-func (p *Performer) rebase(ctx context.Context, state run.State) (run.Event, error) {
-	if _, err := p.Repo.Import(ctx, p.Onto, state.Terms.View); err != nil {
+func (p *Performer) rebase(ctx context.Context, state run.State, onto workspace.Base) (run.Event, error) {
+	if _, err := p.Repo.Import(ctx, onto, state.Terms.View); err != nil {
 		return nil, err
 	}
 	accepted := state.Pending.Tree
-	merged, conflicts, err := p.Repo.Rebase(ctx, state.Run, state.Terms.Base, accepted, p.Onto)
+	merged, conflicts, err := p.Repo.Rebase(ctx, state.Run, state.Terms.Base, accepted, onto)
 	if err != nil {
 		return nil, err
 	}
-	state.Terms.Base = p.Onto
+	state.Terms.Base = onto
 	candidate, err := p.describe(ctx, state.Terms, workspace.Snapshot{Tree: merged})
 	if err != nil {
 		return nil, err
 	}
 	state.Candidate = *candidate
-	event := run.Rebased{From: accepted, Onto: p.Onto, Candidate: *candidate, Conflicts: conflicts}
+	event := run.Rebased{From: accepted, Onto: onto, Candidate: *candidate, Conflicts: conflicts}
 	if len(conflicts) > 0 || len(state.Terms.Checks) == 0 {
 		return event, nil
 	}

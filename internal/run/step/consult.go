@@ -13,7 +13,7 @@ import (
 
 // consult calls a role on a read-only checkout, and reads its answer.
 func (p *Performer) consult(ctx context.Context, state run.State) (run.Event, error) {
-	place, err := p.place(ctx, state.Run, state.Terms, state.Pending.Tree, toolchain.Reader)
+	spec, err := p.checkoutSpec(ctx, state.Run, state.Terms, state.Pending.Tree, toolchain.Reader)
 	if err != nil {
 		return nil, err
 	}
@@ -21,8 +21,8 @@ func (p *Performer) consult(ctx context.Context, state run.State) (run.Event, er
 	if err != nil {
 		return nil, err
 	}
-	place.Mounts = append(place.Mounts, attached...)
-	called, err := p.call(ctx, state, text, place, nil)
+	spec.Mounts = append(spec.Mounts, attached...)
+	called, err := p.call(ctx, state, text, spec, nil)
 	if fault.Is(err, fault.RoleViolatedReadOnly) {
 		called.Outcome.Answer, err = "", fault.New(fault.RoleViolatedReadOnly, "%s: %s", state.Pending.Agent, p.redacted(fault.From(err).Message)).
 			Then("landrail resume %s", state.Run)
@@ -66,17 +66,13 @@ func (p *Performer) verdict(answer string) (*agent.Verdict, error) {
 	verdict.Summary = p.redacted(verdict.Summary)
 	for i := range verdict.Findings {
 		finding := &verdict.Findings[i]
-		finding.ID, finding.Path, finding.Message = p.redacted(
-			finding.ID,
-		), p.redacted(
-			finding.Path,
-		), p.redacted(
-			finding.Message,
-		)
+		finding.ID = p.redacted(finding.ID)
+		finding.Path = p.redacted(finding.Path)
+		finding.Message = p.redacted(finding.Message)
 	}
 	return &verdict, nil
 }
 
-// redacted guards a text of a parsed answer. The answer was redacted as JSON,
+// redacted redacts a text from a parsed answer again. The answer was redacted as JSON,
 // whose escapes can hide a secret.
 func (p *Performer) redacted(text string) string { return p.Redactor.String(safetext.Text(text)) }

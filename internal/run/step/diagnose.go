@@ -62,28 +62,26 @@ func (p *Performer) diagnose(
 	ctx context.Context,
 	terms run.Terms,
 	checkout []sandbox.Mount,
-	check config.Check,
+	c config.Check,
 	result run.CheckResult,
 	output string,
 ) ([]diagnose.Hint, error) {
-	terms.Access = terms.Access.For(check)
+	terms.Access = terms.Access.For(c)
+	command, repeatable := p.runnerFor(c).diagnosable()
 	d := diagnosis{
 		Performer:  p,
 		terms:      terms,
 		checkout:   checkout,
-		dir:        filepath.Join(terms.Root, check.Dir),
-		command:    check.Run,
+		dir:        filepath.Join(terms.Root, c.Dir),
+		command:    command,
 		result:     result,
-		repeatable: check.Hook == "" && result.Result != run.TimedOut,
+		repeatable: repeatable && result.Result != run.TimedOut,
 	}
-	if check.Browser != nil { // a server alone never passes
-		d.command, d.repeatable = check.Browser.Start, false
-	}
-	return d.hints(ctx, strings.TrimPrefix(output, "$ "+check.Run+"\n"))
+	return d.hints(ctx, strings.TrimPrefix(output, "$ "+c.Run+"\n"))
 }
 
 func (d diagnosis) hints(ctx context.Context, output string) ([]diagnose.Hint, error) {
-	spec, err := d.furnish(ctx, d.terms, d.checkout, toolchain.Candidate)
+	spec, err := d.sandboxSpec(ctx, d.terms, d.checkout, toolchain.Candidate)
 	if err != nil {
 		return nil, err
 	}
@@ -160,9 +158,8 @@ func (d diagnosis) files(
 		return nil, nil
 	}
 	var absent strings.Builder
-	spec.Args = append(
-		[]string{"/bin/sh", "-c", `for path; do [ -e "$path" ] || printf '%s\n' "$path"; done`, "sh"},
-		paths...)
+	const listAbsent = `for path; do [ -e "$path" ] || printf '%s\n' "$path"; done`
+	spec.Args = append([]string{"/bin/sh", "-c", listAbsent, "sh"}, paths...)
 	spec.Stdout = &absent
 	if _, err := d.Sandbox.Run(ctx, spec); err != nil {
 		return nil, err
@@ -235,10 +232,7 @@ func (d diagnosis) classify(ctx context.Context, path string, weight diagnose.We
 func (d diagnosis) mayRead(path string) bool {
 	within := func(dir string) bool { return proc.Within(dir, path) }
 	return !proc.Within(path, d.Paths.Home) && !proc.Within(path, d.terms.Root) &&
-		!slices.ContainsFunc(
-			[]string{d.Paths.Config, d.Paths.State, d.Paths.Cache, "/proc", "/sys", "/dev", "/run"},
-			within,
-		) &&
+		!slices.ContainsFunc(append(ownFolders(d.Paths), "/proc", "/sys", "/dev", "/run"), within) &&
 		!exclude.New(nil).Excludes(path[1:], false) && !exclude.New(nil).Guards(path[1:])
 }
 
@@ -283,7 +277,7 @@ func (d diagnosis) experiment(
 		if len(provided) == before || before > 0 && slices.ContainsFunc(clues, fatal) {
 			continue
 		}
-		passed, output, err := d.again(ctx, spec)
+		passed, output, err := d.rerun(ctx, spec)
 		if err != nil {
 			return nil, err
 		}
@@ -317,10 +311,10 @@ func (d diagnosis) provide(mounts []sandbox.Mount, clue diagnose.Clue) ([]sandbo
 		return slices.Concat(mounts, folder), err
 	}
 	standIn := filepath.Join(d.slot.Dir(), "stand-in")
-	return lend(mounts, standIn, filepath.Join(d.terms.Root, clue.Subject)), privatefs.WriteFile(standIn, nil)
+	return mountFile(mounts, standIn, filepath.Join(d.terms.Root, clue.Subject)), privatefs.WriteFile(standIn, nil)
 }
 
-func (d diagnosis) again(ctx context.Context, spec sandbox.Spec) (passed bool, output string, err error) {
+func (d diagnosis) rerun(ctx context.Context, spec sandbox.Spec) (passed bool, output string, err error) {
 	script, err := shellscript.Strict(d.command)
 	if err != nil {
 		return false, "", nil // the check's own log says what is wrong with it

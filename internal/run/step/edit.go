@@ -9,17 +9,17 @@ import (
 )
 
 // edit saves what the person has written in their copy of the candidate. With an
-// Editor it first lets them work there, and saves the result even if that fails.
-func (p *Performer) edit(ctx context.Context, state run.State, record func(run.Event) error) error {
+// editor it first lets them work there, and saves the result even if that fails.
+func (p *Performer) edit(ctx context.Context, state run.State, editor func(ctx context.Context, dir string) error, record func(run.Event) error) error {
 	personal := workspace.PersonalCopyIn(p.Logs)
 	terms := state.Terms
 	tree := state.Pending.Tree
 	var editErr error
-	if p.Editor != nil {
+	if editor != nil {
 		if err := p.Repo.FillCopy(ctx, personal, state.Run, terms.Base, terms.View, tree); err != nil {
 			return err
 		}
-		editErr = p.Editor(ctx, personal.Files())
+		editErr = editor(ctx, personal.Files())
 	}
 	ctx = context.WithoutCancel(ctx)
 	saved, taken, err := p.Repo.TakeCopy(ctx, personal, state.Run, tree)

@@ -99,13 +99,8 @@ func (l *logFile) finish() (run.Log, error) {
 	if l.sealer != nil {
 		err = errors.Join(err, l.sealer.Close())
 	}
-	return run.Log{
-			Name:   filepath.Base(l.file.Name()),
-			SHA256: hex.EncodeToString(l.sum.Sum(nil)),
-		}, errors.Join(
-			err,
-			l.file.Close(),
-		)
+	log := run.Log{Name: filepath.Base(l.file.Name()), SHA256: hex.EncodeToString(l.sum.Sum(nil))}
+	return log, errors.Join(err, l.file.Close())
 }
 
 func omission(bytes int64) string { return fmt.Sprintf("\n[landrail left out %d bytes here]\n", bytes) }

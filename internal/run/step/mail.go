@@ -16,9 +16,10 @@ import (
 	"github.com/landrail/landrail/internal/run/prompt"
 )
 
-// mailTools lets the pending call's agent write to the person.
-func (p *Performer) mailTools(state run.State) []tools.Tool {
-	tools := []tools.Tool{
+// mailTools returns the tools with which the pending call's agent writes to the person.
+// If the agent asks a question, its text is put in question.
+func (p *Performer) mailTools(state run.State, question *string) []tools.Tool {
+	offered := []tools.Tool{
 		textTool(
 			"send_mail",
 			"Leave the person a note that they would otherwise miss, such as a problem outside your task. No reply comes.",
@@ -29,26 +30,26 @@ func (p *Performer) mailTools(state run.State) []tools.Tool {
 		),
 		textTool(
 			"propose_memory",
-			"Propose one lasting fact about this repository, in a line, that would save a later agent time. "+
+			"Propose one durable fact about this repository, in a line, that would save a later agent time. "+
 				"It is used only if the person approves it. Never include a secret.",
 			func(ctx context.Context, text string) (string, error) { return p.propose(ctx, state, text) },
 		),
 	}
-	if p.Visiting {
-		tools = nil
+	if !p.Operator.TakesNotes() {
+		offered = nil
 	}
 	if !state.MayAsk() {
-		return tools
+		return offered
 	}
 	return append(
-		tools,
+		offered,
 		textTool("ask_operator", "Ask the person a question that you cannot go on without, and then end your turn. "+
 			"The run waits, your edits are kept, and you are called again with the answer. Put all that you need into one question.",
 			func(ctx context.Context, text string) (_ string, err error) {
-				if p.question != "" {
+				if *question != "" {
 					return "", errors.New("you have already left a question; end your turn")
 				}
-				p.question, err = p.send(ctx, state, mail.Question, text)
+				*question, err = p.send(ctx, state, mail.Question, text)
 				return "The question is left. End your turn now, and do not wait: you will be called again with the answer.", err
 			}),
 	)
@@ -81,9 +82,6 @@ func (p *Performer) send(ctx context.Context, state run.State, kind mail.Kind, t
 	if text == "" {
 		return "", errors.New("text is empty")
 	}
-	if p.Visiting { // a question travels with the call's outcome
-		return text, mail.CheckSize(text)
-	}
 	message := mail.Message{
 		Run:   state.Run,
 		Kind:  kind,
@@ -92,7 +90,7 @@ func (p *Performer) send(ctx context.Context, state run.State, kind mail.Kind, t
 		Role:  state.Pending.Role(),
 		Text:  text,
 	}
-	if err := p.Mail.Send(ctx, message); err != nil {
+	if err := p.Operator.Send(ctx, message); err != nil {
 		return "", err
 	}
 	return text, nil
@@ -104,7 +102,7 @@ func (p *Performer) propose(ctx context.Context, state run.State, text string) (
 		return "", err
 	}
 	scope := memory.Scope{Repository: state.Terms.Root, Named: namedCaller(state)}
-	fact, err := p.Memory.Propose(
+	fact, err := p.Operator.Propose(
 		ctx,
 		memory.Fact{Scope: scope, Text: text, Run: state.Run, Agent: state.Pending.Agent},
 	)
@@ -127,15 +125,7 @@ func (p *Performer) addMail(ctx context.Context, state run.State, data *prompt.D
 	if namedCaller(state) != "" {
 		data.Memories = append(data.Memories, state.Terms.Memories.Named...)
 	}
-	if p.Visiting {
-		return nil
-	}
-	thread, err := p.Mail.Thread(ctx, state.Run)
-	if err != nil {
-		return err
-	}
-	for _, message := range mail.Notes(thread, mail.Operator) {
-		data.Mail = append(data.Mail, message.Text)
-	}
-	return p.Mail.MarkRead(ctx, thread, mail.Operator)
+	var err error
+	data.Mail, err = p.Operator.ReadNotes(ctx, state.Run)
+	return err
 }

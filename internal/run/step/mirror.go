@@ -28,14 +28,13 @@ func (p *Performer) Mirror(ctx context.Context, state run.State, tree string) er
 }
 
 func leftBranch(state run.State, head workspace.Base) error {
-	runID := state.Run
 	base := state.Terms.Base
 	again := "landrail resume " + state.Run
 	if state.Status != run.StatusRunning {
 		again = "repeat this command"
 	}
-	place := func(b workspace.Base) string { return cmp.Or(b.Branch, run.Short(b.Commit)) }
+	where := func(b workspace.Base) string { return cmp.Or(b.Branch, run.Short(b.Commit)) }
 	return fault.New(fault.CheckoutConflict, "run %s works in place on %s, and your checkout is now on %s, so nothing was written there. "+
-		"The run's edits are kept", runID, place(base), place(head)).
-		Then("git checkout %s, then %s", shellescape.Quote(place(base)), again)
+		"The run's edits are kept", state.Run, where(base), where(head)).
+		Then("git checkout %s, then %s", shellescape.Quote(where(base)), again)
 }

@@ -93,9 +93,9 @@ func (p *Performer) mix(ctx context.Context, state run.State) (run.Event, error)
 	state.Terms.Checks = slices.Clone(state.Terms.Checks)
 	share := max(1, step.Timeout/config.Duration(len(step.Checks)))
 	for _, i := range step.Checks {
-		check := &state.Terms.Checks[i]
-		check.Timeout = min(
-			cmp.Or(check.Timeout, config.Duration(defaultCheckTimeout)),
+		c := &state.Terms.Checks[i]
+		c.Timeout = min(
+			cmp.Or(c.Timeout, config.Duration(defaultCheckTimeout)),
 			share,
 			mixedGrace+mixedFactor*state.Checks().Results[i].Took,
 		)

@@ -72,14 +72,14 @@ func (p *Performer) addPack(state run.State, call *agent.Call) (done func(), err
 	for _, tool := range frozen.Tools {
 		call.Tools = append(
 			call.Tools,
-			packTool{p: p, Tool: tool, from: loaded, terms: state.Terms, caller: call.Place, role: call.Role}.offer(),
+			packTool{p: p, Tool: tool, loaded: loaded, terms: state.Terms, caller: call.Place, role: call.Role}.offer(),
 		)
 	}
 	call.Prompt = loaded.introduction(at) + call.Prompt
 	call.Place.Mounts = append(slices.Clip(call.Place.Mounts), sandbox.Mount{Source: folder.Dir, Target: at})
-	return func() { _ = folder.Remove() }, frozen.Unpack(
-		folder.Dir,
-	) // what stays goes when the next scratch folder is made
+	// If the removal fails, making the next scratch folder removes the rest.
+	done = func() { _ = folder.Remove() }
+	return done, frozen.Unpack(folder.Dir)
 }
 
 // introduction opens the prompt of an agent that finds the pack in dir.

@@ -34,7 +34,7 @@ var errToolOutput = fmt.Errorf("it printed more than %d KiB, and was ended", max
 type packTool struct {
 	p *Performer
 	pack.Tool
-	from   loadedPack
+	loaded loadedPack
 	terms  run.Terms
 	caller sandbox.Spec
 	role   agent.Role
@@ -44,9 +44,9 @@ func (t packTool) offer() tools.Tool {
 	return tools.Tool{Name: packToolPrefix + t.Name, Description: t.Description, Schema: t.Input.JSON, Call: t.call}
 }
 
-// call reads the grant anew, so that its end also reaches a call that is under way.
+// call reads the grant again each time, so that revoking it also affects an agent that is already running.
 func (t packTool) call(ctx context.Context, arguments json.RawMessage) (string, error) {
-	granted, err := pack.StoreIn(t.p.Paths.State).Granted(t.from.Pack)
+	granted, err := pack.StoreIn(t.p.Paths.State).Granted(t.loaded.Pack)
 	if err != nil {
 		return "", err
 	}
@@ -54,8 +54,8 @@ func (t packTool) call(ctx context.Context, arguments json.RawMessage) (string, 
 	if err != nil {
 		return "", fmt.Errorf("the arguments do not fit the tool's schema: %w", err)
 	}
-	may := t.Capabilities.Within(granted).Within(t.terms.Pack.Granted)
-	spec, err := t.place(ctx, may)
+	allowed := t.Capabilities.Within(granted).Within(t.terms.Pack.Granted)
+	spec, err := t.sandboxSpec(ctx, allowed)
 	if err != nil {
 		return "", err
 	}
@@ -75,7 +75,7 @@ func (t packTool) call(ctx context.Context, arguments json.RawMessage) (string, 
 	spec.Stdin = bytes.NewReader(input)
 	spec.Stdout = plainOut
 	spec.Stderr = plainErr
-	exit, denied, err := t.p.runAsCheck(ctx, run.Access{Network: config.Network{Checks: may.Hosts()}}, spec)
+	exit, denied, err := t.p.runAsCheck(ctx, run.Access{Network: config.Network{Checks: allowed.Hosts()}}, spec)
 	err = errors.Join(err, plainOut.Close(), plainErr.Close(), redactedOut.Close(), redactedErr.Close())
 	switch {
 	case ctx.Err() != nil:
@@ -91,9 +91,9 @@ func (t packTool) call(ctx context.Context, arguments json.RawMessage) (string, 
 	return "", fmt.Errorf("the tool failed: %w\n%s%s", err, stdout.text.String(), stderr.String())
 }
 
-// place is the tool's own sandbox. It takes no cache, dependency folder or git
+// sandboxSpec returns the tool's own sandbox. It takes no cache, dependency folder or git
 // settings from the agent's, since the agent could put a program there.
-func (t packTool) place(ctx context.Context, may pack.Capabilities) (sandbox.Spec, error) {
+func (t packTool) sandboxSpec(ctx context.Context, allowed pack.Capabilities) (sandbox.Spec, error) {
 	toolchains, err := t.p.discover(ctx, t.terms)
 	if err != nil {
 		return sandbox.Spec{}, err
@@ -105,9 +105,9 @@ func (t packTool) place(ctx context.Context, may pack.Capabilities) (sandbox.Spe
 	root := t.terms.Root
 	spec := confine(t.p.Paths, packInside, tools)
 	spec.Args = []string{"/bin/sh", "-c", t.Run}
-	spec.Env = t.p.Env.Only(may.Variables()...).With(spec.Env.Outside(root)...).With("LANDRAIL_ROLE=" + string(t.role))
-	spec.Mounts = append(slices.Clip(spec.Mounts), sandbox.Mount{Source: t.from.folder.Dir, Target: packInside})
-	if !may.Has(pack.ReadWorkspace) {
+	spec.Env = t.p.Env.Only(allowed.Variables()...).With(spec.Env.Outside(root)...).With("LANDRAIL_ROLE=" + string(t.role))
+	spec.Mounts = append(slices.Clip(spec.Mounts), sandbox.Mount{Source: t.loaded.folder.Dir, Target: packInside})
+	if !allowed.Has(pack.ReadWorkspace) {
 		spec.Hide = append(spec.Hide, root) // the user's own checkout may lie in a system folder
 		return spec, nil
 	}
@@ -116,7 +116,7 @@ func (t packTool) place(ctx context.Context, may pack.Capabilities) (sandbox.Spe
 		return sandbox.Spec{}, errors.New("this call has no workspace")
 	}
 	workspace := t.caller.Mounts[i] // read-only already, unless the role may edit
-	if !may.Has(pack.WriteWorkspace) {
+	if !allowed.Has(pack.WriteWorkspace) {
 		workspace.Access = sandbox.ReadOnly
 	}
 	spec.Hide = append(spec.Hide, filepath.Join(root, ".git")) // the agent's is mounted on that folder

@@ -35,7 +35,7 @@ func (p *Performer) callAgent(
 		if call.Profile.BrokerPrices(payer) {
 			how = unix.LOCK_SH
 		}
-		turn, err := lockFile(ctx, filepath.Join(dir, "turn.lock"), how, func() {
+		lock, err := lockFile(ctx, filepath.Join(dir, "turn.lock"), how, func() {
 			call.Activity(
 				"waiting for a rival's call; with `prices` in their profiles, agents share the dollar ceiling side by side",
 			)
@@ -44,7 +44,7 @@ func (p *Performer) callAgent(
 		if err != nil {
 			return unspent, waited, err
 		}
-		defer turn.Close()
+		defer lock.Close()
 	}
 	ledger, err := openLedger(ctx, dir, state.Run, func() (run.Rivals, error) { return p.rivals(ctx, race) })
 	if err != nil {
@@ -67,13 +67,13 @@ func (p *Performer) callAgent(
 	return outcome, waited, err
 }
 
-func (p *Performer) rivals(ctx context.Context, race []string) (field run.Rivals, err error) {
-	for _, run := range race {
-		rival, err := p.Questions.Load(ctx, run)
+func (p *Performer) rivals(ctx context.Context, race []string) (rivals run.Rivals, err error) {
+	for _, id := range race {
+		rival, err := p.LoadRun(ctx, id)
 		if err != nil {
 			return nil, err
 		}
-		field = append(field, rival)
+		rivals = append(rivals, rival)
 	}
-	return field, nil
+	return rivals, nil
 }

@@ -66,8 +66,8 @@ func openLedger(ctx context.Context, dir, run string, rivals func() (run.Rivals,
 		return nil, err
 	}
 	err = l.change(func(all accounts) error {
-		field, err := rivals()
-		for _, rival := range field {
+		recorded, err := rivals()
+		for _, rival := range recorded {
 			a := all[rival.Run]
 			a.Share, a.Spent = rival.Terms.Budget.MaxCostUSD, max(a.Spent, rival.Spend.CostUSD)
 			if rival.Run == run {
@@ -173,7 +173,7 @@ func (l *raceLedger) isAlive(run string) bool {
 	return unix.Flock(int(file.Fd()), unix.LOCK_SH|unix.LOCK_NB) != nil
 }
 
-// lockFile waits for a lock, which closing the file gives up. If it must wait, it first calls any waiting.
+// lockFile waits for a lock, which closing the file gives up. If it must wait, it first calls waiting, unless that is nil.
 func lockFile(ctx context.Context, path string, how int, waiting func()) (*os.File, error) {
 	file, err := privatefs.Open(path, os.O_RDONLY)
 	if err != nil {

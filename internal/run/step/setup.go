@@ -136,7 +136,7 @@ func (in installer) install(ctx context.Context, setup *workspace.Setup, current
 	if len(allowed) == 0 {
 		allowed = current.commands
 	}
-	if err := in.awaitAllowance(ctx, in.state, allowed); err != nil {
+	if err := in.awaitSetupApproval(ctx, in.state, allowed); err != nil {
 		return err
 	}
 	spec, err := in.sandboxFor(ctx, setup, current)
@@ -231,10 +231,9 @@ func (in installer) runCommands(
 		}
 	}
 	for _, command := range current.commands {
-		if in.Activity != nil {
-			in.Activity("set-up: " + command)
-		}
-		result, err := in.runCheck(ctx, access, spec, config.Check{Run: command, Timeout: setupTimeout}, log)
+		in.Activity("set-up: " + command)
+		c := config.Check{Run: command, Timeout: setupTimeout}
+		result, err := in.runCheck(ctx, access, spec, c, in.runnerFor(c), log)
 		if err != nil {
 			return nil, err
 		}

@@ -119,12 +119,9 @@ func (in installer) withoutAgentCode(
 ) (setup workspace.Setup, ok bool, err error) {
 	setup = base
 	mixed := in.state.Terms.Base.Tree
-	if manifests := slices.DeleteFunc(
-		slices.Clone(changed),
-		not(toolchain.IsManifest),
-	); len(manifests) > 0 ||
-		!base.IsOver(s.under) {
-		if runs, err := in.holdCode(ctx, s, manifests, tree); runs || err != nil || s.under.AgentCode {
+	manifests := slices.DeleteFunc(slices.Clone(changed), not(toolchain.IsManifest))
+	if len(manifests) > 0 || !base.IsOver(s.under) {
+		if runs, err := in.runsAgentCode(ctx, s, manifests, tree); runs || err != nil || s.under.AgentCode {
 			return setup, false, err
 		}
 		if mixed, err = in.Repo.Graft(ctx, mixed, tree, toolchain.IsManifest); err != nil {
@@ -144,8 +141,8 @@ func (in installer) withoutAgentCode(
 	return setup, err == nil && !setup.Reads.Touch(delta, toolchain.IsManifest), err
 }
 
-// holdCode reports whether tree's versions of the manifests would have a package manager run an agent's code.
-func (in installer) holdCode(ctx context.Context, s stage, manifests []string, tree string) (bool, error) {
+// runsAgentCode reports whether tree's versions of the manifests would have a package manager run an agent's code.
+func (in installer) runsAgentCode(ctx context.Context, s stage, manifests []string, tree string) (bool, error) {
 	var readErr error
 	old, now := in.reader(ctx, in.state.Terms.Base.Tree, &readErr), in.reader(ctx, tree, &readErr)
 	found := slices.ContainsFunc(manifests, func(name string) bool {
@@ -213,13 +210,13 @@ func (in installer) key(ctx context.Context, tree string, s stage) (string, erro
 	terms, sum := in.state.Terms, sha256.New()
 	fmt.Fprintf(
 		sum,
-		"%q %q %q %q %q %#v\n",
+		"%q %q %q %q %q %s\n",
 		s.commands,
 		s.under.ID,
 		terms.Root,
 		terms.Access.Network.Setup,
 		terms.Access.Read,
-		terms.View,
+		terms.View.Key(),
 	)
 	err = cmp.Or(files.Describe(ctx, sum, isInstallInput), in.stampTools(ctx, sum, terms))
 	return fmt.Sprintf("%x", sum.Sum(nil)), err

@@ -15,56 +15,85 @@ import (
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/repo/workspace"
 	"github.com/landrail/landrail/internal/run"
-	"github.com/landrail/landrail/internal/run/mail"
-	"github.com/landrail/landrail/internal/run/memory"
 	"github.com/landrail/landrail/internal/sandbox"
-	"github.com/landrail/landrail/internal/store/journal"
 	"github.com/landrail/landrail/internal/store/vault"
 )
 
-// A Performer performs the steps of one run. It takes a slot of the
-// repository's pool when it first needs one, and holds it until Close.
-type Performer struct {
-	Env     proc.Env // the user's, untouched
+// Deps are what a Performer works with. Logs, Operator, LoadRun, Activity and
+// Apply may be left out where there is no run, as for Try and Rehearse.
+type Deps struct {
+	// Env is the user's environment, unchanged.
+	Env     proc.Env
 	Paths   config.Paths
 	Repo    *workspace.Repo
 	Sandbox sandbox.Backend
 	Agents  *agent.Runner
-	// Secrets may appear in no candidate.
+	// Secrets knows the secrets that may not appear in a candidate.
 	Secrets *redact.Redactor
-	// Redactor guards all output. It knows Secrets, and is the one that Agents has.
+	// Redactor filters all output. It must know what Secrets knows, and be the one that Agents uses.
 	Redactor *redact.Redactor
+	// Vault opens the vault, which only a sealed run needs.
+	Vault func() (*vault.Vault, error)
+
 	// Logs is the run's folder.
 	Logs string
-	// Vault gives the vault, which only a sealed run needs.
-	Vault func() (*vault.Vault, error)
+	// Operator connects the run's agents to the person.
+	Operator Operator
+	// LoadRun returns the recorded state of another run. Only the rivals of a race need it.
+	LoadRun func(ctx context.Context, id string) (run.State, error)
 	// Activity is told what the current step is doing.
 	Activity func(line string)
-	// Questions takes a call's questions, and Asked is told each that waits.
-	Questions QuestionStore
-	Asked     func(journal.Question)
-	// Mail and Memory take what a call writes to the person.
-	Mail   mail.Box
-	Memory memory.Store
-	// Editor lets the person edit the checkout in dir, for an Edit step. With none, the step only takes their edits.
-	Editor func(ctx context.Context, dir string) error
-	// Apply changes the user's working files from one tree to another, for a Mirror step.
+	// Apply changes the user's working files from one tree to another. Only a Mirror step needs it.
 	Apply func(ctx context.Context, from, to string) error
+}
+
+// Args are the arguments of one step that its record in the journal does not hold.
+type Args struct {
 	// Onto is the moved branch, for a Rebase step.
 	Onto workspace.Base
-	// Visiting means that this is a team's worker, which has no Desk, Mail or Memory of the person's.
-	Visiting bool
+	// Editor lets the person edit the files in dir, for an Edit step. Without one, the step only saves their edits.
+	Editor func(ctx context.Context, dir string) error
+}
 
-	question   string // left by the present call
+// A Performer performs the steps of one run. It takes a slot of the
+// repository's pool when it first needs one, and holds it until Close.
+type Performer struct {
+	Env      proc.Env
+	Paths    config.Paths
+	Repo     *workspace.Repo
+	Sandbox  sandbox.Backend
+	Agents   *agent.Runner
+	Secrets  *redact.Redactor
+	Redactor *redact.Redactor
+	Vault    func() (*vault.Vault, error)
+	Logs     string
+	Operator Operator
+	LoadRun  func(ctx context.Context, id string) (run.State, error)
+	Activity func(line string)
+	Apply    func(ctx context.Context, from, to string) error
+	assigned
+
 	slot       *workspace.Slot
 	slotBase   workspace.Base
 	toolchains *toolchain.Set
-	setup      workspace.Setup // for the sandboxes of the present step
+	setup      workspace.Setup // what the sandboxes of the current step show
 }
+
+// With returns a performer that passes args to the step that it is given.
+func (p *Performer) With(args Args) Bound { return Bound{performer: p, args: args} }
+
+// A Bound is a Performer with the arguments for one step.
+type Bound struct {
+	performer *Performer
+	args      Args
+}
+
+// Allow is [Performer.Allow].
+func (b Bound) Allow(state run.State, step run.Step) error { return b.performer.Allow(state, step) }
 
 // Allow refuses to dispatch an agent that is not vetted, or that lacks its program, its key or its pack.
 func (p *Performer) Allow(state run.State, step run.Step) error {
-	if step.Kind == run.Rescue { // nothing may stand between edits and their saving
+	if step.Kind == run.Rescue { // Nothing may keep edits from being saved.
 		return nil
 	}
 	if state.Terms.Sealed {
@@ -72,7 +101,7 @@ func (p *Performer) Allow(state run.State, step run.Step) error {
 			return err
 		}
 	}
-	if err := checkContract(state); err != nil || step.Role() == "" {
+	if err := requireSameConfig(state); err != nil || step.Role() == "" {
 		return err
 	}
 	profile := state.Terms.Roles.Agent(step.Agent).Profile
@@ -85,8 +114,8 @@ func (p *Performer) Allow(state run.State, step run.Step) error {
 	return agent.RequireVetted(p.Paths.State, profile)
 }
 
-// checkContract refuses once the terms on disk differ from those that the run began with.
-func checkContract(state run.State) error {
+// requireSameConfig refuses once the repository's configuration differs from the one that the run began with.
+func requireSameConfig(state run.State) error {
 	if terms := state.Terms; terms.Contract == "" || terms.Contract == config.ContractDigest(terms.Root) {
 		return nil
 	}
@@ -94,29 +123,36 @@ func checkContract(state run.State) error {
 		Then("git status .landrail .landrailignore .stringbeanignore")
 }
 
-// Perform does the state's pending step.
+// Perform does the state's pending step, with no arguments.
 func (p *Performer) Perform(ctx context.Context, state run.State, record func(run.Event) error) (run.Event, error) {
+	return p.With(Args{Onto: p.Onto, Editor: p.Editor}).Perform(ctx, state, record)
+}
+
+// Perform does the state's pending step.
+func (b Bound) Perform(ctx context.Context, state run.State, record func(run.Event) error) (run.Event, error) {
+	p := b.performer
+	p.adoptFields()
 	if err := p.RecallSecrets(ctx, state); err != nil {
 		return nil, err
 	}
-	event, err := p.perform(ctx, state, record)
+	event, err := p.dispatch(ctx, state, b.args, record)
 	if err != nil || state.Pending.Kind == run.Rescue {
 		return event, err
 	}
-	if err = checkContract(state); err != nil && !state.Unsaved() {
-		return nil, err // what was judged on other terms does not count
+	if err = requireSameConfig(state); err != nil && !state.Unsaved() {
+		return nil, err // A result under another configuration does not count.
 	}
 	return event, err
 }
 
-func (p *Performer) perform(ctx context.Context, state run.State, record func(run.Event) error) (run.Event, error) {
+func (p *Performer) dispatch(ctx context.Context, state run.State, args Args, record func(run.Event) error) (run.Event, error) {
 	switch state.Pending.Kind {
 	case run.Prepare:
 		return p.prepare(ctx, state)
 	case run.Baseline:
 		return p.baseline(ctx, state)
 	case run.Check:
-		return p.check(ctx, state, toolchain.Candidate, touching(state.Candidate.Files))
+		return p.checkStep(ctx, state, toolchain.Candidate, touching(state.Candidate.Files))
 	case run.OldTests, run.NewTests:
 		return p.mix(ctx, state)
 	case run.Implement:
@@ -131,17 +167,17 @@ func (p *Performer) perform(ctx context.Context, state run.State, record func(ru
 	case run.Wait:
 		return p.wait(ctx, *state.Pending)
 	case run.Edit:
-		return nil, p.edit(ctx, state, record)
+		return nil, p.edit(ctx, state, args.Editor, record)
 	case run.Rescue:
 		return p.rescue(ctx, state)
 	case run.Rebase:
-		return p.rebase(ctx, state)
+		return p.rebase(ctx, state, args.Onto)
 	default:
 		return nil, fmt.Errorf("unknown step %q", state.Pending.Kind)
 	}
 }
 
-// Close gives the slot back.
+// Close releases the slot.
 func (p *Performer) Close() error {
 	if p.slot == nil {
 		return nil
@@ -176,7 +212,7 @@ func (p *Performer) prepare(ctx context.Context, state run.State) (run.Event, er
 }
 
 // acquire makes sure that p.slot holds checkouts for these terms.
-func (p *Performer) acquire(ctx context.Context, run string, terms run.Terms) error {
+func (p *Performer) acquire(ctx context.Context, runID string, terms run.Terms) error {
 	if p.slot != nil && p.slotBase == terms.Base {
 		return nil
 	}
@@ -191,7 +227,7 @@ func (p *Performer) acquire(ctx context.Context, run string, terms run.Terms) er
 		p.Redactor.Add(redact.Lines(content)...)
 	}
 	p.slotBase = terms.Base
-	p.slot, err = p.Repo.Acquire(ctx, run, terms.Base, terms.View)
+	p.slot, err = p.Repo.Acquire(ctx, runID, terms.Base, terms.View)
 	return err
 }
 

@@ -19,12 +19,12 @@ import (
 // checkout. They are mounts, so no tree and no agent's sandbox ever has them.
 func (p *Performer) checkoutForChecks(
 	ctx context.Context,
-	run string,
+	runID string,
 	terms run.Terms,
 	tree string,
 	use toolchain.Use,
 ) ([]sandbox.Mount, error) {
-	mounts, err := p.checkout(ctx, run, terms, tree, use)
+	mounts, err := p.checkout(ctx, runID, terms, tree, use)
 	if err != nil {
 		return nil, err
 	}
@@ -34,13 +34,13 @@ func (p *Performer) checkoutForChecks(
 	}
 	for _, name := range names {
 		file := filepath.Join(terms.Root, name)
-		mounts = lend(mounts, file, file)
+		mounts = mountFile(mounts, file, file)
 	}
 	return mounts, err
 }
 
-// lend shows a file read-only at target, unless the checkout has something there or in the way.
-func lend(mounts []sandbox.Mount, file, target string) []sandbox.Mount {
+// mountFile shows a file read-only at target, unless the checkout has something there or in the way.
+func mountFile(mounts []sandbox.Mount, file, target string) []sandbox.Mount {
 	for _, mount := range mounts {
 		if !proc.Within(mount.Target, target) {
 			continue

@@ -24,18 +24,18 @@ const (
 const diffFile = "/run/landrail-review/change.diff"
 
 func (p *Performer) implementerPrompt(ctx context.Context, state run.State) (string, error) {
-	task := state.Pending.WorkItem
-	data, err := p.brief(ctx, state, task.Failed)
+	item := state.Pending.WorkItem
+	data, err := p.promptData(ctx, state, item.Failed)
 	if err != nil {
 		return "", err
 	}
-	data.CutOff = task.CutOff && state.Candidate.Tree != task.From
-	data.Revised, data.Refusal = task.Reason == run.ForRevision, task.Refusal
-	data.Blockers = task.Blockers
-	data.Conflicts = task.Conflicts
-	data.Ignored = task.Ignored
+	data.CutOff = item.CutOff && state.Candidate.Tree != item.From
+	data.Revised, data.Refusal = item.Reason == run.ForRevision, item.Refusal
+	data.Blockers = item.Blockers
+	data.Conflicts = item.Conflicts
+	data.Ignored = item.Ignored
 	name := prompt.Fix
-	if task.From == state.Terms.Base.Tree {
+	if item.From == state.Terms.Base.Tree {
 		name = prompt.Implement
 	}
 	return prompt.Render(name, state.Terms.Prompts, data)
@@ -43,11 +43,12 @@ func (p *Performer) implementerPrompt(ctx context.Context, state run.State) (str
 
 // readerPrompt is for a read-only role. It also returns the mounts that the prompt refers to.
 func (p *Performer) readerPrompt(ctx context.Context, state run.State) (string, []sandbox.Mount, error) {
-	name, simple := map[run.StepKind]string{run.Plan: prompt.Plan, run.Advise: prompt.Advise, run.Answer: prompt.Ask}[state.Pending.Kind]
+	templates := map[run.StepKind]string{run.Plan: prompt.Plan, run.Advise: prompt.Advise, run.Answer: prompt.Ask}
+	name, simple := templates[state.Pending.Kind]
 	if !simple {
 		return p.reviewerPrompt(ctx, state)
 	}
-	data, err := p.brief(ctx, state, nil)
+	data, err := p.promptData(ctx, state, nil)
 	if err != nil {
 		return "", nil, err
 	}
@@ -64,7 +65,7 @@ func (p *Performer) readerPrompt(ctx context.Context, state run.State) (string, 
 
 func (p *Performer) reviewerPrompt(ctx context.Context, state run.State) (string, []sandbox.Mount, error) {
 	regressions, redOnBase := state.RedChecks()
-	data, err := p.brief(ctx, state, slices.Concat(regressions, redOnBase))
+	data, err := p.promptData(ctx, state, slices.Concat(regressions, redOnBase))
 	if err != nil {
 		return "", nil, err
 	}
@@ -113,8 +114,8 @@ func (p *Performer) reviewerPrompt(ctx context.Context, state run.State) (string
 	return text, mounts, err
 }
 
-// brief gathers what every role is told, with the output of the failed checks.
-func (p *Performer) brief(ctx context.Context, state run.State, failed []run.CheckResult) (prompt.Data, error) {
+// promptData gathers what every role is told, with the output of the failed checks.
+func (p *Performer) promptData(ctx context.Context, state run.State, failed []run.CheckResult) (prompt.Data, error) {
 	terms := state.Terms
 	data := prompt.Data{Goal: terms.Goal, Notes: state.Notes, Scope: terms.Scope}
 	if state.Pending.Role() == terms.Kind.MainRole() {
@@ -129,12 +130,12 @@ func (p *Performer) brief(ctx context.Context, state run.State, failed []run.Che
 			data.Advice = plan.Advice.Findings
 		}
 	}
-	for i, check := range terms.Checks {
+	for i, c := range terms.Checks {
 		told := prompt.Check{
-			Command:   check.Run,
-			Dir:       check.Dir,
+			Command:   c.Run,
+			Dir:       c.Dir,
 			RedOnBase: state.BaseResult(i).Red(),
-			Scenarios: scenariosOf(check),
+			Scenarios: scenariosOf(c),
 		}
 		if checks := state.Checks(); checks != nil {
 			told.Result = checks.Results[i].Result

@@ -13,21 +13,15 @@ import (
 	"github.com/landrail/landrail/internal/store/journal"
 )
 
-// SetupQuestion is the kind of question that a caller's run asks before it downloads.
+// SetupQuestion is the kind of question that a run asks before its set-up, if another program started it.
 const SetupQuestion = "setup"
 
-// awaitAllowance returns once a run may execute these set-up commands. A
-// person's own run always may. A caller's waits for a person, whose allowance
-// then lasts for exactly these commands in this checkout.
-func (p *Performer) awaitAllowance(ctx context.Context, state run.State, commands []string) error {
+// awaitSetupApproval returns once a run may execute these set-up commands. A
+// person's own run always may. A run that another program started waits for a
+// person, whose approval is remembered for exactly these commands in this checkout.
+func (p *Performer) awaitSetupApproval(ctx context.Context, state run.State, commands []string) error {
 	if state.Terms.Caller == "" {
 		return nil
-	}
-	if p.Visiting {
-		return fault.New(
-			fault.NotPermitted,
-			"set-up commands wait for a person's allowance, which no worker can ask for",
-		)
 	}
 	digest := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "set-up allowance %q", commands)))
 	if allowed, err := config.Trusted(p.Paths, state.Terms.Root, digest); allowed || err != nil {
@@ -41,11 +35,7 @@ func (p *Performer) awaitAllowance(ctx context.Context, state run.State, command
 		Detail:  text,
 		Choices: []string{Allow, Deny},
 	}
-	q, err := p.Questions.Ask(ctx, q, func(q journal.Question) {
-		if p.Asked != nil {
-			p.Asked(q)
-		}
-	})
+	q, err := p.Operator.Ask(ctx, q, func(journal.Question) {})
 	switch {
 	case err != nil:
 		return err

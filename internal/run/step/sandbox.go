@@ -28,28 +28,28 @@ func Bare(ctx context.Context, env proc.Env, paths config.Paths, root string) (s
 	return confine(paths, "/tmp", tools), err
 }
 
-// place is a sandbox with tree at the user's own repository path, and the base's set-up.
-func (p *Performer) place(
+// checkoutSpec checks out tree, and returns a sandbox that shows it at the repository's own path, with the base's set-up.
+func (p *Performer) checkoutSpec(
 	ctx context.Context,
-	run string,
+	runID string,
 	terms run.Terms,
 	tree string,
 	use toolchain.Use,
 ) (sandbox.Spec, error) {
 	if use != toolchain.Reader {
-		if err := p.setUpBase(ctx, run, terms); err != nil {
+		if err := p.setUpBase(ctx, runID, terms); err != nil {
 			return sandbox.Spec{}, err
 		}
 	}
-	checkout, err := p.checkout(ctx, run, terms, tree, use)
+	checkout, err := p.checkout(ctx, runID, terms, tree, use)
 	if err != nil {
 		return sandbox.Spec{}, err
 	}
-	return p.furnish(ctx, terms, checkout, use)
+	return p.sandboxSpec(ctx, terms, checkout, use)
 }
 
-// furnish makes one sandbox of a checkout, with the toolchains, their caches and the set-up as they are now.
-func (p *Performer) furnish(
+// sandboxSpec returns a sandbox for a checkout, with the toolchains, their caches and the set-up as they are now.
+func (p *Performer) sandboxSpec(
 	ctx context.Context,
 	terms run.Terms,
 	checkout []sandbox.Mount,
@@ -59,9 +59,8 @@ func (p *Performer) furnish(
 	if err != nil {
 		return sandbox.Spec{}, err
 	}
-	if isCheck := use == toolchain.Trusted ||
-		use == toolchain.Candidate; isCheck &&
-		len(terms.Access.Network.Checks) == 0 {
+	isCheck := use == toolchain.Trusted || use == toolchain.Candidate
+	if isCheck && len(terms.Access.Network.Checks) == 0 {
 		tools = tools.Offline()
 	}
 	spec = p.assemble(terms, tools.ForCheck(), checkout)
@@ -110,19 +109,19 @@ func (p *Performer) discover(ctx context.Context, terms run.Terms) (_ *toolchain
 // toolchainCache is the folder for the caches that the repository's runs share.
 func (p *Performer) toolchainCache() string { return ToolchainCache(p.Paths, p.Repo.Dir()) }
 
-// ToolchainCache is that folder for the repository with this private folder.
-func ToolchainCache(paths config.Paths, repo string) string {
-	return filepath.Join(paths.Cache, "toolchains", filepath.Base(repo))
+// ToolchainCache is the folder for the shared caches of the repository whose private folder is dir.
+func ToolchainCache(paths config.Paths, dir string) string {
+	return filepath.Join(paths.Cache, "toolchains", filepath.Base(dir))
 }
 
 func (p *Performer) checkout(
 	ctx context.Context,
-	run string,
+	runID string,
 	terms run.Terms,
 	tree string,
 	use toolchain.Use,
 ) ([]sandbox.Mount, error) {
-	if err := p.acquire(ctx, run, terms); err != nil {
+	if err := p.acquire(ctx, runID, terms); err != nil {
 		return nil, err
 	}
 	switch use {
@@ -135,13 +134,16 @@ func (p *Performer) checkout(
 	}
 }
 
-// confine hides our own state, wherever a mount might show it.
+// confine returns a sandbox with the toolchains, in which no mount shows landrail's own folders.
 func confine(paths config.Paths, dir string, tools toolchain.Provision) sandbox.Spec {
 	return sandbox.Spec{
 		Dir: dir, Env: tools.Env, Mounts: tools.Mounts, Scratch: Scratch(paths),
-		Hide: slices.Concat(tools.Hide, []string{paths.Config, paths.State, paths.Cache}),
+		Hide: slices.Concat(tools.Hide, ownFolders(paths)),
 	}
 }
+
+// ownFolders lists the folders in which landrail keeps its configuration and state.
+func ownFolders(paths config.Paths) []string { return []string{paths.Config, paths.State, paths.Cache} }
 
 // shown reports whether one of the mounts supplies path.
 func shown(mounts []sandbox.Mount, path string) bool {

@@ -3,6 +3,7 @@ package step
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -27,6 +28,64 @@ const hookScript = `staged=$(git write-tree) || exit 127
 (%s); status=$?
 git diff --quiet "$staged" -- || { git --no-pager diff "$staged" --; echo '` + rewroteNotice + `'; }
 exit $status`
+
+// A hookRunner runs a pre-commit hook of the user's as a check.
+type hookRunner struct{ shellRunner }
+
+func (r hookRunner) command(spec sandbox.Spec, out io.Writer) (sandbox.Spec, error) {
+	spec, err := r.shellRunner.command(spec, out)
+	spec.Args = shellIn(r.dir(spec), fmt.Sprintf(hookScript, r.config.Run))
+	return spec, err
+}
+
+func (r hookRunner) diagnosable() (string, bool) { return r.config.Run, false }
+
+// judge notes what the hook rewrote. Unless hooks are required, it also sets
+// aside a failure that the change did not cause.
+func (r hookRunner) judge(ctx context.Context, state run.State, checkout []sandbox.Mount, index int, result *run.CheckResult) (moved bool, err error) {
+	p := r.performer
+	output, err := Excerpt(p.Logs, result.Log, evidenceLimit, p.Vault)
+	if err != nil {
+		return false, err
+	}
+	result.Rewrote = strings.Contains(output, rewroteNotice)
+	if result.Result == run.Passed {
+		return false, r.confirmPass(ctx, state.Terms, checkout, output, result)
+	}
+	if !result.Result.Red() || r.config.Hooks == config.HooksRequired {
+		return false, nil
+	}
+	result.Withheld, err = p.diagnose(ctx, state.Terms, checkout, r.config, *result, output)
+	if err != nil {
+		return false, err
+	}
+	switch {
+	case result.Result == run.NotStarted:
+		result.Unrun = "it needs a program that the sandbox lacks"
+	case diagnose.Caused(result.Withheld), len(result.Denied) > 0:
+		result.Unrun = "it needs something that the sandbox withholds"
+	default:
+		moved = true
+		if fails, err := r.failsOnBase(ctx, state, index); err != nil || !fails {
+			result.Withheld = nil
+			return moved, err
+		}
+		result.Unrun = "it fails in the sandbox even with nothing staged"
+	}
+	result.Result = run.Skipped
+	return moved, nil
+}
+
+// failsOnBase runs the hook with nothing staged, which moves the checkout to the base.
+func (r hookRunner) failsOnBase(ctx context.Context, state run.State, index int) (bool, error) {
+	p, terms := r.performer, state.Terms
+	checkout, err := p.checkoutForChecks(ctx, state.Run, terms, terms.Base.Tree, toolchain.Candidate)
+	if err != nil {
+		return false, err
+	}
+	result, err := p.runLogged(ctx, state, checkout, toolchain.Candidate, r.config, fmt.Sprintf("-%02d-base", index+1))
+	return result.Result.Red(), err
+}
 
 // HookCheck makes a check of the pre-commit hook at path.
 func HookCheck(root, path string, mode config.Hooks) config.Check {
@@ -80,59 +139,8 @@ func withHook(mounts []sandbox.Mount, terms run.Terms, hook string) []sandbox.Mo
 		program := info.Mode()&0o111 != 0 || strings.HasSuffix(file, ".sh")
 		helper := entry.Type().IsRegular() && dir != terms.Root && (program || proc.Within(terms.Root, dir))
 		if name := hookInside(terms.Root, file); (file == hook || helper) && !rules.Excludes(name, false) {
-			mounts = lend(mounts, file, filepath.Join(terms.Root, name))
+			mounts = mountFile(mounts, file, filepath.Join(terms.Root, name))
 		}
 	}
 	return mounts
-}
-
-// judgeHook notes what a hook rewrote. Unless hooks are required, it also sets
-// aside a failure that is not the change's doing. It may move the checkout.
-func (p *Performer) judgeHook(
-	ctx context.Context,
-	state run.State,
-	checkout []sandbox.Mount,
-	i int,
-	result run.CheckResult,
-) (run.CheckResult, error) {
-	terms, check := state.Terms, state.Terms.Checks[i]
-	output, err := Excerpt(p.Logs, result.Log, evidenceLimit, p.Vault)
-	if err != nil {
-		return result, err
-	}
-	result.Rewrote = strings.Contains(output, rewroteNotice)
-	if result.Result == run.Passed {
-		return p.judgePassedHook(ctx, terms, checkout, check, result, output)
-	}
-	if !result.Result.Red() || check.Hooks == config.HooksRequired {
-		return result, nil
-	}
-	result.Withheld, err = p.diagnose(ctx, terms, checkout, check, result, output)
-	if err != nil {
-		return result, err
-	}
-	switch {
-	case result.Result == run.NotStarted:
-		result.Unrun = "it needs a program that the sandbox lacks"
-	case diagnose.Caused(result.Withheld), len(result.Denied) > 0:
-		result.Unrun = "it needs something that the sandbox withholds"
-	default:
-		if checkout, err = p.checkoutForChecks(
-			ctx,
-			state.Run,
-			terms,
-			terms.Base.Tree,
-			toolchain.Candidate,
-		); err != nil {
-			return result, err
-		}
-		onBase, err := p.runLogged(ctx, state, checkout, toolchain.Candidate, check, fmt.Sprintf("-%02d-base", i+1))
-		if err != nil || !onBase.Result.Red() {
-			result.Withheld = nil
-			return result, err
-		}
-		result.Unrun = "it fails in the sandbox even with nothing staged"
-	}
-	result.Result = run.Skipped
-	return result, nil
 }

@@ -22,21 +22,15 @@ import (
 // maxLentPrograms bounds the mounts that one hook adds.
 const maxLentPrograms = 100
 
-// furnishHook is furnish for a hook. The sandbox also gets, read-only, the
-// user's own programs that the hook starts.
-func (p *Performer) furnishHook(
-	ctx context.Context,
-	terms run.Terms,
-	checkout []sandbox.Mount,
-	use toolchain.Use,
-	check config.Check,
-) (sandbox.Spec, error) {
-	inside, outside := p.hookPrograms(terms, checkout, check)
-	checkout = withHook(checkout, terms, check.Hook)
+// sandboxSpec adds the hook itself, and the user's own programs that it starts, read-only.
+func (r hookRunner) sandboxSpec(ctx context.Context, terms run.Terms, checkout []sandbox.Mount, use toolchain.Use) (sandbox.Spec, error) {
+	p, c := r.performer, r.config
+	inside, outside := p.hookPrograms(terms, checkout, c)
+	checkout = withHook(checkout, terms, c.Hook)
 	for _, program := range inside {
-		checkout = lend(checkout, program, program)
+		checkout = mountFile(checkout, program, program)
 	}
-	spec, err := p.furnish(ctx, terms, checkout, use)
+	spec, err := p.sandboxSpec(ctx, terms, checkout, use)
 	for _, program := range outside {
 		mounts, hide, failure := toolchain.Installation(p.Env.Outside(terms.Root), program)
 		if failure != nil { // a script that is given to an interpreter
@@ -44,9 +38,8 @@ func (p *Performer) furnishHook(
 		}
 		for _, mount := range mounts {
 			// A folder above the checkout would show the files that the copy leaves out.
-			if target := targetOf(
-				mount,
-			); !proc.Within(target, terms.Root) && !proc.Within(terms.Root, target) &&
+			target := targetOf(mount)
+			if !proc.Within(target, terms.Root) && !proc.Within(terms.Root, target) &&
 				!supplies(spec.Mounts, target) {
 				spec.Mounts = append(spec.Mounts, mount)
 			}
@@ -62,11 +55,11 @@ func (p *Performer) furnishHook(
 func (p *Performer) hookPrograms(
 	terms run.Terms,
 	checkout []sandbox.Mount,
-	check config.Check,
+	c config.Check,
 ) (inside, outside []string) {
-	root, hooks := terms.Root, filepath.Dir(check.Hook)
+	root, hooks := terms.Root, filepath.Dir(c.Hook)
 	found := shellscript.FindPrograms(
-		check.Run,
+		c.Run,
 		shellscript.Site{Dir: root, Home: p.Paths.Home, Path: p.Env.Get("PATH"), Read: func(path string) string {
 			if filepath.IsAbs(hooks) && filepath.Dir(path) == filepath.Join(root, ".git/hooks") {
 				path = filepath.Join(hooks, filepath.Base(path))
@@ -93,10 +86,14 @@ func (p *Performer) hookPrograms(
 	for _, path := range slices.Concat(found.Started, programs) {
 		resolved := proc.Resolved(path)
 		info, err := os.Stat(path)
-		if err != nil || !info.Mode().IsRegular() || supplies(checkout, path) || slices.Contains(inside, path) || slices.Contains(outside, path) ||
-			len(inside)+len(outside) == maxLentPrograms ||
-			builtin.Excludes(resolved[1:], false) ||
-			slices.ContainsFunc([]string{p.Paths.Config, p.Paths.State, p.Paths.Cache}, func(dir string) bool { return proc.Within(dir, resolved) }) {
+		if err != nil || !info.Mode().IsRegular() || len(inside)+len(outside) == maxLentPrograms {
+			continue
+		}
+		if supplies(checkout, path) || slices.Contains(inside, path) || slices.Contains(outside, path) {
+			continue
+		}
+		holds := func(dir string) bool { return proc.Within(dir, resolved) }
+		if builtin.Excludes(resolved[1:], false) || slices.ContainsFunc(ownFolders(p.Paths), holds) {
 			continue
 		}
 		if name, _ := filepath.Rel(root, path); filepath.IsLocal(name) {
@@ -111,47 +108,37 @@ func (p *Performer) hookPrograms(
 	return inside, outside
 }
 
-// judgePassedHook takes back the pass of a hook that could not find its program.
-func (p *Performer) judgePassedHook(
-	ctx context.Context,
-	terms run.Terms,
-	checkout []sandbox.Mount,
-	check config.Check,
-	result run.CheckResult,
-	output string,
-) (run.CheckResult, error) {
+// confirmPass takes back the pass of a hook that could not find its program.
+func (r hookRunner) confirmPass(ctx context.Context, terms run.Terms, checkout []sandbox.Mount, output string, result *run.CheckResult) error {
+	p, c := r.performer, r.config
 	// What follows a diff's first line is the content of files.
-	output, _, _ = strings.Cut(strings.TrimPrefix(output, "$ "+check.Run+"\n"), "diff --git ")
+	output, _, _ = strings.Cut(strings.TrimPrefix(output, "$ "+c.Run+"\n"), "diff --git ")
 	line := shellscript.LostProgramLine(output)
 	why := "it said: " + strings.ToValidUTF8(line[:min(len(line), 200)], "")
 	if line == "" {
-		lost, err := p.lostPrograms(ctx, terms, checkout, check)
+		lost, err := r.lostPrograms(ctx, terms, checkout)
 		if err != nil || len(lost) == 0 {
-			return result, err
+			return err
 		}
 		why = "it did not find " + p.Redactor.String(strings.Join(lost, " or "))
 	}
 	result.Result, result.Unrun = run.Skipped, "it needs a program that the sandbox lacks; "+why
-	if check.Hooks == config.HooksRequired {
+	if c.Hooks == config.HooksRequired {
 		result.Result = run.NotStarted
 	}
-	return result, nil
+	return nil
 }
 
-// lostPrograms returns the programs that a hook looks for in the sandbox, and silently does without.
-func (p *Performer) lostPrograms(
-	ctx context.Context,
-	terms run.Terms,
-	checkout []sandbox.Mount,
-	check config.Check,
-) ([]string, error) {
-	spec, err := p.furnishHook(ctx, terms, checkout, toolchain.Candidate, check)
+// lostPrograms returns the programs that a hook looks for in the sandbox, and skips silently if they are missing.
+func (r hookRunner) lostPrograms(ctx context.Context, terms run.Terms, checkout []sandbox.Mount) ([]string, error) {
+	p, c := r.performer, r.config
+	spec, err := r.sandboxSpec(ctx, terms, checkout, toolchain.Candidate)
 	if err != nil {
 		return nil, err
 	}
 	site := shellscript.Site{Dir: terms.Root, Home: spec.Env.Get("HOME"), Path: spec.Env.Get("PATH")}
 	site.Read = func(path string) string { return hookText(spec.Mounts, path) }
-	sought := shellscript.FindPrograms(check.Run, site).Sought
+	sought := shellscript.FindPrograms(c.Run, site).Sought
 	if len(sought) == 0 {
 		return nil, nil
 	}
@@ -165,7 +152,7 @@ func (p *Performer) lostPrograms(
 	site.Exists = func(path string) (exists, known bool) {
 		return slices.Contains(there, path), slices.Contains(sought, path)
 	}
-	return shellscript.FindPrograms(check.Run, site).Lost, nil
+	return shellscript.FindPrograms(c.Run, site).Lost, nil
 }
 
 // hookText returns the script that the mounts show at path, or "". Installed
@@ -212,7 +199,7 @@ func hookText(mounts []sandbox.Mount, path string) string {
 
 func targetOf(mount sandbox.Mount) string { return cmp.Or(mount.Target, mount.Source) }
 
-// supplies is shown for mounts that may have no Target.
+// supplies reports whether one of the mounts supplies path. Unlike shown, it accepts a mount without a Target.
 func supplies(mounts []sandbox.Mount, path string) bool {
 	return slices.ContainsFunc(mounts, func(mount sandbox.Mount) bool {
 		return shown([]sandbox.Mount{{Source: mount.Source, Target: targetOf(mount)}}, path)

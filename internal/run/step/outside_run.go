@@ -34,6 +34,7 @@ type Trial struct {
 
 // baseCheckout is the base as a check gets it, outside any run.
 func (p *Performer) baseCheckout(ctx context.Context, terms run.Terms, use toolchain.Use) ([]sandbox.Mount, error) {
+	p.adoptFields()
 	if _, err := p.Repo.Import(ctx, terms.Base, terms.View); err != nil {
 		return nil, err
 	}
@@ -55,7 +56,7 @@ func (p *Performer) Try(
 	if err != nil {
 		return trial, err
 	}
-	spec, err := p.furnish(ctx, terms, checkout, toolchain.Candidate)
+	spec, err := p.sandboxSpec(ctx, terms, checkout, toolchain.Candidate)
 	if err != nil {
 		return trial, err
 	}
@@ -110,24 +111,25 @@ func (p *Performer) Rehearse(
 	if err != nil {
 		return err
 	}
-	for i, check := range terms.Checks {
-		if check.Hooks == config.HooksOff {
+	for i, c := range terms.Checks {
+		if c.Hooks == config.HooksOff {
 			continue
 		}
-		p.Activity(check.Run)
+		p.Activity(c.Run)
 		terms := terms
-		terms.Access = terms.Access.For(check)
-		spec, err := p.furnishCheck(ctx, terms, checkout, toolchain.Trusted, check)
+		terms.Access = terms.Access.For(c)
+		runner := p.runnerFor(c)
+		spec, err := runner.sandboxSpec(ctx, terms, checkout, toolchain.Trusted)
 		if err != nil {
 			return err
 		}
 		tail := proc.NewTail(evidenceLimit)
-		result, err := p.runCheck(ctx, terms.Access, spec, check, tail)
-		if err == nil && check.Hook != "" && result.Result == run.Passed {
-			result, err = p.judgePassedHook(ctx, terms, checkout, check, result, tail.String())
+		result, err := p.runCheck(ctx, terms.Access, spec, c, runner, tail)
+		if err == nil && result.Result == run.Passed {
+			err = runner.confirmPass(ctx, terms, checkout, tail.String(), &result)
 		}
 		if err == nil && result.Result.Red() {
-			result.Withheld, err = p.diagnose(ctx, terms, checkout, check, result, tail.String())
+			result.Withheld, err = p.diagnose(ctx, terms, checkout, c, result, tail.String())
 		}
 		if err != nil {
 			return err
