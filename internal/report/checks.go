@@ -3,7 +3,7 @@ package report
 import (
 	"path/filepath"
 
-	"github.com/landrail/landrail/internal/check/diagnose"
+	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/run/step"
 	"github.com/landrail/landrail/internal/store/vault"
@@ -32,41 +32,37 @@ const OutputExcerpt = 3 << 10
 
 func (f Files) checks(s run.State) []Check {
 	reports := make([]Check, len(s.Terms.Checks))
-	for i, check := range s.Terms.Checks {
-		report := Check{Name: check.Name, Command: check.Run, Result: notRun, Base: notRun}
-		var telling run.CheckResult
+	for i, spec := range s.Terms.Checks {
+		report := Check{Name: spec.Name, Command: spec.Run, Result: notRun, Base: notRun}
+		var decisive check.Result
 		if s.Baseline != nil {
 			report.BaseCached = s.Baseline.Cached
 			report.Base = s.BaseResult(i)
 			if report.Base.Red() {
 				base := s.Baseline.Results[i]
 				report.Withheld = base.Withheld
-				if base.Result == run.NotStarted || diagnose.Caused(base.Withheld) {
-					telling = base
+				if base.Result == check.NotStarted || check.HasCause(base.Withheld) {
+					decisive = base
 				}
 			}
 		}
 		if checks := s.Checks(); checks != nil {
-			telling, report.Result = checks.Results[i], checks.Results[i].Result
-			report.Screenshots = f.screenshots(s.Run, telling)
-			if telling.Unrun != "" || telling.Result == run.Passed {
-				report.Withheld = telling.Withheld
+			decisive, report.Result = checks.Results[i], checks.Results[i].Result
+			report.Screenshots = f.screenshots(s.Run, decisive)
+			if decisive.Unrun != "" || decisive.Result == check.Passed {
+				report.Withheld = decisive.Withheld
 			}
 		}
-		if (telling.Result.Red() || telling.Unrun != "") && telling.Log.Name != "" {
-			report.Output, _ = step.Excerpt(
-				f.Dir(s.Run),
-				telling.Log,
-				OutputExcerpt,
-				f.Vault,
-			) // a lost log must not hide the run
+		if (decisive.Result.Red() || decisive.Unrun != "") && decisive.Log.Name != "" {
+			// The error is dropped, since a lost log must not hide the run.
+			report.Output, _ = step.Excerpt(f.Dir(s.Run), decisive.Log, OutputExcerpt, f.Vault)
 		}
 		reports[i] = report
 	}
 	return reports
 }
 
-func (f Files) screenshots(run string, result run.CheckResult) (shots []Screenshot) {
+func (f Files) screenshots(run string, result check.Result) (shots []Screenshot) {
 	for _, shot := range result.Screenshots {
 		shots = append(
 			shots,
@@ -84,7 +80,7 @@ func (f Files) screenshots(run string, result run.CheckResult) (shots []Screensh
 func (f Files) Outputs(state run.State) (outputs []CheckOutput) {
 	for i, report := range f.checks(state) {
 		output := CheckOutput{Check: report}
-		var log run.Log
+		var log check.Log
 		if checks := state.Checks(); checks != nil {
 			log = checks.Results[i].Log
 		} else if base := state.Baseline; base != nil && !base.Cached && i < len(base.Results) {
@@ -106,7 +102,7 @@ func (f Files) Outputs(state run.State) (outputs []CheckOutput) {
 func (f Files) Screenshot(shot Screenshot) ([]byte, error) {
 	return step.ReadScreenshot(
 		filepath.Dir(shot.Path),
-		run.Log{Name: filepath.Base(shot.Path), SHA256: shot.SHA256},
+		check.Log{Name: filepath.Base(shot.Path), SHA256: shot.SHA256},
 		f.Vault,
 	)
 }

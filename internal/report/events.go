@@ -5,54 +5,135 @@ import (
 	"slices"
 
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/run/step"
 	"github.com/landrail/landrail/internal/store/journal"
 )
 
-// DescribeOutcome words the event that ends a step.
-func DescribeOutcome(event run.Event) (ok bool, detail string, shown bool) {
-	switch e := event.(type) {
-	case run.Checked:
-		if e.Unfinished {
-			return false, "cut short", true
-		}
-		switch ok, detail = describeChecks(e.Results); {
-		case e.Cached:
-			detail = "cached: passed in an earlier run"
-		case e.Mixed && ok:
-			detail = "they pass"
-		case e.Mixed:
-			ok, detail = true, "they fail: "+detail
-		}
-	case run.Rebased:
-		if len(e.Conflicts) > 0 {
-			return false, "conflicts in " + run.SomePaths(e.Conflicts), true
-		}
-		ok, detail = describeChecks(e.Results)
-	case run.Called:
-		ok, detail = describeCall(e)
-	case run.Waited:
-		ok = true
-	case run.Saved:
-		return true, "edits saved", e.Candidate != nil
-	default:
-		return false, "", false
-	}
-	return ok, detail, true
+// An Outcome is how a step ended, in words for a person.
+type Outcome struct {
+	// OK means that the step did its work. What it found may still deserve a warning.
+	OK       bool
+	Severity Severity
+	Detail   string
 }
 
-func describeChecks(results []run.CheckResult) (bool, string) {
-	var red []string
-	for _, result := range results {
-		if result.Setup {
-			return false, "set-up: " + result.Command
+func outcome(ok bool, detail string) Outcome {
+	if ok {
+		return Outcome{OK: true, Severity: Good, Detail: detail}
+	}
+	return Outcome{Severity: Bad, Detail: detail}
+}
+
+// StepName returns what a screen calls a step, given the label that JSON and evidence have for it.
+func StepName(label string) string {
+	switch run.StepKind(label) {
+	case run.OldTests:
+		return "old tests"
+	case run.NewTests:
+		return "new tests"
+	case run.Rescue:
+		return "recover"
+	default:
+		return label
+	}
+}
+
+// StepOutcome describes the event that ends a step, given the state after it.
+// It returns false for an event that is not worth a line.
+func StepOutcome(ended run.Step, event run.Event, state run.State) (Outcome, bool) {
+	switch e := event.(type) {
+	case run.Checked:
+		return checkedOutcome(ended.Kind, e, state), true
+	case run.Rebased:
+		if len(e.Conflicts) > 0 {
+			return outcome(false, "conflicts in "+run.SomePaths(e.Conflicts)), true
 		}
-		if result.Result.Red() {
-			red = append(red, result.Command)
+		return checksOutcome(e.Results, " after the merge"), true
+	case run.Called:
+		return outcome(describeCall(e)), true
+	case run.Waited:
+		return outcome(true, ""), true
+	case run.Saved:
+		if e.Candidate != nil && e.Candidate.Tree == ended.Tree {
+			return outcome(true, "nothing changed"), true
+		}
+		return outcome(true, "edits saved"), e.Candidate != nil
+	}
+	return Outcome{}, false
+}
+
+func checkedOutcome(kind run.StepKind, e run.Checked, state run.State) Outcome {
+	switch {
+	case e.Unfinished:
+		return outcome(false, "stopped before the end")
+	case e.Cached:
+		return outcome(true, "passed in an earlier run (cached)")
+	case kind == run.Baseline:
+		return checksOutcome(e.Results, " before any change")
+	case kind == run.OldTests:
+		return oldTestsOutcome(e.Results)
+	case kind == run.NewTests:
+		return newTestsOutcome(e.Results, state)
+	}
+	return checksOutcome(e.Results, "")
+}
+
+func checksOutcome(results []check.Result, when string) Outcome {
+	var failed []string
+	passed := 0
+	for _, result := range results {
+		switch {
+		case result.Setup:
+			return outcome(false, "the set-up command failed: "+result.Command)
+		case result.Result.Red():
+			failed = append(failed, result.Command)
+		case result.Result == check.Passed:
+			passed++
 		}
 	}
-	return len(red) == 0, run.Some(red)
+	switch {
+	case len(failed) > 0:
+		return outcome(false, "failed"+when+": "+run.Some(failed))
+	case passed == 0:
+		return outcome(true, "no check ran")
+	}
+	return outcome(true, run.Count(passed, "check", "checks")+" passed"+when)
+}
+
+// oldTestsOutcome describes the base's tests on the candidate's code. They ought to pass.
+func oldTestsOutcome(results []check.Result) Outcome {
+	if checks := checksOutcome(results, ""); !checks.OK {
+		return Outcome{OK: true, Severity: Warning, Detail: "with the original tests in place, " + checks.Detail}
+	}
+	return outcome(true, "the original tests pass with the change")
+}
+
+// newTestsOutcome describes the candidate's tests on the base's code. They ought to fail.
+func newTestsOutcome(results []check.Result, state run.State) Outcome {
+	found := Outcome{OK: true, Severity: Warning}
+	found.Detail = "the new tests pass without the change, so they do not show that it works"
+	for i, result := range results {
+		switch {
+		case !result.Result.Red():
+		case state.BaseResult(i).Red():
+			found.Severity, found.Detail = Neutral, "the new tests fail without the change, but that check failed already"
+		case result.Result == check.TimedOut:
+			found.Severity, found.Detail = Neutral, "the new tests do not finish without the change"
+		case result.Setup, result.Unbuilt, result.Result == check.NotStarted:
+			found.Severity, found.Detail = Neutral, "the new tests do not build without the change"
+		default:
+			return outcome(true, "the new tests fail without the change, as they should")
+		}
+	}
+	return found
+}
+
+// DescribeOutcome is StepOutcome for a caller that does not know the step.
+func DescribeOutcome(event run.Event) (ok bool, detail string, shown bool) {
+	found, shown := StepOutcome(run.Step{}, event, run.State{})
+	return found.OK, found.Detail, shown
 }
 
 func describeCall(e run.Called) (bool, string) {
@@ -62,9 +143,9 @@ func describeCall(e run.Called) (bool, string) {
 	}
 	switch {
 	case e.Question != "":
-		return true, cost + ", left a question"
+		return true, cost + ", has a question for you"
 	case e.Interrupted:
-		return false, cost + ", cut short"
+		return false, cost + ", stopped before the end"
 	case e.Outcome.Failure != nil:
 		return false, cost + ", failed: " + string(e.Outcome.Failure.Class)
 	case e.Unusable != "":
@@ -72,13 +153,13 @@ func describeCall(e run.Called) (bool, string) {
 	case e.Plan != nil:
 		return true, cost + ", " + run.Count(len(e.Plan.Steps), "step", "steps")
 	case e.Verdict != nil && slices.ContainsFunc(e.Verdict.Findings, agent.Finding.Blocks):
-		return false, cost + ", " + FindingCounts(e.Verdict.Findings)
+		return false, cost + ", " + findingCounts(e.Verdict.Findings)
 	}
 	return true, cost
 }
 
-// DescribeDecision words an event that is no step's, given the state after it.
-// For any other, what is "".
+// DescribeDecision describes an event that belongs to no step, given the state after it.
+// For any other event, what is "".
 func DescribeDecision(event run.Event, state run.State) (what string, ok bool, detail string) {
 	switch e := event.(type) {
 	case run.Dequeued:
@@ -135,7 +216,7 @@ func DescribeDecision(event run.Event, state run.State) (what string, ok bool, d
 	return "", false, ""
 }
 
-// DescribeQuestion words a question in one line.
+// DescribeQuestion describes a question in one line.
 func DescribeQuestion(q journal.Question) string {
 	switch q.Kind {
 	case step.HostQuestion:

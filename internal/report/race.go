@@ -10,54 +10,62 @@ import (
 
 // Race is a run's place in its race.
 type Race struct {
-	// Rank is this run's, from 1.
-	Rank int    `json:"rank"`
-	Why  string `json:"why"`
-	// Rivals are all the race's runs, this one too, best first.
+	// Rank is this run's place in the race, counted from 1.
+	Rank int `json:"rank"`
+	// Why is the reason for that ranked.
+	Why string `json:"why"`
+	// Rivals are all the runs of the race, this one included, best first.
 	Rivals []Rival `json:"rivals"`
-	// The budget and the spend are those of the whole race.
-	MaxCalls   int     `json:"max_calls"`
+	// MaxCalls is the limit on calls for the whole race.
+	MaxCalls int `json:"max_calls"`
+	// MaxCostUSD is the limit on cost for the whole race.
 	MaxCostUSD float64 `json:"max_cost_usd"`
-	Spend      Spend   `json:"spend"`
+	// Spend is what the whole race has used.
+	Spend Spend `json:"spend"`
 }
 
 // Rival is one run of a race.
 type Rival struct {
-	ID    string     `json:"id"`
-	Agent string     `json:"agent"`
+	// ID is the run's number.
+	ID string `json:"id"`
+	// Agent is the run's implementer.
+	Agent string `json:"agent"`
+	// State is where the run stands.
 	State run.Status `json:"state"`
-	Code  fault.Code `json:"code,omitempty"`
-	Why   string     `json:"why"`
+	// Code is the run's error code, if it has one.
+	Code fault.Code `json:"code,omitempty"`
+	// Why is the reason for the run's ranked.
+	Why string `json:"why"`
 }
 
 // NextRival is the id of the run that ranks after this one, and after the last, of the first.
 func (r *Race) NextRival() string { return r.Rivals[r.Rank%len(r.Rivals)].ID }
 
 // RaceOf is a run's place among its rivals.
-func RaceOf(field run.Rivals, run string) *Race {
+func RaceOf(rivals run.Rivals, run string) *Race {
 	race := &Race{Spend: Spend{CostCeilingBinding: true}}
-	race.MaxCalls, race.MaxCostUSD = field.Budget()
+	race.MaxCalls, race.MaxCostUSD = rivals.Budget()
 	var cost float64
-	for i, place := range field.Ranked() {
+	for i, ranked := range rivals.Ranked() {
 		rival := Rival{
-			ID:    place.Run,
-			Agent: (*place.Terms.Roles.For(agent.Implementer))[0],
-			State: place.Status,
-			Why:   place.Why,
+			ID:    ranked.Run,
+			Agent: (*ranked.Terms.Roles.For(agent.Implementer))[0],
+			State: ranked.Status,
+			Why:   ranked.Why,
 		}
-		if place.Fault != nil {
-			rival.Code = place.Fault.Code
+		if ranked.Fault != nil {
+			rival.Code = ranked.Fault.Code
 		}
 		race.Rivals = append(race.Rivals, rival)
-		if place.Run == run {
-			race.Rank, race.Why = i+1, place.Why
+		if ranked.Run == run {
+			race.Rank, race.Why = i+1, ranked.Why
 		}
-		own := spendOf(place.State)
+		own := spendOf(ranked.State)
 		race.Spend.Calls += own.Calls
 		race.Spend.UnpricedCalls += own.UnpricedCalls
 		race.Spend.Seconds = max(race.Spend.Seconds, own.Seconds)
 		race.Spend.CostCeilingBinding = race.Spend.CostCeilingBinding && own.CostCeilingBinding
-		cost += place.Spend.CostUSD
+		cost += ranked.Spend.CostUSD
 	}
 	if spend := &race.Spend; spend.Calls == 0 || spend.UnpricedCalls < spend.Calls || cost > 0 {
 		spend.CostUSD = new(math.Round(cost*1e6) / 1e6)

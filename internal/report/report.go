@@ -5,172 +5,253 @@ package report
 import (
 	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/base/fault"
-	"github.com/landrail/landrail/internal/check/diagnose"
+	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/store/journal"
 )
 
 // A Report is a run as scripts see it. A released field keeps its name and meaning.
 type Report struct {
-	OK      bool         `json:"ok"`
-	Schema  string       `json:"schema"`
-	ID      string       `json:"id,omitempty"`
-	Kind    run.Kind     `json:"kind"`
-	State   run.Status   `json:"state,omitempty"`
-	DryRun  bool         `json:"dry_run,omitempty"`
-	Code    fault.Code   `json:"code,omitempty"`
-	Message string       `json:"message,omitempty"`
-	Next    string       `json:"next,omitempty"`
-	Choices []run.Choice `json:"choices,omitempty"` // for decide
-	// Questions wait for an answer while the run is at work.
+	// OK is false if the run failed, stopped or waits, or if the request was refused.
+	OK bool `json:"ok"`
+	// Schema is `landrail.run/v1`.
+	Schema string `json:"schema"`
+	// ID is the run's number. A dry run has none.
+	ID string `json:"id,omitempty"`
+	// Kind is what the run is for.
+	Kind run.Kind `json:"kind"`
+	// State is where the run stands.
+	State run.Status `json:"state,omitempty"`
+	// DryRun is true if nothing was started.
+	DryRun bool `json:"dry_run,omitempty"`
+	// Code is the error code, when `ok` is false; see errors.md.
+	Code fault.Code `json:"code,omitempty"`
+	// Message is the reason in words, when `ok` is false.
+	Message string `json:"message,omitempty"`
+	// Next is the command to type next.
+	Next string `json:"next,omitempty"`
+	// Choices are the answers that `landrail decide` takes for this run now.
+	Choices []run.Choice `json:"choices,omitempty"`
+	// Questions are the held requests that wait for your answer while the run is at work.
 	Questions []journal.Question `json:"questions,omitempty"`
-	// Waits is set for a queued run that cannot start yet.
-	Waits *Wait  `json:"waits,omitempty"`
+	// Waits is the reason why a queued run cannot start yet.
+	Waits *Wait `json:"waits,omitempty"`
+	// After is the run that this one follows, from `--after`.
 	After string `json:"after,omitempty"`
 
-	// Team is set for a run whose steps a team's workers do.
+	// Team is present if a team's workers do the run's steps.
 	Team *Team `json:"team,omitempty"`
-	// Race is set for a run that has rivals.
+	// Race is present if the run has rivals.
 	Race *Race `json:"race,omitempty"`
 
-	Goal       string         `json:"goal"`
-	Named      string         `json:"named_agent,omitempty"`
-	Repository string         `json:"repository"`
-	Sandbox    string         `json:"sandbox"`
-	InPlace    bool           `json:"in_place,omitempty"`
-	Base       Base           `json:"base"`
-	Agents     []Agent        `json:"agents"`
-	Switches   []run.Switched `json:"switches,omitempty"`
-	Effort     run.Effort     `json:"effort"`
-	Posture    config.Posture `json:"posture"`
-	Forecast   *Forecast      `json:"forecast,omitempty"` // in a dry run
-	Plan       *Plan          `json:"plan,omitempty"`
-	Answer     string         `json:"answer,omitempty"` // to a question
-	Budget     config.Budget  `json:"budget"`
-	Step       run.StepKind   `json:"step,omitempty"` // while it runs
-	Candidate  *Tree          `json:"candidate"`
+	// Goal is the goal or the question, as you gave it.
+	Goal string `json:"goal"`
+	// Named is the named agent that `--as` chose.
+	Named string `json:"named_agent,omitempty"`
+	// Repository is the path of the repository.
+	Repository string `json:"repository"`
+	// Sandbox is the sandbox back end that the run uses.
+	Sandbox string `json:"sandbox"`
+	// InPlace is true if the run writes its edits into your checkout.
+	InPlace bool `json:"in_place,omitempty"`
+	// Base is where the run started.
+	Base Base `json:"base"`
+	// Agents are the agents that have a role in the run.
+	Agents []Agent `json:"agents"`
+	// Switches are the failovers from one agent to another.
+	Switches []run.Switched `json:"switches,omitempty"`
+	// Effort is the run's level of effort.
+	Effort run.Effort `json:"effort"`
+	// Posture is the permissions and the approval mode that the run started with.
+	Posture config.Posture `json:"posture"`
+	// Forecast is the number of calls to expect, in a dry run.
+	Forecast *Forecast `json:"forecast,omitempty"`
+	// Plan is the plan, if the run has one.
+	Plan *Plan `json:"plan,omitempty"`
+	// Answer is the answer, if the run is a question.
+	Answer string `json:"answer,omitempty"`
+	// Budget is the run's limits. For a rival, it is that run's share of the race's budget.
+	Budget config.Budget `json:"budget"`
+	// Step is the step in progress, while the run is at work.
+	Step run.StepKind `json:"step,omitempty"`
+	// Candidate is the proposed change, or null while there is none.
+	Candidate *Tree `json:"candidate"`
 	// Candidates are all the trees that the run can go back to, oldest first.
 	Candidates []Version `json:"candidates,omitempty"`
-	Summary    string    `json:"summary,omitempty"` // the implementer's own
-	Checks     []Check   `json:"checks"`
-	Tests      string    `json:"tests,omitempty"` // what the mixed runs showed, if they raised no flag
-	Review     *Review   `json:"review"`
-	// EarlierFindings are no longer reported: blockers that were mended, and notes.
+	// Summary is the implementer's own account of the change.
+	Summary string `json:"summary,omitempty"`
+	// Checks are the results of the checks.
+	Checks []Check `json:"checks"`
+	// Tests is a sentence on what the old and new tests showed, if they raised no flag.
+	Tests string `json:"tests,omitempty"`
+	// Review is the verdict on the candidate, or null if it has not been reviewed.
+	Review *Review `json:"review"`
+	// EarlierFindings are the blockers and notes of earlier rounds that the last review no longer reports.
 	EarlierFindings []run.Tracked `json:"earlier_findings,omitempty"`
-	Flags           []run.Flag    `json:"flags"`
-	Warnings        []string      `json:"warnings,omitempty"` // about the private copies and the agents' calls
-	Notices         []string      `json:"notices,omitempty"`  // about this request
-	Spend           Spend         `json:"spend"`
-	Accepted        *run.Accepted `json:"accepted,omitempty"`
-	Rejection       string        `json:"rejection,omitempty"` // the person's note
-	Landed          *Landed       `json:"landed,omitempty"`
+	// Flags are the unusual things about the candidate, gravest first.
+	Flags []run.RiskFlag `json:"flags"`
+	// Warnings are problems with the private copies and the agents' calls.
+	Warnings []string `json:"warnings,omitempty"`
+	// Notices are remarks about this request.
+	Notices []string `json:"notices,omitempty"`
+	// Spend is what the run has used.
+	Spend Spend `json:"spend"`
+	// Accepted is present once you have accepted the candidate.
+	Accepted *run.Accepted `json:"accepted,omitempty"`
+	// Rejection is the note that you gave when you rejected the run.
+	Rejection string `json:"rejection,omitempty"`
+	// Landed is present once the change has landed.
+	Landed *Landed `json:"landed,omitempty"`
 
 	// Refused means that the code is the request's, and not the run's own.
 	Refused bool `json:"-"`
 	// Waivable means that only a waiver stands between the candidate and its acceptance.
 	Waivable bool `json:"-"`
+
+	action fault.Action // see NextAction
 }
 
 // Base is where a run started.
 type Base struct {
+	// Commit is the commit that the run started from. It is empty for a folder with no repository.
 	Commit string `json:"commit"`
-	Tree   string `json:"tree"`
+	// Tree is the git tree that the run started from.
+	Tree string `json:"tree"`
+	// Branch is the branch that the run started from, if any.
 	Branch string `json:"branch"`
-	// Dirty means that Tree has files which are in no commit.
+	// Dirty is true if the tree has files that are in no commit.
 	Dirty bool `json:"dirty,omitempty"`
 }
 
 // Agent says who has a role and who pays.
 type Agent struct {
-	Role    agent.Role   `json:"role"`
-	Name    string       `json:"name"`
-	Vendor  string       `json:"vendor"`
-	Payer   agent.Payer  `json:"payer"`
-	Address string       `json:"address,omitempty"` // if not the vendor's own
-	Model   string       `json:"model,omitempty"`
-	Effort  agent.Effort `json:"effort"`
-	Command []string     `json:"command,omitempty"` // in a dry run
+	// Role is the agent's role.
+	Role agent.Role `json:"role"`
+	// Name is the name of the agent's profile.
+	Name string `json:"name"`
+	// Vendor is the maker of the agent's model.
+	Vendor string `json:"vendor"`
+	// Payer is what pays for the agent's calls.
+	Payer agent.Payer `json:"payer"`
+	// Address is where the agent's requests go, if that is not the vendor's own address.
+	Address string `json:"address,omitempty"`
+	// Model is the model that is asked for, if the profile names one.
+	Model string `json:"model,omitempty"`
+	// Effort is the level of effort in this role.
+	Effort agent.Effort `json:"effort"`
+	// Command is the command line that would start the agent, in a dry run.
+	Command []string `json:"command,omitempty"`
 }
 
 // A Forecast is the budget's arithmetic.
 type Forecast struct {
+	// LeastCalls is the number of calls if no fix is needed.
 	LeastCalls int `json:"least_calls"`
-	// MostCalls is with every fix used, and no call repeated.
+	// MostCalls is the number of calls if every fix is used and no call is repeated.
 	MostCalls int `json:"most_calls"`
 }
 
 // Plan is a plan and the advice on it.
 type Plan struct {
 	agent.Plan
-	Agent    string  `json:"agent"`
-	Edited   bool    `json:"edited"`
-	Approved bool    `json:"approved"`
-	Advice   *Review `json:"advice"`
+	// Agent is the agent that wrote the plan.
+	Agent string `json:"agent"`
+	// Edited is true if you edited the plan.
+	Edited bool `json:"edited"`
+	// Approved is true if you approved the plan.
+	Approved bool `json:"approved"`
+	// Advice is the advisor's verdict on the plan, or null if there is none.
+	Advice *Review `json:"advice"`
 }
 
 // Tree is a candidate.
 type Tree struct {
-	Tree  string             `json:"tree"`
-	Files []workspace.Change `json:"files"`
+	// Tree is the id of the candidate's git tree.
+	Tree string `json:"tree"`
+	// Files are the files that differ from the base.
+	Files []repo.Change `json:"files"`
 }
 
 // A Version is a tree that the run has had as its candidate, or that holds work which was set aside.
 type Version struct {
-	Tree    string `json:"tree"`
-	Current bool   `json:"current"`
-	// Agent made it. It is absent for the person's own edit.
+	// Tree is the id of the git tree, for `--tree`.
+	Tree string `json:"tree"`
+	// Current is true if this tree is the candidate now.
+	Current bool `json:"current"`
+	// Agent is the agent that made the tree. It is absent for your own edit.
 	Agent string `json:"agent,omitempty"`
-	// Note is the last revision that the person had asked for by then.
-	Note  string              `json:"note,omitempty"`
-	Aside workspace.AsideKind `json:"aside,omitempty"`
-	// Description says in words how large it is, or where the work was left.
+	// Note is the last revision that you had asked for when the tree was made.
+	Note string `json:"note,omitempty"`
+	// Aside is where the work was left, if it was set aside.
+	Aside repo.AsideKind `json:"aside,omitempty"`
+	// Description is a phrase on how large the change is, or where the work was left.
 	Description string `json:"description"`
 }
 
 // Check is one check on the candidate and on the base.
 type Check struct {
-	Name       string     `json:"name,omitempty"`
-	Command    string     `json:"command"`
-	Result     run.Result `json:"result"`
-	Base       run.Result `json:"base"`
-	BaseCached bool       `json:"base_cached,omitempty"` // an earlier run measured Base
-	Output     string     `json:"output,omitempty"`      // an excerpt, when it stands in the way
-	// Withheld is what the sandbox kept from it, with the settings that would provide that.
-	Withheld []diagnose.Hint `json:"withheld,omitempty"`
-	// Screenshots are a browser check's, of the candidate.
+	// Name is the check's name, if it has one.
+	Name string `json:"name,omitempty"`
+	// Command is the command that the check runs.
+	Command string `json:"command"`
+	// Result is the outcome on the candidate.
+	Result check.Status `json:"result"`
+	// Base is the outcome on the base.
+	Base check.Status `json:"base"`
+	// BaseCached is true if the outcome on the base comes from an earlier run.
+	BaseCached bool `json:"base_cached,omitempty"`
+	// Output is an excerpt of the output, when the check keeps the run from being ready.
+	Output string `json:"output,omitempty"`
+	// Withheld is what the check needed and the sandbox did not provide.
+	Withheld []check.Hint `json:"withheld,omitempty"`
+	// Screenshots are the pictures that a browser check took of the candidate.
 	Screenshots []Screenshot `json:"screenshots,omitempty"`
 }
 
 // notRun is the result of a check that has not run on that tree yet.
-const notRun run.Result = "not_run"
+const notRun check.Status = "not_run"
 
 // Review is the verdict on the candidate.
 type Review struct {
-	Agent       string          `json:"agent"`
-	Verdict     string          `json:"verdict"`
-	Independent bool            `json:"independent"`
-	Summary     string          `json:"summary"`
-	Findings    []agent.Finding `json:"findings"`
+	// Agent is the agent that gave the verdict.
+	Agent string `json:"agent"`
+	// Verdict is `pass` or `fail`.
+	Verdict string `json:"verdict"`
+	// Independent is true if that agent's vendor is known to differ from the vendors that wrote the work.
+	Independent bool `json:"independent"`
+	// Summary is the agent's own summary.
+	Summary string `json:"summary"`
+	// Findings are the blockers and notes.
+	Findings []agent.Finding `json:"findings"`
 }
 
 // Spend is what a run has used.
 type Spend struct {
+	// Calls is the number of agent calls, failed ones included.
 	Calls int `json:"calls"`
-	// CostUSD adds up the priced calls. It is null when no call was priced.
-	CostUSD            *float64 `json:"cost_usd"`
-	UnpricedCalls      int      `json:"unpriced_calls"`
-	CostCeilingBinding bool     `json:"cost_ceiling_binding"`
-	Seconds            float64  `json:"seconds"`
+	// CostUSD is the sum of the priced calls in dollars, or null if no call was priced.
+	CostUSD *float64 `json:"cost_usd"`
+	// UnpricedCalls is the number of calls whose cost is unknown.
+	UnpricedCalls int `json:"unpriced_calls"`
+	// CostCeilingBinding is true if costs are known, so that `max_cost_usd` can stop the run.
+	CostCeilingBinding bool `json:"cost_ceiling_binding"`
+	// Seconds is the working time. For a race, it is that of the longest rival.
+	Seconds float64 `json:"seconds"`
 }
 
 // Landed says how the change reached the user's repository.
 type Landed struct {
-	Tree        string `json:"tree"`
-	Commit      string `json:"commit,omitempty"` // absent after --apply
-	Branch      string `json:"branch,omitempty"`
-	Remote      string `json:"remote,omitempty"`
+	// Tree is the id of the git tree that landed.
+	Tree string `json:"tree"`
+	// Commit is the new commit. It is absent after `--apply`.
+	Commit string `json:"commit,omitempty"`
+	// Branch is the branch that has the commit.
+	Branch string `json:"branch,omitempty"`
+	// Remote is the remote that the commit was pushed to.
+	Remote string `json:"remote,omitempty"`
+	// PullRequest is the address of the pull request.
 	PullRequest string `json:"pull_request,omitempty"`
 }
 
@@ -192,21 +273,28 @@ func (r *Report) Refuse(why *fault.Error) {
 	r.Code = why.Code
 	r.Message = why.Message
 	r.Next = why.Next
+	if why.Action != nil {
+		r.action = *why.Action
+	}
 }
 
 // A Team says where a team's run is recorded, and who has worked on it.
 type Team struct {
-	ID      string   `json:"id"`
+	// ID is the id under which the team's remote and the workers know the run.
+	ID string `json:"id"`
+	// Workers are the names of the workers that have done a step.
 	Workers []string `json:"workers"`
-	// Stale says why the workers may be further on than this report.
+	// Stale is the reason why the workers may be further on than this report says.
 	Stale string `json:"stale,omitempty"`
 }
 
 // A Wait is what keeps a run in the queue.
 type Wait struct {
-	For     WaitKind `json:"for"`
-	Message string   `json:"message"`
-	Next    string   `json:"-"` // what a person can do about it
+	// For is what the work waits for.
+	For WaitKind `json:"for"`
+	// Message is the same in words.
+	Message string `json:"message"`
+	Next    string `json:"-"` // what a person can do about it
 }
 
 // WaitKind names a Wait for scripts.
@@ -225,9 +313,12 @@ const (
 
 // A Screenshot is the page as one scenario of a browser check left it.
 type Screenshot struct {
+	// Scenario is the name of the scenario.
 	Scenario string `json:"scenario"`
-	Path     string `json:"path"`   // a PNG, encrypted in a sealed run
-	SHA256   string `json:"sha256"` // of that file
+	// Path is the path of the PNG file, which is encrypted in a sealed run.
+	Path string `json:"path"`
+	// SHA256 is the digest of that file.
+	SHA256 string `json:"sha256"`
 }
 
 // Tree is the candidate, or the base's tree while there is no change.

@@ -19,33 +19,82 @@ type Moment struct {
 	OK      bool    `json:"ok"`
 	Seconds float64 `json:"seconds,omitempty"`
 	Detail  string  `json:"detail,omitempty"`
+
+	// Unfinished means that the step began and has no outcome yet.
+	Unfinished bool `json:"-"`
+
+	inconclusive bool // the step did its work, and showed nothing for or against the change
+	warns        bool // the step did its work, and what it found deserves a warning
+}
+
+// Name returns what a screen calls the step or decision.
+func (m Moment) Name() string { return StepName(m.What) }
+
+// Severity says how the moment bears on the change.
+func (m Moment) Severity() Severity {
+	switch {
+	case m.Unfinished, m.inconclusive:
+		return Neutral
+	case m.warns:
+		return Warning
+	case m.OK:
+		return Good
+	}
+	return Bad
+}
+
+// Mark returns the sign that shows the moment's outcome without colour.
+func (m Moment) Mark() string {
+	if m.Unfinished {
+		return "…"
+	}
+	return m.Severity().Mark()
 }
 
 // A Timeline gathers a run's moments from its events.
 type Timeline struct {
 	moments []Moment
-	inStep  bool // the last moment is a step that has not ended
+	pending *run.Step // the step of the last moment, until it ends
 }
 
 // Visit takes the run's next event, with the state after it.
 func (t *Timeline) Visit(at time.Time, event run.Event, state run.State) {
 	if began, ok := event.(run.Began); ok {
-		t.inStep = began.Step.Kind != run.Prepare
-		if t.inStep {
-			t.moments = append(
-				t.moments,
-				Moment{At: at, What: began.Step.Label(), Agent: began.Step.Agent, Detail: "not finished"},
-			)
-		}
+		t.begin(at, began.Step)
 	} else if what, ok, detail := DescribeDecision(event, state); what != "" {
-		t.moments, t.inStep = append(t.moments, Moment{At: at, What: what, OK: ok, Detail: detail}), false
-	} else if t.inStep {
-		step := &t.moments[len(t.moments)-1]
-		step.OK, step.Detail, _ = DescribeOutcome(event)
-		step.Seconds, t.inStep = at.Sub(step.At).Round(time.Millisecond).Seconds(), false
-		if called, ok := event.(run.Called); ok {
-			step.Model = called.Outcome.Model
-		}
+		t.moments = append(t.moments, Moment{At: at, What: what, OK: ok, Detail: detail})
+		t.pending = nil
+	} else if t.pending != nil {
+		t.end(at, event, state)
+	}
+}
+
+func (t *Timeline) begin(at time.Time, began run.Step) {
+	t.pending = nil
+	if began.Kind == run.Prepare {
+		return
+	}
+	t.pending = &began
+	t.moments = append(t.moments, Moment{
+		At:         at,
+		What:       began.Label(),
+		Agent:      began.Agent,
+		Detail:     "not finished",
+		Unfinished: true,
+	})
+}
+
+func (t *Timeline) end(at time.Time, event run.Event, state run.State) {
+	found, _ := StepOutcome(*t.pending, event, state)
+	t.pending = nil
+	moment := &t.moments[len(t.moments)-1]
+	moment.OK, moment.Detail = found.OK, found.Detail
+	moment.Unfinished = false
+	moment.inconclusive = found.Severity == Neutral
+	moment.warns = found.Severity == Warning
+	moment.Seconds = at.Sub(moment.At).Round(time.Millisecond).Seconds()
+	if called, ok := event.(run.Called); ok {
+		moment.Model = called.Outcome.Model
 	}
 }
 

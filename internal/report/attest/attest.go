@@ -1,4 +1,4 @@
-// Package attest draws from a run's record what its evidence states. It signs nothing.
+// Package attest builds the statement of a run's evidence from its record. It signs nothing.
 package attest
 
 import (
@@ -19,34 +19,34 @@ func Run(
 	state run.State,
 	redactor *redact.Redactor,
 ) (record evidence.Run, err error) {
-	w := witness{engine: runs, state: state, redactor: redactor}
-	record = w.outline()
-	record.Calls, record.Decisions, err = w.history(ctx)
+	r := runReader{engine: runs, state: state, redactor: redactor}
+	record = r.outline()
+	record.Calls, record.Decisions, err = r.history(ctx)
 	if err != nil {
 		return record, err
 	}
-	record.Team, err = w.signedSteps(ctx)
+	record.Team, err = r.signedSteps(ctx)
 	return record, err
 }
 
-// A witness reads one run.
-type witness struct {
+// A runReader reads one run.
+type runReader struct {
 	engine   *engine.Engine
 	state    run.State
 	redactor *redact.Redactor
 }
 
-// portable is text if it may leave the machine, and else "".
-func (w witness) portable(text string) string {
-	if w.redactor.String(text) != text {
+// portable returns the text if it may leave the machine, and "" otherwise.
+func (r runReader) portable(text string) string {
+	if r.redactor.String(text) != text {
 		return ""
 	}
 	return evidence.Portable(text)
 }
 
 // outline copies field by field, since the run's own types are full of paths.
-func (w witness) outline() evidence.Run {
-	state := w.state
+func (r runReader) outline() evidence.Run {
+	state := r.state
 	terms := state.Terms
 	record := evidence.Run{
 		Run:        state.Run,
@@ -77,10 +77,8 @@ func (w witness) outline() evidence.Run {
 		for i, result := range checked.Results[:min(len(checked.Results), len(terms.Checks))] {
 			check := terms.Checks[i]
 			record.Checks = append(record.Checks, evidence.Check{
-				Name: w.portable(
-					check.Name,
-				),
-				Command:       w.portable(check.Run),
+				Name:          r.portable(check.Name),
+				Command:       r.portable(check.Run),
 				CommandDigest: textDigest(check.Run),
 				BrowserDigest: check.Browser.Digest(),
 				Result:        string(result.Result),
@@ -107,21 +105,19 @@ func (w witness) outline() evidence.Run {
 }
 
 // history lists the run's calls and decisions, in order.
-func (w witness) history(ctx context.Context) (calls []evidence.Call, decisions []evidence.Decision, err error) {
+func (r runReader) history(ctx context.Context) (calls []evidence.Call, decisions []evidence.Decision, err error) {
 	var before run.State
-	err = w.engine.Replay(ctx, w.state.Run, func(at time.Time, event run.Event, state run.State) {
+	err = r.engine.Replay(ctx, r.state.Run, func(at time.Time, event run.Event, state run.State) {
 		decision := evidence.Decision{At: at.UTC()}
 		switch event := event.(type) {
 		case run.Began:
 			if role := event.Step.Role(); role != "" {
 				profile := state.Terms.Roles.Agent(event.Step.Agent).Profile
 				calls = append(calls, evidence.Call{
-					Role: string(
-						role,
-					),
+					Role:          string(role),
 					Agent:         profile.Name,
 					Adapter:       profile.Adapter,
-					Vendor:        w.portable(profile.Vendor),
+					Vendor:        r.portable(profile.Vendor),
 					ProfileDigest: profile.Digest(),
 				})
 			} else if event.Step.Kind == run.Edit {
@@ -130,7 +126,7 @@ func (w witness) history(ctx context.Context) (calls []evidence.Call, decisions 
 		case run.Called:
 			if len(calls) > 0 {
 				call := &calls[len(calls)-1]
-				call.Model, call.TranscriptDigest = w.portable(event.Outcome.Model), logDigest(event.Transcript)
+				call.Model, call.TranscriptDigest = r.portable(event.Outcome.Model), logDigest(event.Transcript)
 			}
 		case run.Decided:
 			decision.Kind, decision.ByPolicy = event.Choice, event.ByPolicy
@@ -159,7 +155,7 @@ func (w witness) history(ctx context.Context) (calls []evidence.Call, decisions 
 	if err != nil {
 		return nil, nil, err
 	}
-	questions, err := w.engine.Journal.Questions(ctx, w.state.Run)
+	questions, err := r.engine.Journal.Questions(ctx, r.state.Run)
 	for _, q := range questions {
 		if q.Answer != "" {
 			decisions = append(
@@ -167,7 +163,7 @@ func (w witness) history(ctx context.Context) (calls []evidence.Call, decisions 
 				evidence.Decision{
 					At:         q.Closed.UTC(),
 					Kind:       "answered",
-					Choice:     w.portable(q.Answer),
+					Choice:     r.portable(q.Answer),
 					TextDigest: textDigest(q.Subject),
 				},
 			)

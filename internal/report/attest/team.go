@@ -10,21 +10,21 @@ import (
 )
 
 // signedSteps says which worker did which step of a team's run. It is nil for any other run.
-func (w witness) signedSteps(ctx context.Context) (*evidence.Team, error) {
-	state := w.state
+func (r runReader) signedSteps(ctx context.Context) (*evidence.Team, error) {
+	state := r.state
 	if state.Terms.Team == "" {
 		return nil, nil
 	}
 	team := &evidence.Team{ID: state.Terms.Team, Workers: []evidence.Worker{}}
 	began := -1 // the worker that began the latest step
-	err := w.engine.ReplayWorkers(ctx, state.Run, func(by engine.Mark, change engine.Change[run.State, run.Event]) {
+	err := r.engine.ReplayWorkers(ctx, state.Run, func(by engine.Mark, change engine.Change[run.State, run.Event]) {
 		team.Checkpoint = by.Checkpoint
 		i := slices.IndexFunc(team.Workers, func(w evidence.Worker) bool { return w.Fingerprint == by.Key })
 		if i < 0 {
 			i = len(team.Workers)
 			team.Workers = append(
 				team.Workers,
-				evidence.Worker{Name: w.portable(by.Worker), Fingerprint: by.Key, Steps: []string{}},
+				evidence.Worker{Name: r.portable(by.Worker), Fingerprint: by.Key, Steps: []string{}},
 			)
 		}
 		worker, pending := &team.Workers[i], change.Before.Pending

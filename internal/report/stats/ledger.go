@@ -21,7 +21,7 @@ func (l Ledger) Enter(replay func(visit func(time.Time, run.Event, run.State)) e
 	return err
 }
 
-// Report adds up the ledger of so many runs in a repository, which is "" for all.
+// Report adds up the ledger. It is given the number of runs, and their repository or "" for all.
 func (l Ledger) Report(repository string, runs int) *Report {
 	report := &Report{Schema: "landrail.stats/v1", Repository: repository, Runs: runs, Agents: l.Agents()}
 	for _, record := range report.Agents {
@@ -86,7 +86,7 @@ func (t *tally) visit(_ time.Time, event run.Event, after run.State) {
 		t.endCall(e)
 	case run.Saved:
 		if t.state.Pending.Agent == "" && after.Candidate.Tree != t.state.Candidate.Tree {
-			t.first = nil // the person's edit is no measure of the agent
+			t.first = nil // an attempt that the person edited says nothing about the agent
 		}
 	case run.Revised:
 		t.first = nil
@@ -96,7 +96,7 @@ func (t *tally) visit(_ time.Time, event run.Event, after run.State) {
 	case run.Rejected:
 		t.lostRace = e.LostTo != ""
 	case run.Halted:
-		if ready := e.Status == run.StatusReady; t.first != nil && (ready || foundWanting(after)) {
+		if ready := e.Status == run.StatusReady; t.first != nil && (ready || haltedByChange(after)) {
 			t.judge(ready)
 		}
 	}
@@ -151,8 +151,9 @@ func (t *tally) finish() {
 	}
 }
 
-// foundWanting reports whether a run halted on its change's account, and not on the machine's, a vendor's or the budget's.
-func foundWanting(s run.State) bool {
+// haltedByChange reports whether a run halted because of its change, and not because of
+// the machine, a vendor or the budget.
+func haltedByChange(s run.State) bool {
 	if s.Fault == nil || s.Fault.Code == fault.CheckEnvironment {
 		return false
 	}

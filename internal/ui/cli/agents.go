@@ -85,11 +85,11 @@ type probeOutcome struct {
 func (s *session) probeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "probe NAME",
-		Short:   "Make one small test call in the sandbox, and show it",
+		Short:   "Make one small test call in the sandbox, and show the agent's raw output",
 		Example: "  landrail agents probe codex",
 		Args:    cobra.ExactArgs(1), ValidArgsFunction: s.completeAgents,
 		RunE: s.action(func(ctx context.Context, args []string) error {
-			probe, err := s.probe(ctx, args[0])
+			probe, err := s.probe(ctx, args[0], true)
 			if err != nil {
 				return err
 			}
@@ -102,16 +102,16 @@ func (s *session) vetCommand() *cobra.Command {
 	var yes bool
 	command := &cobra.Command{
 		Use:     "vet NAME",
-		Short:   "Probe an agent, and allow runs to call it",
+		Short:   "Make a test call to an agent, and allow runs to call it",
 		Example: "  landrail agents vet codex",
 		Args:    cobra.ExactArgs(1), ValidArgsFunction: s.completeAgents,
 		RunE: s.action(func(ctx context.Context, args []string) error {
-			declined := fault.New(fault.AgentUnvetted, "%s is vetted only when a person says yes", args[0]).
+			declined := fault.New(fault.AgentUnvetted, "runs cannot call %s until you confirm that they may", args[0]).
 				Then("landrail agents vet %s --yes", args[0])
 			if !yes && !s.interactive() {
 				return cmp.Or(s.app.RequireAgent(args[0]), error(declined))
 			}
-			probe, err := s.probe(ctx, args[0])
+			probe, err := s.probe(ctx, args[0], false)
 			if err != nil {
 				return err
 			}
@@ -129,7 +129,7 @@ func (s *session) vetCommand() *cobra.Command {
 			return s.finishProbe(probe, nil, true)
 		}),
 	}
-	command.Flags().BoolVarP(&yes, "yes", "y", false, "vet it if the probe passes, without asking")
+	command.Flags().BoolVarP(&yes, "yes", "y", false, "allow it if the test call passes, without asking")
 	return command
 }
 
@@ -141,23 +141,19 @@ func payerAt(p agent.Payer, address string) string {
 	return payer(p) + " at " + address
 }
 
-// probe probes an agent and shows the person the transcript.
-func (s *session) probe(ctx context.Context, name string) (app.Probe, error) {
-	s.stderr.line("probing %s in the sandbox", name)
+// probe makes a test call to an agent and shows the result. It shows the
+// agent's raw output only if the call failed or showOutput is set.
+func (s *session) probe(ctx context.Context, name string, showOutput bool) (app.Probe, error) {
+	s.stderr.line("making a test call to %s in the sandbox", name)
 	probe, err := s.app.Probe(ctx, name)
 	if err != nil || s.json {
 		return probe, err
 	}
-	out := s.facing()
+	out := s.promptScreen()
 	out.field("program", "%s %s", strings.Join(probe.Command, " "), probe.Version)
 	out.field("pays", "%s", payerAt(probe.Payer, probe.Address))
-	transcript := probe.Transcript
-	if probe.Passed && s.interactive() {
-		transcript = clipEvents(transcript, s.stderr.width()-labelWidth-len("| "))
-	}
-	out.quote(transcript)
-	if transcript != probe.Transcript {
-		out.field("", "long events are cut; `landrail agents probe %s --json` shows a probe whole", name)
+	if showOutput || !probe.Passed {
+		out.quote(probe.Transcript)
 	}
 	if probe.Passed {
 		out.field("probe", "%s passed", out.paint(ansi.Green, "✓"))
@@ -165,17 +161,6 @@ func (s *session) probe(ctx context.Context, name string) (app.Probe, error) {
 		out.field("probe", "%s failed", out.paint(ansi.Red, "✗"))
 	}
 	return probe, nil
-}
-
-// clipEvents cuts each JSON event of a transcript to one row, since a CLI's first event alone can fill the screen.
-func clipEvents(transcript string, width int) string {
-	lines := strings.Split(transcript, "\n")
-	for i, line := range lines {
-		if strings.HasPrefix(line, `{"`) {
-			lines[i] = ansi.Truncate(line, width, "…")
-		}
-	}
-	return strings.Join(lines, "\n")
 }
 
 func (s *session) finishProbe(probe app.Probe, failure *fault.Error, vetted bool) error {
@@ -194,7 +179,7 @@ func (s *session) loginCommand() *cobra.Command {
 	var fromStdin bool
 	command := &cobra.Command{
 		Use:   "login NAME",
-		Short: "Log an agent in to your subscription, apart from your everyday login",
+		Short: "Log an agent in to your subscription, separately from your everyday login",
 		Example: `  landrail agents login codex
   landrail agents login claude --from-stdin < token.txt`,
 		Args: cobra.ExactArgs(1), ValidArgsFunction: s.completeAgents,
@@ -218,8 +203,8 @@ func (s *session) loginCommand() *cobra.Command {
 			return nil
 		}),
 	}
-	command.Flags().
-		BoolVar(&fromStdin, "from-stdin", false, "store a token or credential file that you made for landrail alone")
+	command.Flags().BoolVar(&fromStdin, "from-stdin", false,
+		"store a token or credential file that you made for landrail alone")
 	return command
 }
 
@@ -229,7 +214,7 @@ func (s *session) completeAgents(
 	_ string,
 ) (names []cobra.Completion, _ cobra.ShellCompDirective) {
 	if len(args) == 0 && s.open() == nil {
-		agents, _ := s.app.Agents() // a shell has no place for an error
+		agents, _ := s.app.Agents() // a completion cannot show an error
 		for _, info := range agents {
 			names = append(names, info.Name)
 		}

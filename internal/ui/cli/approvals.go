@@ -31,7 +31,7 @@ func (s *session) taskApproveCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "approve MANIFEST TASK",
 		Short:   "Sign an approval for one execution of a task",
-		Long:    "It holds for this manifest, this folder, and the program and scripts as they are now.",
+		Long:    "The approval is valid for this manifest, this folder, and the program and scripts as they are now.",
 		Example: `  landrail task approve tasks.yaml deploy --reason "release 1.4"`,
 		Args:    cobra.ExactArgs(2),
 	}
@@ -100,7 +100,7 @@ func (s *session) taskApprovalsCommand() *cobra.Command {
 	var by, reason string
 	revoke := &cobra.Command{
 		Use:     "revoke ID",
-		Short:   "End an approval that has not been used",
+		Short:   "Revoke an approval that has not been used",
 		Example: "  landrail task approvals revoke a3f09c1d27be4",
 		Args:    cobra.ExactArgs(1),
 		RunE: s.action(func(ctx context.Context, args []string) error {

@@ -54,7 +54,7 @@ func execute(ctx context.Context, env proc.Env, args []string, stdin *os.File, s
 	root.SetErr(stderr)
 	command, err := root.ExecuteContextC(ctx)
 	if s.app != nil {
-		if command.Name() != "status" { // whose report says so
+		if command.Name() != "status" { // its report already says this
 			for _, line := range s.app.Stale() {
 				s.stderr.line("%s", line)
 			}
@@ -64,7 +64,7 @@ func execute(ctx context.Context, env proc.Env, args []string, stdin *os.File, s
 	if err == nil || errors.Is(err, syscall.EPIPE) {
 		return s.exit
 	}
-	if _, coded := errors.AsType[*fault.Error](err); s.app == nil && !coded { // cobra turned the line down
+	if _, coded := errors.AsType[*fault.Error](err); s.app == nil && !coded { // cobra rejected the command line
 		if command.HasParent() {
 			err = fmt.Errorf("%w\n%s", err, command.UseLine())
 		}
@@ -90,7 +90,7 @@ func (s *session) rootCommand() *cobra.Command {
 		Short: "Hand a coding task to agent CLIs in a sandbox, and land only what you accept",
 		Example: `  landrail demo
   landrail run "fix the flaky retry test"
-  landrail        # on a terminal: watch, judge and decide`,
+  landrail        # open the full-screen view of your runs`,
 		Version:       thisBuild().Version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -220,7 +220,7 @@ func (s *session) completeRuns(
 	_ string,
 ) (choices []cobra.Completion, _ cobra.ShellCompDirective) {
 	if len(args) == 0 && s.open() == nil {
-		runs, _ := s.app.List(command.Context(), false, defaultListLimit) // a shell has no place for an error
+		runs, _ := s.app.List(command.Context(), false, defaultListLimit) // a completion cannot show an error
 		for _, run := range runs {
 			choices = append(choices, cobra.CompletionWithDesc(run.ID, run.Status+": "+oneLine(run.Title)))
 		}

@@ -15,7 +15,7 @@ func (s *session) acceptCommand() *cobra.Command {
 	var tree, waiver string
 	command := &cobra.Command{
 		Use:   "accept [RUN]",
-		Short: "Accept a run's candidate: one exact tree",
+		Short: "Accept the change that a run has made, exactly as it is now",
 		Example: `  landrail accept 12
   landrail accept 12 --tree 4b825dc642cb --waive "that test needs a GPU"`,
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: s.completeRuns,
@@ -34,10 +34,10 @@ func (s *session) acceptCommand() *cobra.Command {
 			return s.printAccepted(report)
 		}),
 	}
-	command.Flags().
-		StringVar(&tree, "tree", "", "the `ID` of the tree that you looked at; needed once a run has had more than one")
-	command.Flags().
-		StringVar(&waiver, "waive", "", "accept despite blockers, or checks that are red on the base too, for this `REASON`")
+	command.Flags().StringVar(&tree, "tree", "",
+		"the `ID` of the tree that you looked at; needed if the run has had more than one")
+	command.Flags().StringVar(&waiver, "waive", "",
+		"accept for this `REASON` despite blockers, or checks that already failed before the change")
 	return command
 }
 
@@ -47,7 +47,7 @@ func (s *session) acceptLatest(ctx context.Context, refusal *report.Report, waiv
 	if err != nil || !decidable(latest) {
 		return refusal, err
 	}
-	printSummary(s.facing(), latest)
+	printSummary(s.promptScreen(), latest)
 	if yes, err := s.confirm(ctx, "This run has had more than one candidate. Accept this one?"); !yes {
 		return refusal, err
 	}
@@ -98,7 +98,7 @@ func (s *session) landCommand() *cobra.Command {
 	var request app.LandRequest
 	command := &cobra.Command{
 		Use:   "land [RUN]",
-		Short: "Bring an accepted candidate into your repository",
+		Short: "Bring an accepted change into your repository",
 		Long:  "Each action needs its own flag. With none, land says what it would do.",
 		Example: `  landrail land 12 --commit
   landrail land 12 --commit --rebase
@@ -114,7 +114,7 @@ func (s *session) landCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.BoolVar(&request.Commit, "commit", false, "commit the accepted tree on the run's branch")
-	flags.StringVar(&request.Branch, "branch", "", "commit on the branch `NAME`, creating it if need be")
+	flags.StringVar(&request.Branch, "branch", "", "commit on the branch `NAME`, creating it if needed")
 	flags.BoolVar(&request.Rebase, "rebase", false, "if the branch has moved, merge onto it and run the checks again")
 	flags.StringVarP(&request.Message, "message", "m", "", "the commit's message, as `TEXT`, in place of the goal")
 	flags.BoolVar(&request.Apply, "apply", false, "change the working files only, with no commit")

@@ -14,7 +14,7 @@ func (s *session) doctorCommand() *cobra.Command {
 	var probe bool
 	command := &cobra.Command{
 		Use:     "doctor",
-		Short:   "Try git, the configuration, the sandbox and each agent, and print the fixes",
+		Short:   "Check git, the configuration, the sandbox and each agent, and say how to fix problems",
 		Example: "  landrail doctor",
 		Args:    cobra.NoArgs,
 		RunE: s.action(func(ctx context.Context, _ []string) error {

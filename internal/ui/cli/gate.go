@@ -16,10 +16,7 @@ func decidable(r *report.Report) bool {
 // decide is the accept screen. It accepts by tree id, so only what it showed can land.
 func (s *session) decide(ctx context.Context, r *report.Report) error {
 	s.exit = r.Exit()
-	printSummary(s.facing(), r)
-	for _, notice := range r.Notices {
-		s.facing().field("note", "%s", notice)
-	}
+	printSummary(s.promptScreen(), r)
 	accept := "[a]ccept and commit"
 	switch {
 	case r.Waivable:
@@ -30,7 +27,7 @@ func (s *session) decide(ctx context.Context, r *report.Report) error {
 		accept = "[a]ccept"
 	}
 	offer, keys := accept+"  [d]iff  [r]evise  [o]pen  [x] reject", "adroxq"
-	if !decidable(r) { // a rival that the person has turned to
+	if !decidable(r) { // the person has switched to a rival that cannot be accepted
 		offer, keys = "[d]iff", "dq"
 	}
 	if r.Race != nil {
@@ -59,7 +56,7 @@ func (s *session) act(ctx context.Context, r *report.Report, key byte) (done boo
 		}
 		return true, s.acceptAndCommit(ctx, r, text)
 	case 'd':
-		return false, s.printDiff(ctx, s.facing(), s.app.Diff, r.ID)
+		return false, s.printDiff(ctx, s.promptScreen(), s.app.Diff, r.ID)
 	case 'r':
 		if text, err = s.readLine(ctx, "what to change:"); text == "" {
 			return false, err

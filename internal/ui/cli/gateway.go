@@ -20,7 +20,7 @@ func (s *session) gatewayCommand() *cobra.Command {
 		Args:    cobra.NoArgs, RunE: serve,
 	}
 	alias := &cobra.Command{
-		Use: "serve", Short: "The same, as Shuheng's clients spell it", Example: "  landrail gateway serve --stdio",
+		Use: "serve", Short: "Do the same as `landrail gateway`, under the name that Shuheng's clients use", Example: "  landrail gateway serve --stdio",
 		Args: cobra.NoArgs, RunE: serve,
 	}
 	alias.Flags().Bool("stdio", true, "use stdin and stdout, the only transport")

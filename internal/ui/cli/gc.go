@@ -19,7 +19,7 @@ func (s *session) gcCommand() *cobra.Command {
 		Use:   "gc",
 		Short: "Free disk space, keeping all work that has not landed or been rejected",
 		Long: "It covers every repository but those in use, and never changes the journal.\n" +
-			"The next run starts cold, and landed or rejected runs lose their diffs.",
+			"The next run rebuilds its caches, and landed or rejected runs lose their diffs.",
 		Example: `  landrail gc --dry-run
   landrail gc --logs-older-than 720h`,
 		Args: cobra.NoArgs,
@@ -38,8 +38,8 @@ func (s *session) gcCommand() *cobra.Command {
 		return s.printCollected(freed)
 	})
 	command.Flags().BoolVar(&request.DryRun, "dry-run", false, "say what would be freed, and remove nothing")
-	command.Flags().
-		DurationVar(&age, logsFlag, 0, "also remove the logs of runs that landed or were rejected more than `TIME` ago")
+	command.Flags().DurationVar(&age, logsFlag, 0,
+		"also remove the logs of runs that landed or were rejected more than `TIME` ago")
 	return command
 }
 

@@ -24,18 +24,18 @@ var roleVerbs = map[agent.Role]string{
 }
 
 // printHeader says what a run starts from, who works on it and within what limits.
-// Several proposals are the rivals of a race.
-func printHeader(out *screen, proposals ...app.Draft) {
-	terms := proposals[0].Terms
+// Several drafts are the rivals of a race.
+func printHeader(out *screen, drafts ...app.Draft) {
+	terms := drafts[0].Terms
 	out.field("base", "%s", baseLine(terms))
-	var field run.Rivals
+	var rivals run.Rivals
 	label := "agents"
-	for _, proposal := range proposals {
-		field = append(field, proposal.State())
-		out.field(label, "%s", castLine(proposal.State()))
+	for _, draft := range drafts {
+		rivals = append(rivals, draft.State())
+		out.field(label, "%s", rolesLine(draft.State()))
 		label = "against"
 	}
-	for _, notice := range proposals[0].Notices {
+	for _, notice := range drafts[0].Notices {
 		out.field("", "%s", notice)
 	}
 	if terms.Effort.Why != "" {
@@ -51,54 +51,37 @@ func printHeader(out *screen, proposals ...app.Draft) {
 		out.field("pack", "%s %.12s, with %s", pack.Name, pack.Digest, capabilityList(pack.Granted))
 	}
 	if terms.Team != "" {
-		out.field(
-			"team",
-			"workers do the steps; the goal, the logs and all files but excluded ones go to the team's remote",
-		)
+		out.field("team", "workers do the steps; the goal, the logs and all files but excluded ones go to the team's remote")
 	}
 	if terms.Sandbox == "none" {
-		out.field("sandbox", "none; private copy, but NOT CONFINED: your files and the network are open")
+		out.field("sandbox", "none; agents work on a private copy, but are NOT CONFINED: your files and the network are open")
 	} else {
-		out.field("sandbox", "%s; private copy; home hidden; network: %s", terms.Sandbox, networkLine(terms))
+		out.field("sandbox", "%s; agents work on a private copy and cannot see your home folder", terms.Sandbox)
+		out.field("network", "%s", networkLine(terms))
 	}
-
-	budget, binds := terms.Budget, ""
-	if slices.ContainsFunc(field, func(s run.State) bool { return !s.CeilingBinds() }) {
-		binds = " (not binding: some calls are not priced as they run)"
-	}
-	if len(field) > 1 {
-		budget.MaxCalls, budget.MaxCostUSD = field.Budget()
-	}
-	out.field(
-		"limits",
-		"%s, %s, %s, $%g%s",
-		run.Count(budget.MaxCalls, "call", "calls"),
-		run.Count(budget.MaxFixes, "fix", "fixes"),
-		budget.MaxTime,
-		budget.MaxCostUSD,
-		styled(binds),
-	)
-	if len(field) > 1 {
-		out.field("shares", "%s", sharesLine(field))
-	}
+	printLimits(out, terms.Budget, rivals)
 	out.line("")
 }
 
-func sharesLine(field run.Rivals) string {
-	var shares []string
-	for _, rival := range field {
-		terms := rival.Terms
-		shares = append(
-			shares,
-			fmt.Sprintf(
-				"%s %d calls and $%.4g",
-				terms.Roles.Implementers[0],
-				terms.Budget.MaxCalls,
-				terms.Budget.MaxCostUSD,
-			),
-		)
+// printLimits prints the budget of one run, or that of a race and each rival's share of it.
+func printLimits(out *screen, budget config.Budget, rivals run.Rivals) {
+	if len(rivals) > 1 {
+		budget.MaxCalls, budget.MaxCostUSD = rivals.Budget()
 	}
-	return strings.Join(shares, ", ")
+	calls, fixes := run.Count(budget.MaxCalls, "call", "calls"), run.Count(budget.MaxFixes, "fix", "fixes")
+	out.field("limits", "%s, %s, %s, $%g", calls, fixes, budget.MaxTime, budget.MaxCostUSD)
+	if slices.ContainsFunc(rivals, func(s run.State) bool { return !s.CeilingBinds() }) {
+		out.field("", "%s", report.CostLimitCaveat(budget.MaxCostUSD))
+	}
+	if len(rivals) == 1 {
+		return
+	}
+	var shares []string
+	for _, rival := range rivals {
+		name, share := rival.Terms.Roles.Implementers[0], rival.Terms.Budget
+		shares = append(shares, fmt.Sprintf("%s %d calls and $%.4g", name, share.MaxCalls, share.MaxCostUSD))
+	}
+	out.field("shares", "%s", strings.Join(shares, ", "))
 }
 
 func baseLine(terms run.Terms) string {
@@ -127,7 +110,7 @@ func position(at workspace.Base) string {
 	return fmt.Sprintf("%s @ %.7s", cmp.Or(at.Branch, "no branch"), at.Commit)
 }
 
-func castLine(state run.State) string {
+func rolesLine(state run.State) string {
 	var parts, addresses []string
 	for _, part := range state.Assignments() {
 		verb := roleVerbs[part.Role]
@@ -139,8 +122,8 @@ func castLine(state run.State) string {
 		}
 		parts = append(parts, fmt.Sprintf("%s %s (%s)", part.Profile.Name, verb, payer(part.Payer)))
 		address := part.Profile.Address(part.Payer)
-		if note := "; " + part.Profile.Name + " sends to " + address; address != "" &&
-			!slices.Contains(addresses, note) {
+		note := "; " + part.Profile.Name + " sends to " + address
+		if address != "" && !slices.Contains(addresses, note) {
 			addresses = append(addresses, note)
 		}
 	}
@@ -160,7 +143,7 @@ func checksLine(terms run.Terms) string {
 	}
 	switch line := strings.Join(commands, " · "); {
 	case line == "":
-		return "none; --check COMMAND names one"
+		return "none; name one with --check COMMAND"
 	case terms.Detected:
 		return line + " (detected)"
 	default:
@@ -178,26 +161,26 @@ func networkLine(terms run.Terms) string {
 	case config.Posture{Permissions: config.Full, Approval: config.Ask}:
 		hosts = append(hosts, "other hosts once you allow them")
 	case config.Posture{Permissions: config.Full, Approval: config.Yolo}:
-		hosts = append(hosts, "any public host, unasked")
+		hosts = append(hosts, "any public host, without asking")
 	}
 	return strings.Join(hosts, ", ")
 }
 
-func (s *session) printDryRun(proposal app.Draft) error {
-	report, err := s.app.DryRun(proposal)
+func (s *session) printDryRun(draft app.Draft) error {
+	report, err := s.app.DryRun(draft)
 	if err != nil {
 		return err
 	}
 	if s.json {
 		return s.printJSON(report)
 	}
-	printHeader(s.stdout, proposal)
+	printHeader(s.stdout, draft)
 	printForecast(s.stdout, report, 1)
 	s.stdout.line("dry run: nothing was started")
 	return nil
 }
 
-// printForecast says what a run would call. It is one of that many which share a budget.
+// printForecast says which agents a run would call, and how often. sharers is the number of runs that share its budget.
 func printForecast(out *screen, report *report.Report, sharers int) {
 	for _, part := range report.Agents {
 		out.line("%-12s %s, %s, effort %s", part.Role, part.Name, cmp.Or(part.Model, "its default model"), part.Effort)
@@ -209,10 +192,7 @@ func printForecast(out *screen, report *report.Report, sharers int) {
 	out.line("%-12s %d if all goes well; %d with every fix; %d allowed, each for at most %s", "calls",
 		forecast.LeastCalls, forecast.MostCalls, budget.MaxCalls, min(budget.CallTimeout, budget.MaxTime))
 	if forecast.MostCalls > budget.MaxCalls {
-		out.line(
-			"%-12s the budget may end the run early; --max-calls %d would cover it",
-			"",
-			sharers*forecast.MostCalls,
-		)
+		enough := sharers * forecast.MostCalls
+		out.line("%-12s the budget may end the run early; --max-calls %d would cover it", "", enough)
 	}
 }

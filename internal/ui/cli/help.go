@@ -9,9 +9,9 @@ import (
 )
 
 const firstSteps = `Start with:
-  landrail demo                      the whole loop, with no key and no network
-  landrail run "fix the flaky test"  a checked and reviewed change, to accept
-  landrail                           all that waits for you, on a terminal
+  landrail demo                      see a whole run; it needs no key or network
+  landrail run "fix the flaky test"  have a change made, checked and reviewed
+  landrail                           open the full-screen view of your runs
 `
 
 // addHelp replaces cobra's help for root by an overview that fits one screen,
@@ -52,7 +52,7 @@ func (s *session) addHelp(root *cobra.Command, group string) {
 		if command != root {
 			text = Description(command) + "\n\n" + command.UsageString()
 		}
-		_ = s.printHelp(command, text) // with stdout gone there is no one to tell
+		_ = s.printHelp(command, text) // if stdout is closed, the error cannot be reported
 	})
 }
 
@@ -74,7 +74,7 @@ func overview(root *cobra.Command) string {
 		text.WriteString("\n")
 	}
 	text.WriteString("\nEvery command takes --json, and -C DIR as git does.\n" +
-		"`landrail help` says what each does, and `landrail help COMMAND` how.\n")
+		"`landrail help` describes them all, and `landrail help COMMAND` explains one.\n")
 	return text.String()
 }
 

@@ -54,7 +54,7 @@ func (s *session) listCommand() *cobra.Command {
 	flags.BoolVar(&all, "all", false, "list the runs of every repository")
 	flags.BoolVar(&query.Archived, "archived", false, "list the archived runs in place of the others")
 	flags.Uint16Var(&limit, "limit", defaultListLimit, "list at most `N` runs; 0 lists all")
-	flags.StringVar(&query.Before, "before", "", "go on after `RUN`, the last of the page before")
+	flags.StringVar(&query.Before, "before", "", "list the runs that come after `RUN`, the last one on the previous page")
 	return command
 }
 

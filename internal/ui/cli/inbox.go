@@ -51,14 +51,14 @@ func printItem(out *screen, item inbox.Item) {
 		place = "run " + item.Run + ", " + place
 	}
 	about := place + ", " + humanize.Time(item.Since)
-	if item.Kind != inbox.Approval { // whose title has the risk that its manifest declares
+	if item.Kind != inbox.Approval { // an approval's title already states its risk
 		about += ", " + string(item.Risk) + " risk"
 	}
 	out.field("", "%s", about)
 	out.quote(item.Message)
-	printRace(out, item.Race, item.Run)
+	out.rows(report.RaceRows(item.Race, item.Run)...)
 	for _, flag := range item.Flags {
-		out.field("", "%s %s", out.paint(ansi.Yellow, flag.Code+":"), flag.Message)
+		out.rows(report.FlagRow(flag))
 	}
 	if len(item.Choices) > 0 {
 		out.field("", "landrail decide %s %s", item.ID, strings.Join(item.Choices, "|"))
@@ -75,7 +75,11 @@ func (s *session) decideCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "decide ID CHOICE",
 		Short: "Answer something in the inbox",
-		Long:  "After a failed call: switch, retry or abort. On a plan: approve, edit or abort.\nOn a held host or a permission request: allow or deny.\nOn a task's approval: approve, which signs it, or deny.\nOn a workflow's task that was cut short: retry, done, failed or abort.\nOn a proposed fact: approve or drop. An agent's question takes `landrail mail answer`.",
+		Long: "After a failed call, choose switch, retry or abort. For a plan, choose approve, edit or abort.\n" +
+			"When an agent asks to reach a host or for a permission, choose allow or deny.\n" +
+			"For a task's approval, choose approve, which signs it, or deny.\n" +
+			"For a workflow's task that was interrupted, choose retry, done, failed or abort.\n" +
+			"For a proposed fact, choose approve or drop. Answer an agent's question with `landrail mail answer`.",
 		Example: `  landrail decide 12 switch
   landrail decide q3 allow
   landrail decide a3f09c1d27be4 approve --reason "release 1.4"
@@ -170,7 +174,7 @@ var choiceKeys = map[run.Choice]string{
 // choose puts a waiting run's choices before the person at the terminal.
 func (s *session) choose(ctx context.Context, r *report.Report) error {
 	s.exit = r.Exit()
-	printSummary(s.facing(), r)
+	printSummary(s.promptScreen(), r)
 	question, keys := "", ""
 	for _, choice := range r.Choices {
 		question, keys = question+"["+choiceKeys[choice]+"] "+choice+"  ", keys+choiceKeys[choice]
@@ -191,7 +195,7 @@ func (s *session) completeInbox(
 	_ string,
 ) (choices []cobra.Completion, _ cobra.ShellCompDirective) {
 	if len(args) < 2 && s.open() == nil {
-		items, _ := s.app.Inbox(command.Context()) // a shell has no place for an error
+		items, _ := s.app.Inbox(command.Context()) // a completion cannot show an error
 		for _, item := range items {
 			if len(args) == 0 && len(item.Choices) > 0 {
 				choices = append(choices, cobra.CompletionWithDesc(item.ID, oneLine(item.Title)))

@@ -16,7 +16,7 @@ func (s *session) initCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "init",
 		Short:   "Write a configuration for this repository, and try it in the sandbox",
-		Long:    "An existing .landrail/config.yaml is only tried. No agent is called.",
+		Long:    "If .landrail/config.yaml exists, it is tried and not changed. No agent is called.",
 		Example: "  landrail init",
 		Args:    cobra.NoArgs,
 		RunE:    s.action(func(ctx context.Context, _ []string) error { return s.initialise(ctx) }),
@@ -56,14 +56,14 @@ func (s *session) initialise(ctx context.Context) error {
 		}
 		s.stdout.field("check", "%s %s (%s)", mark, check.Command, remark)
 		s.stdout.quote(check.Output)
-		printWithheld(s.stdout, check.Withheld)
+		s.stdout.rows(report.HintRows(check.Withheld)...)
 	}
 	switch {
 	case err != nil:
 	case len(checks) == 0:
 		s.stdout.field(
 			"next",
-			"no check is named or was detected; list them under `checks`, and run landrail init again",
+			"no checks were found; list them under `checks`, and run landrail init again",
 		)
 	default:
 		s.stdout.field("next", `landrail run "what to change"`)

@@ -18,7 +18,7 @@ func (s *session) statusCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "status [RUN]",
 		Short:   "Show a run; by default the latest of this repository",
-		Long:    "The exit status is the run's own, as run gave it; 0 while it is still at work.",
+		Long:    "The exit status is the one that `landrail run` gave, or 0 while the run is in progress.",
 		Example: "  landrail status 12 --json",
 		Args:    cobra.MaximumNArgs(1), ValidArgsFunction: s.completeRuns,
 		RunE: s.action(func(ctx context.Context, args []string) error {
@@ -64,21 +64,21 @@ func (s *session) diffCommand() *cobra.Command {
 			}
 		}),
 	}
-	command.Flags().
-		BoolVar(&raw, "raw", false, "into a file or pipe, write the exact patch for git apply, binary files included")
-	command.Flags().
-		BoolVar(&sinceLast, "since-last", false, "show only what has changed since the last candidate whose diff you looked at")
-	command.Flags().
-		StringVar(&tree, "tree", "", "show the earlier candidate with this `ID`, which landrail report lists")
+	command.Flags().BoolVar(&raw, "raw", false,
+		"into a file or pipe, write the exact patch for git apply, binary files included")
+	command.Flags().BoolVar(&sinceLast, "since-last", false,
+		"show only what has changed since the last candidate whose diff you looked at")
+	command.Flags().StringVar(&tree, "tree", "",
+		"show the earlier candidate with this `ID`, which landrail report lists")
 	command.MarkFlagsMutuallyExclusive("tree", "since-last")
 	return command
 }
 
-// A differ writes a run's patch, whole or in part.
-type differ func(ctx context.Context, id string, out io.Writer) (*report.Report, error)
+// A diffFunc writes a run's patch, whole or in part.
+type diffFunc func(ctx context.Context, id string, out io.Writer) (*report.Report, error)
 
-// printDiff shows a patch to a person, which counts as a look.
-func (s *session) printDiff(ctx context.Context, to *screen, diff differ, id string) error {
+// printDiff prints a patch, and records that the person has seen it.
+func (s *session) printDiff(ctx context.Context, to *screen, diff diffFunc, id string) error {
 	var out io.Writer = to
 	if to.colour {
 		out = &diffPainter{out: out}
@@ -95,12 +95,12 @@ func (s *session) printDiff(ctx context.Context, to *screen, diff differ, id str
 		s.stderr.line("%s", notice)
 	}
 	if err := s.app.MarkSeen(ctx, report); err != nil {
-		s.stderr.line("this look was not recorded for --since-last: %s", err)
+		s.stderr.line("could not record that you have seen this diff, so --since-last will show it again: %s", err)
 	}
 	return nil
 }
 
-func (s *session) printDiffJSON(ctx context.Context, diff differ, id string) error {
+func (s *session) printDiffJSON(ctx context.Context, diff diffFunc, id string) error {
 	var patch strings.Builder
 	result, err := diff(ctx, id, &patch)
 	if err != nil {
@@ -165,7 +165,7 @@ func (s *session) logsCommand() *cobra.Command {
 			}{outcome: success, ID: id, Logs: kept.String()})
 		}),
 	}
-	command.Flags().BoolVarP(&request.Follow, "follow", "f", false, "keep printing until the run halts")
+	command.Flags().BoolVarP(&request.Follow, "follow", "f", false, "keep printing until the run stops")
 	command.Flags().BoolVar(&request.Raw, "raw", false, "show each call's prompt and the agent's raw output")
 	return command
 }

@@ -44,7 +44,7 @@ func (s *session) mailCommand() *cobra.Command {
 func (s *session) mailAnswerCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:               "answer RUN TEXT",
-		Short:             "Answer an agent's question, and go on with the run",
+		Short:             "Answer an agent's question, and continue the run",
 		Example:           `  landrail mail answer 12 "use SQLite"`,
 		Args:              cobra.MinimumNArgs(2),
 		ValidArgsFunction: s.completeRuns,
@@ -62,7 +62,7 @@ func (s *session) mailAnswerCommand() *cobra.Command {
 // answerAgent puts an agent's question before the person at the terminal.
 func (s *session) answerAgent(ctx context.Context, r *report.Report) error {
 	s.exit = r.Exit()
-	printSummary(s.facing(), r)
+	printSummary(s.promptScreen(), r)
 	text, err := s.readLine(ctx, "your answer, or Enter for later:")
 	if text != "" {
 		return s.work(ctx, func(progress app.Progress) (*report.Report, error) {
@@ -147,7 +147,7 @@ func (s *session) sendMail(ctx context.Context, args []string) error {
 	}
 	notice, next := "it joins the run's next prompt, if another call is needed", run.Next
 	if !run.State.AtWork() {
-		notice = "the run is " + string(run.State) + ", so no agent reads it until the run goes on"
+		notice = "the run is " + string(run.State) + ", so no agent reads it until the run continues"
 		if run.Code == fault.AnswerNeeded {
 			notice = "it does not answer the question that the run waits on"
 		} else if run.OK {

@@ -45,8 +45,8 @@ func (s *session) taskInitCommand() *cobra.Command {
 			return nil
 		}),
 	}
-	command.Flags().
-		StringVar(&starter.Output, "output", "tasks.yaml", "the new `FILE`; JSON unless it ends in .yaml or .yml")
+	command.Flags().StringVar(&starter.Output, "output", "tasks.yaml",
+		"the new `FILE`; JSON unless it ends in .yaml or .yml")
 	command.Flags().StringVar(&starter.Tool, "tool", "", "the `PROGRAM` that the task runs")
 	command.Flags().StringVar(&starter.Workflow, "workflow-id", "default", "the workflow's `ID`")
 	command.Flags().StringVar(&starter.Task, "task-id", "hello", "the task's `ID`")
@@ -56,7 +56,7 @@ func (s *session) taskInitCommand() *cobra.Command {
 func (s *session) validateCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "validate MANIFEST",
-		Short:   "List all that is wrong with a manifest, or print its digest",
+		Short:   "Report every problem in a manifest, or print its digest if there is none",
 		Long:    "It runs nothing, and contacts no provider.",
 		Example: "  landrail task validate tasks.yaml",
 		Args:    cobra.ExactArgs(1),
@@ -163,7 +163,7 @@ func (s *session) compileCommand() *cobra.Command {
 }
 
 func (s *session) convertCommand() *cobra.Command {
-	return s.deriving(&cobra.Command{
+	return s.manifestOutput(&cobra.Command{
 		Use:     "convert MANIFEST",
 		Short:   "Turn a manifest of version 0.1 into 0.2",
 		Example: "  landrail task convert old.json --output tasks.yaml",
@@ -172,7 +172,7 @@ func (s *session) convertCommand() *cobra.Command {
 }
 
 func (s *session) mergeCommand() *cobra.Command {
-	return s.deriving(&cobra.Command{
+	return s.manifestOutput(&cobra.Command{
 		Use:     "merge MANIFEST MANIFEST...",
 		Short:   "Join manifests into one",
 		Long:    "They must share a version, and no workflow id. Profiles that share an id must be equal.",
@@ -181,8 +181,8 @@ func (s *session) mergeCommand() *cobra.Command {
 	}, func(args []string) (*manifest.Manifest, error) { return s.app.MergeManifests(args, s.stdin) })
 }
 
-// deriving completes a command that makes a manifest, to print or to save.
-func (s *session) deriving(
+// manifestOutput completes a command that makes a manifest, to print or to save.
+func (s *session) manifestOutput(
 	command *cobra.Command,
 	derive func(args []string) (*manifest.Manifest, error),
 ) *cobra.Command {

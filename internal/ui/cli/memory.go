@@ -36,7 +36,7 @@ func (s *session) memoryCommand() *cobra.Command {
 	add.Flags().StringVar(&named, "as", "", "tell only the named agent `NAME`")
 	remove := &cobra.Command{
 		Use:     "remove ID",
-		Short:   "Keep a fact out of later runs",
+		Short:   "Remove a fact, so that later runs are not told it",
 		Example: "  landrail memory remove m3f09c1d27b",
 		Args:    cobra.ExactArgs(1),
 		RunE: s.action(func(ctx context.Context, args []string) error {
@@ -44,7 +44,7 @@ func (s *session) memoryCommand() *cobra.Command {
 		}),
 	}
 	command := &cobra.Command{
-		Use: "memory", Short: "Keep facts about a repository that its runs are told",
+		Use: "memory", Short: "Keep facts about a repository, which landrail tells the agents of its runs",
 		Long:    "A fact that an agent proposes waits in the inbox, and counts only once you approve it.",
 		Example: add.Example, Args: cobra.NoArgs, RunE: list.RunE,
 	}

@@ -40,7 +40,7 @@ func (s *session) completeNamed(
 	string,
 ) (names []cobra.Completion, _ cobra.ShellCompDirective) {
 	if s.open() == nil {
-		named, _ := s.app.NamedAgents() // a shell has no place for an error
+		named, _ := s.app.NamedAgents() // a completion cannot show an error
 		for _, info := range named {
 			names = append(names, cobra.CompletionWithDesc(info.Name, info.Purpose))
 		}

@@ -8,7 +8,7 @@ import (
 	"github.com/landrail/landrail/internal/base/fault"
 )
 
-// onboard readies the agents on a first run: it offers each missing login,
+// onboard prepares the agents on a first run: it offers each missing login,
 // probes them all, and asks once.
 func (s *session) onboard(ctx context.Context, request app.RunRequest) error {
 	agents, err := s.app.AgentsFor(request)
@@ -25,7 +25,7 @@ func (s *session) onboard(ctx context.Context, request app.RunRequest) error {
 		if !ready || info.Vetted {
 			continue
 		}
-		probe, err := s.probe(ctx, info.Name)
+		probe, err := s.probe(ctx, info.Name, false)
 		if err != nil {
 			return err
 		}
@@ -38,11 +38,8 @@ func (s *session) onboard(ctx context.Context, request app.RunRequest) error {
 	if len(passed) == 0 {
 		return nil
 	}
-	if yes, err := s.confirm(
-		ctx,
-		"Let runs call %s? Your goal and your source go to the vendor.",
-		strings.Join(names, " and "),
-	); !yes {
+	const question = "Let runs call %s? Your goal and your source code will be sent to the vendor."
+	if yes, err := s.confirm(ctx, question, strings.Join(names, " and ")); !yes {
 		return err
 	}
 	for _, probe := range passed {
@@ -62,11 +59,8 @@ func (s *session) offerLogin(ctx context.Context, info app.AgentInfo) (bool, err
 	case !info.CanLogIn:
 		return false, nil
 	}
-	if yes, err := s.confirm(
-		ctx,
-		"%s has no API key. Log in with a subscription, apart from your everyday login?",
-		info.Name,
-	); !yes {
+	const question = "%s has no API key. Log in with a subscription? landrail keeps this login separate from your everyday one."
+	if yes, err := s.confirm(ctx, question, info.Name); !yes {
 		return false, err
 	}
 	err := s.app.Login(ctx, info.Name, s.streams())

@@ -122,7 +122,7 @@ func (s *session) packGrantCommand() *cobra.Command {
 					Then("landrail pack grant %s", shown.Name)
 			}
 			if !s.json {
-				printGrant(s.facing(), shown)
+				printGrant(s.promptScreen(), shown)
 			}
 			if !yes && s.interactive() {
 				yes, err = s.confirm(ctx, "Grant this to %s?", shown.Name)
@@ -201,7 +201,7 @@ func (s *session) packRunCommand() *cobra.Command {
 		Args:    cobra.MinimumNArgs(1),
 	}
 	checkFlag(command, request)
-	start := s.starter(command, request, agent.Roles()).RunE
+	start := s.startCommand(command, request, agent.Roles()).RunE
 	cobra.CheckErr(command.Flags().MarkHidden("pack"))
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if request.Pack != "" || args[0] == "" {

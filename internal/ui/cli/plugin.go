@@ -18,8 +18,8 @@ func (s *session) pluginCommand() *cobra.Command {
 		"installed; restart %s, and ask it for landrail by name",
 		func(request plugin.Request) (*plugin.Plan, error) { return s.app.PlanPlugin(request, variables) },
 	)
-	install.Flags().
-		StringArrayVar(&variables, "env", nil, "have the host pass on the variable `NAME` too; its value is not written")
+	install.Flags().StringArrayVar(&variables, "env", nil,
+		"have the host pass on the variable `NAME` too; its value is not written")
 	uninstall := s.pluginVerb(
 		"uninstall",
 		"Take the server and the skill out of a host's settings",
@@ -80,8 +80,8 @@ func (s *session) pluginVerb(
 		return nil
 	})
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "show the changes, and make none")
-	command.Flags().
-		BoolVar(&force, "force", false, "give up an entry or a skill named landrail that you wrote or edited")
+	command.Flags().BoolVar(&force, "force", false,
+		"overwrite or remove an entry or a skill named landrail, even if you wrote or edited it")
 	return command
 }
 

@@ -21,7 +21,7 @@ const (
 )
 
 // progress shows a run's steps on stderr: a line for each that ends, and a
-// heartbeat for the one at work.
+// heartbeat for the one in progress.
 type progress struct {
 	out  *screen
 	live bool // the heartbeat is one line that is redrawn
@@ -80,7 +80,7 @@ func (p *progress) Asked(question journal.Question) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.clear()
-	printQuestion(p.out, question)
+	p.out.rows(report.QuestionRows(question, false)...)
 	p.printed = true
 }
 
@@ -93,7 +93,7 @@ func (p *progress) Note(line string) {
 	p.printed = true
 }
 
-// took is how long a step lasted, which for a worker's may be longer than it was watched.
+// took returns how long a step lasted. A team's worker may have begun it before this process was watching.
 func (p *progress) took(event run.Event) time.Duration {
 	switch e := event.(type) {
 	case run.Called:
@@ -116,16 +116,12 @@ func (p *progress) Event(state run.State, event run.Event) {
 		p.activity = ""
 		return
 	}
-	if ok, detail, shown := report.DescribeOutcome(event); shown && p.step != nil {
-		if _, saved := event.(run.Saved); saved && state.Candidate.Tree == p.step.Tree {
-			detail = "nothing changed"
+	if p.step != nil {
+		if outcome, shown := report.StepOutcome(*p.step, event, state); shown {
+			mark := p.out.paintSeverity(outcome.Severity, outcome.Severity.Mark())
+			p.out.line("%s %s %-6s %s", p.heading(), mark, report.ShortDuration(p.took(event)), outcome.Detail)
+			p.printed = true
 		}
-		mark := p.out.paint(ansi.Green, "✓")
-		if !ok {
-			mark = p.out.paint(ansi.Red, "✗")
-		}
-		p.out.line("%s %s %-6s %s", p.heading(), mark, report.ShortDuration(p.took(event)), detail)
-		p.printed = true
 	}
 	switch e := event.(type) {
 	case run.Checked:
@@ -133,14 +129,14 @@ func (p *progress) Event(state run.State, event run.Event) {
 			if result.Unrun != "" {
 				p.out.field("", "the pre-commit hook was skipped: %s", result.Unrun)
 			}
-			printWithheld(p.out, result.Withheld)
+			p.out.rows(report.HintRows(result.Withheld)...)
 		}
 	case run.Prepared:
 		for _, warning := range e.Warnings {
 			p.out.line("%-10s %s", "warning", warning)
 		}
 	case run.Called:
-		if e.Plan != nil && !state.Terms.ApprovePlan { // or else the result shows it
+		if e.Plan != nil && !state.Terms.ApprovePlan { // otherwise the summary shows the plan
 			p.out.quote(e.Plan.String())
 		}
 	case run.Decided:
@@ -179,5 +175,5 @@ func (p *progress) clear() {
 }
 
 func (p *progress) heading() styled {
-	return styled(fmt.Sprintf("%-10s %-8s", p.step.Label(), oneLine(p.step.Agent)))
+	return styled(fmt.Sprintf("%-10s %-8s", report.StepName(p.step.Label()), oneLine(p.step.Agent)))
 }

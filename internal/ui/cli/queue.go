@@ -26,12 +26,12 @@ func (s *session) turnCommand() *cobra.Command {
 	}
 }
 
-// detachFlag lets a command that goes on with a run leave that to the queue.
+// detachFlag adds --detach to a command that continues a run.
 func (s *session) detachFlag(flags *pflag.FlagSet) {
-	flags.BoolVar(&s.detach, "detach", false, "join the queue, and go on in the background")
+	flags.BoolVar(&s.detach, "detach", false, "join the queue, and continue in the background")
 }
 
-// printDetached prints where a request has left a run that goes on in the background.
+// printDetached prints where a request has left a run that continues in the background.
 func (s *session) printDetached(report *report.Report, err error) error {
 	if err != nil {
 		return err

@@ -12,12 +12,11 @@ import (
 	"github.com/landrail/landrail/internal/app"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/report"
-	"github.com/landrail/landrail/internal/run"
 )
 
 func (s *session) raceFlag(command *cobra.Command) {
-	command.Flags().
-		StringArray("race", nil, "have the implementers `A,B` each try the goal, within one budget, and show the best")
+	command.Flags().StringArray("race", nil,
+		"have the implementers `A,B` each try the goal, within one budget, and show the best")
 	cobra.CheckErr(
 		command.RegisterFlagCompletionFunc(
 			"race",
@@ -47,10 +46,10 @@ func rivalNames(command *cobra.Command) (names []string) {
 func (s *session) startRace(ctx context.Context, request app.RunRequest, names []string, dryRun, detach bool) error {
 	race, err := s.app.ProposeRace(ctx, request, names)
 	for _, name := range names {
-		if !s.interactive() || dryRun || !unready(err) {
+		if !s.interactive() || dryRun || !needsOnboarding(err) {
 			break
 		}
-		if _, own := s.app.Propose(ctx, request.AsRival(name)); !unready(own) {
+		if _, own := s.app.Propose(ctx, request.AsRival(name)); !needsOnboarding(own) {
 			continue
 		}
 		if err = s.onboard(ctx, request.AsRival(name)); err == nil {
@@ -146,34 +145,6 @@ func (s *session) printRivals(report *report.Report, err error) error {
 	return nil
 }
 
-// printRace lists a race's runs, best first, and marks the one that is shown.
-func printRace(out *screen, race *report.Race, shown string) {
-	if race == nil {
-		return
-	}
-	label, width := "race", 0
-	rows := make([]string, len(race.Rivals))
-	for i, rival := range race.Rivals {
-		rows[i] = strings.TrimSpace(fmt.Sprintf("#%s %s %s %s", rival.ID, rival.Agent, rival.State, rival.Code))
-		width = max(width, len(rows[i]))
-	}
-	for i, rival := range race.Rivals {
-		mark := styled(" ")
-		if rival.ID == shown {
-			mark = ">"
-		}
-		out.field(label, "%s %d. %-*s  %s", mark, i+1, width, rows[i], rival.Why)
-		label = ""
-	}
-	out.field(
-		"",
-		"together %s, of %s and $%g",
-		report.SpendLine(race.Spend),
-		run.Count(race.MaxCalls, "call", "calls"),
-		race.MaxCostUSD,
-	)
-}
-
 func (s *session) printRaceDryRun(race app.Race) error {
 	dry, err := s.app.DryRunRace(race)
 	if err != nil {
@@ -197,7 +168,7 @@ func (s *session) showRival(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	s.facing().line("")
+	s.promptScreen().line("")
 	return s.decide(ctx, report)
 }
 

@@ -31,7 +31,7 @@ func (s *session) trust(ctx context.Context, yes bool) error {
 	}
 	if !s.json {
 		for _, widening := range request.Widenings {
-			s.facing().line("- %s", widening)
+			s.promptScreen().line("- %s", widening)
 		}
 	}
 	if request.Refusal() != nil {
@@ -64,7 +64,7 @@ func (s *session) sandboxCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "sandbox -- COMMAND...",
 		Short: "Run one command exactly as a check would run",
-		Long:  "The command gets a throwaway copy of the current commit, and its exit status is passed on.",
+		Long:  "The command gets a temporary copy of the current commit, and its exit status is passed on.",
 		Example: `  landrail sandbox -- go test ./...
   landrail sandbox -- bash`,
 		Args: cobra.MinimumNArgs(1),

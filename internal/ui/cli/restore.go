@@ -14,7 +14,7 @@ func (s *session) restoreCommand() *cobra.Command {
 	var checkout bool
 	command := &cobra.Command{
 		Use:   "restore RUN",
-		Short: "Go back to an earlier candidate, or take back a rejection",
+		Short: "Go back to an earlier version of a change, or undo a rejection",
 		Long: `With --tree, an earlier candidate becomes the current one, and the notes that you gave after it are withdrawn.
 Work that the implementer left in its stash, on a branch or under an ignore rule is restored in the same way.
 landrail report lists the trees. With no flag, restore takes back a rejection.`,

@@ -16,7 +16,7 @@ import (
 func (s *session) resumeCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "resume [RUN]",
-		Short: "Go on with a run that stopped or failed",
+		Short: "Continue a run that stopped or failed",
 		Example: `  landrail resume 12
   landrail resume 12 --max-calls 12`,
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: s.completeRuns,
@@ -77,7 +77,7 @@ func (s *session) stopCommand() *cobra.Command {
 func (s *session) reviseCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "revise RUN NOTE",
-		Short:   "Send a candidate back with your feedback",
+		Short:   "Send a change back to the agent with your feedback",
 		Example: `  landrail revise 12 "keep the old flag as an alias"`,
 		Args:    cobra.MinimumNArgs(2), ValidArgsFunction: s.completeRuns,
 	}
@@ -94,7 +94,7 @@ func (s *session) reviseCommand() *cobra.Command {
 func (s *session) openCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "open RUN [-- COMMAND...]",
-		Short: "Edit a candidate yourself",
+		Short: "Edit a run's change yourself",
 		Long: `Open a private copy of the candidate in $VISUAL or $EDITOR, or else in your shell, or run COMMAND in it.
 That program runs outside the sandbox. When it exits, what you changed is checked and reviewed.
 The copy belongs to this run and stays where it is. If your editor returns at once, go on editing, and then
@@ -114,7 +114,7 @@ run landrail resume.`,
 	}
 }
 
-// work shows an operation's progress, and then puts its result before the person.
+// work shows an operation's progress, and then presents its result.
 func (s *session) work(ctx context.Context, operation func(app.Progress) (*report.Report, error)) error {
 	if s.detach {
 		return s.printDetached(operation(app.Detached))

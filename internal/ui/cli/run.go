@@ -34,18 +34,18 @@ func (s *session) runCommand() *cobra.Command {
 		&request.InPlace,
 		"in-place",
 		false,
-		"like --dirty, and copy the edits into your checkout after each call",
+		"include your uncommitted files, and copy the edits into your checkout after each call",
 	)
 	flags.StringVar(&request.After, "after", "", "wait in the background until `RUN` has landed, and start from there")
 	s.raceFlag(command)
-	flags.Bool("init-repo", false, "first make this folder a repository with one commit, if it is none")
+	flags.Bool("init-repo", false, "if this folder is not a git repository, first make it one")
 	command.MarkFlagsMutuallyExclusive("plan", "no-plan")
 	command.MarkFlagsMutuallyExclusive("approve-plan", "no-plan")
-	return s.starter(command, request, agent.Roles())
+	return s.startCommand(command, request, agent.Roles())
 }
 
 func (s *session) askCommand() *cobra.Command {
-	return s.starter(&cobra.Command{
+	return s.startCommand(&cobra.Command{
 		Use:     "ask QUESTION",
 		Short:   "Have an agent answer a question about the repository, read-only",
 		Long:    "The answer goes to stdout. `landrail revise RUN QUESTION` asks a follow-up.",
@@ -65,16 +65,16 @@ A REF with nothing beyond the default branch is taken as the base.`,
 	}
 	request := &app.RunRequest{Kind: run.KindReview}
 	checkFlag(command, request)
-	return s.starter(command, request, []agent.Role{agent.Reviewer})
+	return s.startCommand(command, request, []agent.Role{agent.Reviewer})
 }
 
 func checkFlag(command *cobra.Command, request *app.RunRequest) {
-	command.Flags().
-		StringArrayVar(&request.Checks, "check", nil, "a shell `COMMAND` that must pass, in place of the repository's checks (repeatable)")
+	command.Flags().StringArrayVar(&request.Checks, "check", nil,
+		"a shell `COMMAND` that must pass, in place of the repository's checks (repeatable)")
 }
 
-// starter gives a command that starts a run the flags and the body that all such commands share.
-func (s *session) starter(command *cobra.Command, request *app.RunRequest, roles []agent.Role) *cobra.Command {
+// startCommand gives a command that starts a run the flags and the body that all such commands share.
+func (s *session) startCommand(command *cobra.Command, request *app.RunRequest, roles []agent.Role) *cobra.Command {
 	var (
 		goalFile, effort string
 		agents           []string
@@ -88,7 +88,7 @@ func (s *session) starter(command *cobra.Command, request *app.RunRequest, roles
 		&effort,
 		"effort",
 		"auto",
-		"`LEVEL` auto, low, medium or high: picks the models, and whether to plan",
+		"the effort `LEVEL` (auto, low, medium or high), which picks the models and whether to plan",
 	)
 	flags.StringVar(&request.Pack, "pack", "", "give the agents the pack `NAME`")
 	flags.StringVar(&request.Base, "base", "", "start from `REF`")
@@ -98,7 +98,7 @@ func (s *session) starter(command *cobra.Command, request *app.RunRequest, roles
 		cobra.CheckErr(command.RegisterFlagCompletionFunc("as", s.completeNamed))
 	}
 	flags.BoolVar(&dryRun, "dry-run", false, "show what would run, and start nothing")
-	flags.BoolVar(&detach, "detach", false, "join the queue, and go on in the background")
+	flags.BoolVar(&detach, "detach", false, "join the queue, and continue in the background")
 	flags.BoolVar(&request.Local, "local", false, "work on this machine, although your engine is temporal")
 	limits := limitFlags(flags)
 	command.ValidArgsFunction = cobra.NoFileCompletions
@@ -133,10 +133,8 @@ func (s *session) starter(command *cobra.Command, request *app.RunRequest, roles
 			return err
 		}
 		request.Limits = limits()
-		if initRepo, _ := flags.GetBool(
-			"init-repo",
-		); initRepo && !dryRun &&
-			strings.TrimSpace(request.Goal) != "" { // only run has it
+		initRepo, _ := flags.GetBool("init-repo") // only `landrail run` has this flag
+		if initRepo && !dryRun && strings.TrimSpace(request.Goal) != "" {
 			if err := s.app.InitRepo(ctx, s.interactive()); err != nil {
 				return err
 			}
@@ -150,33 +148,33 @@ func (s *session) starter(command *cobra.Command, request *app.RunRequest, roles
 }
 
 func (s *session) start(ctx context.Context, request app.RunRequest, dryRun, detach bool) error {
-	proposal, err := s.app.Propose(ctx, request)
-	if s.interactive() && !dryRun && unready(err) {
+	draft, err := s.app.Propose(ctx, request)
+	if s.interactive() && !dryRun && needsOnboarding(err) {
 		if err = s.onboard(ctx, request); err == nil {
-			proposal, err = s.app.Propose(ctx, request)
+			draft, err = s.app.Propose(ctx, request)
 		}
 	}
 	if err != nil {
 		return err
 	}
 	if dryRun {
-		return s.printDryRun(proposal)
+		return s.printDryRun(draft)
 	}
-	if proposal, err = s.app.Confine(ctx, proposal); err != nil {
+	if draft, err = s.app.Confine(ctx, draft); err != nil {
 		return err
 	}
-	printHeader(s.stderr, proposal)
+	printHeader(s.stderr, draft)
 	if !detach && request.After == "" {
 		return s.work(
 			ctx,
-			func(progress app.Progress) (*report.Report, error) { return s.app.Start(ctx, proposal, progress) },
+			func(progress app.Progress) (*report.Report, error) { return s.app.Start(ctx, draft, progress) },
 		)
 	}
-	return s.printDetached(s.app.Detach(ctx, proposal))
+	return s.printDetached(s.app.Detach(ctx, draft))
 }
 
-// unready reports whether onboarding could mend err.
-func unready(err error) bool {
+// needsOnboarding reports whether onboarding could fix err.
+func needsOnboarding(err error) bool {
 	return fault.Is(err, fault.AgentUnvetted) || fault.Is(err, fault.AuthMissing)
 }
 

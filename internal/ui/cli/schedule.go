@@ -46,7 +46,7 @@ func (s *session) scheduleCommand() *cobra.Command {
 		s.scheduleChanger(
 			"remove",
 			"removed",
-			"End a schedule; work that it has started goes on",
+			"Remove a schedule, without stopping the work that it has started",
 			func(ctx context.Context, id string) error {
 				return s.app.RemoveSchedule(ctx, id)
 			},
@@ -164,7 +164,7 @@ func (s *session) scheduleAddCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "add NAME --cron LINE GOAL",
 		Short: "Start a coding run in this repository at each tick",
-		Long:  "Each run joins the queue, and stops in front of you. Adding a NAME again replaces it.",
+		Long:  "Each run joins the queue, and its result waits for you in the inbox. Adding a NAME again replaces it.",
 		Example: `  landrail schedule add deps --cron "0 6 * * mon" --tz Europe/Berlin "update the dependencies"
   landrail schedule add flaky --cron @daily --max-cost-usd 2 --goal-file flaky.md`,
 		Args: cobra.MinimumNArgs(1),
@@ -181,9 +181,9 @@ func (s *session) scheduleAddCommand() *cobra.Command {
 	overlap := flags.String(
 		"overlap",
 		string(schedule.Skip),
-		"the `POLICY` while the last run is still at work: skip, queue or allow",
+		"the `POLICY` while the last run is still in progress: skip, queue or allow",
 	)
-	flags.StringVar(&run.Channel, "deliver", "", "tell the `CHANNEL` of your configuration how each run halts")
+	flags.StringVar(&run.Channel, "deliver", "", "tell the `CHANNEL` of your configuration how each run ends")
 	flags.BoolVar(&request.DryRun, "dry-run", false, "say what would change, and change nothing")
 	goalFile := flags.String("goal-file", "", "read the goal, now, from `FILE`, or from stdin with -")
 	flags.StringArrayVar(

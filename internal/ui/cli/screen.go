@@ -16,10 +16,11 @@ import (
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/base/safetext"
+	"github.com/landrail/landrail/internal/report"
 )
 
 // labelWidth is the column at which a labelled line's text starts.
-const labelWidth = 9
+const labelWidth = report.LabelWidth + 1
 
 // A screen is stdout or stderr. Its methods neutralise all text that they
 // print; only a styled value may hold an escape sequence.
@@ -81,7 +82,7 @@ func (s *screen) table(rows [][]string) {
 		}
 		fmt.Fprintln(columns, strings.Join(row, "\t"))
 	}
-	_ = columns.Flush() // like any other line, it is lost only when no one reads
+	_ = columns.Flush() // it fails only if the output is closed
 }
 
 func (s *screen) width() int {
@@ -135,10 +136,10 @@ func (s *session) outcomeOf(why *fault.Error) outcome {
 
 func (s *session) printFault(why *fault.Error) {
 	if why.Next == "" {
-		why = fault.New(why.Code, "%w", why).Then("mend that, and run the command again")
+		why = fault.New(why.Code, "%w", why).Then("fix that, and run the command again")
 	}
 	if s.json {
-		_ = s.printJSON(outcome{Error: why}) // with stdout gone there is no one to tell
+		_ = s.printJSON(outcome{Error: why}) // if stdout is closed, the error cannot be reported
 		return
 	}
 	first, rest, _ := strings.Cut(strings.TrimSpace(why.Message), "\n")

@@ -23,7 +23,7 @@ func (s *session) readSecret(ctx context.Context, question string) (string, erro
 		return s.pipedSecret(ctx)
 	}
 	if !s.interactive() {
-		return "", fault.New(fault.Usage, "with --json or a redirected stderr nothing prompts, and stdin is a terminal").
+		return "", fault.New(fault.Usage, "cannot prompt for the secret with --json or a redirected stderr").
 			Then("pipe the secret to stdin")
 	}
 	var secret string
@@ -69,7 +69,7 @@ func (s *session) pipedSecret(ctx context.Context) (string, error) {
 	}
 	text, err := safetext.Decode(data)
 	if err != nil {
-		return "", fault.New(fault.InvalidInput, "stdin: %w", err).Then("pipe it as text, through base64 if need be")
+		return "", fault.New(fault.InvalidInput, "stdin: %w", err).Then("pipe it as text, through base64 if needed")
 	}
 	if line := strings.Trim(text, "\r\n"); !strings.Contains(line, "\n") {
 		return line, nil
@@ -77,7 +77,7 @@ func (s *session) pipedSecret(ctx context.Context) (string, error) {
 	return text, nil
 }
 
-// newPassphrase has one that is typed typed twice.
+// newPassphrase reads a new passphrase, and asks for it twice if it is typed at a prompt.
 func (s *session) newPassphrase(ctx context.Context) (string, error) {
 	first, err := s.readSecret(ctx, "new passphrase:")
 	if err != nil || !s.interactive() {

@@ -18,8 +18,8 @@ func (s *session) taskApplyCommand() *cobra.Command {
   landrail task apply tasks.yaml`,
 		Args: cobra.ExactArgs(1),
 	}
-	target := command.Flags().
-		String("target", "", "`WHERE` the schedules go: "+app.LocalTarget+", "+app.TeamTarget+" or "+app.OpenClawTarget+"; by default, as your engine says")
+	targets := app.LocalTarget + ", " + app.TeamTarget + " or " + app.OpenClawTarget
+	target := command.Flags().String("target", "", "`WHERE` the schedules go: "+targets+"; the default follows your engine")
 	dryRun := command.Flags().Bool("dry-run", false, "say what would change, and change nothing")
 	handOff := handOffFlags(command)
 	command.RunE = s.action(func(ctx context.Context, args []string) error {

@@ -34,8 +34,8 @@ func (s *session) taskExecCommand() *cobra.Command {
   landrail task exec tasks.yaml deploy --dry-run`,
 		Args: cobra.ExactArgs(2),
 	}
-	command.Flags().StringVar(&request.Options.ApprovalID, "approval-id", "", "spend the grant `ID`, and no other")
-	s.runsTasks(command, &request)
+	command.Flags().StringVar(&request.Options.ApprovalID, "approval-id", "", "use the approval `ID`, and no other")
+	s.taskRunFlags(command, &request)
 	return command
 }
 
@@ -53,12 +53,12 @@ func (s *session) taskRunCommand() *cobra.Command {
 	command.Flags().BoolVar(&request.Local, "local", false, "run it on this machine, though your engine is temporal")
 	command.Flags().BoolVar(&request.Detach, "detach", false, "give it to the team's workers, and do not wait")
 	command.MarkFlagsMutuallyExclusive("root", "all-roots")
-	s.runsTasks(command, &request)
+	s.taskRunFlags(command, &request)
 	return command
 }
 
-// runsTasks gives a command the flags and the body that exec and run share.
-func (s *session) runsTasks(command *cobra.Command, request *app.TaskRequest) {
+// taskRunFlags gives a command the flags and the body that exec and run share.
+func (s *session) taskRunFlags(command *cobra.Command, request *app.TaskRequest) {
 	flags, options := command.Flags(), &request.Options
 	flags.StringVar(&request.Workflow, "workflow", "", "the workflow `ID`, if there are several")
 	flags.BoolVar(&request.DryRun, "dry-run", false, "say what would run; start and write nothing")
@@ -102,7 +102,7 @@ func (s *session) taskResumeCommand() *cobra.Command {
 	var request app.ResumeRequest
 	command := &cobra.Command{
 		Use:   "resume ID [MANIFEST]",
-		Short: "Go on with a workflow that was interrupted, or that waited for an approval",
+		Short: "Continue a workflow that was interrupted, or that waited for an approval",
 		Long:  "MANIFEST is needed only if it came from stdin or the command line, or has moved. It must be the same one.",
 		Example: `  landrail task resume t3
   landrail task resume t3 - --choice retry < tasks.json`,
@@ -112,8 +112,8 @@ func (s *session) taskResumeCommand() *cobra.Command {
 			return s.resumeTasks(ctx, request)
 		}),
 	}
-	command.Flags().
-		StringVar(&request.Choice, "choice", "", "first answer as decide does: retry, done, failed or abort")
+	command.Flags().StringVar(&request.Choice, "choice", "",
+		"first answer as decide does: retry, done, failed or abort")
 	command.Flags().BoolVar(&request.Detach, "detach", false, "do not wait for the team's workers")
 	return command
 }
@@ -130,8 +130,8 @@ func (s *session) resumeTasks(ctx context.Context, request app.ResumeRequest) er
 func (s *session) taskStatusCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "status [ID]",
-		Short:   "Show where a workflow and each of its tasks stand",
-		Long:    "The exit status is the workflow's own; 0 while it is still at work.",
+		Short:   "Show the state of a workflow and of each of its tasks",
+		Long:    "The exit status is that of the workflow, or 0 while it is in progress.",
 		Example: "  landrail task status t3",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: s.action(func(ctx context.Context, args []string) error {
@@ -207,7 +207,7 @@ func (s *session) taskWatcher() app.TaskWatcher {
 	return watcher
 }
 
-// taskOutput protects a terminal from a task's output, and leaves it whole for anything else.
+// taskOutput strips control characters from a task's output on a terminal, and passes it unchanged elsewhere.
 func taskOutput(to *screen) io.Writer {
 	if to.terminal != nil {
 		return to

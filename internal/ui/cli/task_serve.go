@@ -34,7 +34,7 @@ func (s *session) taskServeCommand() *cobra.Command {
 		},
 	}
 	schedulerFlags(command.Flags(), &options.Scheduler)
-	command.Flags().
-		BoolVar(&options.AllowCommands, "allow-commands", false, "run the commands with which a client's manifests print secrets and proofs")
+	command.Flags().BoolVar(&options.AllowCommands, "allow-commands", false,
+		"run the commands with which a client's manifests print secrets and proofs")
 	return command
 }

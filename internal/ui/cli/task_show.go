@@ -63,7 +63,7 @@ func (s *session) printTaskResult(result any, id string) error {
 	if err == nil {
 		return nil
 	}
-	s.json = false // stdout is of no use for the fault either
+	s.json = false // stdout is broken, so the fault goes to stderr
 	return fault.New(fault.TaskFailed, "the result could not be written: %s", err.Error()).
 		Then("landrail task status %s", id)
 }

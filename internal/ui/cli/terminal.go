@@ -27,16 +27,16 @@ func (s *session) interactive() bool {
 	return !s.json && s.stderr.terminal != nil && term.IsTerminal(int(s.stdin.Fd()))
 }
 
-// facing is stdout for what a question is about. Where stdout is redirected it
-// writes to the terminal too, so that no one is asked about what they cannot see.
-func (s *session) facing() *screen {
+// promptScreen is where to print what a prompt asks about. If stdout is redirected,
+// it also writes to the terminal, so that no one is asked about what they cannot see.
+func (s *session) promptScreen() *screen {
 	if s.interactive() && s.stdout.terminal == nil {
 		return &screen{Writer: io.MultiWriter(s.stderr, s.stdout)}
 	}
 	return s.stdout
 }
 
-// streams are ours, for a program that the person talks to.
+// streams returns landrail's own streams, for an interactive program such as an editor.
 func (s *session) streams() step.Streams {
 	out := s.stdout
 	if s.json {

@@ -41,7 +41,7 @@ func (s *session) vaultCommand() *cobra.Command {
 	return command
 }
 
-func lastingFlag(command *cobra.Command) *time.Duration {
+func durationFlag(command *cobra.Command) *time.Duration {
 	return command.Flags().Duration("for", vault.UsualUnlock, "stay unlocked for `TIME`, at most 24h")
 }
 
@@ -54,19 +54,15 @@ func (s *session) vaultInitCommand() *cobra.Command {
   landrail vault init --keyring`,
 		Args: cobra.NoArgs,
 	}
-	lasting := lastingFlag(command)
+	duration := durationFlag(command)
 	keyring := command.Flags().Bool("keyring", false, "keep its key in the system keyring, in place of a passphrase")
 	command.RunE = s.action(func(ctx context.Context, _ []string) error {
 		guard := vault.Passphrase
 		if *keyring {
 			guard = vault.Keyring
 		}
-		if err := s.app.InitVault(
-			ctx,
-			guard,
-			func() (string, error) { return s.newPassphrase(ctx) },
-			*lasting,
-		); err != nil {
+		passphrase := func() (string, error) { return s.newPassphrase(ctx) }
+		if err := s.app.InitVault(ctx, guard, passphrase, *duration); err != nil {
 			return err
 		}
 		return s.printVault()
@@ -81,13 +77,10 @@ func (s *session) vaultUnlockCommand() *cobra.Command {
 		Example: "  landrail vault unlock --for 8h",
 		Args:    cobra.NoArgs,
 	}
-	lasting := lastingFlag(command)
+	duration := durationFlag(command)
 	command.RunE = s.action(func(ctx context.Context, _ []string) error {
-		if err := s.app.UnlockVault(
-			ctx,
-			func() (string, error) { return s.readSecret(ctx, "passphrase:") },
-			*lasting,
-		); err != nil {
+		passphrase := func() (string, error) { return s.readSecret(ctx, "passphrase:") }
+		if err := s.app.UnlockVault(ctx, passphrase, *duration); err != nil {
 			return err
 		}
 		return s.printVault()
@@ -97,7 +90,7 @@ func (s *session) vaultUnlockCommand() *cobra.Command {
 
 func (s *session) vaultLockCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use: "lock", Short: "Lock the vault now", Long: "A run that is at work keeps its access until it halts.",
+		Use: "lock", Short: "Lock the vault now", Long: "A run in progress keeps its access until it stops.",
 		Example: "  landrail vault lock", Args: cobra.NoArgs,
 	}
 	command.RunE = s.action(func(ctx context.Context, _ []string) error {

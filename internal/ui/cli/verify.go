@@ -35,8 +35,8 @@ func (s *session) verifyCommand() *cobra.Command {
 	}
 	command.Flags().StringVar(&request.Run, "run", "", "check the evidence of the landed `RUN`")
 	command.Flags().StringVar(&request.Execution, "execution", "", "check the evidence of the task's execution `ID`")
-	command.Flags().
-		StringVar(&request.AllowedSigners, "allowed-signers", "", "trust only the keys in `FILE`, in OpenSSH's format")
+	command.Flags().StringVar(&request.AllowedSigners, "allowed-signers", "",
+		"trust only the keys in `FILE`, in OpenSSH's format")
 	command.MarkFlagsMutuallyExclusive("run", "execution")
 	return command
 }

@@ -36,8 +36,8 @@ func (s *session) whoamiCommand() *cobra.Command {
 		}),
 	}
 	command.Flags().StringVar(&request.Workflow, "workflow", "", "the workflow's `ID`, when there are several")
-	command.Flags().
-		BoolVar(&request.AllowCommands, "allow-commands", false, "run the manifest's commands that print secrets")
+	command.Flags().BoolVar(&request.AllowCommands, "allow-commands", false,
+		"run the manifest's commands that print secrets")
 	return command
 }
 

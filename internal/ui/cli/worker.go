@@ -11,7 +11,7 @@ import (
 func (s *session) workerCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "worker",
-		Short: "Fire the installed schedules and serve your team, until interrupted",
+		Short: "Run the installed schedules and do your team's work, until interrupted",
 		Long:  "It logs to stderr. A second worker on this machine stands by until the first ends.",
 		Example: `  landrail task apply tasks.yaml
   landrail worker`,

@@ -24,7 +24,7 @@ type diffInput struct {
 }
 
 type diffPage struct {
-	standing
+	runStatus
 	Tree   string `json:"tree,omitempty"`
 	Diff   string `json:"diff"`
 	Done   bool   `json:"done" jsonschema:"this is the last page"`
@@ -32,20 +32,20 @@ type diffPage struct {
 }
 
 // A cursor is TREE:OFFSET, so that the pages of two candidates are never joined.
-func (d *door) getDiff(ctx context.Context, call *sdk.CallToolRequest, in diffInput) (diffPage, error) {
+func (srv *server) getDiff(ctx context.Context, call *sdk.CallToolRequest, in diffInput) (diffPage, error) {
 	tree, digits, _ := strings.Cut(in.Cursor, ":")
 	offset, err := strconv.Atoi(digits)
 	if in.Cursor != "" && (err != nil || offset < 0) {
 		return diffPage{}, fault.New(fault.InvalidInput, "no page returned that cursor; leave it out to start again")
 	}
-	return withRun(ctx, d, call.Params.Meta, in.ID, func(a *app.App, report *report.Report) (diffPage, error) {
+	return withRun(ctx, srv, call.Params.Meta, in.ID, func(a *app.App, report *report.Report) (diffPage, error) {
 		w := &window{skip: offset}
 		shown, err := a.Diff(ctx, report.ID, w)
 		if err != nil {
 			return diffPage{}, err
 		}
 		text, last := w.page()
-		page := diffPage{standing: standingOf(report), Diff: string(text), Done: last}
+		page := diffPage{runStatus: statusOf(report), Diff: string(text), Done: last}
 		if shown.Candidate != nil {
 			page.Tree = shown.Candidate.Tree
 		}

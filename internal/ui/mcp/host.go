@@ -26,20 +26,20 @@ const rootsTimeout = 10 * time.Second
 
 // caller names who sent a request. A thread's id is all that it takes to read
 // that thread's runs, so only its digest is stored.
-func (d *door) caller(meta sdk.Meta) string {
+func (srv *server) caller(meta sdk.Meta) string {
 	if thread, _ := meta[threadKey].(string); thread != "" {
 		return fmt.Sprintf("mcp thread %x", sha256.Sum256([]byte(thread)))
 	}
-	return "mcp connection " + d.connection
+	return "mcp connection " + srv.connection
 }
 
 // workspace is the folder that the host works in.
-func (d *door) workspace(ctx context.Context, session *sdk.ServerSession, meta sdk.Meta) (string, error) {
-	roots, err := d.hostRoots(ctx, session)
+func (srv *server) workspace(ctx context.Context, session *sdk.ServerSession, meta sdk.Meta) (string, error) {
+	roots, err := srv.hostRoots(ctx, session)
 	if err != nil {
 		return "", err
 	}
-	current := d.Dir
+	current := srv.Dir
 	if sandbox, named := meta[codexSandboxKey]; named && len(roots) != 1 {
 		fields, _ := sandbox.(map[string]any)
 		cwd, _ := fields["sandboxCwd"].(string)
@@ -69,13 +69,13 @@ func (d *door) workspace(ctx context.Context, session *sdk.ServerSession, meta s
 }
 
 //nolint:staticcheck // roots are deprecated only in protocol versions that we do not offer
-func (d *door) hostRoots(ctx context.Context, session *sdk.ServerSession) (uris []string, err error) {
+func (srv *server) hostRoots(ctx context.Context, session *sdk.ServerSession) (uris []string, err error) {
 	if host := session.InitializeParams(); host == nil || host.Capabilities == nil || host.Capabilities.RootsV2 == nil {
 		return nil, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, rootsTimeout)
 	defer cancel()
-	defer context.AfterFunc(d.hungUp, cancel)()
+	defer context.AfterFunc(srv.hungUp, cancel)()
 	list, err := session.ListRoots(ctx, nil)
 	if err != nil {
 		return nil, noWorkspace("the host did not list its roots: %v", err)

@@ -25,20 +25,20 @@ type pollInput struct {
 }
 
 type polled struct {
-	standing
-	Done   bool     `json:"done" jsonschema:"the run is no longer at work; state says how it ended"`
+	runStatus
+	Done   bool     `json:"done" jsonschema:"the run is no longer in progress; state says how it ended"`
 	Cursor int      `json:"cursor"`
 	Events []string `json:"events"`
 }
 
-func (d *door) pollRun(ctx context.Context, call *sdk.CallToolRequest, in pollInput) (polled, error) {
+func (srv *server) pollRun(ctx context.Context, call *sdk.CallToolRequest, in pollInput) (polled, error) {
 	seconds := uint32(defaultWait)
 	if in.WaitSeconds != nil {
 		seconds = min(*in.WaitSeconds, longestWait)
 	}
-	wait, cancel := context.WithTimeout(d.hungUp, time.Duration(seconds)*time.Second)
+	wait, cancel := context.WithTimeout(srv.hungUp, time.Duration(seconds)*time.Second)
 	defer cancel()
-	return withRun(ctx, d, call.Params.Meta, in.ID, func(a *app.App, report *report.Report) (polled, error) {
+	return withRun(ctx, srv, call.Params.Meta, in.ID, func(a *app.App, report *report.Report) (polled, error) {
 		out, asked := polled{Cursor: int(in.Cursor), Events: []string{}}, false
 		for {
 			updates, err := a.Updates(ctx, report.ID) // after the report, so that a run which is done has all its lines
@@ -59,7 +59,7 @@ func (d *door) pollRun(ctx context.Context, call *sdk.CallToolRequest, in pollIn
 				asked = asked || update.Asks
 				notify(ctx, call, out.Cursor, line)
 			}
-			out.standing, out.Done = standingOf(report), !report.State.AtWork()
+			out.runStatus, out.Done = statusOf(report), !report.State.AtWork()
 			if out.Done || asked && len(out.WaitingFor) > 0 || wait.Err() != nil {
 				return out, nil
 			}
@@ -68,7 +68,7 @@ func (d *door) pollRun(ctx context.Context, call *sdk.CallToolRequest, in pollIn
 				return out, ctx.Err()
 			case <-time.After(pollInterval):
 			}
-			if report, err = a.StatusFor(ctx, d.caller(call.Params.Meta), report.ID); err != nil {
+			if report, err = a.StatusFor(ctx, srv.caller(call.Params.Meta), report.ID); err != nil {
 				return out, err
 			}
 		}

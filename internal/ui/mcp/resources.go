@@ -18,17 +18,17 @@ const (
 	runsURI  = "landrail://runs"
 )
 
-func (d *door) addResources(server *sdk.Server) {
+func (srv *server) addResources(sdkServer *sdk.Server) {
 	add := func(name, description string, read sdk.ResourceHandler) {
-		server.AddResource(
+		sdkServer.AddResource(
 			&sdk.Resource{URI: "landrail://" + name, Name: name, Description: description, MIMEType: jsonType},
 			read,
 		)
 	}
-	add("runs", "The runs that you started, newest first", asJSON(d.readRuns))
-	add("agents", "The user's agents, and whether each can be called", asJSON(d.readAgents))
-	add("mail", "The mail of the runs that you started", asJSON(d.readMail))
-	server.AddResourceTemplate(
+	add("runs", "The runs that you started, newest first", asJSON(srv.readRuns))
+	add("agents", "The user's agents, and whether each can be called", asJSON(srv.readAgents))
+	add("mail", "The mail of the runs that you started", asJSON(srv.readMail))
+	sdkServer.AddResourceTemplate(
 		&sdk.ResourceTemplate{
 			URITemplate: runsURI + "/{id}",
 			Name:        "run",
@@ -36,7 +36,7 @@ func (d *door) addResources(server *sdk.Server) {
 			MIMEType:    jsonType,
 		},
 		asJSON(func(ctx context.Context, request *sdk.ReadResourceRequest) (result, error) {
-			return d.result(ctx, request.Params.Meta, strings.TrimPrefix(request.Params.URI, runsURI+"/"))
+			return srv.result(ctx, request.Params.Meta, strings.TrimPrefix(request.Params.URI, runsURI+"/"))
 		}),
 	)
 }
@@ -56,17 +56,17 @@ func asJSON[T any](read func(context.Context, *sdk.ReadResourceRequest) (T, erro
 	}
 }
 
-func (d *door) readRuns(ctx context.Context, request *sdk.ReadResourceRequest) ([]journal.Summary, error) {
+func (srv *server) readRuns(ctx context.Context, request *sdk.ReadResourceRequest) ([]journal.Summary, error) {
 	return withApp(
-		d,
-		anywhere,
-		func(a *app.App) ([]journal.Summary, error) { return a.ListFor(ctx, d.caller(request.Params.Meta)) },
+		srv,
+		noWorkspaceDir,
+		func(a *app.App) ([]journal.Summary, error) { return a.ListFor(ctx, srv.caller(request.Params.Meta)) },
 	)
 }
 
-func (d *door) readMail(ctx context.Context, request *sdk.ReadResourceRequest) ([]mail.Message, error) {
-	return withApp(d, anywhere, func(a *app.App) ([]mail.Message, error) {
-		runs, err := a.ListFor(ctx, d.caller(request.Params.Meta))
+func (srv *server) readMail(ctx context.Context, request *sdk.ReadResourceRequest) ([]mail.Message, error) {
+	return withApp(srv, noWorkspaceDir, func(a *app.App) ([]mail.Message, error) {
+		runs, err := a.ListFor(ctx, srv.caller(request.Params.Meta))
 		messages := []mail.Message{}
 		for _, run := range runs {
 			thread, err := a.Mail(ctx, run.ID)
@@ -88,12 +88,12 @@ type agentEntry struct {
 	Problem fault.Code `json:"problem,omitempty"`
 }
 
-func (d *door) readAgents(ctx context.Context, request *sdk.ReadResourceRequest) ([]agentEntry, error) {
-	dir, err := d.workspace(ctx, request.Session, request.Params.Meta)
+func (srv *server) readAgents(ctx context.Context, request *sdk.ReadResourceRequest) ([]agentEntry, error) {
+	dir, err := srv.workspace(ctx, request.Session, request.Params.Meta)
 	if err != nil {
 		return nil, err
 	}
-	infos, err := withApp(d, dir, (*app.App).Agents)
+	infos, err := withApp(srv, dir, (*app.App).Agents)
 	entries := make([]agentEntry, len(infos))
 	for i, info := range infos {
 		entries[i] = (agentEntry{Name: info.Name, Vendor: info.Vendor, Model: info.Model, Vetted: info.Vetted})

@@ -7,8 +7,8 @@ import (
 	"github.com/landrail/landrail/internal/run"
 )
 
-// A standing begins every tool's result.
-type standing struct {
+// A runStatus begins every tool's result.
+type runStatus struct {
 	ID         string     `json:"id"`
 	State      run.Status `json:"state"`
 	Code       fault.Code `json:"code,omitempty"`
@@ -22,9 +22,9 @@ type question struct {
 	Next     string `json:"next"`
 }
 
-func standingOf(r *report.Report) standing {
-	s := standing{ID: r.ID, State: r.State, Code: r.Code, Message: r.Message, Next: r.Next}
-	if r.Waits != nil && r.Waits.For != report.WaitConfiguration { // that one quotes the user's file
+func statusOf(r *report.Report) runStatus {
+	s := runStatus{ID: r.ID, State: r.State, Code: r.Code, Message: r.Message, Next: r.Next}
+	if r.Waits != nil && r.Waits.For != report.WaitConfiguration { // that message quotes the user's configuration
 		s.Message = "it waits " + r.Waits.Message
 	}
 	for _, q := range r.Questions {
@@ -36,9 +36,9 @@ func standingOf(r *report.Report) standing {
 // listedFiles bounds the files in a result, which a host would otherwise cut before its checks and review.
 const listedFiles = 100
 
-// A result is the part of a report that a host's model has a use for.
+// A result is the part of a report that is useful to a host's model.
 type result struct {
-	standing
+	runStatus
 	Done       bool               `json:"done"`
 	Kind       run.Kind           `json:"kind"`
 	Repository string             `json:"repository"`
@@ -58,9 +58,7 @@ type result struct {
 
 func resultOf(r *report.Report) result {
 	out := result{
-		standing: standingOf(
-			r,
-		),
+		runStatus:  statusOf(r),
 		Done:       !r.State.AtWork(),
 		Kind:       r.Kind,
 		Repository: r.Repository,

@@ -1,6 +1,5 @@
-// Package mcp is the door through which another agent starts runs and reads
-// them, over the Model Context Protocol. Whatever is a person's to decide has
-// no tool here.
+// Package mcp serves the Model Context Protocol, so that another agent can start
+// runs and read them. It has no tool for any decision that belongs to a person.
 package mcp
 
 import (
@@ -32,40 +31,40 @@ type Options struct {
 	Version string
 }
 
-// A door serves one connection.
-type door struct {
+// A server serves one connection.
+type server struct {
 	Options
 	connection string // names the caller of a request that names no thread
 	// hungUp is done once the host can send no more, and ends every wait on its behalf.
 	hungUp context.Context
 }
 
-// Serve answers frames until in or ctx ends. The runs that it started go on.
+// Serve answers frames until in or ctx ends. The runs that it started continue afterwards.
 func Serve(ctx context.Context, options Options, in io.Reader, out io.Writer) error {
 	frames := newStream(ctx, in, out)
 	defer frames.close()
-	d := &door{Options: options, connection: rand.Text(), hungUp: frames.ended}
-	server := sdk.NewServer(&sdk.Implementation{Name: "landrail", Version: options.Version}, &sdk.ServerOptions{
+	srv := &server{Options: options, connection: rand.Text(), hungUp: frames.ended}
+	sdkServer := sdk.NewServer(&sdk.Implementation{Name: "landrail", Version: options.Version}, &sdk.ServerOptions{
 		Instructions: instructions, SupportedProtocolVersions: protocolVersions,
 		Capabilities: &sdk.ServerCapabilities{
 			Tools: &sdk.ToolCapabilities{}, Resources: &sdk.ResourceCapabilities{},
 			Experimental: map[string]any{codexSandboxKey: struct{}{}}, // Codex sends it only to a server that asks
 		},
 	})
-	if err := d.addTools(server); err != nil {
+	if err := srv.addTools(sdkServer); err != nil {
 		return err
 	}
-	d.addResources(server)
-	err := server.Run(ctx, frames)
-	if ctx.Err() != nil || errors.Is(err, io.EOF) || errors.Is(err, syscall.EPIPE) { // each is how a host quits
+	srv.addResources(sdkServer)
+	err := sdkServer.Run(ctx, frames)
+	if ctx.Err() != nil || errors.Is(err, io.EOF) || errors.Is(err, syscall.EPIPE) { // a host can quit in any of these ways
 		return nil
 	}
 	return err
 }
 
 // withApp lends do an App for one request, since an App holds locks until it is closed.
-func withApp[T any](d *door, dir string, do func(*app.App) (T, error)) (result T, err error) {
-	a, err := app.New(d.Env, dir)
+func withApp[T any](srv *server, dir string, do func(*app.App) (T, error)) (result T, err error) {
+	a, err := app.New(srv.Env, dir)
 	if err != nil {
 		return result, err
 	}
@@ -73,8 +72,8 @@ func withApp[T any](d *door, dir string, do func(*app.App) (T, error)) (result T
 	return result, errors.Join(err, a.Close())
 }
 
-// anywhere is the folder for a request that names its run, and so needs no workspace.
-const anywhere = "/"
+// noWorkspaceDir is the folder for a request that names its run, and so needs no workspace.
+const noWorkspaceDir = "/"
 
 // A refusal is an error whose text is the JSON object that the command line would print.
 type refusal struct{ cause error }

@@ -17,8 +17,8 @@ import (
 const (
 	// maxPending bounds the requests in progress, and so the memory that a flood takes.
 	maxPending = 64
-	// lastAnswers is how long requests may take to finish once the input has ended.
-	lastAnswers = 30 * time.Second
+	// drainTimeout is how long requests may take to finish once the input has ended.
+	drainTimeout = 30 * time.Second
 )
 
 // A stream is MCP's stdio transport. The SDK's own ends the session at the
@@ -58,7 +58,7 @@ func (s *stream) Connect(context.Context) (sdk.Connection, error) {
 			s.readErr = s.take()
 		}
 		s.end()
-		ctx, cancel := context.WithTimeout(s.closed, lastAnswers)
+		ctx, cancel := context.WithTimeout(s.closed, drainTimeout)
 		defer cancel()
 		s.awaitFewerThan(ctx, 1)
 	}()
@@ -181,8 +181,8 @@ func parseFrame(line []byte) (jsonrpc.Message, *badFrame) {
 		return nil, newBadFrame(nil, jsonrpc.CodeParseError, "the frame is not JSON; send one object a line")
 	}
 	var head struct{ ID any }
-	_ = json.Unmarshal(line, &head)  // what is no object has no id
-	id, _ := jsonrpc.MakeID(head.ID) // nor has one whose id is of a wrong type
+	_ = json.Unmarshal(line, &head)  // a value that is not an object has no id
+	id, _ := jsonrpc.MakeID(head.ID) // an id of the wrong type counts as none
 	message, err := jsonrpc.DecodeMessage(line)
 	if response, ok := message.(*jsonrpc.Response); err != nil ||
 		ok && response.Result == nil && response.Error == nil {

@@ -14,53 +14,32 @@ import (
 	"github.com/landrail/landrail/internal/run"
 )
 
-func (d *door) addTools(server *sdk.Server) error {
+func (srv *server) addTools(sdkServer *sdk.Server) error {
 	reads := &sdk.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(false)}
 	starts := &sdk.ToolAnnotations{DestructiveHint: new(false)}
+	cancels := &sdk.ToolAnnotations{IdempotentHint: true, OpenWorldHint: new(false)}
 	return errors.Join(
-		addTool(
-			server,
-			d.startRun,
-			"start_run",
-			starts,
-			"Have landrail's agents make a change in a private copy of this workspace, check it and review it. Returns at once; follow with poll_run. The user's files do not change.",
-		),
-		addTool(
-			server,
-			d.askQuestion,
-			"ask_question",
-			starts,
-			"Have one of landrail's agents answer a question about this workspace, read-only. Returns at once; follow with poll_run, and get_result has the answer.",
-		),
-		addTool(
-			server,
-			d.pollRun,
-			"poll_run",
-			reads,
-			"Wait until a run is done or needs the user, and return what happened since the cursor. Repeat until done is true.",
-		),
-		addTool(
-			server,
-			d.getResult,
-			"get_result",
-			reads,
-			"A run's answer or summary, changed files, checks, review, cost, and the command that the user types next.",
-		),
-		addTool(server, d.getDiff, "get_diff", reads,
+		addTool(sdkServer, srv.startRun, "start_run", starts,
+			"Have landrail's agents make a change in a private copy of this workspace, check it and review it. "+
+				"Returns at once; follow with poll_run. The user's files do not change."),
+		addTool(sdkServer, srv.askQuestion, "ask_question", starts,
+			"Have one of landrail's agents answer a question about this workspace, read-only. "+
+				"Returns at once; follow with poll_run, and get_result has the answer."),
+		addTool(sdkServer, srv.pollRun, "poll_run", reads,
+			"Wait until a run is done or needs the user, and return what happened since the cursor. "+
+				"Repeat until done is true."),
+		addTool(sdkServer, srv.getResult, "get_result", reads,
+			"A run's answer or summary, changed files, checks, review, cost, and the command that the user types next."),
+		addTool(sdkServer, srv.getDiff, "get_diff", reads,
 			"One page of a run's change as a unified diff. Repeat with the cursor until done is true."),
-		addTool(
-			server,
-			d.cancelRun,
-			"cancel_run",
-			&sdk.ToolAnnotations{IdempotentHint: true, OpenWorldHint: new(false)},
-			"Stop a run that is at work. Its edits are kept, and only the user can resume it.",
-		),
+		addTool(sdkServer, srv.cancelRun, "cancel_run", cancels,
+			"Stop a run that is in progress. Its edits are kept, and only the user can resume it."),
 	)
 }
 
 // addTool adds a tool whose schemas are its handler's types. An argument that In lacks is refused.
 func addTool[In, Out any](
-	server *sdk.Server,
+	sdkServer *sdk.Server,
 	handle func(context.Context, *sdk.CallToolRequest, In) (Out, error),
 	name string,
 	hints *sdk.ToolAnnotations,
@@ -83,7 +62,7 @@ func addTool[In, Out any](
 	}
 	tool := &sdk.Tool{Name: name, Description: description, Annotations: hints, InputSchema: schema}
 	sdk.AddTool(
-		server,
+		sdkServer,
 		tool,
 		func(ctx context.Context, call *sdk.CallToolRequest, in In) (*sdk.CallToolResult, Out, error) {
 			out, err := handle(ctx, call, in)
@@ -120,56 +99,56 @@ type runInput struct {
 }
 
 type started struct {
-	standing
+	runStatus
 	Repository string   `json:"repository"`
 	Notices    []string `json:"notices,omitempty"`
 }
 
-func (d *door) startRun(ctx context.Context, call *sdk.CallToolRequest, in startInput) (started, error) {
-	return d.start(ctx, call, app.RunRequest{Goal: in.Goal, Scope: in.Scope}, in.startOptions)
+func (srv *server) startRun(ctx context.Context, call *sdk.CallToolRequest, in startInput) (started, error) {
+	return srv.start(ctx, call, app.RunRequest{Goal: in.Goal, Scope: in.Scope}, in.startOptions)
 }
 
-func (d *door) askQuestion(ctx context.Context, call *sdk.CallToolRequest, in askInput) (started, error) {
-	return d.start(ctx, call, app.RunRequest{Kind: run.KindQuestion, Goal: in.Question}, in.startOptions)
+func (srv *server) askQuestion(ctx context.Context, call *sdk.CallToolRequest, in askInput) (started, error) {
+	return srv.start(ctx, call, app.RunRequest{Kind: run.KindQuestion, Goal: in.Question}, in.startOptions)
 }
 
-func (d *door) start(
+func (srv *server) start(
 	ctx context.Context,
 	call *sdk.CallToolRequest,
 	request app.RunRequest,
 	options startOptions,
 ) (started, error) {
-	dir, err := d.workspace(ctx, call.Session, call.Params.Meta)
+	dir, err := srv.workspace(ctx, call.Session, call.Params.Meta)
 	if err != nil {
 		return started{}, err
 	}
-	request.Caller = d.caller(call.Params.Meta)
+	request.Caller = srv.caller(call.Params.Meta)
 	request.Effort = options.Effort
 	request.Dirty = options.Dirty
 	request.Limits = app.Limits{MaxCalls: options.MaxCalls, MaxCostUSD: options.MaxCostUSD}
-	return withApp(d, dir, func(a *app.App) (started, error) {
-		proposal, err := a.Propose(ctx, request)
+	return withApp(srv, dir, func(a *app.App) (started, error) {
+		draft, err := a.Propose(ctx, request)
 		if err != nil {
 			return started{}, err
 		}
-		report, err := a.Detach(context.WithoutCancel(ctx), proposal) // a host that quits now must not leave it queued
+		report, err := a.Detach(context.WithoutCancel(ctx), draft) // a host that quits now must not leave it queued
 		if err != nil {
 			return started{}, err
 		}
-		return started{standing: standingOf(report), Repository: report.Repository, Notices: proposal.Notices}, nil
+		return started{runStatus: statusOf(report), Repository: report.Repository, Notices: draft.Notices}, nil
 	})
 }
 
 // withRun is withApp for a run that is the caller's own.
 func withRun[T any](
 	ctx context.Context,
-	d *door,
+	srv *server,
 	meta sdk.Meta,
 	id string,
 	do func(*app.App, *report.Report) (T, error),
 ) (T, error) {
-	return withApp(d, anywhere, func(a *app.App) (none T, err error) {
-		report, err := a.StatusFor(ctx, d.caller(meta), id)
+	return withApp(srv, noWorkspaceDir, func(a *app.App) (none T, err error) {
+		report, err := a.StatusFor(ctx, srv.caller(meta), id)
 		if err != nil {
 			return none, err
 		}
@@ -177,30 +156,30 @@ func withRun[T any](
 	})
 }
 
-func (d *door) getResult(ctx context.Context, call *sdk.CallToolRequest, in runInput) (result, error) {
-	return d.result(ctx, call.Params.Meta, in.ID)
+func (srv *server) getResult(ctx context.Context, call *sdk.CallToolRequest, in runInput) (result, error) {
+	return srv.result(ctx, call.Params.Meta, in.ID)
 }
 
-func (d *door) result(ctx context.Context, meta sdk.Meta, id string) (result, error) {
+func (srv *server) result(ctx context.Context, meta sdk.Meta, id string) (result, error) {
 	return withRun(
 		ctx,
-		d,
+		srv,
 		meta,
 		id,
 		func(_ *app.App, report *report.Report) (result, error) { return resultOf(report), nil },
 	)
 }
 
-func (d *door) cancelRun(ctx context.Context, call *sdk.CallToolRequest, in runInput) (_ standing, err error) {
-	return withRun(ctx, d, call.Params.Meta, in.ID, func(a *app.App, report *report.Report) (standing, error) {
-		if report.State.AtWork() { // any other is the person's, who may be landing it
+func (srv *server) cancelRun(ctx context.Context, call *sdk.CallToolRequest, in runInput) (_ runStatus, err error) {
+	return withRun(ctx, srv, call.Params.Meta, in.ID, func(a *app.App, report *report.Report) (runStatus, error) {
+		if report.State.AtWork() { // a finished run is left to the person, who may be landing it
 			if report, err = a.Stop(ctx, report.ID); err != nil {
-				return standing{}, err
+				return runStatus{}, err
 			}
 			if report.Refused {
-				return standing{}, &fault.Error{Code: report.Code, Message: report.Message, Next: report.Next}
+				return runStatus{}, report.Fault()
 			}
 		}
-		return standingOf(report), nil
+		return statusOf(report), nil
 	})
 }

@@ -45,7 +45,7 @@ func (m *model) subject() subject {
 	return subject{}
 }
 
-// identity changes whenever a key would come to mean something else.
+// identity changes whenever a key would start to mean something else.
 func (s subject) identity() string {
 	switch {
 	case s.report == nil:
@@ -62,7 +62,7 @@ func (m *model) actions() []action {
 	switch s := m.subject(); {
 	case s.id == "", m.run == nil && m.layout().detailHeight == 0:
 		return nil
-	case s.report == nil && s.item == nil: // a workflow at work, perhaps in an operation of ours
+	case s.report == nil && s.item == nil: // a running workflow, which this process may be driving
 		return []action{{key: "s", label: "stop", do: func() tea.Cmd { return m.stopWorkflow(s.id) }}}
 	case m.busyWith(s.id):
 		return nil
@@ -76,7 +76,7 @@ func (m *model) actions() []action {
 func (m *model) stopWorkflow(id string) tea.Cmd {
 	return m.perform(operation{subject: id, label: "stopping " + id, do: func(ctx context.Context, a *app.App) result {
 		_, err := a.StopTasks(ctx, id)
-		return said(id+" was stopped, and is in the history", err)
+		return resultOf(id+" was stopped, and is in the history", err)
 	}})
 }
 
@@ -93,7 +93,7 @@ func choiceKey(choice string) string {
 	return strings.ToUpper(choice[:1])
 }
 
-// choices offers each choice, but a yes only once the end of the detail is on screen.
+// choices offers a key for each choice. Approval is offered only once the whole detail has been on screen.
 func (m *model) choices(id string, choices []string, choose func(choice string) tea.Cmd) (actions []action) {
 	for _, choice := range choices {
 		do := func() tea.Cmd { return choose(choice) }
@@ -109,7 +109,7 @@ func (m *model) choices(id string, choices []string, choose func(choice string) 
 				action{
 					key:   "x",
 					label: choice,
-					do:    func() tea.Cmd { return m.confirm("Abort "+id+"? It cannot go on afterwards.", nil, do) },
+					do:    func() tea.Cmd { return m.confirm("Abort "+id+"? It cannot be resumed afterwards.", nil, do) },
 				},
 			)
 		default:
@@ -131,7 +131,7 @@ func (m *model) itemActions(item inbox.Item) []action {
 					label:   "marking mail as read",
 					do: func(ctx context.Context, a *app.App) result {
 						_, err := a.ReadMail(ctx, item.Run)
-						return said("the mail of #"+item.Run+" is marked as read", err)
+						return resultOf("the mail of #"+item.Run+" is marked as read", err)
 					},
 				},
 			)
@@ -151,7 +151,7 @@ func (m *model) itemActions(item inbox.Item) []action {
 				default:
 					_, err = a.Answer(ctx, item.ID, choice)
 				}
-				return said(item.ID+": "+choice, err)
+				return resultOf(item.ID+": "+choice, err)
 			}},
 		)
 	})
@@ -180,7 +180,7 @@ func (m *model) historyActions(summary *journal.Summary) []action {
 				subject: summary.ID,
 				label:   "marking #" + summary.ID,
 				do: func(ctx context.Context, a *app.App) result {
-					return said("#"+summary.ID+" "+done, do(ctx, a))
+					return resultOf("#"+summary.ID+" "+done, do(ctx, a))
 				},
 			},
 		)
@@ -196,7 +196,7 @@ func (m *model) historyActions(summary *journal.Summary) []action {
 		{key: "N", label: "rename", do: func() tea.Cmd {
 			m.ask(
 				&prompt{
-					title:    "Name #" + summary.ID + " (nothing shows its goal again)",
+					title:    "Name #" + summary.ID + " (leave it empty to show its goal again)",
 					initial:  summary.Name,
 					optional: true,
 					submit: func(name string) tea.Cmd {

@@ -16,13 +16,13 @@ const (
 	activityInterval = 100 * time.Millisecond
 )
 
-// A follower reads the log of the selected run while that is at work.
+// A follower reads the log of the selected run while that run is in progress.
 type follower struct {
 	run   string
 	stop  context.CancelFunc
-	shown string // the model's
+	shown string // owned by the model
 
-	tail   []byte      // the reading goroutine's
+	tail   []byte      // owned by the goroutine that reads the log
 	latest chan string // holds the newest tail that was not sent yet
 }
 
@@ -31,7 +31,7 @@ type activity struct {
 	text string
 }
 
-// follow turns to another run's log, or with "" to none.
+// follow switches to another run's log. An empty id stops following.
 func (m *model) follow(run string) {
 	if m.follower != nil {
 		if m.follower.run == run {

@@ -13,16 +13,11 @@ import (
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/safetext"
 	"github.com/landrail/landrail/internal/report"
-	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/run/mail"
 )
 
-// How much of a run the detail shows. The run's own view has the rest.
-const (
-	goalShown    = 240
-	summaryShown = 2000
-	filesShown   = 8
-)
+// outputLines is how much of the end of a failed check's output the detail shows. The run's own view has the rest.
+const outputLines = 3
 
 // A detail is what was read about the selected row.
 type detail struct {
@@ -65,7 +60,7 @@ func (m *model) showSelected() tea.Cmd {
 	}
 }
 
-func (m *model) takeDetail(d detail) {
+func (m *model) setDetail(d detail) {
 	m.detail.reading = false
 	if d.id == m.detail.id {
 		d.stale = m.detail.stale
@@ -81,10 +76,11 @@ func (m *model) detailLines() []string {
 	case m.detail.err != nil:
 		s.alert(ansi.Red, "error", fault.From(m.detail.err).Message)
 	case m.detail.report != nil && m.follower != nil:
-		s.heading(m.detail.report)
+		summary := report.Summarize(m.detail.report, report.SummaryOptions{})
+		s.headline(summary)
+		s.rows(summary.Only(report.TopicGoal, report.TopicProgress, report.TopicRace, report.TopicQuestions))
 		s.activity(m.follower.shown, l.detailHeight-len(s.lines))
 	case m.detail.report != nil:
-		s.heading(m.detail.report)
 		s.run(m.detail.report)
 	case !r.isRun():
 		s.item(r, m.detail.mail)
@@ -112,29 +108,6 @@ func (s *sheet) item(r row, thread []mail.Message) {
 	}
 }
 
-func (s *sheet) heading(r *report.Report) {
-	line := " " + bold(
-		"#"+r.ID,
-	) + " " + paint(
-		kindColour(string(r.State)),
-		strings.TrimSpace(string(r.State)+" "+string(r.Step)),
-	)
-	if r.Candidate != nil {
-		line += "  " + report.ChangeSize(r.Candidate)
-	}
-	s.lines = append(s.lines, line)
-	s.field("goal", ansi.Truncate(safetext.Line(r.Goal), goalShown, "…"))
-	if r.Race != nil {
-		s.field("race", fmt.Sprintf("%d of %d: %s", r.Race.Rank, len(r.Race.Rivals), r.Race.Why))
-	}
-	if r.Waits != nil {
-		s.field("waits", r.Waits.Message)
-	}
-	for _, q := range r.Questions {
-		s.alert(ansi.Yellow, "waits", report.DescribeQuestion(q))
-	}
-}
-
 // unusual lists why a candidate deserves a second look. A routine one has nothing.
 func unusual(r *report.Report) (reasons []string) {
 	for _, flag := range r.Flags {
@@ -146,75 +119,46 @@ func unusual(r *report.Report) (reasons []string) {
 	return append(reasons, r.Warnings...)
 }
 
-// run puts first what is unusual.
 func (s *sheet) run(r *report.Report) {
-	if r.Code != "" {
-		first, rest, _ := strings.Cut(strings.TrimSpace(r.Message), "\n")
-		s.alert(ansi.Red, "why", string(r.Code)+": "+first)
-		s.quote("", rest)
-	}
-	reasons := unusual(r)
-	for _, reason := range reasons {
-		s.alert(ansi.Yellow, "unusual", reason)
-	}
-	if len(reasons) == 0 && r.Review != nil && r.Code == "" {
-		s.field("unusual", "nothing")
-	}
-	if r.Landed != nil {
-		s.field("landed", report.LandedLine(r.Landed))
-	}
-	s.quote("answer", r.Answer)
-	if r.Plan != nil && r.Candidate == nil {
-		s.quote("plan", r.Plan.String())
-		s.review("advice", r.Plan.Advice)
-	}
-	if r.Candidate != nil {
-		s.checks(r.Checks)
-		if r.Tests != "" {
-			s.field("tests", r.Tests)
-		}
-		s.review("review", r.Review)
-		label := "files"
-		for _, file := range r.Candidate.Files[:min(len(r.Candidate.Files), filesShown)] {
-			s.field(label, fmt.Sprintf("%-8s %s", file.Status, safetext.Name(file.Path)))
-			label = ""
-		}
-		if more := len(r.Candidate.Files) - filesShown; more > 0 {
-			s.field("", fmt.Sprintf("and %d more", more))
-		}
-	}
-	s.quote("summary", ansi.Truncate(safetext.Text(r.Summary), summaryShown, "…"))
-	s.quote("rejected", r.Rejection)
-	s.field("spend", report.SpendLine(r.Spend))
-	if r.Code != "" && r.Next != "" && len(r.Choices) == 0 && !r.Waivable {
-		s.field("next", r.Next)
+	summary := report.Summarize(r, report.SummaryOptions{OutputLines: outputLines})
+	s.headline(summary)
+	s.rows(summary.Except(report.TopicNext))
+	if r.Code != "" && len(r.Choices) == 0 && !r.Waivable { // otherwise the keys offer what comes next
+		s.rows(summary.Only(report.TopicNext))
 	}
 }
 
-func (s *sheet) checks(checks []report.Check) {
-	label := faint("checks")
-	for _, check := range checks {
-		standing, remark := check.Standing()
-		mark := paint(
-			[...]ansi.BasicColor{report.Neutral: ansi.Cyan, report.Good: ansi.Green, report.Doubtful: ansi.Yellow, report.Bad: ansi.Red}[standing],
-			standing.Mark(),
-		)
-		name := ansi.Truncate(safetext.Line(check.Title()), max(s.width-labelWidth-len(remark)-6, 1), "…")
-		s.add(label, mark+" ", []string{name + " (" + remark + ")"})
-		label = ""
+func (s *sheet) headline(summary report.Summary) {
+	state := paint(severityColours[summary.Severity], safetext.Line(summary.State))
+	s.lines = append(s.lines, " "+bold("#"+safetext.Line(summary.ID))+" "+state+"  "+summary.Size)
+}
+
+// rows draws rows of a summary.
+func (s *sheet) rows(rows []report.Row) {
+	for _, row := range rows {
+		if row.Lead == "" && row.Text == "" {
+			s.quote(row.Label, row.Quote)
+			continue
+		}
+		colour, label := severityColours[row.Severity], faint(row.Label)
+		if row.Severity >= report.Warning {
+			label = bold(paint(colour, row.Label))
+		}
+		lead, text := safetext.Line(row.Lead), safetext.Line(row.Text)
+		lines := wrap(lead+" "+text, s.width-labelWidth-3)
+		if rest, whole := strings.CutPrefix(lines[0], lead); whole && lead != "" {
+			lines[0] = paint(colour, lead) + rest
+		} else if row.Lead == " " { // it keeps the row in line with a marked one
+			lines[0] = "  " + lines[0]
+		}
+		s.add(label, "", lines)
+		s.quote("", row.Quote)
 	}
 }
 
-func (s *sheet) review(label string, review *report.Review) {
-	if review == nil {
-		return
-	}
-	s.field(label, review.Agent+": "+report.FindingCounts(review.Findings)+". "+review.Summary)
-	for _, finding := range review.Findings {
-		if finding.Blocks() {
-			s.alert(ansi.Red, "blocker", run.Describe(finding))
-		} else {
-			s.field("note", run.Describe(finding))
-		}
-	}
+var severityColours = [...]ansi.BasicColor{
+	report.Neutral: ansi.Cyan,
+	report.Good:    ansi.Green,
+	report.Warning: ansi.Yellow,
+	report.Bad:     ansi.Red,
 }

@@ -238,7 +238,7 @@ func (m *model) take(s snapshot) tea.Cmd {
 	m.read = reading{once: true, failures: s.failures}
 	for t, rows := range s.rows {
 		if l := &m.lists[t]; tab(t) != m.tab && l.cursor == 0 {
-			l.rows = rows // no one has chosen a row of it
+			l.rows = rows // no row of this list has been selected yet
 		} else {
 			l.replace(rows)
 		}

@@ -33,9 +33,9 @@ type model struct {
 	notice  notice
 	pending []*operation
 
-	// asked means that the person chose a subject which is still being read.
+	// asked means that the person selected a subject, and it is still being read.
 	asked bool
-	// unsettled numbers the settling that is under way, or is 0.
+	// unsettled identifies the current pause of settleTime, and is 0 if there is none.
 	unsettled, settlings int
 }
 
@@ -91,7 +91,7 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 	case snapshot:
 		return m.take(msg)
 	case detail:
-		m.takeDetail(msg)
+		m.setDetail(msg)
 	case activity:
 		if msg.from == m.follower {
 			m.follower.shown = msg.text
@@ -129,7 +129,7 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 		switch {
 		case action.key != name:
 		case m.unsettled != 0:
-			m.notice = notice{text: "the screen had just changed, so that key did nothing"}
+			m.notice = notice{text: "the screen had just changed, so that key was ignored"}
 			return m.settle()
 		default:
 			return action.do()
@@ -173,11 +173,11 @@ func (m *model) navigate(key string) tea.Cmd {
 	l := &m.lists[m.tab]
 	switch key {
 	case "tab", "right":
-		m.turnTo((m.tab + 1) % tabCount)
+		m.switchTab((m.tab + 1) % tabCount)
 	case "shift+tab", "left":
-		m.turnTo((m.tab + tabCount - 1) % tabCount)
+		m.switchTab((m.tab + tabCount - 1) % tabCount)
 	case "1", "2", "3":
-		m.turnTo(tab(key[0] - '1'))
+		m.switchTab(tab(key[0] - '1'))
 	case "j", "down":
 		return m.move(1)
 	case "k", "up":
@@ -201,17 +201,17 @@ func (m *model) navigate(key string) tea.Cmd {
 			return tea.Batch(m.openRun(r.run), m.run.Update(tea.KeyPressMsg{Code: 'd', Text: "d"}))
 		}
 	case "/":
-		m.turnTo(historyTab)
+		m.switchTab(historyTab)
 		m.ask(&prompt{title: "Search the history", initial: m.query.search, typed: m.search, optional: true})
 	case "Z":
-		m.turnTo(historyTab)
+		m.switchTab(historyTab)
 		m.query.archived, m.query.limit = !m.query.archived, historyPage
 		return m.refresh()
 	}
 	return nil
 }
 
-func (m *model) turnTo(t tab) { m.tab, m.zoomed = t, false }
+func (m *model) switchTab(t tab) { m.tab, m.zoomed = t, false }
 
 func (m *model) move(by int) tea.Cmd {
 	if m.zoomed {

@@ -12,9 +12,9 @@ import (
 	"github.com/landrail/landrail/internal/report"
 )
 
-// An operation is a request of the person's that is being carried out.
+// An operation is a request that is in progress.
 type operation struct {
-	// subject has no keys meanwhile. label says what is going on.
+	// The subject offers no keys until the operation ends. The label says what is happening.
 	subject, label string
 	dir            string // "" is the working folder
 	do             func(context.Context, *app.App) result
@@ -47,26 +47,26 @@ func (r result) notice() notice {
 	return notice{text: text, bad: true}
 }
 
-// outcome words a run's report: a refusal is an error.
+// outcome turns a run's report into a result. A refusal becomes an error.
 func outcome(report *report.Report, err error, done string) result {
 	switch {
 	case err != nil:
 		return result{err: err}
 	case report.Refused:
-		return result{err: &fault.Error{Code: report.Code, Message: report.Message, Next: report.Next}}
+		return result{err: report.Fault()}
 	}
 	return result{text: strings.Join(append([]string{"#" + report.ID + " " + done}, report.Notices...), "\n")}
 }
 
-// said is text, unless there is an error.
-func said(text string, err error) result {
+// resultOf returns a result that shows the text, or the error if there is one.
+func resultOf(text string, err error) result {
 	if err != nil {
 		return result{err: err}
 	}
 	return result{text: text}
 }
 
-// perform starts op, which goes on although the interface is closed.
+// perform starts op, which runs to its end even if the interface is closed.
 func (m *model) perform(op operation) tea.Cmd {
 	op.prompt = m.prompt
 	if op.dir == "" {
@@ -103,7 +103,7 @@ func (m *model) finish(op *operation) tea.Cmd {
 	}
 	cmds := []tea.Cmd{m.refresh()}
 	if op.subject != "" {
-		cmds = append(cmds, m.settle()) // what is on screen is from before it
+		cmds = append(cmds, m.settle()) // the screen still shows the state before the operation
 	}
 	if op.result.then != nil && m.prompt == nil {
 		cmds = append(cmds, op.result.then())

@@ -30,7 +30,7 @@ type prompt struct {
 	sending bool
 }
 
-// An option is a choice that a key turns through.
+// An option is a setting whose values a key cycles through.
 type option struct {
 	key, label string
 	values     []string
@@ -178,7 +178,7 @@ func (p *prompt) keys() []action {
 	case p.yesNo:
 		return []action{{key: "y", label: "yes"}, {key: "n", label: "no"}}
 	case p.sending:
-		return []action{{key: "esc", label: "go on meanwhile"}}
+		return []action{{key: "esc", label: "continue in the background"}}
 	}
 	keys := []action{{key: "enter", label: "done"}, {key: "esc", label: "cancel"}}
 	for _, o := range p.options {

@@ -15,7 +15,7 @@ import (
 // A request is an operation on a run, with the text of its prompt if it has one.
 type request func(ctx context.Context, a *app.App, text string) (*report.Report, error)
 
-// onRun carries out a request, of which done says the success.
+// onRun performs a request on a run, and shows done if it succeeds.
 func (m *model) onRun(id, done string, do request) func(text string) tea.Cmd {
 	return func(text string) tea.Cmd {
 		return m.perform(
@@ -27,11 +27,11 @@ func (m *model) onRun(id, done string, do request) func(text string) tea.Cmd {
 	}
 }
 
-func atOnce(key, label string, submit func(string) tea.Cmd) action {
+func keyAction(key, label string, submit func(string) tea.Cmd) action {
 	return action{key: key, label: label, do: func() tea.Cmd { return submit("") }}
 }
 
-func (m *model) asking(key, label string, p prompt) action {
+func (m *model) promptAction(key, label string, p prompt) action {
 	return action{key: key, label: label, do: func() tea.Cmd {
 		m.ask(&p)
 		return nil
@@ -45,7 +45,7 @@ func (m *model) runActions(r *report.Report) []action {
 		return append(
 			m.questionActions(r),
 			m.mailAction(id),
-			atOnce(
+			keyAction(
 				"s",
 				"stop",
 				m.onRun(
@@ -65,7 +65,7 @@ func (m *model) runActions(r *report.Report) []action {
 	actions := m.acceptActions(r)
 	revise := m.onRun(
 		id,
-		"goes on with your note",
+		"continues with your note",
 		func(ctx context.Context, a *app.App, note string) (*report.Report, error) {
 			return a.Revise(ctx, id, note, app.Limits{}, app.Detached)
 		},
@@ -74,28 +74,28 @@ func (m *model) runActions(r *report.Report) []action {
 	case r.Code == fault.AnswerNeeded:
 		answer := m.onRun(
 			id,
-			"goes on with your answer",
+			"continues with your answer",
 			func(ctx context.Context, a *app.App, text string) (*report.Report, error) {
 				return a.AnswerAgent(ctx, id, text, app.Limits{}, app.Detached)
 			},
 		)
-		actions = append(actions, m.asking("r", "answer", prompt{title: "Answer #" + id, submit: answer}))
+		actions = append(actions, m.promptAction("r", "answer", prompt{title: "Answer #" + id, submit: answer}))
 	case r.Kind == run.KindQuestion:
-		actions = append(actions, m.asking("r", "follow up", prompt{title: "Follow up on #" + id, submit: revise}))
+		actions = append(actions, m.promptAction("r", "follow up", prompt{title: "Follow up on #" + id, submit: revise}))
 	case r.Kind == run.KindChange:
 		actions = append(
 			actions,
-			m.asking("r", "revise", prompt{title: "What should change in #" + id + "?", submit: revise}),
+			m.promptAction("r", "revise", prompt{title: "What should change in #" + id + "?", submit: revise}),
 		)
 	}
 	if r.State == run.StatusStopped || r.State == run.StatusFailed ||
 		r.State == run.StatusWaiting && !r.Waivable && r.Code != fault.AnswerNeeded {
 		actions = append(
 			actions,
-			atOnce(
+			keyAction(
 				"c",
 				"resume",
-				m.onRun(id, "goes on", func(ctx context.Context, a *app.App, _ string) (*report.Report, error) {
+				m.onRun(id, "continues", func(ctx context.Context, a *app.App, _ string) (*report.Report, error) {
 					return a.Resume(ctx, id, app.Limits{}, app.Detached)
 				}),
 			),
@@ -109,7 +109,7 @@ func (m *model) runActions(r *report.Report) []action {
 	})
 	return append(
 		actions,
-		m.asking(
+		m.promptAction(
 			"x",
 			"reject",
 			prompt{title: "Reject #" + id + "? A note is optional.", optional: true, submit: reject},
@@ -140,7 +140,7 @@ func (m *model) mailAction(id string) action {
 			return a.SendMail(ctx, id, text)
 		},
 	)
-	return m.asking("m", "message", prompt{title: "Message to the agents of #" + id, submit: send})
+	return m.promptAction("m", "message", prompt{title: "Message to the agents of #" + id, submit: send})
 }
 
 // questionActions lead to the inbox, where a question is shown whole.
@@ -155,7 +155,7 @@ func (m *model) questionActions(r *report.Report) []action {
 	}
 	return []action{{key: "i", label: "see its question", do: func() tea.Cmd {
 		m.run, inbox.cursor = nil, i
-		m.turnTo(inboxTab)
+		m.switchTab(inboxTab)
 		return nil
 	}}}
 }

@@ -13,14 +13,14 @@ import (
 	"github.com/landrail/landrail/internal/store/vault"
 )
 
-// usualAgent stands for no named agent. No name can have its spaces.
-const usualAgent = "the usual one"
+// defaultAgent stands for no named agent. No name can have its spaces.
+const defaultAgent = "the usual one"
 
 // start asks for a task or a question. It reads only the configuration, and does
-// so at once, lest what is typed next be taken for keys.
+// so at once, so that the next letters typed are not taken for commands.
 func (m *model) start(question bool) tea.Cmd {
 	place := &option{key: "ctrl+r", label: "folder"}
-	who := &option{key: "tab", label: "agent", values: []string{usualAgent}}
+	who := &option{key: "tab", label: "agent", values: []string{defaultAgent}}
 	err := m.with(m.Dir, func(a *app.App) error {
 		root, _ := a.Folders()
 		if root != "" {
@@ -67,25 +67,25 @@ func (m *model) start(question bool) tea.Cmd {
 }
 
 func (m *model) detach(ctx context.Context, a *app.App, request app.RunRequest) result {
-	proposal, err := a.Propose(ctx, request)
+	draft, err := a.Propose(ctx, request)
 	if err != nil {
 		return result{err: err}
 	}
-	if proposal, err = a.Confine(ctx, proposal); err != nil {
+	if draft, err = a.Confine(ctx, draft); err != nil {
 		return result{err: err}
 	}
-	report, err := a.Detach(ctx, proposal)
+	report, err := a.Detach(ctx, draft)
 	if err != nil {
 		return result{err: err}
 	}
-	notes := append([]string{"#" + report.ID + " has started, and goes on if you leave"}, proposal.Notices...)
-	if n := proposal.Terms.Base.Uncommitted; n > 0 && !proposal.Terms.Base.Dirty {
+	notes := append([]string{"#" + report.ID + " has started, and continues if you quit"}, draft.Notices...)
+	if n := draft.Terms.Base.Uncommitted; n > 0 && !draft.Terms.Base.Dirty {
 		notes = append(
 			notes,
 			run.Count(n, "uncommitted file", "uncommitted files")+" left out; `landrail run --dirty` includes them",
 		)
 	}
-	if proposal.Terms.Sandbox == "none" {
+	if draft.Terms.Sandbox == "none" {
 		notes = append(notes, "it is NOT CONFINED: your files and the network are open")
 	}
 	return result{text: strings.Join(notes, "\n"), then: func() tea.Cmd { return m.openRun(report.ID) }}
@@ -95,14 +95,14 @@ func (m *model) detach(ctx context.Context, a *app.App, request app.RunRequest) 
 func (m *model) unlock() tea.Cmd {
 	m.ask(
 		&prompt{
-			title:    "The vault's passphrase (none if the keyring has its key)",
+			title:    "The vault's passphrase (leave it empty if the keyring has its key)",
 			secret:   true,
 			optional: true,
 			submit: func(passphrase string) tea.Cmd {
 				return m.perform(
 					operation{label: "unlocking the vault", do: func(ctx context.Context, a *app.App) result {
 						err := a.UnlockVault(ctx, func() (string, error) { return passphrase, nil }, vault.UsualUnlock)
-						return said(
+						return resultOf(
 							"the vault is unlocked until "+time.Now().Add(vault.UsualUnlock).Format("15:04"),
 							err,
 						)

@@ -52,9 +52,7 @@ func Run(ctx context.Context, options Options) error {
 	b := &backend{Options: options, ctx: ctx}
 	m := newModel(b)
 	settings := []tea.ProgramOption{
-		tea.WithContext(
-			ctx,
-		),
+		tea.WithContext(ctx),
 		tea.WithoutSignalHandler(),
 		tea.WithEnvironment(options.Env),
 		tea.WithInput(options.In),
@@ -99,7 +97,7 @@ func (b *backend) with(dir string, use func(*app.App) error) error {
 // moved says that what is on screen may be out of date.
 type moved struct{}
 
-// watch sends nothing while nothing happens, so an idle interface draws nothing.
+// watch reports changes to the journal. It is silent while nothing happens, so an idle interface does not redraw.
 func (b *backend) watch() {
 	a, err := b.open()
 	if err != nil {

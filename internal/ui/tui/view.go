@@ -78,7 +78,7 @@ func (m *model) View() tea.View {
 		)
 		return view
 	}
-	lines := append([]string{m.header()}, exactly(m.body(), m.bodyHeight())...)
+	lines := append([]string{m.header()}, fitHeight(m.body(), m.bodyHeight())...)
 	above, editorAt := m.aboveKeys()
 	if p := m.prompt; p != nil && !p.yesNo && !p.secret && !p.sending {
 		view.Cursor = p.editor.Cursor()
@@ -134,11 +134,11 @@ func (m *model) body() []string {
 		return lines
 	}
 	l, all := m.layout(), m.detailLines()
-	detail := exactly(all[max(0, min(m.scroll, len(all)-l.detailHeight)):], l.detailHeight)
+	detail := fitHeight(all[max(0, min(m.scroll, len(all)-l.detailHeight)):], l.detailHeight)
 	if len(all) > 0 && len(detail) > 1 {
 		detail[0] = all[0] // the heading, with the tree's id, never scrolls away
 	}
-	rows := exactly(m.lists[m.tab].lines(l.listWidth, l.listHeight), l.listHeight)
+	rows := fitHeight(m.lists[m.tab].lines(l.listWidth, l.listHeight), l.listHeight)
 	switch {
 	case m.zoomed:
 		return append([]string{rule}, detail...)
@@ -161,7 +161,7 @@ func (m *model) emptyText() string {
 	case m.tab == inboxTab:
 		return "Nothing waits for you. n starts a task, and A asks a question."
 	case m.tab == runningTab:
-		return "Nothing is at work."
+		return "Nothing is running."
 	case m.query.search != "":
 		return "No run matches."
 	case m.query.archived:
@@ -251,8 +251,8 @@ func keyLine(actions []action) string {
 	return " " + strings.Join(parts, "  ")
 }
 
-// exactly cuts or pads lines to a height.
-func exactly(lines []string, height int) []string {
+// fitHeight cuts or pads lines to a height.
+func fitHeight(lines []string, height int) []string {
 	out := make([]string, max(height, 0))
 	copy(out, lines)
 	return out

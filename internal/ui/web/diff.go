@@ -29,15 +29,12 @@ type row struct {
 	Findings    []agent.Finding
 }
 
-var rowLooks = [...]struct{ class, sign string }{
-	patch.Unchanged: {
-		"",
-		" ",
-	},
-	patch.Added:   {"added", "+"},
-	patch.Removed: {"removed", "-"},
-	patch.Hunk:    {"header", ""},
-	patch.Remark:  {"header", ""},
+var rowStyles = [...]struct{ class, sign string }{
+	patch.Unchanged: {"", " "},
+	patch.Added:     {"added", "+"},
+	patch.Removed:   {"removed", "-"},
+	patch.Hunk:      {"header", ""},
+	patch.Remark:    {"header", ""},
 }
 
 // files lays a patch out, with each finding under its line where the patch has that line.
@@ -53,8 +50,8 @@ func files(text string, findings []agent.Finding) (files []file) {
 			func(finding agent.Finding) bool { return strings.TrimPrefix(finding.Path, "./") != f.Path },
 		)
 		for _, line := range parsed.Lines {
-			look := rowLooks[line.Kind]
-			r := row{Class: look.class, Text: look.sign + visible(line.Text), Old: line.Old, New: line.New}
+			kind := rowStyles[line.Kind]
+			r := row{Class: kind.class, Text: kind.sign + visible(line.Text), Old: line.Old, New: line.New}
 			for _, finding := range own {
 				if line.New > 0 && finding.Line == line.New {
 					r.Findings, f.Open = append(r.Findings, finding), true

@@ -9,6 +9,7 @@ import (
 
 	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/base/safetext"
+	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/run"
 )
 
@@ -85,22 +86,22 @@ func (d *diff) draw(index, width int) []line {
 			hang:     margin,
 			span:     span{text: reveal(r.text), style: yellow},
 			verbatim: true,
-		}.draw(
-			width,
-		)
+		}.draw(width)
 	case findingRow:
 		finding := d.findings[r.number]
-		colour := findingStyle(finding)
+		colour := severityStyles[report.FindingRow(finding).Severity]
 		bar := line{{text: strings.Repeat("▶", digits) + " ", style: colour}}
 		return paragraph{
 			lead: bar,
 			hang: bar,
 			span: span{text: safetext.Line(finding.Severity + ": " + r.text), style: colour.strong()},
-		}.draw(
-			width,
-		)
+		}.draw(width)
 	}
-	sign := [...]span{unchanged: {text: "  "}, added: {text: "+ ", style: green.strong()}, removed: {text: "- ", style: red.strong()}}[r.kind]
+	sign := [...]span{
+		unchanged: {text: "  "},
+		added:     {text: "+ ", style: green.strong()},
+		removed:   {text: "- ", style: red.strong()},
+	}[r.kind]
 	lines := highlight(r, d.files[r.file].path).fold(max(2, width-digits-3))
 	for i := range lines {
 		number := strconv.Itoa(r.number)
@@ -122,13 +123,6 @@ func (f file) heading() line {
 
 func counts(added, removed int) line {
 	return line{{text: fmt.Sprintf("  +%d", added), style: green}, {text: fmt.Sprintf(" -%d", removed), style: red}}
-}
-
-func findingStyle(finding agent.Finding) style {
-	if finding.Blocks() {
-		return red
-	}
-	return yellow
 }
 
 // next returns the nearest row of a kind after a row, or before it if step is -1.

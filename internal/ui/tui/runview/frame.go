@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/landrail/landrail/internal/base/safetext"
-	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/run"
 )
 
@@ -32,15 +31,12 @@ func (m *Model) heading() line {
 	if r == nil {
 		return heading
 	}
-	heading = append(
-		heading,
-		span{text: strings.TrimSpace(string(r.State) + " " + string(r.Step)), style: stateStyle(r).strong()},
-		span{text: "  " + m.title},
-	)
+	state := span{text: m.summary.State, style: severityStyles[m.summary.Severity].strong()}
+	heading = append(heading, state, span{text: "  " + m.title})
 	if r.Candidate == nil {
 		return heading
 	}
-	return spread(heading, line{{text: report.ChangeSize(r.Candidate)}}, m.width)
+	return spread(heading, line{{text: m.summary.Size}}, m.width)
 }
 
 func (m *Model) tabBar() (bar line) {
@@ -92,8 +88,8 @@ func (m *Model) keys() line {
 	if m.tab == diffTab {
 		keys = append(keys, "[ ] file")
 	}
-	if r := m.run.report; r != nil && len(findings(r)) > 0 {
-		keys = append(keys, "{ } "+run.Count(len(findings(r)), "finding", "findings"))
+	if r := m.run.report; r != nil && len(r.Findings()) > 0 {
+		keys = append(keys, "{ } "+run.Count(len(r.Findings()), "finding", "findings"))
 	}
 	switch {
 	case m.since && m.tab == diffTab:
@@ -101,15 +97,15 @@ func (m *Model) keys() line {
 	case m.run.look != nil:
 		keys = append(keys, "v since last look")
 	}
-	position := ""
+	scrolled := ""
 	switch page := &m.pages[m.tab]; {
 	case page.atEnd():
 	case m.tab == summaryTab:
-		position = "more ↓"
+		scrolled = "more ↓"
 	default:
-		position = fmt.Sprintf("%d%% ↓", 100*page.top.row/page.rows())
+		scrolled = fmt.Sprintf("%d%% ↓", 100*page.top.row/page.rows())
 	}
-	return spread(line{{text: strings.Join(keys, "  "), style: faint}}, line{{text: position, style: bold}}, m.width)
+	return spread(line{{text: strings.Join(keys, "  "), style: faint}}, line{{text: scrolled, style: bold}}, m.width)
 }
 
 // spread puts two lines at the two edges, and cuts the left one if need be.

@@ -12,21 +12,21 @@ func (m *Model) press(key string) tea.Cmd {
 	m.notice = ""
 	switch key {
 	case "tab", "right":
-		return m.turnTo((m.tab + 1) % tabs)
+		return m.switchTab((m.tab + 1) % tabs)
 	case "shift+tab", "left":
-		return m.turnTo((m.tab + tabs - 1) % tabs)
+		return m.switchTab((m.tab + tabs - 1) % tabs)
 	case "1", "2", "3", "4", "5", "6":
-		return m.turnTo(tab(key[0] - '1'))
+		return m.switchTab(tab(key[0] - '1'))
 	case "d":
-		return m.turnTo(diffTab)
+		return m.switchTab(diffTab)
 	case "v":
 		return m.toggleSince()
 	case "]", "[", "}", "{":
 		if m.tab != diffTab && (key == "]" || key == "[") {
-			return m.turnTo(diffTab)
+			return m.switchTab(diffTab)
 		}
 		m.jump(key)
-		return m.turnTo(diffTab)
+		return m.switchTab(diffTab)
 	case "down", "j":
 		page.scroll(1)
 	case "up", "k":
@@ -36,14 +36,14 @@ func (m *Model) press(key string) tea.Cmd {
 	case "pgup":
 		page.scroll(-max(1, page.height-1))
 	case "home", "g":
-		page.top = place{}
+		page.top = position{}
 	case "end", "G":
 		page.top = page.end()
 	}
 	return nil
 }
 
-func (m *Model) turnTo(to tab) tea.Cmd {
+func (m *Model) switchTab(to tab) tea.Cmd {
 	m.tab = to
 	return m.readPage()
 }
@@ -55,7 +55,7 @@ func (m *Model) toggleSince() tea.Cmd {
 	}
 	m.since = !m.since || m.tab != diffTab
 	m.dropStalePatch()
-	return m.turnTo(diffTab)
+	return m.switchTab(diffTab)
 }
 
 // jump goes to the next or the previous file or finding, as soon as the patch is there.
@@ -83,15 +83,15 @@ func (m *Model) jump(key string) {
 		m.notice = "no further " + what + " that way"
 		return
 	}
-	page.top = (place{row: row})
+	page.top = (position{row: row})
 	if kind == findingRow {
 		page.top = page.move(page.top, -min(findingContext, page.height/2))
-		m.jumped = landing{top: page.top, row: row}
+		m.jumped = jumpTarget{top: page.top, row: row}
 	}
 }
 
-// A landing is the finding that a jump went to, which lies below the top that it chose.
-type landing struct {
-	top place
+// A jumpTarget is the finding that a jump went to, which lies below the top that it chose.
+type jumpTarget struct {
+	top position
 	row int
 }

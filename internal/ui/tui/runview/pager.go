@@ -6,20 +6,20 @@ type content interface {
 	draw(row, width int) []line
 }
 
-// A place is a line of a row.
-type place struct{ row, line int }
+// A position is a line of a row.
+type position struct{ row, line int }
 
-func (p place) before(q place) bool { return p.row < q.row || p.row == q.row && p.line < q.line }
+func (p position) before(q position) bool { return p.row < q.row || p.row == q.row && p.line < q.line }
 
 // A pager scrolls through a content. It draws only the rows in or next to the
 // window, so no key or frame costs more for a longer content.
 type pager struct {
 	content       content
 	width, height int
-	top           place
+	top           position
 }
 
-// show replaces the content, and keeps the place if there still is one.
+// show replaces the content, and keeps the position if there still is one.
 func (p *pager) show(c content) {
 	p.content = c
 	if p.top.row >= c.rows() {
@@ -36,7 +36,7 @@ func (p *pager) resize(width, height int) {
 // settle keeps the top within its row, which may have come to take fewer lines.
 func (p *pager) settle() {
 	if p.top.line > 0 && p.top.line >= p.size(p.top.row) {
-		p.top = p.move(place{row: p.top.row + 1, line: 0}, -p.height)
+		p.top = p.move(position{row: p.top.row + 1, line: 0}, -p.height)
 	}
 }
 
@@ -49,9 +49,9 @@ func (p *pager) rows() int {
 
 func (p *pager) size(row int) int { return len(p.content.draw(row, p.width)) }
 
-// move goes some lines down from a place, or up if they are negative.
-func (p *pager) move(from place, lines int) place {
-	to := place{row: from.row, line: from.line + lines}
+// move goes some lines down from a position, or up if they are negative.
+func (p *pager) move(from position, lines int) position {
+	to := position{row: from.row, line: from.line + lines}
 	for to.line < 0 && to.row > 0 {
 		to.row--
 		to.line += p.size(to.row)
@@ -61,14 +61,14 @@ func (p *pager) move(from place, lines int) place {
 		if to.line < size {
 			break
 		}
-		to = place{row: to.row + 1, line: to.line - size}
+		to = position{row: to.row + 1, line: to.line - size}
 	}
 	to.line = max(0, to.line)
 	return to
 }
 
 // end is the top at which the last line is at the bottom.
-func (p *pager) end() place { return p.move(place{row: p.rows(), line: 0}, -p.height) }
+func (p *pager) end() position { return p.move(position{row: p.rows(), line: 0}, -p.height) }
 
 func (p *pager) atEnd() bool { return !p.top.before(p.end()) }
 

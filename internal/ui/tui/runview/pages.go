@@ -16,7 +16,7 @@ func timeline(moments []report.Moment, full bool) (p prose) {
 	who := func(m report.Moment) string { return safetext.Line(m.Agent + " " + m.Model) }
 	var whatWidth, whoWidth int
 	for _, m := range moments {
-		whatWidth = max(whatWidth, ansi.StringWidth(m.What))
+		whatWidth = max(whatWidth, ansi.StringWidth(m.Name()))
 		whoWidth = min(widestWho, max(whoWidth, ansi.StringWidth(who(m))))
 	}
 	day := ""
@@ -26,18 +26,12 @@ func timeline(moments []report.Moment, full bool) (p prose) {
 			day = date
 			p.add(nil, faint, day)
 		}
-		mark, took := span{text: "✓ ", style: green}, ""
-		switch {
-		case m.Detail == "not finished":
-			mark = span{text: "… ", style: cyan}
-		case !m.OK:
-			mark = span{text: "✗ ", style: red}
-		}
+		mark, took := span{text: m.Mark() + " ", style: severityStyles[m.Severity()]}, ""
 		if m.Seconds > 0 {
-			took = report.ShortDuration(time.Duration(m.Seconds * float64(time.Second)))
+			took = report.Seconds(m.Seconds)
 		}
 		lead := line{{text: at.Format(time.TimeOnly) + " ", style: faint}, mark}
-		lead = append(lead, line{{text: safetext.Line(m.What)}}.pad(whatWidth+1)...)
+		lead = append(lead, line{{text: safetext.Line(m.Name())}}.pad(whatWidth+1)...)
 		lead = append(lead, line{{text: who(m)}}.cut(whoWidth).pad(whoWidth+1)...)
 		lead = append(lead, line{{text: took, style: faint}}.pad(7)...)
 		p.add(lead, style{}, m.Detail)
@@ -52,40 +46,32 @@ func planPage(plan *report.Plan) (p prose) {
 	if plan == nil {
 		return remark("This run has no plan.")
 	}
-	p.plan(plan)
+	p.labelledRows(report.PlanRows(plan))
 	return p
 }
 
-func (p *prose) plan(plan *report.Plan) {
-	by := plan.Agent
-	if plan.Edited {
-		by += " and you"
-	}
-	p.field("plan", "by "+by+":")
-	p.quote(labelWidth, plan.String())
-	p.review("advice", plan.Advice)
-}
-
-// checksPage has each check's output, those that stand in the way first.
+// checksPage shows each check's output, with the failed checks first.
 func checksPage(outputs []report.CheckOutput) (p prose) {
 	if len(outputs) == 0 {
 		return remark("This run has no check.")
 	}
-	for standing := report.Bad; standing >= report.Neutral; standing-- {
+	for severity := report.Bad; severity >= report.Neutral; severity-- {
 		for _, output := range outputs {
-			if its, _ := output.Standing(); its != standing {
+			if its, _ := output.Verdict(); its != severity {
 				continue
 			}
 			p.gap()
-			p.check(nil, output.Check)
-			p.attachments(output.Check)
+			output.Output = "" // the whole output follows, so the excerpt is left out
+			rows := output.Rows()
+			p.row(nil, rows[0])
+			p.labelledRows(rows[1:])
 			switch {
 			case strings.TrimSpace(output.Text) == "":
 				p.add(line{blank(2)}, faint, "no output")
 			case output.OnBase:
-				p.add(line{blank(2)}, faint, "on the base:")
+				p.add(line{blank(2)}, faint, "before any change:")
 			}
-			p.output(0, output.Text)
+			p.output(output.Text)
 		}
 	}
 	return p
@@ -98,6 +84,6 @@ func activityPage(log string, cut bool, id string) (p prose) {
 	if cut {
 		p = remark("This is only the end; `landrail logs " + id + "` has all of it.")
 	}
-	p.output(0, log)
+	p.output(log)
 	return p
 }

@@ -8,10 +8,11 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/landrail/landrail/internal/base/safetext"
+	"github.com/landrail/landrail/internal/report"
 )
 
 // labelWidth is the column at which a labelled paragraph's text starts.
-const labelWidth = 9
+const labelWidth = report.LabelWidth + 1
 
 // A paragraph is text that is wrapped when it is drawn.
 type paragraph struct {
@@ -61,8 +62,6 @@ func (p *prose) add(lead line, s style, text string) {
 	)
 }
 
-func (p *prose) field(name, text string) { p.add(label(name), style{}, text) }
-
 // shorten cuts the last paragraph to one line.
 func (p prose) shorten() { p[len(p)-1].brief = true }
 
@@ -72,13 +71,11 @@ func (p *prose) gap() {
 	}
 }
 
+// output appends what a program printed.
+func (p *prose) output(text string) { p.quote(0, text, true) }
+
 // quote appends someone else's lines, marked so that none can pass for ours.
-func (p *prose) quote(indent int, text string) { p.quoteAs(indent, text, false) }
-
-// output is quote for what a program printed.
-func (p *prose) output(indent int, text string) { p.quoteAs(indent, text, true) }
-
-func (p *prose) quoteAs(indent int, text string, verbatim bool) {
+func (p *prose) quote(indent int, text string, verbatim bool) {
 	bar := line{blank(indent), {text: "│ ", style: faint}}
 	for text := range strings.Lines(strings.Trim(safetext.Text(text), "\n")) {
 		*p = append(

@@ -28,30 +28,30 @@ type snapshot struct {
 	look     *app.Look
 }
 
-// A subject is one kind of read. Only the answer to its latest request counts.
-type subject int
+// A readKind is one kind of read. Only the answer to its latest request counts.
+type readKind int
 
 const (
-	theRun subject = iota
-	thePatch
-	theOutputs
-	theActivity
-	theLook
-	subjects
+	runRead readKind = iota
+	patchRead
+	outputsRead
+	activityRead
+	lookRead
+	readKinds
 )
 
 // An answer carries what was read back to the goroutine that owns the model.
 type answer struct {
 	to      *Model
-	subject subject
+	kind    readKind
 	request int
 	apply   func() tea.Cmd
 }
 
 // read does something with an App of its own in the background, and hands the result to then.
-func read[T any](m *Model, about subject, do func(*app.App) (T, error), then func(T, error) tea.Cmd) tea.Cmd {
-	m.requests[about]++
-	request := m.requests[about]
+func read[T any](m *Model, kind readKind, do func(*app.App) (T, error), then func(T, error) tea.Cmd) tea.Cmd {
+	m.requests[kind]++
+	request := m.requests[kind]
 	return func() tea.Msg {
 		var result T
 		a, err := m.open()
@@ -59,7 +59,7 @@ func read[T any](m *Model, about subject, do func(*app.App) (T, error), then fun
 			result, err = do(a)
 			err = errors.Join(err, a.Close())
 		}
-		return answer{to: m, subject: about, request: request, apply: func() tea.Cmd { return then(result, err) }}
+		return answer{to: m, kind: kind, request: request, apply: func() tea.Cmd { return then(result, err) }}
 	}
 }
 
@@ -70,7 +70,7 @@ func (m *Model) Refresh() tea.Cmd {
 		return nil
 	}
 	m.reading, m.stale = true, false
-	return read(m, theRun, func(a *app.App) (run snapshot, err error) {
+	return read(m, runRead, func(a *app.App) (run snapshot, err error) {
 		run.report, err = a.Status(m.ctx, m.id)
 		if err != nil {
 			return run, err
@@ -81,7 +81,7 @@ func (m *Model) Refresh() tea.Cmd {
 	}, func(run snapshot, err error) tea.Cmd {
 		m.reading, m.err = false, err
 		if err == nil {
-			m.take(run)
+			m.setRun(run)
 		}
 		if m.stale {
 			return tea.Batch(m.readPage(), m.Refresh())
@@ -97,7 +97,7 @@ func (m *Model) readPage() tea.Cmd {
 	case m.tab == diffTab:
 		return m.readPatch()
 	case m.tab == checksTab:
-		return read(m, theOutputs, func(a *app.App) (prose, error) {
+		return read(m, outputsRead, func(a *app.App) (prose, error) {
 			outputs, err := a.CheckOutputs(m.ctx, m.id)
 			return checksPage(outputs), err
 		}, func(page prose, err error) tea.Cmd {
@@ -116,7 +116,7 @@ func (m *Model) readPatch() tea.Cmd {
 		return m.markSeen()
 	}
 	m.requested = trees
-	return read(m, thePatch, func(a *app.App) (*patch, error) {
+	return read(m, patchRead, func(a *app.App) (*patch, error) {
 		var text cappedText
 		err := a.Patch(m.ctx, m.id, trees.from, trees.to, &text)
 		p := parsePatch(text.kept.String())
@@ -140,25 +140,25 @@ func (m *Model) readPatch() tea.Cmd {
 	})
 }
 
-// markSeen records a look, once the candidate's diff is really on screen.
+// markSeen records that the person has seen the candidate's diff, once it is on screen.
 func (m *Model) markSeen() tea.Cmd {
 	report := m.run.report
 	if m.tab != diffTab || m.diff == nil || m.seen == report.Tree() {
 		return nil
 	}
 	m.seen = report.Tree()
-	return read(m, theLook, func(a *app.App) (struct{}, error) {
+	return read(m, lookRead, func(a *app.App) (struct{}, error) {
 		return struct{}{}, a.MarkSeen(m.ctx, report)
 	}, func(_ struct{}, err error) tea.Cmd {
 		if err != nil {
-			m.notice = "this look was not recorded: " + err.Error()
+			m.notice = "could not record that you have seen this diff: " + err.Error()
 		}
 		return nil
 	})
 }
 
 func (m *Model) readActivity() tea.Cmd {
-	return read(m, theActivity, func(a *app.App) (prose, error) {
+	return read(m, activityRead, func(a *app.App) (prose, error) {
 		tail := proc.NewTail(activityLimit)
 		_, err := a.Logs(m.ctx, m.id, app.LogRequest{}, tail)
 		log := tail.String()
@@ -173,7 +173,7 @@ func (m *Model) readActivity() tea.Cmd {
 		if !m.run.report.State.AtWork() {
 			return nil
 		}
-		again := answer{to: m, subject: theActivity, request: m.requests[theActivity], apply: m.readPage}
+		again := answer{to: m, kind: activityRead, request: m.requests[activityRead], apply: m.readPage}
 		return tea.Tick(activityInterval, func(time.Time) tea.Msg { return again })
 	})
 }

@@ -44,16 +44,17 @@ type Model struct {
 	notice        string // until the next key
 
 	run            snapshot
+	summary        report.Summary
 	title          string
 	err            error // of the last read of the run
-	requests       [subjects]int
+	requests       [readKinds]int
 	reading, stale bool
 
 	since       bool     // the diff starts at the last look, and not at the base
 	requested   treePair // of the patch that is shown or on its way
 	diff        *diff    // nil until that patch has come
 	pendingJump string
-	jumped      landing
+	jumped      jumpTarget
 	seen        string // the last tree that was recorded as looked at
 }
 
@@ -76,7 +77,7 @@ func (m *Model) SetSize(width, height int) {
 		m.pages[i].resize(width, max(1, height-frameLines))
 	}
 	if m.run.report != nil {
-		m.pages[summaryTab].show(summary(m.run, width))
+		m.pages[summaryTab].show(summaryPage(m.run, m.summary, width))
 	}
 }
 
@@ -84,7 +85,7 @@ func (m *Model) SetSize(width, height int) {
 func (m *Model) Update(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case answer:
-		if msg.to == m && msg.request == m.requests[msg.subject] {
+		if msg.to == m && msg.request == m.requests[msg.kind] {
 			return msg.apply()
 		}
 	case tea.KeyPressMsg:
@@ -93,7 +94,7 @@ func (m *Model) Update(msg tea.Msg) tea.Cmd {
 	return nil
 }
 
-// ID is the run's.
+// ID returns the run's id.
 func (m *Model) ID() string { return m.id }
 
 // Report is the run as it is on screen, or nil before the first read.
@@ -107,21 +108,22 @@ func (m *Model) Tree() string {
 	return m.run.report.Candidate.Tree
 }
 
-// take shows a run as it now stands.
-func (m *Model) take(current snapshot) {
+// setRun shows a run as it now stands.
+func (m *Model) setRun(current snapshot) {
 	if shown := m.Tree(); shown != "" && shown != current.report.Tree() {
 		m.notice = "the candidate has changed; it was tree " + run.Short(shown)
 		m.pages[checksTab].show(prose{})
 	}
 	first, _, _ := strings.Cut(strings.TrimSpace(current.report.Goal), "\n")
 	m.run = current
+	m.summary = report.Summarize(current.report, report.SummaryOptions{Full: true, OutputLines: outputLines})
 	m.title = safetext.Line(first)
 	m.since = m.since && current.look != nil
-	m.pages[summaryTab].show(summary(current, m.width))
+	m.pages[summaryTab].show(summaryPage(current, m.summary, m.width))
 	m.pages[timelineTab].show(timeline(current.timeline, true))
 	m.pages[planTab].show(planPage(current.report.Plan))
 	m.dropStalePatch()
-	if m.diff != nil && !slices.Equal(m.diff.findings, findings(current.report)) {
+	if m.diff != nil && !slices.Equal(m.diff.findings, current.report.Findings()) {
 		m.showPatch(m.diff.patch)
 	}
 }
@@ -137,15 +139,15 @@ func (m *Model) trees() treePair {
 // dropStalePatch forgets a patch of other trees, also one that is still on its way.
 func (m *Model) dropStalePatch() {
 	if m.requested != m.trees() {
-		m.requests[thePatch]++
+		m.requests[patchRead]++
 		m.requested, m.diff = treePair{}, nil
 		m.pages[diffTab].show(remark("Reading the diff…"))
-		m.pages[diffTab].top = place{}
+		m.pages[diffTab].top = position{}
 	}
 }
 
 func (m *Model) showPatch(p *patch) {
-	m.diff, m.jumped = newDiff(p, findings(m.run.report)), landing{row: -1}
+	m.diff, m.jumped = newDiff(p, m.run.report.Findings()), jumpTarget{row: -1}
 	if m.diff.rows() == 0 {
 		m.pages[diffTab].show(remark("No change."))
 	} else {

@@ -58,7 +58,7 @@ func sample(text string, findings ...agent.Finding) snapshot {
 func showing(run snapshot, patch string, width, height int, colour bool) *Model {
 	m := New(nil, nil, "7", colour) //nolint:staticcheck // no command is run
 	m.SetSize(width, height)
-	m.take(run)
+	m.setRun(run)
 	m.requested = m.trees()
 	m.showPatch(parsePatch(patch))
 	return m
@@ -79,18 +79,18 @@ func expect(t *testing.T, m *Model, keys string, patterns ...string) {
 
 func TestDoubtsComeFirst(t *testing.T) {
 	long := strings.Repeat("all is well ", 500)
-	expect(t, showing(sample(long), "", 80, 20, false), "", `─\n✓ nothing unusual`)
+	expect(t, showing(sample(long), "", 80, 20, false), "", `─\nwarnings none`)
 
 	current := sample(long, agent.Finding{Severity: "blocker", Path: "a.go", Line: 3, Message: long})
 	current.report.Checks[0].Result, current.report.Flags = run.Failed, []run.Flag{{Code: "checks_edited", Message: "Makefile"}}
 	for _, width := range []int{80, 200} {
 		expect(t, showing(current, "", width, 20, false), "",
-			`─\n✗ check failed; passed on the base: .*\n✗ blocker: a.go:3: .*\n! checks_edited: Makefile`, "NOT nothing unusual")
+			`─\n✗ check failed, but passed before the change: .*\n✗ blocker: a.go:3: .*\nwarnings checks_edited: Makefile`, "NOT warnings none")
 	}
 
 	current = sample("x")
 	current.report.Review = nil
-	expect(t, showing(current, "", 80, 20, false), "", "! unreviewed", "NOT nothing unusual")
+	expect(t, showing(current, "", 80, 20, false), "", "! unreviewed", "NOT warnings none")
 }
 
 func TestFindingsStandBesideTheirLines(t *testing.T) {
@@ -148,13 +148,13 @@ func TestHighlight(t *testing.T) {
 func TestAnotherCandidateDropsTheDiff(t *testing.T) {
 	m := showing(sample("x"), samplePatch, 80, 24, false)
 	expect(t, m, "d", "retry.go")
-	late := answer{m, thePatch, m.requests[thePatch], func() tea.Cmd {
+	late := answer{m, patchRead, m.requests[patchRead], func() tea.Cmd {
 		m.showPatch(parsePatch(samplePatch))
 		return nil
 	}}
 	next := sample("x")
 	next.report.Candidate.Tree = "two"
-	m.take(next)
+	m.setRun(next)
 	m.Update(late)
 	if expect(t, m, "", "tree two", "the candidate has changed", "NOT retry.go"); m.Tree() != "two" {
 		t.Errorf("Tree() = %q", m.Tree())

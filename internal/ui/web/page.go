@@ -4,12 +4,10 @@
 package web
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	_ "embed" // the template and its style sheet
 	"encoding/base64"
-	"fmt"
 	"html/template"
 	"io"
 	"path/filepath"
@@ -17,7 +15,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/app"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/safetext"
@@ -37,6 +34,8 @@ var (
 type page struct {
 	*report.Report
 	Title, Project string
+	Summary        report.Summary
+	Totals, Rows   []report.Row
 	Written        time.Time
 	Outputs        []report.CheckOutput
 	Pictures       []picture
@@ -75,6 +74,7 @@ func Write(
 	options Options,
 ) (err error) {
 	p := page{Report: report, Project: filepath.Base(report.Repository), Written: time.Now(), Steps: steps(timeline)}
+	p.summarize()
 	p.Title, err = a.Title(ctx, report.ID)
 	if err != nil {
 		return err
@@ -101,6 +101,23 @@ func Write(
 		return err
 	}
 	return p.write(out)
+}
+
+// summarize leaves out of the summary what a shared page must not hold: paths
+// on this machine, and output that may be sealed. The checks' output and
+// screenshots have sections of their own.
+func (p *page) summarize() {
+	shared := *p.Report
+	shared.Repository = p.Project
+	shared.Questions = nil
+	shared.Checks = slices.Clone(shared.Checks)
+	for i := range shared.Checks {
+		c := &shared.Checks[i]
+		c.Output, c.Withheld, c.Screenshots = "", nil, nil
+	}
+	p.Summary = report.Summarize(&shared, report.SummaryOptions{Full: true})
+	p.Rows = p.Summary.Except(report.TopicNext)
+	p.Totals = report.Totals(&shared)
 }
 
 // leaveOutSealed keeps what is encrypted on disk out of a page, which is not.
@@ -140,11 +157,7 @@ func (p *page) readDiff(ctx context.Context, a *app.App) error {
 	case patch.cut:
 		p.Missing = "The diff is too long, and only its start is here. See all of it with: landrail diff " + p.ID
 	}
-	var findings []agent.Finding
-	if p.Review != nil {
-		findings = p.Review.Findings
-	}
-	p.Files = files(patch.kept.String(), findings)
+	p.Files = files(patch.kept.String(), p.Findings())
 	return nil
 }
 
@@ -167,24 +180,24 @@ func steps(timeline []report.Moment) []step {
 // write parses the template each time, so that no other command pays for it.
 func (p *page) write(out io.Writer) error {
 	digest := sha256.Sum256([]byte(style))
+	policy := "default-src 'none'; img-src data:; style-src 'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) +
+		"'; base-uri 'none'; form-action 'none'"
 	parsed, err := template.New("page").Funcs(template.FuncMap{
-		"style": func() template.CSS { return template.CSS(style) },
-		"policy": func() string {
-			return "default-src 'none'; img-src data:; style-src 'sha256-" + base64.StdEncoding.EncodeToString(
-				digest[:],
-			) + "'; base-uri 'none'; form-action 'none'"
-		},
+		"style":   func() template.CSS { return template.CSS(style) },
+		"policy":  func() string { return policy },
 		"text":    func(s string) string { return strings.Trim(safetext.Text(s), "\n") },
+		"line":    safetext.Line,
 		"visible": visible,
-		"seconds": func(s float64) string { return report.ShortDuration(time.Duration(s * float64(time.Second))) },
+		"seconds": report.Seconds,
 		"cost": func(usd *float64) string {
 			if usd == nil {
 				return "unknown"
 			}
 			return report.Dollars(*usd)
 		},
-		"standing": standing, "short": run.Short, "count": run.Count,
-		"findings": report.FindingCounts, "spend": report.SpendLine, "landed": report.LandedLine,
+		"short":   run.Short,
+		"class":   func(severity report.Severity) string { return severityClasses[severity] },
+		"finding": report.FindingRow,
 	}).Parse(layout)
 	if err != nil {
 		return err
@@ -192,63 +205,9 @@ func (p *page) write(out io.Writer) error {
 	return parsed.Execute(out, p)
 }
 
-// A verdict is a few words with the class that colours them.
-type verdict struct{ Class, Mark, Words string }
-
-var classes = [...]string{
-	report.Neutral:  "neutral",
-	report.Good:     "good",
-	report.Doubtful: "doubtful",
-	report.Bad:      "bad",
-}
-
-func judged(standing report.Standing, words string) verdict {
-	return verdict{Class: classes[standing], Mark: standing.Mark(), Words: words}
-}
-
-func standing(check report.CheckOutput) verdict { return judged(check.Standing()) }
-
-// StateVerdict colours the run's state.
-func (p *page) StateVerdict() verdict {
-	return judged(map[run.Status]report.Standing{
-		run.StatusReady: report.Good, run.StatusAccepted: report.Good, run.StatusLanded: report.Good,
-		run.StatusWaiting: report.Doubtful, run.StatusStopped: report.Doubtful, run.StatusFailed: report.Bad,
-	}[p.State], string(p.State))
-}
-
-// ChecksVerdict sums the checks up. It is as bad as the worst of them.
-func (p *page) ChecksVerdict() verdict {
-	if len(p.Checks) == 0 {
-		return judged(report.Neutral, "none")
-	}
-	worst, passed := report.Neutral, 0
-	for _, check := range p.Checks {
-		standing, _ := check.Standing()
-		worst = max(worst, standing)
-		if standing == report.Good {
-			passed++
-		}
-	}
-	return judged(worst, fmt.Sprintf("%d of %d passed", passed, len(p.Checks)))
-}
-
-// ReviewVerdict sums the review up. One that did not run is never a pass.
-func (p *page) ReviewVerdict() verdict {
-	switch {
-	case p.Review == nil:
-		return judged(report.Neutral, "none")
-	case slices.ContainsFunc(p.Review.Findings, agent.Finding.Blocks):
-		return judged(report.Bad, "blocked")
-	}
-	return judged(report.Good, "passed")
-}
-
-// Size adds up the candidate's files.
-func (p *page) Size() (size struct{ Files, Added, Removed int }) {
-	for _, file := range cmp.Or(p.Candidate, &report.Tree{}).Files {
-		size.Files = size.Files + 1
-		size.Added = size.Added + file.Added
-		size.Removed = size.Removed + file.Removed
-	}
-	return size
+var severityClasses = [...]string{
+	report.Neutral: "neutral",
+	report.Good:    "good",
+	report.Warning: "warning",
+	report.Bad:     "bad",
 }

@@ -17,6 +17,7 @@ func Of(s run.State, files Files) *Report {
 		ID:         s.Run,
 		State:      s.Status,
 		Next:       NextCommand(s),
+		action:     nextAction(s),
 		Goal:       terms.Goal,
 		After:      terms.After,
 		Named:      terms.Named.Name,
@@ -151,27 +152,4 @@ func spendOf(s run.State) Spend {
 		spend.CostUSD = new(math.Round(s.Spend.CostUSD*1e6) / 1e6)
 	}
 	return spend
-}
-
-// NextCommand is what a person types to go on with a run, or "".
-func NextCommand(s run.State) string {
-	switch {
-	case s.Fault != nil:
-		return s.Fault.Next
-	case s.Status.AtWork():
-		return "landrail logs " + s.Run + " -f"
-	case s.Terms.Kind != run.KindChange:
-		return ""
-	case s.Status == run.StatusReady:
-		return s.AcceptCommand()
-	case s.Status != run.StatusAccepted:
-		return ""
-	case s.Landing != nil:
-		return "landrail resume " + s.Run
-	case s.Terms.Base.Dirty:
-		return "landrail land " + s.Run + " --apply"
-	case s.Terms.Base.Branch == "":
-		return "landrail land " + s.Run + " --commit --branch NAME"
-	}
-	return "landrail land " + s.Run + " --commit"
 }
