@@ -26,7 +26,7 @@ func TestImportsPointDownTheLayers(t *testing.T) {
 			t.Errorf("%s is in no layer", pkg)
 		}
 		for _, other := range imported {
-			if slices.Index(layers, area(other)) < own && (pkg != "app" || other != "compat/openclaw") {
+			if slices.Index(layers, area(other)) < own {
 				t.Errorf("%s imports %s, which is not below it", pkg, other)
 			}
 		}

@@ -1,129 +1,85 @@
-// Package app holds the typed operations that every front end shares. It
-// prints nothing and asks nothing.
+// Package app wires together the services that every front end shares. They print nothing and ask nothing.
 package app
 
 import (
 	"context"
-	"encoding/json"
-	"io"
-	"path/filepath"
-	"time"
 
-	"github.com/landrail/landrail/internal/base/fault"
-	"github.com/landrail/landrail/internal/base/privatefs"
-	"github.com/landrail/landrail/internal/base/proc"
-	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/engine"
-	"github.com/landrail/landrail/internal/repo/workspace"
-	"github.com/landrail/landrail/internal/store/journal"
+	"github.com/landrail/landrail/internal/app/history"
+	"github.com/landrail/landrail/internal/app/inbox"
+	"github.com/landrail/landrail/internal/app/landing"
+	"github.com/landrail/landrail/internal/app/packs"
+	"github.com/landrail/landrail/internal/app/runs"
+	"github.com/landrail/landrail/internal/app/schedules"
+	"github.com/landrail/landrail/internal/app/setup"
+	"github.com/landrail/landrail/internal/app/state"
+	"github.com/landrail/landrail/internal/app/tasks"
+	"github.com/landrail/landrail/internal/task/execute"
+	"github.com/landrail/landrail/internal/team"
 )
 
-// An App is landrail for one user in one working folder.
+// An App is landrail's services for one request: a command, or one call to a server.
 type App struct {
-	env    proc.Env
-	dir    string
-	paths  config.Paths
-	engine *engine.Engine // opened on first need, so that a dry run writes nothing
-	// inUse keeps gc out of each repository that was opened, by its private folder.
-	inUse     map[string]io.Closer
-	announcer *announcer
-	// looks holds the last attempt to take in each team run's checkpoints. While it is nil, none is made.
-	looks map[string]syncAttempt
+	History   *history.Service
+	Runs      *runs.Service
+	Landing   *landing.Service
+	Tasks     *tasks.Service
+	Schedules *schedules.Service
+	Inbox     *inbox.Service
+	Setup     *setup.Service
+	Packs     *packs.Service
+	// Site is the working folder as a place for a manifest's tasks.
+	Site *execute.Site
+
+	request *state.Request
+	team    *team.Client
 }
 
-// New returns an App for the user's environment and an absolute working folder.
-func New(env proc.Env, dir string) (*App, error) {
-	paths, err := config.Locate(env)
-	if err != nil {
-		return nil, err
+// New returns the services for a request in an absolute working folder. It opens nothing. The caller closes it.
+func New(shared *state.State, dir string) *App { return wire(shared.Request(dir)) }
+
+func wire(request *state.Request) *App {
+	a := &App{request: request}
+	announce := func(ctx context.Context, id string) { a.Inbox.Announce(ctx, id) }
+	a.team = &team.Client{Machine: request, Announce: announce}
+	a.Site = &execute.Site{Machine: request, Announce: announce}
+	a.Packs = &packs.Service{Request: request}
+
+	executors := runExecutors{team: a.team}
+	a.History = &history.Service{Request: request, Observer: executors.observer, Refresh: a.team.Refresh}
+	a.Runs = &runs.Service{
+		Request:   request,
+		History:   a.History,
+		Packs:     a.Packs,
+		Executors: executors,
+		Announce:  announce,
 	}
-	announcer := &announcer{began: time.Now(), told: map[string]time.Time{}}
-	return &App{
-		env:       env,
-		dir:       dir,
-		paths:     paths,
-		announcer: announcer,
-		inUse:     map[string]io.Closer{},
-		looks:     map[string]syncAttempt{},
-	}, nil
+	a.Landing = &landing.Service{Request: request, Runs: a.Runs}
+	a.Runs.Lander = a.Landing
+	a.Tasks = &tasks.Service{
+		Request:   request,
+		Site:      a.Site,
+		Runs:      a.Runs,
+		Executors: workflowExecutors{team: a.team, site: a.Site},
+		Approvals: a.team,
+		Refresh:   a.team.RefreshWorkflows,
+		InFolder:  func(dir string) *tasks.Service { return wire(request.In(dir)).Tasks },
+	}
+	a.Schedules = &schedules.Service{
+		Request:    request,
+		Site:       a.Site,
+		History:    a.History,
+		Runs:       a.Runs,
+		Tasks:      a.Tasks,
+		NewRequest: func(dir string) *schedules.Service { return New(request.State, dir).Schedules },
+	}
+	a.Schedules.Schedulers = schedulers{local: schedules.Local{Service: a.Schedules}, team: a.team.Scheduler()}
+	a.Setup = &setup.Service{Request: request, Runs: a.Runs, Team: a.team}
+	a.Inbox = &inbox.Service{Request: request, Sources: inbox.Sources(a.Runs, a.Tasks), Refresh: a.team.Refresh}
+	return a
 }
 
-func (a *App) releaseRepositories() {
-	for _, use := range a.inUse {
-		use.Close() // closing a lock file loses nothing
-	}
-}
+// Stale says, for each cause, which of the runs that this request has read may be further on than it showed.
+func (a *App) Stale() []string { return a.team.Stale() }
 
-// Close releases the journal and the repositories.
-func (a *App) Close() error {
-	a.releaseRepositories()
-	if a.engine == nil {
-		return nil
-	}
-	a.announcer.pending.Wait()
-	a.endCheckpoints(context.Background())
-	return a.engine.Close()
-}
-
-// state opens the state folder, creating it if need be.
-func (a *App) state(ctx context.Context) (*engine.Engine, error) {
-	if a.engine != nil {
-		return a.engine, nil
-	}
-	// A repository of dotfiles is no project: it is refused when a command needs one.
-	if root, err := workspace.Find(a.dir); err == nil && !workspace.HoldsHome(a.env, root) {
-		if err := a.keepStateOutside(root); err != nil {
-			return nil, err
-		}
-	}
-	for _, dir := range []string{a.paths.State, a.paths.Cache} {
-		if err := privatefs.Dir(dir); err != nil {
-			return nil, err
-		}
-	}
-	var err error
-	a.engine, err = engine.Open(ctx, a.paths.State)
-	if err != nil {
-		return nil, err
-	}
-	return a.engine, a.beginCheckpoints(ctx)
-}
-
-// keepStateOutside refuses state folders that lie in the repository.
-func (a *App) keepStateOutside(root string) error {
-	for _, dir := range []string{a.paths.State, a.paths.Cache} {
-		if proc.Within(proc.Resolved(root), proc.Resolved(dir)) {
-			return fault.New(fault.UnsafePath, "landrail's state (%s) would be inside the repository %s", dir, root).
-				Then("export LANDRAIL_HOME=<a folder outside the repository>")
-		}
-	}
-	return nil
-}
-
-// host is the user's environment, with no PATH entry that leads into root or
-// into the repository of the working folder.
-func (a *App) host(root string) proc.Env {
-	here, _ := workspace.Find(a.dir) // outside a repository there is nothing to drop
-	return a.env.Outside(here).Outside(root)
-}
-
-// note records a person's decision that belongs to no run.
-func note[T any](ctx context.Context, a *App, subject, kind string, body T) error {
-	state, err := a.state(ctx)
-	if err != nil {
-		return err
-	}
-	data, err := json.Marshal(body)
-	if err != nil {
-		return err
-	}
-	return state.Journal.Append(ctx, subject, journal.Record{Kind: kind, Body: data})
-}
-
-// inFolder makes a path that the user gave absolute.
-func (a *App) inFolder(path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(a.dir, path)
-}
+// Close releases the request's repositories, waits for its notifications, and signs what it recorded.
+func (a *App) Close() { a.request.Close() }

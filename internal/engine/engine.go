@@ -1,4 +1,4 @@
-// Package engine drives runs on this machine. It asks a decider, package loop
+// Package engine drives runs and workflows. It asks a decider, package run
 // or package task, what comes next, has it performed, and writes both to the
 // journal. One process at a time holds a run; any process may read it.
 package engine
@@ -51,11 +51,11 @@ func (e *Engine) hold(ctx context.Context, id string) (*fileLock, error) {
 		return nil, err
 	}
 	// A reader holds the lock for an instant, and so does a run that is just ending.
-	patience, cancel := context.WithTimeout(ctx, 2*time.Second)
+	limited, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	lock, err := lockFile(patience, e.lockPath(id))
+	lock, err := lockFile(limited, e.lockPath(id))
 	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, fault.New(fault.RunBusy, "another landrail is working on run %s", id).Then("landrail status %s", id)
+		return nil, fault.New(fault.RunBusy, "another landrail is working on run %s", id).ThenDo(fault.VerbStatus.On(id))
 	}
 	if err != nil {
 		return nil, err

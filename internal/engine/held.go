@@ -57,11 +57,7 @@ type Held[S, E, T any] struct {
 	lock   *fileLock
 	state  S
 	marked bool // the remote has every event
-
-	// A Replica has these in place of an engine and a lock.
-	store   Store[S, E]
-	unsaved []E
-	saves   int
+	log    eventLog[S, E]
 }
 
 // A Performer does the steps that a decider asks for.
@@ -102,7 +98,7 @@ func (d *decider[S, E, T]) startAll(
 	var held []*Held[S, E, T]
 	summary.Status = cmp.Or(summary.Status, running)
 	err := e.Journal.StartRuns(ctx, d.index, summary, n, func(ids []string, i int) (record journal.Record, err error) {
-		h := &Held[S, E, T]{rules: d, engine: e}
+		h := d.inJournal(e, nil)
 		h.lock, err = e.hold(ctx, ids[i])
 		if err != nil {
 			return record, err
@@ -130,7 +126,7 @@ func (d *decider[S, E, T]) claim(ctx context.Context, e *Engine, id string) (*He
 	if err != nil {
 		return nil, err
 	}
-	h := &Held[S, E, T]{rules: d, engine: e, lock: lock}
+	h := d.inJournal(e, lock)
 	h.state, h.marked, err = d.read(ctx, e, id)
 	if err != nil {
 		return nil, errors.Join(err, h.Release())
@@ -167,7 +163,7 @@ func (h *Held[S, E, T]) write(ctx context.Context, mark *Mark, events []E) (err 
 		if err != nil {
 			return err
 		}
-		state, marked = h.rules.apply(state, event), marked && h.rules.staysHome(event)
+		state, marked = h.rules.apply(state, event), marked && h.rules.isPrivate(event)
 	}
 	if mark != nil {
 		body, err := json.Marshal(mark)
@@ -176,21 +172,11 @@ func (h *Held[S, E, T]) write(ctx context.Context, mark *Mark, events []E) (err 
 		}
 		records, marked = append(records, journal.Record{Kind: markKind, Body: body}), true
 	}
-	if now := h.rules.stand(state); h.store == nil {
-		err = h.engine.Journal.AppendToRun(
-			context.WithoutCancel(ctx),
-			h.rules.index,
-			now.id,
-			now.status,
-			now.code(),
-			records...)
-	} else if len(events) > 0 {
-		err = h.hand(ctx, state, events)
+	if err := h.log.append(ctx, state, events, records); err != nil {
+		return err
 	}
-	if err == nil {
-		h.state, h.marked = state, marked
-	}
-	return err
+	h.state, h.marked = state, marked
+	return nil
 }
 
 // Drive works on the run until it halts. The error is for a journal that
@@ -211,11 +197,8 @@ func (h *Held[S, E, T]) Drive(ctx context.Context, performer Performer[S, E, T],
 
 // Step records the intent to perform step, performs it, and records the outcome.
 func (h *Held[S, E, T]) Step(ctx context.Context, performer Performer[S, E, T], watch Watcher[S, E], step T) error {
-	if h.store == nil {
-		var release context.CancelFunc
-		ctx, release = h.engine.stoppable(ctx, h.rules.stand(h.state).id)
-		defer release()
-	}
+	ctx, release := h.Stoppable(ctx)
+	defer release()
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -248,4 +231,12 @@ func (h *Held[S, E, T]) record(ctx context.Context, watch Watcher[S, E], event E
 // Halt records that a step's error, or an interrupt, ends the work for now.
 func (h *Held[S, E, T]) Halt(ctx context.Context, watch Watcher[S, E], cause error) error {
 	return h.record(ctx, watch, h.rules.halt(h.state, cause))
+}
+
+// Interruption is the event that stops the run.
+func (h *Held[S, E, T]) Interruption() E { return h.rules.halt(h.state, context.Canceled) }
+
+// Stoppable returns a context that also ends once someone asks the run to stop.
+func (h *Held[S, E, T]) Stoppable(ctx context.Context) (context.Context, context.CancelFunc) {
+	return h.log.stoppable(ctx, h.state)
 }

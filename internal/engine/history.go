@@ -49,7 +49,7 @@ func (d *decider[S, E, T]) walk(
 		if err != nil {
 			return false, err
 		}
-		state, marked = d.apply(state, event), marked && d.staysHome(event)
+		state, marked = d.apply(state, event), marked && d.isPrivate(event)
 		visit(entry.At, event, state)
 	}
 	return marked, nil
@@ -65,16 +65,12 @@ func (d *decider[S, E, T]) fold(ctx context.Context, e *Engine, id string) (S, e
 	return last, err
 }
 
-// load reads a run as it stands. One whose process died reads as interrupted, unless it is away.
+// load reads a run as it stands. One whose process died reads as interrupted, unless a team has it.
 func (d *decider[S, E, T]) load(ctx context.Context, e *Engine, id string) (state S, err error) {
 	for range 2 { // it may have halted and been let go since it was read
 		var marked bool
-		if state, marked, err = d.read(
-			ctx,
-			e,
-			id,
-		); err != nil || marked || !needsHolder(d.stand(state).status) ||
-			e.Held(id) {
+		state, marked, err = d.read(ctx, e, id)
+		if err != nil || marked || !needsHolder(d.stand(state).status) || e.Held(id) {
 			return state, err
 		}
 	}

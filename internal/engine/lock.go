@@ -45,10 +45,8 @@ func inheritLock(inherited *os.File, path string) *fileLock {
 	if err != nil {
 		return nil
 	}
-	if want, err := os.Stat(
-		path,
-	); err != nil || !os.SameFile(have, want) ||
-		unix.Flock(int(inherited.Fd()), unix.LOCK_EX|unix.LOCK_NB) != nil {
+	want, err := os.Stat(path)
+	if err != nil || !os.SameFile(have, want) || unix.Flock(int(inherited.Fd()), unix.LOCK_EX|unix.LOCK_NB) != nil {
 		return nil
 	}
 	own, err := unix.FcntlInt(inherited.Fd(), unix.F_DUPFD_CLOEXEC, 0)

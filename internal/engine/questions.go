@@ -23,8 +23,8 @@ const answerPoll = 100 * time.Millisecond
 // The asker holds a lock for as long as it waits, so the question of a process
 // that was killed is gone with no clean-up, and a resume does not bring it back.
 func (e *Engine) Ask(ctx context.Context, q journal.Question, asked func(journal.Question)) (journal.Question, error) {
-	lasting := context.WithoutCancel(ctx)
-	q, err := e.Journal.Ask(lasting, q)
+	uncancelled := context.WithoutCancel(ctx)
+	q, err := e.Journal.Ask(uncancelled, q)
 	if err != nil {
 		return q, err
 	}
@@ -32,18 +32,18 @@ func (e *Engine) Ask(ctx context.Context, q journal.Question, asked func(journal
 	defer os.Remove(lock.Path())
 	defer lock.Close()
 	if err := lock.Lock(); err != nil {
-		return q, errors.Join(err, e.Journal.Withdraw(lasting, q.ID))
+		return q, errors.Join(err, e.Journal.Withdraw(uncancelled, q.ID))
 	}
 	asked(q)
 	for q.Closed.IsZero() && err == nil {
 		select {
 		case <-time.After(answerPoll):
 		case <-ctx.Done():
-			if err := e.Journal.Withdraw(lasting, q.ID); err != nil {
+			if err := e.Journal.Withdraw(uncancelled, q.ID); err != nil {
 				return q, err
 			}
 		}
-		q, err = e.Journal.Question(lasting, q.ID)
+		q, err = e.Journal.Question(uncancelled, q.ID)
 	}
 	return q, err
 }
@@ -89,7 +89,7 @@ func (e *Engine) Answer(ctx context.Context, id, choice string) (journal.Questio
 		return q, fault.New(fault.WrongState, "%s was already answered: %s", id, q.Answer).Then("landrail inbox")
 	}
 	return q, fault.New(fault.WrongState, "%s no longer waits: the call that asked it has ended", id).
-		Then("landrail status %s", q.Run)
+		ThenDo(fault.VerbStatus.On(q.Run))
 }
 
 func (e *Engine) questionLock(q journal.Question) string {

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 
 	"github.com/landrail/landrail/internal/base/fault"
-	"github.com/landrail/landrail/internal/run"
 )
 
 // HandOver gives the run to the process that start makes, which must inherit
@@ -26,10 +25,10 @@ func (e *Engine) Adopt(ctx context.Context, id string, inherited *os.File) (*Run
 	if _, err := runs.fold(ctx, e, id); err != nil { // before id names a folder
 		return nil, err
 	}
-	held := &Held[run.State, run.Event, run.Step]{rules: runs, engine: e, lock: inheritLock(inherited, e.lockPath(id))}
+	held := runs.inJournal(e, inheritLock(inherited, e.lockPath(id)))
 	if held.lock == nil {
 		return nil, fault.New(fault.Usage, "run %s was not handed to this process", id).
-			Then("landrail resume %s --detach", id)
+			ThenDo(fault.VerbResume.On(id, "--detach"))
 	}
 	var err error
 	held.state, err = runs.fold(ctx, e, id)
@@ -37,11 +36,6 @@ func (e *Engine) Adopt(ctx context.Context, id string, inherited *os.File) (*Run
 		return nil, errors.Join(err, held.Release())
 	}
 	return &Run{Held: held}, nil
-}
-
-// Stoppable returns a context that also ends once someone asks the run to stop.
-func (r *Run) Stoppable(ctx context.Context) (context.Context, context.CancelFunc) {
-	return r.engine.stoppable(ctx, r.state.Run)
 }
 
 // LockQueue lets one process at a time count the runs at work and join them.

@@ -18,7 +18,10 @@ type Store[S, E any] interface {
 
 // A Replica is a worker's copy of a run whose record is a Store. It saves twice
 // for a step: the intent, and then all that came of it, together.
-type Replica[S, E, T any] struct{ *Held[S, E, T] }
+type Replica[S, E, T any] struct {
+	*Held[S, E, T]
+	stored *storeLog[S, E, T]
+}
 
 // ReplicaOfRun returns a run with no events yet.
 func ReplicaOfRun(store Store[run.State, run.Event]) Replica[run.State, run.Event, run.Step] {
@@ -31,7 +34,8 @@ func ReplicaOfWorkflow(store Store[task.State, task.Event]) Replica[task.State, 
 }
 
 func (d *decider[S, E, T]) replica(store Store[S, E]) Replica[S, E, T] {
-	return Replica[S, E, T]{Held: &Held[S, E, T]{rules: d, store: store}}
+	log := &storeLog[S, E, T]{rules: d, store: store}
+	return Replica[S, E, T]{Held: &Held[S, E, T]{rules: d, log: log}, stored: log}
 }
 
 // Fold takes on records that the store already has, if the decider admits them
@@ -72,8 +76,8 @@ func (r Replica[S, E, T]) Advance(ctx context.Context, performer Performer[S, E,
 			break
 		}
 		stepped = true
-		before := r.saves
-		if err = r.Step(ctx, performer, watch, step); err != nil && r.saves > before && ctx.Err() == nil {
+		before := r.stored.saves
+		if err = r.Step(ctx, performer, watch, step); err != nil && r.stored.saves > before && ctx.Err() == nil {
 			err = r.Halt(ctx, watch, err)
 		}
 	}
@@ -81,29 +85,7 @@ func (r Replica[S, E, T]) Advance(ctx context.Context, performer Performer[S, E,
 }
 
 // Flush saves the events that were recorded since the last intent.
-func (r Replica[S, E, T]) Flush(ctx context.Context) error { return r.save(ctx, r.state) }
-
-// hand passes events to the store: an intent at once, and the rest with the next save.
-func (h *Held[S, E, T]) hand(ctx context.Context, state S, events []E) error {
-	if _, intent := h.rules.stepOf(events[len(events)-1]); intent {
-		return h.save(ctx, state, events...)
-	}
-	h.unsaved = append(h.unsaved, events...)
-	return nil
-}
-
-func (h *Held[S, E, T]) save(ctx context.Context, state S, events ...E) error {
-	events = append(h.unsaved, events...)
-	if len(events) == 0 {
-		return nil
-	}
-	if err := h.store.Save(ctx, state, events); err != nil {
-		return err
-	}
-	h.unsaved = nil
-	h.saves++
-	return nil
-}
+func (r Replica[S, E, T]) Flush(ctx context.Context) error { return r.stored.save(ctx, r.state) }
 
 // admitWorker refuses what only the person may record.
 func (d *decider[S, E, T]) admitWorker(state S, event E) error {

@@ -30,7 +30,7 @@ var runs = &decider[run.State, run.Event, run.Step]{
 	},
 }
 
-// A Run is the agents' loop, held by this process until Release.
+// A Run is a coding run, held by this process until Release.
 type Run struct {
 	*Held[run.State, run.Event, run.Step]
 }
@@ -112,14 +112,11 @@ func (r *Run) Settle(ctx context.Context, performer Performer[run.State, run.Eve
 	return r.Record(ctx, r.Interruption())
 }
 
-// Interruption is the event that stops the run.
-func (r *Run) Interruption() run.Event { return haltRun(r.state, context.Canceled) }
-
 func haltRun(s run.State, cause error) run.Event {
 	why := *fault.From(cause)
 	if why.Code == fault.Interrupted {
 		stopped := fault.New(fault.Interrupted, "run %s was interrupted; any edits are kept", s.Run).
-			Then("landrail resume %s", s.Run)
+			ThenDo(fault.VerbResume.On(s.Run))
 		return run.Halted{Status: run.StatusStopped, Fault: stopped}
 	}
 	if why.Next == "" {

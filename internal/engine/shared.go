@@ -13,7 +13,7 @@ import (
 const markKind = "team.checkpoint"
 
 // A Mark says that a run's events so far are on the team's remote, up to one
-// checkpoint. A run that is running and whose last entry is a mark is away: it
+// checkpoint. A run that is running and whose last entry is a mark is delegated: it
 // is the workers' to change, and needs no holder here.
 type Mark struct {
 	Checkpoint string `json:"checkpoint"`
@@ -51,7 +51,7 @@ func (h *Held[S, E, T]) Delegated() bool { return h.marked && h.AtWork() }
 func (h *Held[S, E, T]) Unshared(ctx context.Context) (changes []Change[S, E], err error) {
 	var before S
 	_, err = h.rules.walk(ctx, h.engine, h.rules.stand(h.state).id, func(_ time.Time, event E, state S) {
-		if !h.rules.staysHome(event) {
+		if !h.rules.isPrivate(event) {
 			changes = append(changes, Change[S, E]{Before: before, Event: event})
 		}
 		before = state
@@ -87,7 +87,7 @@ func (h *Held[S, E, T]) Pull(ctx context.Context, mark Mark, watch Watcher[S, E]
 	return nil
 }
 
-func (d *decider[S, E, T]) staysHome(event E) bool { return d.private != nil && d.private(event) }
+func (d *decider[S, E, T]) isPrivate(event E) bool { return d.private != nil && d.private(event) }
 
 // dateByMarks gives each entry that a worker made the time at which it did.
 func dateByMarks(entries []journal.Entry) error {

@@ -12,8 +12,8 @@ import (
 
 const (
 	stopPoll = 100 * time.Millisecond
-	// stopPatience covers the end of the children and the saving of a large tree.
-	stopPatience = time.Minute
+	// stopTimeout covers the end of the children and the saving of a large tree.
+	stopTimeout = time.Minute
 )
 
 // A stop is asked for by a file and not by a signal, since one process may hold many runs.
@@ -22,9 +22,9 @@ func (e *Engine) stopPath(id string) string { return filepath.Join(e.Dir(id), "s
 // Stop asks whichever process works on a run to let it go, and waits until it has.
 func (e *Engine) Stop(ctx context.Context, id string) error {
 	for start := time.Now(); e.Held(id); {
-		if time.Since(start) > stopPatience {
+		if time.Since(start) > stopTimeout {
 			return fault.New(fault.RunBusy, "run %s has not stopped; an editor may have it open", id).
-				Then("landrail status %s", id)
+				ThenDo(fault.VerbStatus.On(id))
 		}
 		if err := privatefs.WriteFile(e.stopPath(id), nil); err != nil {
 			return err

@@ -49,8 +49,8 @@ func (e *Engine) StartWorkflow(ctx context.Context, title string, terms task.Ter
 // its last holder died, it records that.
 func (e *Engine) ClaimWorkflow(ctx context.Context, id string) (Workflow, error) {
 	held, err := workflows.claim(ctx, e, id)
-	if err == nil && held.state.Status == task.Running && !held.Delegated() {
-		if err = held.Record(ctx, task.Halt(held.state, context.Canceled)); err != nil {
+	if err == nil && held.AtWork() && !held.marked {
+		if err = held.Record(ctx, held.Interruption()); err != nil {
 			err = errors.Join(err, held.Release())
 		}
 	}
@@ -74,9 +74,4 @@ func (w Workflow) Release() error {
 		_ = os.RemoveAll(w.engine.Dir(w.state.ID)) // what stays is an empty file
 	}
 	return w.Held.Release()
-}
-
-// Stoppable returns a context that also ends once someone asks the workflow to stop.
-func (w Workflow) Stoppable(ctx context.Context) (context.Context, context.CancelFunc) {
-	return w.engine.stoppable(ctx, w.state.ID)
 }

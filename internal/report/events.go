@@ -130,12 +130,6 @@ func newTestsOutcome(results []check.Result, state run.State) Outcome {
 	return found
 }
 
-// DescribeOutcome is StepOutcome for a caller that does not know the step.
-func DescribeOutcome(event run.Event) (ok bool, detail string, shown bool) {
-	found, shown := StepOutcome(run.Step{}, event, run.State{})
-	return found.OK, found.Detail, shown
-}
-
 func describeCall(e run.Called) (bool, string) {
 	cost := "cost unknown"
 	if e.Outcome.Usage.CostUSD != nil {
@@ -153,7 +147,7 @@ func describeCall(e run.Called) (bool, string) {
 	case e.Plan != nil:
 		return true, cost + ", " + run.Count(len(e.Plan.Steps), "step", "steps")
 	case e.Verdict != nil && slices.ContainsFunc(e.Verdict.Findings, agent.Finding.Blocks):
-		return false, cost + ", " + findingCounts(e.Verdict.Findings)
+		return false, cost + ", " + FindingCounts(e.Verdict.Findings)
 	}
 	return true, cost
 }

@@ -102,7 +102,8 @@ func Seconds(seconds float64) string {
 	return ShortDuration(time.Duration(seconds * float64(time.Second)))
 }
 
-func findingCounts(findings []agent.Finding) string {
+// FindingCounts says how many blockers and notes there are.
+func FindingCounts(findings []agent.Finding) string {
 	notes := len(slices.DeleteFunc(slices.Clone(findings), agent.Finding.Blocks))
 	counts := "no blockers"
 	if blockers := len(findings) - notes; blockers > 0 {

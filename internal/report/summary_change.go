@@ -1,7 +1,5 @@
 package report
 
-// This file has the rows that describe the candidate: what speaks against it, its checks, its review and its files.
-
 import (
 	"fmt"
 	"strings"
@@ -138,7 +136,7 @@ func verdictRows(review *Review) []Row {
 	if review == nil {
 		return nil
 	}
-	rows := []Row{{Text: fmt.Sprintf("%s: %s. %s", review.Agent, findingCounts(review.Findings), review.Summary)}}
+	rows := []Row{{Text: fmt.Sprintf("%s: %s. %s", review.Agent, FindingCounts(review.Findings), review.Summary)}}
 	for _, finding := range review.Findings {
 		rows = append(rows, FindingRow(finding))
 	}

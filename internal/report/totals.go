@@ -41,7 +41,7 @@ func (r *Report) reviewTotal() Row {
 	if r.Review == nil {
 		return Row{Label: "review", Lead: "none"}
 	}
-	row := Row{Label: "review", Severity: Good, Lead: "passed", Text: findingCounts(r.Review.Findings)}
+	row := Row{Label: "review", Severity: Good, Lead: "passed", Text: FindingCounts(r.Review.Findings)}
 	if slices.ContainsFunc(r.Review.Findings, agent.Finding.Blocks) {
 		row.Severity, row.Lead = Bad, "blocked"
 	}

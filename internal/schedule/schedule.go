@@ -33,8 +33,37 @@ type Schedule struct {
 // Active reports whether its ticks fire.
 func (s Schedule) Active() bool { return !s.Disabled && !s.Paused }
 
-// OnTeam reports whether Temporal fires it, and so no Worker does.
-func (s Schedule) OnTeam() bool { return s.Tasks != nil && s.Tasks.Team != "" }
+// The names of what can fire a schedule: a Worker on this machine, or a team's Temporal.
+const (
+	LocalTarget = "local"
+	TeamTarget  = "temporal"
+)
+
+// SchedulerID is the schedule's id in the scheduler outside this machine that fires it, or "".
+func (s Schedule) SchedulerID() string {
+	if s.Tasks == nil {
+		return ""
+	}
+	return s.Tasks.Team
+}
+
+// Target names what fires the schedule.
+func (s Schedule) Target() string {
+	if s.SchedulerID() == "" {
+		return LocalTarget
+	}
+	return TeamTarget
+}
+
+// A Status is a schedule with what has become of its ticks.
+type Status struct {
+	Schedule
+	Ticks Ledger `json:"ticks"`
+	// Next is in the past if a tick was missed, and absent if the schedule does not tick.
+	Next time.Time `json:"next_tick,omitzero"`
+	// Problem says why its scheduler cannot be relied on to fire it.
+	Problem string `json:"problem,omitempty"`
+}
 
 // Overlap says what becomes of a tick while an earlier one is at work.
 type Overlap string

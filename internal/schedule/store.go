@@ -88,13 +88,8 @@ func amend[T any](
 		if err != nil || bytes.Equal(before, after) {
 			return value, err
 		}
-		if first, err := j.AppendAfter(
-			ctx,
-			subject,
-			seq,
-			journal.Record{Kind: kind, Body: after},
-		); first ||
-			err != nil {
+		first, err := j.AppendAfter(ctx, subject, seq, journal.Record{Kind: kind, Body: after})
+		if first || err != nil {
 			return value, err
 		}
 	}
@@ -130,7 +125,7 @@ func (s Schedule) Over(old *Schedule, now time.Time) (Schedule, Action) {
 		return s, Created
 	}
 	s.Paused = old.Paused
-	if s.Cron == old.Cron && s.TZ == old.TZ && s.Disabled == old.Disabled && s.OnTeam() == old.OnTeam() {
+	if s.Cron == old.Cron && s.TZ == old.TZ && s.Disabled == old.Disabled && s.Target() == old.Target() {
 		s.Since = old.Since
 	}
 	was, _ := json.Marshal(old) // a value that cannot be encoded fails in Put

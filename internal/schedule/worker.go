@@ -105,7 +105,7 @@ func (sh *shift) pass(ctx context.Context) (next time.Time, err error) {
 	}
 	now := time.Now().UTC()
 	next = now.Add(longestSleep)
-	for _, s := range slices.DeleteFunc(all, Schedule.OnTeam) {
+	for _, s := range slices.DeleteFunc(all, func(s Schedule) bool { return s.Target() != LocalTarget }) {
 		times, err := ParseTimes(s.Cron, s.TZ)
 		if err != nil { // it was good when it was installed, and must not stop the others
 			sh.Log(s.ID + ": " + err.Error())
@@ -161,11 +161,8 @@ func (sh *shift) attend(ctx context.Context, s Schedule, f Firing) {
 	sh.mu.Lock()
 	defer sh.mu.Unlock()
 	if s.Once && failure == nil {
-		if err := sh.Store.Remove(
-			recording,
-			s.ID,
-		); err != nil &&
-			!fault.Is(err, fault.InvalidInput) { // a person may have removed it
+		err := sh.Store.Remove(recording, s.ID)
+		if err != nil && !fault.Is(err, fault.InvalidInput) { // a person may have removed it
 			sh.fail(err)
 		}
 	}

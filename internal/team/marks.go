@@ -73,8 +73,8 @@ func unshared[S, E, T any](ctx context.Context, held *engine.Held[S, E, T], more
 	return append(events, more...), err
 }
 
-// takeIn records the events that localise makes of each checkpoint, for as long as the work is away.
-func takeIn[S, E, T any](
+// pullCheckpoints records the events that localise makes of each checkpoint, while the work is delegated.
+func pullCheckpoints[S, E, T any](
 	ctx context.Context,
 	held *engine.Held[S, E, T],
 	points []remote.Checkpoint,

@@ -1,6 +1,8 @@
-// Package team moves runs between a person's journal, the team's git remote and
-// the workers. The person writes to a run's chain only while it is at home, and
-// workers only while it is away, so the journal and the chain hold the same events.
+// Package team has other machines do the steps of runs and workflows. It holds the executors and the scheduler
+// of the person who starts the work, and the worker that does it.
+//
+// Each piece of work has a chain of signed checkpoints on the team's git remote. The person writes to it only
+// until the work is delegated, and workers only while it is, so the journal and the chain hold the same events.
 package team
 
 import (
@@ -80,7 +82,7 @@ func Blame(point remote.Checkpoint, err error) error {
 // an absent remote, and is tried once more after ctx has ended. An intent is not.
 func Save(ctx context.Context, remote *remote.Remote, chain *remote.Chain, entry remote.Entry, intent bool) error {
 	for ctx.Err() == nil {
-		attempt, cancel := outlasting(ctx)
+		attempt, cancel := withGrace(ctx)
 		err := remote.Append(attempt, chain, entry)
 		cancel()
 		if intent || !fault.Is(err, fault.RemoteUnreachable) {
@@ -94,16 +96,16 @@ func Save(ctx context.Context, remote *remote.Remote, chain *remote.Chain, entry
 	if intent {
 		return ctx.Err()
 	}
-	attempt, cancel := outlasting(ctx)
+	attempt, cancel := withGrace(ctx)
 	defer cancel()
 	return remote.Append(attempt, chain, entry)
 }
 
-// outlasting returns a context that ends lastSave after ctx does.
-func outlasting(ctx context.Context) (context.Context, context.CancelFunc) {
-	lasting, cancel := context.WithCancel(context.WithoutCancel(ctx))
+// withGrace returns a context that ends lastSave after ctx does.
+func withGrace(ctx context.Context) (context.Context, context.CancelFunc) {
+	uncancelled, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	stop := context.AfterFunc(ctx, func() { time.AfterFunc(lastSave, cancel) })
-	return lasting, func() {
+	return uncancelled, func() {
 		stop()
 		cancel()
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/store/sign"
 	"github.com/landrail/landrail/internal/team/remote"
@@ -50,7 +50,7 @@ func foldLines(t *testing.T, lines string) (state run.State, refusal error) {
 		return events
 	}
 	if err := add("person", encode(run.Started{Run: "1", Terms: run.Terms{
-		Kind: run.KindChange, Base: workspace.Base{Tree: "base"}, Checks: []config.Check{{Run: "test"}}, Budget: budget,
+		Kind: run.KindChange, Base: repo.Base{Tree: "base"}, Checks: []config.Check{{Run: "test"}}, Budget: budget,
 		Roles: run.Roles{Agents: []run.Agent{member("a"), member("b")}, Implementers: []string{"a"}, Reviewers: []string{"b"}},
 	}})); err != nil {
 		t.Fatal(err)

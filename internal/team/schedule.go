@@ -140,11 +140,11 @@ func allUnfinished(ctx context.Context, teamRemote *remote.Remote, ids []string)
 		if result.Err != nil || !IsWorkflow(result.Chain) {
 			return false, ctx.Err()
 		}
-		visit, err := NewWorkflowSession(ctx, teamRemote, result.Chain)
+		session, err := NewWorkflowSession(ctx, teamRemote, result.Chain)
 		if err != nil {
 			return false, ctx.Err()
 		}
-		if s := visit.State(); s.Status != task.Running && (s.Status != task.Waiting || s.Doubt() != nil) {
+		if s := session.State(); s.Status != task.Running && (s.Status != task.Waiting || s.Doubt() != nil) {
 			return false, nil
 		}
 	}

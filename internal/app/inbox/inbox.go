@@ -1,125 +1,122 @@
-// Package inbox describes what waits for a person, and ranks it by risk.
+// Package inbox lists what waits for a person, riskiest first, and carries out their decisions on it.
 package inbox
 
 import (
-	"slices"
-	"time"
+	"context"
 
+	"github.com/landrail/landrail/internal/app/runs"
+	"github.com/landrail/landrail/internal/app/state"
+	"github.com/landrail/landrail/internal/app/tasks"
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/report"
-	"github.com/landrail/landrail/internal/run"
-	"github.com/landrail/landrail/internal/run/step"
+	"github.com/landrail/landrail/internal/run/memory"
 	"github.com/landrail/landrail/internal/store/journal"
-	"github.com/landrail/landrail/internal/task"
 	"github.com/landrail/landrail/internal/task/approval"
 )
 
-// An Item is one thing that waits for a person.
-type Item struct {
-	// ID is a run's number, or begins with a letter.
-	ID         string     `json:"id"`
-	Kind       Kind       `json:"kind"`
-	Risk       Risk       `json:"risk"`
-	Run        string     `json:"run,omitempty"`
-	Repository string     `json:"repository"`
-	Title      string     `json:"title"`
-	Message    string     `json:"message,omitempty"`
-	Flags      []run.Flag `json:"flags,omitempty"`
-	Choices    []string   `json:"choices,omitempty"`
-	Next       string     `json:"next"`
-	Since      time.Time  `json:"since"`
-	// Lines counts those that a candidate adds and removes.
-	Lines int `json:"lines,omitempty"`
-	// Approval is Message as fields, for a task that waits for one.
-	Approval *approval.View `json:"approval,omitempty"`
-	// Race is set where the item stands for a whole race.
-	Race *report.Race `json:"race,omitempty"`
+// A Source has one family of items, which it knows by the shape of their ids.
+type Source interface {
+	// Owns reports whether an id has the shape of this source's. No two sources own the same id.
+	Owns(id string) bool
+	// Items lists what waits now. It reads only this machine, whose engine is open.
+	Items(ctx context.Context) ([]Item, error)
+	// Decide carries out a decision on an id that the source owns. It refuses the options that it does not take.
+	Decide(ctx context.Context, id string, decision Decision) (Outcome, error)
 }
 
-// Kind says what an item waits for.
-type Kind string
-
-// The kinds of item.
-const (
-	Host       Kind = step.HostQuestion
-	Permission Kind = step.PermissionQuestion
-	Setup      Kind = step.SetupQuestion
-	Approval   Kind = "approval"
-	Workflow   Kind = "workflow"
-	Failover   Kind = "failover"
-	Question   Kind = "question"
-	Mail       Kind = "mail"
-	Memory     Kind = "memory"
-	Plan       Kind = "plan"
-	Failure    Kind = "failure"
-	Waiver     Kind = "waiver"
-	Candidate  Kind = "candidate"
-	Landing    Kind = "landing"
-)
-
-// OfRun is the item of a run that has halted.
-func OfRun(run journal.Summary, state run.State) Item {
-	item := Item{
-		ID:         run.ID,
-		Kind:       kindOf(state),
-		Run:        run.ID,
-		Repository: run.Root,
-		Title:      run.Title,
-		Flags:      state.Flags(),
-		Choices:    state.Choices(),
-		Next:       report.NextCommand(state),
-		Since:      run.Updated,
-		Lines:      changedLines(state.Candidate),
-	}
-	if state.Fault != nil {
-		item.Message = state.Fault.Message
-	}
-	return item
-}
-
-// OfWorkflow is the item of a workflow that waits or was stopped.
-func OfWorkflow(w journal.Summary, s task.State) Item {
-	return Item{
-		ID: w.ID, Kind: Workflow, Repository: w.Root, Title: w.Title,
-		Message: s.Fault.Message, Choices: s.Choices(), Next: s.Fault.Next, Since: w.Updated,
+// Sources returns every source of the inbox.
+func Sources(r *runs.Service, t *tasks.Service) []Source {
+	return []Source{
+		runSource{runs: r},
+		workflowSource{tasks: t},
+		approvalSource{tasks: t},
+		questionSource{request: r.Request},
+		mailSource{runs: r},
+		factSource{runs: r},
 	}
 }
 
-func kindOf(s run.State) Kind {
-	switch {
-	case s.Status == run.StatusAccepted:
-		return Landing
-	case s.Status == run.StatusReady:
-		return Candidate
-	case s.Status == run.StatusFailed:
-		return Failure
-	case s.OpenQuestion() != nil:
-		return Question
-	case s.Failure != nil:
-		return Failover
-	case len(s.Choices()) > 0:
-		return Plan
-	}
-	return Waiver
+// A Service is the inbox, for one request.
+type Service struct {
+	*state.Request
+	Sources []Source
+	// Refresh brings the journal up to date with all the work that goes on elsewhere. The engine must be open.
+	Refresh func(context.Context)
 }
 
-func changedLines(candidate run.Candidate) (lines int) {
-	for _, file := range candidate.Files {
-		lines += file.Added + file.Removed
+// List returns what waits for a person, across repositories, riskiest first.
+func (svc *Service) List(ctx context.Context) ([]Item, error) {
+	if _, err := svc.OpenEngine(ctx); err != nil {
+		return nil, err
 	}
-	return lines
+	svc.Refresh(ctx)
+	return svc.items(ctx)
 }
 
-// OneEachRace keeps, of each race's items, that of the best rival.
-func OneEachRace(items []Item) []Item {
-	waits := map[string]bool{}
-	for _, item := range items {
-		waits[item.Run] = true
+func (svc *Service) items(ctx context.Context) ([]Item, error) {
+	items := []Item{}
+	for _, source := range svc.Sources {
+		more, err := source.Items(ctx)
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, more...)
 	}
-	return slices.DeleteFunc(items, func(item Item) bool {
-		return item.Race != nil &&
-			slices.ContainsFunc(
-				item.Race.Rivals[:item.Race.Rank-1],
-				func(better report.Rival) bool { return waits[better.ID] },
-			)
-	})
+	Rank(items)
+	return items, nil
+}
+
+// A Decision is a person's answer to an item. Only Choice is needed.
+type Decision struct {
+	Choice string
+
+	// Agent takes over a run after a switch, in place of the role's next agent.
+	Agent string
+	// Plan gives a run's edited plan. It is called only if the item is a run and the choice is to edit.
+	Plan func() (string, error)
+	// Limits change the budget of a run.
+	Limits runs.Limits
+	// Options say how a run goes on.
+	Options runs.Options
+
+	// Signoff says who approves a task.
+	Signoff tasks.Signoff
+	// Watcher follows a workflow that goes on.
+	Watcher tasks.Watcher
+}
+
+// An Outcome is what became of an item. Exactly one field is set.
+type Outcome struct {
+	Run      *report.Report
+	Workflow *tasks.WorkflowReport
+	Approval *approval.Approval
+	Question *journal.Question
+	Fact     *memory.Fact
+}
+
+// Decide carries out a decision on the item with that id. A run or a workflow then goes on until it halts again.
+func (svc *Service) Decide(ctx context.Context, id string, decision Decision) (Outcome, error) {
+	for _, source := range svc.Sources {
+		if source.Owns(id) {
+			return source.Decide(ctx, id, decision)
+		}
+	}
+	return Outcome{}, fault.New(fault.InvalidInput, "there is no item %q in the inbox", id).Then("landrail inbox")
+}
+
+// refuseLimits refuses a run's limits for an item that has none, with why as the message.
+func (d Decision) refuseLimits(id, why string) error {
+	if d.Limits == (runs.Limits{}) {
+		return nil
+	}
+	return fault.New(fault.Usage, "%s", why).ThenDo(fault.VerbDecide.On(id, d.Choice))
+}
+
+// refuseSignoff refuses the options of a task's approval for any other item.
+func (d Decision) refuseSignoff() error {
+	if d.Signoff == (tasks.Signoff{}) {
+		return nil
+	}
+	return fault.New(fault.Usage, "--by, --reason, --ttl-s and --signing-key go with a task's approval").
+		Then("landrail decide --help")
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 
 	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/tasks"
+	"github.com/landrail/landrail/internal/compat/openclaw"
 	"github.com/landrail/landrail/internal/task/manifest"
 )
 
@@ -27,8 +29,8 @@ func (s *server) discoveryMethods() []method {
 		}{outcome: success, Package: s.Version, Manifest: manifestVersion})),
 		define("targets", "List the kinds of plan", constant(struct {
 			outcome
-			Targets []app.Target `json:"targets"`
-		}{outcome: success, Targets: app.Targets()})),
+			Targets []openclaw.TargetInfo `json:"targets"`
+		}{outcome: success, Targets: openclaw.Targets()})),
 		define("paths", "Name landrail's folders", withApp(s, paths)),
 		define("schema", "Give the JSON Schema of a manifest, workflow or task", schema),
 		define("describe", "Describe a topic", s.describe),
@@ -38,8 +40,8 @@ func (s *server) discoveryMethods() []method {
 func paths(_ context.Context, a *app.App, _ struct{}) (any, error) {
 	return struct {
 		outcome
-		Paths app.OwnPaths `json:"paths"`
-	}{outcome: success, Paths: a.Paths()}, nil
+		Paths tasks.OwnPaths `json:"paths"`
+	}{outcome: success, Paths: a.Tasks.OwnPaths()}, nil
 }
 
 type topicParams struct {
@@ -73,7 +75,7 @@ func (s *server) describe(_ context.Context, p topicParams) (any, error) {
 		{Name: "manifest", Summary: "Workflows, and the profiles of identity, proof, policy and evidence that their tasks name", Items: nil},
 		{Name: "workflow", Summary: "Tasks that may trigger each other, and the defaults that they inherit", Items: nil},
 		{Name: "task", Summary: "A command or a prompt, its contract, and the schedule or trigger that starts it", Items: nil},
-		{Name: "targets", Summary: "The kinds of plan", Items: app.Targets()},
+		{Name: "targets", Summary: "The kinds of plan", Items: openclaw.Targets()},
 		{Name: "commands", Summary: "The commands of `landrail task`", Items: s.Commands},
 		{Name: "rpc", Summary: "The methods of this server", Items: s.methods},
 	} {

@@ -3,8 +3,8 @@ package agentcli
 import (
 	"errors"
 
-	"github.com/landrail/landrail/internal/app"
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/compat/openclaw"
 	"github.com/landrail/landrail/internal/task/manifest"
 )
 
@@ -33,11 +33,11 @@ type failure struct {
 }
 
 type failureData struct {
-	Code       string                  `json:"code"`
-	Type       string                  `json:"error_type"`
-	Next       string                  `json:"next,omitempty"`
-	Details    []app.SchedulerMismatch `json:"details,omitempty"`
-	Validation *manifest.Report        `json:"validation,omitempty"`
+	Code       string              `json:"code"`
+	Type       string              `json:"error_type"`
+	Next       string              `json:"next,omitempty"`
+	Details    []openclaw.Mismatch `json:"details,omitempty"`
+	Validation *manifest.Report    `json:"validation,omitempty"`
 }
 
 // An invalidManifest is an error with the report behind it.
@@ -77,7 +77,7 @@ func (s *server) failureOf(err error) *failure {
 		f.Data.Type = invalidArgument
 	case fault.UnsupportedCapability:
 		f.Code, f.Data.Type = codeBadParams, invalidArgument
-		if refusal, ok := errors.AsType[*app.SchedulerRefusal](err); ok {
+		if refusal, ok := errors.AsType[*openclaw.Refusal](err); ok {
 			f.Data.Details = refusal.Mismatches
 		}
 	case fault.SchedulerError: // its message says how far the change got

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/task/execute"
 	"github.com/landrail/landrail/internal/task/identity"
 	"github.com/landrail/landrail/internal/task/manifest"
 	"github.com/landrail/landrail/internal/task/policy"
@@ -27,18 +28,18 @@ type taskParams struct {
 
 func withTask(
 	s *server,
-	body func(context.Context, *app.App, *manifest.Manifest, app.WhoamiRequest) (any, error),
+	body func(context.Context, *app.App, *manifest.Manifest, execute.WhoamiRequest) (any, error),
 ) func(context.Context, taskParams) (any, error) {
 	return withManifest(s, func(ctx context.Context, a *app.App, m *manifest.Manifest, p taskParams) (any, error) {
 		if p.Task == "" {
 			return nil, badParams("taskId is required")
 		}
-		return body(ctx, a, m, app.WhoamiRequest{Workflow: p.Workflow, Task: p.Task, AllowCommands: s.AllowCommands})
+		return body(ctx, a, m, execute.WhoamiRequest{Workflow: p.Workflow, Task: p.Task, AllowCommands: s.AllowCommands})
 	})
 }
 
-func resolve(ctx context.Context, a *app.App, m *manifest.Manifest, task app.WhoamiRequest) (any, error) {
-	who, err := a.Whoami(ctx, m, task)
+func resolve(ctx context.Context, a *app.App, m *manifest.Manifest, task execute.WhoamiRequest) (any, error) {
+	who, err := a.Site.Whoami(ctx, m, task)
 	if err != nil {
 		return nil, err
 	}
@@ -48,9 +49,9 @@ func resolve(ctx context.Context, a *app.App, m *manifest.Manifest, task app.Who
 	}
 	return struct {
 		outcome
-		Declared  *app.DeclaredIdentity `json:"declared_identity"`
-		Resolved  *identity.Summary     `json:"resolved_identity"`
-		Principal string                `json:"principal_used"`
+		Declared  *execute.DeclaredIdentity `json:"declared_identity"`
+		Resolved  *identity.Summary         `json:"resolved_identity"`
+		Principal string                    `json:"principal_used"`
 	}{outcome: success, Declared: who.Declared, Resolved: resolved, Principal: who.Principal}, nil
 }
 
@@ -60,8 +61,8 @@ type delegation struct {
 	Chain []identity.Hop `json:"chain"`
 }
 
-func validateDelegation(ctx context.Context, a *app.App, m *manifest.Manifest, task app.WhoamiRequest) (any, error) {
-	who, err := a.Whoami(ctx, m, task) // which fails on a chain that breaks the task's policy
+func validateDelegation(ctx context.Context, a *app.App, m *manifest.Manifest, task execute.WhoamiRequest) (any, error) {
+	who, err := a.Site.Whoami(ctx, m, task) // which fails on a chain that breaks the task's policy
 	if err != nil {
 		return nil, err
 	}
@@ -75,18 +76,18 @@ func validateDelegation(ctx context.Context, a *app.App, m *manifest.Manifest, t
 	}{outcome: success, Delegation: found}, nil
 }
 
-func evaluate(ctx context.Context, a *app.App, m *manifest.Manifest, task app.WhoamiRequest) (any, error) {
-	decision, err := a.AskPolicy(ctx, m, task)
+func evaluate(ctx context.Context, a *app.App, m *manifest.Manifest, task execute.WhoamiRequest) (any, error) {
+	decision, err := a.Site.AskPolicy(ctx, m, task)
 	return struct {
 		outcome
 		Authorization *policy.Decision `json:"authorization"`
 	}{outcome: success, Authorization: decision}, err
 }
 
-func verify(ctx context.Context, a *app.App, m *manifest.Manifest, task app.WhoamiRequest) (any, error) {
-	checked, err := a.CheckProof(ctx, m, task)
+func verify(ctx context.Context, a *app.App, m *manifest.Manifest, task execute.WhoamiRequest) (any, error) {
+	checked, err := a.Site.CheckProof(ctx, m, task)
 	return struct {
 		outcome
-		*app.ProofCheck
+		*execute.ProofCheck
 	}{outcome: success, ProofCheck: checked}, err
 }

@@ -8,6 +8,7 @@ import (
 	"errors"
 
 	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/compat/openclaw"
 	"github.com/landrail/landrail/internal/task/manifest"
 )
 
@@ -40,15 +41,15 @@ type compileParams struct {
 }
 
 func compile(_ context.Context, a *app.App, m *manifest.Manifest, p compileParams) (any, error) {
-	compiled, err := a.CompileManifest(m, cmp.Or(p.Target, manifest.Standalone), p.Explain)
+	compiled, err := openclaw.For(a.Site).CompileManifest(m, cmp.Or(p.Target, manifest.Standalone), p.Explain)
 	return struct {
 		outcome
-		*app.Compiled
+		*openclaw.Compiled
 	}{outcome: success, Compiled: compiled}, err
 }
 
 func convert(_ context.Context, a *app.App, old *manifest.Manifest, _ inline) (any, error) {
-	m, err := a.ConvertManifest("-", bytes.NewReader(old.Canonical))
+	m, err := a.Tasks.ConvertManifest("-", bytes.NewReader(old.Canonical))
 	if err != nil {
 		return nil, err
 	}
@@ -76,8 +77,8 @@ func (s *server) apply(ctx context.Context, a *app.App, m *manifest.Manifest, p 
 	if p.Prefix+p.Bin != "" {
 		at.Prefix, at.Bin = p.Prefix, p.Bin
 	}
-	done, err := a.HandOff(ctx, m, app.HandOffRequest{
-		SchedulerLocation: at,
+	done, err := openclaw.For(a.Site).HandOff(ctx, m, openclaw.HandOffRequest{
+		Location:          at,
 		AdoptBy:           p.AdoptBy,
 		DryRun:            p.DryRun,
 		Explain:           p.Explain,
@@ -85,6 +86,6 @@ func (s *server) apply(ctx context.Context, a *app.App, m *manifest.Manifest, p 
 	})
 	return struct {
 		outcome
-		*app.HandedOff
+		*openclaw.HandedOff
 	}{outcome: success, HandedOff: done}, err
 }

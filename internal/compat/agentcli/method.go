@@ -90,18 +90,15 @@ func constant(result any) func(context.Context, struct{}) (any, error) {
 	return func(context.Context, struct{}) (any, error) { return result, nil }
 }
 
-// withApp gives each call an App of its own, so that an idle server holds nothing.
+// withApp gives each call an App of its own, so that an idle server holds no lock.
 func withApp[P any](
 	s *server,
 	body func(context.Context, *app.App, P) (any, error),
 ) func(context.Context, P) (any, error) {
 	return func(ctx context.Context, params P) (any, error) {
-		a, err := app.New(s.Env, s.Dir)
-		if err != nil {
-			return nil, err
-		}
-		result, err := body(ctx, a, params)
-		return result, errors.Join(err, a.Close())
+		a := app.New(s.State, s.Dir)
+		defer a.Close()
+		return body(ctx, a, params)
 	}
 }
 
@@ -114,7 +111,7 @@ func (p inline) load(a *app.App) (*manifest.Manifest, error) {
 	if p.Manifest == nil {
 		return nil, badParams("manifest is required")
 	}
-	m, report, err := a.ValidateManifest("-", bytes.NewReader(p.Manifest))
+	m, report, err := a.Tasks.ValidateManifest("-", bytes.NewReader(p.Manifest))
 	if len(report.Errors) > 0 {
 		return nil, invalidManifest{error: err, report: report}
 	}

@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 
 	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/tasks"
+	"github.com/landrail/landrail/internal/compat/openclaw"
 )
 
 func (s *server) recordMethods() []method {
@@ -27,20 +29,20 @@ type inspectParams struct {
 }
 
 func (s *server) inspect(ctx context.Context, a *app.App, p inspectParams) (any, error) {
-	listing, err := a.InspectScheduler(ctx, app.SchedulerQuery{
+	listing, err := openclaw.For(a.Site).InspectScheduler(ctx, openclaw.Query{
 		DB: cmp.Or(
 			p.DB,
 			s.Scheduler.DB,
 		),
 		Entity:   p.Entity,
 		Fields:   p.Fields,
-		Limit:    cmp.Or(int(p.Limit), app.DefaultSchedulerRows),
+		Limit:    cmp.Or(int(p.Limit), openclaw.DefaultLimit),
 		Sanitize: p.Sanitize,
 	})
 	return struct {
 		outcome
-		*app.SchedulerListing
-	}{outcome: success, SchedulerListing: listing}, err
+		*openclaw.Listing
+	}{outcome: success, Listing: listing}, err
 }
 
 func counted[T any](records []T, err error) (any, error) {
@@ -56,7 +58,7 @@ type auditParams struct {
 }
 
 func audit(ctx context.Context, a *app.App, p auditParams) (any, error) {
-	return counted(a.Audit(ctx, "", int(p.Limit)))
+	return counted(a.History.Audit(ctx, "", int(p.Limit)))
 }
 
 type approvalParams struct {
@@ -66,14 +68,14 @@ type approvalParams struct {
 }
 
 func listApprovals(ctx context.Context, a *app.App, p approvalParams) (any, error) {
-	return counted(a.Approvals(ctx, app.ApprovalFilter(p)))
+	return counted(a.Tasks.ListApprovals(ctx, tasks.ApprovalFilter(p)))
 }
 
 func listRegistry(_ context.Context, a *app.App, _ struct{}) (any, error) {
-	entries, err := a.Registry()
+	entries, err := a.Tasks.Registry()
 	return struct {
 		outcome
-		Entries []app.Registered `json:"entries"`
+		Entries []tasks.Registered `json:"entries"`
 	}{outcome: success, Entries: entries}, err
 }
 
@@ -82,7 +84,7 @@ type nameParams struct {
 }
 
 func showRegistered(_ context.Context, a *app.App, p nameParams) (any, error) {
-	m, err := a.RegisteredManifest(p.Name)
+	m, err := a.Tasks.RegisteredManifest(p.Name)
 	if err != nil {
 		return nil, err
 	}

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/state"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/jsonl"
-	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/compat/openclaw"
 )
 
 const (
@@ -22,13 +22,13 @@ const (
 
 // Options describe the server's user and process.
 type Options struct {
-	Env     proc.Env
+	State   *state.State
 	Dir     string
 	Version string
 	// Commands are those of `landrail task`, for describe.
 	Commands []Command
 	// Scheduler is used where a request names no other.
-	Scheduler app.SchedulerLocation
+	Scheduler openclaw.Location
 	// AllowCommands lets a manifest's commands print its secrets and proofs.
 	AllowCommands bool
 	// Log gets the failures that no reply tells of.

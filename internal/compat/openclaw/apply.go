@@ -161,7 +161,7 @@ func (s Scheduler) Perform(ctx context.Context, actions []Action, c Capabilities
 		}
 		if err != nil {
 			return fault.New(fault.From(err).Code, "stopped at %s, after %d of %d jobs: %w", action.job.task(), i, len(actions), err).
-				Then("mend that and apply again, which updates the jobs that are there")
+				Then("fix that and apply again, which updates the jobs that are there")
 		}
 	}
 	return nil
@@ -178,12 +178,8 @@ func (s Scheduler) perform(ctx context.Context, action Action, version int) (err
 		return err
 	}
 	sent := action.job.fields(1, version)
-	if lost := slices.DeleteFunc(
-		slices.Clone(guards),
-		func(column string) bool { return !sent.has(column) || stored.has(column) },
-	); len(
-		lost,
-	) > 0 {
+	kept := func(column string) bool { return !sent.has(column) || stored.has(column) }
+	if lost := slices.DeleteFunc(slices.Clone(guards), kept); len(lost) > 0 {
 		return s.withdraw(
 			ctx,
 			action,

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/runs"
 	"github.com/landrail/landrail/internal/run"
 )
 
@@ -39,9 +40,9 @@ func targets(a *app.App) ([]target, error) {
 		},
 	}
 	for i, role := range all {
-		all[i].ready = a.Staffed(app.RunRequest{Kind: role.kind}) == nil
+		all[i].ready = a.Runs.Staffed(runs.Request{Kind: role.kind}) == nil
 	}
-	named, err := a.NamedAgents()
+	named, err := a.Setup.NamedAgents()
 	for _, info := range named {
 		all = append(
 			all,
@@ -66,7 +67,7 @@ func directory(a *app.App) (reply, error) {
 		Endpoint: endpoint,
 		Agents:   []entry{},
 	}
-	paths := newScrubber(a.Folders())
+	paths := newScrubber(a.History.Folders())
 	for _, t := range all {
 		who := t.identity()
 		item := entry{

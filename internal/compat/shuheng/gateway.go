@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/state"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/jsonl"
-	"github.com/landrail/landrail/internal/base/proc"
 )
 
 // caller marks the gateway's runs. It is the same for every connection, since a
@@ -22,7 +22,7 @@ const caller = "gateway"
 
 // A Server answers requests about the repository of one folder.
 type Server struct {
-	env     proc.Env
+	state   *state.State
 	dir     string
 	out     *json.Encoder
 	log     func(*fault.Error)
@@ -31,10 +31,10 @@ type Server struct {
 
 // New returns a Server that writes frames to out. It gives log the whole of
 // each failure, of which a frame tells only the code.
-func New(env proc.Env, dir string, out io.Writer, log func(*fault.Error)) *Server {
+func New(shared *state.State, dir string, out io.Writer, log func(*fault.Error)) *Server {
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
-	return &Server{env: env, dir: dir, out: encoder, log: log, started: time.Now()}
+	return &Server{state: shared, dir: dir, out: encoder, log: log, started: time.Now()}
 }
 
 // Serve writes a status frame, and then answers each frame in turn until in or ctx ends.
@@ -88,15 +88,8 @@ func (s *Server) do(ctx context.Context, request Request) (reply, error) {
 	if request.Action == Status {
 		return s.status(), nil
 	}
-	a, err := app.New(s.env, s.dir) // one each, as an App holds locks until it is closed
-	if err != nil {
-		return nil, err
-	}
-	defer func() {
-		if err := a.Close(); err != nil { // a task that has started must still be reported
-			s.log(fault.From(err))
-		}
-	}()
+	a := app.New(s.state, s.dir) // one each, as an App holds locks until it is closed
+	defer a.Close()
 	switch request.Action {
 	case AgentDirectory:
 		return directory(a)

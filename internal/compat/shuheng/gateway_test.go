@@ -14,6 +14,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/landrail/landrail/internal/app/state"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/jsonl"
 	"github.com/landrail/landrail/internal/base/proc"
@@ -23,7 +24,11 @@ const ping = `{"action":"gateway_status","id":"ping"}`
 
 // homeless returns a Server with no state folder, for which every action but its status fails.
 func homeless(out io.Writer) *Server {
-	return New(proc.Env{"LANDRAIL_HOME=no/where"}, "/", out, func(*fault.Error) {})
+	shared, err := state.New(proc.Env{"LANDRAIL_HOME=/dev/null/no/where"})
+	if err != nil {
+		panic(err) // an absolute path is all that it needs
+	}
+	return New(shared, "/", out, func(*fault.Error) {})
 }
 
 // converse returns "ID STATUS CODE" for each reply after the greeting, and what was written.

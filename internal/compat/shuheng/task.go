@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/runs"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/safetext"
 	"github.com/landrail/landrail/internal/report"
@@ -33,11 +34,11 @@ func (s *Server) send(ctx context.Context, a *app.App, request Request) (reply, 
 	if err != nil {
 		return nil, err
 	}
-	proposal, err := a.Propose(ctx, app.RunRequest{Kind: all[i].kind, Named: all[i].named, Goal: goal, Caller: caller})
+	proposal, err := a.Runs.Propose(ctx, runs.Request{Kind: all[i].kind, Named: all[i].named, Goal: goal, Caller: caller})
 	if err != nil {
 		return nil, s.rejected(a, err)
 	}
-	report, err := a.Detach(ctx, proposal)
+	report, err := a.Runs.Start(ctx, proposal, runs.Options{Detach: true})
 	if err != nil {
 		return nil, s.rejected(a, err)
 	}
@@ -76,13 +77,13 @@ func goalOf(ctx context.Context, a *app.App, request Request) (string, error) {
 func (s *Server) rejected(a *app.App, err error) *refusal {
 	why, reason := s.logged(err), "the gateway's stderr says why"
 	if why.Code == fault.InvalidInput {
-		reason = newScrubber(a.Folders()).scrub(why.Message)
+		reason = newScrubber(a.History.Folders()).scrub(why.Message)
 	}
 	return &refusal{Text: fmt.Sprintf("the task was refused (%s); %s", why.Code, reason), Code: dispatchRejected}
 }
 
 func own(ctx context.Context, a *app.App, id string) (*report.Report, time.Time, error) {
-	report, updated, err := a.Delegated(ctx, caller, id)
+	report, updated, err := a.History.StatusHere(ctx, caller, id)
 	if fault.Is(err, fault.RunNotFound) {
 		err = &refusal{Text: "the gateway started no such task in this repository", Code: notFound}
 	}
@@ -143,7 +144,7 @@ func summary(a *app.App, report *report.Report) string {
 	default:
 		text = changeSummary(report)
 	}
-	return newScrubber(a.Folders()).scrub(text)
+	return newScrubber(a.History.Folders()).scrub(text)
 }
 
 // changeSummary puts our own findings before the implementer's account, which could imitate them.

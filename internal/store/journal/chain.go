@@ -26,8 +26,11 @@ func (j *Journal) Head(ctx context.Context) (head Link, err error) {
 	return head, explain("read", j.path, err)
 }
 
-// Written reports whether anything was recorded since Open, by this Journal.
-func (j *Journal) Written() bool { return j.written.Load() }
+// TakeWritten reports whether this Journal has recorded anything since Open, or since the last call.
+func (j *Journal) TakeWritten() bool { return j.written.Swap(false) }
+
+// Path is the journal's file.
+func (j *Journal) Path() string { return j.path }
 
 // Latest returns the last limit entries, or all for 0, oldest first and of one
 // subject if that is not "". It checks nothing, so a broken journal can be looked at.

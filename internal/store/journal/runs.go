@@ -23,7 +23,7 @@ type Summary struct {
 	Name     string `json:"name,omitempty"`
 	Pinned   bool   `json:"pinned,omitempty"`
 	Archived bool   `json:"archived,omitempty"`
-	// Goal is given to StartRun for searches, and is not read back.
+	// Goal is given to StartRuns for searches, and is not read back.
 	Goal string `json:"-"`
 }
 
@@ -49,18 +49,8 @@ func (x Index) table() string {
 	return "runs"
 }
 
-// StartRun gives a run the next number and appends its first record, which
-// first makes from that number before any other process can see the run.
-func (j *Journal) StartRun(
-	ctx context.Context,
-	index Index,
-	summary Summary,
-	first func(id string) (Record, error),
-) error {
-	return j.StartRuns(ctx, index, summary, 1, func(ids []string, _ int) (Record, error) { return first(ids[0]) })
-}
-
-// StartRuns is StartRun for n runs that know each other's numbers: all start, or none.
+// StartRuns gives n runs the next numbers and appends their first records: all, or none.
+// first makes each record from those numbers, before any other process can see the runs.
 func (j *Journal) StartRuns(
 	ctx context.Context,
 	index Index,

@@ -14,8 +14,8 @@ const (
 	stopPoll = 200 * time.Millisecond
 	// stopUnheard is how long a stop waits on a run whose step no worker has.
 	stopUnheard = 2 * time.Second
-	// stopPatience covers the end of the children and the saving of a large tree.
-	stopPatience = time.Minute
+	// stopTimeout covers the end of the children and the saving of a large tree.
+	stopTimeout = time.Minute
 	// untakenAfter is much longer than an idle worker needs to take what is offered.
 	untakenAfter = 5 * time.Second
 )
@@ -48,11 +48,8 @@ func (c *Client) Stop(ctx context.Context, id string) error {
 	if err := checkID(id); err != nil {
 		return err
 	}
-	if err := c.call(
-		ctx,
-		func(ctx context.Context) error { return c.signal(ctx, c.runName(id), stopSignal) },
-	); err != nil &&
-		!notFound(err) {
+	signal := func(ctx context.Context) error { return c.signal(ctx, c.runName(id), stopSignal) }
+	if err := c.call(ctx, signal); err != nil && !notFound(err) {
 		return err
 	}
 	asked := time.Now()
@@ -64,7 +61,7 @@ func (c *Client) Stop(ctx context.Context, id string) error {
 		if status.Held {
 			lastHeld = time.Now()
 		}
-		if time.Since(lastHeld) > stopUnheard || time.Since(asked) > stopPatience {
+		if time.Since(lastHeld) > stopUnheard || time.Since(asked) > stopTimeout {
 			break
 		}
 		select {

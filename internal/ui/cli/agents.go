@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/landrail/landrail/internal/agent"
-	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/setup"
 	"github.com/landrail/landrail/internal/base/fault"
 )
 
@@ -31,19 +31,19 @@ func (s *session) agentsCommand() *cobra.Command {
 }
 
 func (s *session) listAgents() error {
-	agents, err := s.app.Agents()
+	agents, err := s.app.Setup.Agents()
 	if err != nil {
 		return err
 	}
-	named, err := s.app.NamedAgents()
+	named, err := s.app.Setup.NamedAgents()
 	if err != nil {
 		return err
 	}
 	if s.json {
 		return s.printJSON(struct {
 			outcome
-			Agents []app.AgentInfo `json:"agents"`
-			Named  []app.NamedInfo `json:"named_agents"`
+			Agents []setup.AgentInfo `json:"agents"`
+			Named  []setup.NamedInfo `json:"named_agents"`
 		}{outcome: success, Agents: agents, Named: named})
 	}
 	defer printNamed(s.stdout, named)
@@ -78,7 +78,7 @@ func readiness(problem *fault.Error) string {
 // probeOutcome is the JSON of probe and vet.
 type probeOutcome struct {
 	outcome
-	app.Probe
+	setup.Probe
 	Vetted bool `json:"vetted,omitempty"`
 }
 
@@ -109,7 +109,7 @@ func (s *session) vetCommand() *cobra.Command {
 			declined := fault.New(fault.AgentUnvetted, "runs cannot call %s until you confirm that they may", args[0]).
 				Then("landrail agents vet %s --yes", args[0])
 			if !yes && !s.interactive() {
-				return cmp.Or(s.app.RequireAgent(args[0]), error(declined))
+				return cmp.Or(s.app.Setup.RequireAgent(args[0]), error(declined))
 			}
 			probe, err := s.probe(ctx, args[0], false)
 			if err != nil {
@@ -123,7 +123,7 @@ func (s *session) vetCommand() *cobra.Command {
 					return cmp.Or(err, error(declined))
 				}
 			}
-			if err := s.app.Vet(ctx, probe); err != nil {
+			if err := s.app.Setup.Vet(ctx, probe); err != nil {
 				return err
 			}
 			return s.finishProbe(probe, nil, true)
@@ -143,9 +143,9 @@ func payerAt(p agent.Payer, address string) string {
 
 // probe makes a test call to an agent and shows the result. It shows the
 // agent's raw output only if the call failed or showOutput is set.
-func (s *session) probe(ctx context.Context, name string, showOutput bool) (app.Probe, error) {
+func (s *session) probe(ctx context.Context, name string, showOutput bool) (setup.Probe, error) {
 	s.stderr.line("making a test call to %s in the sandbox", name)
-	probe, err := s.app.Probe(ctx, name)
+	probe, err := s.app.Setup.Probe(ctx, name)
 	if err != nil || s.json {
 		return probe, err
 	}
@@ -163,7 +163,7 @@ func (s *session) probe(ctx context.Context, name string, showOutput bool) (app.
 	return probe, nil
 }
 
-func (s *session) finishProbe(probe app.Probe, failure *fault.Error, vetted bool) error {
+func (s *session) finishProbe(probe setup.Probe, failure *fault.Error, vetted bool) error {
 	switch {
 	case s.json:
 		return s.printJSON(probeOutcome{outcome: s.outcomeOf(failure), Probe: probe, Vetted: vetted})
@@ -186,9 +186,9 @@ func (s *session) loginCommand() *cobra.Command {
 		RunE: s.action(func(ctx context.Context, args []string) (err error) {
 			switch {
 			case fromStdin:
-				err = interruptible(ctx, func() error { return s.app.ImportLogin(ctx, args[0], s.stdin) })
+				err = interruptible(ctx, func() error { return s.app.Setup.ImportLogin(ctx, args[0], s.stdin) })
 			case s.interactive():
-				err = s.app.Login(ctx, args[0], s.streams())
+				err = s.app.Setup.Login(ctx, args[0], s.streams())
 			default:
 				err = fault.New(fault.Usage, "a login needs a terminal").
 					Then("landrail agents login %s --from-stdin < FILE", args[0])
@@ -214,7 +214,7 @@ func (s *session) completeAgents(
 	_ string,
 ) (names []cobra.Completion, _ cobra.ShellCompDirective) {
 	if len(args) == 0 && s.open() == nil {
-		agents, _ := s.app.Agents() // a completion cannot show an error
+		agents, _ := s.app.Setup.Agents() // a completion cannot show an error
 		for _, info := range agents {
 			names = append(names, info.Name)
 		}

@@ -8,12 +8,12 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/tasks"
 	"github.com/landrail/landrail/internal/task/approval"
 )
 
-func signoffFlags(flags *pflag.FlagSet) *app.Signoff {
-	var signoff app.Signoff
+func signoffFlags(flags *pflag.FlagSet) *tasks.Signoff {
+	var signoff tasks.Signoff
 	flags.StringVar(&signoff.By, "by", "", "approve as `NAME`, which the allowed signers must give your key")
 	flags.StringVar(&signoff.Reason, "reason", "", "record `TEXT` with an approval or a denial")
 	flags.IntVar(
@@ -27,7 +27,7 @@ func signoffFlags(flags *pflag.FlagSet) *app.Signoff {
 }
 
 func (s *session) taskApproveCommand() *cobra.Command {
-	var choice app.TaskChoice
+	var choice tasks.TaskChoice
 	command := &cobra.Command{
 		Use:     "approve MANIFEST TASK",
 		Short:   "Sign an approval for one execution of a task",
@@ -41,13 +41,13 @@ func (s *session) taskApproveCommand() *cobra.Command {
 	flags.StringVar(&choice.InstanceID, "instance-id", "", "approve an execution with this instance `ID`")
 	signoff := signoffFlags(flags)
 	command.RunE = s.action(func(ctx context.Context, args []string) error {
-		m, err := s.app.LoadManifest(args[0], s.stdin)
+		m, err := s.app.Tasks.LoadManifest(args[0], s.stdin)
 		if err != nil {
 			return err
 		}
 		s.printManifestWarnings(m.Warnings)
 		choice.Task = args[1]
-		grant, view, err := s.app.ApproveTask(ctx, m, choice, *signoff)
+		grant, view, err := s.app.Tasks.ApproveTask(ctx, m, choice, *signoff)
 		if err != nil {
 			return err
 		}
@@ -76,14 +76,14 @@ func (s *session) printGrant(g approval.Grant) {
 	)
 }
 
-func (s *session) printApproval(one app.Approval, err error) error {
+func (s *session) printApproval(one approval.Approval, err error) error {
 	switch {
 	case err != nil:
 		return err
 	case s.json:
 		return s.printJSON(struct {
 			outcome
-			Approval app.Approval `json:"approval"`
+			Approval approval.Approval `json:"approval"`
 		}{outcome: success, Approval: one})
 	case one.Status == approval.Granted:
 		s.printGrant(one.Grant)
@@ -107,7 +107,7 @@ func (s *session) taskApprovalsCommand() *cobra.Command {
 			if by != "" {
 				reason += " (by " + by + ")"
 			}
-			return s.printApproval(s.app.RevokeApproval(ctx, args[0], reason))
+			return s.printApproval(s.app.Tasks.RevokeApproval(ctx, args[0], reason))
 		}),
 	}
 	revoke.Flags().StringVar(&by, "by", "", "record `NAME` with the revocation, unsigned")
@@ -117,21 +117,21 @@ func (s *session) taskApprovalsCommand() *cobra.Command {
 }
 
 func (s *session) listApprovalsCommand(name string) *cobra.Command {
-	var filter app.ApprovalFilter
+	var filter tasks.ApprovalFilter
 	command := &cobra.Command{
 		Use:     name,
 		Short:   "List requests and grants, oldest first",
 		Example: "  landrail task approvals list --status granted",
 		Args:    cobra.NoArgs,
 		RunE: s.action(func(ctx context.Context, _ []string) error {
-			approvals, err := s.app.Approvals(ctx, filter)
+			approvals, err := s.app.Tasks.ListApprovals(ctx, filter)
 			switch {
 			case err != nil:
 				return err
 			case s.json:
 				return s.printJSON(struct {
 					outcome
-					Approvals []app.Approval `json:"approvals"`
+					Approvals []approval.Approval `json:"approvals"`
 				}{outcome: success, Approvals: approvals})
 			case len(approvals) == 0:
 				s.stderr.line("there are no approvals")

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/history"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/store/journal"
 )
@@ -48,14 +48,14 @@ func (s *session) auditCommand() *cobra.Command {
 }
 
 func (s *session) listJournal(ctx context.Context, subject string, limit int) error {
-	entries, err := s.app.Audit(ctx, subject, limit)
+	entries, err := s.app.History.Audit(ctx, subject, limit)
 	if err != nil {
 		return err
 	}
 	if s.json {
 		return s.printJSON(struct {
 			outcome
-			Entries []app.AuditEntry `json:"entries"`
+			Entries []history.AuditEntry `json:"entries"`
 		}{outcome: success, Entries: entries})
 	}
 	rows := [][]string{{"ENTRY", "TIME", "SUBJECT", "KIND"}}
@@ -75,7 +75,7 @@ func (s *session) listJournal(ctx context.Context, subject string, limit int) er
 }
 
 func (s *session) checkJournal(ctx context.Context, checkpoints, allowedSigners string) error {
-	audit, err := s.app.CheckJournal(ctx, checkpoints, allowedSigners)
+	audit, err := s.app.History.CheckJournal(ctx, checkpoints, allowedSigners)
 	if err != nil {
 		return err
 	}

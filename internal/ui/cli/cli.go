@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/state"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/proc"
 )
@@ -28,6 +29,7 @@ type session struct {
 	json   bool
 	detach bool     // the command leaves its work to the queue
 	dirs   []string // each -C, in order
+	state  *state.State
 	app    *app.App
 	exit   int // the status that a printed result asks for
 }
@@ -44,10 +46,10 @@ func Main() int {
 	context.AfterFunc(ctx, stop)
 	// A closed pipe must fail a write, not kill a run.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	return execute(ctx, os.Environ(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	return runCommandLine(ctx, os.Environ(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 }
 
-func execute(ctx context.Context, env proc.Env, args []string, stdin *os.File, stdout, stderr io.Writer) int {
+func runCommandLine(ctx context.Context, env proc.Env, args []string, stdin *os.File, stdout, stderr io.Writer) int {
 	s := &session{env: env, stdin: stdin, stdout: newScreen(stdout, env), stderr: newScreen(stderr, env)}
 	root := s.rootCommand()
 	root.SetArgs(args)
@@ -59,7 +61,8 @@ func execute(ctx context.Context, env proc.Env, args []string, stdin *os.File, s
 				s.stderr.line("%s", line)
 			}
 		}
-		err = errors.Join(err, s.app.Close())
+		s.app.Close()
+		err = errors.Join(err, s.state.Close())
 	}
 	if err == nil || errors.Is(err, syscall.EPIPE) {
 		return s.exit
@@ -199,8 +202,12 @@ func (s *session) open() error {
 	if err != nil {
 		return fault.New(fault.Usage, "cannot work in that folder: %w", err).Then("landrail -C DIR ...")
 	}
-	s.app, err = app.New(s.env, dir)
-	return err
+	s.state, err = state.New(s.env)
+	if err != nil {
+		return err
+	}
+	s.app = app.New(s.state, dir)
+	return nil
 }
 
 // path makes a name on the command line absolute, honouring each -C as git does.
@@ -220,7 +227,7 @@ func (s *session) completeRuns(
 	_ string,
 ) (choices []cobra.Completion, _ cobra.ShellCompDirective) {
 	if len(args) == 0 && s.open() == nil {
-		runs, _ := s.app.List(command.Context(), false, defaultListLimit) // a completion cannot show an error
+		runs, _ := s.app.History.List(command.Context(), false, defaultListLimit) // a completion cannot show an error
 		for _, run := range runs {
 			choices = append(choices, cobra.CompletionWithDesc(run.ID, run.Status+": "+oneLine(run.Title)))
 		}

@@ -5,7 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/history"
+	"github.com/landrail/landrail/internal/app/landing"
+	"github.com/landrail/landrail/internal/app/runs"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/run"
@@ -20,11 +22,11 @@ func (s *session) acceptCommand() *cobra.Command {
   landrail accept 12 --tree 4b825dc642cb --waive "that test needs a GPU"`,
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: s.completeRuns,
 		RunE: s.action(func(ctx context.Context, args []string) error {
-			id, err := s.app.NamedRun(ctx, optional(args), app.VerbAccept, false)
+			id, err := s.app.History.NamedRun(ctx, optional(args), history.VerbAccept, false)
 			if err != nil {
 				return err
 			}
-			report, err := s.app.Accept(ctx, id, tree, waiver)
+			report, err := s.app.Runs.Accept(ctx, id, tree, waiver)
 			if err == nil && report.Code == fault.CandidateChanged && tree == "" && s.interactive() {
 				report, err = s.acceptLatest(ctx, report, waiver)
 			}
@@ -43,7 +45,7 @@ func (s *session) acceptCommand() *cobra.Command {
 
 // acceptLatest shows the latest of a run's candidates and asks. A no leaves the refusal standing.
 func (s *session) acceptLatest(ctx context.Context, refusal *report.Report, waiver string) (*report.Report, error) {
-	latest, err := s.app.Status(ctx, refusal.ID)
+	latest, err := s.app.History.Status(ctx, refusal.ID)
 	if err != nil || !decidable(latest) {
 		return refusal, err
 	}
@@ -51,7 +53,7 @@ func (s *session) acceptLatest(ctx context.Context, refusal *report.Report, waiv
 	if yes, err := s.confirm(ctx, "This run has had more than one candidate. Accept this one?"); !yes {
 		return refusal, err
 	}
-	return s.app.Accept(ctx, latest.ID, latest.Candidate.Tree, waiver)
+	return s.app.Runs.Accept(ctx, latest.ID, latest.Candidate.Tree, waiver)
 }
 
 func (s *session) printAccepted(report *report.Report) error {
@@ -69,7 +71,7 @@ func (s *session) rejectCommand() *cobra.Command {
 		Example: `  landrail reject 12 --note "wrong approach"`,
 		Args:    cobra.MaximumNArgs(1), ValidArgsFunction: s.completeRuns,
 		RunE: s.action(func(ctx context.Context, args []string) error {
-			id, err := s.app.NamedRun(ctx, optional(args), app.VerbReject, false)
+			id, err := s.app.History.NamedRun(ctx, optional(args), history.VerbReject, false)
 			if err != nil {
 				return err
 			}
@@ -81,7 +83,7 @@ func (s *session) rejectCommand() *cobra.Command {
 }
 
 func (s *session) reject(ctx context.Context, id, note string) error {
-	report, err := s.app.Reject(ctx, id, note)
+	report, err := s.app.Runs.Reject(ctx, id, note)
 	if err != nil {
 		return err
 	}
@@ -95,7 +97,7 @@ func (s *session) reject(ctx context.Context, id, note string) error {
 }
 
 func (s *session) landCommand() *cobra.Command {
-	var request app.LandRequest
+	var request landing.Request
 	command := &cobra.Command{
 		Use:   "land [RUN]",
 		Short: "Bring an accepted change into your repository",
@@ -105,7 +107,7 @@ func (s *session) landCommand() *cobra.Command {
   landrail land 12 --commit --branch fix-retry --push --pull-request`,
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: s.completeRuns,
 		RunE: s.action(func(ctx context.Context, args []string) error {
-			id, err := s.app.NamedRun(ctx, optional(args), app.VerbLand, false)
+			id, err := s.app.History.NamedRun(ctx, optional(args), history.VerbLand, false)
 			if err != nil {
 				return err
 			}
@@ -123,11 +125,14 @@ func (s *session) landCommand() *cobra.Command {
 	return command
 }
 
-func (s *session) land(ctx context.Context, id string, request app.LandRequest) error {
+func (s *session) land(ctx context.Context, id string, request landing.Request) error {
 	request.Interactive = s.interactive()
-	result, err := s.watched(
-		func(progress app.Progress) (*report.Report, error) { return s.app.Land(ctx, id, request, progress) },
-	)
+	return s.printLanding(s.watched(func(options runs.Options) (*report.Report, error) {
+		return s.app.Landing.Land(ctx, id, request, options.Progress)
+	}))
+}
+
+func (s *session) printLanding(result *report.Report, err error) error {
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
-	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/setup"
 )
 
 func (s *session) doctorCommand() *cobra.Command {
@@ -18,7 +18,7 @@ func (s *session) doctorCommand() *cobra.Command {
 		Example: "  landrail doctor",
 		Args:    cobra.NoArgs,
 		RunE: s.action(func(ctx context.Context, _ []string) error {
-			diagnosis, err := s.app.Doctor(ctx, probe)
+			diagnosis, err := s.app.Setup.Doctor(ctx, probe)
 			if err != nil {
 				return err
 			}
@@ -26,7 +26,7 @@ func (s *session) doctorCommand() *cobra.Command {
 			if s.json {
 				return s.printJSON(struct {
 					outcome
-					Parts app.Diagnosis `json:"parts"`
+					Parts setup.Diagnosis `json:"parts"`
 				}{outcome: result, Parts: diagnosis})
 			}
 			for _, part := range diagnosis {
@@ -39,10 +39,10 @@ func (s *session) doctorCommand() *cobra.Command {
 	return command
 }
 
-func printExamination(out *screen, part app.Examination) {
-	mark := map[app.Health]styled{
-		app.Healthy: out.paint(ansi.Green, "✓"), app.Limited: out.paint(ansi.Yellow, "!"),
-		app.Broken: out.paint(ansi.Red, "✗"), app.NotTried: "-",
+func printExamination(out *screen, part setup.Examination) {
+	mark := map[setup.Health]styled{
+		setup.Healthy: out.paint(ansi.Green, "✓"), setup.Limited: out.paint(ansi.Yellow, "!"),
+		setup.Broken: out.paint(ansi.Red, "✗"), setup.NotTried: "-",
 	}[part.Health]
 	lines := strings.Split(part.Detail, "\n")
 	out.line("%s %s: %s", mark, part.Name, lines[0])

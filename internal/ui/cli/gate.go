@@ -3,7 +3,8 @@ package cli
 import (
 	"context"
 
-	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/landing"
+	"github.com/landrail/landrail/internal/app/runs"
 	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/run"
 )
@@ -54,24 +55,24 @@ func (s *session) act(ctx context.Context, r *report.Report, key byte) (done boo
 				return false, err
 			}
 		}
-		return true, s.acceptAndCommit(ctx, r, text)
+		return s.acceptShown(ctx, r, text)
 	case 'd':
-		return false, s.printDiff(ctx, s.promptScreen(), s.app.Diff, r.ID)
+		return false, s.printDiff(ctx, s.promptScreen(), s.app.History.Diff, r.ID)
 	case 'r':
 		if text, err = s.readLine(ctx, "what to change:"); text == "" {
 			return false, err
 		}
-		return true, s.work(ctx, func(progress app.Progress) (*report.Report, error) {
-			return s.app.Revise(ctx, r.ID, text, app.Limits{}, progress)
+		return true, s.work(ctx, func(options runs.Options) (*report.Report, error) {
+			return s.app.Runs.Revise(ctx, r.ID, text, runs.Limits{}, options)
 		})
 	case 'o':
-		editor, err := s.app.Editor(nil, s.streams())
+		editor, err := s.app.Runs.Editor(nil, s.streams())
 		if err != nil {
 			return true, err
 		}
 		return true, s.work(
 			ctx,
-			func(progress app.Progress) (*report.Report, error) { return s.app.Open(ctx, r.ID, editor, progress) },
+			func(options runs.Options) (*report.Report, error) { return s.app.Runs.Open(ctx, r.ID, editor, options) },
 		)
 	case 'n':
 		return true, s.showRival(ctx, r.Race.NextRival())
@@ -86,16 +87,28 @@ func (s *session) act(ctx context.Context, r *report.Report, key byte) (done boo
 	}
 }
 
-func (s *session) acceptAndCommit(ctx context.Context, shown *report.Report, waiver string) error {
-	report, err := s.app.Accept(ctx, shown.ID, shown.Candidate.Tree, waiver)
-	if err != nil {
-		return err
+// acceptShown accepts the candidate on screen, and lands it unless that takes a waiver or a branch.
+// It reports whether the screen is done, which it is not if the person declines to confirm.
+func (s *session) acceptShown(ctx context.Context, shown *report.Report, waiver string) (done bool, err error) {
+	offer, _ := landing.OfferOf(shown)
+	consent := landing.Consent{Interactive: s.interactive()}
+	if offer.NeedsConfirmation() {
+		for _, reason := range offer.Unusual {
+			s.promptScreen().field("unusual", "%s", reason)
+		}
+		consent.Confirmed, err = s.confirm(ctx, "Accept tree %s of #%s all the same?", run.Short(offer.Tree), offer.Run)
+		if !consent.Confirmed {
+			return false, err
+		}
 	}
-	if report.Refused || shown.Waivable || shown.Base.Branch == "" && !shown.Base.Dirty {
-		return s.printAccepted(report)
+	if offer.NeedsWaiver || offer.NeedsBranch {
+		accepted, err := s.app.Runs.Accept(ctx, offer.Run, offer.Tree, waiver)
+		if err != nil {
+			return true, err
+		}
+		return true, s.printAccepted(accepted)
 	}
-	for _, notice := range report.Notices {
-		s.stdout.line("%s", notice)
-	}
-	return s.land(ctx, shown.ID, app.LandRequest{Commit: !shown.Base.Dirty, Apply: shown.Base.Dirty})
+	return true, s.printLanding(s.watched(func(options runs.Options) (*report.Report, error) {
+		return s.app.Landing.AcceptAndLand(ctx, offer, consent, options.Progress)
+	}))
 }

@@ -78,6 +78,6 @@ func (s *session) withGateway(body func(context.Context, *shuheng.Server) error)
 		if err != nil {
 			return err
 		}
-		return body(command.Context(), shuheng.New(s.env, dir, s.stdout, s.printFault))
+		return body(command.Context(), shuheng.New(s.state, dir, s.stdout, s.printFault))
 	}
 }

@@ -31,7 +31,7 @@ func (s *session) gcCommand() *cobra.Command {
 		if command.Flags().Changed(logsFlag) {
 			request.LogsBefore = time.Now().Add(-age)
 		}
-		freed, err := s.app.Collect(ctx, request)
+		freed, err := s.app.Setup.Collect(ctx, request)
 		if err != nil {
 			return err
 		}

@@ -6,7 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/runs"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/safetext"
 )
@@ -40,11 +40,11 @@ func (s *session) readText(name string) (string, error) {
 		}
 		defer in.Close()
 	}
-	data, err := io.ReadAll(io.LimitReader(in, app.GoalLimit+1))
+	data, err := io.ReadAll(io.LimitReader(in, runs.GoalLimit+1))
 	if err != nil {
 		return "", err
 	}
-	if len(data) > app.GoalLimit {
+	if len(data) > runs.GoalLimit {
 		return "", errors.New("it is longer than 1 MiB")
 	}
 	return safetext.Decode(data)

@@ -9,7 +9,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/landrail/landrail/internal/agent"
-	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/runs"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/repo/workspace"
 	"github.com/landrail/landrail/internal/report"
@@ -25,7 +25,7 @@ var roleVerbs = map[agent.Role]string{
 
 // printHeader says what a run starts from, who works on it and within what limits.
 // Several drafts are the rivals of a race.
-func printHeader(out *screen, drafts ...app.Draft) {
+func printHeader(out *screen, drafts ...runs.Draft) {
 	terms := drafts[0].Terms
 	out.field("base", "%s", baseLine(terms))
 	var rivals run.Rivals
@@ -166,8 +166,8 @@ func networkLine(terms run.Terms) string {
 	return strings.Join(hosts, ", ")
 }
 
-func (s *session) printDryRun(draft app.Draft) error {
-	report, err := s.app.DryRun(draft)
+func (s *session) printDryRun(draft runs.Draft) error {
+	report, err := s.app.Runs.DryRun(draft)
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/history"
 	"github.com/landrail/landrail/internal/store/journal"
 )
 
@@ -16,7 +16,7 @@ const defaultListLimit = 20
 
 func (s *session) listCommand() *cobra.Command {
 	var (
-		query app.HistoryQuery
+		query history.Query
 		all   bool
 		limit uint16
 	)
@@ -31,7 +31,7 @@ func (s *session) listCommand() *cobra.Command {
 			query.Search = strings.Join(words, " ")
 			query.Here = !all
 			query.Limit = int(limit)
-			runs, err := s.app.History(ctx, query)
+			runs, err := s.app.History.Search(ctx, query)
 			switch {
 			case err != nil:
 				return err
@@ -58,9 +58,9 @@ func (s *session) listCommand() *cobra.Command {
 	return command
 }
 
-func (s *session) explainEmptyList(ctx context.Context, query app.HistoryQuery) error {
+func (s *session) explainEmptyList(ctx context.Context, query history.Query) error {
 	query.Archived, query.Limit = true, 1
-	archived, err := s.app.History(ctx, query)
+	archived, err := s.app.History.Search(ctx, query)
 	if len(archived) > 0 {
 		s.stderr.line("every run is archived; see them with --archived")
 	} else if err == nil {
@@ -117,7 +117,7 @@ func (s *session) markCommand() *cobra.Command {
 		if flags.Changed("name") {
 			marks.Name = name
 		}
-		if err := s.app.Mark(ctx, marks, ids...); err != nil {
+		if err := s.app.History.Mark(ctx, marks, ids...); err != nil {
 			return err
 		}
 		for i, id := range ids {

@@ -8,12 +8,11 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/landrail/landrail/internal/app"
 	"github.com/landrail/landrail/internal/app/inbox"
+	"github.com/landrail/landrail/internal/app/runs"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/run"
-	"github.com/landrail/landrail/internal/run/memory"
 )
 
 func (s *session) inboxCommand() *cobra.Command {
@@ -23,7 +22,7 @@ func (s *session) inboxCommand() *cobra.Command {
 		Example: "  landrail inbox",
 		Args:    cobra.NoArgs,
 		RunE: s.action(func(ctx context.Context, _ []string) error {
-			items, err := s.app.Inbox(ctx)
+			items, err := s.app.Inbox.List(ctx)
 			if err != nil {
 				return err
 			}
@@ -69,7 +68,7 @@ func printItem(out *screen, item inbox.Item) {
 
 func (s *session) decideCommand() *cobra.Command {
 	var (
-		decision app.Decision
+		decision inbox.Decision
 		planFile string
 	)
 	command := &cobra.Command{
@@ -93,73 +92,55 @@ func (s *session) decideCommand() *cobra.Command {
 	s.detachFlag(flags)
 	limits, signoff := limitFlags(flags), signoffFlags(flags)
 	command.RunE = s.action(func(ctx context.Context, args []string) error {
-		decision.Choice, decision.Limits = args[1], limits()
+		decision.Choice = args[1]
+		decision.Limits = limits()
+		decision.Signoff = *signoff
 		if decision.Agent != "" && decision.Choice != run.Switch || planFile != "" && decision.Choice != run.EditPlan {
 			return fault.New(fault.Usage, "--agent goes with switch, and --plan-file with edit").
 				Then("landrail decide --help")
 		}
-		if s.detach && app.IsWorkflow(args[0]) {
-			return fault.New(fault.Usage, "a workflow cannot be detached").
-				Then("landrail decide %s %s", args[0], args[1])
-		}
-		if app.IsApproval(args[0]) {
-			if decision.Limits != (app.Limits{}) {
-				return fault.New(fault.Usage, "an approval takes none of a run's limits").
-					Then("landrail decide %s %s", args[0], args[1])
-			}
-			return s.printApproval(s.app.DecideApproval(ctx, args[0], args[1], *signoff))
-		}
-		if *signoff != (app.Signoff{}) {
-			return fault.New(fault.Usage, "--by, --reason, --ttl-s and --signing-key go with a task's approval").
-				Then("landrail decide --help")
-		}
-		if app.IsWorkflow(args[0]) {
-			if decision.Limits != (app.Limits{}) {
-				return fault.New(fault.Usage, "a workflow takes none of a run's limits").
-					Then("landrail decide %s %s", args[0], args[1])
-			}
-			return s.resumeTasks(ctx, app.ResumeRequest{ID: args[0], Choice: args[1]})
-		}
-		if run, isMail := strings.CutPrefix(args[0], app.MailItem); isMail {
-			return fault.New(fault.Usage, "mail needs no decision, and leaves the inbox once you read it").
-				Then("landrail mail show %s", run)
-		}
-		if memory.IsID(args[0]) {
-			if decision.Limits != (app.Limits{}) {
-				return fault.New(fault.Usage, "a fact takes none of a run's limits").
-					Then("landrail decide %s %s", args[0], args[1])
-			}
-			return s.printFact(s.app.DecideFact(ctx, args[0], args[1]))
-		}
-		if app.IsQuestion(args[0]) {
-			if decision.Limits != (app.Limits{}) {
-				return fault.New(fault.Usage, "the limits of a run at work cannot change").
-					Then("landrail decide %s %s", args[0], args[1])
-			}
-			return s.answer(ctx, args[0], args[1])
-		}
-		return s.decideRun(ctx, args[0], decision, planFile)
+		return s.decideItem(ctx, args[0], decision, planFile)
 	})
 	return command
 }
 
-func (s *session) decideRun(ctx context.Context, id string, decision app.Decision, planFile string) (err error) {
+// decideItem has the inbox carry out a decision, and prints what became of the item.
+func (s *session) decideItem(ctx context.Context, id string, decision inbox.Decision, planFile string) error {
+	decision.Plan = func() (string, error) { return s.editedPlan(ctx, id, planFile) }
+	decision.Watcher = s.taskWatcher()
+	progress := s.watch()
+	decision.Options = runs.Options{Progress: progress, Detach: s.detach}
+	result, err := s.app.Inbox.Decide(ctx, id, decision)
+	progress.stop()
+
 	switch {
-	case planFile != "":
-		decision.Plan, err = s.readText(planFile)
-		if err != nil {
-			return fault.New(fault.InvalidInput, "the plan file %s: %w", planFile, err).
-				Then("landrail decide %s edit --plan-file FILE", id)
-		}
-	case decision.Choice == run.EditPlan:
-		decision.Plan, err = s.app.EditPlan(ctx, id, s.streams())
-		if err != nil {
-			return err
-		}
+	case result.Workflow != nil:
+		return s.printResumedTasks(decision.Choice, result.Workflow, err)
+	case err != nil:
+		return err
+	case result.Approval != nil:
+		return s.printApproval(*result.Approval, nil)
+	case result.Fact != nil:
+		return s.printFact(*result.Fact, nil)
+	case result.Question != nil:
+		return s.printAnswered(*result.Question)
+	case s.detach:
+		return s.printDetached(result.Run, nil)
 	}
-	return s.work(ctx, func(progress app.Progress) (*report.Report, error) {
-		return s.app.Decide(ctx, id, decision, progress)
-	})
+	return s.present(ctx, result.Run)
+}
+
+// editedPlan reads a run's new plan from a file or, with none, has the person edit the present one.
+func (s *session) editedPlan(ctx context.Context, id, planFile string) (string, error) {
+	if planFile == "" {
+		return s.app.Runs.EditPlan(ctx, id, s.streams())
+	}
+	plan, err := s.readText(planFile)
+	if err != nil {
+		return "", fault.New(fault.InvalidInput, "the plan file %s: %w", planFile, err).
+			Then("landrail decide %s edit --plan-file FILE", id)
+	}
+	return plan, nil
 }
 
 // choiceKeys are the keys of a run's choices. Abort has the key of reject.
@@ -181,7 +162,7 @@ func (s *session) choose(ctx context.Context, r *report.Report) error {
 	}
 	key, err := s.pressKey(ctx, question+"[q] later", keys+"q")
 	if i := strings.IndexByte(keys, key); i >= 0 {
-		return s.decideRun(ctx, r.ID, app.Decision{Choice: r.Choices[i]}, "")
+		return s.decideItem(ctx, r.ID, inbox.Decision{Choice: r.Choices[i]}, "")
 	}
 	if err == nil {
 		s.stdout.line("next: %s", r.Next)
@@ -195,7 +176,7 @@ func (s *session) completeInbox(
 	_ string,
 ) (choices []cobra.Completion, _ cobra.ShellCompDirective) {
 	if len(args) < 2 && s.open() == nil {
-		items, _ := s.app.Inbox(command.Context()) // a completion cannot show an error
+		items, _ := s.app.Inbox.List(command.Context()) // a completion cannot show an error
 		for _, item := range items {
 			if len(args) == 0 && len(item.Choices) > 0 {
 				choices = append(choices, cobra.CompletionWithDesc(item.ID, oneLine(item.Title)))

@@ -24,7 +24,7 @@ func (s *session) initCommand() *cobra.Command {
 }
 
 func (s *session) initialise(ctx context.Context) error {
-	path, written, err := s.app.Configure()
+	path, written, err := s.app.Setup.Configure()
 	switch {
 	case err != nil:
 		return err
@@ -34,7 +34,7 @@ func (s *session) initialise(ctx context.Context) error {
 	default:
 		s.stdout.field("kept", "%s", path)
 	}
-	checks, err := s.app.Rehearse(ctx, func(command string) { s.stderr.field("trying", "%s", command) })
+	checks, err := s.app.Setup.Rehearse(ctx, func(command string) { s.stderr.field("trying", "%s", command) })
 	if s.json {
 		var why *fault.Error
 		if err != nil {

@@ -9,7 +9,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
-	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/history"
+	"github.com/landrail/landrail/internal/app/tasks"
 	"github.com/landrail/landrail/internal/base/safetext"
 	"github.com/landrail/landrail/internal/report"
 )
@@ -22,10 +23,10 @@ func (s *session) statusCommand() *cobra.Command {
 		Example: "  landrail status 12 --json",
 		Args:    cobra.MaximumNArgs(1), ValidArgsFunction: s.completeRuns,
 		RunE: s.action(func(ctx context.Context, args []string) error {
-			if app.IsWorkflow(optional(args)) {
+			if tasks.IsWorkflow(optional(args)) {
 				return s.taskStatus(ctx, args[0])
 			}
-			report, err := s.app.Status(ctx, optional(args))
+			report, err := s.app.History.Status(ctx, optional(args))
 			if err != nil {
 				return err
 			}
@@ -45,19 +46,19 @@ func (s *session) diffCommand() *cobra.Command {
   landrail diff 12 --raw > change.patch`,
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: s.completeRuns,
 		RunE: s.action(func(ctx context.Context, args []string) error {
-			diff := s.app.Diff
+			diff := s.app.History.Diff
 			if sinceLast {
-				diff = s.app.DiffSinceLook
+				diff = s.app.History.DiffSinceLook
 			} else if tree != "" {
 				diff = func(ctx context.Context, id string, out io.Writer) (*report.Report, error) {
-					return s.app.DiffTree(ctx, id, tree, out)
+					return s.app.History.DiffTree(ctx, id, tree, out)
 				}
 			}
 			switch {
 			case s.json:
 				return s.printDiffJSON(ctx, diff, optional(args))
 			case raw && s.stdout.terminal == nil:
-				_, err := diff(ctx, optional(args), app.ExactPatch{Writer: s.stdout})
+				_, err := diff(ctx, optional(args), history.ExactPatch{Writer: s.stdout})
 				return err
 			default:
 				return s.printDiff(ctx, s.stdout, diff, optional(args))
@@ -94,7 +95,7 @@ func (s *session) printDiff(ctx context.Context, to *screen, diff diffFunc, id s
 	for _, notice := range report.Notices {
 		s.stderr.line("%s", notice)
 	}
-	if err := s.app.MarkSeen(ctx, report); err != nil {
+	if err := s.app.History.MarkSeen(ctx, report); err != nil {
 		s.stderr.line("could not record that you have seen this diff, so --since-last will show it again: %s", err)
 	}
 	return nil
@@ -141,7 +142,7 @@ func (d *diffPainter) Write(p []byte) (int, error) {
 }
 
 func (s *session) logsCommand() *cobra.Command {
-	var request app.LogRequest
+	var request history.LogRequest
 	command := &cobra.Command{
 		Use:     "logs [RUN]",
 		Short:   "Show what a run's agents did and what its checks printed",
@@ -154,7 +155,7 @@ func (s *session) logsCommand() *cobra.Command {
 				out = &kept
 			}
 			text := safetext.Writer(out)
-			id, err := s.app.Logs(ctx, optional(args), request, text)
+			id, err := s.app.History.Logs(ctx, optional(args), request, text)
 			if err := errors.Join(err, text.Close()); err != nil || !s.json {
 				return err
 			}

@@ -10,7 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/runs"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/run/mail"
@@ -52,8 +52,8 @@ func (s *session) mailAnswerCommand() *cobra.Command {
 	limits := limitFlags(command.Flags())
 	s.detachFlag(command.Flags())
 	command.RunE = s.action(func(ctx context.Context, args []string) error {
-		return s.work(ctx, func(progress app.Progress) (*report.Report, error) {
-			return s.app.AnswerAgent(ctx, args[0], strings.Join(args[1:], " "), limits(), progress)
+		return s.work(ctx, func(options runs.Options) (*report.Report, error) {
+			return s.app.Runs.AnswerAgent(ctx, args[0], strings.Join(args[1:], " "), limits(), options)
 		})
 	})
 	return command
@@ -65,8 +65,8 @@ func (s *session) answerAgent(ctx context.Context, r *report.Report) error {
 	printSummary(s.promptScreen(), r)
 	text, err := s.readLine(ctx, "your answer, or Enter for later:")
 	if text != "" {
-		return s.work(ctx, func(progress app.Progress) (*report.Report, error) {
-			return s.app.AnswerAgent(ctx, r.ID, text, app.Limits{}, progress)
+		return s.work(ctx, func(options runs.Options) (*report.Report, error) {
+			return s.app.Runs.AnswerAgent(ctx, r.ID, text, runs.Limits{}, options)
 		})
 	}
 	if err == nil {
@@ -76,14 +76,14 @@ func (s *session) answerAgent(ctx context.Context, r *report.Report) error {
 }
 
 func (s *session) listMail(ctx context.Context, _ []string) error {
-	threads, err := s.app.Threads(ctx)
+	threads, err := s.app.Runs.Threads(ctx)
 	switch {
 	case err != nil:
 		return err
 	case s.json:
 		return s.printJSON(struct {
 			outcome
-			Threads []app.Thread `json:"threads"`
+			Threads []runs.Thread `json:"threads"`
 		}{outcome: success, Threads: threads})
 	case len(threads) == 0:
 		s.stderr.line("no run has mail")
@@ -104,7 +104,7 @@ func (s *session) listMail(ctx context.Context, _ []string) error {
 }
 
 func (s *session) showMail(ctx context.Context, args []string) error {
-	thread, err := s.app.ReadMail(ctx, optional(args))
+	thread, err := s.app.Runs.ReadMail(ctx, optional(args))
 	switch {
 	case err != nil:
 		return err
@@ -141,7 +141,7 @@ func sender(message mail.Message) string {
 }
 
 func (s *session) sendMail(ctx context.Context, args []string) error {
-	run, err := s.app.SendMail(ctx, args[0], strings.Join(args[1:], " "))
+	run, err := s.app.Runs.SendMail(ctx, args[0], strings.Join(args[1:], " "))
 	if err != nil {
 		return err
 	}

@@ -7,8 +7,9 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
-	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/tasks"
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/compat/openclaw"
 	"github.com/landrail/landrail/internal/task/manifest"
 )
 
@@ -26,7 +27,7 @@ func (s *session) manifestCommands() []*cobra.Command {
 }
 
 func (s *session) taskInitCommand() *cobra.Command {
-	var starter app.Starter
+	var starter tasks.Starter
 	command := &cobra.Command{
 		Use:   "init",
 		Short: "Write a manifest with one confined task",
@@ -34,7 +35,7 @@ func (s *session) taskInitCommand() *cobra.Command {
   landrail task init --tool ./backup.sh --task-id backup --output backup.yaml`,
 		Args: cobra.NoArgs,
 		RunE: s.action(func(context.Context, []string) error {
-			m, err := s.app.InitManifest(starter)
+			m, err := s.app.Tasks.InitManifest(starter)
 			if err != nil {
 				return err
 			}
@@ -61,7 +62,7 @@ func (s *session) validateCommand() *cobra.Command {
 		Example: "  landrail task validate tasks.yaml",
 		Args:    cobra.ExactArgs(1),
 		RunE: s.action(func(_ context.Context, args []string) error {
-			m, report, err := s.app.ValidateManifest(args[0], s.stdin)
+			m, report, err := s.app.Tasks.ValidateManifest(args[0], s.stdin)
 			if s.json {
 				result := struct {
 					outcome
@@ -124,23 +125,23 @@ func (s *session) compileCommand() *cobra.Command {
   landrail task compile tasks.yaml --write plan.json`,
 		Args: cobra.ExactArgs(1),
 		RunE: s.action(func(_ context.Context, args []string) error {
-			m, err := s.app.LoadManifest(args[0], s.stdin)
+			m, err := s.app.Tasks.LoadManifest(args[0], s.stdin)
 			if err != nil {
 				return err
 			}
-			plan, err := s.app.CompileManifest(m, target, explain)
+			plan, err := openclaw.For(s.app.Site).CompileManifest(m, target, explain)
 			if err != nil {
 				return s.withMismatches(err)
 			}
 			if path != "" {
-				if err := s.app.SavePlan(plan, path); err != nil {
+				if err := openclaw.For(s.app.Site).SavePlan(plan, path); err != nil {
 					return err
 				}
 			}
 			if s.json {
 				return s.printJSON(struct {
 					outcome
-					*app.Compiled
+					*openclaw.Compiled
 					Path string `json:"path,omitempty"`
 				}{outcome: success, Compiled: plan, Path: path})
 			}
@@ -156,7 +157,7 @@ func (s *session) compileCommand() *cobra.Command {
 		}),
 	}
 	command.Flags().
-		StringVar(&target, "target", manifest.Standalone, "the `KIND` of plan: standalone or "+app.OpenClawTarget)
+		StringVar(&target, "target", manifest.Standalone, "the `KIND` of plan: standalone or "+openclaw.Target)
 	command.Flags().StringVar(&path, "write", "", "write the plan to `FILE`, inside the working folder")
 	command.Flags().BoolVar(&explain, "explain", false, "add a sentence about each task")
 	return command
@@ -168,7 +169,7 @@ func (s *session) convertCommand() *cobra.Command {
 		Short:   "Turn a manifest of version 0.1 into 0.2",
 		Example: "  landrail task convert old.json --output tasks.yaml",
 		Args:    cobra.ExactArgs(1),
-	}, func(args []string) (*manifest.Manifest, error) { return s.app.ConvertManifest(args[0], s.stdin) })
+	}, func(args []string) (*manifest.Manifest, error) { return s.app.Tasks.ConvertManifest(args[0], s.stdin) })
 }
 
 func (s *session) mergeCommand() *cobra.Command {
@@ -178,7 +179,7 @@ func (s *session) mergeCommand() *cobra.Command {
 		Long:    "They must share a version, and no workflow id. Profiles that share an id must be equal.",
 		Example: "  landrail task merge backup.yaml deploy.yaml --output all.yaml",
 		Args:    cobra.MinimumNArgs(2),
-	}, func(args []string) (*manifest.Manifest, error) { return s.app.MergeManifests(args, s.stdin) })
+	}, func(args []string) (*manifest.Manifest, error) { return s.app.Tasks.MergeManifests(args, s.stdin) })
 }
 
 // manifestOutput completes a command that makes a manifest, to print or to save.
@@ -190,7 +191,7 @@ func (s *session) manifestOutput(
 	command.RunE = s.action(func(_ context.Context, args []string) error {
 		m, err := derive(args)
 		if err == nil && *path != "" {
-			err = s.app.SaveManifest(m, *path)
+			err = s.app.Tasks.SaveManifest(m, *path)
 		}
 		if err != nil {
 			return err

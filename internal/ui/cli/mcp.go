@@ -32,7 +32,7 @@ func (s *session) mcpCommand() *cobra.Command {
 			}
 			return mcp.Serve(
 				command.Context(),
-				mcp.Options{Env: s.env, Dir: dir, Version: command.Root().Version},
+				mcp.Options{State: s.state, Dir: dir, Version: command.Root().Version},
 				s.stdin,
 				command.OutOrStdout(),
 			)

@@ -7,7 +7,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
-	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/runs"
 	"github.com/landrail/landrail/internal/run/memory"
 )
 
@@ -30,7 +30,7 @@ func (s *session) memoryCommand() *cobra.Command {
 		Example: `  landrail memory add "gen/ is written by make proto"`,
 		Args:    cobra.MinimumNArgs(1),
 		RunE: s.action(func(ctx context.Context, args []string) error {
-			return s.printFact(s.app.AddFact(ctx, named, strings.Join(args, " ")))
+			return s.printFact(s.app.Runs.AddFact(ctx, named, strings.Join(args, " ")))
 		}),
 	}
 	add.Flags().StringVar(&named, "as", "", "tell only the named agent `NAME`")
@@ -40,7 +40,7 @@ func (s *session) memoryCommand() *cobra.Command {
 		Example: "  landrail memory remove m3f09c1d27b",
 		Args:    cobra.ExactArgs(1),
 		RunE: s.action(func(ctx context.Context, args []string) error {
-			return s.printFact(s.app.DecideFact(ctx, args[0], app.DropFact))
+			return s.printFact(s.app.Runs.DecideFact(ctx, args[0], runs.DropFact))
 		}),
 	}
 	command := &cobra.Command{
@@ -53,7 +53,7 @@ func (s *session) memoryCommand() *cobra.Command {
 }
 
 func (s *session) listFacts(ctx context.Context, all bool) error {
-	facts, err := s.app.Facts(ctx, all)
+	facts, err := s.app.Runs.Facts(ctx, all)
 	switch {
 	case err != nil:
 		return err

@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/setup"
 )
 
-func printNamed(out *screen, named []app.NamedInfo) {
+func printNamed(out *screen, named []setup.NamedInfo) {
 	if len(named) == 0 {
 		return
 	}
@@ -40,7 +40,7 @@ func (s *session) completeNamed(
 	string,
 ) (names []cobra.Completion, _ cobra.ShellCompDirective) {
 	if s.open() == nil {
-		named, _ := s.app.NamedAgents() // a completion cannot show an error
+		named, _ := s.app.Setup.NamedAgents() // a completion cannot show an error
 		for _, info := range named {
 			names = append(names, cobra.CompletionWithDesc(info.Name, info.Purpose))
 		}

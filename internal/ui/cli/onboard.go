@@ -4,18 +4,19 @@ import (
 	"context"
 	"strings"
 
-	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/runs"
+	"github.com/landrail/landrail/internal/app/setup"
 	"github.com/landrail/landrail/internal/base/fault"
 )
 
 // onboard prepares the agents on a first run: it offers each missing login,
 // probes them all, and asks once.
-func (s *session) onboard(ctx context.Context, request app.RunRequest) error {
-	agents, err := s.app.AgentsFor(request)
+func (s *session) onboard(ctx context.Context, request runs.Request) error {
+	agents, err := s.app.Setup.AgentsFor(request)
 	if err != nil {
 		return err
 	}
-	var passed []app.Probe
+	var passed []setup.Probe
 	var names []string
 	for _, info := range agents {
 		ready, err := s.offerLogin(ctx, info)
@@ -43,7 +44,7 @@ func (s *session) onboard(ctx context.Context, request app.RunRequest) error {
 		return err
 	}
 	for _, probe := range passed {
-		if err := s.app.Vet(ctx, probe); err != nil {
+		if err := s.app.Setup.Vet(ctx, probe); err != nil {
 			return err
 		}
 	}
@@ -52,7 +53,7 @@ func (s *session) onboard(ctx context.Context, request app.RunRequest) error {
 }
 
 // offerLogin reports whether the agent has its program and a way to pay.
-func (s *session) offerLogin(ctx context.Context, info app.AgentInfo) (bool, error) {
+func (s *session) offerLogin(ctx context.Context, info setup.AgentInfo) (bool, error) {
 	switch {
 	case info.Problem == nil, info.Problem.Code == fault.AgentUnvetted:
 		return true, nil
@@ -63,7 +64,7 @@ func (s *session) offerLogin(ctx context.Context, info app.AgentInfo) (bool, err
 	if yes, err := s.confirm(ctx, question, info.Name); !yes {
 		return false, err
 	}
-	err := s.app.Login(ctx, info.Name, s.streams())
+	err := s.app.Setup.Login(ctx, info.Name, s.streams())
 	if err != nil && ctx.Err() == nil {
 		s.printFault(fault.From(err))
 		return false, nil

@@ -8,21 +8,21 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/landrail/landrail/internal/app"
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/compat/openclaw"
 	"github.com/landrail/landrail/internal/task/manifest"
 )
 
-func schedulerFlags(flags *pflag.FlagSet, at *app.SchedulerLocation) {
+func schedulerFlags(flags *pflag.FlagSet, at *openclaw.Location) {
 	flags.StringVar(&at.DB, "db", "", "openclaw-scheduler's database `FILE`")
 	flags.StringVar(&at.Bin, "scheduler-bin", "", "its `PROGRAM`, if that is not on PATH")
 	flags.StringVar(&at.Prefix, "scheduler-prefix", "", "the `DIR` where npm installed it")
 }
 
 // handOffFlags adds to `task apply` the flags that only openclaw-scheduler takes.
-func handOffFlags(command *cobra.Command) *app.HandOffRequest {
-	request, flags := &app.HandOffRequest{}, command.Flags()
-	schedulerFlags(flags, &request.SchedulerLocation)
+func handOffFlags(command *cobra.Command) *openclaw.HandOffRequest {
+	request, flags := &openclaw.HandOffRequest{}, command.Flags()
+	schedulerFlags(flags, &request.Location)
 	flags.StringVar(
 		&request.AdoptBy,
 		"adopt-by",
@@ -41,24 +41,24 @@ func handOffFlags(command *cobra.Command) *app.HandOffRequest {
 }
 
 // refuseStrayHandOff keeps a line that was meant for that scheduler from installing schedules elsewhere.
-func refuseStrayHandOff(target string, request app.HandOffRequest) error {
-	if target == app.OpenClawTarget || request == (app.HandOffRequest{}) {
+func refuseStrayHandOff(target string, request openclaw.HandOffRequest) error {
+	if target == openclaw.Target || request == (openclaw.HandOffRequest{}) {
 		return nil
 	}
-	return fault.New(fault.Usage, "only --dry-run goes with this target; the other flags are for %s", app.OpenClawTarget).
-		Then("add --target %s", app.OpenClawTarget)
+	return fault.New(fault.Usage, "only --dry-run goes with this target; the other flags are for %s", openclaw.Target).
+		Then("add --target %s", openclaw.Target)
 }
 
-func (s *session) handOff(ctx context.Context, m *manifest.Manifest, request app.HandOffRequest, dryRun bool) error {
+func (s *session) handOff(ctx context.Context, m *manifest.Manifest, request openclaw.HandOffRequest, dryRun bool) error {
 	request.DryRun = dryRun
-	done, err := s.app.HandOff(ctx, m, request)
+	done, err := openclaw.For(s.app.Site).HandOff(ctx, m, request)
 	if err != nil {
 		return s.withMismatches(err)
 	}
 	if s.json {
 		return s.printJSON(struct {
 			outcome
-			*app.HandedOff
+			*openclaw.HandedOff
 		}{outcome: success, HandedOff: done})
 	}
 	for _, warning := range done.Warnings {
@@ -83,18 +83,18 @@ func (s *session) handOff(ctx context.Context, m *manifest.Manifest, request app
 
 // withMismatches gives scripts the reasons of the scheduler's refusal, and passes any other error on.
 func (s *session) withMismatches(err error) error {
-	refusal, refused := errors.AsType[*app.SchedulerRefusal](err)
+	refusal, refused := errors.AsType[*openclaw.Refusal](err)
 	if !refused || !s.json {
 		return err
 	}
 	return s.printJSON(struct {
 		outcome
-		Mismatches []app.SchedulerMismatch `json:"mismatches"`
+		Mismatches []openclaw.Mismatch `json:"mismatches"`
 	}{outcome: s.outcomeOf(fault.From(err)), Mismatches: refusal.Mismatches})
 }
 
 func (s *session) taskInspectCommand() *cobra.Command {
-	var query app.SchedulerQuery
+	var query openclaw.Query
 	command := &cobra.Command{
 		Use:   "inspect [jobs|runs|queue|approvals]",
 		Short: "List what openclaw-scheduler has stored, newest first",
@@ -105,7 +105,7 @@ func (s *session) taskInspectCommand() *cobra.Command {
 		ValidArgs: []string{"jobs", "runs", "queue", "approvals"},
 		RunE: s.action(func(ctx context.Context, args []string) error {
 			query.Entity = optional(args)
-			listing, err := s.app.InspectScheduler(ctx, query)
+			listing, err := openclaw.For(s.app.Site).InspectScheduler(ctx, query)
 			if err != nil {
 				return err
 			}
@@ -115,7 +115,7 @@ func (s *session) taskInspectCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.StringVar(&query.DB, "db", "", "the scheduler's database `FILE`")
 	flags.StringSliceVar(&query.Fields, "fields", nil, "list only these `COLUMNS`, with commas between them")
-	flags.IntVar(&query.Limit, "limit", app.DefaultSchedulerRows, "list `N` rows")
+	flags.IntVar(&query.Limit, "limit", openclaw.DefaultLimit, "list `N` rows")
 	flags.StringVar(
 		&query.Sanitize,
 		"sanitize",
@@ -125,13 +125,13 @@ func (s *session) taskInspectCommand() *cobra.Command {
 	return command
 }
 
-func (s *session) printListing(listing *app.SchedulerListing) error {
+func (s *session) printListing(listing *openclaw.Listing) error {
 	switch {
 	case s.json:
 		return s.printJSON(struct {
 			outcome
-			*app.SchedulerListing
-		}{outcome: success, SchedulerListing: listing})
+			*openclaw.Listing
+		}{outcome: success, Listing: listing})
 	case listing.Count == 0:
 		s.stderr.line("the scheduler has nothing under %s", listing.Entity)
 		return nil

@@ -11,7 +11,8 @@ import (
 
 	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/agent/pack"
-	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/packs"
+	"github.com/landrail/landrail/internal/app/runs"
 	"github.com/landrail/landrail/internal/base/fault"
 )
 
@@ -48,7 +49,7 @@ func (s *session) packCommand() *cobra.Command {
 func (s *session) createPack(_ context.Context, args []string) error {
 	dir, err := s.path(args[0])
 	if err == nil {
-		err = s.app.CreatePack(dir)
+		err = s.app.Packs.CreatePack(dir)
 	}
 	if err != nil {
 		return err
@@ -68,25 +69,25 @@ func (s *session) buildPack(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	built, err := s.app.BuildPack(ctx, dir)
+	built, err := s.app.Packs.BuildPack(ctx, dir)
 	if err != nil {
 		return err
 	}
 	return s.printPack(built)
 }
 
-func (s *session) printPack(p app.Pack) error {
+func (s *session) printPack(p packs.Pack) error {
 	if s.json {
 		return s.printJSON(struct {
 			outcome
-			Pack app.Pack `json:"pack"`
+			Pack packs.Pack `json:"pack"`
 		}{outcome: success, Pack: p})
 	}
 	s.stdout.line("%s %.12s: %s", p.Name, p.Digest, packStatus(p))
 	return nil
 }
 
-func packStatus(p app.Pack) string {
+func packStatus(p packs.Pack) string {
 	switch {
 	case p.Problem != nil:
 		return p.Problem.Message + "; next: " + p.Problem.Next
@@ -113,7 +114,7 @@ func (s *session) packGrantCommand() *cobra.Command {
 		Example: "  landrail pack grant my-pack --deny workspace:write",
 		Args:    cobra.ExactArgs(1),
 		RunE: s.action(func(ctx context.Context, args []string) error {
-			shown, err := s.app.ProposeGrant(args[0], denied)
+			shown, err := s.app.Packs.ProposeGrant(args[0], denied)
 			if err != nil {
 				return err
 			}
@@ -138,7 +139,7 @@ func (s *session) packGrantCommand() *cobra.Command {
 						Then("%s", shellescape.QuoteCommand(again)),
 				)
 			}
-			if err := s.app.GrantPack(ctx, shown); err != nil {
+			if err := s.app.Packs.GrantPack(ctx, shown); err != nil {
 				return err
 			}
 			return s.printPack(shown)
@@ -150,7 +151,7 @@ func (s *session) packGrantCommand() *cobra.Command {
 	return command
 }
 
-func printGrant(out *screen, p app.Pack) {
+func printGrant(out *screen, p packs.Pack) {
 	out.field("pack", "%s, from %s", p.Name, p.Source)
 	out.field("digest", "%s", p.Digest)
 	out.field("files", "%s", strings.Join(p.Files, " "))
@@ -162,7 +163,7 @@ func printGrant(out *screen, p app.Pack) {
 }
 
 func (s *session) revokePack(ctx context.Context, args []string) error {
-	if err := s.app.RevokePack(ctx, args[0]); err != nil {
+	if err := s.app.Packs.RevokePack(ctx, args[0]); err != nil {
 		return err
 	}
 	if s.json {
@@ -173,27 +174,27 @@ func (s *session) revokePack(ctx context.Context, args []string) error {
 }
 
 func (s *session) listPacks(context.Context, []string) error {
-	packs, err := s.app.Packs()
+	built, err := s.app.Packs.List()
 	if err != nil {
 		return err
 	}
 	if s.json {
 		return s.printJSON(struct {
 			outcome
-			Packs []app.Pack `json:"packs"`
-		}{outcome: success, Packs: packs})
+			Packs []packs.Pack `json:"packs"`
+		}{outcome: success, Packs: built})
 	}
-	if len(packs) == 0 {
+	if len(built) == 0 {
 		s.stdout.line("no pack has been built; begin with: landrail pack create my-pack")
 	}
-	for _, p := range packs {
+	for _, p := range built {
 		s.stdout.line("%s %.12s: %s", p.Name, p.Digest, packStatus(p))
 	}
 	return nil
 }
 
 func (s *session) packRunCommand() *cobra.Command {
-	request := &app.RunRequest{}
+	request := &runs.Request{}
 	command := &cobra.Command{
 		Use:     "run NAME GOAL",
 		Short:   "Start a run with a pack, as `landrail run --pack NAME` does",

@@ -16,7 +16,7 @@ func (s *session) pluginCommand() *cobra.Command {
 		"install",
 		"Register the MCP server and a skill with a host",
 		"installed; restart %s, and ask it for landrail by name",
-		func(request plugin.Request) (*plugin.Plan, error) { return s.app.PlanPlugin(request, variables) },
+		func(request plugin.Request) (*plugin.Plan, error) { return s.app.Setup.PlanPlugin(request, variables) },
 	)
 	install.Flags().StringArrayVar(&variables, "env", nil,
 		"have the host pass on the variable `NAME` too; its value is not written")
@@ -24,7 +24,7 @@ func (s *session) pluginCommand() *cobra.Command {
 		"uninstall",
 		"Take the server and the skill out of a host's settings",
 		"uninstalled from %s",
-		func(request plugin.Request) (*plugin.Plan, error) { return s.app.PlanPluginRemoval(request) },
+		func(request plugin.Request) (*plugin.Plan, error) { return s.app.Setup.PlanPluginRemoval(request) },
 	)
 	command := &cobra.Command{
 		Use:   "plugin",

@@ -1,17 +1,11 @@
 package cli
 
 import (
-	"context"
-
 	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/store/journal"
 )
 
-func (s *session) answer(ctx context.Context, id, choice string) error {
-	question, err := s.app.Answer(ctx, id, choice)
-	if err != nil {
-		return err
-	}
+func (s *session) printAnswered(question journal.Question) error {
 	if s.json {
 		return s.printJSON(struct {
 			outcome

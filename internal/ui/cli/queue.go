@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/runs"
 	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/run"
 )
@@ -14,13 +14,13 @@ import (
 // turnCommand is what a detached process runs.
 func (s *session) turnCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:     app.TurnCommand + " RUN",
+		Use:     runs.TurnCommand + " RUN",
 		Short:   "Wait in the queue for a run whose lock is stdin, and work on it",
 		Example: "  landrail resume 12 --detach",
 		Hidden:  true, Args: cobra.ExactArgs(1),
 		RunE: s.action(func(ctx context.Context, args []string) error {
-			return s.work(ctx, func(progress app.Progress) (*report.Report, error) {
-				return s.app.TakeTurn(ctx, args[0], s.stdin, progress)
+			return s.work(ctx, func(options runs.Options) (*report.Report, error) {
+				return s.app.Runs.TakeTurn(ctx, args[0], s.stdin, options)
 			})
 		}),
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/runs"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/report"
 )
@@ -43,17 +43,17 @@ func rivalNames(command *cobra.Command) (names []string) {
 	return names
 }
 
-func (s *session) startRace(ctx context.Context, request app.RunRequest, names []string, dryRun, detach bool) error {
-	race, err := s.app.ProposeRace(ctx, request, names)
+func (s *session) startRace(ctx context.Context, request runs.Request, names []string, dryRun, detach bool) error {
+	race, err := s.app.Runs.ProposeRace(ctx, request, names)
 	for _, name := range names {
 		if !s.interactive() || dryRun || !needsOnboarding(err) {
 			break
 		}
-		if _, own := s.app.Propose(ctx, request.AsRival(name)); !needsOnboarding(own) {
+		if _, own := s.app.Runs.Propose(ctx, request.AsRival(name)); !needsOnboarding(own) {
 			continue
 		}
 		if err = s.onboard(ctx, request.AsRival(name)); err == nil {
-			race, err = s.app.ProposeRace(ctx, request, names)
+			race, err = s.app.Runs.ProposeRace(ctx, request, names)
 		}
 	}
 	if err != nil {
@@ -62,49 +62,49 @@ func (s *session) startRace(ctx context.Context, request app.RunRequest, names [
 	if dryRun {
 		return s.printRaceDryRun(race)
 	}
-	if race, err = s.app.ConfineRace(ctx, race); err != nil {
+	if race, err = s.app.Runs.ConfineRace(ctx, race); err != nil {
 		return err
 	}
 	printHeader(s.stderr, race.Rivals...)
 	if detach {
-		return s.printRivals(s.app.DetachRace(ctx, race))
+		return s.printRivals(s.app.Runs.DetachRace(ctx, race))
 	}
 	return s.workOnRace(
 		ctx,
-		func(watch app.Watchers) (*report.Report, error) { return s.app.StartRace(ctx, race, watch) },
+		func(watch runs.Watchers) (*report.Report, error) { return s.app.Runs.StartRace(ctx, race, watch) },
 	)
 }
 
-func (s *session) resumeRace(ctx context.Context, id string, limits app.Limits) error {
-	if limits != (app.Limits{}) {
+func (s *session) resumeRace(ctx context.Context, id string, limits runs.Limits) error {
+	if limits != (runs.Limits{}) {
 		return fault.New(fault.Usage, "new limits go to one rival, so they cannot go with --race").
 			Then("landrail resume --help")
 	}
 	if s.detach {
-		return s.printRivals(s.app.ResumeRace(ctx, id, func(string) app.Progress { return app.Detached }))
+		return s.printRivals(s.app.Runs.ResumeRace(ctx, id, func(string) runs.Options { return runs.Options{Detach: true} }))
 	}
 	return s.workOnRace(
 		ctx,
-		func(watch app.Watchers) (*report.Report, error) { return s.app.ResumeRace(ctx, id, watch) },
+		func(watch runs.Watchers) (*report.Report, error) { return s.app.Runs.ResumeRace(ctx, id, watch) },
 	)
 }
 
 // latestIsRace reports whether this repository's latest run has rivals.
 func (s *session) latestIsRace(ctx context.Context) bool {
-	latest, err := s.app.Status(ctx, "")
+	latest, err := s.app.History.Status(ctx, "")
 	return err == nil && latest.Race != nil
 }
 
 // workOnRace is work for several runs at once, each of whose lines begins with its number.
-func (s *session) workOnRace(ctx context.Context, operation func(app.Watchers) (*report.Report, error)) error {
+func (s *session) workOnRace(ctx context.Context, operation func(runs.Watchers) (*report.Report, error)) error {
 	var watching []*progress
-	report, err := operation(func(run string) app.Progress {
+	report, err := operation(func(run string) runs.Options {
 		own := session{
 			env:    s.env,
 			stderr: &screen{Writer: labelled{out: s.stderr, label: "#" + run}, colour: s.stderr.colour},
 		}
 		watching = append(watching, own.watch())
-		return watching[len(watching)-1]
+		return runs.Options{Progress: watching[len(watching)-1]}
 	})
 	for _, progress := range watching {
 		progress.stop()
@@ -145,8 +145,8 @@ func (s *session) printRivals(report *report.Report, err error) error {
 	return nil
 }
 
-func (s *session) printRaceDryRun(race app.Race) error {
-	dry, err := s.app.DryRunRace(race)
+func (s *session) printRaceDryRun(race runs.Race) error {
+	dry, err := s.app.Runs.DryRunRace(race)
 	if err != nil {
 		return err
 	}
@@ -164,7 +164,7 @@ func (s *session) printRaceDryRun(race app.Race) error {
 
 // showRival moves the accept screen to another run of the race.
 func (s *session) showRival(ctx context.Context, id string) error {
-	report, err := s.app.Status(ctx, id)
+	report, err := s.app.History.Status(ctx, id)
 	if err != nil {
 		return err
 	}
@@ -178,7 +178,7 @@ func (s *session) rejectRival(ctx context.Context, r *report.Report) error {
 		return err
 	}
 	for _, rival := range r.Race.Rivals {
-		if next, err := s.app.Status(ctx, rival.ID); err == nil && decidable(next) {
+		if next, err := s.app.History.Status(ctx, rival.ID); err == nil && decidable(next) {
 			return s.showRival(ctx, rival.ID)
 		}
 	}

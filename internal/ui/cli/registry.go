@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/tasks"
 )
 
 func (s *session) registryCommand() *cobra.Command {
@@ -30,7 +30,7 @@ func (s *session) registryCommand() *cobra.Command {
 		Example: "  landrail task registry show backup",
 		Args:    cobra.ExactArgs(1),
 		RunE: s.action(func(_ context.Context, args []string) error {
-			m, err := s.app.RegisteredManifest(args[0])
+			m, err := s.app.Tasks.RegisteredManifest(args[0])
 			if err != nil {
 				return err
 			}
@@ -42,7 +42,7 @@ func (s *session) registryCommand() *cobra.Command {
 		Example: "  landrail task registry remove backup",
 		Args:    cobra.ExactArgs(1),
 		RunE: s.action(func(_ context.Context, args []string) error {
-			if err := s.app.Unregister(args[0]); err != nil {
+			if err := s.app.Tasks.Unregister(args[0]); err != nil {
 				return err
 			}
 			if s.json {
@@ -64,14 +64,14 @@ func (s *session) registryAddCommand() *cobra.Command {
 	}
 	name := command.Flags().String("name", "", "the `NAME`; by default the file's, without its extension")
 	command.RunE = s.action(func(_ context.Context, args []string) error {
-		entry, replaced, err := s.app.Register(args[0], *name, s.stdin)
+		entry, replaced, err := s.app.Tasks.Register(args[0], *name, s.stdin)
 		switch {
 		case err != nil:
 			return err
 		case s.json:
 			return s.printJSON(struct {
 				outcome
-				app.Registered
+				tasks.Registered
 				Replaced bool `json:"replaced"`
 			}{outcome: success, Registered: entry, Replaced: replaced})
 		case replaced:
@@ -85,14 +85,14 @@ func (s *session) registryAddCommand() *cobra.Command {
 }
 
 func (s *session) listRegistry() error {
-	entries, err := s.app.Registry()
+	entries, err := s.app.Tasks.Registry()
 	switch {
 	case err != nil:
 		return err
 	case s.json:
 		return s.printJSON(struct {
 			outcome
-			Entries []app.Registered `json:"entries"`
+			Entries []tasks.Registered `json:"entries"`
 		}{outcome: success, Entries: entries})
 	case len(entries) == 0:
 		s.stdout.line("the registry is empty; add to it with: landrail task registry add MANIFEST")

@@ -30,11 +30,11 @@ func (s *session) reportCommand() *cobra.Command {
 				return err
 			}
 		}
-		result, err := s.app.Status(ctx, optional(args))
+		result, err := s.app.History.Status(ctx, optional(args))
 		if err != nil {
 			return err
 		}
-		timeline, err := s.app.Timeline(ctx, result.ID)
+		timeline, err := s.app.History.Timeline(ctx, result.ID)
 		if err != nil {
 			return err
 		}

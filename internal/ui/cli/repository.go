@@ -6,8 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/state"
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/run/step"
 )
 
 func (s *session) trustCommand() *cobra.Command {
@@ -25,7 +26,7 @@ func (s *session) trustCommand() *cobra.Command {
 }
 
 func (s *session) trust(ctx context.Context, yes bool) error {
-	request, err := s.app.TrustRequest()
+	request, err := s.app.Setup.TrustRequest()
 	if err != nil {
 		return err
 	}
@@ -41,7 +42,7 @@ func (s *session) trust(ctx context.Context, yes bool) error {
 		if !yes {
 			return cmp.Or[error](err, request.Refusal().Then("landrail trust --yes"))
 		}
-		if err := s.app.Trust(ctx, request); err != nil {
+		if err := s.app.Setup.Trust(ctx, request); err != nil {
 			return err
 		}
 		request.Trusted = true
@@ -50,7 +51,7 @@ func (s *session) trust(ctx context.Context, yes bool) error {
 	case s.json:
 		return s.printJSON(struct {
 			outcome
-			app.TrustRequest
+			state.TrustRequest
 		}{outcome: success, TrustRequest: request})
 	case request.Trusted:
 		s.stdout.line("%s is trusted as it is now", request.Path)
@@ -69,7 +70,7 @@ func (s *session) sandboxCommand() *cobra.Command {
   landrail sandbox -- bash`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: s.action(func(ctx context.Context, args []string) error {
-			trial, err := s.app.Try(ctx, args, s.streams())
+			trial, err := s.app.Setup.Try(ctx, args, s.streams())
 			if err != nil {
 				return err
 			}
@@ -82,7 +83,7 @@ func (s *session) sandboxCommand() *cobra.Command {
 			if s.json {
 				return s.printJSON(struct {
 					outcome
-					app.Trial
+					step.Trial
 				}{outcome: outcome{OK: failure == nil, Error: failure}, Trial: trial})
 			}
 			for _, hint := range trial.Withheld {

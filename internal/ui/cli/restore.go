@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/runs"
 	"github.com/landrail/landrail/internal/report"
 )
 
@@ -36,14 +36,14 @@ landrail report lists the trees. With no flag, restore takes back a rejection.`,
 	limits := limitFlags(flags)
 	command.RunE = s.action(func(ctx context.Context, args []string) error {
 		if checkout {
-			report, err := s.app.RestoreCheckout(ctx, args[0])
+			report, err := s.app.Runs.RestoreCheckout(ctx, args[0])
 			if err != nil {
 				return err
 			}
 			return s.printBrief(report, "is out of your checkout, which has what the run overwrote")
 		}
-		return s.work(ctx, func(progress app.Progress) (*report.Report, error) {
-			return s.app.Restore(ctx, args[0], tree, limits(), progress)
+		return s.work(ctx, func(options runs.Options) (*report.Report, error) {
+			return s.app.Runs.Restore(ctx, args[0], tree, limits(), options)
 		})
 	})
 	return command

@@ -7,7 +7,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/history"
+	"github.com/landrail/landrail/internal/app/runs"
+	"github.com/landrail/landrail/internal/app/tasks"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/run"
@@ -25,21 +27,21 @@ func (s *session) resumeCommand() *cobra.Command {
 	s.detachFlag(command.Flags())
 	race := command.Flags().Bool("race", false, "resume every stopped run of its race")
 	command.RunE = s.action(func(ctx context.Context, args []string) error {
-		id, err := s.app.NamedRun(ctx, optional(args), app.VerbResume, *race)
+		id, err := s.app.History.NamedRun(ctx, optional(args), history.VerbResume, *race)
 		if err != nil {
 			return err
 		}
 		if *race {
 			return s.resumeRace(ctx, id, limits())
 		}
-		if app.IsWorkflow(id) && s.detach {
+		if tasks.IsWorkflow(id) && s.detach {
 			return fault.New(fault.Usage, "a workflow cannot be detached").Then("landrail resume %s", args[0])
 		}
-		if app.IsWorkflow(id) && limits() == (app.Limits{}) {
-			return s.resumeTasks(ctx, app.ResumeRequest{ID: args[0]})
+		if tasks.IsWorkflow(id) && limits() == (runs.Limits{}) {
+			return s.resumeTasks(ctx, tasks.ResumeRequest{ID: args[0]})
 		}
-		return s.work(ctx, func(progress app.Progress) (*report.Report, error) {
-			return s.app.Resume(ctx, id, limits(), progress)
+		return s.work(ctx, func(options runs.Options) (*report.Report, error) {
+			return s.app.Runs.Resume(ctx, id, limits(), options)
 		})
 	})
 	return command
@@ -53,17 +55,17 @@ func (s *session) stopCommand() *cobra.Command {
 		Example: "  landrail stop 12",
 		Args:    cobra.MaximumNArgs(1), ValidArgsFunction: s.completeRuns,
 		RunE: s.action(func(ctx context.Context, args []string) error {
-			if app.IsWorkflow(optional(args)) {
-				return s.showTasks(s.app.StopTasks(ctx, args[0]))
+			if tasks.IsWorkflow(optional(args)) {
+				return s.showTasks(s.app.Tasks.StopTasks(ctx, args[0]))
 			}
-			id, err := s.app.NamedRun(ctx, optional(args), app.VerbStop, true)
+			id, err := s.app.History.NamedRun(ctx, optional(args), history.VerbStop, true)
 			if err != nil {
 				return err
 			}
 			if race || len(args) == 0 && s.latestIsRace(ctx) {
-				return s.printRivals(s.app.StopRace(ctx, id))
+				return s.printRivals(s.app.Runs.StopRace(ctx, id))
 			}
-			report, err := s.app.Stop(ctx, id)
+			report, err := s.app.Runs.Stop(ctx, id)
 			if err != nil {
 				return err
 			}
@@ -84,8 +86,8 @@ func (s *session) reviseCommand() *cobra.Command {
 	limits := limitFlags(command.Flags())
 	s.detachFlag(command.Flags())
 	command.RunE = s.action(func(ctx context.Context, args []string) error {
-		return s.work(ctx, func(progress app.Progress) (*report.Report, error) {
-			return s.app.Revise(ctx, args[0], strings.Join(args[1:], " "), limits(), progress)
+		return s.work(ctx, func(options runs.Options) (*report.Report, error) {
+			return s.app.Runs.Revise(ctx, args[0], strings.Join(args[1:], " "), limits(), options)
 		})
 	})
 	return command
@@ -103,21 +105,21 @@ run landrail resume.`,
   landrail open 12 -- code --wait .`,
 		Args: cobra.MinimumNArgs(1), ValidArgsFunction: s.completeRuns,
 		RunE: s.action(func(ctx context.Context, args []string) error {
-			editor, err := s.app.Editor(args[1:], s.streams())
+			editor, err := s.app.Runs.Editor(args[1:], s.streams())
 			if err != nil {
 				return err
 			}
-			return s.work(ctx, func(progress app.Progress) (*report.Report, error) {
-				return s.app.Open(ctx, args[0], editor, progress)
+			return s.work(ctx, func(options runs.Options) (*report.Report, error) {
+				return s.app.Runs.Open(ctx, args[0], editor, options)
 			})
 		}),
 	}
 }
 
 // work shows an operation's progress, and then presents its result.
-func (s *session) work(ctx context.Context, operation func(app.Progress) (*report.Report, error)) error {
+func (s *session) work(ctx context.Context, operation func(runs.Options) (*report.Report, error)) error {
 	if s.detach {
-		return s.printDetached(operation(app.Detached))
+		return s.printDetached(operation(runs.Options{Detach: true}))
 	}
 	report, err := s.watched(operation)
 	if err != nil {
@@ -140,21 +142,21 @@ func (s *session) present(ctx context.Context, report *report.Report) error {
 	return s.printReport(report)
 }
 
-func (s *session) watched(operation func(app.Progress) (*report.Report, error)) (*report.Report, error) {
+func (s *session) watched(operation func(runs.Options) (*report.Report, error)) (*report.Report, error) {
 	progress := s.watch()
 	defer progress.stop()
-	return operation(progress)
+	return operation(runs.Options{Progress: progress})
 }
 
 // limitFlags declares the budget's flags, and returns what reads those that were given.
-func limitFlags(flags *pflag.FlagSet) func() app.Limits {
+func limitFlags(flags *pflag.FlagSet) func() runs.Limits {
 	calls := flags.Int("max-calls", 0, "at most `N` agent calls in the whole run")
 	fixes := flags.Int("max-fixes", 0, "at most `N` fixes after a failed check or a blocker")
 	cost := flags.Float64("max-cost-usd", 0, "stop once the known cost reaches `DOLLARS`")
 	total := flags.Duration("max-time", 0, "stop after working for `DURATION`, such as 90m")
 	call := flags.Duration("call-timeout", 0, "end an agent call after `DURATION`")
-	return func() app.Limits {
-		return app.Limits{
+	return func() runs.Limits {
+		return runs.Limits{
 			MaxCalls: given(flags, "max-calls", calls), MaxFixes: given(flags, "max-fixes", fixes),
 			MaxCostUSD: given(flags, "max-cost-usd", cost),
 			MaxTime:    given(flags, "max-time", total), CallTimeout: given(flags, "call-timeout", call),

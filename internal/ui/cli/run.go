@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/landrail/landrail/internal/agent"
-	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/runs"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/run"
@@ -23,7 +23,7 @@ func (s *session) runCommand() *cobra.Command {
   landrail run --agent implementer=codex --agent reviewer=claude "add a --verbose flag"
   landrail run --race claude,codex "speed up the parser"`,
 	}
-	request := &app.RunRequest{}
+	request := &runs.Request{}
 	flags := command.Flags()
 	checkFlag(command, request)
 	flags.StringArrayVar(&request.Scope, "scope", nil, "allow changes only to paths that match `GLOB` (repeatable)")
@@ -50,7 +50,7 @@ func (s *session) askCommand() *cobra.Command {
 		Short:   "Have an agent answer a question about the repository, read-only",
 		Long:    "The answer goes to stdout. `landrail revise RUN QUESTION` asks a follow-up.",
 		Example: `  landrail ask "where are retries configured?"`,
-	}, &app.RunRequest{Kind: run.KindQuestion}, []agent.Role{agent.Advisor})
+	}, &runs.Request{Kind: run.KindQuestion}, []agent.Role{agent.Advisor})
 }
 
 func (s *session) reviewCommand() *cobra.Command {
@@ -63,18 +63,18 @@ A REF with nothing beyond the default branch is taken as the base.`,
   landrail review fix-retry --base release --goal-file purpose.md`,
 		Args: cobra.MaximumNArgs(1),
 	}
-	request := &app.RunRequest{Kind: run.KindReview}
+	request := &runs.Request{Kind: run.KindReview}
 	checkFlag(command, request)
 	return s.startCommand(command, request, []agent.Role{agent.Reviewer})
 }
 
-func checkFlag(command *cobra.Command, request *app.RunRequest) {
+func checkFlag(command *cobra.Command, request *runs.Request) {
 	command.Flags().StringArrayVar(&request.Checks, "check", nil,
 		"a shell `COMMAND` that must pass, in place of the repository's checks (repeatable)")
 }
 
 // startCommand gives a command that starts a run the flags and the body that all such commands share.
-func (s *session) startCommand(command *cobra.Command, request *app.RunRequest, roles []agent.Role) *cobra.Command {
+func (s *session) startCommand(command *cobra.Command, request *runs.Request, roles []agent.Role) *cobra.Command {
 	var (
 		goalFile, effort string
 		agents           []string
@@ -114,7 +114,7 @@ func (s *session) startCommand(command *cobra.Command, request *app.RunRequest, 
 		if request.Kind == run.KindReview {
 			request.Head, args = optional(args), nil
 			if goalFile == "" {
-				args = []string{app.ReviewGoal}
+				args = []string{runs.ReviewGoal}
 			}
 		}
 		err = interruptible(ctx, func() (err error) {
@@ -135,7 +135,7 @@ func (s *session) startCommand(command *cobra.Command, request *app.RunRequest, 
 		request.Limits = limits()
 		initRepo, _ := flags.GetBool("init-repo") // only `landrail run` has this flag
 		if initRepo && !dryRun && strings.TrimSpace(request.Goal) != "" {
-			if err := s.app.InitRepo(ctx, s.interactive()); err != nil {
+			if err := s.app.Setup.InitRepo(ctx, s.interactive()); err != nil {
 				return err
 			}
 		}
@@ -147,11 +147,11 @@ func (s *session) startCommand(command *cobra.Command, request *app.RunRequest, 
 	return command
 }
 
-func (s *session) start(ctx context.Context, request app.RunRequest, dryRun, detach bool) error {
-	draft, err := s.app.Propose(ctx, request)
+func (s *session) start(ctx context.Context, request runs.Request, dryRun, detach bool) error {
+	draft, err := s.app.Runs.Propose(ctx, request)
 	if s.interactive() && !dryRun && needsOnboarding(err) {
 		if err = s.onboard(ctx, request); err == nil {
-			draft, err = s.app.Propose(ctx, request)
+			draft, err = s.app.Runs.Propose(ctx, request)
 		}
 	}
 	if err != nil {
@@ -160,17 +160,17 @@ func (s *session) start(ctx context.Context, request app.RunRequest, dryRun, det
 	if dryRun {
 		return s.printDryRun(draft)
 	}
-	if draft, err = s.app.Confine(ctx, draft); err != nil {
+	if draft, err = s.app.Runs.Confine(ctx, draft); err != nil {
 		return err
 	}
 	printHeader(s.stderr, draft)
 	if !detach && request.After == "" {
 		return s.work(
 			ctx,
-			func(progress app.Progress) (*report.Report, error) { return s.app.Start(ctx, draft, progress) },
+			func(options runs.Options) (*report.Report, error) { return s.app.Runs.Start(ctx, draft, options) },
 		)
 	}
-	return s.printDetached(s.app.Detach(ctx, draft))
+	return s.printDetached(s.app.Runs.Start(ctx, draft, runs.Options{Detach: true}))
 }
 
 // needsOnboarding reports whether onboarding could fix err.

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/landrail/landrail/internal/agent"
-	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/schedules"
 	"github.com/landrail/landrail/internal/schedule"
 )
 
@@ -32,7 +32,7 @@ func (s *session) scheduleCommand() *cobra.Command {
 			"paused",
 			"Fire no more ticks until it is resumed",
 			func(ctx context.Context, id string) error {
-				return s.app.PauseSchedule(ctx, id, true)
+				return s.app.Schedules.PauseSchedule(ctx, id, true)
 			},
 		),
 		s.scheduleChanger(
@@ -40,7 +40,7 @@ func (s *session) scheduleCommand() *cobra.Command {
 			"resumed",
 			"Fire a paused schedule again, from its next tick",
 			func(ctx context.Context, id string) error {
-				return s.app.PauseSchedule(ctx, id, false)
+				return s.app.Schedules.PauseSchedule(ctx, id, false)
 			},
 		),
 		s.scheduleChanger(
@@ -48,7 +48,7 @@ func (s *session) scheduleCommand() *cobra.Command {
 			"removed",
 			"Remove a schedule, without stopping the work that it has started",
 			func(ctx context.Context, id string) error {
-				return s.app.RemoveSchedule(ctx, id)
+				return s.app.Schedules.RemoveSchedule(ctx, id)
 			},
 		),
 	)
@@ -88,15 +88,15 @@ func (s *session) scheduleListCommand() *cobra.Command {
 		Example: "  landrail schedule list",
 		Args:    cobra.NoArgs,
 		RunE: s.action(func(ctx context.Context, _ []string) error {
-			list, err := s.app.Schedules(ctx)
+			list, err := s.app.Schedules.List(ctx)
 			if err != nil {
 				return err
 			}
 			if s.json {
 				return s.printJSON(struct {
 					outcome
-					app.ScheduleList
-				}{outcome: success, ScheduleList: list})
+					schedules.Listing
+				}{outcome: success, Listing: list})
 			}
 			var rows [][]string
 			for _, one := range list.Schedules {
@@ -169,7 +169,7 @@ func (s *session) scheduleAddCommand() *cobra.Command {
   landrail schedule add flaky --cron @daily --max-cost-usd 2 --goal-file flaky.md`,
 		Args: cobra.MinimumNArgs(1),
 	}
-	var request app.RecurringRun
+	var request schedules.RecurringRun
 	flags, run := command.Flags(), &request.Run
 	flags.StringVar(
 		&request.Cron,
@@ -224,7 +224,7 @@ func (s *session) scheduleAddCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return s.printApplied(s.app.AddRecurringRun(ctx, request))
+		return s.printApplied(s.app.Schedules.AddRecurringRun(ctx, request))
 	})
 	return command
 }

@@ -38,7 +38,7 @@ func (s *session) statsCommand() *cobra.Command {
 				return fault.New(fault.Usage, "--since must be more than 0").Then("landrail stats --since 720h")
 			}
 		}
-		counted, err := s.app.Stats(ctx, all, since)
+		counted, err := s.app.History.Stats(ctx, all, since)
 		switch {
 		case err != nil:
 			return err

@@ -5,8 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/schedules"
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/compat/openclaw"
+	"github.com/landrail/landrail/internal/schedule"
 )
 
 func (s *session) taskApplyCommand() *cobra.Command {
@@ -18,7 +20,7 @@ func (s *session) taskApplyCommand() *cobra.Command {
   landrail task apply tasks.yaml`,
 		Args: cobra.ExactArgs(1),
 	}
-	targets := app.LocalTarget + ", " + app.TeamTarget + " or " + app.OpenClawTarget
+	targets := schedule.LocalTarget + ", " + schedule.TeamTarget + " or " + openclaw.Target
 	target := command.Flags().String("target", "", "`WHERE` the schedules go: "+targets+"; the default follows your engine")
 	dryRun := command.Flags().Bool("dry-run", false, "say what would change, and change nothing")
 	handOff := handOffFlags(command)
@@ -26,29 +28,29 @@ func (s *session) taskApplyCommand() *cobra.Command {
 		if err := refuseStrayHandOff(*target, *handOff); err != nil {
 			return err
 		}
-		m, err := s.app.LoadManifest(args[0], s.stdin)
+		m, err := s.app.Tasks.LoadManifest(args[0], s.stdin)
 		if err != nil {
 			return err
 		}
 		switch *target {
-		case app.OpenClawTarget:
+		case openclaw.Target:
 			return s.handOff(ctx, m, *handOff, *dryRun)
-		case "", app.LocalTarget, app.TeamTarget:
-			return s.printApplied(s.app.Apply(ctx, m, args[0], *target, *dryRun))
+		case "", schedule.LocalTarget, schedule.TeamTarget:
+			return s.printApplied(s.app.Schedules.Apply(ctx, m, args[0], *target, *dryRun))
 		}
 		return fault.New(fault.Usage, "there is no target %q", *target).Then("landrail task apply --help")
 	})
 	return command
 }
 
-func (s *session) printApplied(applied *app.Applied, err error) error {
+func (s *session) printApplied(applied *schedules.Applied, err error) error {
 	if err != nil {
 		return err
 	}
 	if s.json {
 		return s.printJSON(struct {
 			outcome
-			*app.Applied
+			*schedules.Applied
 		}{outcome: success, Applied: applied})
 	}
 	for _, warning := range applied.Warnings {

@@ -8,10 +8,12 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/runs"
+	"github.com/landrail/landrail/internal/app/tasks"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/store/journal"
 	"github.com/landrail/landrail/internal/task"
+	"github.com/landrail/landrail/internal/task/execute"
 	"github.com/landrail/landrail/internal/task/shell"
 )
 
@@ -26,7 +28,7 @@ func (s *session) taskRunCommands() []*cobra.Command {
 }
 
 func (s *session) taskExecCommand() *cobra.Command {
-	var request app.TaskRequest
+	var request tasks.Request
 	command := &cobra.Command{
 		Use:   "exec MANIFEST TASK",
 		Short: "Run one task under its contract",
@@ -40,7 +42,7 @@ func (s *session) taskExecCommand() *cobra.Command {
 }
 
 func (s *session) taskRunCommand() *cobra.Command {
-	var request app.TaskRequest
+	var request tasks.Request
 	command := &cobra.Command{
 		Use:   "run MANIFEST",
 		Short: "Run a workflow: a scheduled task now, and those that it triggers",
@@ -58,7 +60,7 @@ func (s *session) taskRunCommand() *cobra.Command {
 }
 
 // taskRunFlags gives a command the flags and the body that exec and run share.
-func (s *session) taskRunFlags(command *cobra.Command, request *app.TaskRequest) {
+func (s *session) taskRunFlags(command *cobra.Command, request *tasks.Request) {
 	flags, options := command.Flags(), &request.Options
 	flags.StringVar(&request.Workflow, "workflow", "", "the workflow `ID`, if there are several")
 	flags.BoolVar(&request.DryRun, "dry-run", false, "say what would run; start and write nothing")
@@ -92,14 +94,14 @@ func (s *session) taskRunFlags(command *cobra.Command, request *app.TaskRequest)
 		case len(args) == 2 && request.Task == "":
 			wrong = "the task's id is empty"
 		default:
-			return s.printTasks(s.app.RunTasks(ctx, *request, s.taskWatcher()))
+			return s.printTasks(s.app.Tasks.RunTasks(ctx, *request, s.taskWatcher()))
 		}
 		return fault.New(fault.Usage, "%s", wrong).Then("%s --help", command.CommandPath())
 	})
 }
 
 func (s *session) taskResumeCommand() *cobra.Command {
-	var request app.ResumeRequest
+	var request tasks.ResumeRequest
 	command := &cobra.Command{
 		Use:   "resume ID [MANIFEST]",
 		Short: "Continue a workflow that was interrupted, or that waited for an approval",
@@ -118,10 +120,15 @@ func (s *session) taskResumeCommand() *cobra.Command {
 	return command
 }
 
-func (s *session) resumeTasks(ctx context.Context, request app.ResumeRequest) error {
+func (s *session) resumeTasks(ctx context.Context, request tasks.ResumeRequest) error {
 	request.Stdin = s.stdin
-	report, err := s.app.ResumeTasks(ctx, request, s.taskWatcher())
-	if request.Choice == task.Abort {
+	report, err := s.app.Tasks.ResumeTasks(ctx, request, s.taskWatcher())
+	return s.printResumedTasks(request.Choice, report, err)
+}
+
+// printResumedTasks prints a workflow after a choice. One that the person has aborted is no failure of the command.
+func (s *session) printResumedTasks(choice string, report *tasks.WorkflowReport, err error) error {
+	if choice == task.Abort {
 		return s.showTasks(report, err)
 	}
 	return s.printTasks(report, err)
@@ -141,7 +148,7 @@ func (s *session) taskStatusCommand() *cobra.Command {
 }
 
 func (s *session) taskStatus(ctx context.Context, id string) error {
-	report, err := s.app.TaskStatus(ctx, id)
+	report, err := s.app.Tasks.TaskStatus(ctx, id)
 	if err == nil {
 		s.exit = report.Exit()
 	}
@@ -157,7 +164,7 @@ func (s *session) taskListCommand() *cobra.Command {
 	}
 	limit := command.Flags().IntP("limit", "n", defaultListLimit, "at most `N`; 0 lists all")
 	command.RunE = s.action(func(ctx context.Context, _ []string) error {
-		workflows, err := s.app.ListTasks(ctx, *limit)
+		workflows, err := s.app.Tasks.ListTasks(ctx, *limit)
 		if err != nil {
 			return err
 		}
@@ -181,14 +188,14 @@ func (s *session) taskListCommand() *cobra.Command {
 }
 
 // taskWatcher passes the tasks' output through, and says on stderr how each ended.
-func (s *session) taskWatcher() app.TaskWatcher {
-	watcher := app.TaskWatcher{
-		Agents: func() (app.Progress, func()) {
+func (s *session) taskWatcher() tasks.Watcher {
+	watcher := tasks.Watcher{
+		Agents: func() (runs.Progress, func()) {
 			progress := s.watch()
 			return progress, progress.stop
 		},
 		Note: func(line string) { s.stderr.line("%s", line) },
-		Event: func(state task.State, event task.Event, ended *app.Execution) {
+		Event: func(state task.State, event task.Event, ended *execute.Execution) {
 			if began, is := event.(task.Began); is {
 				if wait := time.Until(began.Step.Until); wait > 0 {
 					s.stderr.line("%s starts in %s", began.Step.Task, wait.Round(time.Second))

@@ -7,7 +7,7 @@ import (
 )
 
 func (s *session) taskServeCommand() *cobra.Command {
-	options := agentcli.Options{Env: s.env, Log: s.printFault}
+	options := agentcli.Options{Log: s.printFault}
 	command := &cobra.Command{
 		Use:     "serve",
 		Short:   "Answer agentcli's JSON-RPC methods, on stdin and stdout",
@@ -23,6 +23,7 @@ func (s *session) taskServeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			options.State = s.state
 			options.Version = command.Root().Version
 			for _, sibling := range command.Parent().Commands() {
 				options.Commands = append(

@@ -6,12 +6,13 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/tasks"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/task"
+	"github.com/landrail/landrail/internal/task/execute"
 )
 
-func (s *session) printEnded(id string, x *app.Execution) {
+func (s *session) printEnded(id string, x *execute.Execution) {
 	for _, warning := range x.Warnings {
 		s.stderr.line("%s %s", s.stderr.paint(ansi.Yellow, "warning:"), warning)
 	}
@@ -29,7 +30,7 @@ func (s *session) printEnded(id string, x *app.Execution) {
 }
 
 // printTasks ends a command that worked on a workflow. Only the tasks write to stdout.
-func (s *session) printTasks(r *app.WorkflowReport, err error) error {
+func (s *session) printTasks(r *tasks.WorkflowReport, err error) error {
 	if err != nil {
 		return err
 	}
@@ -69,7 +70,7 @@ func (s *session) printTaskResult(result any, id string) error {
 }
 
 // showTasks ends a command that only looks at a workflow, or stops it.
-func (s *session) showTasks(r *app.WorkflowReport, err error) error {
+func (s *session) showTasks(r *tasks.WorkflowReport, err error) error {
 	if err != nil {
 		return err
 	}
@@ -84,7 +85,7 @@ func (s *session) showTasks(r *app.WorkflowReport, err error) error {
 	return nil
 }
 
-func printTaskRows(out *screen, r *app.WorkflowReport) {
+func printTaskRows(out *screen, r *tasks.WorkflowReport) {
 	out.line("%s %s: %s", r.ID, r.Workflow, r.State)
 	var rows [][]string
 	for _, row := range r.Tasks {
@@ -100,7 +101,7 @@ func printTaskRows(out *screen, r *app.WorkflowReport) {
 	}
 }
 
-func printPlanned(out *screen, row app.TaskRow) {
+func printPlanned(out *screen, row tasks.TaskRow) {
 	out.line("%s: %s %s", row.Source.Task, row.Status, row.Reason)
 	if row.Parent != "" {
 		out.field("after", "%s", row.Parent)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/setup"
 	"github.com/landrail/landrail/internal/base/redact"
 	"github.com/landrail/landrail/internal/store/vault"
 )
@@ -62,7 +62,7 @@ func (s *session) vaultInitCommand() *cobra.Command {
 			guard = vault.Keyring
 		}
 		passphrase := func() (string, error) { return s.newPassphrase(ctx) }
-		if err := s.app.InitVault(ctx, guard, passphrase, *duration); err != nil {
+		if err := s.app.Setup.InitVault(ctx, guard, passphrase, *duration); err != nil {
 			return err
 		}
 		return s.printVault()
@@ -80,7 +80,7 @@ func (s *session) vaultUnlockCommand() *cobra.Command {
 	duration := durationFlag(command)
 	command.RunE = s.action(func(ctx context.Context, _ []string) error {
 		passphrase := func() (string, error) { return s.readSecret(ctx, "passphrase:") }
-		if err := s.app.UnlockVault(ctx, passphrase, *duration); err != nil {
+		if err := s.app.Setup.UnlockVault(ctx, passphrase, *duration); err != nil {
 			return err
 		}
 		return s.printVault()
@@ -94,7 +94,7 @@ func (s *session) vaultLockCommand() *cobra.Command {
 		Example: "  landrail vault lock", Args: cobra.NoArgs,
 	}
 	command.RunE = s.action(func(ctx context.Context, _ []string) error {
-		return s.printVaultChange(s.app.LockVault(ctx), "locked")
+		return s.printVaultChange(s.app.Setup.LockVault(ctx), "locked")
 	})
 	return command
 }
@@ -116,7 +116,7 @@ func (s *session) vaultSetCommand() *cobra.Command {
 	}
 	command.RunE = s.action(func(ctx context.Context, args []string) error {
 		var value string
-		err := s.app.SetVaultValue(ctx, args[0], func() (_ string, err error) {
+		err := s.app.Setup.SetVaultValue(ctx, args[0], func() (_ string, err error) {
 			value, err = s.readSecret(ctx, "value of "+args[0]+":")
 			return value, err
 		})
@@ -136,7 +136,7 @@ func (s *session) vaultRemoveCommand() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 	}
 	command.RunE = s.action(func(ctx context.Context, args []string) error {
-		return s.printVaultChange(s.app.RemoveVaultValue(ctx, args[0]), "removed "+args[0])
+		return s.printVaultChange(s.app.Setup.RemoveVaultValue(ctx, args[0]), "removed "+args[0])
 	})
 	return command
 }
@@ -153,14 +153,14 @@ func (s *session) printVaultChange(failure error, done string) error {
 }
 
 func (s *session) printVault() error {
-	report, err := s.app.Vault()
+	report, err := s.app.Setup.Vault()
 	if err != nil {
 		return err
 	}
 	if s.json {
 		return s.printJSON(struct {
 			outcome
-			*app.VaultReport
+			*setup.VaultReport
 		}{outcome: success, VaultReport: report})
 	}
 	s.stderr.line("unlocked until %s", report.Until.Local().Format(time.DateTime))

@@ -9,12 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/history"
 	"github.com/landrail/landrail/internal/store/evidence"
 )
 
 func (s *session) verifyCommand() *cobra.Command {
-	var request app.VerifyRequest
+	var request history.VerifyRequest
 	command := &cobra.Command{
 		Use:   "verify [COMMIT|FILE]",
 		Short: "Check the signed evidence of a commit, a run or a task, offline",
@@ -26,7 +26,7 @@ func (s *session) verifyCommand() *cobra.Command {
 		Args: cobra.MaximumNArgs(1),
 		RunE: s.action(func(ctx context.Context, args []string) error {
 			request.Target = optional(args)
-			result, err := s.app.Verify(ctx, request)
+			result, err := s.app.History.Verify(ctx, request)
 			if err != nil {
 				return err
 			}
@@ -41,7 +41,7 @@ func (s *session) verifyCommand() *cobra.Command {
 	return command
 }
 
-func (s *session) printVerification(result *app.Verification) error {
+func (s *session) printVerification(result *history.Verification) error {
 	if s.json {
 		return s.printJSON(verification{outcome: s.outcomeOf(result.Fault), Verification: result})
 	}
@@ -63,7 +63,7 @@ func (s *session) printVerification(result *app.Verification) error {
 
 type verification struct {
 	outcome
-	*app.Verification
+	*history.Verification
 }
 
 func (s *session) printRunEvidence(run evidence.Run, differences []string) {

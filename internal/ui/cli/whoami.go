@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/task/execute"
 )
 
 func (s *session) whoamiCommand() *cobra.Command {
-	var request app.WhoamiRequest
+	var request execute.WhoamiRequest
 	command := &cobra.Command{
 		Use:   "whoami MANIFEST TASK",
 		Short: "Show who a task would act as, without running it",
@@ -23,12 +23,12 @@ func (s *session) whoamiCommand() *cobra.Command {
 		Example: "  landrail task whoami tasks.yaml deploy",
 		Args:    cobra.ExactArgs(2),
 		RunE: s.action(func(ctx context.Context, args []string) error {
-			m, err := s.app.LoadManifest(args[0], s.stdin)
+			m, err := s.app.Tasks.LoadManifest(args[0], s.stdin)
 			if err != nil {
 				return err
 			}
 			request.Task, request.ByPerson = args[1], true
-			who, err := s.app.Whoami(ctx, m, request)
+			who, err := s.app.Site.Whoami(ctx, m, request)
 			if err != nil {
 				return err
 			}
@@ -41,11 +41,11 @@ func (s *session) whoamiCommand() *cobra.Command {
 	return command
 }
 
-func (s *session) printWho(who *app.Who) error {
+func (s *session) printWho(who *execute.Who) error {
 	if s.json {
 		return s.printJSON(struct {
 			outcome
-			*app.Who
+			*execute.Who
 		}{outcome: success, Who: who})
 	}
 	show := func(label, text string) {

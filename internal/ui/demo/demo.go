@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/state"
 	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/config"
@@ -117,19 +118,21 @@ func (s *Stage) createRepository(ctx context.Context, p project) error {
 
 // Vet probes and vets one of the stage's agents.
 func (s *Stage) Vet(ctx context.Context, name string) error {
-	landrail, err := app.New(s.Env, s.Repository)
+	shared, err := state.New(s.Env)
 	if err != nil {
 		return err
 	}
+	defer shared.Close()
+	landrail := app.New(shared, s.Repository)
 	defer landrail.Close()
-	probe, err := landrail.Probe(ctx, name)
+	probe, err := landrail.Setup.Probe(ctx, name)
 	if err != nil {
 		return err
 	}
 	if !probe.Passed {
 		return probe.Failure()
 	}
-	return landrail.Vet(ctx, probe)
+	return landrail.Setup.Vet(ctx, probe)
 }
 
 // History is the repository's log, a line for each commit.

@@ -40,7 +40,7 @@ func (srv *server) getDiff(ctx context.Context, call *sdk.CallToolRequest, in di
 	}
 	return withRun(ctx, srv, call.Params.Meta, in.ID, func(a *app.App, report *report.Report) (diffPage, error) {
 		w := &window{skip: offset}
-		shown, err := a.Diff(ctx, report.ID, w)
+		shown, err := a.History.Diff(ctx, report.ID, w)
 		if err != nil {
 			return diffPage{}, err
 		}

@@ -41,7 +41,7 @@ func (srv *server) pollRun(ctx context.Context, call *sdk.CallToolRequest, in po
 	return withRun(ctx, srv, call.Params.Meta, in.ID, func(a *app.App, report *report.Report) (polled, error) {
 		out, asked := polled{Cursor: int(in.Cursor), Events: []string{}}, false
 		for {
-			updates, err := a.Updates(ctx, report.ID) // after the report, so that a run which is done has all its lines
+			updates, err := a.History.Updates(ctx, report.ID) // after the report, so that a run which is done has all its lines
 			if err != nil {
 				return out, err
 			}
@@ -68,7 +68,7 @@ func (srv *server) pollRun(ctx context.Context, call *sdk.CallToolRequest, in po
 				return out, ctx.Err()
 			case <-time.After(pollInterval):
 			}
-			if report, err = a.StatusFor(ctx, srv.caller(call.Params.Meta), report.ID); err != nil {
+			if report, err = a.History.StatusFor(ctx, srv.caller(call.Params.Meta), report.ID); err != nil {
 				return out, err
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/setup"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/run/mail"
 	"github.com/landrail/landrail/internal/store/journal"
@@ -60,16 +61,18 @@ func (srv *server) readRuns(ctx context.Context, request *sdk.ReadResourceReques
 	return withApp(
 		srv,
 		noWorkspaceDir,
-		func(a *app.App) ([]journal.Summary, error) { return a.ListFor(ctx, srv.caller(request.Params.Meta)) },
+		func(a *app.App) ([]journal.Summary, error) {
+			return a.History.ListFor(ctx, srv.caller(request.Params.Meta))
+		},
 	)
 }
 
 func (srv *server) readMail(ctx context.Context, request *sdk.ReadResourceRequest) ([]mail.Message, error) {
 	return withApp(srv, noWorkspaceDir, func(a *app.App) ([]mail.Message, error) {
-		runs, err := a.ListFor(ctx, srv.caller(request.Params.Meta))
+		runs, err := a.History.ListFor(ctx, srv.caller(request.Params.Meta))
 		messages := []mail.Message{}
 		for _, run := range runs {
-			thread, err := a.Mail(ctx, run.ID)
+			thread, err := a.Runs.Mail(ctx, run.ID)
 			if err != nil {
 				return nil, err
 			}
@@ -93,7 +96,7 @@ func (srv *server) readAgents(ctx context.Context, request *sdk.ReadResourceRequ
 	if err != nil {
 		return nil, err
 	}
-	infos, err := withApp(srv, dir, (*app.App).Agents)
+	infos, err := withApp(srv, dir, func(a *app.App) ([]setup.AgentInfo, error) { return a.Setup.Agents() })
 	entries := make([]agentEntry, len(infos))
 	for i, info := range infos {
 		entries[i] = (agentEntry{Name: info.Name, Vendor: info.Vendor, Model: info.Model, Vetted: info.Vetted})

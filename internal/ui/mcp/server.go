@@ -13,8 +13,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/state"
 	"github.com/landrail/landrail/internal/base/fault"
-	"github.com/landrail/landrail/internal/base/proc"
 )
 
 const instructions = `landrail hands a coding task to other agent CLIs in a sandbox, on a private copy of the repository, then runs the checks and has the change reviewed.
@@ -26,7 +26,7 @@ var protocolVersions = []string{"2025-11-25", "2025-06-18", "2025-03-26", "2024-
 
 // Options are what the host started us with.
 type Options struct {
-	Env     proc.Env
+	State   *state.State
 	Dir     string // absolute
 	Version string
 }
@@ -63,13 +63,10 @@ func Serve(ctx context.Context, options Options, in io.Reader, out io.Writer) er
 }
 
 // withApp lends do an App for one request, since an App holds locks until it is closed.
-func withApp[T any](srv *server, dir string, do func(*app.App) (T, error)) (result T, err error) {
-	a, err := app.New(srv.Env, dir)
-	if err != nil {
-		return result, err
-	}
-	result, err = do(a)
-	return result, errors.Join(err, a.Close())
+func withApp[T any](srv *server, dir string, do func(*app.App) (T, error)) (T, error) {
+	a := app.New(srv.State, dir)
+	defer a.Close()
+	return do(a)
 }
 
 // noWorkspaceDir is the folder for a request that names its run, and so needs no workspace.

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/landrail/landrail/internal/app/state"
 	"github.com/landrail/landrail/internal/base/jsonl"
 	"github.com/landrail/landrail/internal/testenv"
 )
@@ -30,7 +31,12 @@ type answer struct {
 
 // options are those of a server inside a run, so that no input can start one.
 func options(t testing.TB) Options {
-	return Options{Env: testenv.Env(t).With("LANDRAIL_ROLE=implementer"), Dir: t.TempDir()}
+	shared, err := state.New(testenv.Env(t).With("LANDRAIL_ROLE=implementer"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { shared.Close() })
+	return Options{State: shared, Dir: t.TempDir()}
 }
 
 // exchange returns the answers to input. It fails unless the server goes on, and writes only frames.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/app"
-	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/app/runs"
 	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/run"
 )
@@ -105,17 +105,17 @@ type started struct {
 }
 
 func (srv *server) startRun(ctx context.Context, call *sdk.CallToolRequest, in startInput) (started, error) {
-	return srv.start(ctx, call, app.RunRequest{Goal: in.Goal, Scope: in.Scope}, in.startOptions)
+	return srv.start(ctx, call, runs.Request{Goal: in.Goal, Scope: in.Scope}, in.startOptions)
 }
 
 func (srv *server) askQuestion(ctx context.Context, call *sdk.CallToolRequest, in askInput) (started, error) {
-	return srv.start(ctx, call, app.RunRequest{Kind: run.KindQuestion, Goal: in.Question}, in.startOptions)
+	return srv.start(ctx, call, runs.Request{Kind: run.KindQuestion, Goal: in.Question}, in.startOptions)
 }
 
 func (srv *server) start(
 	ctx context.Context,
 	call *sdk.CallToolRequest,
-	request app.RunRequest,
+	request runs.Request,
 	options startOptions,
 ) (started, error) {
 	dir, err := srv.workspace(ctx, call.Session, call.Params.Meta)
@@ -125,13 +125,13 @@ func (srv *server) start(
 	request.Caller = srv.caller(call.Params.Meta)
 	request.Effort = options.Effort
 	request.Dirty = options.Dirty
-	request.Limits = app.Limits{MaxCalls: options.MaxCalls, MaxCostUSD: options.MaxCostUSD}
+	request.Limits = runs.Limits{MaxCalls: options.MaxCalls, MaxCostUSD: options.MaxCostUSD}
 	return withApp(srv, dir, func(a *app.App) (started, error) {
-		draft, err := a.Propose(ctx, request)
+		draft, err := a.Runs.Propose(ctx, request)
 		if err != nil {
 			return started{}, err
 		}
-		report, err := a.Detach(context.WithoutCancel(ctx), draft) // a host that quits now must not leave it queued
+		report, err := a.Runs.Start(context.WithoutCancel(ctx), draft, runs.Options{Detach: true}) // a host that quits now must not leave it queued
 		if err != nil {
 			return started{}, err
 		}
@@ -148,7 +148,7 @@ func withRun[T any](
 	do func(*app.App, *report.Report) (T, error),
 ) (T, error) {
 	return withApp(srv, noWorkspaceDir, func(a *app.App) (none T, err error) {
-		report, err := a.StatusFor(ctx, srv.caller(meta), id)
+		report, err := a.History.StatusFor(ctx, srv.caller(meta), id)
 		if err != nil {
 			return none, err
 		}
@@ -173,7 +173,7 @@ func (srv *server) result(ctx context.Context, meta sdk.Meta, id string) (result
 func (srv *server) cancelRun(ctx context.Context, call *sdk.CallToolRequest, in runInput) (_ runStatus, err error) {
 	return withRun(ctx, srv, call.Params.Meta, in.ID, func(a *app.App, report *report.Report) (runStatus, error) {
 		if report.State.AtWork() { // a finished run is left to the person, who may be landing it
-			if report, err = a.Stop(ctx, report.ID); err != nil {
+			if report, err = a.Runs.Stop(ctx, report.ID); err != nil {
 				return runStatus{}, err
 			}
 			if report.Refused {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/landrail/landrail/internal/app"
 	"github.com/landrail/landrail/internal/app/inbox"
+	"github.com/landrail/landrail/internal/app/tasks"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/run"
@@ -75,7 +76,7 @@ func (m *model) actions() []action {
 
 func (m *model) stopWorkflow(id string) tea.Cmd {
 	return m.perform(operation{subject: id, label: "stopping " + id, do: func(ctx context.Context, a *app.App) result {
-		_, err := a.StopTasks(ctx, id)
+		_, err := a.Tasks.StopTasks(ctx, id)
 		return resultOf(id+" was stopped, and is in the history", err)
 	}})
 }
@@ -130,7 +131,7 @@ func (m *model) itemActions(item inbox.Item) []action {
 					subject: item.ID,
 					label:   "marking mail as read",
 					do: func(ctx context.Context, a *app.App) result {
-						_, err := a.ReadMail(ctx, item.Run)
+						_, err := a.Runs.ReadMail(ctx, item.Run)
 						return resultOf("the mail of #"+item.Run+" is marked as read", err)
 					},
 				},
@@ -140,16 +141,9 @@ func (m *model) itemActions(item inbox.Item) []action {
 	return m.choices(item.ID, item.Choices, func(choice string) tea.Cmd {
 		return m.perform(
 			operation{subject: item.ID, label: "deciding " + item.ID, do: func(ctx context.Context, a *app.App) result {
-				var err error
-				switch item.Kind {
-				case inbox.Approval:
-					_, err = a.DecideApproval(ctx, item.ID, choice, app.Signoff{})
-				case inbox.Memory:
-					_, err = a.DecideFact(ctx, item.ID, choice)
-				case inbox.Workflow:
-					return resumeWorkflow(ctx, a, item.ID, choice)
-				default:
-					_, err = a.Answer(ctx, item.ID, choice)
+				decided, err := a.Inbox.Decide(ctx, item.ID, inbox.Decision{Choice: choice})
+				if err == nil && decided.Workflow != nil {
+					return workflowResult(decided.Workflow, choice)
 				}
 				return resultOf(item.ID+": "+choice, err)
 			}},
@@ -157,12 +151,8 @@ func (m *model) itemActions(item inbox.Item) []action {
 	})
 }
 
-func resumeWorkflow(ctx context.Context, a *app.App, id, choice string) result {
-	report, err := a.ResumeTasks(ctx, app.ResumeRequest{ID: id, Choice: choice}, app.TaskWatcher{})
-	if err != nil {
-		return result{err: err}
-	}
-	r := result{text: fmt.Sprintf("%s: %s; it is now %s", id, choice, report.State)}
+func workflowResult(report *tasks.WorkflowReport, choice string) result {
+	r := result{text: fmt.Sprintf("%s: %s; it is now %s", report.ID, choice, report.State)}
 	if report.Error != nil && choice != run.Abort && report.Code != fault.Interrupted {
 		r.err = report.Error
 	}
@@ -202,7 +192,7 @@ func (m *model) historyActions(summary *journal.Summary) []action {
 					submit: func(name string) tea.Cmd {
 						return mark(
 							"is renamed",
-							func(ctx context.Context, a *app.App) error { return a.Rename(ctx, summary.ID, name) },
+							func(ctx context.Context, a *app.App) error { return a.History.Rename(ctx, summary.ID, name) },
 						)
 					},
 				},
@@ -212,7 +202,7 @@ func (m *model) historyActions(summary *journal.Summary) []action {
 		{key: "p", label: pin, do: func() tea.Cmd {
 			return mark(
 				pinned,
-				func(ctx context.Context, a *app.App) error { return a.Pin(ctx, summary.ID, !summary.Pinned) },
+				func(ctx context.Context, a *app.App) error { return a.History.Pin(ctx, summary.ID, !summary.Pinned) },
 			)
 		}},
 	}
@@ -223,7 +213,9 @@ func (m *model) historyActions(summary *journal.Summary) []action {
 	return append(actions, action{key: "z", label: archive, do: func() tea.Cmd {
 		return mark(
 			archived,
-			func(ctx context.Context, a *app.App) error { return a.Archive(ctx, summary.ID, !summary.Archived) },
+			func(ctx context.Context, a *app.App) error {
+				return a.History.Archive(ctx, summary.ID, !summary.Archived)
+			},
 		)
 	}})
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/history"
 	"github.com/landrail/landrail/internal/base/fault"
 )
 
@@ -49,7 +50,7 @@ func (m *model) follow(run string) {
 	go func() {
 		defer close(f.latest)
 		err := m.with(m.Dir, func(a *app.App) error {
-			_, err := a.Logs(ctx, run, app.LogRequest{Follow: true}, f)
+			_, err := a.History.Logs(ctx, run, history.LogRequest{Follow: true}, f)
 			return err
 		})
 		if err != nil && ctx.Err() == nil {

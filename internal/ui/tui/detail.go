@@ -2,7 +2,6 @@ package tui
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -50,9 +49,9 @@ func (m *model) showSelected() tea.Cmd {
 		d := detail{id: r.id}
 		d.err = m.with(m.Dir, func(a *app.App) (err error) {
 			if isMail {
-				d.mail, err = a.Mail(m.ctx, r.run)
+				d.mail, err = a.Runs.Mail(m.ctx, r.run)
 			} else {
-				d.report, err = a.Status(m.ctx, r.run)
+				d.report, err = a.History.Status(m.ctx, r.run)
 			}
 			return err
 		})
@@ -106,17 +105,6 @@ func (s *sheet) item(r row, thread []mail.Message) {
 	if len(r.item.Choices) == 0 && len(thread) == 0 {
 		s.field("next", r.item.Next)
 	}
-}
-
-// unusual lists why a candidate deserves a second look. A routine one has nothing.
-func unusual(r *report.Report) (reasons []string) {
-	for _, flag := range r.Flags {
-		reasons = append(reasons, flag.Code+": "+flag.Message)
-	}
-	for _, switched := range r.Switches {
-		reasons = append(reasons, fmt.Sprintf("%s took over from %s as %s", switched.To, switched.From, switched.Role))
-	}
-	return append(reasons, r.Warnings...)
 }
 
 func (s *sheet) run(r *report.Report) {

@@ -12,7 +12,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/history"
 	"github.com/landrail/landrail/internal/app/inbox"
+	"github.com/landrail/landrail/internal/app/tasks"
 	"github.com/landrail/landrail/internal/base/safetext"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/store/journal"
@@ -78,7 +80,7 @@ func runRows(runs []journal.Summary) (rows []row) {
 			item:       nil,
 			summary:    &summary,
 		}
-		if app.IsWorkflow(summary.ID) {
+		if tasks.IsWorkflow(summary.ID) {
 			r.run = ""
 		} else if summary.Kind == string(run.KindQuestion) && summary.Status == string(run.StatusReady) {
 			r.kind = "answered"
@@ -208,14 +210,14 @@ func (m *model) refresh() tea.Cmd {
 		return nil
 	}
 	m.read.busy = true
-	query := app.HistoryQuery{Search: m.query.search, Archived: m.query.archived, Limit: m.query.limit}
+	query := history.Query{Search: m.query.search, Archived: m.query.archived, Limit: m.query.limit}
 	lists := func() tea.Msg {
 		var s snapshot
 		err := m.with(m.Dir, func(a *app.App) error {
-			items, inboxErr := a.Inbox(m.ctx)
-			running, runningErr := a.AtWork(m.ctx)
-			history, historyErr := a.History(m.ctx, query)
-			stopped, stoppedErr := a.StoppedWorkflows(m.ctx, query)
+			items, inboxErr := a.Inbox.List(m.ctx)
+			running, runningErr := a.History.AtWork(m.ctx)
+			history, historyErr := a.History.Search(m.ctx, query)
+			stopped, stoppedErr := a.Inbox.StoppedWorkflows(m.ctx, query)
 			s = snapshot{
 				rows:     [...][]row{itemRows(items), runRows(running), withStopped(runRows(history), stopped)},
 				failures: [...]error{inboxErr, runningErr, cmp.Or(historyErr, stoppedErr)},

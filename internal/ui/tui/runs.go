@@ -7,6 +7,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/inbox"
+	"github.com/landrail/landrail/internal/app/runs"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/run"
@@ -52,7 +54,7 @@ func (m *model) runActions(r *report.Report) []action {
 					id,
 					"is stopped, and its edits are kept",
 					func(ctx context.Context, a *app.App, _ string) (*report.Report, error) {
-						return a.Stop(ctx, id)
+						return a.Runs.Stop(ctx, id)
 					},
 				),
 			),
@@ -67,7 +69,7 @@ func (m *model) runActions(r *report.Report) []action {
 		id,
 		"continues with your note",
 		func(ctx context.Context, a *app.App, note string) (*report.Report, error) {
-			return a.Revise(ctx, id, note, app.Limits{}, app.Detached)
+			return a.Runs.Revise(ctx, id, note, runs.Limits{}, runs.Options{Detach: true})
 		},
 	)
 	switch {
@@ -76,7 +78,7 @@ func (m *model) runActions(r *report.Report) []action {
 			id,
 			"continues with your answer",
 			func(ctx context.Context, a *app.App, text string) (*report.Report, error) {
-				return a.AnswerAgent(ctx, id, text, app.Limits{}, app.Detached)
+				return a.Runs.AnswerAgent(ctx, id, text, runs.Limits{}, runs.Options{Detach: true})
 			},
 		)
 		actions = append(actions, m.promptAction("r", "answer", prompt{title: "Answer #" + id, submit: answer}))
@@ -96,7 +98,7 @@ func (m *model) runActions(r *report.Report) []action {
 				"c",
 				"resume",
 				m.onRun(id, "continues", func(ctx context.Context, a *app.App, _ string) (*report.Report, error) {
-					return a.Resume(ctx, id, app.Limits{}, app.Detached)
+					return a.Runs.Resume(ctx, id, runs.Limits{}, runs.Options{Detach: true})
 				}),
 			),
 		)
@@ -105,7 +107,7 @@ func (m *model) runActions(r *report.Report) []action {
 		return actions
 	}
 	reject := m.onRun(id, "is rejected", func(ctx context.Context, a *app.App, note string) (*report.Report, error) {
-		return a.Reject(ctx, id, note)
+		return a.Runs.Reject(ctx, id, note)
 	})
 	return append(
 		actions,
@@ -122,7 +124,12 @@ func (m *model) decide(r *report.Report, choice string) tea.Cmd {
 		r.ID,
 		"is decided: "+choice,
 		func(ctx context.Context, a *app.App, plan string) (*report.Report, error) {
-			return a.Decide(ctx, r.ID, app.Decision{Choice: choice, Plan: plan}, app.Detached)
+			decided, err := a.Inbox.Decide(ctx, r.ID, inbox.Decision{
+				Choice:  choice,
+				Plan:    func() (string, error) { return plan, nil },
+				Options: runs.Options{Detach: true},
+			})
+			return decided.Run, err
 		},
 	)
 	if choice != run.EditPlan || r.Plan == nil {
@@ -137,7 +144,7 @@ func (m *model) mailAction(id string) action {
 		id,
 		"has your message for its next prompt",
 		func(ctx context.Context, a *app.App, text string) (*report.Report, error) {
-			return a.SendMail(ctx, id, text)
+			return a.Runs.SendMail(ctx, id, text)
 		},
 	)
 	return m.promptAction("m", "message", prompt{title: "Message to the agents of #" + id, submit: send})

@@ -9,6 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/runs"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/store/vault"
 )
@@ -22,7 +23,7 @@ func (m *model) start(question bool) tea.Cmd {
 	place := &option{key: "ctrl+r", label: "folder"}
 	who := &option{key: "tab", label: "agent", values: []string{defaultAgent}}
 	err := m.with(m.Dir, func(a *app.App) error {
-		root, _ := a.Folders()
+		root, _ := a.History.Folders()
 		if root != "" {
 			place.values = append(place.values, m.Dir)
 		}
@@ -33,7 +34,7 @@ func (m *model) start(question bool) tea.Cmd {
 				}
 			}
 		}
-		named, err := a.NamedAgents()
+		named, err := a.Setup.NamedAgents()
 		for _, info := range named {
 			if question || info.MakesChanges {
 				who.values = append(who.values, info.Name)
@@ -53,7 +54,7 @@ func (m *model) start(question bool) tea.Cmd {
 		title, kind = "What do you want to know?", run.KindQuestion
 	}
 	m.ask(&prompt{title: title, options: []*option{place, who}, submit: func(goal string) tea.Cmd {
-		request := app.RunRequest{Kind: kind, Goal: goal}
+		request := runs.Request{Kind: kind, Goal: goal}
 		if who.index > 0 {
 			request.Named = who.value()
 		}
@@ -66,15 +67,15 @@ func (m *model) start(question bool) tea.Cmd {
 	return nil
 }
 
-func (m *model) detach(ctx context.Context, a *app.App, request app.RunRequest) result {
-	draft, err := a.Propose(ctx, request)
+func (m *model) detach(ctx context.Context, a *app.App, request runs.Request) result {
+	draft, err := a.Runs.Propose(ctx, request)
 	if err != nil {
 		return result{err: err}
 	}
-	if draft, err = a.Confine(ctx, draft); err != nil {
+	if draft, err = a.Runs.Confine(ctx, draft); err != nil {
 		return result{err: err}
 	}
-	report, err := a.Detach(ctx, draft)
+	report, err := a.Runs.Start(ctx, draft, runs.Options{Detach: true})
 	if err != nil {
 		return result{err: err}
 	}
@@ -101,7 +102,7 @@ func (m *model) unlock() tea.Cmd {
 			submit: func(passphrase string) tea.Cmd {
 				return m.perform(
 					operation{label: "unlocking the vault", do: func(ctx context.Context, a *app.App) result {
-						err := a.UnlockVault(ctx, func() (string, error) { return passphrase, nil }, vault.UsualUnlock)
+						err := a.Setup.UnlockVault(ctx, func() (string, error) { return passphrase, nil }, vault.UsualUnlock)
 						return resultOf(
 							"the vault is unlocked until "+time.Now().Add(vault.UsualUnlock).Format("15:04"),
 							err,

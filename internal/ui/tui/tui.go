@@ -15,7 +15,7 @@ import (
 	"github.com/charmbracelet/colorprofile"
 
 	"github.com/landrail/landrail/internal/app"
-	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/app/state"
 	"github.com/landrail/landrail/internal/base/safetext"
 )
 
@@ -29,7 +29,7 @@ const (
 
 // Options say for whom and where the interface runs.
 type Options struct {
-	Env     proc.Env
+	State   *state.State
 	Dir     string // absolute
 	In, Out *os.File
 	Colour  bool
@@ -54,7 +54,7 @@ func Run(ctx context.Context, options Options) error {
 	settings := []tea.ProgramOption{
 		tea.WithContext(ctx),
 		tea.WithoutSignalHandler(),
-		tea.WithEnvironment(options.Env),
+		tea.WithEnvironment(options.State.Env()),
 		tea.WithInput(options.In),
 		tea.WithOutput(options.Out),
 	}
@@ -79,19 +79,13 @@ func Run(ctx context.Context, options Options) error {
 	return err
 }
 
-func (b *backend) open() (*app.App, error) { return app.New(b.Env, b.Dir) }
+func (b *backend) open() *app.App { return app.New(b.State, b.Dir) }
 
 // with gives use an App of its own in dir.
 func (b *backend) with(dir string, use func(*app.App) error) error {
-	a, err := app.New(b.Env, dir)
-	if err != nil {
-		return err
-	}
-	err = use(a)
-	if closing := a.Close(); err == nil {
-		return closing
-	}
-	return err
+	a := app.New(b.State, dir)
+	defer a.Close()
+	return use(a)
 }
 
 // moved says that what is on screen may be out of date.
@@ -99,11 +93,7 @@ type moved struct{}
 
 // watch reports changes to the journal. It is silent while nothing happens, so an idle interface does not redraw.
 func (b *backend) watch() {
-	a, err := b.open()
-	if err != nil {
-		b.send(moved{}) // the read will show the same error
-		return
-	}
+	a := b.open()
 	defer a.Close()
 	ticker := time.NewTicker(probeInterval)
 	defer ticker.Stop()
@@ -114,7 +104,7 @@ func (b *backend) watch() {
 			patience = rereadAtWork
 		}
 		var changed bool
-		mark, changed, _ = a.Changed(b.ctx, mark) // the next read shows an error that lasts
+		mark, changed, _ = a.History.Changed(b.ctx, mark) // the next read shows an error that lasts
 		if changed || time.Since(told) > patience {
 			told = time.Now()
 			b.send(moved{})

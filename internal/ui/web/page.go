@@ -75,15 +75,15 @@ func Write(
 ) (err error) {
 	p := page{Report: report, Project: filepath.Base(report.Repository), Written: time.Now(), Steps: steps(timeline)}
 	p.summarize()
-	p.Title, err = a.Title(ctx, report.ID)
+	p.Title, err = a.History.Title(ctx, report.ID)
 	if err != nil {
 		return err
 	}
-	p.Outputs, err = a.CheckOutputs(ctx, report.ID)
+	p.Outputs, err = a.History.CheckOutputs(ctx, report.ID)
 	if err != nil {
 		return err
 	}
-	p.Usage, err = a.RunStats(ctx, report.ID)
+	p.Usage, err = a.History.RunStats(ctx, report.ID)
 	if err != nil {
 		return err
 	}
@@ -92,7 +92,7 @@ func Write(
 			p.Pictures = append(p.Pictures, readPicture(a, shot))
 		}
 	}
-	if sealed, err := a.Sealed(ctx, report.ID); err != nil {
+	if sealed, err := a.History.Sealed(ctx, report.ID); err != nil {
 		return err
 	} else if sealed && !options.Unseal {
 		p.leaveOutSealed()
@@ -132,7 +132,7 @@ func (p *page) leaveOutSealed() {
 }
 
 func readPicture(a *app.App, shot report.Screenshot) picture {
-	png, err := a.ReadScreenshot(shot)
+	png, err := a.History.ReadScreenshot(shot)
 	if err != nil {
 		return picture{Scenario: shot.Scenario, Problem: "The screenshot cannot be read: " + err.Error()}
 	}
@@ -147,7 +147,7 @@ func (p *page) readDiff(ctx context.Context, a *app.App) error {
 		return nil
 	}
 	patch := head{room: patchShown, lines: linesShown}
-	err := a.Patch(ctx, p.ID, p.Base.Tree, p.Candidate.Tree, &patch)
+	err := a.History.Patch(ctx, p.ID, p.Base.Tree, p.Candidate.Tree, &patch)
 	switch {
 	case fault.Is(err, fault.WrongState):
 		p.Missing = "The diff cannot be read any more, as happens when landrail gc has removed the run's trees."

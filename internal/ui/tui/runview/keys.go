@@ -1,8 +1,6 @@
 package runview
 
-import (
-	tea "charm.land/bubbletea/v2"
-)
+import tea "charm.land/bubbletea/v2"
 
 // findingContext is how many lines a jump leaves above a finding.
 const findingContext = 5

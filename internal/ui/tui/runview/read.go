@@ -1,7 +1,6 @@
 package runview
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -9,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/history"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/report"
 )
@@ -25,7 +25,7 @@ const (
 type snapshot struct {
 	report   *report.Report
 	timeline []report.Moment
-	look     *app.Look
+	look     *history.Look
 }
 
 // A readKind is one kind of read. Only the answer to its latest request counts.
@@ -53,12 +53,9 @@ func read[T any](m *Model, kind readKind, do func(*app.App) (T, error), then fun
 	m.requests[kind]++
 	request := m.requests[kind]
 	return func() tea.Msg {
-		var result T
-		a, err := m.open()
-		if err == nil {
-			result, err = do(a)
-			err = errors.Join(err, a.Close())
-		}
+		a := m.open()
+		defer a.Close()
+		result, err := do(a)
 		return answer{to: m, kind: kind, request: request, apply: func() tea.Cmd { return then(result, err) }}
 	}
 }
@@ -71,12 +68,12 @@ func (m *Model) Refresh() tea.Cmd {
 	}
 	m.reading, m.stale = true, false
 	return read(m, runRead, func(a *app.App) (run snapshot, err error) {
-		run.report, err = a.Status(m.ctx, m.id)
+		run.report, err = a.History.Status(m.ctx, m.id)
 		if err != nil {
 			return run, err
 		}
-		run.look, _ = a.LastLook(m.ctx, run.report) // MarkSeen reports the same fault, and it must not hide the run
-		run.timeline, err = a.Timeline(m.ctx, m.id)
+		run.look, _ = a.History.LastLook(m.ctx, run.report) // MarkSeen reports the same fault, and it must not hide the run
+		run.timeline, err = a.History.Timeline(m.ctx, m.id)
 		return run, err
 	}, func(run snapshot, err error) tea.Cmd {
 		m.reading, m.err = false, err
@@ -98,7 +95,7 @@ func (m *Model) readPage() tea.Cmd {
 		return m.readPatch()
 	case m.tab == checksTab:
 		return read(m, outputsRead, func(a *app.App) (prose, error) {
-			outputs, err := a.CheckOutputs(m.ctx, m.id)
+			outputs, err := a.History.CheckOutputs(m.ctx, m.id)
 			return checksPage(outputs), err
 		}, func(page prose, err error) tea.Cmd {
 			m.pages[checksTab].show(orFailure(page, err))
@@ -118,7 +115,7 @@ func (m *Model) readPatch() tea.Cmd {
 	m.requested = trees
 	return read(m, patchRead, func(a *app.App) (*patch, error) {
 		var text cappedText
-		err := a.Patch(m.ctx, m.id, trees.from, trees.to, &text)
+		err := a.History.Patch(m.ctx, m.id, trees.from, trees.to, &text)
 		p := parsePatch(text.kept.String())
 		if text.lost > 0 {
 			warning := row{
@@ -148,7 +145,7 @@ func (m *Model) markSeen() tea.Cmd {
 	}
 	m.seen = report.Tree()
 	return read(m, lookRead, func(a *app.App) (struct{}, error) {
-		return struct{}{}, a.MarkSeen(m.ctx, report)
+		return struct{}{}, a.History.MarkSeen(m.ctx, report)
 	}, func(_ struct{}, err error) tea.Cmd {
 		if err != nil {
 			m.notice = "could not record that you have seen this diff: " + err.Error()
@@ -160,7 +157,7 @@ func (m *Model) markSeen() tea.Cmd {
 func (m *Model) readActivity() tea.Cmd {
 	return read(m, activityRead, func(a *app.App) (prose, error) {
 		tail := proc.NewTail(activityLimit)
-		_, err := a.Logs(m.ctx, m.id, app.LogRequest{}, tail)
+		_, err := a.History.Logs(m.ctx, m.id, history.LogRequest{}, tail)
 		log := tail.String()
 		return activityPage(log, len(log) >= activityLimit, m.id), err
 	}, func(page prose, err error) tea.Cmd {

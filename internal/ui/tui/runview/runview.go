@@ -34,7 +34,7 @@ const (
 // owner must run each command, and pass on every message that it does not know.
 type Model struct {
 	ctx    context.Context
-	open   func() (*app.App, error)
+	open   func() *app.App
 	id     string
 	colour bool
 
@@ -62,7 +62,7 @@ type treePair struct{ from, to string }
 
 // New returns the view of run id, which is empty until Refresh has been run.
 // Each read calls open for an App of its own, and closes it.
-func New(ctx context.Context, open func() (*app.App, error), id string, colour bool) *Model {
+func New(ctx context.Context, open func() *app.App, id string, colour bool) *Model {
 	return &Model{ctx: ctx, open: open, id: id, colour: colour}
 }
 

@@ -1,0 +1,124 @@
+package inbox
+
+import (
+	"slices"
+	"time"
+
+	"github.com/landrail/landrail/internal/report"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/run/step"
+	"github.com/landrail/landrail/internal/store/journal"
+	"github.com/landrail/landrail/internal/task"
+	"github.com/landrail/landrail/internal/task/approval"
+)
+
+// An Item is one thing that waits for a person.
+type Item struct {
+	// ID is a run's number, or begins with a letter.
+	ID         string     `json:"id"`
+	Kind       Kind       `json:"kind"`
+	Risk       Risk       `json:"risk"`
+	Run        string     `json:"run,omitempty"`
+	Repository string     `json:"repository"`
+	Title      string     `json:"title"`
+	Message    string     `json:"message,omitempty"`
+	Flags      []run.Flag `json:"flags,omitempty"`
+	Choices    []string   `json:"choices,omitempty"`
+	Next       string     `json:"next"`
+	Since      time.Time  `json:"since"`
+	// Lines counts those that a candidate adds and removes.
+	Lines int `json:"lines,omitempty"`
+	// Approval is Message as fields, for a task that waits for one.
+	Approval *approval.View `json:"approval,omitempty"`
+	// Race is set where the item stands for a whole race.
+	Race *report.Race `json:"race,omitempty"`
+}
+
+// Kind says what an item waits for.
+type Kind string
+
+// The kinds of item.
+const (
+	Host       Kind = step.HostQuestion
+	Permission Kind = step.PermissionQuestion
+	Setup      Kind = step.SetupQuestion
+	Approval   Kind = "approval"
+	Workflow   Kind = "workflow"
+	Failover   Kind = "failover"
+	Question   Kind = "question"
+	Mail       Kind = "mail"
+	Memory     Kind = "memory"
+	Plan       Kind = "plan"
+	Failure    Kind = "failure"
+	Waiver     Kind = "waiver"
+	Candidate  Kind = "candidate"
+	Landing    Kind = "landing"
+)
+
+// ofRun is the item of a run that has halted.
+func ofRun(run journal.Summary, state run.State) Item {
+	item := Item{
+		ID:         run.ID,
+		Kind:       kindOf(state),
+		Run:        run.ID,
+		Repository: run.Root,
+		Title:      run.Title,
+		Flags:      state.Flags(),
+		Choices:    state.Choices(),
+		Next:       report.NextCommand(state),
+		Since:      run.Updated,
+		Lines:      changedLines(state.Candidate),
+	}
+	if state.Fault != nil {
+		item.Message = state.Fault.Message
+	}
+	return item
+}
+
+// ofWorkflow is the item of a workflow that waits or was stopped.
+func ofWorkflow(w journal.Summary, s task.State) Item {
+	return Item{
+		ID: w.ID, Kind: Workflow, Repository: w.Root, Title: w.Title,
+		Message: s.Fault.Message, Choices: s.Choices(), Next: s.Fault.Next, Since: w.Updated,
+	}
+}
+
+func kindOf(s run.State) Kind {
+	switch {
+	case s.Status == run.StatusAccepted:
+		return Landing
+	case s.Status == run.StatusReady:
+		return Candidate
+	case s.Status == run.StatusFailed:
+		return Failure
+	case s.OpenQuestion() != nil:
+		return Question
+	case s.Failure != nil:
+		return Failover
+	case len(s.Choices()) > 0:
+		return Plan
+	}
+	return Waiver
+}
+
+func changedLines(candidate run.Candidate) (lines int) {
+	for _, file := range candidate.Files {
+		lines += file.Added + file.Removed
+	}
+	return lines
+}
+
+// oneEachRace keeps, of each race's items, that of the best rival.
+func oneEachRace(items []Item) []Item {
+	waits := map[string]bool{}
+	for _, item := range items {
+		waits[item.Run] = true
+	}
+	return slices.DeleteFunc(items, func(item Item) bool {
+		return item.Race != nil &&
+			slices.ContainsFunc(
+				item.Race.Rivals[:item.Race.Rank-1],
+				func(better report.Rival) bool { return waits[better.ID] },
+			)
+	})
+}

@@ -1,0 +1,65 @@
+package inbox
+
+import (
+	"context"
+
+	"github.com/landrail/landrail/internal/app/runs"
+	"github.com/landrail/landrail/internal/report"
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/store/journal"
+)
+
+// recentFailures is how many failed runs are searched for those that no one watched.
+const recentFailures = 50
+
+// runSource has the runs that have halted for a person. Their ids begin with a digit, and "" means the latest.
+type runSource struct{ runs *runs.Service }
+
+func (runSource) Owns(id string) bool { return id == "" || '0' <= id[0] && id[0] <= '9' }
+
+func (s runSource) Items(ctx context.Context) (items []Item, err error) {
+	opened := s.runs.Engine()
+	statuses := []string{string(run.StatusWaiting), string(run.StatusReady), string(run.StatusAccepted)}
+	halted, err := opened.List(ctx, journal.Filter{Statuses: statuses})
+	if err != nil {
+		return nil, err
+	}
+	failed, err := opened.List(ctx, journal.Filter{Statuses: []string{string(run.StatusFailed)}, Limit: recentFailures})
+	if err != nil {
+		return nil, err
+	}
+	for _, summary := range append(halted, failed...) {
+		if summary.Kind != string(run.KindChange) && summary.Status == string(run.StatusReady) {
+			continue
+		}
+		loaded, err := opened.Load(ctx, summary.ID)
+		if err != nil {
+			return nil, err
+		}
+		if loaded.Status == run.StatusFailed && (!loaded.Unattended || summary.Archived) { // the person has seen it
+			continue
+		}
+		item := ofRun(summary, loaded)
+		if len(loaded.Terms.Race) > 0 {
+			race := s.runs.History.WithRace(ctx, loaded, &report.Report{Message: item.Message, Next: item.Next})
+			item.Race = race.Race
+			item.Message, item.Next = race.Message, race.Next
+		}
+		items = append(items, item)
+	}
+	return oneEachRace(items), nil
+}
+
+func (s runSource) Decide(ctx context.Context, id string, d Decision) (outcome Outcome, err error) {
+	if err := d.refuseSignoff(); err != nil {
+		return outcome, err
+	}
+	decision := runs.Decision{Choice: d.Choice, Agent: d.Agent, Limits: d.Limits}
+	if d.Choice == run.EditPlan && d.Plan != nil {
+		if decision.Plan, err = d.Plan(); err != nil {
+			return outcome, err
+		}
+	}
+	outcome.Run, err = s.runs.Decide(ctx, id, decision, d.Options)
+	return outcome, err
+}

@@ -1,0 +1,62 @@
+package landing
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/landrail/landrail/internal/app/runs"
+	"github.com/landrail/landrail/internal/config"
+	"github.com/landrail/landrail/internal/repo/land"
+	"github.com/landrail/landrail/internal/run"
+)
+
+// skippedHooks names the hooks that git itself would have run for these actions.
+func skippedHooks(
+	ctx context.Context,
+	repo *land.Repo,
+	request Request,
+	state run.State,
+) (notices []string, err error) {
+	var events, skipped []string
+	if request.Commit {
+		events = append(events, land.CommitEvents...)
+	}
+	if request.Push {
+		events = append(events, land.PushEvents...)
+	}
+	if len(events) == 0 {
+		return nil, nil
+	}
+	hooks, err := repo.Hooks(ctx, events...)
+	if err != nil {
+		return nil, err
+	}
+	for _, hook := range hooks {
+		if hook.Event == "pre-commit" && hookPassed(state, runs.HookCheck(state.Terms.Root, hook, "")) {
+			notices = append(notices, fmt.Sprintf("the %s hook passed in the sandbox, and did not run again", hook))
+		} else {
+			skipped = append(skipped, hook.String())
+		}
+	}
+	if len(skipped) == 0 {
+		return notices, nil
+	}
+	return append(notices, "the repository's hooks did not run: "+strings.Join(skipped, ", ")), nil
+}
+
+// hookPassed reports whether a hook's check passed on the tree that landed.
+func hookPassed(state run.State, hook config.Check) bool {
+	var results []run.CheckResult
+	if merge := state.Rebased; merge != nil && state.Landing != nil && merge.Candidate.Tree == state.Landing.Tree {
+		results = merge.Results
+	} else if checks := state.Checks(); checks != nil {
+		results = checks.Results
+	}
+	i := slices.IndexFunc(
+		state.Terms.Checks,
+		func(check config.Check) bool { return check.Hook == hook.Hook && check.Run == hook.Run },
+	)
+	return i >= 0 && i < len(results) && results[i].Result == run.Passed
+}

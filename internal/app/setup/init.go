@@ -1,0 +1,102 @@
+package setup
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"github.com/landrail/landrail/internal/app/runs"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/check/diagnose"
+	"github.com/landrail/landrail/internal/check/toolchain"
+	"github.com/landrail/landrail/internal/config"
+	"github.com/landrail/landrail/internal/repo/land"
+	"github.com/landrail/landrail/internal/report"
+	"github.com/landrail/landrail/internal/run"
+)
+
+// Configure writes the repository's configuration from what is detected, unless there is one.
+func (svc *Service) Configure() (path string, written bool, err error) {
+	root, _, err := svc.Root()
+	if err != nil {
+		return "", false, err
+	}
+	if file, err := config.LoadRepo(svc.Paths(), root); err != nil || file.Path != "" {
+		return file.Path, false, err
+	}
+	files := os.DirFS(root)
+	return config.Starter{Checks: toolchain.Checks(files), Dependencies: toolchain.Dependencies(files)}.Write(root)
+}
+
+// Rehearse runs the checks on the current commit as a run would, with no agent.
+// It tells started of each. A check that is red makes the error a fault.
+func (svc *Service) Rehearse(ctx context.Context, started func(command string)) (reports []report.Check, err error) {
+	terms, performer, err := svc.outsideRun(ctx, started)
+	if err != nil {
+		return nil, err
+	}
+	var red *fault.Error
+
+	err = performer.Rehearse(ctx, terms, func(i int, result run.CheckResult, output string) {
+		check := terms.Checks[i]
+		rep := report.Check{
+			Name:     check.Name,
+			Command:  check.Run,
+			Result:   result.Result,
+			Base:     result.Result,
+			Withheld: result.Withheld,
+		}
+		if result.Result.Red() {
+			rep.Output = output[max(0, len(output)-report.OutputExcerpt):]
+		}
+		switch {
+		case !result.Result.Red():
+		case check.Hooks == config.HooksAuto:
+			rep.Result = run.Skipped // a run would go on without it
+		case result.Result == run.NotStarted || diagnose.Caused(result.Withheld):
+			red = fault.New(fault.CheckEnvironment, "`%s` lacks something in the sandbox", check.Run).
+				Then("provide it, and run landrail init again")
+		case red == nil:
+			red = fault.New(fault.ChecksFailed, "`%s` fails on the current commit", check.Run).
+				Then("landrail sandbox -- bash")
+		}
+		reports = append(reports, rep)
+	})
+	if err = errors.Join(err, performer.Close()); err == nil && red != nil {
+		return reports, red
+	}
+	return reports, err
+}
+
+// InitRepo gives the working folder a repository with a first commit, unless it
+// has one. Excluded files and dependency folders stay out of that commit.
+func (svc *Service) InitRepo(ctx context.Context, interactive bool) error {
+	root, _, err := svc.Root()
+	if err != nil {
+		return err
+	}
+	file, err := config.LoadRepo(svc.Paths(), root)
+	if err != nil {
+		return err
+	}
+	lander := land.Open(svc.Host(root), root, "")
+	lander.UserPath(svc.Env().Get("PATH"))
+	if interactive {
+		lander.Interactive()
+	}
+	if unborn, err := lander.Init(ctx); !unborn || err != nil {
+		return err
+	}
+	repo, err := svc.Workspace(ctx, run.Terms{Root: root})
+	if err != nil {
+		return err
+	}
+	if err := repo.CheckRoot(); err != nil {
+		return err
+	}
+	paths, _, err := repo.Uncommitted(ctx, runs.ViewOf(root, file))
+	if err != nil {
+		return err
+	}
+	return lander.FirstCommit(ctx, paths)
+}
