@@ -23,11 +23,13 @@ const (
 
 // A Hint is one thing that a check asked for and did not get.
 type Hint struct {
-	Kind    HintKind `json:"kind"`
-	Subject string   `json:"subject"`
-	// Setting is the line of .landrail/config.yaml that provides it, if one can.
+	// Kind is the kind of thing that the sandbox withheld.
+	Kind HintKind `json:"kind"`
+	// Subject is the name of that thing.
+	Subject string `json:"subject"`
+	// Setting is the line of `.landrail/config.yaml` that provides it, if one can.
 	Setting string `json:"setting,omitempty"`
-	// Cause means that the check was shown to fail because it lacked this.
+	// Cause is true if the check was shown to fail for lack of it.
 	Cause bool `json:"cause,omitempty"`
 }
 

@@ -2,7 +2,8 @@ package config
 
 // ACP tells an agent of the acp adapter how to reach its model.
 type ACP struct {
-	// API is the one that the agent speaks: `anthropic`, `google` or `openai`. Without it, the agent brings its own credentials.
+	// API is the one that the agent speaks: `anthropic`, `google` or `openai`. Without it, the agent brings its
+	// own credentials.
 	API string `json:"api,omitempty"`
 	// Set gives variables their values, which may hold `{base_url}`, `{key}` and `{model}`.
 	Set map[string]string `json:"set,omitempty"`

@@ -15,7 +15,8 @@ import (
 
 // Browser is a check that starts a server and tries its pages in Chromium.
 type Browser struct {
-	// Start is the command that serves the pages. It must stay in the foreground, and listen within five minutes. Required.
+	// Start is the command that serves the pages. It must stay in the foreground, and listen within five
+	// minutes. Required.
 	Start string `json:"start"`
 	// URL is `http://localhost:PORT` or `http://127.0.0.1:PORT`, with any path. Required.
 	URL string `json:"url"`
@@ -40,7 +41,8 @@ func (b *Browser) Digest() string {
 type Scenario struct {
 	// Name is unique in the check. Required.
 	Name string `json:"name"`
-	// URL is the page to open, by default that of `url`. A status of 400 or more fails, as does a load of over two minutes.
+	// URL is the page to open, by default that of `url`. A status of 400 or more fails, as does a load of over
+	// two minutes.
 	URL string `json:"url" key:"path"`
 	// Viewport is the width by the height, each from 200 to 4000.
 	Viewport Viewport `json:"viewport"`
@@ -75,9 +77,9 @@ const (
 const TextTarget = "text="
 
 const (
-	maxScenarios            = 20
-	leastPixels, mostPixels = 200, 4000
-	defaultStepWait         = Duration(5 * time.Second)
+	maxScenarios         = 20
+	minPixels, maxPixels = 200, 4000
+	defaultStepWait      = Duration(5 * time.Second)
 )
 
 func (v Viewport) String() string { return fmt.Sprintf("%dx%d", v.Width, v.Height) }
@@ -89,7 +91,7 @@ func (s Step) String() string {
 	return strings.TrimSpace(s.Verb + " " + s.Target)
 }
 
-// String tells the whole scenario in one line.
+// String describes the whole scenario in one line.
 func (s Scenario) String() string {
 	parts := []string{fmt.Sprintf("%s: open %s at %s", s.Name, s.URL, s.Viewport)}
 	for _, step := range s.Steps {
@@ -140,10 +142,9 @@ func loopbackURL(v value) (*url.URL, error) {
 	if err != nil {
 		return nil, err
 	}
-	if u, err := url.Parse(
-		text,
-	); err == nil && u.Scheme == "http" && u.User == nil &&
-		slices.Contains([]string{"localhost", "127.0.0.1"}, u.Hostname()) {
+	u, err := url.Parse(text)
+	loopback := err == nil && slices.Contains([]string{"localhost", "127.0.0.1"}, u.Hostname())
+	if loopback && u.Scheme == "http" && u.User == nil {
 		if port, err := strconv.ParseUint(u.Port(), 10, 16); err == nil && port > 0 {
 			return u, nil
 		}
@@ -187,9 +188,9 @@ func viewport(v value) (Viewport, error) {
 	width, height, _ := strings.Cut(v.Value, "x")
 	w, _ := strconv.Atoi(width)
 	h, _ := strconv.Atoi(height)
-	if min(w, h) < leastPixels || max(w, h) > mostPixels {
+	if min(w, h) < minPixels || max(w, h) > maxPixels {
 		return Viewport{}, v.expected(
-			fmt.Sprintf("a size such as 1280x720, each side from %d to %d", leastPixels, mostPixels),
+			fmt.Sprintf("a size such as 1280x720, each side from %d to %d", minPixels, maxPixels),
 		)
 	}
 	return Viewport{Width: w, Height: h}, nil
@@ -200,9 +201,8 @@ func step(v value) (s Step, err error) {
 		return Step{Verb: NoConsoleErrors}, nil
 	}
 	if v.Kind != yaml.MappingNode {
-		return s, v.expected(
-			`a step: "click: TARGET", "type: {into: TARGET, text: TEXT}", "visible: TARGET", "hidden: TARGET" or ` + NoConsoleErrors,
-		)
+		return s, v.expected(`a step: "click: TARGET", "type: {into: TARGET, text: TEXT}", ` +
+			`"visible: TARGET", "hidden: TARGET" or ` + NoConsoleErrors)
 	}
 	verb := func(name string, read reader) reader {
 		return func(item value) error {
@@ -213,10 +213,10 @@ func step(v value) (s Step, err error) {
 			return read(item)
 		}
 	}
-	aim := into(&s.Target, target)
+	readTarget := into(&s.Target, target)
 	err = fields{
-		Click: verb(Click, aim), Visible: verb(Visible, aim), Hidden: verb(Hidden, aim),
-		Type: verb(Type, fields{"into": aim, "text": into(&s.Text, argument)}.read),
+		Click: verb(Click, readTarget), Visible: verb(Visible, readTarget), Hidden: verb(Hidden, readTarget),
+		Type: verb(Type, fields{"into": readTarget, "text": into(&s.Text, argument)}.read),
 		NoConsoleErrors: func(item value) error {
 			return item.errorf("write this step as `- %s`, with no colon", NoConsoleErrors)
 		},

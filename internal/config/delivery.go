@@ -27,12 +27,9 @@ func (p Paths) channels(v value) (map[string]Channel, error) {
 func (p Paths) channel(v value) (Channel, error) {
 	c := Channel{Timeout: Duration(10 * time.Second)}
 	err := fields{
-		"command": into(&c.Command, p.command),
-		"env":     into(&c.Env, list(variable)),
-		"webhook": into(
-			&c.Webhook,
-			line,
-		),
+		"command":     into(&c.Command, p.command),
+		"env":         into(&c.Env, list(variable)),
+		"webhook":     into(&c.Webhook, line),
 		"webhook_env": into(&c.WebhookEnv, variable),
 		"timeout":     into(&c.Timeout, duration),
 	}.read(v)

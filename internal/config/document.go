@@ -10,11 +10,11 @@ import (
 // decode parses the one YAML document in text and hands it to read.
 func decode(path, text string, read reader) error {
 	if err := safetext.Check(text); err != nil {
-		return unfitText(path, err)
+		return textFault(path, err)
 	}
 	top, err := yamldoc.Parse(text)
-	if unfit, ok := errors.AsType[*yamldoc.Error](err); ok {
-		return invalid(path, unfit.Line, unfit.Problem)
+	if bad, ok := errors.AsType[*yamldoc.Error](err); ok {
+		return invalid(path, bad.Line, bad.Problem)
 	} else if err != nil || top == nil {
 		return err
 	}

@@ -1,4 +1,3 @@
-// Package config reads the user's and the repository's configuration files.
 package config
 
 import (

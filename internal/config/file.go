@@ -18,20 +18,20 @@ import (
 // maxSize bounds a file, and a YAML file also with its aliases written out.
 const maxSize = 1 << 20
 
-// An opener is os.OpenFile, or that of an os.Root to keep symlinks inside it.
+// An opener is os.OpenFile, or the OpenFile method of an os.Root, which keeps symlinks inside the root.
 type opener func(name string, flag int, perm fs.FileMode) (*os.File, error)
 
-// readText reads the file that open knows as name and the user as path. Only a
-// file that is really absent is no error: a broken one is never taken for none.
+// readText opens the file name, and calls it path in errors. A file that is absent
+// is no error. A file that is broken is one, so that it is never taken for absent.
 func readText(open opener, name, path string) (text string, found bool, err error) {
 	unreadable := func(why string) (string, bool, error) {
 		return "", false, fault.New(fault.InvalidConfig, "%s: %s", path, why).Then("ls -ld %s", shellescape.Quote(path))
 	}
-	file, err := open(name, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0) // opening a FIFO would wait
+	file, err := open(name, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0) // Opening a FIFO would block.
 	switch {
 	case err == nil:
 		defer file.Close()
-	case errors.Is(err, fs.ErrNotExist) && (dangles(path) || dangles(filepath.Dir(path))):
+	case errors.Is(err, fs.ErrNotExist) && (isBrokenLink(path) || isBrokenLink(filepath.Dir(path))):
 		return unreadable("a symlink leads to nothing")
 	case errors.Is(err, fs.ErrNotExist):
 		return "", false, nil
@@ -52,12 +52,12 @@ func readText(open opener, name, path string) (text string, found bool, err erro
 		return unreadable("larger than the limit of 1 MiB")
 	}
 	if text, err = safetext.Decode(data); err != nil {
-		return "", false, unfitText(path, err)
+		return "", false, textFault(path, err)
 	}
 	return text, true, nil
 }
 
-// readYAML is readText that does not overlook a file with the other usual ending.
+// readYAML is like readText, but refuses if the file is absent and one that ends in .yml is there.
 func readYAML(open opener, name, path string) (text string, found bool, err error) {
 	if text, found, err = readText(open, name, path); found || err != nil {
 		return text, found, err
@@ -70,15 +70,15 @@ func readYAML(open opener, name, path string) (text string, found bool, err erro
 	return "", false, nil
 }
 
-func dangles(path string) bool {
+func isBrokenLink(path string) bool {
 	_, linkErr := os.Lstat(path)
 	_, targetErr := os.Stat(path)
 	return linkErr == nil && targetErr != nil
 }
 
-func unfitText(path string, err error) error {
-	if unfit, ok := errors.AsType[*safetext.InputError](err); ok {
-		return invalid(path, unfit.Line, unfit.Problem)
+func textFault(path string, err error) error {
+	if bad, ok := errors.AsType[*safetext.InputError](err); ok {
+		return invalid(path, bad.Line, bad.Problem)
 	}
 	return invalid(path, 1, err.Error())
 }

@@ -31,12 +31,12 @@ func TestUselessPatternsAreRefused(t *testing.T) {
 	}
 }
 
-func TestIsContract(t *testing.T) {
+func TestIsSettingsFile(t *testing.T) {
 	for path, want := range map[string]bool{
 		".landrail/config.yaml": true, ".Landrail": true, ".landrailignore": true, ".stringbeanignore": true,
 		"docs/.landrail/config.yaml": false, ".landrail2/a": false,
 	} {
-		if IsContract(path) != want {
+		if IsSettingsFile(path) != want {
 			t.Errorf("%s: want %v", path, want)
 		}
 	}

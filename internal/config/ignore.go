@@ -17,7 +17,7 @@ import (
 	"github.com/landrail/landrail/internal/repo/exclude"
 )
 
-// misnamedIgnoreFiles are what an editor or a guess makes of .landrailignore.
+// misnamedIgnoreFiles are the names that people give .landrailignore by mistake.
 var misnamedIgnoreFiles = []string{landrailIgnore + ".txt", ".landrail-ignore", ".landrail_ignore", ".landrail.ignore",
 	repoFolder + "/ignore", repoFolder + "/" + landrailIgnore}
 
@@ -70,13 +70,8 @@ func (p Paths) loadIgnoreRules(checkout *os.Root, excluded []ignoreRule) ([]stri
 	checker := newRuleChecker(checkout, rules)
 	for _, rule := range rules {
 		if m := checker.check(rule.text); m != nil {
-			problem := fmt.Sprintf(
-				"%s: git matches nothing with %.60q as it was meant: it %s; %s",
-				rule.key,
-				rule.text,
-				m.problem,
-				m.advice,
-			)
+			const format = "%s: git matches nothing with %.60q as it was meant: it %s; %s"
+			problem := fmt.Sprintf(format, rule.key, rule.text, m.problem, m.advice)
 			return nil, invalid(rule.file, rule.line, strings.TrimPrefix(problem, ": "))
 		}
 	}
@@ -89,8 +84,8 @@ func readIgnoreFile(checkout *os.Root, name string) (rules []ignoreRule, err err
 	if err != nil {
 		return nil, err
 	}
-	if err := safetext.Check(text); err != nil { // a rule with a stray control would match nothing
-		return nil, unfitText(file, err)
+	if err := safetext.Check(text); err != nil { // A rule with a control character would match nothing.
+		return nil, textFault(file, err)
 	}
 	for i, rule := range strings.Split(text, "\n") {
 		if content := strings.TrimSpace(rule); content != "" && content[0] != '#' {
@@ -123,7 +118,7 @@ func (c ruleChecker) check(rule string) *mistake {
 	pattern, negated := strings.CutPrefix(rule, "!")
 	name, folder, exists := c.find(pattern)
 	if exists && exclude.Parse(pattern).Covers(name, folder) {
-		return nil // however odd, it is a real name
+		return nil // However odd the pattern looks, it names a real file.
 	}
 	m := findMistake(pattern)
 	if m == nil {
@@ -133,7 +128,7 @@ func (c ruleChecker) check(rule string) *mistake {
 		return m
 	}
 	if !folder && strings.HasSuffix(pattern, "/") && path.Ext(name) == "" {
-		return nil // a script named build, beside the folders that build/ means
+		return nil // The rule build/ is not meant for a script named build.
 	}
 	escaped := strings.NewReplacer("[", `\[`, "]", `\]`).Replace(name)
 	return rewrite(
@@ -142,7 +137,7 @@ func (c ruleChecker) check(rule string) *mistake {
 	)
 }
 
-// pathMistake is findMistake for what only gitignore syntax lacks.
+// pathMistake looks for what other kinds of pattern allow and gitignore syntax does not.
 func (c ruleChecker) pathMistake(pattern string) *mistake {
 	parts := strings.Split(strings.Trim(pattern, "/"), "/")
 	within, absolute := c.withinCheckout(pattern)
@@ -166,7 +161,7 @@ func (c ruleChecker) pathMistake(pattern string) *mistake {
 			problem: "has a bracket that is not closed, or an unknown class",
 			advice:  `write \[ for a bracket in a name`,
 		}
-	case strings.Contains(pattern, "{") && strings.Contains(braceGroup().FindString(deliberate().ReplaceAllString(pattern, "_")), ","):
+	case hasAlternatives(pattern):
 		return &mistake{problem: "has braces, which git does not expand", advice: onePerLine}
 	case len(parts) > 1 && slices.ContainsFunc(parts, halfStar):
 		return &mistake{
@@ -175,6 +170,15 @@ func (c ruleChecker) pathMistake(pattern string) *mistake {
 		}
 	}
 	return nil
+}
+
+// hasAlternatives reports whether a pattern has a shell's alternatives, such as {a,b}.
+func hasAlternatives(pattern string) bool {
+	if !strings.Contains(pattern, "{") {
+		return false
+	}
+	bare := deliberate().ReplaceAllString(pattern, "_")
+	return strings.Contains(braceGroup().FindString(bare), ",")
 }
 
 // withinCheckout returns the rest of a pattern that starts with the path or the name of the checkout.
@@ -202,13 +206,10 @@ func (c ruleChecker) has(name string) bool {
 // find returns the path that pattern spells when it is read as plain text from
 // the root, or else one that differs from it only in case or in Unicode form.
 func (c ruleChecker) find(pattern string) (name string, folder, exists bool) {
-	if above, isContent := strings.CutSuffix(
-		strings.TrimRight(pattern, "*"),
-		"/",
-	); isContent &&
-		strings.HasSuffix(pattern, "*") {
+	above, isContent := strings.CutSuffix(strings.TrimRight(pattern, "*"), "/")
+	if isContent && strings.HasSuffix(pattern, "*") {
 		name, folder, exists = c.find(above)
-		return name + "/*", false, exists && folder // which stands for any file in it
+		return name + "/*", false, exists && folder // The star stands for any file in the folder.
 	}
 	for part := range strings.SplitSeq(strings.Trim(pattern, "/"), "/") {
 		entries, listed := c.folders[name]

@@ -91,7 +91,7 @@ func TestStringbeansRulesHideWhatTheyDidThere(t *testing.T) {
 	}
 	_, err := LoadRepo(someone, folderWith(t, stringbeanConfig, "repository:\n  excluded_paths: private/"))
 	wantInvalid(t, err, stringbeanConfig+":2: repository.excluded_paths: expected a list")
-	if !IsContract(stringbeanConfig) || IsContract(".stringbean/templates/plan.md") {
+	if !IsSettingsFile(stringbeanConfig) || IsSettingsFile(".stringbean/templates/plan.md") {
 		t.Error("only stringbean's configuration is part of the terms")
 	}
 }

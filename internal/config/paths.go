@@ -43,8 +43,8 @@ func Locate(host proc.Env) (Paths, error) {
 	paths.State = xdg("XDG_STATE_HOME", ".local/state")
 	paths.Cache = xdg("XDG_CACHE_HOME", ".cache")
 	if !filepath.IsAbs(paths.Config) || !filepath.IsAbs(paths.State) || !filepath.IsAbs(paths.Cache) {
-		return Paths{}, fault.New(fault.InvalidConfig, "HOME is not set to an absolute path, so landrail has no place for its files").
-			Then(fix)
+		const message = "HOME is not set to an absolute path, so landrail has no place for its files"
+		return Paths{}, fault.New(fault.InvalidConfig, message).Then(fix)
 	}
 	return paths, nil
 }

@@ -1,11 +1,9 @@
 package config
 
-import (
-	"github.com/landrail/landrail/internal/base/netaddr"
-)
+import "github.com/landrail/landrail/internal/base/netaddr"
 
-// Proofs pins whose authorization proofs count. Once it names any trust
-// material, a manifest's own counts for nothing.
+// Proofs says whose authorization proofs are trusted. Once it names any key or
+// authority, those that a manifest names are ignored.
 type Proofs struct {
 	PublicKey      string `json:"public_key,omitempty"`      // A file with a trusted public key.
 	AllowedSigners string `json:"allowed_signers,omitempty"` // A file of trusted signers, in OpenSSH's format.
@@ -23,18 +21,17 @@ func (p Proofs) Pinned() bool { return p.PublicKey+p.AllowedSigners+p.CACertific
 func (p Paths) proofs(v value) (Proofs, error) {
 	var proofs Proofs
 	err := fields{
-		"public_key":      into(&proofs.PublicKey, p.signingFile),
-		"allowed_signers": into(&proofs.AllowedSigners, p.signingFile),
-		"ca_certificate":  into(&proofs.CACertificate, p.signingFile),
+		"public_key":      into(&proofs.PublicKey, p.absoluteFile),
+		"allowed_signers": into(&proofs.AllowedSigners, p.absoluteFile),
+		"ca_certificate":  into(&proofs.CACertificate, p.absoluteFile),
 		"jwks_uri":        into(&proofs.JWKSURI, checked(netaddr.CheckSecureURL)),
 		"issuer":          into(&proofs.Issuer, line),
 		"audience":        into(&proofs.Audience, line),
 		"required":        into(&proofs.Required, boolean),
 	}.read(v)
 	if err == nil && proofs.Required && !proofs.Pinned() {
-		err = v.errorf(
-			"required needs public_key, allowed_signers, ca_certificate or jwks_uri; otherwise a manifest could vouch for itself",
-		)
+		err = v.errorf("required needs public_key, allowed_signers, ca_certificate or jwks_uri; " +
+			"otherwise a manifest could vouch for itself")
 	}
 	return proofs, err
 }

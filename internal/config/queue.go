@@ -28,9 +28,7 @@ func queue(v value) (Queue, error) {
 	err := fields{
 		"max_running":    into(&q.MaxRunning, atLeast(1)),
 		"max_candidates": into(&q.MaxCandidates, atLeast(1)),
-	}.read(
-		v,
-	)
+	}.read(v)
 	return q, err
 }
 
@@ -42,9 +40,7 @@ func (p Paths) notify(v value) (*Notify, error) {
 			"command": into(&n.Command, p.command),
 			"env":     into(&n.Env, list(variable)),
 			"timeout": into(&n.Timeout, duration),
-		}.read(
-			v,
-		)
+		}.read(v)
 	} else {
 		n.Command, err = p.command(v)
 	}

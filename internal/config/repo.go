@@ -2,19 +2,23 @@ package config
 
 // Repo is a repository's .landrail/config.yaml: what "done" means. An absent list is nil, and [] is empty.
 type Repo struct {
-	// Setup installs dependencies before the checks; see toolchains.md#set-up. Without it, only what a candidate adds is fetched.
+	// Setup installs dependencies before the checks; see toolchains.md#set-up. Without it, only what a
+	// candidate adds is fetched.
 	Setup []string `json:"setup,omitempty"`
 	// Checks must pass, each under `sh -c` in a sandbox of its own. Text stands for a check's `run`. `--check` replaces
 	// them. Without the key they are detected; see toolchains.md#detected-checks.
 	Checks []Check `json:"checks"`
-	// Dependencies are ignored folders to provide from your checkout; see workspace.md#dependency-folders.
-	// Without the key they are detected, and `[]` provides none.
+	// Dependencies are ignored folders to provide from your checkout; see
+	// security/private-copies.md#dependency-folders. Without the key they are detected, and `[]` provides none.
 	Dependencies []string `json:"dependencies"`
-	// Scope has patterns for the paths that a candidate may change; see configuration.md#patterns. `--scope` replaces them.
+	// Scope has patterns for the paths that a candidate may change; see configuration.md#patterns. `--scope`
+	// replaces them.
 	Scope []string `json:"scope,omitempty"`
-	// Exclude has gitignore rules for files that no agent sees, after those of `.landrailignore`; see workspace.md#exclusions.
+	// Exclude has gitignore rules for files that no agent sees, after those of `.landrailignore`; see
+	// security/private-copies.md#exclusions.
 	Exclude []string `json:"exclude,omitempty"`
-	// Tests has patterns for the test files, in place of the defaults; see checks.md#test-files. `[]` turns the mixed runs off.
+	// Tests has patterns for the test files, in place of the defaults; see checks.md#test-files. `[]` turns the
+	// mixed runs off.
 	Tests []string `json:"tests"`
 	// Hooks is `auto`, the default, `required` or `off`: the pre-commit hook as a check; see checks.md#commit-hooks.
 	Hooks Hooks `json:"hooks,omitempty"`
@@ -22,9 +26,9 @@ type Repo struct {
 	// ChecksRead has patterns for excluded or ignored files that checks may read. This key and those after it
 	// apply only once you trust the file; see configuration.md#keys-that-need-trust.
 	ChecksRead []string `json:"checks_read,omitempty"`
-	// Network lists the hosts that each kind of step may reach; see network.md#host-lists.
+	// Network lists the hosts that each kind of step may reach; see security/network.md#host-lists.
 	Network Network `json:"network,omitzero"`
-	// Services are the host's ports that checks may reach; see network.md#services.
+	// Services are the host's ports that checks may reach; see security/network.md#services.
 	Services []string `json:"services,omitempty"`
 	// Env lists variables whose values checks get.
 	Env []string `json:"env,omitempty"`

@@ -6,7 +6,6 @@ import (
 	"net/url"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,12 +13,13 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/base/netaddr"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/base/safetext"
 )
 
-// argument is any scalar as it was written: 4.10 is "4.10" and true is "true".
+// argument parses any scalar as it was written: 4.10 is "4.10" and true is "true".
 func argument(v value) (string, error) {
 	switch {
 	case v.Kind != yaml.ScalarNode:
@@ -27,10 +27,10 @@ func argument(v value) (string, error) {
 	case v.null() && v.Value != "~":
 		return "", v.expected("text")
 	}
-	return v.Value, v.locate(safetext.Check(v.Value)) // an escape in double quotes can spell a control
+	return v.Value, v.locate(safetext.Check(v.Value)) // An escape can spell a control character.
 }
 
-// script is text that is not blank.
+// script parses text that is not blank.
 func script(v value) (string, error) {
 	s, err := argument(v)
 	if err == nil && (v.null() || strings.TrimSpace(s) == "") {
@@ -39,7 +39,7 @@ func script(v value) (string, error) {
 	return s, err
 }
 
-// line is a script of one line.
+// line parses one line of text that is not blank.
 func line(v value) (string, error) {
 	s, err := script(v)
 	if strings.Contains(s, "\n") {
@@ -48,7 +48,7 @@ func line(v value) (string, error) {
 	return s, err
 }
 
-// checked is a line that check accepts.
+// checked returns a parser for a line that check accepts.
 func checked(check func(string) error) parser[string] {
 	return func(v value) (string, error) {
 		s, err := line(v)
@@ -110,20 +110,20 @@ func duration(v value) (Duration, error) {
 }
 
 var (
-	variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
-	fileSafeName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
+	variableName = lazyregexp.New(`^[A-Za-z_][A-Za-z0-9_]*$`)
+	fileSafeName = lazyregexp.New(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
 )
 
 // variable keeps the value out of its error: it may be a key, pasted by mistake.
 func variable(v value) (string, error) {
-	if v.null() || !variableName.MatchString(v.Value) {
+	if v.null() || !variableName().MatchString(v.Value) {
 		return "", v.errorf("expected the name of an environment variable, such as ACME_REGION, without $ or a value")
 	}
 	return v.Value, nil
 }
 
 func agentName(v value) (string, error) {
-	if v.null() || !fileSafeName.MatchString(v.Value) {
+	if v.null() || !fileSafeName().MatchString(v.Value) {
 		return "", v.expected("an agent's name: a letter or digit, then up to 63 of those or . _ -")
 	}
 	return v.Value, nil
@@ -149,7 +149,7 @@ var (
 	})
 )
 
-// folder is a clean slash path inside the repository; "" is its root.
+// folder parses a folder of the repository into a clean slash path. The root is "".
 func folder(v value) (string, error) {
 	s, err := line(v)
 	if err != nil {
@@ -177,7 +177,7 @@ func (p Paths) expand(path string) string {
 	return path
 }
 
-// readable is a host path to show inside a sandbox.
+// readable parses a host path to show inside a sandbox.
 func (p Paths) readable(v value) (string, error) {
 	s, err := argument(v)
 	if err != nil {
@@ -193,8 +193,8 @@ func (p Paths) readable(v value) (string, error) {
 	return s, nil
 }
 
-// command is a program and its arguments. A relative path would let the
-// repository choose the program.
+// command parses a program and its arguments. It refuses a relative path, which
+// would let the repository choose the program.
 func (p Paths) command(v value) ([]string, error) {
 	if v.Kind != yaml.SequenceNode || len(v.Content) == 0 {
 		return nil, v.expected("a program and its arguments as a list, such as [tool, --flag]")

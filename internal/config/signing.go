@@ -18,15 +18,15 @@ type Signing struct {
 func (p Paths) signing(v value) (Signing, error) {
 	var signing Signing
 	err := fields{
-		"key":             into(&signing.Key, p.signingFile),
+		"key":             into(&signing.Key, p.absoluteFile),
 		"principal":       into(&signing.Principal, signingPrincipal),
-		"allowed_signers": into(&signing.AllowedSigners, p.signingFile),
+		"allowed_signers": into(&signing.AllowedSigners, p.absoluteFile),
 	}.read(v)
 	return signing, err
 }
 
-// signingFile is never relative, or the working folder would choose it.
-func (p Paths) signingFile(v value) (string, error) {
+// absoluteFile parses the path of a file. It refuses a relative one, which would depend on the working folder.
+func (p Paths) absoluteFile(v value) (string, error) {
 	path, err := line(v)
 	if rest, ok := strings.CutPrefix(path, "~/"); ok && p.Home != "" {
 		path = filepath.Join(p.Home, rest)

@@ -20,8 +20,8 @@ type Starter struct{ Checks, Dependencies []string }
 // Write creates the configuration in the checkout at root, unless it has one.
 func (s Starter) Write(root string) (path string, written bool, err error) {
 	var text bytes.Buffer
-	if err := template.Must(template.New("").Funcs(template.FuncMap{"quote": strconv.Quote}).Parse(starterText)).
-		Execute(&text, s); err != nil {
+	starter := template.Must(template.New("").Funcs(template.FuncMap{"quote": strconv.Quote}).Parse(starterText))
+	if err := starter.Execute(&text, s); err != nil {
 		return "", false, err
 	}
 	dir, err := os.OpenRoot(root)

@@ -11,7 +11,7 @@ const (
 	stringbeanFolder = ".stringbean"
 	stringbeanConfig = stringbeanFolder + "/config.yaml"
 
-	// maxCrossingStars bounds the rules that one of stringbean's becomes, which double with each star.
+	// maxCrossingStars bounds how many rules one of stringbean's becomes. The number doubles with each star.
 	maxCrossingStars = 6
 )
 
@@ -104,8 +104,8 @@ func fromStringbean(rule string) []string {
 		wholePart := (i == 0 || rule[i-1] == '/') && (rest == "" || rest[0] == '/')
 		if stars > 0 && (stars == 1 || !wholePart) {
 			spellings = []string{"*"}
-			if strings.Trim(rest, "/") != "" &&
-				len(rules) < 1<<maxCrossingStars { // a last star covers what is below anyway
+			// A star at the end already covers everything below.
+			if strings.Trim(rest, "/") != "" && len(rules) < 1<<maxCrossingStars {
 				spellings = append(spellings, "*/**/*")
 			}
 		}

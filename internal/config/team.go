@@ -29,7 +29,8 @@ type Temporal struct {
 	TLS *TLS `json:"tls,omitempty"`
 	// APIKeyEnv is the variable that holds an API key. The key is sent only over TLS.
 	APIKeyEnv string `json:"api_key_env,omitempty"`
-	// HeartbeatTimeout is how long a worker may be silent in a step, `1s` or more. The value of whoever starts or resumes the run counts.
+	// HeartbeatTimeout is how long a worker may be silent in a step, `1s` or more. The value of whoever starts
+	// or resumes the run counts.
 	HeartbeatTimeout Duration `json:"heartbeat_timeout"`
 }
 
@@ -45,7 +46,7 @@ type TLS struct {
 type Team struct {
 	// Remote is a git URL with no password, or an absolute path. Required.
 	Remote string `json:"remote"`
-	// AllowedSigners is a file in OpenSSH's format, with the keys whose checkpoints this machine believes. Required.
+	// AllowedSigners is a file in OpenSSH's format, with the keys whose checkpoints this machine trusts. Required.
 	AllowedSigners string `json:"allowed_signers"`
 	// Worker is what `landrail worker` on this machine does for the team.
 	Worker Worker `json:"worker"`
@@ -57,7 +58,7 @@ type Worker struct {
 	Concurrency int `json:"concurrency"`
 	// Allow is the most that others' work may ask of it, by default nothing; see configuration.md#keys-that-need-trust.
 	Allow Allowance `json:"allow,omitzero"`
-	// Tasks says how it runs the tasks of others' manifests; see schedules.md#on-a-team.
+	// Tasks says how it runs the tasks of others' manifests; see tasks/schedules.md#on-a-team.
 	Tasks Tasks `json:"tasks,omitzero"`
 }
 
@@ -82,7 +83,7 @@ type Allowance struct {
 // OnTemporal reports whether new work goes to the team's workers.
 func (u User) OnTemporal() bool { return u.Engine == EngineTemporal }
 
-// engine keeps its value in at, for checkEngine's error.
+// engine returns the parser for that key. It keeps the value in at, so that checkEngine can name its line.
 func engine(at *value) parser[string] {
 	return func(v value) (string, error) {
 		*at = v
@@ -99,7 +100,7 @@ func (u User) checkEngine(at value) error {
 
 func (p Paths) temporal(v value) (Temporal, error) {
 	t := Temporal{Namespace: "default", TaskQueue: "landrail", HeartbeatTimeout: Duration(30 * time.Second)}
-	saidTLS := false
+	tlsGiven := false
 	err := fields{
 		"address":           into(&t.Address, hostAndPort),
 		"namespace":         into(&t.Namespace, line),
@@ -107,7 +108,7 @@ func (p Paths) temporal(v value) (Temporal, error) {
 		"api_key_env":       into(&t.APIKeyEnv, variable),
 		"heartbeat_timeout": into(&t.HeartbeatTimeout, duration),
 		"tls": func(v value) error {
-			saidTLS = true
+			tlsGiven = true
 			return into(&t.TLS, p.tls)(v)
 		},
 	}.read(v)
@@ -118,7 +119,7 @@ func (p Paths) temporal(v value) (Temporal, error) {
 		return t, v.errorf("expected an address, such as temporal.example.com:7233")
 	case t.HeartbeatTimeout < Duration(time.Second):
 		return t, v.errorf("expected a heartbeat_timeout of 1s or more")
-	case t.APIKeyEnv != "" && t.TLS == nil && saidTLS:
+	case t.APIKeyEnv != "" && t.TLS == nil && tlsGiven:
 		return t, v.errorf("an API key is sent only over TLS; remove tls: false")
 	case t.APIKeyEnv != "" && t.TLS == nil:
 		t.TLS = &TLS{}
@@ -136,7 +137,7 @@ func hostAndPort(v value) (string, error) {
 }
 
 func taskQueue(v value) (string, error) {
-	if v.null() || !fileSafeName.MatchString(v.Value) {
+	if v.null() || !fileSafeName().MatchString(v.Value) {
 		return "", v.expected("a letter or digit, then up to 63 of those or . _ -")
 	}
 	return v.Value, nil
@@ -151,9 +152,9 @@ func (p Paths) tls(v value) (*TLS, error) {
 		return &t, nil
 	}
 	err := fields{
-		"ca":          into(&t.CA, p.signingFile),
-		"cert":        into(&t.Cert, p.signingFile),
-		"key":         into(&t.Key, p.signingFile),
+		"ca":          into(&t.CA, p.absoluteFile),
+		"cert":        into(&t.Cert, p.absoluteFile),
+		"key":         into(&t.Key, p.absoluteFile),
 		"server_name": into(&t.ServerName, line),
 	}.read(v)
 	if err == nil && (t.Cert == "") != (t.Key == "") {
@@ -167,7 +168,7 @@ func (p Paths) team(v value) (Team, error) {
 	allow := &t.Worker.Allow
 	err := fields{
 		"remote":          into(&t.Remote, p.teamRemote),
-		"allowed_signers": into(&t.AllowedSigners, p.signingFile),
+		"allowed_signers": into(&t.AllowedSigners, p.absoluteFile),
 		"worker": fields{
 			"concurrency": into(&t.Worker.Concurrency, atLeast(1)),
 			"tasks": fields{
@@ -188,8 +189,8 @@ func (p Paths) team(v value) (Team, error) {
 	return t, err
 }
 
-// teamRemote is never relative, nor a remote's name: the working folder would
-// choose it. Its errors leave out the value, which may hold a password.
+// teamRemote parses a git URL or an absolute path. It refuses a relative path and a remote's name,
+// which would depend on the working folder. Its errors leave out the value, which may hold a password.
 func (p Paths) teamRemote(v value) (string, error) {
 	remote, err := line(v)
 	if err != nil {

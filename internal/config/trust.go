@@ -56,16 +56,13 @@ func Trusted(paths Paths, root, digest string) (bool, error) {
 		return false, fault.New(fault.FormatTooNew, "%s was written by a newer landrail; upgrade, or remove it", path).
 			Then("rm %s", shellescape.Quote(path))
 	case err != nil, record.Version != trustVersion, record.Digest != digest:
-		return false, fault.New(fault.RepoUntrusted, "the record of your trust in this repository is damaged: %s", path).
-			Then("landrail trust")
+		const format = "the record of your trust in this repository is damaged: %s"
+		return false, fault.New(fault.RepoUntrusted, format, path).Then("landrail trust")
 	}
 	return true, nil
 }
 
 func trustPath(paths Paths, root, digest string) string {
-	return filepath.Join(
-		paths.State,
-		"trust",
-		fmt.Sprintf("%x.json", sha256.Sum256([]byte(resolved(root)+"\x00"+digest))),
-	)
+	sum := sha256.Sum256([]byte(resolved(root) + "\x00" + digest))
+	return filepath.Join(paths.State, "trust", fmt.Sprintf("%x.json", sum))
 }

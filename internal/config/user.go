@@ -1,12 +1,12 @@
 package config
 
-// The comments on the fields of User and Repo, and of the types within them, are the text of docs/keys.md.
+// The comments on the fields of User and Repo, and of the types within them, are the text of docs/reference/keys.md.
 
 // User is the user's config.yaml: who runs, and with what authority.
 type User struct {
 	// Agents are profiles, by name; see agents.md#profiles. The known CLIs on PATH need none.
 	Agents map[string]Agent `json:"agents,omitempty"`
-	// Named are persistent roles, by name; see gateway.md#named-agents.
+	// Named are persistent roles, by name; see integrate/named-agents.md.
 	Named map[string]Named `json:"named_agents,omitempty"`
 	// Roles lists agents by name, in order of preference. A role that is left out is filled from the profiles.
 	Roles Roles `json:"roles,omitzero"`
@@ -15,24 +15,24 @@ type User struct {
 	// Failover says what a run does when a vendor fails it; see failover.md.
 	Failover Failover `json:"failover,omitzero"`
 	Posture  Posture  `json:"posture,omitzero" key:",inline"`
-	// Sandbox is `auto`, `native`, `bwrap`, `seatbelt` or `none`; see sandbox.md and unconfined.md.
+	// Sandbox is `auto`, `native`, `bwrap`, `seatbelt` or `none`; see security/sandbox.md.
 	Sandbox string `json:"sandbox,omitempty"`
-	// SealRuns keeps every run's logs sealed in the vault; see vault.md#sealed-runs.
+	// SealRuns keeps every run's logs sealed in the vault; see security/vault.md#sealed-runs.
 	SealRuns bool `json:"seal_runs,omitempty"`
 	// PullRequest is a program and its arguments, in place of `gh`; see landing.md#push-and-pull-request.
 	PullRequest []string `json:"pull_request,omitempty"`
-	// Proofs pins whose authorization proofs count; see approvals.md.
+	// Proofs says whose authorization proofs are trusted; see tasks/approvals.md.
 	Proofs Proofs `json:"proofs,omitzero"`
-	// Signing says which key signs approvals and evidence; see evidence.md#keys-and-trust.
+	// Signing says which key signs approvals and evidence; see security/evidence.md#keys-and-trust.
 	Signing Signing `json:"signing,omitzero"`
 	// Queue limits the detached runs of all repositories together; see queue.md.
 	Queue Queue `json:"queue,omitzero"`
 	// Notify is told what enters the inbox; see queue.md#notifications. A list stands for its `command`.
 	Notify *Notify `json:"notify,omitempty"`
-	// Delivery has the channels that schedules may name, each a command or a webhook; see schedules.md.
+	// Delivery has the channels that schedules may name, each a command or a webhook; see tasks/schedules.md.
 	Delivery map[string]Channel `json:"delivery,omitempty"`
 
-	// Engine is `embedded`, the default, or `temporal` to give new work to a team; see team.md.
+	// Engine is `embedded`, the default, or `temporal` to give new work to a team; see tasks/team.md.
 	Engine string `json:"engine,omitempty"`
 	// Temporal is the team's server. `engine: temporal` needs this and `team`.
 	Temporal Temporal `json:"temporal,omitzero"`
@@ -52,7 +52,8 @@ type Agent struct {
 	Args []string `json:"args,omitempty"`
 	// Model is passed to the CLI as written. By default it is the CLI's own, and `pro` for Gemini CLI.
 	Model string `json:"model,omitempty"`
-	// Models replace `model` at each level of effort, from the same provider and vendor; see agents.md#effort-and-tools.
+	// Models replace `model` at each level of effort, from the same provider and vendor; see
+	// agents.md#effort-and-tools.
 	Models Models `json:"models,omitzero"`
 	// Tools are the only ones that the CLI may offer its model. Without the key, it offers all that the role gets.
 	Tools []string `json:"tools,omitempty"`
@@ -75,7 +76,7 @@ type Agent struct {
 	// ACP tells an agent of that adapter how to reach its model; see acp.md.
 	ACP *ACP `json:"acp,omitempty"`
 
-	// KeyVault is the API key's name in the vault; see vault.md#keys-and-logins.
+	// KeyVault is the API key's name in the vault; see security/vault.md#keys-and-logins.
 	KeyVault string `json:"key_vault,omitempty"`
 	// LoginVault seals the login in the vault.
 	LoginVault bool `json:"login_vault,omitempty"`
@@ -105,9 +106,10 @@ type Roles struct {
 
 // Budget limits one run.
 type Budget struct {
-	MaxCalls    int      `json:"max_calls"`    // Agent calls in a run, 1 or more.
-	MaxFixes    int      `json:"max_fixes"`    // Fixes after a failed check or a blocker, 0 or more.
-	MaxCostUSD  float64  `json:"max_cost_usd"` // The known cost at which a run stops. Calls of unknown cost do not count.
+	MaxCalls int `json:"max_calls"` // Agent calls in a run, 1 or more.
+	MaxFixes int `json:"max_fixes"` // Fixes after a failed check or a blocker, 0 or more.
+	// The known cost at which a run stops. Calls of unknown cost do not count.
+	MaxCostUSD  float64  `json:"max_cost_usd"`
 	MaxTime     Duration `json:"max_time"`     // Working time in a run.
 	CallTimeout Duration `json:"call_timeout"` // Time for one agent call.
 }
@@ -118,7 +120,7 @@ type Failover struct {
 	OnVendorFailure  Policy `json:"on_vendor_failure"`  // `confirm`, `auto` or `stop`.
 }
 
-// A Policy is one way to meet a vendor's failure.
+// A Policy is one way to respond to a vendor's failure.
 type Policy = string
 
 // The policies.
@@ -131,7 +133,7 @@ const (
 
 // A Posture says how much an agent may do beyond its sandbox's defaults.
 type Posture struct {
-	Permissions string `json:"permissions"` // `read_only`, `standard` or `full`; see permissions.md.
+	Permissions string `json:"permissions"` // `read_only`, `standard` or `full`; see security/network.md#permissions.
 	Approval    string `json:"approval"`    // `ask` or `yolo`.
 }
 

@@ -45,21 +45,16 @@ func (f fields) read(v value) error {
 		}
 		names := slices.Sorted(maps.Keys(f))
 		given := fmt.Sprintf("%.60s", key.Value)
-		nearest := slices.MinFunc(
-			names,
-			func(a, b string) int { return cmp.Compare(distance(given, a), distance(given, b)) },
-		)
-		return key.errorf(
-			"unknown key %q; the nearest is %q (valid here: %s)",
-			given,
-			nearest,
-			strings.Join(names, ", "),
-		)
+		nearest := slices.MinFunc(names, func(a, b string) int {
+			return cmp.Compare(distance(given, a), distance(given, b))
+		})
+		valid := strings.Join(names, ", ")
+		return key.errorf("unknown key %q; the nearest is %q (valid here: %s)", given, nearest, valid)
 	})
 }
 
-// distance puts a name first that is part of the given one, or the reverse:
-// max_cost is nearer to max_cost_usd than to max_calls.
+// distance says how far a known name is from the given one. Names are much nearer if one
+// contains the other, so max_cost is nearer to max_cost_usd than to max_calls.
 func distance(given, name string) int {
 	given = strings.ToLower(given)
 	edits := levenshtein.ComputeDistance(given, name)
@@ -164,7 +159,7 @@ func (v value) expected(what string) error {
 	return v.errorf("expected %s, found %s", what, found)
 }
 
-// locate gives another package's verdict on v a file and a line.
+// locate adds the file and line of v to another package's error about it.
 func (v value) locate(err error) error {
 	if known, ok := errors.AsType[*fault.Error](err); ok && known.Next != "" {
 		return v.errorf("%.300s; %s", known.Message, known.Next)

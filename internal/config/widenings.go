@@ -20,24 +20,20 @@ func (r Repo) Widenings() (sentences []string) {
 	say("Checks can connect to these services as this machine does: %s.", r.Services)
 	say("Checks get the values of your variables %s.", r.Env)
 	say("Sandboxed commands can read %s on this machine.", r.Read)
-	for _, check := range r.Checks {
-		own := func(can string, items []string) {
+	for _, c := range r.Checks {
+		sayOfCheck := func(can string, items []string) {
 			if len(items) > 0 {
-				sentences = append(
-					sentences,
-					fmt.Sprintf("The check %.60q %s %s.", check.Run, can, strings.Join(items, ", ")),
-				)
+				sentence := fmt.Sprintf("The check %.60q %s %s.", c.Run, can, strings.Join(items, ", "))
+				sentences = append(sentences, sentence)
 			}
 		}
-		own("can connect to these services as this machine does:", check.Services)
-		own("gets the values of your variables", check.Env)
-		own("can read", check.Read)
+		sayOfCheck("can connect to these services as this machine does:", c.Services)
+		sayOfCheck("gets the values of your variables", c.Env)
+		sayOfCheck("can read", c.Read)
 	}
 	if r.History {
-		sentences = append(
-			sentences,
-			"Agents can read the whole git history, with every excluded file that was ever committed.",
-		)
+		const sentence = "Agents can read the whole git history, with every excluded file that was ever committed."
+		sentences = append(sentences, sentence)
 	}
 	return sentences
 }

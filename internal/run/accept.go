@@ -12,8 +12,9 @@ const shortestTreeID = 7
 
 // Accepted is a person's acceptance of one tree.
 type Accepted struct {
+	// Tree is the id of the git tree that was accepted.
 	Tree string `json:"tree"`
-	// Waiver is the reason for accepting despite blockers or a red base.
+	// Waiver is the reason for accepting in spite of blockers, or of checks that also fail on the base.
 	Waiver string `json:"waiver,omitempty"`
 }
 
@@ -53,10 +54,10 @@ func (s State) NamedTree(id string) (string, error) {
 	case id == "" && slices.ContainsFunc(s.Shown, func(shown string) bool { return shown != tree }):
 		const format = "run %s has had more than one candidate; look at the latest and name its tree"
 		return "", fault.New(fault.CandidateChanged, format, s.Run).
-			Then("landrail accept %s --tree %s", s.Run, Short(tree))
+			ThenDo(fault.VerbAccept.On(s.Run, "--tree", Short(tree)))
 	case id != "" && len(id) < shortestTreeID:
 		return "", fault.New(fault.Usage, "--tree needs at least %d digits of the tree's id", shortestTreeID).
-			Then("landrail status %s", s.Run)
+			ThenDo(fault.VerbStatus.On(s.Run))
 	case !strings.HasPrefix(tree, strings.ToLower(id)):
 		return "", s.wrongTreeFault()
 	}
@@ -65,15 +66,18 @@ func (s State) NamedTree(id string) (string, error) {
 
 func (s State) wrongTreeFault() error {
 	const format = "that is not the candidate of run %s, which is now tree %s"
-	return fault.New(fault.CandidateChanged, format, s.Run, Short(s.Candidate.Tree)).Then("landrail diff %s", s.Run)
+	return fault.New(fault.CandidateChanged, format, s.Run, Short(s.Candidate.Tree)).ThenDo(fault.VerbDiff.On(s.Run))
 }
 
 // AcceptCommand returns the command that accepts the candidate.
-func (s State) AcceptCommand() string {
-	if _, err := s.NamedTree(""); err != nil {
-		return fault.From(err).Next
+func (s State) AcceptCommand() string { return s.acceptAction().String() }
+
+// acceptAction names the tree if the person has been shown another one too.
+func (s State) acceptAction() fault.Action {
+	if slices.ContainsFunc(s.Shown, func(shown string) bool { return shown != s.Candidate.Tree }) {
+		return fault.VerbAccept.On(s.Run, "--tree", Short(s.Candidate.Tree))
 	}
-	return "landrail accept " + s.Run
+	return fault.VerbAccept.On(s.Run)
 }
 
 // Rejected ends a run without landing it.
@@ -119,7 +123,7 @@ func (Reinstated) fold(s *State) {
 	if s.Status.AtWork() || s.Status == StatusReady && s.Obstacle(false) != nil {
 		s.Status = StatusStopped
 		s.Fault = fault.New(fault.Interrupted, "run %s is back, and is not ready yet", s.Run).
-			Then("landrail resume %s", s.Run)
+			ThenDo(fault.VerbResume.On(s.Run))
 	}
 }
 

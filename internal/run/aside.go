@@ -6,13 +6,13 @@ import (
 
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/safetext"
-	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/repo"
 )
 
 // Asides lists the work that is kept for the run and is not in the candidate.
-func (s State) Asides() (asides []workspace.Aside) {
+func (s State) Asides() (asides []repo.Aside) {
 	for _, aside := range s.Candidate.Asides {
-		if aside.Kind == workspace.AsideIgnored {
+		if aside.Kind == repo.AsideIgnored {
 			aside.Paths = slices.DeleteFunc(slices.Clone(aside.Paths), s.Candidate.changes)
 			if len(aside.Paths) == 0 {
 				continue
@@ -27,7 +27,7 @@ func (s State) Asides() (asides []workspace.Aside) {
 
 func (s State) ignoredSource() (paths []string) {
 	for _, aside := range s.Asides() {
-		if aside.Kind == workspace.AsideIgnored {
+		if aside.Kind == repo.AsideIgnored {
 			paths = union(paths, aside.Paths...)
 		}
 	}
@@ -48,16 +48,17 @@ func (s State) nextForIgnoredSource() Event {
 func (s State) noCandidateFault() *fault.Error {
 	asides := s.Asides()
 	if len(asides) == 0 {
-		return fault.New(fault.NoChange, "the implementer changed nothing").Then("landrail revise %s NOTE", s.Run)
+		return fault.New(fault.NoChange, "the implementer changed nothing").
+			ThenDo(fault.VerbRevise.On(s.Run).WithInput("NOTE"))
 	}
 	where := DescribeAside(asides[0])
 	return fault.New(fault.WorkSetAside, "there is no candidate yet, because the work is %s", where).
-		Then("%s", s.RestoreCommand(asides[0].Tree))
+		ThenDo(s.restoreAction(asides[0].Tree))
 }
 
-func (s State) asideFlag(aside workspace.Aside) RiskFlag {
-	paths, restore := SomePaths(aside.Paths), s.RestoreCommand(aside.Tree)
-	if aside.Kind == workspace.AsideIgnored {
+func (s State) asideFlag(aside repo.Aside) RiskFlag {
+	paths, restore := SomePaths(aside.Paths), s.restoreAction(aside.Tree)
+	if aside.Kind == repo.AsideIgnored {
 		const format = "an ignore rule keeps %s out of the change; `%s` takes it in"
 		return RiskFlag{Code: FlagIgnoredSource, Message: fmt.Sprintf(format, paths, restore)}
 	}
@@ -66,13 +67,13 @@ func (s State) asideFlag(aside workspace.Aside) RiskFlag {
 }
 
 // DescribeAside says where work was left.
-func DescribeAside(aside workspace.Aside) string {
+func DescribeAside(aside repo.Aside) string {
 	switch aside.Kind {
-	case workspace.AsideIgnored:
+	case repo.AsideIgnored:
 		return "in files that an ignore rule matches"
-	case workspace.AsideStash:
+	case repo.AsideStash:
 		return "in the implementer's stash"
-	case workspace.AsideConflict:
+	case repo.AsideConflict:
 		return "in your own edits, which conflict with a later candidate"
 	default:
 		return "on the implementer's branch " + safetext.Name(aside.Name)

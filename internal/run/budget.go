@@ -1,7 +1,9 @@
 package run
 
 import (
+	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/landrail/landrail/internal/agent"
@@ -23,11 +25,11 @@ func (s State) exhausted(step Step) *fault.Error {
 	switch {
 	case s.Spend.Time >= time.Duration(budget.MaxTime):
 		return fault.New(fault.BudgetExhausted, "the run has used its %s of working time", budget.MaxTime).
-			Then("landrail resume %s --max-time %s", s.Run, 2*budget.MaxTime)
+			ThenDo(fault.VerbResume.On(s.Run, "--max-time", (2 * budget.MaxTime).String()))
 	case step.callsAgent() && s.Spend.Calls >= budget.MaxCalls:
 		const format = "the run has used %d of %d calls, and needs another to %s"
 		return fault.New(fault.BudgetExhausted, format, s.Spend.Calls, budget.MaxCalls, step.Kind).
-			Then("landrail resume %s --max-calls %d", s.Run, s.Spend.Calls+2)
+			ThenDo(fault.VerbResume.On(s.Run, "--max-calls", strconv.Itoa(s.Spend.Calls+2)))
 	case step.callsAgent() && s.Spend.CostUSD >= budget.MaxCostUSD:
 		return s.overCeiling()
 	}
@@ -37,7 +39,7 @@ func (s State) exhausted(step Step) *fault.Error {
 func (s State) overCeiling() *fault.Error {
 	ceiling := s.Terms.Budget.MaxCostUSD
 	return fault.New(fault.BudgetExhausted, "the run has spent $%.4g of $%g", s.Spend.CostUSD, ceiling).
-		Then("landrail resume %s --max-cost-usd %.4g", s.Run, 2*max(ceiling, s.Spend.CostUSD))
+		ThenDo(fault.VerbResume.On(s.Run, "--max-cost-usd", fmt.Sprintf("%.4g", 2*max(ceiling, s.Spend.CostUSD))))
 }
 
 // CeilingBinds reports whether the cost of every call counts towards the dollar ceiling.

@@ -161,7 +161,7 @@ func (s State) consult(kind StepKind, code fault.Code, wanted string) Event {
 	step := Step{Kind: kind, Tree: s.Candidate.Tree}
 	if n := len(s.Unusable); n >= maxAnswerAttempts {
 		return fail(fault.New(code, "the %s gave no usable %s, twice: %s", step.Role(), wanted, s.Unusable[n-1]).
-			Then("landrail resume %s", s.Run))
+			ThenDo(fault.VerbResume.On(s.Run)))
 	}
 	step.Agent = s.pick(step.Role())
 	return s.begin(step)

@@ -4,24 +4,24 @@ import (
 	"slices"
 
 	"github.com/landrail/landrail/internal/base/fault"
-	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/repo"
 )
 
 // A Candidate is a saved tree and how it differs from the base.
 type Candidate struct {
-	Tree    string             `json:"tree"`
-	Files   []workspace.Change `json:"files,omitempty"`
-	Dropped []string           `json:"dropped,omitempty"`
+	Tree    string        `json:"tree"`
+	Files   []repo.Change `json:"files,omitempty"`
+	Dropped []string      `json:"dropped,omitempty"`
 	// Secrets lists the files that gain a known secret.
 	Secrets []string `json:"secrets,omitempty"`
 	// SecretSites says where those secrets lie, so that a later process can read them back and redact them.
-	SecretSites []workspace.SecretSite `json:"secret_sites,omitempty"`
+	SecretSites []repo.SecretSite `json:"secret_sites,omitempty"`
 
 	Edits Edits `json:"edits,omitzero"`
 	// Unreadable lists the changed files whose content no diff shows, other than assets such as images.
 	Unreadable []string `json:"unreadable,omitempty"`
 	// Asides is the work that was left outside the tree.
-	Asides []workspace.Aside `json:"asides,omitempty"`
+	Asides []repo.Aside `json:"asides,omitempty"`
 }
 
 // mapTrees returns a copy of c with its tree ids replaced, or nil if c is nil.
@@ -42,7 +42,7 @@ func (c *Candidate) mapTrees(to treeMap) *Candidate {
 }
 
 func (c Candidate) changes(path string) bool {
-	return slices.ContainsFunc(c.Files, func(file workspace.Change) bool { return file.Path == path })
+	return slices.ContainsFunc(c.Files, func(file repo.Change) bool { return file.Path == path })
 }
 
 // Changed reports whether the candidate differs from the base.
@@ -53,7 +53,7 @@ func (s State) Unsaved() bool { return s.Pending != nil && s.Pending.edits() }
 
 func (s State) unsavedFault() error {
 	return fault.New(fault.WrongState, "run %s has edits that are not saved yet", s.Run).
-		Then("landrail resume %s", s.Run)
+		ThenDo(fault.VerbResume.On(s.Run))
 }
 
 // Saved ends a step that edits. Candidate is nil if there was nothing to save.
@@ -117,7 +117,7 @@ func (s *State) save(candidate *Candidate, name string) {
 // reads them back from these trees, so that it can still redact them.
 type SecretChange struct {
 	From, To string
-	Sites    []workspace.SecretSite
+	Sites    []repo.SecretSite
 }
 
 // noteSecrets remembers where a candidate holds secrets, given the base's tree.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/repo"
 )
 
 func TestUncheckedFiles(t *testing.T) {
@@ -25,7 +25,7 @@ func TestUncheckedFiles(t *testing.T) {
 		s := State{Terms: Terms{Checks: []config.Check{c.check, {Hook: "pre-commit"}}}}
 		s.Checked = []Checked{{Results: []check.Result{{Result: c.result}, {Result: check.Passed}}}}
 		for _, path := range c.files {
-			s.Candidate.Files = append(s.Candidate.Files, workspace.Change{Path: path})
+			s.Candidate.Files = append(s.Candidate.Files, repo.Change{Path: path})
 		}
 		flagged := slices.ContainsFunc(s.Flags(), func(f RiskFlag) bool { return f.Code == FlagUncheckedChange })
 		if got := s.unchecked(); !slices.Equal(got, c.want) || flagged != (c.want != nil) {

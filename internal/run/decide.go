@@ -49,7 +49,7 @@ func (e Decided) admit(s State) error {
 	}
 	if e.Choice == EditPlan && s.Plan.Blocked() && e.Plan.Equal(s.Plan.Plan) {
 		return fault.New(fault.PlanBlocked, "the plan is unchanged, so the advisor's block stands").
-			Then("landrail decide %s edit", s.Run)
+			ThenDo(fault.VerbDecide.On(s.Run, "edit"))
 	}
 	return nil
 }
@@ -58,11 +58,7 @@ func (e Decided) fold(s *State) {
 	switch e.Choice {
 	case Abort:
 		s.Status = StatusStopped
-		s.Fault = &fault.Error{
-			Code:    s.Fault.Code,
-			Message: "you ended it: " + s.Fault.Message,
-			Next:    "landrail resume " + s.Run,
-		}
+		s.Fault = fault.New(s.Fault.Code, "you ended it: %s", s.Fault.Message).ThenDo(fault.VerbResume.On(s.Run))
 		return
 	case Switch:
 		s.switchTo(*e.To)
@@ -99,17 +95,17 @@ func (s State) MayDecide(choice Choice, agentNamed bool) error {
 	switch choices := s.Choices(); {
 	case len(choices) == 0 && s.asking:
 		return fault.New(fault.WrongState, "run %s waits for an answer in words", s.Run).
-			Then("landrail mail answer %s TEXT", s.Run)
+			ThenDo(fault.VerbMailAnswer.On(s.Run).WithInput("TEXT"))
 	case len(choices) == 0:
 		return fault.New(fault.WrongState, "run %s is %s, and has nothing to decide", s.Run, s.Status).
-			Then("landrail status %s", s.Run)
+			ThenDo(fault.VerbStatus.On(s.Run))
 	case slices.Contains(choices, choice), choice == Switch && s.Failure != nil && agentNamed:
 		return nil
 	case choice == Switch && s.Failure != nil:
 		return fault.New(fault.WrongState, "no other agent is left as %s of run %s", s.Failure.Step.Role(), s.Run).
-			Then("landrail decide %s switch --agent NAME", s.Run)
+			ThenDo(fault.VerbDecide.On(s.Run, "switch", "--agent").WithInput("NAME"))
 	default:
 		return fault.New(fault.Usage, "the choices for run %s are %s", s.Run, strings.Join(choices, ", ")).
-			Then("landrail decide %s %s", s.Run, choices[0])
+			ThenDo(fault.VerbDecide.On(s.Run, choices[0]))
 	}
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/check"
-	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/repo"
 )
 
 // Delivery is the part of a [State] about accepting, landing and publishing the candidate.
@@ -40,18 +40,18 @@ func (s State) MayLand() error {
 	case s.Status == StatusAccepted && s.Acceptance.Tree == s.Candidate.Tree:
 		return nil
 	case s.Status == StatusReady:
-		return fault.New(fault.NotAccepted, "no one has accepted run %s", s.Run).Then("%s", s.AcceptCommand())
+		return fault.New(fault.NotAccepted, "no one has accepted run %s", s.Run).ThenDo(s.acceptAction())
 	default:
 		return fault.New(fault.NotAccepted, "run %s is %s, not accepted", s.Run, s.Status).
-			Then("landrail status %s", s.Run)
+			ThenDo(fault.VerbStatus.On(s.Run))
 	}
 }
 
 // Rebased is the accepted tree merged onto a branch that has moved.
 type Rebased struct {
 	// From is the accepted tree.
-	From string         `json:"from"`
-	Onto workspace.Base `json:"onto"`
+	From string    `json:"from"`
+	Onto repo.Base `json:"onto"`
 	// Candidate is the merged tree. It has conflict markers if there are Conflicts.
 	Candidate Candidate      `json:"candidate"`
 	Conflicts []string       `json:"conflicts,omitempty"`
@@ -98,7 +98,7 @@ func (e Landing) admit(s State) error {
 	}
 	if merge := s.Rebased; merge == nil || merge.From != s.Acceptance.Tree || merge.Candidate.Tree != e.Tree {
 		return fault.New(fault.NotAccepted, "tree %s is not the accepted one", Short(e.Tree)).
-			Then("landrail status %s", s.Run)
+			ThenDo(fault.VerbStatus.On(s.Run))
 	}
 	if obstacle := s.MergeObstacle(); obstacle != nil {
 		return obstacle
@@ -146,7 +146,8 @@ func (s State) MayPublish() error {
 		if err := s.MayLand(); err != nil {
 			return err
 		}
-		return fault.New(fault.Usage, "run %s has no commit yet", s.Run).Then("landrail land %s --commit --push", s.Run)
+		return fault.New(fault.Usage, "run %s has no commit yet", s.Run).
+			ThenDo(fault.VerbLand.On(s.Run, "--commit", "--push"))
 	case s.Landing.Commit == "":
 		return fault.New(fault.WrongState, "run %s was applied to the working files, so it has no commit", s.Run).
 			Then("git commit")

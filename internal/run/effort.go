@@ -9,8 +9,9 @@ import (
 
 // Effort is how much a run is worth spending on.
 type Effort struct {
+	// Level is the level of effort.
 	Level agent.Effort `json:"level"`
-	// Why is the part of the rule that chose the level, when no one named it.
+	// Why is the rule that chose the level, if you did not name one.
 	Why string `json:"why,omitempty"`
 }
 

@@ -34,7 +34,7 @@ func (s State) afterFailure() Event {
 		}
 		const format = "%s did not finish within %s; any edits are kept"
 		return fail(fault.New(fault.AgentTimeout, format, failure.Step.Agent, budget.CallTimeout).
-			Then("landrail resume %s --call-timeout %s", s.Run, 2*budget.CallTimeout))
+			ThenDo(fault.VerbResume.On(s.Run, "--call-timeout", (2 * budget.CallTimeout).String())))
 	case agent.RateLimit:
 		if s.BackOffs < len(backOff) && spent == nil {
 			return Began{Step: Step{
@@ -57,12 +57,12 @@ func (s State) afterFailure() Event {
 		return Began{Step: Step{Kind: Wait, Pause: config.Duration(backOff[0]), Until: failure.ResetsAt}}
 	case substitute == "":
 		why.Message += "; no other agent is left for that role"
-		return Halted{Status: StatusWaiting, Fault: why.Then("landrail decide %s retry", s.Run)}
+		return Halted{Status: StatusWaiting, Fault: why.ThenDo(fault.VerbDecide.On(s.Run, "retry"))}
 	case policy == config.Auto:
 		return Decided{Choice: Switch, To: new(s.Terms.Roles.Agent(substitute)), ByPolicy: true}
 	default:
 		why.Message += "; " + substitute + " can take over"
-		return Halted{Status: StatusWaiting, Fault: why.Then("landrail decide %s switch", s.Run)}
+		return Halted{Status: StatusWaiting, Fault: why.ThenDo(fault.VerbDecide.On(s.Run, "switch"))}
 	}
 }
 
@@ -88,7 +88,7 @@ func (s State) failureFault() *fault.Error {
 	if failure.Class == agent.Quota {
 		code = fault.QuotaExhausted
 	}
-	return fault.New(code, "%s", message).Then("landrail resume %s", s.Run)
+	return fault.New(code, "%s", message).ThenDo(fault.VerbResume.On(s.Run))
 }
 
 // Substitute returns the agent that would take over from the one that failed, or "".
@@ -117,9 +117,13 @@ func (s *State) switchTo(to Agent) {
 
 // Switched records that one role passed from one agent to another.
 type Switched struct {
-	Role  agent.Role  `json:"role"`
-	From  string      `json:"from"`
-	To    string      `json:"to"`
+	// Role is the role that changed hands.
+	Role agent.Role `json:"role"`
+	// From is the agent that failed.
+	From string `json:"from"`
+	// To is the agent that took its place.
+	To string `json:"to"`
+	// After is the class of the failure.
 	After agent.Class `json:"after"`
 }
 

@@ -13,7 +13,7 @@ const sameWording = 0.6
 // A Tracked finding is one that a review of this run has reported, in its latest wording.
 type Tracked struct {
 	agent.Finding
-	// Rounds counts the reviews that reported it.
+	// Rounds is the number of reviews that reported the finding.
 	Rounds int `json:"rounds"`
 }
 

@@ -5,8 +5,9 @@ import "fmt"
 // A RiskFlag is something unusual about a candidate that the reviewer and the
 // person should know. It never fails a run.
 type RiskFlag struct {
-	// Code is one of the Flag constants.
-	Code    string `json:"code"`
+	// Code is the flag's name; see flags.md.
+	Code string `json:"code"`
+	// Message is what was found, in words.
 	Message string `json:"message"`
 }
 

@@ -44,13 +44,13 @@ func (s State) MayRevert() error {
 	switch {
 	case !s.Terms.InPlace:
 		return fault.New(fault.WrongState, "run %s was not started with --in-place, so it overwrote nothing", s.Run).
-			Then("landrail status %s", s.Run)
+			ThenDo(fault.VerbStatus.On(s.Run))
 	case s.Landing != nil && s.Landing.Commit != "":
 		return fault.New(fault.WrongState, "the change of run %s is in a commit", s.Run).
 			Then("git revert %s", Short(s.Landing.Commit))
 	case s.Mirrored == s.MirrorBase():
 		return fault.New(fault.WrongState, "your checkout has no edits of run %s", s.Run).
-			Then("landrail status %s", s.Run)
+			ThenDo(fault.VerbStatus.On(s.Run))
 	}
 	return nil
 }

@@ -37,7 +37,7 @@ func Next(s State) Event {
 		return fail(s.violation())
 	case s.Stalled:
 		return fail(fault.New(fault.NoProgress, "the implementer was asked for a change and made none").
-			Then("landrail revise %s NOTE", s.Run))
+			ThenDo(fault.VerbRevise.On(s.Run).WithInput("NOTE")))
 	case s.Checks() == nil && len(s.Terms.Checks) > 0:
 		return s.begin(Step{Kind: Check, Tree: s.Candidate.Tree})
 	}

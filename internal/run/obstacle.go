@@ -15,25 +15,25 @@ func (s State) Obstacle(waived bool) *fault.Error {
 	case s.Terms.Kind == KindQuestion && s.Answer != "":
 		return nil
 	case !s.Changed():
-		return fault.New(fault.WrongState, "run %s has no candidate", s.Run).Then("landrail status %s", s.Run)
+		return fault.New(fault.WrongState, "run %s has no candidate", s.Run).ThenDo(fault.VerbStatus.On(s.Run))
 	case s.violation() != nil:
 		return s.violation()
 	case len(regressions) > 0:
 		return fault.New(fault.ChecksFailed, "failing%s: %s", s.afterFixes(), commands(regressions)).
-			Then("landrail revise %s NOTE", s.Run)
+			ThenDo(fault.VerbRevise.On(s.Run).WithInput("NOTE"))
 	case s.Unsaved(), review == nil, s.Checks() == nil && len(s.Terms.Checks) > 0:
 		return fault.New(fault.WrongState, "the candidate of run %s has not been checked and reviewed", s.Run).
-			Then("landrail resume %s", s.Run)
+			ThenDo(fault.VerbResume.On(s.Run))
 	case waived:
 		return nil
 	case len(review.Blockers()) > 0:
 		blockers := Count(len(review.Blockers()), "blocker", "blockers")
 		return fault.New(fault.ReviewBlocked, "%s reports %s%s", review.Agent, blockers, s.afterFixes()).
-			Then("landrail revise %s NOTE", s.Run)
+			ThenDo(fault.VerbRevise.On(s.Run).WithInput("NOTE"))
 	case len(redOnBase) > 0:
 		const format = "red on the base too, which may hide a regression: %s"
 		return fault.New(fault.ChecksFailed, format, commands(redOnBase)).
-			Then("landrail accept %s --tree %s --waive REASON", s.Run, Short(s.Candidate.Tree))
+			ThenDo(fault.VerbAccept.On(s.Run, "--tree", Short(s.Candidate.Tree), "--waive").WithInput("REASON"))
 	}
 	return nil
 }
@@ -51,7 +51,7 @@ func (s State) violation() *fault.Error { return s.violationIn(s.Candidate) }
 func (s State) violationIn(candidate Candidate) *fault.Error {
 	var settings, outside []string
 	for _, file := range candidate.Files {
-		if config.IsContract(file.Path) {
+		if config.IsSettingsFile(file.Path) {
 			settings = append(settings, file.Path)
 		}
 		if len(s.Terms.Scope) > 0 && !config.Match(s.Terms.Scope, file.Path) {
@@ -59,7 +59,7 @@ func (s State) violationIn(candidate Candidate) *fault.Error {
 		}
 	}
 	refuse := func(code fault.Code, format string, args ...any) *fault.Error {
-		return fault.New(code, format, args...).Then("landrail revise %s 'undo that'", s.Run)
+		return fault.New(code, format, args...).ThenDo(fault.VerbRevise.On(s.Run, "undo that"))
 	}
 	switch {
 	case len(candidate.Secrets) > 0:
@@ -83,11 +83,11 @@ func (s State) MergeObstacle() *fault.Error {
 	branch := merge.Onto.Branch
 	if len(merge.Conflicts) > 0 {
 		return fault.New(fault.MergeConflict, "the change conflicts with %s in %s", branch, SomePaths(merge.Conflicts)).
-			Then("landrail revise %s 'resolve the conflicts'", s.Run)
+			ThenDo(fault.VerbRevise.On(s.Run, "resolve the conflicts"))
 	}
 	if len(merge.Results) != len(s.Terms.Checks) {
 		return fault.New(fault.ChecksFailed, "the checks have not run on the merged tree").
-			Then("landrail land %s --commit --rebase", s.Run)
+			ThenDo(fault.VerbLand.On(s.Run, "--commit", "--rebase"))
 	}
 	var red []check.Result
 	for i, result := range merge.Results {
@@ -97,7 +97,7 @@ func (s State) MergeObstacle() *fault.Error {
 	}
 	if len(red) > 0 {
 		return fault.New(fault.ChecksFailed, "failing once merged with %s: %s", branch, commands(red)).
-			Then("landrail revise %s 'make the checks pass after the merge'", s.Run)
+			ThenDo(fault.VerbRevise.On(s.Run, "make the checks pass after the merge"))
 	}
 	return s.violationIn(merge.Candidate)
 }

@@ -77,11 +77,11 @@ func (s State) nextForPlan() Event {
 	case plan.Blocked():
 		blocker := Describe(plan.Advice.Blockers()[0])
 		return fail(fault.New(fault.PlanBlocked, "%s blocks the plan: %s", plan.Advice.Agent, blocker).
-			Then("landrail revise %s NOTE", s.Run))
+			ThenDo(fault.VerbRevise.On(s.Run).WithInput("NOTE")))
 	}
 	return Halted{
 		Status: StatusWaiting,
 		Fault: fault.New(fault.PlanApproval, "the plan waits for your approval").
-			Then("landrail decide %s approve", s.Run),
+			ThenDo(fault.VerbDecide.On(s.Run, "approve")),
 	}
 }

@@ -40,7 +40,7 @@ func (s State) awaitAnswer() Event {
 	return Halted{
 		Status: StatusWaiting,
 		Fault: fault.New(fault.AnswerNeeded, "%s has a question\n%s", open.Agent, open.Question).
-			Then("landrail mail answer %s TEXT", s.Run),
+			ThenDo(fault.VerbMailAnswer.On(s.Run).WithInput("TEXT")),
 	}
 }
 
@@ -56,7 +56,7 @@ func (e Answered) admit(s State) error {
 	switch {
 	case !s.asking:
 		return fault.New(fault.WrongState, "no question of run %s waits for an answer", s.Run).
-			Then("landrail mail send %s TEXT", s.Run)
+			ThenDo(fault.VerbMailSend.On(s.Run).WithInput("TEXT"))
 	case e.Text == "":
 		return outOfOrder(e)
 	}

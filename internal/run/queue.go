@@ -2,13 +2,13 @@ package run
 
 import (
 	"github.com/landrail/landrail/internal/base/fault"
-	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/repo"
 )
 
 // Dequeued means that a queued run's turn has come.
 type Dequeued struct {
 	// Base is set for a run that followed another, and replaces the one in its terms.
-	Base *workspace.Base `json:"base,omitempty"`
+	Base *repo.Base `json:"base,omitempty"`
 }
 
 func (e Dequeued) admit(s State) error {
@@ -58,7 +58,7 @@ func (s State) MayBeFollowed() *fault.Error {
 	case s.Status == StatusRejected:
 		return refuse("was rejected").Then(startAnother)
 	case s.Status == StatusFailed, s.Status == StatusStopped:
-		return refuse("has "+string(s.Status)+"; go on with that one first").Then("landrail status %s", s.Run)
+		return refuse("has " + string(s.Status) + "; go on with that one first").ThenDo(fault.VerbStatus.On(s.Run))
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/landrail/landrail/internal/agent"
@@ -65,7 +66,7 @@ func (r Rivals) Reshare(s State, calls *int, dollars *float64) (config.Budget, e
 		if share.MaxCalls < max(1, s.Spend.Calls) {
 			const format = "--max-calls is for the whole race, where run %s has used %d and its rivals hold %d"
 			return share, fault.New(fault.Usage, format, s.Run, s.Spend.Calls, takenCalls).
-				Then("%s", r.moreCalls(s))
+				ThenDo(r.moreCalls(s))
 		}
 	}
 	if dollars != nil {
@@ -74,7 +75,7 @@ func (r Rivals) Reshare(s State, calls *int, dollars *float64) (config.Budget, e
 			const format = "--max-cost-usd is for the whole race, where run %s has spent $%.4g " +
 				"and its rivals hold $%.4g"
 			return share, fault.New(fault.Usage, format, s.Run, s.Spend.CostUSD, takenDollars).
-				Then("%s", r.moreDollars(s))
+				ThenDo(r.moreDollars(s))
 		}
 	}
 	return share, nil
@@ -95,10 +96,10 @@ func (r Rivals) Fault(s State) *fault.Error {
 		r.overspent() {
 		const format = "the run has spent $%.4g, and its rivals the rest of the race's $%g"
 		return fault.New(fault.BudgetExhausted, format, s.Spend.CostUSD, dollars).
-			Then("%s", next)
+			ThenDo(next)
 	}
 	const format = "%s; that is its share of the race's %d calls and $%g"
-	return fault.New(fault.BudgetExhausted, format, s.Fault.Message, calls, dollars).Then("%s", next)
+	return fault.New(fault.BudgetExhausted, format, s.Fault.Message, calls, dollars).ThenDo(next)
 }
 
 // overspent reports whether a rival's last request took it past its share.
@@ -106,15 +107,16 @@ func (r Rivals) overspent() bool {
 	return slices.ContainsFunc(r, func(s State) bool { return s.Spend.CostUSD > s.Terms.Budget.MaxCostUSD })
 }
 
-func (r Rivals) moreCalls(s State) string {
+func (r Rivals) moreCalls(s State) fault.Action {
 	taken, _ := r.heldByOthers(s.Run)
-	return fmt.Sprintf("landrail resume %s --max-calls %d", s.Run, taken+max(s.Spend.Calls+2, s.Terms.Budget.MaxCalls))
+	more := taken + max(s.Spend.Calls+2, s.Terms.Budget.MaxCalls)
+	return fault.VerbResume.On(s.Run, "--max-calls", strconv.Itoa(more))
 }
 
-func (r Rivals) moreDollars(s State) string {
+func (r Rivals) moreDollars(s State) fault.Action {
 	_, taken := r.heldByOthers(s.Run)
 	more := taken + 2*max(s.Terms.Budget.MaxCostUSD, s.Spend.CostUSD)
-	return fmt.Sprintf("landrail resume %s --max-cost-usd %g", s.Run, math.Ceil(more*100)/100)
+	return fault.VerbResume.On(s.Run, "--max-cost-usd", fmt.Sprintf("%g", math.Ceil(more*100)/100))
 }
 
 // Contenders returns the rivals that have not been rejected. A rival may be

@@ -11,7 +11,7 @@ import (
 	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/run"
 )
 
@@ -89,7 +89,7 @@ func TestEachCriterionOutweighsAllLaterOnes(t *testing.T) {
 		passed := []check.Result{{Command: "make test", Result: check.Passed}}
 		return run.State{
 			Run: runID, Status: run.StatusReady, Terms: run.Terms{Kind: run.KindChange, Checks: []config.Check{{Run: "make test"}}},
-			Work: run.Work{Candidate: run.Candidate{Tree: testedTree, Files: []workspace.Change{{Path: "a.go"}}, Edits: run.Edits{NewTests: newTestsTree}}},
+			Work: run.Work{Candidate: run.Candidate{Tree: testedTree, Files: []repo.Change{{Path: "a.go"}}, Edits: run.Edits{NewTests: newTestsTree}}},
 			Verification: run.Verification{
 				Baseline: &run.Checked{Results: passed},
 				Checked:  []run.Checked{{Tree: testedTree, Results: passed}},

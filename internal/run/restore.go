@@ -5,20 +5,20 @@ import (
 	"strings"
 
 	"github.com/landrail/landrail/internal/base/fault"
-	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/repo"
 )
 
 // A Version is a tree that a run has had, and can go back to.
 type Version struct {
 	Candidate Candidate
-	Base      workspace.Base
+	Base      repo.Base
 	// Notes are the revisions that the person had asked for by then.
 	Notes   []string
 	Summary string
 	// Agent is the implementer that made it, or "" for the person.
 	Agent string
 	// Aside is set for work that was never the candidate. Only Candidate.Tree is known then.
-	Aside *workspace.Aside
+	Aside *repo.Aside
 }
 
 // addVersions adds the candidate, and the work that was left beside it, to the versions.
@@ -47,10 +47,10 @@ func (s State) Version(tree string) *Version {
 }
 
 func (s State) NamedVersion(id string) (Version, error) {
-	list := "landrail report " + s.Run
+	list := fault.VerbReport.On(s.Run)
 	if len(id) < shortestTreeID {
 		return Version{}, fault.New(fault.Usage, "--tree needs at least %d digits of the tree's id", shortestTreeID).
-			Then("%s", list)
+			ThenDo(list)
 	}
 	named := slices.DeleteFunc(slices.Clone(s.Versions), func(v Version) bool {
 		return !strings.HasPrefix(v.Candidate.Tree, strings.ToLower(id))
@@ -60,16 +60,16 @@ func (s State) NamedVersion(id string) (Version, error) {
 		return named[0], nil
 	case 0:
 		return Version{}, fault.New(fault.InvalidInput, "run %s has had no candidate with the tree %.64q", s.Run, id).
-			Then("%s", list)
+			ThenDo(list)
 	default:
 		const format = "%s names more than one tree of run %s; give more digits"
-		return Version{}, fault.New(fault.InvalidInput, format, id, s.Run).Then("%s", list)
+		return Version{}, fault.New(fault.InvalidInput, format, id, s.Run).ThenDo(list)
 	}
 }
 
-// RestoreCommand returns the command that makes a version's tree the candidate.
-func (s State) RestoreCommand(tree string) string {
-	return "landrail restore " + s.Run + " --tree " + Short(tree)
+// restoreAction returns the action that makes a version's tree the candidate.
+func (s State) restoreAction(tree string) fault.Action {
+	return fault.VerbRestore.On(s.Run, "--tree", Short(tree))
 }
 
 // MayRestore refuses unless the run can go back to an earlier tree.

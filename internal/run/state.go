@@ -2,7 +2,7 @@ package run
 
 import (
 	"github.com/landrail/landrail/internal/base/fault"
-	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/repo"
 )
 
 // State is all that is known of a run. It is never stored, so its shape is free
@@ -73,7 +73,7 @@ func (s *State) startRound() {
 }
 
 // moveToBase gives the run another base, on which nothing has been checked or reviewed yet.
-func (s *State) moveToBase(base workspace.Base) {
+func (s *State) moveToBase(base repo.Base) {
 	s.Terms.Base = base
 	s.Prepared = false
 	s.Verification.dropResults()
@@ -84,12 +84,12 @@ func (s *State) moveToBase(base workspace.Base) {
 func (s State) requireOpen() error {
 	switch {
 	case s.Status == StatusRejected:
-		return fault.New(fault.WrongState, "run %s is already rejected", s.Run).Then("landrail restore %s", s.Run)
+		return fault.New(fault.WrongState, "run %s is already rejected", s.Run).ThenDo(fault.VerbRestore.On(s.Run))
 	case s.Status == StatusLanded:
-		return fault.New(fault.WrongState, "run %s is already %s", s.Run, s.Status).Then("landrail status %s", s.Run)
+		return fault.New(fault.WrongState, "run %s is already %s", s.Run, s.Status).ThenDo(fault.VerbStatus.On(s.Run))
 	case s.Landing != nil:
 		return fault.New(fault.WrongState, "run %s was interrupted while it landed", s.Run).
-			Then("landrail resume %s", s.Run)
+			ThenDo(fault.VerbResume.On(s.Run))
 	}
 	return nil
 }

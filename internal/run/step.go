@@ -113,13 +113,14 @@ func (e Began) admit(s State) error {
 	switch {
 	case s.Follows != "":
 		return fault.New(fault.WrongState, "run %s starts once run %s has landed", s.Run, s.Follows).
-			Then("landrail resume %s", s.Run)
+			ThenDo(fault.VerbResume.On(s.Run))
 	case s.Unsaved() && step.Kind != Rescue:
 		return s.unsavedFault()
 	case newEdits && s.Terms.Kind != KindChange:
 		return s.readOnlyFault()
 	case newEdits && !s.planSettled():
-		return fault.New(fault.WrongState, "the plan of run %s is not settled", s.Run).Then("landrail status %s", s.Run)
+		return fault.New(fault.WrongState, "the plan of run %s is not settled", s.Run).
+			ThenDo(fault.VerbStatus.On(s.Run))
 	case step.Kind == Edit, step.Kind == Rescue && s.Unsaved():
 		return s.requireOpen()
 	case step.Kind == Mirror && !s.mayMirror():

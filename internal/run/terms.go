@@ -2,18 +2,18 @@ package run
 
 import (
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/repo"
 )
 
 // Terms are all that a run is judged by and may use. They are frozen when it starts.
 type Terms struct {
-	Kind Kind           `json:"kind"`
-	Goal string         `json:"goal"`
-	Root string         `json:"root"`
-	Base workspace.Base `json:"base"`
+	Kind Kind      `json:"kind"`
+	Goal string    `json:"goal"`
+	Root string    `json:"root"`
+	Base repo.Base `json:"base"`
 	// Head is the user's own commit, in a run of kind KindReview.
-	Head workspace.Base `json:"head,omitzero"`
-	View workspace.View `json:"view"`
+	Head repo.Base `json:"head,omitzero"`
+	View repo.View `json:"view"`
 	// After is the run that must land first. Base is then replaced when this one starts.
 	After string `json:"after,omitempty"`
 	// Caller is the program that started the run through a protocol such as MCP. It is empty for a person.

@@ -140,7 +140,7 @@ func (s State) brokenCheck() *fault.Error {
 		return nil
 	}
 	if failed := s.Baseline.FailedSetup(); failed != nil {
-		return SetupFault(*failed).Then("landrail logs %s", s.Run)
+		return SetupFault(*failed).ThenDo(fault.VerbLogs.On(s.Run))
 	}
 	for _, result := range s.Baseline.Results {
 		if check.HasCause(result.Withheld) {
@@ -154,7 +154,7 @@ func (s State) brokenCheck() *fault.Error {
 			const format = "the check `%s` cannot start in the sandbox (exit status %d); " +
 				"install what it lacks and resume, or start a run with another --check"
 			return fault.New(fault.CheckEnvironment, format, result.Command, result.Exit).
-				Then("landrail logs %s", s.Run)
+				ThenDo(fault.VerbLogs.On(s.Run))
 		}
 	}
 	return nil

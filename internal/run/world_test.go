@@ -12,7 +12,7 @@ import (
 	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/run"
 )
 
@@ -106,7 +106,7 @@ func (w *world) terms() run.Terms {
 		Failover: config.Failover{
 			OnQuotaExhausted: pick(w, config.Confirm, config.Auto, config.Stop, config.Wait), OnVendorFailure: pick(w, config.Stop, config.Confirm, config.Auto),
 		},
-		Goal: "goal", Base: workspace.Base{Commit: "commit", Tree: baseTree, Branch: "main"}, Scope: []string{"src/**"},
+		Goal: "goal", Base: repo.Base{Commit: "commit", Tree: baseTree, Branch: "main"}, Scope: []string{"src/**"},
 		Checks: pick(w, []config.Check{{Run: "make lint"}, {Run: "test"}}, nil), Roles: roles, Budget: w.budget(),
 	}
 }
@@ -116,12 +116,12 @@ func (w *world) candidate() *run.Candidate {
 	case baseTree:
 		return &run.Candidate{Tree: tree}
 	case outsideTree:
-		return &run.Candidate{Tree: tree, Files: []workspace.Change{{Path: "docs/a"}}}
+		return &run.Candidate{Tree: tree, Files: []repo.Change{{Path: "docs/a"}}}
 	case testedTree:
 		edits := run.Edits{Tests: []string{"src/a_test"}, OldTests: oldTestsTree, NewTests: newTestsTree}
-		return &run.Candidate{Tree: tree, Files: []workspace.Change{{Path: "src/a"}, {Path: "src/a_test"}}, Edits: edits}
+		return &run.Candidate{Tree: tree, Files: []repo.Change{{Path: "src/a"}, {Path: "src/a_test"}}, Edits: edits}
 	default:
-		return &run.Candidate{Tree: tree, Files: []workspace.Change{{Path: "src/a"}}}
+		return &run.Candidate{Tree: tree, Files: []repo.Change{{Path: "src/a"}}}
 	}
 }
 
@@ -164,7 +164,7 @@ func (w *world) outcome(step run.Step) run.Event {
 	case run.Edit, run.Rescue:
 		return run.Saved{Candidate: pick(w, w.candidate(), nil)}
 	case run.Rebase:
-		onto := workspace.Base{Commit: "moved", Tree: "moved000", Branch: "main"}
+		onto := repo.Base{Commit: "moved", Tree: "moved000", Branch: "main"}
 		return run.Rebased{From: step.Tree, Onto: onto, Candidate: *w.candidate(), Conflicts: pick(w, nil, nil, []string{"src/a"}), Results: w.results()}
 	}
 	return w.called(step)

@@ -7,16 +7,15 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/net/idna"
 
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 )
 
 const (
@@ -28,9 +27,7 @@ const (
 
 // hostName refuses a last label that starts with a digit, because resolvers
 // read names such as 2130706433 and 0x7f.1 as addresses.
-var hostName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^([a-z0-9_][a-z0-9_-]*\.)*[a-z_][a-z0-9_-]*$`)
-})
+var hostName = lazyregexp.New(`^([a-z0-9_][a-z0-9_-]*\.)*[a-z_][a-z0-9_-]*$`)
 
 var asciiNames = idna.New(idna.MapForLookup(), idna.StrictDomainName(false), idna.CheckHyphens(false))
 

@@ -2,8 +2,8 @@
 // check's program landrail itself; inside, Drive starts the server and Chromium
 // and plays the scenarios.
 //
-// No file leaves the sandbox. The plan goes in on stdin, words come out on
-// stderr, and screenshots on stdout, where a Film trusts none of them.
+// No file leaves the sandbox. The plan goes in on stdin, the log comes out on
+// stderr, and screenshots come out on stdout, where [Screenshots] validates each.
 package browser
 
 import (
@@ -54,14 +54,16 @@ func Find(env proc.Env, root string) (string, error) {
 			return filepath.EvalSymlinks(path)
 		}
 	}
-	return "", fault.New(fault.CheckEnvironment, "a browser check needs Chromium, and PATH has none of %s", strings.Join(programs, ", ")).
+	const format = "a browser check needs Chromium, and PATH has none of %s"
+	return "", fault.New(fault.CheckEnvironment, format, strings.Join(programs, ", ")).
 		Then("install Chromium (on Debian: sudo apt-get install chromium), then: landrail doctor")
 }
 
 // installation lists what Chromium needs beyond the system folders.
 func installation(chromium string) (mounts []sandbox.Mount) {
 	exists := func(path string) bool { _, err := os.Stat(path); return err == nil }
-	for _, settings := range []string{"/etc/chromium.d", "/etc/chromium/chromium.conf"} { // distributions' start scripts read these
+	// The start scripts of Linux distributions read these.
+	for _, settings := range []string{"/etc/chromium.d", "/etc/chromium/chromium.conf"} {
 		if exists(settings) {
 			mounts = append(mounts, sandbox.Mount{Source: settings})
 		}
@@ -71,7 +73,7 @@ func installation(chromium string) (mounts []sandbox.Mount) {
 		return mounts
 	case bundled:
 		return append(mounts, sandbox.Mount{Source: bundle + ".app"})
-	case exists(filepath.Join(filepath.Dir(chromium), "icudtl.dat")): // so the folder is Chromium's own
+	case exists(filepath.Join(filepath.Dir(chromium), "icudtl.dat")): // The folder is Chromium's own.
 		return append(mounts, sandbox.Mount{Source: filepath.Dir(chromium)})
 	}
 	return append(mounts, sandbox.Mount{Source: chromium})

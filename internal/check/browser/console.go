@@ -21,7 +21,7 @@ type console struct {
 	kept []string
 }
 
-func (c *console) hear(event any) {
+func (c *console) record(event any) {
 	switch e := event.(type) {
 	case *runtime.EventConsoleAPICalled:
 		if e.Type == runtime.ConsoleAPICalledTypeError || e.Type == runtime.ConsoleAPICalledTypeAssert {

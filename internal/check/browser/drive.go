@@ -24,8 +24,8 @@ const (
 	exitNotFound = 127
 )
 
-// patience is how long Chromium may take to start, to load a page or to answer.
-const patience = 2 * time.Minute
+// chromiumTimeout is how long Chromium may playStep to start, to load a page or to answer.
+const chromiumTimeout = 2 * time.Minute
 
 // A driver plays one check.
 type driver struct {
@@ -73,7 +73,7 @@ func (d driver) serveAndPlay(chromium context.Context, env proc.Env) int {
 	}
 	defer site.start(chromium, env, d.check.Start)()
 	if err := site.await(chromium); err != nil {
-		fmt.Fprintf(d.log, "No scenario ran: %v.\n%s", err, site.said())
+		fmt.Fprintf(d.log, "No scenario ran: %v.\n%s", err, site.lastOutput())
 		if code := proc.ExitCode(err); code == exitUnusable || code == exitNotFound {
 			return code
 		}
@@ -89,7 +89,7 @@ func (d driver) serveAndPlay(chromium context.Context, env proc.Env) int {
 		fmt.Fprintln(d.log, "Every scenario passed.")
 		return 0
 	}
-	fmt.Fprintf(d.log, "%s%d of %d scenarios failed.\n", site.said(), failed, len(d.check.Scenarios))
+	fmt.Fprintf(d.log, "%s%d of %d scenarios failed.\n", site.lastOutput(), failed, len(d.check.Scenarios))
 	return exitFailed
 }
 
@@ -108,26 +108,26 @@ func Launch(ctx context.Context, path string) (_ context.Context, quit func(), e
 		chromedp.Flag("password-store", "basic"),
 	}
 	for _, flag := range []string{
-		"headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking", "disable-component-update",
-		"disable-sync", "disable-extensions", "disable-breakpad", "no-proxy-server", "use-mock-keychain",
-		"no-sandbox", // its own needs privileges that ours takes away
+		"headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking",
+		"disable-component-update", "disable-sync", "disable-extensions", "disable-breakpad",
+		"no-proxy-server", "use-mock-keychain",
+		"no-sandbox", // Chromium's own sandbox needs privileges that ours takes away.
 	} {
 		options = append(options, chromedp.Flag(flag, true))
 	}
 	ctx, kill := chromedp.NewExecAllocator(ctx, options...)
-	ctx, cancel := chromedp.NewContext(
-		ctx,
-		chromedp.WithErrorf(func(string, ...any) {}),
-	) // events of a newer protocol are no fault
+	// chromedp would log the events of a newer protocol as errors.
+	ctx, cancel := chromedp.NewContext(ctx, chromedp.WithErrorf(func(string, ...any) {}))
 	quit = func() { cancel(); kill(); _ = os.RemoveAll(profile) }
-	defer time.AfterFunc(patience, kill).Stop() // a deadline on the first call would end the browser later too
+	// A deadline on the first call would also end the browser later, so this uses a timer.
+	defer time.AfterFunc(chromiumTimeout, kill).Stop()
 	if err := chromedp.Do(ctx); err != nil {
 		return nil, quit, fmt.Errorf("%s does not start in the sandbox: %w\n%s", path, err, output)
 	}
 	return ctx, quit, nil
 }
 
-// checkSelectors has Chromium itself judge the CSS, so that a slip is not taken for a fault of the page.
+// checkSelectors has Chromium itself judge the CSS, so that a typo is not taken for a fault of the page.
 func (d driver) checkSelectors(chromium context.Context) error {
 	var wrong []error
 	for _, scenario := range d.check.Scenarios {
@@ -144,15 +144,9 @@ func (d driver) checkSelectors(chromium context.Context) error {
 				return err
 			}
 			if !valid {
-				wrong = append(
-					wrong,
-					fmt.Errorf(
-						"scenario %q, step %d: %q is not a CSS selector; correct it in the repository's configuration, and start a new run",
-						scenario.Name,
-						i+1,
-						step.Target,
-					),
-				)
+				const format = "scenario %q, step %d: %q is not a CSS selector; " +
+					"correct it in the repository's configuration, and start a new run"
+				wrong = append(wrong, fmt.Errorf(format, scenario.Name, i+1, step.Target))
 			}
 		}
 	}

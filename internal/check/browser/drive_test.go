@@ -70,7 +70,7 @@ func TestScenariosInChromium(t *testing.T) {
 		}
 	}
 
-	check.Wait, check.Scenarios = config.Duration(patience), []config.Scenario{scenario("/",
+	check.Wait, check.Scenarios = config.Duration(chromiumTimeout), []config.Scenario{scenario("/",
 		do(config.Hidden, "#clear, #away, #clipped, #folded"),
 		do(config.Click, `text=Delete "it"`), do(config.Visible, "text=Gone"),
 		config.Step{Verb: config.Type, Target: "text=Name", Text: "Al\n"}, do(config.Visible, "text=got ?q=Al"),

@@ -2,7 +2,7 @@ package browser
 
 import (
 	"context"
-	_ "embed" // for look.js
+	_ "embed" // for inspect.js
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,14 +16,14 @@ import (
 	"github.com/landrail/landrail/internal/config"
 )
 
-//go:embed look.js
-var lookScript string
+//go:embed inspect.js
+var inspectScript string
 
-// settle is how long no_console_errors lets the step before it have its effects.
-const settle = 300 * time.Millisecond
+// settleTime is how long no_console_errors lets the step before it have its effects.
+const settleTime = 300 * time.Millisecond
 
-// A sight is what look.js found.
-type sight struct {
+// An inspection is what inspect.js found.
+type inspection struct {
 	// Problem says why the step cannot go on yet, or is "".
 	Problem string  `json:"problem"`
 	Remark  string  `json:"remark"`
@@ -40,53 +40,49 @@ func (d driver) play(chromium context.Context, index int) (passed bool) {
 		chromedp.WithNewBrowserContext(func(p *target.CreateBrowserContextParams) { p.ProxyServer = d.proxy }),
 	)
 	defer closeTab()
-	var heard console
+	var pageConsole console
 	err := chromedp.Listen(tab, func(event any) {
 		if _, asks := event.(*page.EventJavascriptDialogOpening); asks {
-			go chromedp.Call(
-				tab,
-				page.HandleJavaScriptDialog,
-				page.HandleJavaScriptDialogParams{Accept: true},
-			) //nolint:errcheck // a dialog that stays fails the step
+			accept := page.HandleJavaScriptDialogParams{Accept: true}
+			// A dialog that stays open fails the step, so the error can be dropped.
+			go func() { _, _ = chromedp.Call(tab, page.HandleJavaScriptDialog, accept) }()
 		}
-		heard.hear(event)
+		pageConsole.record(event)
 	})
 	if err == nil {
 		err = open(tab, scenario)
 	}
-	passed = d.tell("open "+scenario.URL, "", err)
+	passed = d.logStep("open "+scenario.URL, "", err)
 	for _, step := range scenario.Steps {
 		if !passed {
 			fmt.Fprintf(d.log, "  not run %s\n", step)
 			continue
 		}
 		var remark string
-		remark, err = d.take(tab, step, &heard)
-		passed = d.tell(step.String(), remark, err)
+		remark, err = d.playStep(tab, step, &pageConsole)
+		passed = d.logStep(step.String(), remark, err)
 	}
 	if !passed {
-		for _, line := range heard.lines() {
+		for _, line := range pageConsole.lines() {
 			fmt.Fprintf(d.log, "  console: %s\n", line)
 		}
-		if errors.Is(err, errSilent) {
+		if errors.Is(err, errNoAnswer) {
 			return false
 		}
-		if shown, err := call[string](
-			tab,
-			`() => location.href + " reads: " + document.body.innerText.replace(/\s+/g, " ").slice(0, 600)`,
-		); err == nil {
+		const script = `() => location.href + " reads: " + document.body.innerText.replace(/\s+/g, " ").slice(0, 600)`
+		if shown, err := call[string](tab, script); err == nil {
 			fmt.Fprintf(d.log, "  the page at %.900s\n", shown)
 		}
 	}
 	if d.check.Screenshots {
-		if err := d.shoot(tab, index); err != nil {
+		if err := d.screenshot(tab, index); err != nil {
 			fmt.Fprintf(d.log, "  no screenshot: %v\n", err)
 		}
 	}
 	return passed
 }
 
-func (d driver) tell(what, remark string, err error) (passed bool) {
+func (d driver) logStep(what, remark string, err error) (passed bool) {
 	if err != nil {
 		fmt.Fprintf(d.log, "  FAILED  %s: %.1000v\n", what, err)
 	} else {
@@ -96,10 +92,8 @@ func (d driver) tell(what, remark string, err error) (passed bool) {
 }
 
 func open(tab context.Context, scenario config.Scenario) error {
-	if _, err := run(
-		tab,
-		chromedp.EmulateViewport(int64(scenario.Viewport.Width), int64(scenario.Viewport.Height)),
-	); err != nil {
+	resize := chromedp.EmulateViewport(int64(scenario.Viewport.Width), int64(scenario.Viewport.Height))
+	if _, err := run(tab, resize); err != nil {
 		return err
 	}
 	response, err := run(tab, chromedp.NavigateResponse(scenario.URL))
@@ -109,20 +103,18 @@ func open(tab context.Context, scenario config.Scenario) error {
 	return err
 }
 
-func (d driver) take(tab context.Context, step config.Step, heard *console) (remark string, err error) {
+func (d driver) playStep(tab context.Context, step config.Step, pageConsole *console) (remark string, err error) {
 	if step.Verb == config.NoConsoleErrors {
-		// Events arrive in order, so all that came before the answer have been heard.
-		_, err := d.await(
-			tab,
-			`ms => new Promise(done => setTimeout(() => done({problem: document.readyState == "complete" ? "" : "the page is still loading"}), ms))`,
-			settle.Milliseconds(),
-		)
-		if err == nil && len(heard.lines()) > 0 {
+		// Events arrive in order, so all that came before the answer have been recorded.
+		const script = `ms => new Promise(done => setTimeout(() => done({` +
+			`problem: document.readyState == "complete" ? "" : "the page is still loading"}), ms))`
+		_, err := d.await(tab, script, settleTime.Milliseconds())
+		if err == nil && len(pageConsole.lines()) > 0 {
 			err = errors.New("the console has errors")
 		}
 		return "", err
 	}
-	seen, err := d.await(tab, lookScript, step)
+	seen, err := d.await(tab, inspectScript, step)
 	switch {
 	case err != nil:
 	case step.Verb == config.Click:
@@ -134,21 +126,21 @@ func (d driver) take(tab context.Context, step config.Step, heard *console) (rem
 }
 
 // await calls a script until it finds no problem. Its last call begins after
-// the wait is over, so a slow machine still gets a fair look.
-func (d driver) await(tab context.Context, script string, argument any) (sight, error) {
-	for deadline := time.Now().Add(time.Duration(d.check.Wait)); ; time.Sleep(pause) {
+// the wait is over, so a slow machine still gets the whole wait.
+func (d driver) await(tab context.Context, script string, argument any) (inspection, error) {
+	for deadline := time.Now().Add(time.Duration(d.check.Wait)); ; time.Sleep(pollInterval) {
 		last := time.Now().After(deadline)
-		seen, err := call[sight](tab, script, argument) // fails while the page navigates
+		seen, err := call[inspection](tab, script, argument) // fails while the page navigates
 		if err == nil && seen.Problem != "" {
 			err = fmt.Errorf("%s (waited %s)", seen.Problem, d.check.Wait)
 		}
-		if err == nil || last || errors.Is(err, errSilent) || tab.Err() != nil {
+		if err == nil || last || errors.Is(err, errNoAnswer) || tab.Err() != nil {
 			return seen, err
 		}
 	}
 }
 
-func (d driver) shoot(tab context.Context, index int) error {
+func (d driver) screenshot(tab context.Context, index int) error {
 	image, err := run(tab, chromedp.CaptureScreenshot())
 	if err == nil {
 		err = checkImage(image, d.check.Scenarios[index].Viewport)
@@ -159,14 +151,14 @@ func (d driver) shoot(tab context.Context, index int) error {
 	return d.frames.Encode(frame{Scenario: index, PNG: image})
 }
 
-var errSilent = errors.New("the page did not answer or finish loading within two minutes")
+var errNoAnswer = errors.New("the page did not answer or finish loading within two minutes")
 
 func run[T any](tab context.Context, action chromedp.Action[T]) (T, error) {
-	limited, cancel := context.WithTimeout(tab, patience)
+	limited, cancel := context.WithTimeout(tab, chromiumTimeout)
 	defer cancel()
 	result, err := chromedp.Run(limited, action)
 	if errors.Is(err, context.DeadlineExceeded) {
-		err = errSilent
+		err = errNoAnswer
 	}
 	return result, err
 }

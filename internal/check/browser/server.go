@@ -16,8 +16,8 @@ import (
 
 const (
 	// startLimit is how long a start command may build before it listens.
-	startLimit = 5 * time.Minute
-	pause      = 100 * time.Millisecond
+	startLimit   = 5 * time.Minute
+	pollInterval = 100 * time.Millisecond
 )
 
 // A server is the start command of a check.
@@ -61,7 +61,7 @@ func (s *server) start(ctx context.Context, env proc.Env, command string) (stop 
 		if err != nil {
 			return
 		}
-		// Some development servers leave when their input ends.
+		// Some development servers exit when their input ends.
 		input, held, err := os.Pipe()
 		s.exit = err
 		if err != nil {
@@ -97,14 +97,14 @@ func (s *server) await(ctx context.Context) error {
 				return errors.New("the start command ended, but must stay in the foreground and serve " + s.address)
 			}
 			return fmt.Errorf("the start command failed before it listened on %s (%w)", s.address, s.exit)
-		case <-time.After(pause):
+		case <-time.After(pollInterval):
 		}
 	}
 	return nil
 }
 
-// said is the end of the server's output under a heading, or "".
-func (s *server) said() string {
+// lastOutput returns the end of the server's output under a heading, or "".
+func (s *server) lastOutput() string {
 	if text := strings.TrimSpace(s.output.String()); text != "" {
 		return "The server's last output:\n" + text + "\n"
 	}

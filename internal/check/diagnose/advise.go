@@ -1,25 +1,25 @@
 // Package diagnose explains a failed check by what the sandbox kept from it. It
-// reads the check's words, so it finds only what they name, and it names only
-// what this machine really has.
+// reads the check's command and output, so it finds only what they name. It
+// reports only things that this machine really has.
 package diagnose
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/check"
 )
 
-var bareWord = regexp.MustCompile(`^[\w./][\w./-]*(:\d+)?$`)
+var bareWord = lazyregexp.New(`^[\w./][\w./-]*(:\d+)?$`)
 
 // List writes values as a YAML list on one line.
 func List(values []string) string {
 	written := slices.Clone(values)
 	for i, value := range written {
-		if !bareWord.MatchString(value) || strings.EqualFold(value, "null") {
+		if !bareWord().MatchString(value) || strings.EqualFold(value, "null") {
 			written[i] = strconv.Quote(value)
 		}
 	}
@@ -32,13 +32,17 @@ type Granted map[check.HintKind][]string
 
 var (
 	settings = map[check.HintKind]string{
-		check.MissingHost: "network: {checks: %s}", check.MissingService: "services: %s", check.MissingVariable: "env: %s",
-		check.OutsidePath: "read: %s", check.IgnoredFolder: "dependencies: %s", check.IgnoredFile: "checks_read: %s",
+		check.MissingHost:     "network: {checks: %s}",
+		check.MissingService:  "services: %s",
+		check.MissingVariable: "env: %s",
+		check.OutsidePath:     "read: %s",
+		check.IgnoredFolder:   "dependencies: %s",
+		check.IgnoredFile:     "checks_read: %s",
 	}
 	globEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "{", `\{`, "!", `\!`)
 )
 
-// Advise words the clues as hints. A setting has all that its key needs, old
+// Advise turns clues into hints. A setting has all that its key needs, old
 // and new, so that it can replace the line that is there.
 func Advise(clues []Clue, granted Granted) []check.Hint {
 	lists := Granted{}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/base/shellscript"
 	"github.com/landrail/landrail/internal/check"
@@ -16,11 +17,11 @@ import (
 type Weight int
 
 const (
-	// Named is in the check's command or scripts, which proves nothing.
+	// Named means that it is in the check's command or scripts, which proves nothing.
 	Named Weight = iota
-	// Missed is in a complaint that the check printed.
+	// Missed means that it is in an error that the check printed.
 	Missed
-	// Fatal is in a complaint that was the check's last word, or was shown by experiment.
+	// Fatal means that it is in an error on the check's last line, or that an experiment showed it to be the cause.
 	Fatal
 )
 
@@ -32,7 +33,7 @@ type Clue struct {
 	Weight  Weight
 }
 
-// A Failure is all the words of a check that failed.
+// A Failure is the text that clues are taken from.
 type Failure struct {
 	Source string // its command, and the scripts that the command names
 	Output string
@@ -42,25 +43,27 @@ type Failure struct {
 const maxWords = 2000
 
 var (
-	absence = regexp.MustCompile(
+	absence = lazyregexp.New(
 		`(?i)no such file|not found|ENOENT|can(not|'t| not) (open|find|read|access|stat|load|cd)|` +
-			`(could not|couldn't|unable to|failed to) (open|find|read|load)|(does not|doesn't) exist|missing|FileNotFound`,
+			`(could not|couldn't|unable to|failed to) (open|find|read|load)|(does not|doesn't) exist|` +
+			`missing|FileNotFound`,
 	)
-	unset = regexp.MustCompile(
+	unset = lazyregexp.New(
 		`(?i)not set|unset|unbound|undefined|not defined|KeyError|missing|required|must be set|is empty|NotPresent`,
 	)
-	refusal = regexp.MustCompile(
+	refusal = lazyregexp.New(
 		`(?i)connection ?refused|ECONNREFUSED|(could not|couldn't|failed to|unable to|can't) connect`,
 	)
 
-	pathWord     = regexp.MustCompile(`['"]([^'"\n]+)['"]|([\pL\pN_./@+~-]+)`)
-	variableWord = regexp.MustCompile(`\b([A-Z][A-Z0-9_]{2,})\b`)
-	variableUse  = regexp.MustCompile(`\$\{?([A-Z][A-Z0-9_]{2,})\b`)
-	portWord     = regexp.MustCompile(
+	pathWord     = lazyregexp.New(`['"]([^'"\n]+)['"]|([\pL\pN_./@+~-]+)`)
+	variableWord = lazyregexp.New(`\b([A-Z][A-Z0-9_]{2,})\b`)
+	variableUse  = lazyregexp.New(`\$\{?([A-Z][A-Z0-9_]{2,})\b`)
+	portWord     = lazyregexp.New(
 		`(?:localhost|127\.0\.0\.1|::1\]?)['"]?[:/, ]+(\d{2,5})\b|(?:\bport|-p)[ =]*(\d{2,5})\b`,
 	)
-	toolWord = regexp.MustCompile(
-		`(?m)([\w.+-]+): (?:command )?not found$|env: ['‘]?([\w.+-]+)['’]?: No such file|"([\w.+-]+)": executable file not found`,
+	toolWord = lazyregexp.New(
+		`(?m)([\w.+-]+): (?:command )?not found$|env: ['‘]?([\w.+-]+)['’]?: No such file|` +
+			`"([\w.+-]+)": executable file not found`,
 	)
 )
 
@@ -70,49 +73,51 @@ type Word struct {
 	Weight Weight
 }
 
-// words finds names in the source, and in the lines of output that complain.
-func (f Failure) words(inSource, complaint, inComplaint *regexp.Regexp) (words []Word) {
+// words finds names in the source, and in the lines of output that report an error.
+func (f Failure) words(inSource, errorLine, inErrorLine *regexp.Regexp) (words []Word) {
 	seen := map[string]bool{}
-	var take func(pattern *regexp.Regexp, text string, weight Weight)
-	take = func(pattern *regexp.Regexp, text string, weight Weight) {
+	var collect func(pattern *regexp.Regexp, text string, weight Weight)
+	collect = func(pattern *regexp.Regexp, text string, weight Weight) {
 		for _, match := range pattern.FindAllStringSubmatch(text, maxWords) {
 			word := strings.Join(match[1:], "")
 			if !seen[word] && len(words) < maxWords {
-				seen[word], words = true, append(words, Word{Text: word, Weight: weight})
+				seen[word] = true
+				words = append(words, Word{Text: word, Weight: weight})
 			}
-			if pattern == pathWord && match[1] != "" { // quotes may hold one name or several
-				take(pattern, word, weight)
+			if pattern == pathWord() && match[1] != "" { // quotes may hold one name or several
+				collect(pattern, word, weight)
 			}
 		}
 	}
 	weight := Fatal
 	for _, line := range slices.Backward(strings.Split(strings.TrimSpace(f.Output), "\n")) {
-		if strings.HasPrefix(line, shellscript.StopNotice) { // ours, and so not the check's last word
+		if strings.HasPrefix(line, shellscript.StopNotice) { // This line is landrail's, not the check's.
 			continue
 		}
-		if complaint.MatchString(line) {
-			take(inComplaint, line, weight)
+		if errorLine.MatchString(line) {
+			collect(inErrorLine, line, weight)
 		}
 		weight = Missed
 	}
 	if inSource != nil {
-		take(inSource, f.Source, Named)
+		collect(inSource, f.Source, Named)
 	}
 	return words
 }
 
 // Paths returns the words that may be the names of files.
-func (f Failure) Paths() []Word { return f.words(pathWord, absence, pathWord) }
+func (f Failure) Paths() []Word { return f.words(pathWord(), absence(), pathWord()) }
 
 // Programs returns the names that a shell or the like did not find on PATH.
-func (f Failure) Programs() []Word { return f.words(nil, toolWord, toolWord) }
+func (f Failure) Programs() []Word { return f.words(nil, toolWord(), toolWord()) }
 
 // Variables returns the variables that the user has and the sandbox has not.
 func (f Failure) Variables(host, inside proc.Env) (clues []Clue) {
 	byShell := []string{"PWD", "OLDPWD", "SHLVL"}
-	for _, word := range f.words(variableUse, unset, variableWord) {
+	for _, word := range f.words(variableUse(), unset(), variableWord()) {
 		if host.Get(word.Text) != "" && inside.Get(word.Text) == "" && !slices.Contains(byShell, word.Text) {
-			clues = append(clues, Clue{Kind: check.MissingVariable, Subject: word.Text, Value: word.Text, Weight: word.Weight})
+			clue := Clue{Kind: check.MissingVariable, Subject: word.Text, Value: word.Text, Weight: word.Weight}
+			clues = append(clues, clue)
 		}
 	}
 	return clues
@@ -120,19 +125,17 @@ func (f Failure) Variables(host, inside proc.Env) (clues []Clue) {
 
 // Services returns the ports that refused the check and that listen on the host.
 func (f Failure) Services(listening func() []int, granted []string) (clues []Clue) {
-	if !refusal.MatchString(f.Output) {
+	if !refusal().MatchString(f.Output) {
 		return nil
 	}
 	ports := listening()
-	for _, word := range f.words(portWord, refusal, portWord) {
+	for _, word := range f.words(portWord(), refusal(), portWord()) {
 		port, _ := strconv.Atoi(word.Text) // at most five digits
 		if slices.Contains(ports, port) &&
 			!slices.ContainsFunc(granted, func(s string) bool { return strings.HasSuffix(s, ":"+word.Text) }) {
 			address := "127.0.0.1:" + word.Text
-			clues = append(
-				clues,
-				Clue{Kind: check.MissingService, Subject: address, Value: address, Weight: max(word.Weight, Missed)},
-			)
+			weight := max(word.Weight, Missed)
+			clues = append(clues, Clue{Kind: check.MissingService, Subject: address, Value: address, Weight: weight})
 		}
 	}
 	return clues
@@ -141,15 +144,8 @@ func (f Failure) Services(listening func() []int, granted []string) (clues []Clu
 // Hosts returns a clue for each destination that the proxy refused.
 func Hosts(denied []string) (clues []Clue) {
 	for _, to := range denied {
-		clues = append(
-			clues,
-			Clue{
-				Kind:    check.MissingHost,
-				Subject: to,
-				Value:   strings.TrimSuffix(strings.TrimSuffix(to, ":443"), ":80"),
-				Weight:  Missed,
-			},
-		)
+		entry := strings.TrimSuffix(strings.TrimSuffix(to, ":443"), ":80")
+		clues = append(clues, Clue{Kind: check.MissingHost, Subject: to, Value: entry, Weight: Missed})
 	}
 	return clues
 }

@@ -5,16 +5,16 @@ import (
 	"maps"
 	"path"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/config"
 )
 
-// Edits sorts the paths of a change. A path may be in several lists.
+// Edits has the paths of a change, by kind. A path may be in several lists.
 type Edits struct {
 	Tests        []string
 	Checks       []string // they decide how the checks run
@@ -23,10 +23,10 @@ type Edits struct {
 	Harness []string
 }
 
-// Sort says what the changed paths are to the checks, and to the set-up before them.
+// Sort classifies the changed paths by the part that they play in the checks and their set-up.
 func Sort(changed []string, base, candidate Tree, checks []config.Check, setup []string, tests Tests) (edits Edits) {
-	base, candidate = base.normal(), candidate.normal()
-	was, is := follow(base, checks), follow(candidate, checks)
+	base, candidate = base.normalized(), candidate.normalized()
+	was, is := traceChecks(base, checks), traceChecks(candidate, checks)
 	// Set-up's scripts belong with the code that they generate, so they are no part of the harness.
 	ofChecks := maps.Clone(was.scripts)
 	maps.Copy(ofChecks, is.scripts)
@@ -53,14 +53,15 @@ func Sort(changed []string, base, candidate Tree, checks []config.Check, setup [
 		case traced && slices.Contains(makefiles, path.Base(file)):
 			before, _ := base(file)
 			after, _ := candidate(file)
-			check = !slices.Equal(was.reachedIn(before), is.reachedIn(after))
+			check = !slices.Equal(was.usedWords(before), is.usedWords(after))
 		case traced && isTest: // a test that is run by name is still a test
 			text, _ := base(file)
 			check = isShell(file, text) && !tests.HasCase(file)
 		case traced && !ofChecks[file] && !named(settingsNames, file):
 			check = true
 		case traced, named(settingsNames, file):
-			check, edits.Harness = true, append(edits.Harness, file)
+			check = true
+			edits.Harness = append(edits.Harness, file)
 		}
 		if check && len(checks) > 0 {
 			edits.Checks = append(edits.Checks, file)
@@ -72,8 +73,8 @@ func Sort(changed []string, base, candidate Tree, checks []config.Check, setup [
 	return edits
 }
 
-// normal drops byte order marks and carriage returns.
-func (t Tree) normal() Tree {
+// normalized drops byte order marks and carriage returns.
+func (t Tree) normalized() Tree {
 	return func(file string) (string, bool) {
 		text, found := t(file)
 		return strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n"), found
@@ -90,77 +91,43 @@ var manifests = map[string]func(text string, t *trace) parts{
 		for _, task := range slices.Sorted(maps.Keys(t.tasks)) {
 			checks = append(checks, "scripts/"+task)
 		}
-		return parts{checks: values(json.Unmarshal, text, checks...), dependencies: values(
-			json.Unmarshal,
-			text,
-			"dependencies",
-			"devDependencies",
-			"peerDependencies",
-			"optionalDependencies",
-			"overrides",
-			"resolutions",
-			"pnpm",
-			"packageManager",
-		)}
+		return parts{
+			checks: values(json.Unmarshal, text, checks...),
+			dependencies: values(json.Unmarshal, text,
+				"dependencies", "devDependencies", "peerDependencies", "optionalDependencies", "overrides",
+				"resolutions", "pnpm", "packageManager",
+			),
+		}
 	},
 	"package-lock.json":   npmLock,
 	"npm-shrinkwrap.json": npmLock,
 	"pyproject.toml": func(text string, _ *trace) parts {
 		return parts{
-			checks: values(
-				toml.Unmarshal,
-				text,
-				"tool/pytest",
-				"tool/coverage",
-				"tool/tox",
-				"tool/ruff",
-				"tool/mypy",
-				"tool/pyright",
+			checks: values(toml.Unmarshal, text,
+				"tool/pytest", "tool/coverage", "tool/tox", "tool/ruff", "tool/mypy", "tool/pyright",
 				"tool/pylint",
 			),
-			dependencies: values(
-				toml.Unmarshal,
-				text,
-				"project/dependencies",
-				"project/optional-dependencies",
-				"dependency-groups",
-				"build-system",
-				"tool/uv",
-				"tool/poetry/dependencies",
-				"tool/poetry/dev-dependencies",
-				"tool/poetry/group",
+			dependencies: values(toml.Unmarshal, text,
+				"project/dependencies", "project/optional-dependencies", "dependency-groups", "build-system",
+				"tool/uv", "tool/poetry/dependencies", "tool/poetry/dev-dependencies", "tool/poetry/group",
 				"tool/poetry/source",
 			),
 		}
 	},
 	"Cargo.toml": func(text string, _ *trace) parts {
 		return parts{
-			checks: values(
-				toml.Unmarshal,
-				text,
-				"test",
-				"lints",
-				"lib/test",
-				"lib/doctest",
-				"lib/harness",
-				"package/autotests",
-				"workspace/default-members",
-				"workspace/exclude",
+			checks: values(toml.Unmarshal, text,
+				"test", "lints", "lib/test", "lib/doctest", "lib/harness", "package/autotests",
+				"workspace/default-members", "workspace/exclude",
 			),
-			dependencies: values(
-				toml.Unmarshal,
-				text,
-				"dependencies",
-				"dev-dependencies",
-				"build-dependencies",
-				"target",
-				"patch",
+			dependencies: values(toml.Unmarshal, text,
+				"dependencies", "dev-dependencies", "build-dependencies", "target", "patch",
 				"workspace/dependencies",
 			),
 		}
 	},
 	"setup.cfg": func(text string, _ *trace) (p parts) {
-		for _, section := range iniSection.FindAllString(text, -1) {
+		for _, section := range iniSection().FindAllString(text, -1) {
 			section = strings.TrimSpace(section)
 			switch {
 			case strings.HasPrefix(section, "[options"):
@@ -173,7 +140,7 @@ var manifests = map[string]func(text string, t *trace) parts{
 	},
 }
 
-var iniSection = regexp.MustCompile(`(?m)^\[.*(\n+[^\[\n].*)*`)
+var iniSection = lazyregexp.New(`(?m)^\[.*(\n+[^\[\n].*)*`)
 
 // npmLock leaves out the project's own entry, which repeats its version.
 func npmLock(text string, _ *trace) parts {

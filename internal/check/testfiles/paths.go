@@ -4,10 +4,10 @@ package testfiles
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/base/shellscript"
 	"github.com/landrail/landrail/internal/config"
 )
@@ -93,7 +93,7 @@ func (t Tests) Has(file string) bool {
 // HasCase reports whether the path is, by its name, a file of test cases, and no helper or data.
 func (t Tests) HasCase(file string) bool { return named(caseNames, file) && t.Has(file) }
 
-var linter = regexp.MustCompile(`^(\S*/)?((npx|uv run|poetry run|bundle exec|python[\d.]* -m) )?(` +
+var linter = lazyregexp.New(`^(\S*/)?((npx|uv run|poetry run|bundle exec|python[\d.]* -m) )?(` +
 	`go (vet|build)|gofmt|golangci-lint|staticcheck|cargo (clippy|fmt|check|build)|eslint|prettier|biome|tsc|` +
 	`ruff|flake8|pylint|mypy|pyright|black|isort|rubocop|shellcheck|` +
 	`(make|just|(npm|pnpm|yarn|bun)( run)?) (lint|vet|fmt|format|typecheck|type-check)(:\S+)?$)( |$)`)
@@ -102,12 +102,12 @@ var linter = regexp.MustCompile(`^(\S*/)?((npx|uv run|poetry run|bundle exec|pyt
 func OnlyLints(script string) bool {
 	_, whole := shellscript.Commands(script)
 	return whole && !slices.ContainsFunc(commands(script), func(words []string) bool {
-		return words[0] != "cd" && !linter.MatchString(strings.Join(words, " "))
+		return words[0] != "cd" && !linter().MatchString(strings.Join(words, " "))
 	})
 }
 
-var unbuilt = regexp.MustCompile(`\[(build|setup) failed\]|\b(ImportError|ModuleNotFoundError): |Cannot find module|` +
+var unbuilt = lazyregexp.New(`\[(build|setup) failed\]|\b(ImportError|ModuleNotFoundError): |Cannot find module|` +
 	`does not provide an export named|error TS\d+|error: could not compile|error: cannot find symbol`)
 
 // Unbuilt reports whether a failed check's output says that code did not compile or import.
-func Unbuilt(output string) bool { return unbuilt.MatchString(output) }
+func Unbuilt(output string) bool { return unbuilt().MatchString(output) }

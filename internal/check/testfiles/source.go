@@ -7,9 +7,9 @@ import (
 )
 
 // sourceExtensions are those of programming languages.
-const sourceExtensions = " .astro .bash .c .cc .cjs .clj .cpp .cs .cts .cxx .dart .elm .erl .ex .exs .fs .go .groovy .h .hpp .hs" +
-	" .java .jl .js .jsx .kt .kts .lua .m .mjs .ml .mm .mts .nim .php .pl .pm .proto .ps1 .py .pyi .pyx .r .rb .rs .scala .sh" +
-	" .sol .sql .svelte .swift .tf .ts .tsx .vue .zig "
+const sourceExtensions = " .astro .bash .c .cc .cjs .clj .cpp .cs .cts .cxx .dart .elm .erl .ex .exs .fs .go" +
+	" .groovy .h .hpp .hs .java .jl .js .jsx .kt .kts .lua .m .mjs .ml .mm .mts .nim .php .pl .pm .proto .ps1" +
+	" .py .pyi .pyx .r .rb .rs .scala .sh .sol .sql .svelte .swift .tf .ts .tsx .vue .zig "
 
 // IsSource reports whether a slash path is, by its name, a program's source code.
 func IsSource(file string) bool {

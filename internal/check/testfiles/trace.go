@@ -3,11 +3,10 @@ package testfiles
 import (
 	"encoding/json"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/base/shellscript"
 	"github.com/landrail/landrail/internal/config"
 )
@@ -25,7 +24,7 @@ type trace struct {
 	seen    map[[2]string]bool
 }
 
-func follow(tree Tree, checks []config.Check) *trace {
+func traceChecks(tree Tree, checks []config.Check) *trace {
 	t := &trace{
 		tree:    tree,
 		scripts: map[string]bool{},
@@ -33,55 +32,56 @@ func follow(tree Tree, checks []config.Check) *trace {
 		tasks:   map[string]bool{},
 		seen:    map[[2]string]bool{},
 	}
-	for _, check := range checks {
-		if check.Browser == nil { // a browser check's server is what is judged, not the judge
-			t.shell(check.Run, path.Clean(check.Dir), ".")
+	for _, c := range checks {
+		// The server that a browser check starts is the code under test, not part of the check.
+		if c.Kind() != config.BrowserCheck {
+			t.shell(c.Run, path.Clean(c.Dir), ".")
 		}
 	}
 	return t
 }
 
 var (
-	interpreter = regexp.MustCompile(
+	interpreter = lazyregexp.New(
 		`^((ba|da|z|k)?sh|\.|source|node|tsx|ts-node|python[\d.]*|ruby|perl|php|\$\{?[A-Z]\w*\}?)$`,
 	)
-	// lead matches the words that may stand before a command's name.
-	lead      = regexp.MustCompile(`^(exec|env|time|timeout|command|npx|cross-env|uv|poetry|run|\w+=.*|-.*|\d+[smh]?)$`)
-	shellFile = regexp.MustCompile(`^#!.*\b(ba|da|z|k)?sh\b`)
+	// commandPrefix matches the words that may stand before a command's name.
+	commandPrefix = lazyregexp.New(`^(exec|env|time|timeout|command|npx|cross-env|uv|poetry|run|\w+=.*|-.*|\d+[smh]?)$`)
+	shellFile     = lazyregexp.New(`^#!.*\b(ba|da|z|k)?sh\b`)
 )
 
 // commands returns the simple commands of shell text, each starting with its name.
 func commands(script string) (all [][]string) {
 	found, _ := shellscript.Commands(script)
 	for _, words := range found {
-		if i := slices.IndexFunc(words, func(word string) bool { return !lead.MatchString(word) }); i >= 0 {
+		if i := slices.IndexFunc(words, func(word string) bool { return !commandPrefix().MatchString(word) }); i >= 0 {
 			all = append(all, words[i:])
 		}
 	}
 	return all
 }
 
-// first reports whether this is the first visit, which ends cycles.
-func (t *trace) first(file, part string) bool {
+// markSeen records a part of a file, and reports whether it is new. That ends cycles.
+func (t *trace) markSeen(file, part string) bool {
 	seen := t.seen[[2]string{file, part}]
 	t.seen[[2]string{file, part}] = true
 	return !seen
 }
 
-// shell follows text that runs in dir, from a file in home.
-func (t *trace) shell(text, dir, home string) {
+// shell follows text that runs in dir, from a file in scriptDir.
+func (t *trace) shell(text, dir, scriptDir string) {
 	for _, words := range commands(text) {
-		t.command(words, dir, home)
+		t.command(words, dir, scriptDir)
 		if words[0] == "cd" && len(words) > 1 && !strings.Contains(words[1], "$") {
 			dir = path.Join(dir, words[1])
 		}
 	}
 }
 
-func (t *trace) command(words []string, dir, home string) {
+func (t *trace) command(words []string, dir, scriptDir string) {
 	name, args := path.Base(words[0]), words[1:]
 	if strings.Contains(words[0], "/") {
-		t.script(words[0], dir, home)
+		t.script(words[0], dir, scriptDir)
 	}
 	switch {
 	case name == "make", name == "gmake":
@@ -90,43 +90,40 @@ func (t *trace) command(words []string, dir, home string) {
 		t.npm(args, path.Join(dir, option(args, "--prefix", "--dir", "--cwd", "-C")))
 	case name == "just":
 		t.scripts[path.Join(dir, "justfile")], t.scripts[path.Join(dir, "Justfile")] = true, true
-	case !interpreter.MatchString(name):
+	case !interpreter().MatchString(name):
 	case option(args, "-m") != "": // a file of the repository would shadow the module
 		module := path.Join(dir, strings.ReplaceAll(option(args, "-m"), ".", "/"))
 		t.scripts[module+".py"], t.scripts[module+"/__main__.py"] = true, true
 	case option(args, "-c", "-ec", "-lc", "-euc", "-xc", "-exc") != "":
-		t.shell(option(args, "-c", "-ec", "-lc", "-euc", "-xc", "-exc"), dir, home)
+		t.shell(option(args, "-c", "-ec", "-lc", "-euc", "-xc", "-exc"), dir, scriptDir)
 	default:
 		if i := slices.IndexFunc(args, func(arg string) bool { return arg[0] != '-' }); i >= 0 {
-			t.script(args[i], dir, home)
+			t.script(args[i], dir, scriptDir)
 		}
 	}
 }
 
 // option returns the word after the first of the flags, or "".
 func option(args []string, flags ...string) string {
-	if i := slices.IndexFunc(
-		args,
-		func(arg string) bool { return slices.Contains(flags, arg) },
-	); i >= 0 &&
-		i+1 < len(args) {
+	i := slices.IndexFunc(args, func(arg string) bool { return slices.Contains(flags, arg) })
+	if i >= 0 && i+1 < len(args) {
 		return args[i+1]
 	}
 	return ""
 }
 
-func (t *trace) script(word, dir, home string) {
+func (t *trace) script(word, dir, scriptDir string) {
 	if word[0] == '$' { // as in $ROOT/ci/test.sh
 		_, word, _ = strings.Cut(word, "/")
 	}
-	for _, from := range []string{dir, home, "."} {
+	for _, from := range []string{dir, scriptDir, "."} {
 		file := path.Join(from, word)
 		text, found := t.tree(file)
 		if !found {
 			continue
 		}
 		t.scripts[file] = true
-		if isShell(file, text) && t.first(file, "") {
+		if isShell(file, text) && t.markSeen(file, "") {
 			t.shell(text, dir, path.Dir(file))
 		}
 		return
@@ -134,7 +131,7 @@ func (t *trace) script(word, dir, home string) {
 }
 
 func isShell(file, text string) bool {
-	return named([]string{"*.{sh,bash}"}, file) || shellFile.MatchString(text)
+	return named([]string{"*.{sh,bash}"}, file) || shellFile().MatchString(text)
 }
 
 func (t *trace) npm(args []string, dir string) {
@@ -143,7 +140,7 @@ func (t *trace) npm(args []string, dir string) {
 	}
 	file := path.Join(dir, "package.json")
 	text, _ := t.tree(file)
-	_ = json.Unmarshal([]byte(text), &manifest) // one that is broken leads nowhere
+	_ = json.Unmarshal([]byte(text), &manifest) // A broken file has no scripts to follow.
 	installs := func(arg string) bool { return arg == "ci" || arg == "i" || arg == "install" || arg == "rebuild" }
 	if slices.ContainsFunc(args, installs) ||
 		!slices.ContainsFunc(args, func(arg string) bool { return arg[0] != '-' }) { // a bare yarn
@@ -152,7 +149,7 @@ func (t *trace) npm(args []string, dir string) {
 	for _, arg := range args {
 		for _, task := range []string{"pre" + arg, arg, "post" + arg} {
 			t.tasks[task] = true
-			if t.first(file, task) {
+			if t.markSeen(file, task) {
 				t.shell(manifest.Scripts[task], dir, dir)
 			}
 		}
@@ -162,13 +159,13 @@ func (t *trace) npm(args []string, dir string) {
 var (
 	makefiles = []string{"GNUmakefile", "makefile", "Makefile"}
 	// makeRule captures a rule's targets, prerequisites and recipe.
-	makeRule = regexp.MustCompile(`(?m)^([^\s:=#][^:=#\n]*)::?((?:[^:=\n].*)?)((?:\n+\t.*)*)$`)
-	silenced = regexp.MustCompile(`(?m)^\t[@+-]*`)
+	makeRule     = lazyregexp.New(`(?m)^([^\s:=#][^:=#\n]*)::?((?:[^:=\n].*)?)((?:\n+\t.*)*)$`)
+	recipePrefix = lazyregexp.New(`(?m)^\t[@+-]*`)
 )
 
 // recipeAsShell writes make's variables as a shell's.
 func recipeAsShell(recipe string) string {
-	pieces := strings.Split(silenced.ReplaceAllString(recipe, ""), "$$")
+	pieces := strings.Split(recipePrefix().ReplaceAllString(recipe, ""), "$$")
 	for i, piece := range pieces {
 		piece = strings.NewReplacer("$(MAKE)", "make", "${MAKE}", "make").Replace(piece)
 		pieces[i] = makeVariable().ReplaceAllString(piece, "$${$1}")
@@ -177,11 +174,9 @@ func recipeAsShell(recipe string) string {
 }
 
 var (
-	makeVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\((\w+)\)`) })
+	makeVariable = lazyregexp.New(`\$\((\w+)\)`)
 	// makeComment matches outside recipes only, since in one a # is the shell's to read.
-	makeComment = sync.OnceValue(
-		func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(?:\t\s*|([^\t\n#][^\n#]*[^\n#\\])?)#.*`) },
-	)
+	makeComment = lazyregexp.New(`(?m)^(?:\t\s*|([^\t\n#][^\n#]*[^\n#\\])?)#.*`)
 )
 
 func (t *trace) make(targets []string, dir string) {
@@ -192,7 +187,7 @@ func (t *trace) make(targets []string, dir string) {
 			continue
 		}
 		t.scripts[file] = true
-		rules := makeRule.FindAllStringSubmatch(text, -1)
+		rules := makeRule().FindAllStringSubmatch(text, -1)
 		rules = slices.DeleteFunc(rules, func(rule []string) bool { return rule[1][0] == '.' })
 		has := func(rule []string) bool {
 			return slices.ContainsFunc(
@@ -206,8 +201,10 @@ func (t *trace) make(targets []string, dir string) {
 		for again := true; again; {
 			again = false
 			for _, rule := range rules {
-				if has(rule) && t.first(file, rule[0]) {
-					again, t.targets[rule[1]], targets = true, true, slices.Concat(targets, strings.Fields(rule[2]))
+				if has(rule) && t.markSeen(file, rule[0]) {
+					again = true
+					t.targets[rule[1]] = true
+					targets = slices.Concat(targets, strings.Fields(rule[2]))
 					t.shell(recipeAsShell(rule[3]), dir, dir)
 				}
 			}
@@ -216,15 +213,14 @@ func (t *trace) make(targets []string, dir string) {
 	}
 }
 
-// reachedIn returns a makefile's words without the plain rules that no check reaches.
-func (t *trace) reachedIn(makefile string) []string {
-	return strings.Fields(
-		makeComment().ReplaceAllString(makeRule.ReplaceAllStringFunc(makefile, func(rule string) string {
-			targets, _, _ := strings.Cut(rule, ":")
-			if t.targets[targets] || targets != ".PHONY" && (targets[0] == '.' || strings.ContainsAny(targets, "%$")) {
-				return rule
-			}
-			return ""
-		}), "$1"),
-	)
+// usedWords returns a makefile's words without the plain rules that no check reaches.
+func (t *trace) usedWords(makefile string) []string {
+	used := makeRule().ReplaceAllStringFunc(makefile, func(rule string) string {
+		targets, _, _ := strings.Cut(rule, ":")
+		if t.targets[targets] || targets != ".PHONY" && (targets[0] == '.' || strings.ContainsAny(targets, "%$")) {
+			return rule
+		}
+		return ""
+	})
+	return strings.Fields(makeComment().ReplaceAllString(used, "$1"))
 }

@@ -5,11 +5,12 @@ import (
 	"encoding/json"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
+
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 )
 
 // Checks returns the shell commands that test the project at root. It starts
@@ -48,7 +49,11 @@ func nodeChecks(root fs.FS) []string {
 	}
 	manager, scripts := nodeManager(root, manifest.PackageManager), manifest.Scripts
 	var checks []string
-	for _, script := range [][2]string{{"lint", scripts.Lint}, {"typecheck", scripts.Typecheck}, {"type-check", scripts.TypeCheck}} {
+	for _, script := range [][2]string{
+		{"lint", scripts.Lint},
+		{"typecheck", scripts.Typecheck},
+		{"type-check", scripts.TypeCheck},
+	} {
 		if strings.TrimSpace(script[1]) != "" {
 			checks = append(checks, manager+" run "+script[0])
 		}
@@ -109,24 +114,24 @@ func declaresPytest(root fs.FS, venv string) bool {
 		func(name string) bool { return strings.Contains(readText(root, name), "pytest") })
 }
 
-var pytestStyle = regexp.MustCompile(`(?m)^((async )?def test|import pytest|from pytest |class Test\w*:)`)
+var pytestStyle = lazyregexp.New(`(?m)^((async )?def test|import pytest|from pytest |class Test\w*:)`)
 
 // needsPytest reports whether unittest would pass over tests in the file.
 func needsPytest(root fs.FS, name string) bool {
-	return !strings.HasPrefix(path.Base(name), "test") || pytestStyle.MatchString(readText(root, name))
+	return !strings.HasPrefix(path.Base(name), "test") || pytestStyle().MatchString(readText(root, name))
 }
 
 func isPackage(root fs.FS, dir string) bool {
 	return dir == "." || isFile(root, path.Join(dir, "__init__.py")) && isPackage(root, path.Dir(dir))
 }
 
-var cargoWorkspace = regexp.MustCompile(`(?m)^\s*\[workspace[\].]`)
+var cargoWorkspace = lazyregexp.New(`(?m)^\s*\[workspace[\].]`)
 
 func cargoChecks(root fs.FS) []string {
 	switch manifest := readText(root, "Cargo.toml"); {
 	case manifest == "":
 		return nil
-	case cargoWorkspace.MatchString(manifest) && !strings.Contains(manifest, "default-members"):
+	case cargoWorkspace().MatchString(manifest) && !strings.Contains(manifest, "default-members"):
 		return []string{"cargo test --workspace"} // otherwise a root package is tested alone
 	default:
 		return []string{"cargo test"}
@@ -134,12 +139,12 @@ func cargoChecks(root fs.FS) []string {
 }
 
 // makeRule captures a rule's targets, and does not match an assignment.
-var makeRule = regexp.MustCompile(`(?m)^([^\s:=#][^:=#\n]*)::?(?:[^:=]|$)`)
+var makeRule = lazyregexp.New(`(?m)^([^\s:=#][^:=#\n]*)::?(?:[^:=]|$)`)
 
 func makeChecks(root fs.FS) []string {
 	var targets []string
 	makefile := cmp.Or(readText(root, "GNUmakefile"), readText(root, "makefile"), readText(root, "Makefile"))
-	for _, rule := range makeRule.FindAllStringSubmatch(makefile, -1) {
+	for _, rule := range makeRule().FindAllStringSubmatch(makefile, -1) {
 		targets = append(targets, strings.Fields(rule[1])...)
 	}
 	for _, target := range []string{"test", "check"} {

@@ -6,10 +6,10 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/sandbox/egress"
 )
@@ -28,12 +28,12 @@ var (
 		"COREPACK_NPM_REGISTRY", "COREPACK_INTEGRITY_KEYS", "YARN_REGISTRY", "YARN_NPM_REGISTRY_SERVER",
 		"UV_DEFAULT_INDEX", "UV_INDEX_URL", "UV_EXTRA_INDEX_URL",
 	}
-	// homeVariables name a toolchain's own folder, which shows.
+	// homeVariables name a toolchain's own folder, which the sandbox is shown.
 	homeVariables = []string{
 		"GOROOT", "JAVA_HOME", "DOTNET_ROOT", "RUSTUP_HOME", "PYENV_ROOT", "RBENV_ROOT", "NODENV_ROOT",
 		"ASDF_DIR", "ASDF_DATA_DIR", "MISE_DATA_DIR", "VOLTA_HOME",
 	}
-	// caVariables name certificate authorities, which show.
+	// caVariables name certificate authorities, whose files the sandbox is shown.
 	caVariables = append(
 		[]string{"SSL_CERT_DIR", "GIT_SSL_CAINFO", "NIX_SSL_CERT_FILE", "PIP_CERT", "CARGO_HTTP_CAINFO"},
 		egress.CAFileVariables...)
@@ -57,12 +57,12 @@ var (
 // The parts of a URL that can hold a credential. Lists of URLs are separated by
 // white space, commas or bars.
 var (
-	urlUser  = regexp.MustCompile(`://[^/\s]*@`)
-	urlQuery = regexp.MustCompile(`(://[^?#\s]*)[?#][^\s,|]*`)
+	urlUser  = lazyregexp.New(`://[^/\s]*@`)
+	urlQuery = lazyregexp.New(`(://[^?#\s]*)[?#][^\s,|]*`)
 )
 
 func withoutCredentials(text string) string {
-	return urlQuery.ReplaceAllString(urlUser.ReplaceAllString(text, "://"), "$1")
+	return urlQuery().ReplaceAllString(urlUser().ReplaceAllString(text, "://"), "$1")
 }
 
 // variables returns the toolchains' settings as variables without credentials.

@@ -5,13 +5,13 @@ import (
 	"io/fs"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/config"
 )
 
@@ -105,7 +105,7 @@ func ScriptsDiffer(name string, old, now Tree, onlyInstall bool) bool {
 		return false
 	}
 	var before, after struct{ Scripts map[string]string }
-	_ = json.Unmarshal(old.text(name), &before) // none, then
+	_ = json.Unmarshal(old.text(name), &before) // A file that is absent or broken has no scripts.
 	_ = json.Unmarshal(now.text(name), &after)
 	runs := !onlyInstall ||
 		slices.ContainsFunc(installScripts, func(script string) bool { return after.Scripts[script] != "" })
@@ -202,7 +202,7 @@ func nodeFetch(file string, tree Tree) (dir string, commands []string) {
 	return dir, commands
 }
 
-var npmName = regexp.MustCompile(`^(@[\w.-]+/)?\w[\w.-]*$`)
+var npmName = lazyregexp.New(`^(@[\w.-]+/)?\w[\w.-]*$`)
 
 // publishedBuilds lists the packages of an npm lock file that need their install
 // script, less any name that also stands for something outside a registry.
@@ -224,7 +224,7 @@ func publishedBuilds(text []byte) []string {
 				!strings.HasPrefix(entry.Resolved, "http://") {
 			local[name], local[entry.Name] = true, true
 		} else if entry.HasInstallScript &&
-			npmName.MatchString(name) {
+			npmName().MatchString(name) {
 			builds[name] = true
 		}
 	}

@@ -2,24 +2,22 @@ package toolchain
 
 import (
 	"path"
-	"regexp"
 	"slices"
-	"sync"
 
 	"al.essio.dev/pkg/shellescape"
 
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/base/shellscript"
 	"github.com/landrail/landrail/internal/config"
 )
 
 // installer matches a package manager's command that installs what manifests and lock files ask for.
-var installer = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(cd \S+$|yarn( --\S+)*$|(` +
-		`(npm|pnpm|yarn|bun)( (--prefix|--dir|--cwd|-C) \S+| --\S+)* (ci|i|install|fetch)|corepack (enable|install|prepare)|` +
-		`(python[\d.]* -m |uv )?(pip[\d.]* install|venv)|uv sync|(poetry|pipenv|pdm) (install|sync)|` +
-		`go mod download|cargo fetch|(bundle|composer) install|mix deps\.get|dotnet restore|` +
-		`mvnw?( -\S+)* dependency:(go-offline|resolve)( -\S+)*$)( |$))`)
-})
+var installer = lazyregexp.New(`^(cd \S+$|yarn( --\S+)*$|(` +
+	`(npm|pnpm|yarn|bun)( (--prefix|--dir|--cwd|-C) \S+| --\S+)* (ci|i|install|fetch)|` +
+	`corepack (enable|install|prepare)|` +
+	`(python[\d.]* -m |uv )?(pip[\d.]* install|venv)|uv sync|(poetry|pipenv|pdm) (install|sync)|` +
+	`go mod download|cargo fetch|(bundle|composer) install|mix deps\.get|dotnet restore|` +
+	`mvnw?( -\S+)* dependency:(go-offline|resolve)( -\S+)*$)( |$))`)
 
 // SplitSetup returns the set-up commands at the start that only run package managers' installs, and the rest.
 func SplitSetup(setup []string) (installs, rest []string) {

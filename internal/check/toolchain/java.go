@@ -15,7 +15,7 @@ import (
 
 var gradleFiles = []string{"build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"}
 
-// mavenSettings is the part of Maven's settings that passes. Servers, with
+// mavenSettings is the part of Maven's settings that the sandbox gets. Servers, with
 // their passwords, have no field here. A mirror keeps its id, because Maven
 // uses a cached artifact only under the id that it was fetched with.
 type mavenSettings struct {

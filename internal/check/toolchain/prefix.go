@@ -5,10 +5,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/base/proc"
 )
 
@@ -16,7 +16,7 @@ import (
 const maxLinks = 40
 
 // installRoots lists sets of paths that together mark a folder as nothing but
-// an installation, so that it shows whole.
+// an installation, so that the sandbox is shown all of it.
 var installRoots = [][]string{
 	{"pkg/tool", "src/runtime"}, // Go
 	{"shims", "versions"},       // pyenv, rbenv, nodenv
@@ -27,7 +27,7 @@ var installRoots = [][]string{
 	{"tools/image"},             // Volta
 }
 
-// privateInRoots are covered in such a folder: the data and sockets of services,
+// privateInRoots are hidden in such a folder: the data and sockets of services,
 // and the settings of versions that are not on PATH.
 var privateInRoots = []string{
 	"var",
@@ -39,7 +39,7 @@ var privateInRoots = []string{
 }
 
 // prefixMarks each mark the folder above a bin as an install prefix. Only
-// prefixParts show of it, since people keep other things there too.
+// its prefixParts are shown, since people keep other things there too.
 var (
 	prefixMarks = []string{"pyvenv.cfg", "lib/node_modules", "include/node", "lib/rustlib"}
 	prefixParts = []string{"bin", "lib", "lib64", "libexec", "include", "share", "boot", "conf/logging", "pyvenv.cfg"}
@@ -47,12 +47,12 @@ var (
 
 // windowsDrive matches what WSL adds to PATH: another system's programs, on a
 // slow mount.
-var windowsDrive = regexp.MustCompile(`^/mnt/[a-z]/`)
+var windowsDrive = lazyregexp.New(`^/mnt/[a-z]/`)
 
 // pathEntry shows a folder on PATH, its installation, and the programs that
 // its symlinks and scripts lead to.
 func (v *view) pathEntry(dir string) {
-	if windowsDrive.MatchString(dir) || !v.permits(dir) {
+	if windowsDrive().MatchString(dir) || !v.permits(dir) {
 		return
 	}
 	v.installation(dir)
@@ -73,7 +73,7 @@ func (v *view) pathEntry(dir string) {
 }
 
 // leadsToCovered is the quick answer for the thousands of symlinks in a system
-// folder, which lead to a file that already shows.
+// folder, which lead to a file that is already shown.
 func (v *view) leadsToCovered(link string) bool {
 	steps := chain(link)
 	end := steps[len(steps)-1]

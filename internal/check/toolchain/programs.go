@@ -8,7 +8,7 @@ import (
 	"github.com/landrail/landrail/internal/sandbox"
 )
 
-// distribution holds the system's own programs. They show anyway, and following
+// distribution holds the system's own programs. They are visible anyway, and following
 // their hundreds of symlinks would cost a short task more than its sandbox does.
 var distribution = []string{"/usr/bin", "/usr/sbin", "/bin", "/sbin"}
 

@@ -88,7 +88,10 @@ func (s *Set) pythonRegistries(ctx context.Context) []string {
 		return nil
 	}
 	var urls []string
-	for _, name := range []string{"PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "PIP_FIND_LINKS", "UV_DEFAULT_INDEX", "UV_INDEX_URL", "UV_EXTRA_INDEX_URL"} {
+	for _, name := range []string{
+		"PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "PIP_FIND_LINKS",
+		"UV_DEFAULT_INDEX", "UV_INDEX_URL", "UV_EXTRA_INDEX_URL",
+	} {
 		urls = append(urls, urlsIn(s.env.Get(name))...)
 	}
 	defaults := urlsIn(s.ask(ctx, "python3", "-I", "-S", "-B", "-c", askPip))

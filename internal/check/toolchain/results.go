@@ -55,8 +55,8 @@ func (p project) rerunSettings(text string, manifests []string) []byte {
 	return nil
 }
 
-// expireGoTests does for all time what `go clean -testcache` does for the
-// present: Go ignores the results from before the date in this file, and keeps
+// expireGoTests is like `go clean -testcache`, but with a date far in the
+// future. Go ignores the results from before the date in this file, and keeps
 // its builds. Unlike -count=1 in GOFLAGS, no makefile overrides it.
 func expireGoTests(shared string) error {
 	const file, never = "go/testexpire.txt", "9223372036854775807\n"
@@ -77,7 +77,7 @@ func expireGoTests(shared string) error {
 	return errors.Join(root.MkdirAll(filepath.Dir(file), 0o700), root.WriteFile(file, []byte(never), 0o600))
 }
 
-// ForCheck returns p for a check, where p would also do for set-up. What
+// ForCheck narrows a provision for set-up into one for a check. What
 // `mvn install` builds of the base is then not kept for a candidate's checks to test.
 func (p Provision) ForCheck() Provision {
 	p.Mounts = slices.Clone(p.Mounts)
@@ -102,14 +102,10 @@ func CoverResults(checkout []sandbox.Mount, caches Caches) (covers []sandbox.Mou
 			return nil, err
 		}
 		for _, name := range resultCaches {
-			if dir, err := filepath.EvalSymlinks(
-				filepath.Join(source, name),
-			); err == nil && proc.Within(source, dir) &&
-				isFolder(dir) {
-				covers = append(
-					covers,
-					sandbox.Mount{Source: empty, Target: mount.Target + dir[len(source):], Access: sandbox.Throwaway},
-				)
+			dir, err := filepath.EvalSymlinks(filepath.Join(source, name))
+			if err == nil && proc.Within(source, dir) && isFolder(dir) {
+				target := mount.Target + dir[len(source):]
+				covers = append(covers, sandbox.Mount{Source: empty, Target: target, Access: sandbox.Throwaway})
 			}
 		}
 	}

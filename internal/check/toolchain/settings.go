@@ -23,7 +23,7 @@ import (
 // maxFileSize bounds what is read of a settings file or a manifest.
 const maxFileSize = 1 << 20
 
-// npmKeys are the npm settings that pass, besides each scope's registry.
+// npmKeys are the npm settings that the sandbox gets, besides each scope's registry.
 var npmKeys = []string{
 	"registry",
 	"cafile",
@@ -34,7 +34,7 @@ var npmKeys = []string{
 	"save-exact",
 }
 
-// pipKeys are the pip settings that pass.
+// pipKeys are the pip settings that the sandbox gets.
 var pipKeys = []string{"index-url", "extra-index-url", "find-links", "no-index", "trusted-host", "cert"}
 
 // settings are the "key = value" lines of a file. Below an INI heading, a key
@@ -76,7 +76,7 @@ func decodeText(r io.Reader) string {
 	return text
 }
 
-// goSettings is host on top of what `go env -w` stored. The file is read here
+// goSettings returns what `go env -w` stored, overridden by host. The file is read here
 // because the go command takes longer and writes counters.
 func goSettings(host proc.Env) proc.Env {
 	dir := xdg(host, "XDG_CONFIG_HOME")
@@ -167,7 +167,7 @@ func pipSettings(host proc.Env) proc.Env {
 	return env
 }
 
-// cargoConfig is the part of Cargo's configuration that passes. Tokens,
+// cargoConfig is the part of Cargo's configuration that the sandbox gets. Tokens,
 // credential providers and the [env] table have no field here.
 type cargoConfig struct {
 	Source map[string]struct {
@@ -238,7 +238,9 @@ func (s *Set) addSettings(p *Provision, dir string) error {
 		name, target string
 		data         []byte
 	}{
-		{"npmrc", ".npmrc", npmrc}, {"cargo.toml", ".cargo/config.toml", cargo}, {"maven.xml", ".m2/settings.xml", maven},
+		{"npmrc", ".npmrc", npmrc},
+		{"cargo.toml", ".cargo/config.toml", cargo},
+		{"maven.xml", ".m2/settings.xml", maven},
 		{"init.gradle", ".gradle/init.d/landrail.gradle", s.project.rerunSettings(gradleRerunsTests, gradleFiles)},
 		{"bazelrc", ".bazelrc", s.project.rerunSettings(bazelRerunsTests, bazelFiles)},
 	} {

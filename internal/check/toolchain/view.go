@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	// systemFolders show in every sandbox already.
+	// systemFolders are visible in every sandbox already.
 	systemFolders = []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"}
 	// Neither a broad folder nor one above it is shown, though a part of it may be.
 	broadFolders = []string{
@@ -42,7 +42,7 @@ var (
 		"XDG_STATE_HOME":  ".local/state",
 		"XDG_DATA_HOME":   ".local/share",
 	}
-	// credentialFiles are covered in each folder that is shown.
+	// credentialFiles are hidden in each folder that is shown.
 	credentialFiles = []string{
 		".env",
 		".envrc",
@@ -80,9 +80,9 @@ type view struct {
 	broad, closed []string
 
 	paths   map[string]bool
-	covered []string        // resolved folders that show whole
+	covered []string        // resolved folders that are shown whole
 	roots   []string        // those of them that are the system or a whole installation
-	secrets []string        // to cover wherever they show
+	secrets []string        // to hide wherever they would be visible
 	visited map[string]bool // folders and programs that were examined
 }
 

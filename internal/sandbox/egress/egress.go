@@ -90,7 +90,8 @@ func New(c Config) (*Gateway, error) {
 func (g *Gateway) Ports() []sandbox.Port {
 	ports := []sandbox.Port{{Number: netaddr.ProxyPort, Serve: g.serveProxy, Listener: g.exposed.proxy}}
 	if g.broker != nil {
-		ports = append(ports, sandbox.Port{Number: netaddr.BrokerPort, Serve: g.broker.serve, Listener: g.exposed.broker})
+		port := sandbox.Port{Number: netaddr.BrokerPort, Serve: g.broker.serve, Listener: g.exposed.broker}
+		ports = append(ports, port)
 	}
 	return append(ports, g.services...)
 }

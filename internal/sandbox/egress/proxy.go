@@ -98,9 +98,8 @@ func (g *Gateway) route(ctx context.Context, scheme string, to netaddr.Endpoint)
 
 func addressDenial(to netaddr.Endpoint, addr netip.Addr) denial {
 	if classify(addr) == private {
-		return denial(
-			fmt.Sprintf("it resolves to the private address %s. The user can list it as %s%s", addr, to, netaddr.PrivateSuffix),
-		)
+		const format = "it resolves to the private address %s. The user can list it as %s%s"
+		return denial(fmt.Sprintf(format, addr, to, netaddr.PrivateSuffix))
 	}
 	return denial(fmt.Sprintf("it resolves to the local or reserved address %s, which is not on the host list", addr))
 }

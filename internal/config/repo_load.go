@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -18,7 +17,7 @@ const (
 	landrailIgnore = ".landrailignore"
 )
 
-// ignoreFiles are read in this order, so that ours has the last word.
+// ignoreFiles are read in this order, so that the rules of .landrailignore win.
 var ignoreFiles = []string{stringbeanIgnore, landrailIgnore}
 
 // A RepoFile is everything that a repository says about runs in it.
@@ -61,18 +60,7 @@ func LoadRepo(paths Paths, root string) (RepoFile, error) {
 	return file, nil
 }
 
-// IsContract reports whether the slash path, relative to the repository's root,
-// holds terms that a run is judged by. Case is ignored, as some file systems do.
-func IsContract(path string) bool {
-	first, _, _ := strings.Cut(path, "/")
-	if strings.EqualFold(path, stringbeanFolder) || strings.EqualFold(path, stringbeanConfig) {
-		return true
-	}
-	same := func(name string) bool { return strings.EqualFold(first, name) }
-	return same(repoFolder) || slices.ContainsFunc(ignoreFiles, same)
-}
-
-// parseRepo also returns the rules of Exclude with their places.
+// parseRepo parses a repository's configuration. It also returns the rules of Exclude with their lines.
 func (p Paths) parseRepo(path, text string) (repo Repo, excluded []ignoreRule, err error) {
 	err = decode(path, text, fields{
 		"setup":        into(&repo.Setup, list(script)),
@@ -142,7 +130,7 @@ func (p Paths) check(v value) (c Check, err error) {
 
 func dependency(v value) (string, error) {
 	dir, err := folder(v)
-	if err == nil && (dir == "" || IsContract(dir)) {
+	if err == nil && (dir == "" || IsSettingsFile(dir)) {
 		return "", v.expected("an ignored folder below the root, such as node_modules")
 	}
 	return dir, err

@@ -30,14 +30,14 @@ func framed(t testing.TB, scenario int, image []byte) []byte {
 	return append(line, '\n')
 }
 
-func filmOf(output []byte) *Screenshots {
+func screenshotsOf(output []byte) *Screenshots {
 	size := config.Viewport{Width: 200, Height: 200}
-	film := &Screenshots{Check: config.Browser{Screenshots: true, Scenarios: []config.Scenario{{Name: "a", Viewport: size}, {Name: "b", Viewport: size}}}}
-	_, _ = film.Write(output)
-	return film
+	shots := &Screenshots{Check: config.Browser{Screenshots: true, Scenarios: []config.Scenario{{Name: "a", Viewport: size}, {Name: "b", Viewport: size}}}}
+	_, _ = shots.Write(output)
+	return shots
 }
 
-func TestFilmKeepsOnlyWholeImagesOfTheRightSize(t *testing.T) {
+func TestOnlyWholeImagesOfTheRightSizeAreKept(t *testing.T) {
 	good := square(t, 200)
 	for name, second := range map[string][]byte{
 		"words":            []byte("hello\n"),
@@ -48,25 +48,25 @@ func TestFilmKeepsOnlyWholeImagesOfTheRightSize(t *testing.T) {
 		"the same again":   framed(t, 0, good),
 		"no such scenario": framed(t, 2, good),
 	} {
-		shots, err := filmOf(slices.Concat(framed(t, 0, good), second)).Shots()
+		shots, err := screenshotsOf(slices.Concat(framed(t, 0, good), second)).Shots()
 		if err == nil || len(shots) != 1 || !bytes.Equal(shots[0].PNG, good) {
 			t.Errorf("%s: %d shots, error %v", name, len(shots), err)
 		}
 	}
 }
 
-func TestFilmIsBounded(t *testing.T) {
-	film := filmOf(make([]byte, 5*maxImage))
-	if n, err := film.Write([]byte("more")); n != 4 || err != nil || len(film.kept) != 4*maxImage {
-		t.Errorf("wrote %d, %v; kept %d", n, err, len(film.kept))
+func TestScreenshotsAreBounded(t *testing.T) {
+	shots := screenshotsOf(make([]byte, 5*maxImage))
+	if n, err := shots.Write([]byte("more")); n != 4 || err != nil || len(shots.kept) != 4*maxImage {
+		t.Errorf("wrote %d, %v; kept %d", n, err, len(shots.kept))
 	}
 }
 
-func FuzzFilm(f *testing.F) {
+func FuzzScreenshots(f *testing.F) {
 	f.Add(framed(f, 1, square(f, 200)))
 	f.Add(framed(f, -1, nil))
 	f.Fuzz(func(t *testing.T, output []byte) {
-		shots, _ := filmOf(output).Shots()
+		shots, _ := screenshotsOf(output).Shots()
 		for _, shot := range shots {
 			_, err := png.Decode(bytes.NewReader(shot.PNG))
 			must(t, err)

@@ -2,10 +2,10 @@ package config
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
+
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 )
 
 // A mistake is why a pattern cannot mean what its author meant, and what to do about it.
@@ -17,23 +17,19 @@ func rewrite(problem, instead string) *mistake {
 
 const onePerLine = "give each path a pattern of its own"
 
-func lazyRegexp(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
 var (
 	// An escape or a bracket says that the author knows what the character means.
-	deliberate      = lazyRegexp(`\\[^\pL\pN._*\\/]|\[[^\]/ ]+\]|(^|/)\\\*`)
-	braceGroup      = lazyRegexp(`\{[^{}]*\}`)
-	trailingComment = lazyRegexp(`\s+(#|//|;\s|--\s).*`)
-	outsidePath     = lazyRegexp(`^(~\w*/|\$\{?[A-Z_]+\}?/|%\w+%|[A-Za-z]:[/\\])`)
-	severalPaths    = lazyRegexp(`[;|]|\t|/ +\S|\S +\.?/|^\S*\*\S* +\S*\*|\.\w+ +\S+\.\w+$`)
+	deliberate      = lazyregexp.New(`\\[^\pL\pN._*\\/]|\[[^\]/ ]+\]|(^|/)\\\*`)
+	braceGroup      = lazyregexp.New(`\{[^{}]*\}`)
+	trailingComment = lazyregexp.New(`\s+(#|//|;\s|--\s).*`)
+	outsidePath     = lazyregexp.New(`^(~\w*/|\$\{?[A-Z_]+\}?/|%\w+%|[A-Za-z]:[/\\])`)
+	severalPaths    = lazyregexp.New(`[;|]|\t|/ +\S|\S +\.?/|^\S*\*\S* +\S*\*|\.\w+ +\S+\.\w+$`)
 	// Version control and coverage tools really name files like this.
-	commaSuffix = lazyRegexp(`^\*(\.\w+)?,(v|cover)$`)
+	commaSuffix = lazyregexp.New(`^\*(\.\w+)?,(v|cover)$`)
 )
 
-// findMistake looks for the habits of other formats that no list of patterns
-// shares: those of Windows, the shell, YAML, CSV and regular expressions.
+// findMistake looks for syntax that belongs to another format: Windows paths, the
+// shell, YAML, CSV or regular expressions. It returns nil if there is none.
 func findMistake(pattern string) *mistake {
 	if !strings.ContainsFunc(pattern, func(r rune) bool { return !isOrdinary(r) }) {
 		return nil
@@ -97,7 +93,8 @@ func findMistake(pattern string) *mistake {
 	return nil
 }
 
-// isOrdinary spares nearly every pattern the regular expressions.
+// isOrdinary reports whether r is part of no mistake. Most patterns have only such
+// characters, so the regular expressions are seldom compiled.
 func isOrdinary(r rune) bool {
 	return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("/.*_-?[]@", r)
 }

@@ -25,34 +25,35 @@ type Shot struct {
 	PNG      []byte
 }
 
-// A Screenshots keeps the driver's stdout, up to what the check's screenshots can need.
+// Screenshots keeps the driver's stdout, up to what the check's screenshots can need.
 // The code under test shares the driver's sandbox, and may have written any of it.
 type Screenshots struct {
 	Check config.Browser
 	kept  []byte
 }
 
-func (f *Screenshots) Write(p []byte) (int, error) {
-	room := len(f.Check.Scenarios)*2*maxImage - len(f.kept)
-	f.kept = append(f.kept, p[:min(len(p), room)]...)
+func (s *Screenshots) Write(p []byte) (int, error) {
+	room := len(s.Check.Scenarios)*2*maxImage - len(s.kept)
+	s.kept = append(s.kept, p[:min(len(p), room)]...)
 	return len(p), nil
 }
 
 // Shots returns at most one for each scenario, in order. It stops at the first
 // thing that is not a whole PNG of its scenario's size, and the error says why.
-func (f *Screenshots) Shots() (shots []Shot, err error) {
+func (s *Screenshots) Shots() (shots []Shot, err error) {
 	next := 0
-	for line := range bytes.Lines(f.kept) {
+	for line := range bytes.Lines(s.kept) {
 		var got frame
-		if json.Unmarshal(line, &got) != nil || !f.Check.Screenshots || got.Scenario < next ||
-			got.Scenario >= len(f.Check.Scenarios) {
+		if json.Unmarshal(line, &got) != nil || !s.Check.Screenshots || got.Scenario < next ||
+			got.Scenario >= len(s.Check.Scenarios) {
 			return shots, errors.New("the output is not the next scenario's screenshot")
 		}
-		scenario := f.Check.Scenarios[got.Scenario]
+		scenario := s.Check.Scenarios[got.Scenario]
 		if err := checkImage(got.PNG, scenario.Viewport); err != nil {
 			return shots, fmt.Errorf("the screenshot of %q: %w", scenario.Name, err)
 		}
-		shots, next = append(shots, Shot{Scenario: scenario.Name, PNG: got.PNG}), got.Scenario+1
+		shots = append(shots, Shot{Scenario: scenario.Name, PNG: got.PNG})
+		next = got.Scenario + 1
 	}
 	return shots, nil
 }
@@ -65,7 +66,9 @@ func checkImage(data []byte, viewport config.Viewport) error {
 	if err != nil {
 		return err
 	}
-	if size := (config.Viewport{Width: header.Width, Height: header.Height}); size != viewport { // before decoding allocates for it
+	// The size is checked first, because decoding allocates memory for it.
+	size := config.Viewport{Width: header.Width, Height: header.Height}
+	if size != viewport {
 		return fmt.Errorf("it is %s, not %s", size, viewport)
 	}
 	_, err = png.Decode(bytes.NewReader(data))

@@ -76,7 +76,7 @@ func (p Paths) parseUser(path, text string) (User, error) {
 
 func (p Paths) agents(v value) (map[string]Agent, error) {
 	agents := map[string]Agent{}
-	folded := map[string]string{} // names become file names, and some file systems ignore case
+	folded := map[string]string{} // Names become file names, and some file systems ignore case.
 	err := v.each(func(key, item value) error {
 		name, err := agentName(key)
 		if err != nil {
@@ -101,10 +101,7 @@ func (p Paths) agent(v value) (Agent, error) {
 		"args":    into(&agent.Args, list(argument)),
 		"model":   into(&agent.Model, line),
 		"models": fields{
-			"low": into(
-				&agent.Models.Low,
-				line,
-			),
+			"low":    into(&agent.Models.Low, line),
 			"medium": into(&agent.Models.Medium, line),
 			"high":   into(&agent.Models.High, line),
 		}.read,
@@ -125,7 +122,8 @@ func (p Paths) agent(v value) (Agent, error) {
 	return agent, err
 }
 
-// prices never takes a missing price for zero, which would understate the cost.
+// prices parses an agent's prices. It never takes a missing price for zero,
+// which would understate the cost.
 func prices(v value) (*Prices, error) {
 	const unset = -1
 	p := Prices{Input: unset, CachedInput: unset, Output: unset}
