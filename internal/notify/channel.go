@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/netaddr"
 	"github.com/landrail/landrail/internal/base/redact"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/sandbox/httpclient"
@@ -23,7 +24,7 @@ func Channel(user config.User, name string) (config.Channel, error) {
 		return channel, fault.New(fault.InvalidConfig, "your config.yaml has no delivery channel %q", name).
 			Then("add delivery.%s to it, with a command or a webhook", name)
 	}
-	if err := httpclient.Check(channel.Webhook); channel.Webhook != "" && err != nil {
+	if err := netaddr.CheckSecureURL(channel.Webhook); channel.Webhook != "" && err != nil {
 		return channel, fault.New(fault.InvalidConfig, "delivery.%s.webhook: %w", name, err).
 			Then("correct your config.yaml")
 	}

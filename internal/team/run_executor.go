@@ -22,10 +22,10 @@ const payerWorker agent.Payer = "a worker's account"
 func AssignRun(terms *run.Terms, pack string) (notices []string, err error) {
 	terms.Team = remote.NewID()
 	terms.Checks = slices.DeleteFunc(terms.Checks, func(c config.Check) bool {
-		if c.Hook != "" && c.Hooks == config.HooksAuto {
+		if c.Kind() == config.HookCheck && c.Hooks == config.HooksAuto {
 			notices = append(notices, "the pre-commit hook is on this machine, so no worker runs it as a check")
 		}
-		return c.Hook != "" && c.Hooks != config.HooksRequired
+		return c.Kind() == config.HookCheck && c.Hooks != config.HooksRequired
 	})
 	if folders := terms.View.Dependencies; len(folders) > 0 && len(terms.Setup) == 0 && terms.Kind == run.KindChange {
 		const text = "workers do not get your %s; `setup` in .landrail/config.yaml can install them there"

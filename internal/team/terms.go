@@ -55,33 +55,33 @@ func Permit(terms run.Terms, worker config.User, sandbox string) error {
 	case terms.Posture.Permissions == config.Full && own != terms.Posture:
 		return refuse("`permissions: full` with `approval: yolo`, which this worker does not have")
 	}
-	access, allow := terms.Access.For(terms.Checks...), worker.Team.Worker.Allow
-	equal := func(allowed, asked string) bool { return allowed == asked }
-	within := func(allowed, asked string) bool { // by its real path too, or a symlink would lead out
-		source, err := filepath.EvalSymlinks(asked)
-		folder, folderErr := filepath.EvalSymlinks(allowed)
-		return err == nil && folderErr == nil && asked == filepath.Clean(asked) && proc.Within(allowed, asked) &&
-			proc.Within(folder, source)
+	allow := worker.Team.Worker.Allow
+	// A key that is missing here allows nothing.
+	allowed := map[string][]string{
+		"read": allow.Read, "env": allow.Env, "services": allow.Services, "network": allow.Network,
 	}
-	for _, limit := range []struct {
-		key            string
-		asked, allowed []string
-		covers         func(allowed, asked string) bool
-	}{
-		{"read", access.Read, allow.Read, within},
-		{"env", access.Env, allow.Env, equal},
-		{"services", access.Services, allow.Services, equal},
-		{"network", slices.Concat(access.Network.Checks, access.Network.Setup, access.Network.Implementer), allow.Network, equal},
-	} {
-		for _, asked := range limit.asked {
-			if !slices.ContainsFunc(limit.allowed, func(allowed string) bool { return limit.covers(allowed, asked) }) {
-				return refuse(
-					"%s: %s",
-					limit.key,
-					asked,
-				).Then("add it to team.worker.allow.%s in this worker's config.yaml", limit.key)
+	for _, grant := range terms.Access.For(terms.Checks...).Grants() {
+		for _, asked := range grant.Values {
+			covers := func(entry string) bool {
+				if grant.Key == "read" {
+					return folderHolds(entry, asked)
+				}
+				return entry == asked
+			}
+			if !slices.ContainsFunc(allowed[grant.Key], covers) {
+				return refuse("%s: %s", grant.Key, asked).
+					Then("add it to team.worker.allow.%s in this worker's config.yaml", grant.Key)
 			}
 		}
 	}
 	return nil
+}
+
+// folderHolds reports whether path is within folder, both as written and with
+// symlinks resolved, because a symlink could lead out of it.
+func folderHolds(folder, path string) bool {
+	realPath, pathErr := filepath.EvalSymlinks(path)
+	realFolder, folderErr := filepath.EvalSymlinks(folder)
+	return pathErr == nil && folderErr == nil && path == filepath.Clean(path) &&
+		proc.Within(folder, path) && proc.Within(realFolder, realPath)
 }

@@ -142,9 +142,9 @@ func TestRankPutsTheRiskiestFirst(t *testing.T) {
 	want := []Item{
 		{ID: "host", Kind: Host, Risk: RiskHigh},
 		{ID: "waiver", Kind: Waiver, Risk: RiskHigh},
-		{ID: "grave", Kind: Candidate, Risk: RiskHigh, Flags: []run.Flag{{Code: "checks_edited"}}},
+		{ID: "grave", Kind: Candidate, Risk: RiskHigh, Flags: []run.RiskFlag{{Code: "checks_edited"}}},
 		{ID: "plan", Kind: Plan, Risk: RiskMedium},
-		{ID: "flagged", Kind: Candidate, Risk: RiskMedium, Flags: []run.Flag{{Code: "review_not_independent"}}},
+		{ID: "flagged", Kind: Candidate, Risk: RiskMedium, Flags: []run.RiskFlag{{Code: "review_not_independent"}}},
 		{ID: "large", Kind: Candidate, Risk: RiskLow, Lines: 90, Since: now},
 		{ID: "older", Kind: Candidate, Risk: RiskLow, Lines: 2, Since: now.Add(-time.Hour)},
 		{ID: "newer", Kind: Candidate, Risk: RiskLow, Lines: 2, Since: now},

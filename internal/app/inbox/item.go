@@ -15,17 +15,17 @@ import (
 // An Item is one thing that waits for a person.
 type Item struct {
 	// ID is a run's number, or begins with a letter.
-	ID         string     `json:"id"`
-	Kind       Kind       `json:"kind"`
-	Risk       Risk       `json:"risk"`
-	Run        string     `json:"run,omitempty"`
-	Repository string     `json:"repository"`
-	Title      string     `json:"title"`
-	Message    string     `json:"message,omitempty"`
-	Flags      []run.Flag `json:"flags,omitempty"`
-	Choices    []string   `json:"choices,omitempty"`
-	Next       string     `json:"next"`
-	Since      time.Time  `json:"since"`
+	ID         string         `json:"id"`
+	Kind       Kind           `json:"kind"`
+	Risk       Risk           `json:"risk"`
+	Run        string         `json:"run,omitempty"`
+	Repository string         `json:"repository"`
+	Title      string         `json:"title"`
+	Message    string         `json:"message,omitempty"`
+	Flags      []run.RiskFlag `json:"flags,omitempty"`
+	Choices    []string       `json:"choices,omitempty"`
+	Next       string         `json:"next"`
+	Since      time.Time      `json:"since"`
 	// Lines counts those that a candidate adds and removes.
 	Lines int `json:"lines,omitempty"`
 	// Approval is Message as fields, for a task that waits for one.

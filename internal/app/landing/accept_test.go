@@ -9,7 +9,7 @@ import (
 )
 
 func TestOnlyAnUnusualCandidateNeedsConfirmation(t *testing.T) {
-	flags := []run.Flag{{Code: "checks_edited"}}
+	flags := []run.RiskFlag{{Code: "checks_edited"}}
 	for name, c := range map[string]struct {
 		shown report.Report
 		want  bool

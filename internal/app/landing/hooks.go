@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/landrail/landrail/internal/app/runs"
+	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/repo/land"
 	"github.com/landrail/landrail/internal/run"
@@ -48,15 +49,14 @@ func skippedHooks(
 
 // hookPassed reports whether a hook's check passed on the tree that landed.
 func hookPassed(state run.State, hook config.Check) bool {
-	var results []run.CheckResult
+	var results []check.Result
 	if merge := state.Rebased; merge != nil && state.Landing != nil && merge.Candidate.Tree == state.Landing.Tree {
 		results = merge.Results
 	} else if checks := state.Checks(); checks != nil {
 		results = checks.Results
 	}
-	i := slices.IndexFunc(
-		state.Terms.Checks,
-		func(check config.Check) bool { return check.Hook == hook.Hook && check.Run == hook.Run },
-	)
-	return i >= 0 && i < len(results) && results[i].Result == run.Passed
+	i := slices.IndexFunc(state.Terms.Checks, func(c config.Check) bool {
+		return c.Hook == hook.Hook && c.Run == hook.Run
+	})
+	return i >= 0 && i < len(results) && results[i].Result == check.Passed
 }

@@ -53,7 +53,7 @@ func exposes(path, root string) bool {
 }
 
 // UsesBrowser reports whether a check needs Chromium.
-func UsesBrowser(check config.Check) bool { return check.Browser != nil }
+func UsesBrowser(c config.Check) bool { return c.Kind() == config.BrowserCheck }
 
 // requireChromium refuses browser checks on a machine that has no browser.
 func (svc *Service) requireChromium(root string, checks []config.Check) (err error) {

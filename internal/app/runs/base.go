@@ -8,6 +8,7 @@ import (
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/config"
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/repo/workspace"
 	"github.com/landrail/landrail/internal/run"
 )
@@ -27,25 +28,25 @@ func (svc *Service) takeBase(ctx context.Context, terms *run.Terms, request Requ
 		return fault.New(fault.Usage, "--dirty and --in-place start from your checkout, so they cannot go with --base").
 			Then("landrail run --help")
 	}
-	repo, err := svc.Workspace(ctx, *terms)
+	ws, err := svc.Workspace(ctx, *terms)
 	if err != nil {
 		return err
 	}
-	if err := repo.CheckRoot(); err != nil {
+	if err := ws.CheckRoot(); err != nil {
 		return err
 	}
 	if terms.Kind == run.KindReview {
-		terms.Base, terms.Head, err = underReview(ctx, repo, request)
+		terms.Base, terms.Head, err = underReview(ctx, ws, request)
 		return err
 	}
-	terms.Base, err = repo.Resolve(ctx, request.Base)
+	terms.Base, err = ws.Resolve(ctx, request.Base)
 	terms.Base.Dirty = wantsFiles && terms.Base.Uncommitted > 0
 	return err
 }
 
 // ViewOf says what a run sees of the repository at root.
-func ViewOf(root string, file config.RepoFile) workspace.View {
-	view := workspace.View{
+func ViewOf(root string, file config.RepoFile) repo.View {
+	view := repo.View{
 		Rules:        file.Ignore,
 		Dependencies: file.Dependencies,
 		ChecksRead:   file.ChecksRead,
@@ -62,23 +63,23 @@ const ReviewGoal = "Review this branch. Its purpose was not stated, so judge the
 
 // underReview returns the commit to review, and where it left its base. A ref
 // that holds nothing beyond the default branch can only be meant as the base.
-func underReview(ctx context.Context, repo *workspace.Repo, request Request) (base, head workspace.Base, err error) {
-	if head, err = repo.Resolve(ctx, request.Head); err != nil {
+func underReview(ctx context.Context, ws *workspace.Repo, request Request) (base, head repo.Base, err error) {
+	if head, err = ws.Resolve(ctx, request.Head); err != nil {
 		return base, head, err
 	}
 	if request.Base == "" {
-		base, err = repo.Trunk(ctx)
+		base, err = ws.Trunk(ctx)
 	} else {
-		base, err = repo.Resolve(ctx, request.Base)
+		base, err = ws.Resolve(ctx, request.Base)
 	}
 	if err == nil {
-		base, err = repo.Fork(ctx, base, head)
+		base, err = ws.Fork(ctx, base, head)
 	}
 	switch {
 	case err != nil, base.Tree != head.Tree:
 		return base, head, err
 	case request.Base == "" && request.Head != "":
-		return underReview(ctx, repo, Request{Base: request.Head})
+		return underReview(ctx, ws, Request{Base: request.Head})
 	}
 	return base, head, fault.New(fault.InvalidInput, "%s has no committed change beyond %s", cmp.Or(head.Branch, "HEAD"), cmp.Or(request.Base, "the default branch")).
 		Then("landrail review --base REF")

@@ -11,7 +11,7 @@ import (
 	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/base/safetext"
-	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/run/step"
 )
@@ -44,7 +44,7 @@ func (svc *Service) Editor(command []string, streams step.Streams) (Editor, erro
 	return Editor{}, fault.New(fault.Usage, "neither VISUAL nor EDITOR is set").Then("landrail open RUN -- COMMAND")
 }
 
-func (e Editor) run(ctx context.Context, host proc.Env, dir string, changed []workspace.Change) error {
+func (e Editor) run(ctx context.Context, host proc.Env, dir string, changed []repo.Change) error {
 	args := e.args
 	if e.withFiles {
 		args = append(args, editable(dir, changed)...)
@@ -58,7 +58,7 @@ func (e Editor) run(ctx context.Context, host proc.Env, dir string, changed []wo
 
 // editable lists the changed files that are regular files, since an agent's
 // symlink could lead the editor anywhere. With none it gives the folder.
-func editable(dir string, changed []workspace.Change) []string {
+func editable(dir string, changed []repo.Change) []string {
 	var paths []string
 	for _, file := range changed {
 		info, err := os.Lstat(dir + "/" + file.Path)
@@ -94,7 +94,7 @@ func (svc *Service) EditPlan(ctx context.Context, id string, streams step.Stream
 			return "", err
 		}
 	}
-	if err := editor.run(ctx, svc.Host(state.Terms.Root), dir, []workspace.Change{{Path: name}}); err != nil {
+	if err := editor.run(ctx, svc.Host(state.Terms.Root), dir, []repo.Change{{Path: name}}); err != nil {
 		return "", fault.New(fault.InvalidInput, "the editor failed: %w", err).
 			ThenDo(fault.VerbDecide.On(state.Run, "edit"))
 	}

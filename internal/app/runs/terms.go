@@ -12,8 +12,8 @@ import (
 	"github.com/landrail/landrail/internal/base/safetext"
 	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/config"
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/repo/land"
-	"github.com/landrail/landrail/internal/repo/workspace"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/run/step"
 )
@@ -67,13 +67,13 @@ func (svc *Service) repositoryTerms(ctx context.Context, request Request) (terms
 		Scope:   file.Scope,
 		Tests:   file.Tests,
 		Sandbox: user.Sandbox,
-		Base:    workspace.Base{Plain: plainFolder},
+		Base:    repo.Base{Plain: plainFolder},
 		View:    ViewOf(root, file),
 		InPlace: request.InPlace,
 		Access:  run.Access{Network: file.Network, Services: file.Services, Env: file.Env, Read: file.Read},
 	}
 	if terms.InPlace || user.Sandbox == "none" {
-		terms.Contract = config.ContractDigest(root)
+		terms.Contract = config.SettingsDigest(root)
 	}
 	if err := request.override(&terms); err != nil {
 		return terms, user, err

@@ -7,7 +7,7 @@ import (
 
 	"github.com/landrail/landrail/internal/app/runs"
 	"github.com/landrail/landrail/internal/base/fault"
-	"github.com/landrail/landrail/internal/check/diagnose"
+	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/repo/land"
@@ -37,27 +37,27 @@ func (svc *Service) Rehearse(ctx context.Context, started func(command string)) 
 	}
 	var red *fault.Error
 
-	err = performer.Rehearse(ctx, terms, func(i int, result run.CheckResult, output string) {
-		check := terms.Checks[i]
+	err = performer.Rehearse(ctx, terms, func(i int, result check.Result, output string) {
+		c := terms.Checks[i]
 		rep := report.Check{
-			Name:     check.Name,
-			Command:  check.Run,
+			Name:     c.Name,
+			Command:  c.Run,
 			Result:   result.Result,
 			Base:     result.Result,
 			Withheld: result.Withheld,
 		}
-		if result.Result.Red() {
+		if result.Red() {
 			rep.Output = output[max(0, len(output)-report.OutputExcerpt):]
 		}
 		switch {
-		case !result.Result.Red():
-		case check.Hooks == config.HooksAuto:
-			rep.Result = run.Skipped // a run would go on without it
-		case result.Result == run.NotStarted || diagnose.Caused(result.Withheld):
-			red = fault.New(fault.CheckEnvironment, "`%s` lacks something in the sandbox", check.Run).
+		case !result.Red():
+		case c.Hooks == config.HooksAuto:
+			rep.Result = check.Skipped // a run would go on without it
+		case result.Result == check.NotStarted || check.HasCause(result.Withheld):
+			red = fault.New(fault.CheckEnvironment, "`%s` lacks something in the sandbox", c.Run).
 				Then("provide it, and run landrail init again")
 		case red == nil:
-			red = fault.New(fault.ChecksFailed, "`%s` fails on the current commit", check.Run).
+			red = fault.New(fault.ChecksFailed, "`%s` fails on the current commit", c.Run).
 				Then("landrail sandbox -- bash")
 		}
 		reports = append(reports, rep)

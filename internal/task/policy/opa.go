@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/netaddr"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/base/safetext"
 	"github.com/landrail/landrail/internal/sandbox/httpclient"
@@ -63,7 +64,7 @@ func prepare(t manifest.Task, facts Facts) (endpoint string, body []byte, err er
 	if json.Unmarshal(t.Authorization.ProviderConfig["endpoint"], &endpoint) != nil {
 		return "", nil, errors.New("provider_config.endpoint must be the address of a rule")
 	}
-	if err := httpclient.Check(endpoint); err != nil {
+	if err := netaddr.CheckSecureURL(endpoint); err != nil {
 		return "", nil, fmt.Errorf("provider_config.endpoint: %w", err)
 	}
 	input, err := newRequest(t, facts)

@@ -17,7 +17,7 @@ func candidate(tree string) detail {
 	return detail{id: "1", report: &report.Report{
 		ID: "1", Kind: run.KindChange, State: run.StatusReady, Goal: strings.Repeat("長い goal ", 40),
 		Base: report.Base{Branch: "main"}, Candidate: &report.Tree{Tree: strings.Repeat(tree, 40)},
-		Flags: []run.Flag{{Code: "no_checks", Message: "none\x1b[2J ran"}},
+		Flags: []run.RiskFlag{{Code: "no_checks", Message: "none\x1b[2J ran"}},
 	}}
 }
 
