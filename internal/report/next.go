@@ -39,10 +39,7 @@ func nextAction(s run.State) fault.Action {
 	case s.Terms.Kind != run.KindChange:
 		return fault.Action{}
 	case s.Status == run.StatusReady:
-		if _, err := s.NamedTree(""); err != nil { // there has been more than one candidate
-			return fault.VerbAccept.On(s.Run, "--tree", run.Short(s.Candidate.Tree))
-		}
-		return fault.VerbAccept.On(s.Run)
+		return s.AcceptAction()
 	case s.Status != run.StatusAccepted:
 		return fault.Action{}
 	case s.Landing != nil:

@@ -69,11 +69,9 @@ func (s State) wrongTreeFault() error {
 	return fault.New(fault.CandidateChanged, format, s.Run, Short(s.Candidate.Tree)).ThenDo(fault.VerbDiff.On(s.Run))
 }
 
-// AcceptCommand returns the command that accepts the candidate.
-func (s State) AcceptCommand() string { return s.acceptAction().String() }
-
-// acceptAction names the tree if the person has been shown another one too.
-func (s State) acceptAction() fault.Action {
+// AcceptAction returns the command that accepts the candidate.
+// It names the tree if the person has been shown another one too.
+func (s State) AcceptAction() fault.Action {
 	if slices.ContainsFunc(s.Shown, func(shown string) bool { return shown != s.Candidate.Tree }) {
 		return fault.VerbAccept.On(s.Run, "--tree", Short(s.Candidate.Tree))
 	}

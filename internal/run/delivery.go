@@ -40,7 +40,7 @@ func (s State) MayLand() error {
 	case s.Status == StatusAccepted && s.Acceptance.Tree == s.Candidate.Tree:
 		return nil
 	case s.Status == StatusReady:
-		return fault.New(fault.NotAccepted, "no one has accepted run %s", s.Run).ThenDo(s.acceptAction())
+		return fault.New(fault.NotAccepted, "no one has accepted run %s", s.Run).ThenDo(s.AcceptAction())
 	default:
 		return fault.New(fault.NotAccepted, "run %s is %s, not accepted", s.Run, s.Status).
 			ThenDo(fault.VerbStatus.On(s.Run))

@@ -31,7 +31,7 @@ func (s State) Obstacle(waived bool) *fault.Error {
 		return fault.New(fault.ReviewBlocked, "%s reports %s%s", review.Agent, blockers, s.afterFixes()).
 			ThenDo(fault.VerbRevise.On(s.Run).WithInput("NOTE"))
 	case len(redOnBase) > 0:
-		const format = "red on the base too, which may hide a regression: %s"
+		const format = "a check that failed before the change still fails, which may hide a regression: %s"
 		return fault.New(fault.ChecksFailed, format, commands(redOnBase)).
 			ThenDo(fault.VerbAccept.On(s.Run, "--tree", Short(s.Candidate.Tree), "--waive").WithInput("REASON"))
 	}
@@ -67,7 +67,7 @@ func (s State) violationIn(candidate Candidate) *fault.Error {
 	case s.Terms.Kind == KindReview: // The person may change any file.
 		return nil
 	case len(settings) > 0:
-		const format = "the candidate changes the terms that it is judged by: %s"
+		const format = "the candidate changes the configuration that it is judged by: %s"
 		return refuse(fault.ContractMutated, format, SomePaths(settings))
 	case len(outside) > 0:
 		const format = "the candidate changes %s, outside the scope %s"

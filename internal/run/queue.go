@@ -58,7 +58,7 @@ func (s State) MayBeFollowed() *fault.Error {
 	case s.Status == StatusRejected:
 		return refuse("was rejected").Then(startAnother)
 	case s.Status == StatusFailed, s.Status == StatusStopped:
-		return refuse("has " + string(s.Status) + "; go on with that one first").ThenDo(fault.VerbStatus.On(s.Run))
+		return refuse("has " + string(s.Status) + "; continue that one first").ThenDo(fault.VerbStatus.On(s.Run))
 	}
 	return nil
 }

@@ -72,10 +72,13 @@ func Admit(s State, event Event) error {
 	}
 	if !allowed {
 		return fault.New(fault.WrongState, "%s cannot do that: its state is %s", s.ID, s.Status).
-			Then("landrail task status %s", s.ID)
+			Then("%s", StatusCommand(s.ID))
 	}
 	return nil
 }
+
+// StatusCommand returns the command that shows a workflow.
+func StatusCommand(id string) string { return "landrail task status " + id }
 
 // Halt is the event for work that ends early, for whatever cause.
 func Halt(s State, cause error) Event {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"strings"
 
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/engine"
@@ -91,11 +90,12 @@ func (v *WorkerSession) Perform(ctx context.Context, state run.State, record fun
 	if err == nil {
 		return event, nil
 	}
-	why := fault.From(err)
-	reword := func(text string) string {
-		return strings.ReplaceAll(v.performer.Redactor.String(text), local.Run, state.Run)
+	why, redactor := fault.From(err).ForRun(state.Run), v.performer.Redactor
+	return event, &fault.Error{
+		Code:    why.Code,
+		Message: "on a worker: " + redactor.String(why.Message),
+		Next:    redactor.String(why.Next),
 	}
-	return event, &fault.Error{Code: why.Code, Message: "on a worker: " + reword(why.Message), Next: reword(why.Next)}
 }
 
 // Save implements engine.Store.

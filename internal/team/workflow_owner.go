@@ -3,9 +3,7 @@ package team
 import (
 	"cmp"
 	"context"
-	"strings"
 
-	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/engine"
 	"github.com/landrail/landrail/internal/task"
 	"github.com/landrail/landrail/internal/task/execute"
@@ -94,7 +92,8 @@ func (w *workflowOwner) hear(ctx context.Context, chain *remote.Chain, ended *ta
 	return cmp.Or(w.client.keepEvidence(ended.Execution, report.Evidence), w.settle(ctx, chain, ended, report.Approval))
 }
 
-// localise has a checkpoint's faults name the workflow by its number.
+// localise decodes a checkpoint's events. A worker knows a workflow only by the
+// team's id, so their advice is made again with this machine's number for it.
 func (w *workflowOwner) localise(
 	ctx context.Context,
 	point remote.Checkpoint,
@@ -109,21 +108,19 @@ func (w *workflowOwner) localise(
 		return nil, err
 	}
 	state := w.job.Held.State()
-	reword := func(why *fault.Error) {
-		if why != nil {
-			why.Message = strings.ReplaceAll(why.Message, state.Terms.Team, state.ID)
-			why.Next = strings.ReplaceAll(why.Next, state.Terms.Team, state.ID)
-		}
-	}
 	for i, event := range events {
 		if task.Admit(state, event) != nil || !task.ByWorker(state, event) {
 			return events[:i+1], nil // for the engine to refuse
 		}
 		switch e := event.(type) {
 		case task.Halted:
-			reword(e.Fault)
+			if e.Fault != nil {
+				events[i] = task.Halt(state, e.Fault)
+			}
 		case task.Ended:
-			reword(e.Fault)
+			if e.Fault != nil && e.Fault.Next == task.StatusCommand(state.Terms.Team) {
+				e.Fault.Next = task.StatusCommand(state.ID)
+			}
 			if err := hear(&e, report); err != nil {
 				return nil, err
 			}

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"al.essio.dev/pkg/shellescape"
-
 	"github.com/landrail/landrail/internal/app/runs"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/repo/land"
@@ -103,7 +101,7 @@ func (h *job) commit(ctx context.Context, repo *land.Repo, request Request) (lan
 	if parent != base.Commit {
 		if !request.Rebase {
 			return landing, fault.New(fault.BaseMoved, "%s is at %s, and the run started from %s", onto, run.Short(parent), run.Short(base.Commit)).
-				Then("landrail land %s --commit%s --rebase", state.Run, branchFlag(request.Branch))
+				ThenDo(commitAction(state.Run, request.Branch, "--rebase"))
 		}
 		tip, err := h.Performer.Repo.Resolve(ctx, parent)
 		if err != nil {
@@ -120,7 +118,7 @@ func (h *job) commit(ctx context.Context, repo *land.Repo, request Request) (lan
 	}
 	landing.Commit, err = repo.Commit(ctx, landing.Tree, parent, cmp.Or(message, commitMessage(state)))
 	if err != nil {
-		return landing, h.redacted(err, "landrail land "+state.Run+" --commit"+branchFlag(request.Branch))
+		return landing, h.redacted(err, commitAction(state.Run, request.Branch))
 	}
 	return landing, nil
 }
@@ -160,7 +158,7 @@ func (h *job) finishLanding(ctx context.Context, repo *land.Repo) error {
 		if err := repo.Annotate(ctx, landing.Commit, note); err != nil {
 			return h.redacted(
 				fault.New(fault.LandFailed, "%s has the commit, but: %w", landing.Branch, err),
-				"landrail resume "+state.Run,
+				fault.VerbResume.On(state.Run),
 			)
 		}
 	}
@@ -170,8 +168,10 @@ func (h *job) finishLanding(ctx context.Context, repo *land.Repo) error {
 	case fault.From(err).Code.Exit() == fault.ExitRefused: // a refusal has changed nothing
 		return cmp.Or(h.AbandonLanding(ctx), err)
 	}
-	why := fault.From(h.redacted(err, "git status"))
-	return why.Then("%s, then landrail resume %s, or give it up: landrail reject %s", why.Next, state.Run, state.Run)
+	why := fault.From(err).ForRun(state.Run)
+	const advice = "%s, then landrail resume %s, or give it up: landrail reject %[2]s"
+	return fault.New(why.Code, "%s", h.Agents.Redactor.String(why.Message)).
+		Then(advice, cmp.Or(why.Next, "git status"), state.Run)
 }
 
 // giveUpLanding forgets a landing that began and changed nothing, so that the
@@ -190,18 +190,20 @@ func (h *job) giveUpLanding(ctx context.Context) error {
 		landed, err = repo.Advanced(ctx, landing.Branch, landing.Commit)
 	}
 	if err != nil {
-		return h.redacted(err, "landrail resume "+state.Run)
+		return h.redacted(err, fault.VerbResume.On(state.Run))
 	} else if landed {
 		return nil
 	}
 	return h.AbandonLanding(ctx)
 }
 
-func branchFlag(branch string) string {
-	if branch == "" {
-		return ""
+// commitAction is `land --commit` for a run, on the given branch unless that is empty.
+func commitAction(id, branch string, flags ...string) fault.Action {
+	args := []string{"--commit"}
+	if branch != "" {
+		args = append(args, "--branch", branch)
 	}
-	return " --branch " + shellescape.Quote(branch)
+	return fault.VerbLand.On(id, append(args, flags...)...)
 }
 
 // Finish implements runs.Lander.

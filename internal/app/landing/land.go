@@ -152,13 +152,13 @@ func (svc *Service) land(ctx context.Context, h *job, repo *land.Repo, request R
 	if request.Push {
 		remote, err := repo.Push(ctx, state.Landing.Branch, state.Landing.Commit)
 		if err != nil {
-			return h.redacted(err, "landrail land "+state.Run+" --push")
+			return h.redacted(err, fault.VerbLand.On(state.Run, "--push"))
 		}
 		if err := h.Record(ctx, run.Pushed{Remote: remote}); err != nil {
 			return err
 		}
 		if err := repo.PushNotes(ctx, state.Landing.Branch, state.Landing.Commit); err != nil {
-			notesErr = h.redacted(err, "landrail land "+state.Run+" --push")
+			notesErr = h.redacted(err, fault.VerbLand.On(state.Run, "--push"))
 		}
 	}
 	if !request.PullRequest || state.PullURL != "" {
@@ -173,17 +173,17 @@ func (svc *Service) land(ctx context.Context, h *job, repo *land.Repo, request R
 		Body:    strings.TrimSpace(body),
 	})
 	if err != nil {
-		return h.redacted(err, "landrail land "+state.Run+" --pull-request")
+		return h.redacted(err, fault.VerbLand.On(state.Run, "--pull-request"))
 	}
 	return cmp.Or(h.Record(ctx, run.PullRequestOpened{URL: h.Agents.Redactor.String(url)}), notesErr)
 }
 
 // redacted makes an outside program's error fit to store, with a way on.
-func (h *job) redacted(err error, next string) error {
+func (h *job) redacted(err error, next fault.Action) error {
 	why := fault.From(err)
 	redacted := fault.New(why.Code, "%s", h.Agents.Redactor.String(why.Message))
 	if why.Next == "" {
-		return redacted.Then("%s", next)
+		return redacted.ThenDo(next)
 	}
 	return redacted.ThenAs(why)
 }

@@ -31,7 +31,7 @@ func (svc *Service) Open(ctx context.Context, id string, editor Editor, options 
 		case editErr == nil:
 			if h.State().Candidate.Tree == state.Candidate.Tree {
 				notice = "your copy stays in " + svc.History.PersonalCopy(state).Files() +
-					"; if you go on editing there, `landrail resume " + state.Run + "` takes the edits in"
+					"; if you keep editing there, `landrail resume " + state.Run + "` takes the edits in"
 			}
 			return h.drive(ctx)
 		case h.State().Status == run.StatusRunning:

@@ -11,6 +11,7 @@ import (
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/redact"
 	"github.com/landrail/landrail/internal/base/shellscript"
+	"github.com/landrail/landrail/internal/task"
 	"github.com/landrail/landrail/internal/task/identity"
 	"github.com/landrail/landrail/internal/task/manifest"
 	"github.com/landrail/landrail/internal/task/shell"
@@ -136,7 +137,7 @@ func (x *Execution) shell(ctx context.Context) (err error) {
 			Then("raise runtime.timeout_ms, or give --timeout")
 	case !x.Result.Passed() && x.Result.WriteError == nil:
 		return fault.New(fault.TaskFailed, "task %s exited with %d", x.task.ID, *x.Result.ExitCode).
-			Then("landrail task status %s", x.ID)
+			Then("%s", task.StatusCommand(x.ID))
 	}
 	return x.unwritten(x.Result)
 }
@@ -198,7 +199,7 @@ func (x *Execution) verify(ctx context.Context) error {
 		x.warn(why.Message)
 		return nil
 	}
-	return why.Then("landrail task status %s", x.ID)
+	return why.Then("%s", task.StatusCommand(x.ID))
 }
 
 // shorten bounds what a long workflow keeps of its tasks' output.

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 
 	tea "charm.land/bubbletea/v2"
@@ -77,7 +78,7 @@ func (m *model) land(offer landing.Offer, consent landing.Consent) tea.Cmd {
 			return outcome(rep, nil, "landed "+report.LandedLine(rep.Landed))
 		}
 		if err == nil {
-			err = rep.Fault()
+			err = cmp.Or(rep.Fault(), fault.New(fault.LandFailed, "the run is %s", rep.State))
 		}
 		r := result{text: "#" + offer.Run + " has not landed", err: err}
 		why := fault.From(err)
