@@ -71,13 +71,15 @@ func (r *Runner) destination(p Profile, vendor *adapter.Vendor) (export, error) 
 	case p.BaseURL != "" && sameServer(p.BaseURL, to.url.String()):
 		return export{}, nil
 	case p.BaseURL != "":
-		return export{}, fault.New(fault.InvalidConfig, "agent %s: its key is exported beside %s=%s, but its `base_url` is %s",
+		return export{}, fault.New(fault.InvalidConfig,
+			"agent %s: its key is exported beside %s=%s, but its `base_url` is %s",
 			p.Name, to.variable, to.shown(), p.BaseURL).
 			Then("remove agents.%s.base_url from your config.yaml, or name that address's key in agents.%s.key_env", p.Name, p.Name)
 	}
 	// The address belongs to the key that the API's own clients would send to it.
 	if key != r.firstSet(slices.Concat(vendor.APIKeyVariables(), vendor.KeyVariables)) {
-		return export{}, fault.New(fault.InvalidConfig, "agent %s: %s=%s is exported, and landrail cannot tell whether this agent's key is for that address",
+		return export{}, fault.New(fault.InvalidConfig,
+			"agent %s: %s=%s is exported, and landrail cannot tell whether this agent's key is for that address",
 			p.Name, to.variable, to.shown()).
 			Then("set agents.%s.base_url in your config.yaml to that address or to %s, with the key's variable in key_env unless it is in the vault",
 				p.Name, vendor.BaseURL)
@@ -95,14 +97,16 @@ func (r *Runner) exportFor(p Profile, vendor *adapter.Vendor) (export, error) {
 		}
 		address, err := egress.ParseUpstream(strings.TrimSuffix(value, vendor.VersionPath))
 		if err != nil { // which never holds the value
-			return export{}, fault.New(fault.InvalidConfig, "agent %s: its key is exported beside %s, which landrail cannot use: %s",
+			return export{}, fault.New(fault.InvalidConfig,
+				"agent %s: its key is exported beside %s, which landrail cannot use: %s",
 				p.Name, variable, fault.From(err).Message).
 				Then("set %s to an https address with only a host and a path, or to a tunnel on 127.0.0.1", variable)
 		}
 		if to.url == nil {
 			to = export{variable: variable, url: address}
 		} else if !sameServer(to.url.String(), address.String()) {
-			return export{}, fault.New(fault.InvalidConfig, "agent %s: %s and %s name different servers for its key", p.Name, to.variable, variable).
+			return export{}, fault.New(fault.InvalidConfig,
+				"agent %s: %s and %s name different servers for its key", p.Name, to.variable, variable).
 				Then("unset %s", variable)
 		}
 	}
@@ -126,7 +130,8 @@ func (r *Runner) checkOtherExports(p Profile, key, address string) error {
 		if to, err := r.exportFor(p, &api); err != nil {
 			return err
 		} else if to.url != nil && !sameServer(to.url.String(), address) {
-			return fault.New(fault.InvalidConfig, "agent %s: its key is also exported beside %s=%s, so it may not go to %s",
+			return fault.New(fault.InvalidConfig,
+				"agent %s: its key is also exported beside %s=%s, so it may not go to %s",
 				p.Name, to.variable, to.shown(), address).
 				Then("set agents.%s.base_url in your config.yaml", p.Name)
 		}
@@ -144,7 +149,8 @@ func (r *Runner) checkPassedKeys(p Profile) error {
 		}
 		for _, variable := range api.URLVariables {
 			if value := strings.TrimSpace(r.host.Get(variable)); value != "" && !sameServer(value, api.BaseURL) {
-				return fault.New(fault.InvalidConfig, "agent %s would get a key without %s, the address that is exported beside it", p.Name, variable).
+				return fault.New(fault.InvalidConfig,
+					"agent %s would get a key without %s, the address that is exported beside it", p.Name, variable).
 					Then("add %s to agents.%s.env in your config.yaml, and its host to `network`", variable, p.Name)
 			}
 		}

@@ -31,11 +31,8 @@ func hideInWorkspace(spec sandbox.Spec, patterns []string) sandbox.Spec {
 	for _, name := range found {
 		spec.Hide = append(spec.Hide, filepath.Join(spec.Dir, name))
 	}
-	if git := mountAt(
-		spec.Mounts,
-		filepath.Join(spec.Dir, ".git"),
-	); len(found) > 0 && git != nil &&
-		git.Access != sandbox.Writable {
+	git := mountAt(spec.Mounts, filepath.Join(spec.Dir, ".git"))
+	if len(found) > 0 && git != nil && git.Access != sandbox.Writable {
 		git.Access = sandbox.Throwaway
 		spec.Args = slices.Concat([]string{"/bin/sh", "-c", trustIndex, "landrail"}, found, []string{"--"}, spec.Args)
 	}

@@ -42,7 +42,8 @@ func (r *Runner) Launchable(ctx context.Context, p Profile, place sandbox.Spec) 
 	said := safetext.Line(s.clean(output.String(), maxActivity))
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		err = fault.New(fault.AgentFailed, "%s --version gave no answer in the sandbox within %s", p.Name, versionTimeout).
+		err = fault.New(fault.AgentFailed,
+			"%s --version gave no answer in the sandbox within %s", p.Name, versionTimeout).
 			Then("landrail agents probe %s", p.Name)
 	case err == nil && status != 0:
 		err = fault.New(fault.AgentFailed, "%s does not start in the sandbox (status %d): %s", p.Name, status, said).

@@ -119,7 +119,8 @@ func (p Profile) loginVendor() (*adapter.Vendor, error) {
 			Then("landrail agents list")
 	}
 	if cli.Vendor().LoginArgs == nil {
-		return nil, fault.New(fault.Usage, "landrail cannot keep a login for agent %s: the %s adapter takes only an API key", p.Name, p.Adapter).
+		return nil, fault.New(fault.Usage,
+			"landrail cannot keep a login for agent %s: the %s adapter takes only an API key", p.Name, p.Adapter).
 			Then("export the key, and check it with: landrail agents probe %s", p.Name)
 	}
 	return cli.Vendor(), nil

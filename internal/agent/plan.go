@@ -4,9 +4,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 )
 
 // A Plan is a planner's answer.
@@ -19,14 +20,14 @@ type Plan struct {
 const risksHeading = "Risks:"
 
 var (
-	stepsKey = regexp.MustCompile(`"steps"\s*:`)
-	listItem = regexp.MustCompile(`^(?:\d+[.)]|[-*])\s+(.*)`)
+	stepsKey = lazyregexp.New(`"steps"\s*:`)
+	listItem = lazyregexp.New(`^(?:\d+[.)]|[-*])\s+(.*)`)
 )
 
 // ParsePlan reads the last JSON object with steps, or else an outline as
 // String writes it. The error is worded for the plan's author.
 func ParsePlan(answer string) (Plan, error) {
-	objects, _, err := findObjects(answer, stepsKey)
+	objects, _, err := findObjects(answer, stepsKey())
 	if err != nil {
 		return Plan{}, err
 	}
@@ -48,7 +49,7 @@ func ParsePlan(answer string) (Plan, error) {
 func parseOutline(text string) (plan Plan) {
 	list := &plan.Steps
 	for line := range strings.Lines(text) {
-		switch item := listItem.FindStringSubmatch(line); {
+		switch item := listItem().FindStringSubmatch(line); {
 		case strings.EqualFold(strings.Trim(line, "#*: \t\r\n")+":", risksHeading) && len(plan.Steps) > 0:
 			list = &plan.Risks
 		case item != nil:

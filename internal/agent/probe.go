@@ -2,10 +2,10 @@ package agent
 
 import (
 	"context"
-	"regexp"
 	"strings"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/sandbox"
 )
 
@@ -14,7 +14,7 @@ const (
 	probeTimeout = 2 * time.Minute
 )
 
-var probeAnswer = regexp.MustCompile(`(?i)\bready\b`)
+var probeAnswer = lazyregexp.New(`(?i)\bready\b`)
 
 // A ProbeResult is what a person is shown before they vet an agent.
 type ProbeResult struct {
@@ -58,7 +58,7 @@ func (r *Runner) Probe(ctx context.Context, p Profile, place sandbox.Spec) (Prob
 	if err != nil {
 		return result, err
 	}
-	if result.Outcome.Failure == nil && !probeAnswer.MatchString(result.Outcome.Answer) {
+	if result.Outcome.Failure == nil && !probeAnswer().MatchString(result.Outcome.Answer) {
 		result.Outcome.Failure = &Failure{Class: Other, Message: `the answer does not contain the word "ready"`}
 	}
 	result.Passed = result.Outcome.Failure == nil

@@ -44,7 +44,8 @@ func (r *Runner) Ready(p Profile) (Payer, error) {
 		return PayerOwn, nil
 	}
 	if len(vendor.KeyVariables) == 0 {
-		return "", fault.New(fault.InvalidConfig, "agent %s serves several providers, and its profile names no model", p.Name).
+		return "", fault.New(fault.InvalidConfig,
+			"agent %s serves several providers, and its profile names no model", p.Name).
 			Then("set agents.%s.model to PROVIDER/MODEL in your config.yaml", p.Name)
 	}
 	if r.usesLogin(p) {
@@ -63,10 +64,12 @@ func (r *Runner) Ready(p Profile) (Payer, error) {
 	}
 	variables := p.keyVariables(vendor)
 	if p.Auth == authKey || vendor.LoginArgs == nil {
-		return "", fault.New(fault.AuthMissing, "agent %s needs an API key in %s", p.Name, strings.Join(variables, " or ")).
+		return "", fault.New(fault.AuthMissing,
+			"agent %s needs an API key in %s", p.Name, strings.Join(variables, " or ")).
 			Then("export %s=<your key>", variables[0])
 	}
-	return "", fault.New(fault.AuthMissing, "agent %s has no login for landrail and no API key in %s", p.Name, strings.Join(variables, " or ")).
+	return "", fault.New(fault.AuthMissing,
+		"agent %s has no login for landrail and no API key in %s", p.Name, strings.Join(variables, " or ")).
 		Then("landrail agents login %s", p.Name)
 }
 
@@ -106,7 +109,8 @@ func (r *Runner) installed(p Profile) (adapter.Adapter, error) {
 		return nil, err
 	}
 	if _, err := r.host.LookPath(p.Command[0]); err != nil || !filepath.IsAbs(p.Command[0]) {
-		return nil, fault.New(fault.AgentMissing, "agent %s: the program %s is missing or not executable", p.Name, p.Command[0]).
+		return nil, fault.New(fault.AgentMissing,
+			"agent %s: the program %s is missing or not executable", p.Name, p.Command[0]).
 			Then("install it, or set agents.%s.command in your config.yaml", p.Name)
 	}
 	for _, path := range p.Read {

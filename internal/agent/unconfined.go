@@ -26,7 +26,8 @@ func (s *session) refuseUnhidden(patterns []string) error {
 		return nil
 	}
 	if found := present(workspace.Source, patterns); len(found) > 0 {
-		return fault.New(fault.SandboxUnavailable, "agent %s would obey the repository's %q, which `sandbox: none` cannot hide", s.profile.Name, found[0]).
+		return fault.New(fault.SandboxUnavailable,
+			"agent %s would obey the repository's %q, which `sandbox: none` cannot hide", s.profile.Name, found[0]).
 			Then("choose another agent, or set `sandbox: auto` in your config.yaml")
 	}
 	return nil
@@ -47,14 +48,12 @@ func (s *session) tryOwnSandbox(ctx context.Context, spec sandbox.Spec, launch a
 	spec.Stdout = output
 	spec.Stderr = output
 	spec.Dir, spec.Mounts = "/tmp", nil
-	if status, err := s.backend.Run(
-		limited,
-		spec,
-	); limited.Err() == nil && (err != nil || status == 0) ||
-		ctx.Err() != nil {
+	status, err := s.backend.Run(limited, spec)
+	if limited.Err() == nil && (err != nil || status == 0) || ctx.Err() != nil {
 		return cmp.Or(ctx.Err(), err)
 	}
-	return fault.New(fault.SandboxUnavailable, "under `sandbox: none` agent %s keeps its own sandbox, which cannot start here: %s",
+	return fault.New(fault.SandboxUnavailable,
+		"under `sandbox: none` agent %s keeps its own sandbox, which cannot start here: %s",
 		s.profile.Name, s.clean(output.String(), maxMessage)).
 		Then("to run it with no sandbox at all, add %s to agents.%s.args in your config.yaml", launch.SandboxWaiver, s.profile.Name)
 }

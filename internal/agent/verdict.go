@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 )
 
 // The values of a Verdict's Verdict and of a Finding's Severity.
@@ -42,11 +44,11 @@ func (f Finding) Blocks() bool { return f.Severity == Blocker }
 const maxPasses = 16
 
 var (
-	objectStart = regexp.MustCompile(`\{\s*"`)
-	verdictKey  = regexp.MustCompile(`(?i)"verdict"\s*:`)
-	blockerPair = regexp.MustCompile(`(?i)"severity"\s*:\s*"blocker"`)
+	objectStart = lazyregexp.New(`\{\s*"`)
+	verdictKey  = lazyregexp.New(`(?i)"verdict"\s*:`)
+	blockerPair = lazyregexp.New(`(?i)"severity"\s*:\s*"blocker"`)
 	// dissent is an attempt at another verdict, in JSON that is broken or in none.
-	dissent = regexp.MustCompile(`(?i)"verdict"\s*:|verdict\W{1,8}fail|severity\W{1,8}blocker`)
+	dissent = lazyregexp.New(`(?i)"verdict"\s*:|verdict\W{1,8}fail|severity\W{1,8}blocker`)
 )
 
 // ParseVerdict finds the verdict in a reviewer's answer: bare, fenced or among
@@ -55,7 +57,7 @@ var (
 // an echoed example cannot outvote the real one. The error is worded for the
 // reviewer. It takes time linear in the answer.
 func ParseVerdict(answer string) (Verdict, error) {
-	objects, prose, err := findObjects(answer, verdictKey)
+	objects, prose, err := findObjects(answer, verdictKey())
 	if err != nil {
 		return Verdict{}, err
 	}
@@ -91,7 +93,7 @@ func ParseVerdict(answer string) (Verdict, error) {
 		return failed, nil
 	case problem != nil:
 		return Verdict{}, problem
-	case dissent.MatchString(prose):
+	case dissent().MatchString(prose):
 		return Verdict{}, errors.New(
 			"the answer has a verdict that is not one valid JSON object; give exactly one, as valid JSON",
 		)
@@ -108,7 +110,7 @@ func findObjects(answer string, key *regexp.Regexp) (objects []string, rest stri
 	var prose strings.Builder
 	budget := maxPasses*len(answer) + 1<<10
 	for {
-		at := objectStart.FindStringIndex(answer)
+		at := objectStart().FindStringIndex(answer)
 		if at == nil {
 			return objects, prose.String() + answer, nil
 		}
@@ -156,9 +158,9 @@ func (v Verdict) check(object string) error {
 		return fmt.Errorf(`the outermost object's "verdict" is %.40q; it must be "pass" or "fail"`, v.Verdict)
 	case v.Verdict == Fail && !blocked:
 		return errors.New(`a "fail" needs a finding whose "severity" is "blocker"`)
-	case v.Verdict == Pass && (blocked || blockerPair.MatchString(object)):
+	case v.Verdict == Pass && (blocked || blockerPair().MatchString(object)):
 		return errors.New(`a "pass" cannot have a finding whose "severity" is "blocker"`)
-	case v.Verdict == Pass && len(verdictKey.FindAllStringIndex(object, 2)) > 1:
+	case v.Verdict == Pass && len(verdictKey().FindAllStringIndex(object, 2)) > 1:
 		return errors.New(`the object has more than one "verdict"`)
 	}
 	return nil

@@ -34,11 +34,13 @@ func RequireVetted(stateDir string, p Profile) error {
 	case err != nil || record.Digest == p.Digest():
 		return err
 	case record.Exported != "" && p.Exported.URL == "" && p.BaseURL == "":
-		return fault.New(fault.AgentUnvetted, "%s was vetted for %s, which is not exported here; export it again if its key is for that address",
+		return fault.New(fault.AgentUnvetted,
+			"%s was vetted for %s, which is not exported here; export it again if its key is for that address",
 			p.Name, record.Exported).
 			Then("landrail agents vet %s", p.Name)
 	case p.Exported.URL != "" && p.Exported.URL != record.Exported:
-		return fault.New(fault.AgentUnvetted, "%s is not vetted for %s, the address that is exported beside its key", p.Name, p.Exported.URL).
+		return fault.New(fault.AgentUnvetted,
+			"%s is not vetted for %s, the address that is exported beside its key", p.Name, p.Exported.URL).
 			Then("landrail agents vet %s", p.Name)
 	}
 	return fault.New(fault.AgentUnvetted, "%s is not vetted, or its profile has changed since", p.Name).

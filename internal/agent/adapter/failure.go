@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 )
 
 // A Failure says why a call gave no answer.
@@ -38,30 +40,30 @@ const status = `\b(status|http|error|code)\W{0,3}`
 // loose, and are only ever applied to the text of a call that failed.
 var wordings = []struct {
 	class   Class
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 }{
-	{Other, regexp.MustCompile(`(?i)disk quota|(unknown|unrecogni[sz]ed|unexpected) (option|flag|argument)`)},
-	{RateLimit, regexp.MustCompile(`(?i)(quota|limit).{0,80}per[ _-]?(min|sec)`)},
+	{Other, lazyregexp.New(`(?i)disk quota|(unknown|unrecogni[sz]ed|unexpected) (option|flag|argument)`)},
+	{RateLimit, lazyregexp.New(`(?i)(quota|limit).{0,80}per[ _-]?(min|sec)`)},
 	{
 		Quota,
-		regexp.MustCompile(
+		lazyregexp.New(
 			`(?i)quota|credit balance|(out of|insufficient|no more) (credits?|funds|balance|(extra )?usage)|` +
 				`\b(usage|session|daily|weekly|monthly|\d+-hour|spend(ing)?|plan)[ _](limit|cap)|` +
 				`(hit|reached) your ((opus|sonnet) )?limit|payment required|` + status + `402\b`,
 		),
 	},
-	{RateLimit, regexp.MustCompile(`(?i)rate[ _-]?limit|too many requests|` + status + `429\b`)},
+	{RateLimit, lazyregexp.New(`(?i)rate[ _-]?limit|too many requests|` + status + `429\b`)},
 	{
 		Auth,
-		regexp.MustCompile(
+		lazyregexp.New(
 			`(?i)unauthori[sz]ed|unauthenticated|authentication|(invalid|incorrect|missing).{0,30}api[ _-]?key|` +
 				`api key not valid|not logged in|(log|sign) ?in again|token.{0,30}(expired|revoked|refreshed)|` + status + `401\b`,
 		),
 	},
-	{TurnLimit, regexp.MustCompile(`(?i)max(imum)?[ _-](number of |session )?turns|turn limit`)},
+	{TurnLimit, lazyregexp.New(`(?i)max(imum)?[ _-](number of |session )?turns|turn limit`)},
 	{
 		Unavailable,
-		regexp.MustCompile(
+		lazyregexp.New(
 			`(?i)overloaded|at capacity|high demand|service unavailable|bad gateway|internal server error|` +
 				`connection (failed|refused|reset|error)|fetch failed|proxy refused|(unable to|cannot) connect|stream disconnected|` + status + `5\d\d\b`,
 		),
@@ -72,7 +74,7 @@ var wordings = []struct {
 func classify(message string, now time.Time) *Failure {
 	failure := &Failure{Class: Other, Message: message}
 	for _, wording := range wordings {
-		if wording.pattern.MatchString(message) {
+		if wording.pattern().MatchString(message) {
 			failure.Class = wording.class
 			break
 		}

@@ -3,9 +3,10 @@ package adapter
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 )
 
 // A piEvent is one line of `pi --mode json`.
@@ -45,7 +46,7 @@ func (m piMessage) text() string {
 }
 
 // piStatus finds the HTTP status that leads an error, or is the code in Google's body.
-var piStatus = regexp.MustCompile(`(?:^|"code\\*": ?)([45]\d\d)\b`)
+var piStatus = lazyregexp.New(`(?:^|"code\\*": ?)([45]\d\d)\b`)
 
 type piReader struct {
 	activity func(string)
@@ -93,7 +94,7 @@ func (r *piReader) Report(exit Exit) Report {
 		report.Answer = r.last.text()
 	case reason == "error" || r.ended:
 		status := 0
-		if m := piStatus.FindStringSubmatch(r.last.Error); m != nil {
+		if m := piStatus().FindStringSubmatch(r.last.Error); m != nil {
 			status, _ = strconv.Atoi(m[1])
 		}
 		report.Failure = classifyStatus(status, cmp.Or(r.last.Error, "the last turn ended with "+reason), exit.Now)

@@ -6,8 +6,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
+
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 )
 
 // commandMarks, at the start of a prompt, make some program take it for a command or an option.
@@ -49,10 +50,8 @@ type codexSkill struct {
 }
 
 var (
-	skillName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$([\w:-]+)`) })
-	skillLink = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\[\$[\w:-]+\]\s*\([\s\pZ\x0b\x85]*(?:skill://)?(/[^)]*)\)`)
-	})
+	skillName = lazyregexp.New(`\$([\w:-]+)`)
+	skillLink = lazyregexp.New(`\[\$[\w:-]+\]\s*\([\s\pZ\x0b\x85]*(?:skill://)?(/[^)]*)\)`)
 )
 
 // mentionedSkills lists what the prompt could name as $skill or [$skill](path).

@@ -2,22 +2,23 @@ package adapter
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 )
 
 const resetWords = `(?i)(?:resets?|try again|retry)(?: at| on| in| after)?:? `
 
 var (
-	resetStamp = regexp.MustCompile(resetWords + `(\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d))`)
-	resetAfter = regexp.MustCompile(
+	resetStamp = lazyregexp.New(resetWords + `(\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d))`)
+	resetAfter = lazyregexp.New(
 		resetWords + `((?:[\d.]+ ?(?:ms|days?|d|hours?|h|min(?:ute)?s?|m|sec(?:ond)?s?|s)[, ]*)+)(?:\W|$)`,
 	)
-	resetSpan = regexp.MustCompile(`([\d.]+) ?(ms|[dhms])`)
+	resetSpan = lazyregexp.New(`([\d.]+) ?(ms|[dhms])`)
 	// An optional day, a time of day, and an optional zone in brackets.
-	resetClock = regexp.MustCompile(resetWords +
+	resetClock = lazyregexp.New(resetWords +
 		`(?:([a-z]{3})[a-z]*(?: (\d\d?)(?:st|nd|rd|th)?)?(?:,? \d{4})?,?(?: at)? )?` +
 		`(\d\d?)(?::(\d\d) ?([ap]m)?| ?([ap]m))(?: \(([\w/+-]+)\))?`)
 
@@ -33,18 +34,18 @@ var (
 // resetTime finds when a message says that a limit ends, or returns zero. A
 // time with no zone is in now's, which the sandbox shares.
 func resetTime(message string, now time.Time) time.Time {
-	if m := resetStamp.FindStringSubmatch(message); m != nil {
+	if m := resetStamp().FindStringSubmatch(message); m != nil {
 		at, _ := time.Parse(time.RFC3339, m[1])
 		return at
 	}
-	if m := resetAfter.FindStringSubmatch(message); m != nil {
-		for _, span := range resetSpan.FindAllStringSubmatch(strings.ToLower(m[1]), -1) {
+	if m := resetAfter().FindStringSubmatch(message); m != nil {
+		for _, span := range resetSpan().FindAllStringSubmatch(strings.ToLower(m[1]), -1) {
 			count, _ := strconv.ParseFloat(span[1], 64)
 			now = now.Add(time.Duration(min(count, 1e5) * float64(spans[span[2]])))
 		}
 		return now
 	}
-	m := resetClock.FindStringSubmatch(message)
+	m := resetClock().FindStringSubmatch(message)
 	if m == nil {
 		return time.Time{}
 	}

@@ -15,12 +15,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"syscall"
 	"time"
 
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/store/vault"
 )
@@ -52,7 +52,7 @@ func (c Credential) Tokens() []string {
 	return slices.DeleteFunc([]string{c.Access, c.Refresh, c.Identity}, func(token string) bool { return token == "" })
 }
 
-var token = regexp.MustCompile(`^[!-~]{12,}$`)
+var token = lazyregexp.New(`^[!-~]{12,}$`)
 
 // Check parses data and refuses it unless its tokens look like tokens.
 func (f Format) Check(data []byte) (Credential, error) {
@@ -66,7 +66,7 @@ func (f Format) Check(data []byte) (Credential, error) {
 	if credential.Access == "" {
 		return Credential{}, errors.New("no access token")
 	}
-	if slices.ContainsFunc(credential.Tokens(), func(t string) bool { return !token.MatchString(t) }) {
+	if slices.ContainsFunc(credential.Tokens(), func(t string) bool { return !token().MatchString(t) }) {
 		return Credential{}, errors.New("a token is not one word of 12 or more characters")
 	}
 	return credential, nil

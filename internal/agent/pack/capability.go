@@ -2,10 +2,10 @@ package pack
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/sandbox/egress"
 )
 
@@ -20,13 +20,13 @@ const (
 // Capabilities are what a tool may do beyond reading its own pack.
 type Capabilities []string
 
-var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+var variableName = lazyregexp.New(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
 func (c Capabilities) check() error {
 	for _, capability := range c {
 		name, isVariable := strings.CutPrefix(capability, variablePrefix)
 		known := capability == ReadWorkspace || capability == WriteWorkspace ||
-			strings.HasPrefix(capability, hostPrefix) || isVariable && variableName.MatchString(name)
+			strings.HasPrefix(capability, hostPrefix) || isVariable && variableName().MatchString(name)
 		if !known {
 			return fmt.Errorf(
 				"%q is no capability; they are %s, %s, host:NAME and env:NAME",

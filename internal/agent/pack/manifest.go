@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/base/yamldoc"
 )
 
@@ -26,7 +26,7 @@ const (
 
 var (
 	// A tool's name must fit a vendor's 64 characters after its prefixes.
-	validName = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,39}$`)
+	validName = lazyregexp.New(`^[a-z][a-z0-9_-]{0,39}$`)
 	errTooNew = errors.New("its version needs a newer landrail")
 )
 
@@ -72,11 +72,8 @@ func (s *Schema) resolve() (err error) {
 	}
 	var schema jsonschema.Schema
 	var keywords map[string]json.RawMessage // a struct would take "Type" too, on which the MCP server panics
-	if err := cmp.Or(
-		json.Unmarshal(s.JSON, &schema),
-		json.Unmarshal(s.JSON, &keywords),
-	); err != nil ||
-		string(keywords["type"]) != `"object"` {
+	err = cmp.Or(json.Unmarshal(s.JSON, &schema), json.Unmarshal(s.JSON, &keywords))
+	if err != nil || string(keywords["type"]) != `"object"` {
 		return cmp.Or(err, errors.New("it must be a JSON Schema with `type: object`"))
 	}
 	// The validator recurses without end on a cycle of references, and the MCP server panics on a misplaced header.
@@ -159,7 +156,7 @@ func (t *Tool) complete() error {
 }
 
 func checkName(name string) error {
-	if !validName.MatchString(name) {
+	if !validName().MatchString(name) {
 		return fmt.Errorf("the name %q must be a lower-case letter and then up to 39 of a-z, 0-9, _ and -", name)
 	}
 	return nil

@@ -198,10 +198,8 @@ func writeFiles(dir string, files []File, mode fs.FileMode) error {
 		if file.Executable {
 			own = searchable
 		}
-		if err := cmp.Or(
-			root.MkdirAll(path.Dir(file.Path), searchable),
-			root.WriteFile(file.Path, file.Content, own),
-		); err != nil {
+		err := cmp.Or(root.MkdirAll(path.Dir(file.Path), searchable), root.WriteFile(file.Path, file.Content, own))
+		if err != nil {
 			return err
 		}
 	}

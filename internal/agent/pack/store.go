@@ -121,7 +121,8 @@ func (b Build) Command() string { return "landrail pack build " + shellescape.Qu
 func (s Store) Frozen(name, digest string) (*Pack, error) {
 	data, err := os.ReadFile(s.path("frozen", digest))
 	if err != nil || digestOf(data) != digest {
-		return nil, fault.New(fault.ToolNotGranted, "the frozen copy of pack %s is missing, or does not match its digest", name).
+		return nil, fault.New(fault.ToolNotGranted,
+			"the frozen copy of pack %s is missing, or does not match its digest", name).
 			Then("landrail pack build DIR")
 	}
 	stored, err := decode[frozen](data, name)

@@ -94,7 +94,8 @@ func locate(hostName string, env proc.Env) (host, error) {
 	}
 	if !filepath.IsAbs(h.dir) {
 		variable := append(relative, "HOME")[0]
-		return h, fault.New(fault.InvalidConfig, "%s is not an absolute path, so the settings of %s cannot be found", variable, hostName).
+		return h, fault.New(fault.InvalidConfig,
+			"%s is not an absolute path, so the settings of %s cannot be found", variable, hostName).
 			Then("export %s=<an absolute path>", variable)
 	}
 	return h, nil

@@ -215,7 +215,7 @@ func (p *planner) notOurs(what string) error {
 
 func (p *planner) unusable(f file, why error) error {
 	return fault.New(fault.InvalidConfig, "cannot edit %s: %w; nothing was changed", f.path, why).
-		Then("mend that file, then: %s", p.command)
+		Then("correct that file, then: %s", p.command)
 }
 
 // Apply makes the changes. After a failure the same command can be run again.

@@ -1,9 +1,10 @@
 package exclude
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 )
 
 // A glob is a compiled gitignore pattern. Like git, it matches bytes and not
@@ -77,7 +78,7 @@ func readByte(s string) (c byte, rest string, ok bool) {
 }
 
 var (
-	namedClass = regexp.MustCompile(`^\[:([^\]]*):\]`)
+	namedClass = lazyregexp.New(`^\[:([^\]]*):\]`)
 	// classes are git's: ASCII only, and its space has no \v or \f.
 	classes = map[string]string{
 		"alnum":  "09AZaz",
@@ -102,7 +103,7 @@ func (s *step) readBracket(text string) (rest string, ok bool) {
 		text = text[1:]
 	}
 	for first := true; first || !strings.HasPrefix(text, "]"); first = false {
-		if class := namedClass.FindStringSubmatch(text); class != nil {
+		if class := namedClass().FindStringSubmatch(text); class != nil {
 			ranges, known := classes[class[1]]
 			if !known {
 				return "", false

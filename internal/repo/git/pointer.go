@@ -2,8 +2,9 @@ package git
 
 import (
 	"io"
-	"regexp"
 	"strconv"
+
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 )
 
 // A Pointer is what Git LFS commits in place of a file.
@@ -14,7 +15,7 @@ type Pointer struct {
 
 const maxPointer = 1024
 
-var pointerText = regexp.MustCompile(
+var pointerText = lazyregexp.New(
 	`^version https://(?:git-lfs|hawser)\.github\.com/spec/v1\r?\noid sha256:([0-9a-f]{64})\r?\nsize ([0-9]{1,18})\s*$`,
 )
 
@@ -22,7 +23,7 @@ var pointerText = regexp.MustCompile(
 // needs an LFS extension. It reads at most 1 KiB.
 func ReadPointer(content io.Reader) (Pointer, bool, error) {
 	text, err := io.ReadAll(io.LimitReader(content, maxPointer))
-	match := pointerText.FindSubmatch(text)
+	match := pointerText().FindSubmatch(text)
 	if err != nil || match == nil || len(text) == maxPointer {
 		return Pointer{}, false, err
 	}

@@ -48,7 +48,8 @@ func versionOf(ctx context.Context, host proc.Env) (version, error) {
 // CheckVersion refuses a git that is missing or too old.
 func CheckVersion(ctx context.Context, host proc.Env) error {
 	refuse := func(found string) error {
-		return fault.New(fault.GitUnsupported, "landrail needs git %d.%d or newer, and found %s", oldestMajor, oldestMinor, found).
+		return fault.New(fault.GitUnsupported,
+			"landrail needs git %d.%d or newer, and found %s", oldestMajor, oldestMinor, found).
 			Then("install a newer git, then: git version")
 	}
 	found, err := versionOf(ctx, host)

@@ -19,7 +19,7 @@ func (r *Repo) Advance(ctx context.Context, branch, from, to string) error {
 	if err := checkRange(from, to); err != nil {
 		return err
 	}
-	return failed(r.inTurn(ctx, func(t *turn) error {
+	return failed(r.inTransaction(ctx, func(t *transaction) error {
 		if err := t.recover(ctx); err != nil {
 			return err
 		}
@@ -51,13 +51,13 @@ func (r *Repo) CheckAdvance(ctx context.Context, branch, from, tree string) erro
 	if err := checkRange(from, tree); err != nil {
 		return err
 	}
-	return failed(r.inTurn(ctx, func(t *turn) error {
+	return failed(r.inTransaction(ctx, func(t *transaction) error {
 		_, err := t.planAdvance(ctx, branch, from, tree)
 		return err
 	}), "inspect branch %q", branch)
 }
 
-// An advancePlan is an Advance that nothing stood in the way of.
+// An advancePlan holds what an Advance will do, once all of its checks have passed.
 type advancePlan struct {
 	branch, from, to string
 	checkout         checkout
@@ -66,7 +66,7 @@ type advancePlan struct {
 	files            []file // the working files to write or remove
 }
 
-func (t *turn) planAdvance(ctx context.Context, branch, from, to string) (*advancePlan, error) {
+func (t *transaction) planAdvance(ctx context.Context, branch, from, to string) (*advancePlan, error) {
 	tip, _, err := t.Tip(ctx, branch)
 	if err != nil {
 		return nil, err
@@ -113,7 +113,7 @@ func (t *turn) planAdvance(ctx context.Context, branch, from, to string) (*advan
 	return p, c.checkRoom(p.files)
 }
 
-func (t *turn) advance(ctx context.Context, p *advancePlan) error {
+func (t *transaction) advance(ctx context.Context, p *advancePlan) error {
 	j := newJournal(p.checkout, p.from)
 	j.Branch = p.branch
 	j.From = p.from
@@ -134,7 +134,8 @@ func (t *turn) advance(ctx context.Context, p *advancePlan) error {
 	if err == nil && checkedOut {
 		err = t.swapIn(j)
 	}
-	// Files and branch disagree from here, so nothing is synced unless the note has aged.
+	// The files and the branch disagree from here on, so the journal is saved again only if its time
+	// is too old.
 	if err == nil && time.Since(j.RefUpdate) > refLockWindow/10 {
 		j.RefUpdate = time.Now()
 		err = t.save(j)
@@ -154,7 +155,7 @@ func (t *turn) advance(ctx context.Context, p *advancePlan) error {
 }
 
 // prepareCheckout stages the files, locks the index and writes the pending one.
-func (t *turn) prepareCheckout(ctx context.Context, j *journal, p *advancePlan) ([]swap, error) {
+func (t *transaction) prepareCheckout(ctx context.Context, j *journal, p *advancePlan) ([]swap, error) {
 	c := p.checkout
 	if err := t.save(j); err != nil {
 		return nil, err

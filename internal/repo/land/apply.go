@@ -11,11 +11,11 @@ import (
 	"github.com/landrail/landrail/internal/base/proc"
 )
 
-func (t *turn) receiptPath(from, to string) string {
+func (t *transaction) receiptPath(from, to string) string {
 	return filepath.Join(t.store, "applied", from+"-"+to)
 }
 
-func (t *turn) readReceipt(from, to string) (receiptRecord, error) {
+func (t *transaction) readReceipt(from, to string) (receiptRecord, error) {
 	done := receiptRecord{Version: formatVersion, Merged: map[string]string{}}
 	_, err := readRecord(t.receiptPath(from, to), &done, &done.Version)
 	return done, err
@@ -29,7 +29,7 @@ func (r *Repo) Apply(ctx context.Context, fromTree, toTree string) error {
 	if err := checkIDs(fromTree, toTree); err != nil {
 		return err
 	}
-	return failed(r.inTurn(ctx, func(t *turn) error {
+	return failed(r.inTransaction(ctx, func(t *transaction) error {
 		t.applying = []string{fromTree, toTree}
 		if err := t.recover(ctx); err != nil {
 			return err
@@ -45,7 +45,7 @@ func (r *Repo) Apply(ctx context.Context, fromTree, toTree string) error {
 	}), "apply the change")
 }
 
-func (t *turn) apply(ctx context.Context, c checkout, from, to string) error {
+func (t *transaction) apply(ctx context.Context, c checkout, from, to string) error {
 	done, err := t.readReceipt(from, to)
 	if err != nil {
 		return err
@@ -92,7 +92,7 @@ func (t *turn) apply(ctx context.Context, c checkout, from, to string) error {
 }
 
 // planApply returns the files to write or remove, a merged one with its result as to.
-func (t *turn) planApply(ctx context.Context, c checkout, from, to string, done receiptRecord) ([]file, error) {
+func (t *transaction) planApply(ctx context.Context, c checkout, from, to string, done receiptRecord) ([]file, error) {
 	changes, err := t.changes(ctx, from, to)
 	if err != nil {
 		return nil, err
@@ -118,7 +118,7 @@ func (t *turn) planApply(ctx context.Context, c checkout, from, to string, done 
 }
 
 // merge combines the user's and the change's edits to one file, as git stores it.
-func (t *turn) merge(ctx context.Context, c checkout, f file) (entry, error) {
+func (t *transaction) merge(ctx context.Context, c checkout, f file) (entry, error) {
 	if f.opaque || !f.from.regular() || !f.found.regular() || !f.to.regular() {
 		return absent, c.overwrite(f)
 	}

@@ -40,7 +40,7 @@ func (r *Repo) checkoutAt(ctx context.Context, dir string) (checkout, error) {
 }
 
 // checkoutOf finds where branch is checked out, and refuses if git is at work on it.
-func (t *turn) checkoutOf(ctx context.Context, branch string) (checkout, error) {
+func (t *transaction) checkoutOf(ctx context.Context, branch string) (checkout, error) {
 	fields, err := t.git(t.root).Fields(ctx, "worktree", "list", "--porcelain", "-z")
 	if err != nil {
 		return checkout{}, err
@@ -60,7 +60,8 @@ func (t *turn) checkoutOf(ctx context.Context, branch string) (checkout, error) 
 		case ctx.Err() != nil:
 			return checkout{}, ctx.Err()
 		case err != nil && onBranch:
-			return checkout{}, fault.New(fault.CheckoutConflict, "branch %q is checked out at %s, which cannot be used: %w", branch, dir, err).
+			return checkout{}, fault.New(fault.CheckoutConflict,
+				"branch %q is checked out at %s, which cannot be used: %w", branch, dir, err).
 				Then("git worktree list")
 		case err != nil, !onBranch && !c.claims(branch):
 			continue
@@ -77,7 +78,7 @@ func (t *turn) checkoutOf(ctx context.Context, branch string) (checkout, error) 
 
 // listedCheckout resolves a path from git's list, which gives the git folder in
 // place of the main worktree where the two are apart, as in a submodule.
-func (t *turn) listedCheckout(ctx context.Context, dir string) (checkout, error) {
+func (t *transaction) listedCheckout(ctx context.Context, dir string) (checkout, error) {
 	if dir != t.common {
 		c, err := t.checkoutAt(ctx, dir)
 		if !exists(filepath.Join(dir, ".git")) || err == nil && !proc.Within(t.common, c.GitDir) {
@@ -121,6 +122,7 @@ func (r *Repo) head(ctx context.Context, c checkout) (ref, commit string, err er
 func (c checkout) gitPath(name string) string { return filepath.Join(c.GitDir, name) }
 
 func (c checkout) conflict(format string, args ...any) error {
-	return fault.New(fault.CheckoutConflict, "nothing landed: in the checkout at %s, "+format, append([]any{c.Dir}, args...)...).
+	return fault.New(fault.CheckoutConflict,
+		"nothing landed: in the checkout at %s, "+format, append([]any{c.Dir}, args...)...).
 		Then("git -C %s status --ignored", shellescape.Quote(c.Dir))
 }

@@ -17,7 +17,7 @@ func (r *Repo) Commit(ctx context.Context, tree, parent, message string) (commit
 	if err := checkIDs(tree, parent); err != nil {
 		return "", err
 	}
-	err = r.inTurn(ctx, func(t *turn) error {
+	err = r.inTransaction(ctx, func(t *transaction) error {
 		if err := r.checkIdentity(ctx); err != nil {
 			return err
 		}
@@ -56,7 +56,7 @@ func (r *Repo) checkIdentity(ctx context.Context) error {
 }
 
 // copyObjects brings over tree and what its changes bring, and nothing else of the store's.
-func (t *turn) copyObjects(ctx context.Context, tree string, changes []change) error {
+func (t *transaction) copyObjects(ctx context.Context, tree string, changes []change) error {
 	var wanted strings.Builder
 	wanted.WriteString(tree + "\n")
 	for _, c := range changes {
@@ -80,7 +80,7 @@ func (t *turn) copyObjects(ctx context.Context, tree string, changes []change) e
 	return t.git(t.root).Stdin(pack).Run(ctx, "unpack-objects", "-q")
 }
 
-func (t *turn) commitTree(ctx context.Context, tree, parent, message string) (string, error) {
+func (t *transaction) commitTree(ctx context.Context, tree, parent, message string) (string, error) {
 	if err := os.WriteFile(t.temp("message"), []byte(strings.TrimRight(message, "\n")+"\n"), 0o600); err != nil {
 		return "", err
 	}
@@ -88,7 +88,7 @@ func (t *turn) commitTree(ctx context.Context, tree, parent, message string) (st
 	if err != nil {
 		return "", err
 	}
-	in, args := t.asking().
+	in, args := t.promptingGit().
 		Config("i18n.commitEncoding=UTF-8"),
 		[]string{
 			"commit-tree",

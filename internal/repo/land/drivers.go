@@ -39,8 +39,8 @@ func (r *Repo) readDrivers(ctx context.Context, dir string) (drivers, error) {
 	return found, err
 }
 
-// driversOf reads the filters of the checkout at dir, once in a turn.
-func (t *turn) driversOf(ctx context.Context, dir string) (found drivers, err error) {
+// driversOf reads the filters of the checkout at dir, once in a transaction.
+func (t *transaction) driversOf(ctx context.Context, dir string) (found drivers, err error) {
 	found = t.drivers[dir]
 	if found == nil {
 		if found, err = t.readDrivers(ctx, dir); err == nil {
@@ -73,14 +73,14 @@ func (d drivers) only(in git.Runner, names ...string) git.Runner {
 	return in
 }
 
-// unfiltered is draft with no filter.
-func (t *turn) unfiltered(ctx context.Context, dir string) (git.Runner, error) {
+// unfiltered returns a draft git that runs no filter.
+func (t *transaction) unfiltered(ctx context.Context, dir string) (git.Runner, error) {
 	found, err := t.driversOf(ctx, dir)
 	return found.only(t.draft(dir)), err
 }
 
 // standardFilters names the filters whose clean side cannot run a file of the checkout.
-func (t *turn) standardFilters(ctx context.Context, dir string) (names []string) {
+func (t *transaction) standardFilters(ctx context.Context, dir string) (names []string) {
 	for name := range t.drivers[dir] {
 		if t.mayUseCheckout(t.drivers[dir].command(name, clean), dir) {
 			continue
@@ -98,11 +98,12 @@ func (t *turn) standardFilters(ctx context.Context, dir string) (names []string)
 // A filtering runs some of the user's filters in one direction.
 type filtering struct {
 	git.Runner
-	lost map[string][]string // by filter: the programs that it would do without, silently
+	lost map[string][]string // by filter: the missing programs that it would silently skip
 }
 
-// filtering is draft with the named filters alone, in a place where they cannot run an agent's file.
-func (t *turn) filtering(ctx context.Context, dir, direction string, names ...string) (filtering, error) {
+// filtering returns a draft git that runs only the named filters, in a place where they cannot run
+// an agent's file.
+func (t *transaction) filtering(ctx context.Context, dir, direction string, names ...string) (filtering, error) {
 	found, err := t.driversOf(ctx, dir)
 	if err != nil || len(names) == 0 {
 		return filtering{Runner: found.only(t.draft(dir))}, err
@@ -196,7 +197,7 @@ func filtersOf(ctx context.Context, in git.Runner, paths []string, flags ...stri
 	return filters, nil
 }
 
-// of is filtersOf for the filters that the user has defined.
+// of returns the filter of each path, if it is one that the user has defined.
 func (d drivers) of(ctx context.Context, in git.Runner, paths []string) (map[string]string, error) {
 	if len(d) == 0 {
 		return nil, nil

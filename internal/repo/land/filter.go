@@ -22,7 +22,7 @@ import (
 // turns that into a pointer or ciphertext; a commit of ours would not.
 
 // checkFilters refuses a tree with a changed file that git add would record otherwise.
-func (t *turn) checkFilters(ctx context.Context, tree string, changes []change) error {
+func (t *transaction) checkFilters(ctx context.Context, tree string, changes []change) error {
 	ids := map[string]string{}
 	var paths []string
 	for _, c := range changes {
@@ -64,7 +64,7 @@ func (t *turn) checkFilters(ctx context.Context, tree string, changes []change) 
 
 // isClean reports whether a filter would leave a blob as it is. LFS is not
 // asked: it may be absent, and it writes in .git.
-func (t *turn) isClean(ctx context.Context, filter, path, id string) (bool, error) {
+func (t *transaction) isClean(ctx context.Context, filter, path, id string) (bool, error) {
 	content, err := os.CreateTemp(t.scratch, "blob")
 	if err != nil {
 		return false, err
@@ -88,7 +88,7 @@ func (t *turn) isClean(ctx context.Context, filter, path, id string) (bool, erro
 }
 
 // cleanID returns the id that git add would give content. It fails unless the filter has done its work.
-func (t *turn) cleanID(ctx context.Context, dir, filter, path string, content io.Reader) (string, error) {
+func (t *transaction) cleanID(ctx context.Context, dir, filter, path string, content io.Reader) (string, error) {
 	f, err := t.filtering(ctx, dir, clean, filter)
 	if err != nil {
 		return "", err
@@ -137,7 +137,7 @@ func (r *Repo) KeepUnstored() { r.keepUnstored = true }
 
 // matchFiltered recognises the working files that are a side of their change
 // once their filter is allowed for. It marks those that cannot be merged.
-func (t *turn) matchFiltered(ctx context.Context, c checkout, files []file) error {
+func (t *transaction) matchFiltered(ctx context.Context, c checkout, files []file) error {
 	var paths []string
 	for _, f := range files {
 		if f.found.regular() && f.found.id != f.from.id && f.found.id != f.to.id {
@@ -158,7 +158,7 @@ func (t *turn) matchFiltered(ctx context.Context, c checkout, files []file) erro
 	return err
 }
 
-func (t *turn) matchSide(ctx context.Context, c checkout, f *file) error {
+func (t *transaction) matchSide(ctx context.Context, c checkout, f *file) error {
 	smudging, err := t.filtering(ctx, c.Dir, smudge, f.filter)
 	if err != nil {
 		return err
@@ -202,7 +202,7 @@ func (t *turn) matchSide(ctx context.Context, c checkout, f *file) error {
 
 // matchBytes recognises the working files that are a side of their change byte
 // for byte, whatever a filter makes of them.
-func (t *turn) matchBytes(ctx context.Context, c checkout, files []file) error {
+func (t *transaction) matchBytes(ctx context.Context, c checkout, files []file) error {
 	var doubtful []*file
 	var names []string
 	for i, f := range files {

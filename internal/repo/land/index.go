@@ -24,10 +24,10 @@ const (
 
 const (
 	// lockMark is the content of an index lock of ours, which no git would write.
-	// During a turn, such a lock is either this process's or a dead one's.
+	// During a transaction, such a lock belongs to this process or to a dead one.
 	lockMark = "landrail is landing; if it was killed, run the same landrail land command again\n"
-	// lockPatience outlasts the git status that an editor runs in the background.
-	lockPatience = time.Second
+	// lockTimeout outlasts the git status that an editor runs in the background.
+	lockTimeout = time.Second
 )
 
 func (c checkout) holdsLock() bool {
@@ -42,7 +42,7 @@ func (c checkout) holdsLock() bool {
 // awaitIndex refuses when another git keeps the index locked.
 func (c checkout) awaitIndex(ctx context.Context) error {
 	for start := time.Now(); exists(c.gitPath(indexLock)) && !c.holdsLock(); {
-		if time.Since(start) > lockPatience {
+		if time.Since(start) > lockTimeout {
 			return c.locked()
 		}
 		if err := sleep(ctx, pollInterval); err != nil {
@@ -53,7 +53,8 @@ func (c checkout) awaitIndex(ctx context.Context) error {
 }
 
 func (c checkout) locked() error {
-	return fault.New(fault.CheckoutConflict, "in the checkout at %s, another git holds %s; let it finish, or remove the file if none is running",
+	return fault.New(fault.CheckoutConflict,
+		"in the checkout at %s, another git holds %s; let it finish, or remove the file if none is running",
 		c.Dir, c.gitPath(indexLock)).
 		Then("ls -l %s", shellescape.Quote(c.gitPath(indexLock)))
 }
@@ -101,7 +102,7 @@ func (c checkout) remove(names ...string) error {
 // editIndex lets edit change a copy of the locked index, then gives the copy a name.
 // Git rereads files as it writes an index, and they may be the agent's by now. So
 // it starts nothing but the filters that keep names.
-func (t *turn) editIndex(
+func (t *transaction) editIndex(
 	ctx context.Context,
 	c checkout,
 	name string,
@@ -115,7 +116,7 @@ func (t *turn) editIndex(
 	if err := c.remove(draftIndex, draftIndex+".lock"); err != nil {
 		return err
 	}
-	// The copy keeps the time, by which git knows the files to distrust the times of.
+	// The copy keeps the index's time, which git uses to decide which files it must read again.
 	if err := copyFile(c.gitPath(indexFile), c.gitPath(draftIndex)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -132,7 +133,7 @@ func (t *turn) editIndex(
 
 // prepareIndex writes the pending index: the present one, listed in index, with
 // each change made whose path still has its old entry.
-func (t *turn) prepareIndex(ctx context.Context, c checkout, index map[string]indexEntry, changes []change) error {
+func (t *transaction) prepareIndex(ctx context.Context, c checkout, index map[string]indexEntry, changes []change) error {
 	var due []change
 	var skipped []string
 	for _, change := range changes {
@@ -154,7 +155,7 @@ func (t *turn) prepareIndex(ctx context.Context, c checkout, index map[string]in
 }
 
 // installIndex makes the pending index the checkout's.
-func (t *turn) installIndex(ctx context.Context, c checkout) error {
+func (t *transaction) installIndex(ctx context.Context, c checkout) error {
 	t.pause()
 	if err := os.Rename(c.gitPath(pendingIndex), c.gitPath(indexFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err

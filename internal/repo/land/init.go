@@ -33,7 +33,7 @@ func (r *Repo) FirstCommit(ctx context.Context, paths []string) error {
 	if err != nil {
 		return failed(err, "read the filters")
 	}
-	cleaning := r.enable(r.asking(), found, r.root, r.filterPath(ctx, r.root), clean, namesOf(filters))
+	cleaning := r.enable(r.promptingGit(), found, r.root, r.filterPath(ctx, r.root), clean, namesOf(filters))
 	// A trial comes first, so that nothing unfiltered is left in the index.
 	if len(filters) > 0 {
 		var quoted []string

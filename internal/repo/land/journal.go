@@ -34,23 +34,23 @@ func newJournal(c checkout, head string) *journal {
 	return &journal{Checkout: c, Head: head, Stage: stagePrefix + rand.Text()[:8]}
 }
 
-func (t *turn) journalPath() string { return filepath.Join(t.common, "landrail", "landing") }
+func (t *transaction) journalPath() string { return filepath.Join(t.common, "landrail", "landing") }
 
-func (t *turn) save(j *journal) error {
+func (t *transaction) save(j *journal) error {
 	t.pause()
 	defer t.pause()
 	return writeRecord(t.journalPath(), recordJournal(*j))
 }
 
 // load reads the journal that an earlier landing left, if there is one.
-func (t *turn) load() (j journal, found bool, err error) {
+func (t *transaction) load() (j journal, found bool, err error) {
 	var record journalRecord
 	found, err = readRecord(t.journalPath(), &record, &record.Version)
 	return record.value(), found, err
 }
 
 // recover finishes or undoes the landing of a process that died.
-func (t *turn) recover(ctx context.Context) error {
+func (t *transaction) recover(ctx context.Context) error {
 	j, found, err := t.load()
 	if err != nil {
 		return err
@@ -80,7 +80,7 @@ func (t *turn) recover(ctx context.Context) error {
 }
 
 // finishIndex makes the pending index anew: the user may have removed our lock and staged more.
-func (t *turn) finishIndex(ctx context.Context, j *journal) error {
+func (t *transaction) finishIndex(ctx context.Context, j *journal) error {
 	c := j.Checkout
 	if !exists(c.gitPath(pendingIndex)) {
 		return nil
@@ -108,10 +108,12 @@ func (t *turn) finishIndex(ctx context.Context, j *journal) error {
 
 // abandon undoes a landing that cause has stopped. If that fails too, the
 // journal stays for the next attempt.
-func (t *turn) abandon(j *journal, cause error) error {
+func (t *transaction) abandon(j *journal, cause error) error {
 	if len(j.Swaps) > 0 {
 		if err := t.swapOut(j); err != nil {
-			return fault.New(fault.LandFailed, "the landing stopped (%v), and not every file could be put back; land again once this is mended: %w", cause, err).
+			return fault.New(fault.LandFailed,
+				"the landing stopped (%v), and not every file could be put back; land again once this is fixed: %w",
+				cause, err).
 				Then("git -C %s status", shellescape.Quote(j.Checkout.Dir))
 		}
 	}
@@ -119,7 +121,7 @@ func (t *turn) abandon(j *journal, cause error) error {
 }
 
 // close makes the files final as they are, and removes every trace of the landing.
-func (t *turn) close(j *journal) error {
+func (t *transaction) close(j *journal) error {
 	if c := j.Checkout; c != (checkout{}) {
 		// On a full disk nothing can be saved, and the user's git must not stay locked for that.
 		if len(j.Swaps) > 0 || !j.RefUpdate.IsZero() {

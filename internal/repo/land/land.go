@@ -11,10 +11,10 @@ package land
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/base/safetext"
 	"github.com/landrail/landrail/internal/repo/git"
@@ -127,12 +127,12 @@ func unlessAbsent(err error) error {
 	return err
 }
 
-var objectID = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
+var objectID = lazyregexp.New(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
 
 // checkIDs keeps names that can move, and options, out of git's arguments.
 func checkIDs(ids ...string) error {
 	for _, id := range ids {
-		if !objectID.MatchString(id) {
+		if !objectID().MatchString(id) {
 			return fault.New(fault.InvalidInput, "%q is not a full object id", id).Then("landrail status")
 		}
 	}

@@ -26,7 +26,7 @@ func (r *Repo) Annotate(ctx context.Context, commit string, line []byte) error {
 	if err := checkIDs(commit); err != nil {
 		return err
 	}
-	err := r.inTurn(ctx, func(t *turn) error {
+	err := r.inTransaction(ctx, func(t *transaction) error {
 		if err := t.breakNotesLock(ctx, NotesRef); err != nil {
 			return err
 		}
@@ -72,7 +72,7 @@ func (r *Repo) note(ctx context.Context, ref, commit string) (string, error) {
 }
 
 // addLines reports whether the note lacked any of them.
-func (t *turn) addLines(ctx context.Context, ref, commit, text string) (bool, error) {
+func (t *transaction) addLines(ctx context.Context, ref, commit, text string) (bool, error) {
 	old, err := t.note(ctx, ref, commit)
 	if err != nil {
 		return false, err
@@ -90,18 +90,19 @@ func (t *turn) addLines(ctx context.Context, ref, commit, text string) (bool, er
 	if err := os.WriteFile(t.temp("note"), []byte(strings.Join(lines, "\n")), 0o600); err != nil {
 		return false, err
 	}
-	// With the lock as its input, a git that outlives us keeps the turn until it has ended.
+	// Git gets the lock as its input, so that it holds the lock until it ends, even if we die.
 	return true, t.git(t.root).Stdin(t.lock).Run(ctx, "notes", "--ref", ref, "add", "-f", "-F", t.temp("note"), commit)
 }
 
-// breakNotesLock removes the lock that a killed git left on a ref of ours. A living git's goes away.
-func (t *turn) breakNotesLock(ctx context.Context, ref string) error {
+// breakNotesLock removes the lock that a killed git left on a ref of ours. A git that is still
+// running removes its own.
+func (t *transaction) breakNotesLock(ctx context.Context, ref string) error {
 	lock := filepath.Join(t.common, ref+".lock")
 	before, err := os.Lstat(lock)
 	if err != nil {
 		return nil
 	}
-	if err := sleep(ctx, lockPatience); err != nil {
+	if err := sleep(ctx, lockTimeout); err != nil {
 		return err
 	}
 	if now, err := os.Lstat(lock); err == nil && os.SameFile(before, now) && now.ModTime().Equal(before.ModTime()) {
@@ -116,7 +117,7 @@ func (r *Repo) PushNotes(ctx context.Context, branch, commit string) error {
 	if err := checkIDs(commit); err != nil {
 		return err
 	}
-	err := r.inTurn(ctx, func(t *turn) error {
+	err := r.inTransaction(ctx, func(t *transaction) error {
 		target, err := t.pushRemote(ctx, branch)
 		if err != nil {
 			return err
@@ -139,7 +140,7 @@ func (r *Repo) PushNotes(ctx context.Context, branch, commit string) error {
 		Then("landrail land --push")
 }
 
-func (t *turn) pushNotes(ctx context.Context, target, commit string) (rejected bool, err error) {
+func (t *transaction) pushNotes(ctx context.Context, target, commit string) (rejected bool, err error) {
 	git := t.git(t.root)
 	local, err := git.Line(ctx, "rev-parse", "--verify", "--quiet", NotesRef)
 	if err != nil {
@@ -154,7 +155,7 @@ func (t *turn) pushNotes(ctx context.Context, target, commit string) (rejected b
 	}
 	if added {
 		report, err := t.push(ctx, target, RemoteNotesRef+":"+NotesRef)
-		if match := rejectedRef.FindStringSubmatch(report); match != nil && err != nil {
+		if match := rejectedRef().FindStringSubmatch(report); match != nil && err != nil {
 			return true, fmt.Errorf("%s: %w", match[1], err)
 		} else if err != nil {
 			return false, err
@@ -168,7 +169,7 @@ func (t *turn) pushNotes(ctx context.Context, target, commit string) (rejected b
 }
 
 // fetchNotes makes RemoteNotesRef what it is where target is pushed to.
-func (t *turn) fetchNotes(ctx context.Context, target string) error {
+func (t *transaction) fetchNotes(ctx context.Context, target string) error {
 	git := t.git(t.root)
 	if pushURL, err := git.Line(ctx, "remote", "get-url", "--push", "--", target); err == nil { // else target is a URL
 		if fetchURL, _ := git.Line(ctx, "remote", "get-url", "--", target); fetchURL != pushURL {
@@ -176,17 +177,17 @@ func (t *turn) fetchNotes(ctx context.Context, target string) error {
 		}
 	}
 	const noSuchRef = 2
-	if err := t.reach(ctx, "ls-remote", "--exit-code", "--", target, NotesRef); proc.ExitCode(err) == noSuchRef {
+	if err := t.runRemote(ctx, "ls-remote", "--exit-code", "--", target, NotesRef); proc.ExitCode(err) == noSuchRef {
 		return git.Run(ctx, "update-ref", "-d", RemoteNotesRef)
 	} else if err != nil {
 		return err
 	}
-	return t.reach(ctx, "fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-auto-gc",
+	return t.runRemote(ctx, "fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-auto-gc",
 		"--recurse-submodules=no", "--refmap=", "--", target, "+"+NotesRef+":"+RemoteNotesRef)
 }
 
 // shareNotes copies the notes of tip and its ancestors to RemoteNotesRef.
-func (t *turn) shareNotes(ctx context.Context, tip string) (added, withheld bool, err error) {
+func (t *transaction) shareNotes(ctx context.Context, tip string) (added, withheld bool, err error) {
 	git := t.git(t.root)
 	theirs, err := git.Line(ctx, "notes", "--ref", RemoteNotesRef, "list")
 	if err != nil {

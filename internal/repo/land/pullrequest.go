@@ -2,12 +2,12 @@ package land
 
 import (
 	"context"
-	"regexp"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/base/safetext"
 )
 
@@ -20,8 +20,8 @@ type PullRequest struct {
 }
 
 var (
-	webAddress    = regexp.MustCompile(`https?://[^\s"'<>]+`)
-	alreadyExists = regexp.MustCompile(`already exists:\s+(https?://\S+)`)
+	webAddress    = lazyregexp.New(`https?://[^\s"'<>]+`)
+	alreadyExists = lazyregexp.New(`already exists:\s+(https?://\S+)`)
 )
 
 // CheckPullRequest refuses when the program that PullRequest would run is
@@ -33,7 +33,8 @@ func (r *Repo) CheckPullRequest(command []string) error {
 				"install it, or set pull_request in your config.yaml to another command").Then("gh auth login")
 		}
 	} else if _, err := r.host.LookPath(command[0]); err != nil {
-		return fault.New(fault.LandFailed, "the pull_request command %q in your config.yaml is not an executable, nor on PATH", command[0]).
+		return fault.New(fault.LandFailed,
+			"the pull_request command %q in your config.yaml is not an executable, nor on PATH", command[0]).
 			Then("command -v <the program>")
 	}
 	return nil
@@ -46,7 +47,7 @@ func (r *Repo) PullRequest(ctx context.Context, request PullRequest) (url string
 		return "", err
 	}
 	title := safetext.Line(request.Title)
-	command := r.outside(r.root, request.Command...)
+	command := r.hostCommand(r.root, request.Command...)
 	next := "landrail land --pull-request"
 	if len(request.Command) == 0 {
 		command.Args = []string{
@@ -72,7 +73,7 @@ func (r *Repo) PullRequest(ctx context.Context, request PullRequest) (url string
 	if len(request.Command) == 0 || r.base == "" {
 		out, err = unattended(ctx, pullRequestTimeout, command)
 	} else {
-		err = r.inTurn(ctx, func(t *turn) (err error) {
+		err = r.inTransaction(ctx, func(t *transaction) (err error) {
 			command.Dir, err = t.safeDir(ctx, r.root, []string{shellescape.QuoteCommand(request.Command)})
 			if err == nil {
 				out, err = unattended(ctx, pullRequestTimeout, command)
@@ -82,17 +83,15 @@ func (r *Repo) PullRequest(ctx context.Context, request PullRequest) (url string
 	}
 	switch {
 	case err == nil:
-		for _, address := range webAddress.FindAllString(safetext.Text(out), -1) {
+		for _, address := range webAddress().FindAllString(safetext.Text(out), -1) {
 			url = address
 		}
 		return url, nil
 	case ctx.Err() != nil:
 		return "", err
 	}
-	if match := alreadyExists.FindStringSubmatch(
-		safetext.Text(err.Error()),
-	); match != nil &&
-		len(request.Command) == 0 {
+	match := alreadyExists().FindStringSubmatch(safetext.Text(err.Error()))
+	if match != nil && len(request.Command) == 0 {
 		return match[1], nil
 	}
 	return "", fault.New(fault.LandFailed, "open a pull request for %q: %w", request.Head, err).Then("%s", next)

@@ -3,18 +3,18 @@ package land
 import (
 	"context"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 )
 
 var (
-	rejectedRef = regexp.MustCompile(`(?m)^!\t[^\t]*\t(.*)$`)
-	lfsHook     = regexp.MustCompile(`git[ -]lfs pre-push`)
+	rejectedRef = lazyregexp.New(`(?m)^!\t[^\t]*\t(.*)$`)
+	lfsHook     = lazyregexp.New(`git[ -]lfs pre-push`)
 )
 
 // Push sends exactly commit, and no tag, to the branch of the same name on its
@@ -38,7 +38,7 @@ func (r *Repo) Push(ctx context.Context, branch, commit string) (remote string, 
 	}
 	refspec := commit + ":" + heads + branch
 	var report string
-	err = r.inTurn(ctx, func(t *turn) (err error) {
+	err = r.inTransaction(ctx, func(t *transaction) (err error) {
 		if err = t.pushLFS(ctx, target, commit); err == nil {
 			report, err = t.push(ctx, target, refspec)
 		}
@@ -48,7 +48,7 @@ func (r *Repo) Push(ctx context.Context, branch, commit string) (remote string, 
 		return remote, err
 	}
 	var reason string
-	if match := rejectedRef.FindStringSubmatch(report); match != nil {
+	if match := rejectedRef().FindStringSubmatch(report); match != nil {
 		reason = " " + match[1]
 	}
 	return remote, fault.New(fault.LandFailed, "push of %.7s to %q on %s%s: %w", commit, branch, remote, reason, err).
@@ -56,7 +56,7 @@ func (r *Repo) Push(ctx context.Context, branch, commit string) (remote string, 
 }
 
 // push sends one refspec, and returns git's report.
-func (t *turn) push(ctx context.Context, target, refspec string) (string, error) {
+func (t *transaction) push(ctx context.Context, target, refspec string) (string, error) {
 	in, err := t.transport(ctx)
 	if err != nil {
 		return "", err
@@ -77,8 +77,8 @@ func (t *turn) push(ctx context.Context, target, refspec string) (string, error)
 	return t.ask(ctx, in, pushTimeout, append(args, "--", target, refspec)...)
 }
 
-// reach runs another command that talks to a remote.
-func (t *turn) reach(ctx context.Context, args ...string) error {
+// runRemote runs another command that talks to a remote.
+func (t *transaction) runRemote(ctx context.Context, args ...string) error {
 	in, err := t.transport(ctx)
 	if err == nil {
 		_, err = t.ask(ctx, in, pushTimeout, args...)
@@ -111,13 +111,13 @@ func (r *Repo) pushRemote(ctx context.Context, branch string) (string, error) {
 
 // pushLFS does the work of Git LFS's own hook, without which the user's earlier
 // commits would arrive without their large files.
-func (t *turn) pushLFS(ctx context.Context, remote, commit string) error {
+func (t *transaction) pushLFS(ctx context.Context, remote, commit string) error {
 	hooks, err := t.Hooks(ctx, PushEvents...)
 	if !slices.ContainsFunc(
 		hooks,
-		func(hook Hook) bool { return lfsHook.MatchString(hook.Command + readScript(hook.Path)) },
+		func(hook Hook) bool { return lfsHook().MatchString(hook.Command + readScript(hook.Path)) },
 	) {
 		return err
 	}
-	return t.reach(ctx, "lfs", "push", "--", remote, commit)
+	return t.runRemote(ctx, "lfs", "push", "--", remote, commit)
 }

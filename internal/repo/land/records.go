@@ -100,7 +100,8 @@ func readRecord[T storedRecord](path string, record *T, version *int) (found boo
 		return false, fault.New(fault.FormatTooNew, "%s was left by a newer landrail; land with that one", path).
 			Then("landrail --version")
 	case err != nil:
-		return false, fault.New(fault.LandFailed, "the record of an earlier landing is damaged; look over git status, then remove it: %w", err).
+		return false, fault.New(fault.LandFailed,
+			"the record of an earlier landing is damaged; look over git status, then remove it: %w", err).
 			Then("rm %s", shellescape.Quote(path))
 	}
 	return true, nil

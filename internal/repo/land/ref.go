@@ -18,7 +18,7 @@ const (
 	clockGrain = 2 * time.Second
 )
 
-// checkTip refuses unless the branch is at from, or for "" does not exist.
+// checkTip refuses unless the branch is at from. If from is "", the branch must not exist.
 func checkTip(branch, from, tip string) error {
 	switch {
 	case tip == from:
@@ -35,8 +35,8 @@ func checkTip(branch, from, tip string) error {
 }
 
 // moveRef swaps the branch from j.From to j.To. Run in the checkout, git also logs it for HEAD.
-func (t *turn) moveRef(ctx context.Context, j *journal) error {
-	// With the lock as its input, a git that outlives us keeps the turn until it has ended.
+func (t *transaction) moveRef(ctx context.Context, j *journal) error {
+	// Git gets the lock as its input, so that it holds the lock until it ends, even if we die.
 	err := t.git(cmp.Or(j.Checkout.Dir, t.root)).Stdin(t.lock).
 		Run(ctx, "update-ref", "--create-reflog", "-m", "landrail: land", heads+j.Branch, j.To, j.From)
 	if err == nil {
@@ -55,7 +55,7 @@ func (t *turn) moveRef(ctx context.Context, j *journal) error {
 // breakRefLocks removes the locks of an update-ref of ours that was killed
 // outright. Such a lock dates from the journal's note, holds our commit or
 // nothing yet, and unlike a living git's it does not go away.
-func (t *turn) breakRefLocks(ctx context.Context, j *journal) error {
+func (t *transaction) breakRefLocks(ctx context.Context, j *journal) error {
 	if j.RefUpdate.IsZero() {
 		return nil
 	}
@@ -81,7 +81,7 @@ func (t *turn) breakRefLocks(ctx context.Context, j *journal) error {
 	if len(stale) == 0 {
 		return nil
 	}
-	if err := sleep(ctx, lockPatience); err != nil {
+	if err := sleep(ctx, lockTimeout); err != nil {
 		return err
 	}
 	for lock, before := range stale {

@@ -14,7 +14,7 @@ import (
 // of the checkout that ignores itself: only there is a rename sure to stay on one
 // file system. Slow and fallible work such as the user's filters happens here,
 // before anything has moved.
-func (t *turn) stage(ctx context.Context, j *journal, tree string, files []file) ([]swap, error) {
+func (t *transaction) stage(ctx context.Context, j *journal, tree string, files []file) ([]swap, error) {
 	stage := filepath.Join(j.Checkout.Dir, j.Stage)
 	if err := os.MkdirAll(filepath.Join(stage, "old"), 0o700); err != nil {
 		return nil, err

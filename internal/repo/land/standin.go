@@ -28,8 +28,8 @@ type exposure struct {
 	standIn string // "" until it is needed
 }
 
-// exposureOf compares the checkout at dir with the base, once in a turn.
-func (t *turn) exposureOf(ctx context.Context, dir string) (*exposure, error) {
+// exposureOf compares the checkout at dir with the base, once in a transaction.
+func (t *transaction) exposureOf(ctx context.Context, dir string) (*exposure, error) {
 	if known := t.exposures[dir]; known != nil {
 		return known, nil
 	}
@@ -75,7 +75,7 @@ func (t *turn) exposureOf(ctx context.Context, dir string) (*exposure, error) {
 
 // safeDir returns the folder in which to start the commands: the checkout at
 // dir, or its stand-in. It refuses a command that would reach past the stand-in.
-func (t *turn) safeDir(ctx context.Context, dir string, commands []string) (string, error) {
+func (t *transaction) safeDir(ctx context.Context, dir string, commands []string) (string, error) {
 	if t.base == "" ||
 		!slices.ContainsFunc(commands, func(command string) bool { return t.mayUseCheckout(command, dir) }) {
 		return dir, nil
@@ -92,8 +92,9 @@ func (t *turn) safeDir(ctx context.Context, dir string, commands []string) (stri
 	for _, command := range commands {
 		for _, path := range t.findPrograms(command, e.standIn, t.host.Get("PATH")).Named {
 			if name := e.reached(dir, path); name != "" {
-				return "", fault.New(fault.CheckoutConflict, "your settings start a program that uses %s, which could run the agent's "+
-					"version of a file outside the sandbox; name it by a path relative to the checkout, or take this step with git yourself",
+				return "", fault.New(fault.CheckoutConflict,
+					"your settings start a program that uses %s, which could run the agent's "+
+						"version of a file outside the sandbox; name it by a path relative to the checkout, or take this step with git yourself",
 					filepath.Join(dir, name)).
 					Then("git config --list --show-origin")
 			}
@@ -123,7 +124,7 @@ func (e *exposure) reached(dir, path string) string {
 	return ""
 }
 
-func (t *turn) makeStandIn(ctx context.Context, dir string, e *exposure) error {
+func (t *transaction) makeStandIn(ctx context.Context, dir string, e *exposure) error {
 	outer, err := os.MkdirTemp(t.scratch, "stand-in")
 	if err != nil {
 		return err
@@ -176,7 +177,7 @@ func (t *turn) makeStandIn(ctx context.Context, dir string, e *exposure) error {
 }
 
 // safeGit moves a runner of the checkout at dir to where the commands may start.
-func (t *turn) safeGit(ctx context.Context, in git.Runner, dir string, commands []string) (git.Runner, error) {
+func (t *transaction) safeGit(ctx context.Context, in git.Runner, dir string, commands []string) (git.Runner, error) {
 	safe, err := t.safeDir(ctx, dir, commands)
 	if err != nil || safe == dir {
 		return in, err

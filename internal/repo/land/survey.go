@@ -27,7 +27,7 @@ type file struct {
 
 // survey looks at the working file of each change, and leaves out those that
 // already are as the change wants them.
-func (t *turn) survey(ctx context.Context, c checkout, from, to string, changes []change) ([]file, error) {
+func (t *transaction) survey(ctx context.Context, c checkout, from, to string, changes []change) ([]file, error) {
 	files := make([]file, len(changes))
 	leaving := map[string]string{}
 	for _, change := range changes {

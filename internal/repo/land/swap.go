@@ -19,7 +19,7 @@ type swap struct {
 }
 
 // swapIn performs the journal's swaps. It stops at a file that has changed since the survey.
-func (t *turn) swapIn(j *journal) error {
+func (t *transaction) swapIn(j *journal) error {
 	root, err := os.OpenRoot(j.Checkout.Dir)
 	if err != nil {
 		return err
@@ -27,17 +27,14 @@ func (t *turn) swapIn(j *journal) error {
 	defer root.Close()
 	for _, s := range j.Swaps {
 		t.pause()
-		if now, err := fingerprint(
-			root.Name(),
-			s.Path,
-		); err != nil || now != s.Before ||
-			blockerOf(root.Name(), s.Path) != "" {
+		now, err := fingerprint(root.Name(), s.Path)
+		if err != nil || now != s.Before || blockerOf(root.Name(), s.Path) != "" {
 			return j.Checkout.conflict("%q changed during the landing; try again", s.Path)
 		}
 		if s.New == "" {
 			err = root.Rename(s.Path, s.Old)
 		} else {
-			err = place(root, s.New, s.Path)
+			err = renameInto(root, s.New, s.Path)
 		}
 		if err != nil {
 			return err
@@ -55,7 +52,7 @@ func (t *turn) swapIn(j *journal) error {
 // swapOut undoes the swaps that happened, and can itself be repeated. A file is
 // ours only if it left the stage and still has the fingerprint it had there;
 // anything else is the user's doing, and stays.
-func (t *turn) swapOut(j *journal) error {
+func (t *transaction) swapOut(j *journal) error {
 	root, err := os.OpenRoot(j.Checkout.Dir)
 	if err != nil {
 		return err
@@ -72,12 +69,8 @@ func (t *turn) swapOut(j *journal) error {
 				return err
 			}
 		case staged(s.Old):
-			if err := place(
-				root,
-				s.Old,
-				s.Path,
-			); err != nil &&
-				!errors.Is(err, fs.ErrExist) { // the user has a folder there now
+			err := renameInto(root, s.Old, s.Path)
+			if err != nil && !errors.Is(err, fs.ErrExist) { // the user has a folder there now
 				return err
 			}
 		}
@@ -88,8 +81,8 @@ func (t *turn) swapOut(j *journal) error {
 	return nil
 }
 
-// place renames a file to target, where there may be no folder yet, or empty ones.
-func place(root *os.Root, source, target string) error {
+// renameInto renames a file to target, where there may be no folder yet, or empty ones.
+func renameInto(root *os.Root, source, target string) error {
 	if err := root.MkdirAll(path.Dir(target), 0o777); err != nil {
 		return err
 	}
@@ -125,10 +118,8 @@ func prune(root *os.Root, name string) {
 	}
 	here, _ := os.Stat(".")
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		if info, err := root.Lstat(
-			dir,
-		); err == nil &&
-			(os.SameFile(here, info) || syscall.Rmdir(filepath.Join(root.Name(), dir)) != nil) {
+		info, err := root.Lstat(dir)
+		if err == nil && (os.SameFile(here, info) || syscall.Rmdir(filepath.Join(root.Name(), dir)) != nil) {
 			return
 		}
 	}

@@ -30,7 +30,7 @@ type change struct {
 	from, to entry
 }
 
-func (t *turn) changes(ctx context.Context, from, to string, flags ...string) ([]change, error) {
+func (t *transaction) changes(ctx context.Context, from, to string, flags ...string) ([]change, error) {
 	fields, err := t.draft(t.root).Fields(ctx,
 		slices.Concat([]string{"diff-tree", "-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none"}, flags, []string{from, to, "--"})...)
 	if err != nil {
@@ -40,15 +40,8 @@ func (t *turn) changes(ctx context.Context, from, to string, flags ...string) ([
 	for pair := range slices.Chunk(fields, 2) {
 		c := change{path: pair[1]}
 		var status string
-		if _, err := fmt.Sscanf(
-			pair[0],
-			":%s %s %s %s %s",
-			&c.from.mode,
-			&c.to.mode,
-			&c.from.id,
-			&c.to.id,
-			&status,
-		); err != nil {
+		_, err := fmt.Sscanf(pair[0], ":%s %s %s %s %s", &c.from.mode, &c.to.mode, &c.from.id, &c.to.id, &status)
+		if err != nil {
 			return nil, fmt.Errorf("diff-tree printed %q: %w", pair[0], err)
 		}
 		switch status {

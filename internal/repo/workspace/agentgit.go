@@ -48,7 +48,7 @@ func (e stashEntry) message() string {
 
 // commit resolves the content of a HEAD file. It returns "" for a branch with no commit.
 func (a agentRefs) commit(head string) string {
-	if objectID.MatchString(head) {
+	if objectID().MatchString(head) {
 		return head
 	}
 	return a.Refs[head]
@@ -80,7 +80,7 @@ func regularFiles(dir, folder string) (names []string) {
 
 func readHead(dir, name string) string {
 	head := strings.TrimSpace(strings.TrimPrefix(readRegular(dir, name), "ref:"))
-	if objectID.MatchString(head) || isCarriedRef(head) {
+	if objectID().MatchString(head) || isCarriedRef(head) {
 		return head
 	}
 	return ""
@@ -98,7 +98,7 @@ func isCarriedRef(name string) bool {
 func parseRefs(text string, into map[string]string) {
 	for line := range strings.Lines(text) {
 		id, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-		if objectID.MatchString(id) && (isCarriedRef(name) || name == stashRef) {
+		if objectID().MatchString(id) && (isCarriedRef(name) || name == stashRef) {
 			into[name] = id
 		}
 	}
@@ -111,7 +111,7 @@ func readAgentRefs(dir string) agentRefs {
 		parseRefs(strings.TrimSpace(readRegular(dir, name))+" "+name, a.Refs)
 	}
 	for line := range strings.Lines(readRegular(dir, stashLog)) {
-		if fields := strings.Fields(line); len(fields) > 1 && objectID.MatchString(fields[1]) {
+		if fields := strings.Fields(line); len(fields) > 1 && objectID().MatchString(fields[1]) {
 			a.Stash = append(a.Stash, stashEntry{ID: fields[1], Line: strings.TrimSuffix(line, "\n")})
 		}
 	}
@@ -123,7 +123,7 @@ func readAgentRefs(dir string) agentRefs {
 	delete(a.Refs, stashRef)
 	for line := range strings.Lines(readRegular(dir, "logs/HEAD")) {
 		_, from, _ := strings.Cut(line, "\tcheckout: moving from ")
-		if id, _, _ := strings.Cut(from, " "); objectID.MatchString(id) && !slices.Contains(a.left, id) {
+		if id, _, _ := strings.Cut(from, " "); objectID().MatchString(id) && !slices.Contains(a.left, id) {
 			a.left = append(a.left, id)
 		}
 	}
@@ -149,7 +149,7 @@ func (s *Slot) withAgentObjects(use func(in git.Runner, objects string) error) e
 			if path.Dir(name) == "objects/pack" {
 				return path.Ext(name) != ".pack" && path.Ext(name) != ".idx"
 			}
-			return !objectID.MatchString(strings.Replace(strings.TrimPrefix(name, "objects/"), "/", "", 1))
+			return !objectID().MatchString(strings.Replace(strings.TrimPrefix(name, "objects/"), "/", "", 1))
 		})
 		entries, _ := os.ReadDir(from) // unreadable is damaged
 		for _, e := range entries {

@@ -6,10 +6,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/repo"
 )
@@ -17,8 +17,8 @@ import (
 // These find attributes that may convert a file, and those that may do so in a
 // checkout. A false match only costs time.
 var (
-	converting = regexp.MustCompile(`\s(text|crlf|eol=|ident|working-tree-encoding=|filter=)`)
-	expanding  = regexp.MustCompile(`\s(eol=crlf|ident|working-tree-encoding=|filter=)`)
+	converting = lazyregexp.New(`\s(text|crlf|eol=|ident|working-tree-encoding=|filter=)`)
+	expanding  = lazyregexp.New(`\s(eol=crlf|ident|working-tree-encoding=|filter=)`)
 )
 
 // settings reads the user's conversions, and the keys that define their filters.
@@ -69,8 +69,8 @@ func (d treeConverter) readAttributes(ctx context.Context) error {
 	c := d.Conversion
 	d.Inward, d.Outward = c.AutoCRLF != "", c.AutoCRLF == "true"
 	read := func(text string) {
-		converts := converting.MatchString(text)
-		d.Inward, d.Outward = d.Inward || converts, d.Outward || converts && c.CRLF || expanding.MatchString(text)
+		converts := converting().MatchString(text)
+		d.Inward, d.Outward = d.Inward || converts, d.Outward || converts && c.CRLF || expanding().MatchString(text)
 	}
 	read(c.Global + c.Local)
 	return eachBlob(ctx, d.store, d.Attributes, func(_ entry, _ int64, content io.Reader) error {

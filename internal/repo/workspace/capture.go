@@ -22,7 +22,7 @@ import (
 func (r *Repo) Capture(ctx context.Context, head repo.Base, view repo.View) (repo.Base, error) {
 	var err error
 	if head.Plain {
-		if head, err = r.shadow(ctx); err != nil {
+		if head, err = r.createGitDir(ctx); err != nil {
 			return repo.Base{}, err
 		}
 	}
@@ -41,7 +41,7 @@ func (r *Repo) Capture(ctx context.Context, head repo.Base, view repo.View) (rep
 		if present, filtered, err = d.splitFiltered(ctx, present); err != nil {
 			return repo.Base{}, err
 		} else if len(filtered) > 0 {
-			head.Filtered = some(filtered)
+			head.Filtered = summarize(filtered)
 		}
 	}
 	entries := make([]entry, len(gone))

@@ -27,7 +27,7 @@ func (r *Repo) checkout(slot, name string) checkout {
 func (c checkout) index() string { return c.dir + ".index" }
 
 // record is the file that says what the checkout holds. It is removed before
-// the checkout changes, so one with no record is in doubt and gets rebuilt.
+// the checkout changes, so a checkout without a record is rebuilt.
 func (c checkout) record() string { return c.dir + ".record" }
 
 // gitDir is what a sandbox sees as .git. Host git never runs in it.
@@ -104,7 +104,7 @@ func (c checkout) reindex(ctx context.Context, tree string) error {
 	return c.git.Run(ctx, "read-tree", tree)
 }
 
-// intact reports whether the files that a record speaks of are still there.
+// intact reports whether the checkout's folder and index are still there.
 func (c checkout) intact() bool {
 	_, err := os.Lstat(c.index())
 	return err == nil && isFolder(c.dir)

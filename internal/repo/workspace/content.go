@@ -155,7 +155,7 @@ func (w withoutNULs) Read(p []byte) (int, error) {
 // assetHead is how much of a file isAsset needs.
 const assetHead = 16
 
-// assetSignatures gives the first bytes of images, fonts, sounds, films and
+// assetSignatures gives the first bytes of images, fonts, sounds, videos and
 // documents, with ? for any byte. Archives and programs are left out, since they hold code.
 var assetSignatures = []struct {
 	extensions string

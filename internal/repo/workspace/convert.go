@@ -6,15 +6,15 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/repo/git"
 )
 
-var encodingRefusal = regexp.MustCompile(`fatal: (BOM is|failed to encode|encoding )`)
+var encodingRefusal = lazyregexp.New(`fatal: (BOM is|failed to encode|encoding )`)
 
 // A converter is a scratch repository in which git applies the base's attributes
 // and the user's settings. It defines no filter, so it starts no program.
@@ -98,7 +98,7 @@ func (d treeConverter) outward(ctx context.Context, files []entry) ([]entry, err
 			return nil, err
 		}
 		if len(filtered) > 0 {
-			d.warn("agents and checks see %s as committed, since no git filter runs for them", some(filtered))
+			d.warn("agents and checks see %s as committed, since no git filter runs for them", summarize(filtered))
 		}
 		if large, err = d.largeFiles(ctx, large); err != nil {
 			return nil, err
@@ -141,10 +141,10 @@ func (d treeConverter) inward(ctx context.Context, tree string, files []entry) (
 		normal, err := pass(ctx, c.raw, c.converting, plain)
 		// Git refuses a file that is not in its working-tree-encoding. Such a one is
 		// kept as written, since an edit must not be lost.
-		if proc.ExitCode(err) > 0 && encodingRefusal.MatchString(err.Error()) {
+		if proc.ExitCode(err) > 0 && encodingRefusal().MatchString(err.Error()) {
 			for _, e := range plain {
 				one, err := readBack(ctx, c.converting, []entry{e})
-				if err != nil && !encodingRefusal.MatchString(err.Error()) {
+				if err != nil && !encodingRefusal().MatchString(err.Error()) {
 					return nil, err
 				}
 				normal = append(normal, one...)

@@ -151,10 +151,8 @@ func pipIndexes(text string) string {
 			}
 		}
 		for word := range strings.FieldsSeq(value) {
-			if address, err := url.Parse(
-				word,
-			); wanted && err == nil &&
-				!strings.Contains(address.Opaque+address.Path, "@") {
+			address, err := url.Parse(word)
+			if wanted && err == nil && !strings.Contains(address.Opaque+address.Path, "@") {
 				address.User = nil
 				address.RawQuery = ""
 				address.Fragment = ""

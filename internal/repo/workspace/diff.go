@@ -12,17 +12,17 @@ import (
 )
 
 // maxShown is the size of the largest file whose lines are compared. That takes
-// many times a file's size in memory. Package git has git draw the same line.
+// many times a file's size in memory. Package git sets the same limit for git itself.
 const maxShown = 8 << 20
 
-// A counted is a difference with its numbers of lines, as git sees them.
+// A counted is a difference together with its numbers of lines, as git sees them.
 type counted struct {
 	difference
 	added, removed int
 	binary         bool
 }
 
-// A comparison is an answer of count.
+// A comparison is a cached result of count.
 type comparison struct {
 	from, to string
 	all      []counted
@@ -63,7 +63,7 @@ func (r *Repo) Changes(ctx context.Context, from, to string) ([]repo.Change, err
 	return changes, err
 }
 
-// Compare is Changes, and also lists the files whose new content Diff cannot
+// Compare returns what Changes does, and also lists the files whose new content Diff cannot
 // show and that are not plainly assets. A file that is only deleted or moved
 // has no new content.
 func (r *Repo) Compare(ctx context.Context, from, to string) (changes []repo.Change, unreadable []string, err error) {

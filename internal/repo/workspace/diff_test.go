@@ -23,8 +23,8 @@ func TestChangesDiffAndAdded(t *testing.T) {
 	from, to := f.base.Tree, f.snapshot(slot).Tree
 
 	f.equal("changes", must(f.repo.Changes(t.Context(), from, to)), []repo.Change{
-		{"a-binary", "modified", 1, 1}, {"gone", "deleted", 0, 2}, {"link", "modified", 1, 1}, {"mode", "modified", 0, 0},
-		{"new", "added", 1, 0}, {"shrunk", "modified", 0, 1}, {"te\nxt", "modified", 4, 1}, {"z", "modified", 1, 0},
+		{Path: "a-binary", Status: "modified", Added: 1, Removed: 1}, {Path: "gone", Status: "deleted", Removed: 2}, {Path: "link", Status: "modified", Added: 1, Removed: 1}, {Path: "mode", Status: "modified"},
+		{Path: "new", Status: "added", Added: 1}, {Path: "shrunk", Status: "modified", Removed: 1}, {Path: "te\nxt", Status: "modified", Added: 4, Removed: 1}, {Path: "z", Status: "modified", Added: 1},
 	})
 	var patch strings.Builder
 	f.ok(f.repo.Diff(t.Context(), &patch, from, to))

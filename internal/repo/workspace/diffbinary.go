@@ -139,7 +139,7 @@ type rendering struct {
 	head     []byte
 }
 
-// renderings are by blob.
+// renderings maps the id of a blob to its rendering.
 type renderings map[string]rendering
 
 // render calls use with the renderings of the pairs, which last until it returns.

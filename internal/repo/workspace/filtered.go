@@ -41,14 +41,15 @@ func (r *Repo) Filter(ctx context.Context, run string, base repo.Base, view repo
 	case r.hash != "sha1":
 		obstacle = "names its objects by " + r.hash
 	case len(found.Base.Filled) > 0:
-		obstacle = "has the submodule " + some(found.Base.Filled)
+		obstacle = "has the submodule " + summarize(found.Base.Filled)
 	case len(found.Shape.Pointers) > 0:
 		obstacle = "keeps files in Git LFS"
 	case len(found.Shape.Missing) > 0:
-		obstacle = "is a partial clone without " + some(found.Shape.Missing)
+		obstacle = "is a partial clone without " + summarize(found.Shape.Missing)
 	}
 	if obstacle != "" {
-		return nil, fault.New(fault.UnsupportedCapability, "this repository %s, which cannot travel to a worker", obstacle).
+		return nil, fault.New(fault.UnsupportedCapability,
+			"this repository %s, which cannot travel to a worker", obstacle).
 			Then("run it on this machine, with `engine: embedded`")
 	}
 	parts := split{Full: base.Tree, Visible: found.Base.Visible, Hidden: found.Base.Hidden}
@@ -101,7 +102,7 @@ func (f *Filter) Import(ctx context.Context, from, filtered string) (string, err
 		switch {
 		case d.Mode == modeAbsent:
 			removed = append(removed, d.entry)
-		case f.bars(d.entry):
+		case f.rejects(d.entry):
 			barred = append(barred, d.Path)
 		default:
 			set = append(set, d.entry)
@@ -115,7 +116,7 @@ func (f *Filter) Import(ctx context.Context, from, filtered string) (string, err
 			Then("landrail reject %s", f.run)
 	}
 	if len(barred) > 0 {
-		return "", refuse("writes " + some(barred) + ", which no agent may")
+		return "", refuse("writes " + summarize(barred) + ", which no agent may")
 	}
 	full, err := r.edit(ctx, f.base.Full, slices.Concat(removed, set)) // a folder may take a file's place
 	if err != nil {
@@ -134,7 +135,7 @@ func (f *Filter) Import(ctx context.Context, from, filtered string) (string, err
 	return full, nil
 }
 
-func (f *Filter) bars(e entry) bool {
+func (f *Filter) rejects(e entry) bool {
 	return !fs.ValidPath(e.Path) || slices.ContainsFunc(strings.Split(e.Path, "/"), reserved) ||
 		f.rules.Excludes(e.Path, e.Mode == modeGitlink) ||
 		slices.ContainsFunc(
@@ -143,7 +144,7 @@ func (f *Filter) bars(e entry) bool {
 		)
 }
 
-// OpenReceived is Open for a worker, which has no checkout: its trees come by
+// OpenReceived opens a repository on a worker, which has no checkout and gets its trees from
 // Receive. Root is an empty folder of ours, and the path of the copies in a sandbox.
 func OpenReceived(ctx context.Context, host proc.Env, root, stateDir string) (*Repo, error) {
 	if err := privatefs.Dir(root); err != nil {
@@ -151,7 +152,7 @@ func OpenReceived(ctx context.Context, host proc.Env, root, stateDir string) (*R
 	}
 	r, err := OpenFolder(ctx, host, root, stateDir)
 	if err == nil && !has(filepath.Join(r.common, "HEAD"), "") {
-		_, err = r.shadow(ctx)
+		_, err = r.createGitDir(ctx)
 	}
 	return r, err
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/landrail/landrail/internal/repo/exclude"
 )
 
-// Graft returns the tree onto, with the paths that choose takes as they are in from.
+// Graft returns the tree onto, with the paths that choose accepts as they are in from.
 func (r *Repo) Graft(ctx context.Context, onto, from string, choose func(path string) bool) (string, error) {
 	if err := checkIDs(onto, from); err != nil {
 		return "", err
@@ -56,7 +56,8 @@ func (r *Repo) Adopt(ctx context.Context, run string, base, head repo.Base, view
 func (r *Repo) Fork(ctx context.Context, trunk, head repo.Base) (repo.Base, error) {
 	commit, err := r.user.Line(ctx, "merge-base", trunk.Commit, head.Commit)
 	if proc.ExitCode(err) == 1 {
-		return repo.Base{}, fault.New(fault.InvalidInput, "%.7s and %.7s have no commit in common", trunk.Commit, head.Commit).
+		return repo.Base{}, fault.New(fault.InvalidInput,
+			"%.7s and %.7s have no commit in common", trunk.Commit, head.Commit).
 			Then("landrail review --base REF")
 	} else if err != nil {
 		return repo.Base{}, err
@@ -73,6 +74,7 @@ func (r *Repo) Trunk(ctx context.Context) (repo.Base, error) {
 			return trunk, err
 		}
 	}
-	return repo.Base{}, fault.New(fault.InvalidInput, "this repository has no origin/HEAD, main or master to compare with").
+	return repo.Base{}, fault.New(fault.InvalidInput,
+		"this repository has no origin/HEAD, main or master to compare with").
 		Then("landrail review --base REF")
 }

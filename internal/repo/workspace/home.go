@@ -31,12 +31,13 @@ func RefuseHome(host proc.Env, root string) *fault.Error {
 	if !HoldsHome(host, root) {
 		return nil
 	}
-	return fault.New(fault.UnsafePath, "the git repository at %s holds your home folder, so agents would be given your personal files; "+
-		"a project needs a repository of its own, and dotfiles need a clone in another folder", root).
+	return fault.New(fault.UnsafePath,
+		"the git repository at %s holds your home folder, so agents would be given your personal files; "+
+			"a project needs a repository of its own, and dotfiles need a clone in another folder", root).
 		Then("cd <your project> && git init")
 }
 
-// CheckRoot is RefuseHome for this checkout, and for the folder that its core.worktree names.
+// CheckRoot applies RefuseHome to this checkout, and to the folder that its core.worktree names.
 func (r *Repo) CheckRoot() error {
 	for _, dir := range []string{r.root, r.workTree} {
 		if refusal := RefuseHome(r.host, dir); refusal != nil {

@@ -98,7 +98,7 @@ func (f ignoredFiles) covers(name string) bool {
 }
 
 // walk visits the files and symlinks at or below root that a tree could hold,
-// less installed packages, other worktrees and the folders that skip takes.
+// less installed packages, other worktrees and the folders that skip accepts.
 func (f ignoredFiles) walk(root string, skip func(dir string) bool, visit func(name string, info fs.FileInfo)) {
 	for dir := range parents(root) {
 		if f.holdsPackages(dir) || skip(dir) {
@@ -223,9 +223,8 @@ func (f ignoredFiles) usedSource(edited []string) (names []string) {
 		}
 		tooDeep := func(dir string) bool { return strings.Count(dir, "/") > strings.Count(root, "/")+1 }
 		f.walk(root, tooDeep, func(name string, info fs.FileInfo) {
-			if extension := extensionOf(
-				name,
-			); !codeExtensions.has(extension) || webExtensions.has(extension) || strings.HasSuffix(name, ".d.ts") ||
+			extension := extensionOf(name)
+			if !codeExtensions.has(extension) || webExtensions.has(extension) || strings.HasSuffix(name, ".d.ts") ||
 				!info.Mode().IsRegular() || info.Size() > maxSource ||
 				f.rules.Excludes(name, false) {
 				return

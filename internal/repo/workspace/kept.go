@@ -105,8 +105,8 @@ func (s *Slot) keepAside(ctx context.Context, visible string) (string, error) {
 	return full, s.repo.keep("runs/"+s.run, full)
 }
 
-// handBack puts the run's kept work into a fresh checkout and git folder, and completes their record.
-func (s *Slot) handBack(ctx context.Context, record *workState) error {
+// restoreKept puts the run's kept work into a fresh checkout and git folder, and completes their record.
+func (s *Slot) restoreKept(ctx context.Context, record *workState) error {
 	kept, err := s.loadKept()
 	if err != nil {
 		return err
@@ -156,11 +156,8 @@ func (s *Slot) restoreGit(saved savedGit) error {
 	dir, refs := s.work.gitDir(), saved.Refs
 	objects := filepath.Join(s.repo.keptDir(s.run), saved.Objects)
 	for _, name := range regularFiles(objects, "pack") {
-		if err := copyFile(
-			filepath.Join(objects, name),
-			filepath.Join(dir, "objects", name),
-		); err != nil &&
-			!errors.Is(err, fs.ErrExist) {
+		err := copyFile(filepath.Join(objects, name), filepath.Join(dir, "objects", name))
+		if err != nil && !errors.Is(err, fs.ErrExist) {
 			return err
 		}
 	}
@@ -169,7 +166,7 @@ func (s *Slot) restoreGit(saved savedGit) error {
 		packed.WriteString(refs.Refs[name] + " " + name + "\n")
 	}
 	files := map[string]string{"packed-refs": packed.String(), "HEAD": "ref: " + refs.Head + "\n"}
-	if objectID.MatchString(refs.Head) {
+	if objectID().MatchString(refs.Head) {
 		files["HEAD"] = refs.Head + "\n"
 	}
 	for _, entry := range refs.Stash {

@@ -32,7 +32,7 @@ func (l Listing) each(ctx context.Context, visit func(entry), args ...string) er
 	}, append([]string{"ls-tree", "-z"}, args...)...)
 }
 
-// Paths returns the paths of the files that choose takes.
+// Paths returns the paths of the files that choose accepts.
 func (l Listing) Paths(ctx context.Context, choose func(path string) bool) (paths []string, err error) {
 	err = l.each(ctx, func(e entry) {
 		if choose(e.Path) {

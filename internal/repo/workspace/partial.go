@@ -14,7 +14,7 @@ import (
 // partialMark is in the private folder once the store may lack files of a base.
 const partialMark = "partial"
 
-// fetchPartial answers a failed fetch. From a partial clone it copies what is
+// fetchPartial handles a failed fetch. From a partial clone it copies what is
 // there; elsewhere a missing object is damage, and the failure stands.
 func (r *Repo) fetchPartial(ctx context.Context, wanted []string, failure error) error {
 	packs, _ := os.ReadDir(filepath.Join(r.common, "objects", "pack")) // there may be none
@@ -24,7 +24,7 @@ func (r *Repo) fetchPartial(ctx context.Context, wanted []string, failure error)
 	if err := privatefs.WriteFile(filepath.Join(r.dir, partialMark), nil); err != nil {
 		return err
 	}
-	// Git would pass over a missing tree too, and that cannot be done without.
+	// Git would also skip a missing tree, but every tree is needed.
 	if err := r.borrowing().Run(ctx, "ls-tree", "-r", "-d", wanted[0]); err != nil {
 		return err
 	}

@@ -17,9 +17,8 @@ import (
 
 const (
 	lockRetry = 20 * time.Millisecond
-	// dyingHolder is how long a run's own slot may stay locked by a process
-	// that is on its way out.
-	dyingHolder = 2 * time.Second
+	// exitTimeout is how long a process that is exiting may still hold the lock of a run's slot.
+	exitTimeout = 2 * time.Second
 )
 
 // Acquire locks a slot for run: the one that it last worked in if that is
@@ -32,7 +31,7 @@ func (r *Repo) Acquire(ctx context.Context, run string, base repo.Base, view rep
 	}
 	own := r.slotsOf(run)
 	for _, dir := range own {
-		if err := r.salvage(ctx, dir, run, dyingHolder); err != nil {
+		if err := r.salvage(ctx, dir, run, exitTimeout); err != nil {
 			return nil, err
 		}
 	}
@@ -86,7 +85,7 @@ func (r *Repo) Rescue(ctx context.Context, run string) (Snapshot, bool, error) {
 		return Snapshot{}, false, err
 	}
 	for _, dir := range r.slotsOf(run) {
-		if err := r.salvage(ctx, dir, run, dyingHolder); err != nil {
+		if err := r.salvage(ctx, dir, run, exitTimeout); err != nil {
 			return Snapshot{}, false, err
 		}
 	}
@@ -95,12 +94,12 @@ func (r *Repo) Rescue(ctx context.Context, run string) (Snapshot, bool, error) {
 }
 
 // salvage saves the slot's edits if they are run's and unsaved.
-func (r *Repo) salvage(ctx context.Context, dir, run string, patience time.Duration) error {
+func (r *Repo) salvage(ctx context.Context, dir, run string, timeout time.Duration) error {
 	record := r.checkout(dir, "work").record()
 	if last, err := loadWorkState(record); err != nil || !last.Unsaved || last.Run != run {
 		return err
 	}
-	// Salvagers queue here, so a slot that is locked below has a live owner.
+	// Processes that salvage take this lock first, so whoever holds the slot's own lock is a live run.
 	turn, err := lock(ctx, filepath.Join(dir, "salvage.lock"), 2*saveTimeout)
 	if err != nil {
 		return err
@@ -108,7 +107,7 @@ func (r *Repo) salvage(ctx context.Context, dir, run string, patience time.Durat
 		return busy(run)
 	}
 	defer turn.Close()
-	held, err := lock(ctx, filepath.Join(dir, "lock"), patience)
+	held, err := lock(ctx, filepath.Join(dir, "lock"), timeout)
 	if err != nil {
 		return err
 	} else if held != nil {
@@ -155,15 +154,15 @@ func (r *Repo) editsFile(run string) string { return filepath.Join(r.dir, "edits
 func (r *Repo) forgetEdits(run string) error { return os.RemoveAll(r.editsFile(run)) }
 
 // lock takes an exclusive lock that ends with the process. It returns nil if
-// another holds it for longer than patience.
-func lock(ctx context.Context, file string, patience time.Duration) (*flock.Flock, error) {
+// another holds it for longer than timeout.
+func lock(ctx context.Context, file string, timeout time.Duration) (*flock.Flock, error) {
 	if err := errors.Join(privatefs.Dir(filepath.Dir(file)), privatefs.CheckFile(file)); err != nil {
 		return nil, err
 	}
 	held := flock.New(file)
 	locked, err := held.TryLock()
-	if err == nil && !locked && patience > 0 {
-		waiting, cancel := context.WithTimeout(ctx, patience)
+	if err == nil && !locked && timeout > 0 {
+		waiting, cancel := context.WithTimeout(ctx, timeout)
 		defer cancel()
 		if locked, err = held.TryLockContext(waiting, lockRetry); waiting.Err() != nil {
 			err = ctx.Err()

@@ -29,7 +29,7 @@ func (r *Repo) Rebase(
 	return r.merge(ctx, run, base.Tree, tree, onto.Tree)
 }
 
-// merge is Rebase for trees that the store has.
+// merge does the merge of Rebase, on trees that are already in the store.
 func (r *Repo) merge(ctx context.Context, run, base, tree, onto string) (merged string, conflicts []string, err error) {
 	// Commits of our own make base the merge base, even if history was rewritten.
 	ancestor, err := writeCommit(ctx, r.store, base, "", 0)

@@ -67,7 +67,8 @@ func Find(dir string) (string, error) {
 // folder under stateDir is made on first need.
 func Open(ctx context.Context, host proc.Env, root, stateDir string) (*Repo, error) {
 	if _, err := os.Stat(root); absent(err) { // or starting git there would blame git
-		return nil, fault.New(fault.NotARepository, "the repository is no longer at %s; its runs are kept, and go on once it is", root).
+		return nil, fault.New(fault.NotARepository,
+			"the repository is no longer at %s; its runs are kept, and go on once it is", root).
 			Then("move it back, or mount its disk")
 	}
 	version := make(chan error, 1)

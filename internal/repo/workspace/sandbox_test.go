@@ -40,7 +40,7 @@ func TestGitWorksInsideTheSandbox(t *testing.T) {
 		[]string{"feature/x", "rel/v1.2", "1", "work", "The base of this task"})
 	saved := f.snapshot(slot)
 	f.equal("changes", must(f.repo.Changes(t.Context(), f.base.Tree, saved.Tree)),
-		[]repo.Change{{"a", "modified", 1, 0}, {"d/new", "added", 1, 0}, {"gone", "deleted", 0, 1}})
+		[]repo.Change{{Path: "a", Status: "modified", Added: 1}, {Path: "d/new", Status: "added", Added: 1}, {Path: "gone", Status: "deleted", Removed: 1}})
 	f.equal("dropped", saved.Dropped, []string{})
 
 	look := `git diff HEAD | grep '^[-+][a-z]'; git status --short; git rev-list --count HEAD; fails git config alias.x; git fsck;`

@@ -96,12 +96,8 @@ func (s *Slot) scan(ctx context.Context, forced []string) (*scan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := w.folder(
-		ctx,
-		"",
-		[]ignoreFile{{prefix: "", list: exclude.Parse(s.state.Ignores)}},
-		false,
-	); err != nil {
+	_, err = w.folder(ctx, "", []ignoreFile{{prefix: "", list: exclude.Parse(s.state.Ignores)}}, false)
+	if err != nil {
 		return nil, err
 	}
 	w.deleted = slices.Sorted(maps.Keys(w.unseen))

@@ -43,7 +43,7 @@ func (r *Repo) changedEntries(ctx context.Context, from, to string) (entries []e
 }
 
 // LocateSecrets returns one site for each spelling of a known secret in the
-// changed files that choose takes, or in their names. Those in names come first.
+// changed files that choose accepts, or in their names. Those in names come first.
 func (r *Repo) LocateSecrets(
 	ctx context.Context,
 	from, to string,

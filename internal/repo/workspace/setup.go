@@ -70,16 +70,16 @@ func (s *Slot) CandidateSetup(kind, key string) (Setup, error) {
 	return s.setup(filepath.Join(s.dir, kind+"candidate-setups"), digest(s.run, key), 2) // with and without its code
 }
 
-// Over returns u as the sequel of under, which Show then shows beneath it.
+// Over returns u as the stage that follows under. Show then shows under beneath it.
 func (u Setup) Over(under Setup) Setup {
 	u.under = &under
 	return u
 }
 
-// IsOver reports whether u is the sequel of under.
+// IsOver reports whether u is the stage that follows under.
 func (u Setup) IsOver(under Setup) bool { return u.under != nil && u.under.ID == under.ID }
 
-// setup also removes all but the most recently used in parent.
+// setup loads one set-up from parent, and removes those there that were not used recently.
 func (s *Slot) setup(parent, key string, keep int) (Setup, error) {
 	name := setupFormat + "-" + digest(key)
 	order := filepath.Join(parent, "recent")
@@ -154,13 +154,8 @@ func (s *Slot) SetupTargets(under Setup) []string {
 func (s *Slot) Finish(u *Setup, tree string) error {
 	upper := sandbox.Written(u.Layers[s.repo.root])
 	delete(u.Layers, s.repo.root)
-	if err := s.sortOutputs(
-		u,
-		upper,
-		"",
-		[]ignoreFile{{prefix: "", list: exclude.Parse(s.ignores)}},
-		false,
-	); err != nil {
+	err := s.sortOutputs(u, upper, "", []ignoreFile{{prefix: "", list: exclude.Parse(s.ignores)}}, false)
+	if err != nil {
 		return err
 	}
 	if len(u.Installed)+len(u.Built) > maxOutputs {
@@ -319,7 +314,7 @@ func (s *Slot) Show(u Setup, mounts []sandbox.Mount) (_ []sandbox.Mount, err err
 	return mounts, nil
 }
 
-// vacant reports whether the checkout in dir has nothing in the way of o.
+// vacant reports whether the checkout in dir has nothing at o's path or in its way.
 func vacant(dir string, o Output) bool {
 	for name := range parents(o.Path + "/") {
 		if info, err := os.Lstat(filepath.Join(dir, name)); err != nil || !info.IsDir() {
@@ -330,7 +325,7 @@ func vacant(dir string, o Output) bool {
 	return o.Folder && err == nil && len(entries) == 0
 }
 
-// Describe writes the name and the object of each file that choose takes.
+// Describe writes the name and the object id of each file for which choose is true.
 func (l Listing) Describe(ctx context.Context, out io.Writer, choose func(path string) bool) error {
 	return l.each(ctx, func(e entry) {
 		if choose(e.Path) {

@@ -33,7 +33,7 @@ type shape struct {
 	earlier *survey // of another base with the same attributes and submodules
 }
 
-// note takes what it needs from one line of ls-tree.
+// note adds to the shape what one line of ls-tree says about attributes and submodules.
 func (sh *shape) note(header, name string) {
 	switch {
 	case strings.HasPrefix(header, modeGitlink):
@@ -56,7 +56,7 @@ func shapeAfter(last survey, changed map[string]string) (shape, bool) {
 	return shape{Attributes: sh.Attributes, Submodules: sh.Submodules, earlier: &last}, len(sh.Missing) == 0
 }
 
-// bare reports whether a checkout is just the tree.
+// bare reports whether a checkout holds exactly the files of the tree, with nothing converted.
 func (sh *shape) bare() bool { return !sh.Inward && len(sh.Submodules)+len(sh.Missing) == 0 }
 
 func (sh *shape) warn(format string, args ...any) {
@@ -79,8 +79,8 @@ func (r *Repo) eachEntry(ctx context.Context, tree string, visit func(entry)) er
 	}, "ls-tree", "-r", "-z", tree)
 }
 
-// some names the first of a list, and counts the rest.
-func some(names []string) string {
+// summarize names the first of a list, and counts the rest.
+func summarize(names []string) string {
 	if len(names) == 1 {
 		return fmt.Sprintf("%q", names[0])
 	}
@@ -120,9 +120,9 @@ type treeConverter struct {
 	prefix string // of a submodule's paths in the outermost repository
 }
 
-// dressBase completes a shape that has noted every entry of parts.Full, and
+// convertBase completes a shape that has noted every entry of parts.Full, and
 // makes parts.Visible what a checkout holds.
-func (d treeConverter) dressBase(ctx context.Context, base repo.Base, parts *split) error {
+func (d treeConverter) convertBase(ctx context.Context, base repo.Base, parts *split) error {
 	if base.Plain {
 		*d.shape = shape{} // no git has had a say in these files
 		return nil
@@ -159,11 +159,11 @@ func (d treeConverter) dressBase(ctx context.Context, base repo.Base, parts *spl
 	if len(omitted) > 0 {
 		d.warn(
 			"this partial clone has not fetched %s, so agents and checks do without; `git sparse-checkout add FOLDER` fetches a folder",
-			some(d.Missing),
+			summarize(d.Missing),
 		)
 		d.Awaited = append(d.Awaited, d.common)
 	}
-	shown, err := d.dress(ctx, entries, parts)
+	shown, err := d.convertEntries(ctx, entries, parts)
 	if err != nil || len(shown)+len(omitted) == 0 {
 		return err
 	}
@@ -174,8 +174,8 @@ func (d treeConverter) dressBase(ctx context.Context, base repo.Base, parts *spl
 	return d.keep("bases", parts.Visible)
 }
 
-// followEarlier dresses only what differs from an earlier base, and reports
-// whether that served. Warnings speak of a whole base, so they take a whole pass.
+// followEarlier converts only what differs from an earlier base, and reports whether that was
+// enough. It is not enough if there are warnings, because they describe the whole base.
 func (d treeConverter) followEarlier(ctx context.Context, parts *split) bool {
 	last := d.earlier
 	d.earlier = nil
@@ -185,21 +185,17 @@ func (d treeConverter) followEarlier(ctx context.Context, parts *split) bool {
 		return false
 	}
 	trial, next := last.Shape, *parts
-	if err := (treeConverter{Repo: d.Repo, shape: &trial, rules: d.rules, prefix: d.prefix}).follow(
-		ctx,
-		last.Base,
-		&next,
-	); err != nil ||
-		len(trial.Warnings) > 0 {
+	err := (treeConverter{Repo: d.Repo, shape: &trial, rules: d.rules, prefix: d.prefix}).follow(ctx, last.Base, &next)
+	if err != nil || len(trial.Warnings) > 0 {
 		return false
 	}
 	*d.shape, *parts = trial, next
 	return true
 }
 
-// dress returns what a checkout holds in place of the entries, where that
+// convertEntries returns what a checkout holds in place of the entries, where that
 // differs, and adds the submodules that it fills to parts.
-func (d treeConverter) dress(ctx context.Context, entries []entry, parts *split) (shown []entry, err error) {
+func (d treeConverter) convertEntries(ctx context.Context, entries []entry, parts *split) (shown []entry, err error) {
 	var files []entry
 	for _, e := range entries {
 		switch {
@@ -224,13 +220,14 @@ func (d treeConverter) dress(ctx context.Context, entries []entry, parts *split)
 	return append(shown, converted...), err
 }
 
-// converter has a shape of its own to add to, since only the base's is reported.
+// converter returns a treeConverter with a copy of the base's shape, because a conversion adds to
+// the shape and only the base's is reported.
 func (s *Slot) converter() treeConverter {
 	own := s.survey.Shape
 	return treeConverter{Repo: s.repo, shape: &own, rules: s.rules}
 }
 
-// show sets parts.Visible, for a tree whose Full and Hidden are known.
+// show computes parts.Visible for a tree whose Full and Hidden are known.
 func (s *Slot) show(ctx context.Context, parts *split) (err error) {
 	if s.survey.Shape.bare() {
 		parts.Visible, err = s.repo.without(ctx, parts.Full, parts.Hidden)
@@ -239,7 +236,7 @@ func (s *Slot) show(ctx context.Context, parts *split) (err error) {
 	return s.converter().follow(ctx, s.survey.Base, parts)
 }
 
-// follow sets parts.Visible, at a cost that follows its difference from base.
+// follow computes parts.Visible from that of base, in time proportional to their difference.
 func (d treeConverter) follow(ctx context.Context, base split, parts *split) error {
 	parts.Filled = slices.Clone(base.Filled)
 	var removed, set []entry
@@ -253,7 +250,7 @@ func (d treeConverter) follow(ctx context.Context, base split, parts *split) err
 	if err != nil {
 		return err
 	}
-	shown, err := d.dress(ctx, set, parts)
+	shown, err := d.convertEntries(ctx, set, parts)
 	if err != nil {
 		return err
 	}

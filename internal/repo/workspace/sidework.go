@@ -87,7 +87,7 @@ func (w *sideWork) commits() []string {
 	for _, entry := range w.Stash {
 		ids = append(ids, entry.ID)
 	}
-	if objectID.MatchString(w.Head) {
+	if objectID().MatchString(w.Head) {
 		ids = append(ids, w.Head)
 	}
 	return union(ids)
@@ -146,7 +146,7 @@ func (w *sideWork) reaches(ctx context.Context, others []string, commit string) 
 func (w *sideWork) nameDetached(ctx context.Context) error {
 	left := slices.Clone(w.left)
 	for _, name := range slices.Sorted(maps.Keys(w.worktrees)) {
-		if head := w.worktrees[name]; objectID.MatchString(head) {
+		if head := w.worktrees[name]; objectID().MatchString(head) {
 			left = append(left, head)
 		}
 	}
@@ -186,22 +186,12 @@ func (w *sideWork) nameWorktrees(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if committed, err := w.in.Line(
-			ctx,
-			"rev-parse",
-			"--verify",
-			parent+"^{tree}",
-		); damaged(ctx, err) ||
-			committed == tree {
+		committed, err := w.in.Line(ctx, "rev-parse", "--verify", parent+"^{tree}")
+		if damaged(ctx, err) || committed == tree {
 			continue
 		}
-		if err := pack(
-			ctx,
-			w.repo.store,
-			w.objects,
-			[]string{tree, "^" + w.survey.Base.Visible},
-			"--revs",
-		); err != nil {
+		err = pack(ctx, w.repo.store, w.objects, []string{tree, "^" + w.survey.Base.Visible}, "--revs")
+		if err != nil {
 			return err
 		}
 		text := fmt.Sprintf(
@@ -219,7 +209,7 @@ func (w *sideWork) nameWorktrees(ctx context.Context) error {
 	return nil
 }
 
-// offer makes the asides: the stash from its top, then the branches that HEAD does not hold.
+// offer lists the asides: the stash from its top, then the branches that HEAD does not hold.
 func (w *sideWork) offer(ctx context.Context) error {
 	for _, entry := range slices.Backward(w.Stash) {
 		if err := w.add(ctx, repo.Aside{Kind: repo.AsideStash, Name: entry.message()}, entry.ID, false); err != nil {

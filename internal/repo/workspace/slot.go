@@ -113,7 +113,7 @@ func (s *Slot) Work(ctx context.Context, tree string) ([]sandbox.Mount, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := s.handBack(ctx, &next); err != nil {
+	if err := s.restoreKept(ctx, &next); err != nil {
 		return nil, err
 	}
 	if err := errors.Join(s.repo.forgetEdits(s.run), save(s.work.record(), recordWorkState(next))); err != nil {
@@ -123,8 +123,8 @@ func (s *Slot) Work(ctx context.Context, tree string) ([]sandbox.Mount, error) {
 	return mounts, nil
 }
 
-// sweep rids the work checkout of what its last use left, and moves it to
-// tree. It returns the touched files that it let stay.
+// sweep removes what the last use left in the work checkout, and moves the checkout to tree. It
+// returns the touched files that it kept.
 func (s *Slot) sweep(ctx context.Context, last workState, tree string) (touched []string, err error) {
 	if last.Run != s.run {
 		if err := privatefs.RemoveAll(filepath.Join(s.dir, "layers")); err != nil {

@@ -46,7 +46,8 @@ func (s *Slot) Snapshot(ctx context.Context) (Snapshot, error) {
 	defer cancel()
 	snapshot, err := s.snapshot(ctx)
 	if err != nil {
-		return Snapshot{}, fault.New(fault.SaveFailed, "cannot save the run's edits, which stay in %s: %w", s.work.dir, err).
+		return Snapshot{}, fault.New(fault.SaveFailed,
+			"cannot save the run's edits, which stay in %s: %w", s.work.dir, err).
 			Then("landrail resume %s", s.run)
 	}
 	return snapshot, nil

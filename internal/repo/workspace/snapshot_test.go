@@ -57,12 +57,12 @@ func TestUntouchedFilesLandUnchanged(t *testing.T) {
 	f.equal("no change", f.edit(slot, f.base.Tree, touch), Snapshot{Tree: f.base.Tree})
 	f.equal("bytes", f.onDisk(slot.work.dir)["lf.bat"], "a\r\n")
 	saved := f.edit(slot, f.base.Tree, touch+"; printf 'x\r\n' >new.txt; touch sub/inside")
-	f.equal("changes", must(f.repo.Changes(t.Context(), f.base.Tree, saved.Tree)), []repo.Change{{"new.txt", "added", 1, 0}})
+	f.equal("changes", must(f.repo.Changes(t.Context(), f.base.Tree, saved.Tree)), []repo.Change{{Path: "new.txt", Status: "added", Added: 1}})
 	f.equal("new file", f.tree(saved.Tree)["new.txt"], "x\n")
 	f.equal("dropped", saved.Dropped, []string{"sub"})
 	f.equal("next round", f.edit(slot, saved.Tree, "test ! -e sub/inside"), Snapshot{Tree: saved.Tree})
 	saved = f.edit(slot, f.base.Tree, "rmdir sub")
-	f.equal("removed submodule", must(f.repo.Changes(t.Context(), f.base.Tree, saved.Tree)), []repo.Change{{"sub", "deleted", 0, 1}})
+	f.equal("removed submodule", must(f.repo.Changes(t.Context(), f.base.Tree, saved.Tree)), []repo.Change{{Path: "sub", Status: "deleted", Removed: 1}})
 }
 
 func TestExcludedFilesAreLeftOutAndCarriedOver(t *testing.T) {

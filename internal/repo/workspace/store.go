@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/repo"
@@ -36,14 +36,14 @@ const storeSettings = `[core]
 `
 
 var (
-	objectID = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
-	runName  = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]*$`)
+	objectID = lazyregexp.New(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
+	runName  = lazyregexp.New(`^[A-Za-z0-9][A-Za-z0-9_-]*$`)
 )
 
 // checkIDs keeps anything but a full object id out of git's arguments and our file names.
 func checkIDs(ids ...string) error {
 	for _, id := range ids {
-		if !objectID.MatchString(id) {
+		if !objectID().MatchString(id) {
 			return fault.New(fault.InvalidInput, "%q is not a full git object id", id).Then("landrail status")
 		}
 	}
@@ -51,7 +51,7 @@ func checkIDs(ids ...string) error {
 }
 
 func checkRun(run string) error {
-	if !runName.MatchString(run) {
+	if !runName().MatchString(run) {
 		return fault.New(fault.InvalidInput, "%q is not the name of a run", run).Then("landrail list")
 	}
 	return nil
@@ -65,7 +65,8 @@ func (r *Repo) checkFormat() error {
 		return err
 	}
 	if found, err := strconv.Atoi(strings.TrimSpace(string(data))); err != nil || found > format {
-		return fault.New(fault.FormatTooNew, "%s has format %q, and this landrail reads %d", r.dir, strings.TrimSpace(string(data)), format).
+		return fault.New(fault.FormatTooNew,
+			"%s has format %q, and this landrail reads %d", r.dir, strings.TrimSpace(string(data)), format).
 			Then("install the latest landrail")
 	}
 	return nil
@@ -82,15 +83,12 @@ func (r *Repo) gitConfig(settings string) string {
 // create makes the private folder and the store. Each file appears whole and
 // has one possible content, so processes may race here, or die.
 func (r *Repo) create() error {
-	if err := errors.Join(
-		privatefs.Dir(filepath.Dir(r.dir)),
-		privatefs.Dir(r.dir),
-	); err != nil ||
-		has(r.dir, "format") {
+	err := errors.Join(privatefs.Dir(filepath.Dir(r.dir)), privatefs.Dir(r.dir))
+	if err != nil || has(r.dir, "format") {
 		return err
 	}
 	store := r.Store()
-	err := errors.Join(
+	err = errors.Join(
 		privatefs.Dir(filepath.Join(store, "objects", "pack")),
 		privatefs.Dir(filepath.Join(store, "refs", "bases")),
 		privatefs.WriteFile(filepath.Join(store, "config"), []byte(r.gitConfig(storeSettings))),
@@ -136,7 +134,7 @@ func (r *Repo) fetch(ctx context.Context, base repo.Base) error {
 	}
 	wanted := []string{base.Tree}
 	for _, ref := range known {
-		if objectID.MatchString(ref.Name()) {
+		if objectID().MatchString(ref.Name()) {
 			wanted = append(wanted, "^"+ref.Name())
 		}
 	}
@@ -165,6 +163,7 @@ func incomplete(base repo.Base, err error) error {
 	if proc.ExitCode(err) < 0 || fault.Is(err, fault.DiskFull) {
 		return err
 	}
-	return fault.New(fault.GitUnsupported, "cannot copy commit %.12s; a shallow or partial clone may lack its objects: %w", base.Commit, err).
+	return fault.New(fault.GitUnsupported,
+		"cannot copy commit %.12s; a shallow or partial clone may lack its objects: %w", base.Commit, err).
 		Then("git fsck")
 }

@@ -54,7 +54,7 @@ func (d treeConverter) fill(ctx context.Context, tree string, link entry) (strin
 	if err != nil {
 		return "", err
 	}
-	err = inner.dressBase(ctx, base, &parts)
+	err = inner.convertBase(ctx, base, &parts)
 	d.Excluded, d.Warnings, d.Awaited = union(
 		d.Excluded,
 		inner.Excluded,
@@ -126,7 +126,7 @@ func (r *Repo) submodule(ctx context.Context, name string, link entry) (*Repo, r
 		var err error
 		sub.common, err = sub.user.Line(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir")
 		if err == nil {
-			// Asked of the store, which has no remote to fetch from.
+			// Ask the store, which has no remote that git could fetch from.
 			base.Tree, err = sub.borrowing().Line(ctx, "rev-parse", "--verify", "--quiet", link.ID+"^{tree}")
 		}
 		if proc.ExitCode(err) > 0 {

@@ -13,8 +13,8 @@ import (
 // latestSurveyFile holds a copy of the view's newest survey, of whichever base.
 func (r *Repo) latestSurveyFile(view repo.View) string { return r.surveyFile(repo.Base{}, view) }
 
-// resurvey derives the survey of tree from the view's latest, at a cost that
-// follows their difference. It reports false if that takes a whole pass.
+// resurvey derives the survey of tree from the view's latest, in time proportional to their
+// difference. It reports false if the whole tree must be read.
 func (r *Repo) resurvey(ctx context.Context, tree string, view repo.View, rules exclude.Rules) (survey, bool) {
 	last, err := loadSurvey(r.latestSurveyFile(view))
 	if err != nil || last.Base.Full == "" {

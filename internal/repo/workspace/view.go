@@ -14,7 +14,7 @@ import (
 	"github.com/landrail/landrail/internal/repo/exclude"
 )
 
-// A split is a full tree taken apart.
+// A split is a full tree, divided into what a checkout shows and what is excluded.
 type split struct {
 	Full    string
 	Visible string   // Full less Hidden, as a checkout holds it
@@ -89,11 +89,8 @@ func (r *Repo) survey(ctx context.Context, base repo.Base, view repo.View) (surv
 	if err != nil {
 		return survey{}, err
 	}
-	if err := (treeConverter{Repo: r, shape: &found.Shape, rules: rules}).dressBase(
-		ctx,
-		base,
-		&found.Base,
-	); err != nil {
+	err = (treeConverter{Repo: r, shape: &found.Shape, rules: rules}).convertBase(ctx, base, &found.Base)
+	if err != nil {
 		return survey{}, err
 	}
 	record := recordSurvey(found)
@@ -134,7 +131,8 @@ func dependencyFolders(declared []string, rules exclude.Rules) ([]string, error)
 	for _, name := range declared {
 		dir := path.Clean(name)
 		if !fs.ValidPath(dir) || dir == "." || slices.ContainsFunc(strings.Split(dir, "/"), reserved) {
-			return nil, fault.New(fault.InvalidConfig, "the dependency folder %q is not a folder of the repository", name).
+			return nil, fault.New(fault.InvalidConfig,
+				"the dependency folder %q is not a folder of the repository", name).
 				Then("correct `dependencies` in .landrail/config.yaml")
 		}
 		if !rules.Excludes(dir, true) {
@@ -150,7 +148,8 @@ func outermost(folders []string) []string {
 	})
 }
 
-// split takes tree apart, at a cost that follows its difference from the base.
+// split divides tree into its visible and its excluded files, in time proportional to its
+// difference from the base.
 func (s *Slot) split(ctx context.Context, tree string) (split, error) {
 	if known, ok := s.splits[tree]; ok {
 		return known, nil

@@ -93,7 +93,8 @@ func (b Box) Send(ctx context.Context, message Message) error {
 			return journal.Record{}, err
 		}
 		if message.Kind == Note && len(Notes(thread, message.From)) >= MaxNotes {
-			return journal.Record{}, fault.New(fault.WrongState, "run %s already has %d messages from the %s, which is the limit", message.Run, MaxNotes, message.From).
+			return journal.Record{}, fault.New(fault.WrongState,
+				"run %s already has %d messages from the %s, which is the limit", message.Run, MaxNotes, message.From).
 				Then("landrail revise %s NOTE", message.Run)
 		}
 		body, err := json.Marshal(message)

@@ -169,7 +169,9 @@ func fits(facts []Fact, fact Fact) error {
 		}
 	}
 	if size > MaxApproved {
-		return fault.New(fault.WrongState, "the approved facts would take %d bytes of each prompt, and the limit is %d; remove one first", size, MaxApproved).
+		return fault.New(fault.WrongState,
+			"the approved facts would take %d bytes of each prompt, and the limit is %d; remove one first",
+			size, MaxApproved).
 			Then("landrail memory remove ID")
 	}
 	return nil
@@ -206,12 +208,8 @@ func (s Store) read(ctx context.Context, subject string) ([]Fact, error) {
 // fold takes each entry as the whole of a fact from then on.
 func fold(entries []journal.Entry) (facts []Fact, err error) {
 	for _, entry := range entries {
-		if status := Status(
-			strings.TrimPrefix(entry.Kind, prefix+"."),
-		); !slices.Contains(
-			[]Status{Proposed, Approved, Dropped},
-			status,
-		) {
+		status := Status(strings.TrimPrefix(entry.Kind, prefix+"."))
+		if !slices.Contains([]Status{Proposed, Approved, Dropped}, status) {
 			return nil, fault.TooNew("the memory has an entry (%q) from a newer landrail", entry.Kind)
 		}
 		fact := Fact{Since: entry.At}

@@ -10,11 +10,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"text/template"
 
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/base/safetext"
 	"github.com/landrail/landrail/internal/run"
 )
@@ -110,12 +110,12 @@ func Render(name string, overrides map[string]string, data Data) (string, error)
 	return out.String(), nil
 }
 
-var backticks = regexp.MustCompile("```+")
+var backticks = lazyregexp.New("```+")
 
 // fence quotes text in a block that the text cannot close.
 func fence(text string) string {
 	mark := "```"
-	for _, run := range backticks.FindAllString(text, -1) {
+	for _, run := range backticks().FindAllString(text, -1) {
 		if len(run) >= len(mark) {
 			mark = run + "`"
 		}

@@ -28,7 +28,7 @@ func (p *Performer) checkoutForChecks(
 	if err != nil {
 		return nil, err
 	}
-	names, contents, err := p.Repo.Lent(ctx, terms.View)
+	names, contents, err := p.Repo.ChecksRead(ctx, terms.View)
 	for _, content := range contents {
 		p.Redactor.Add(redact.Lines(content)...)
 	}

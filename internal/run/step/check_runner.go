@@ -123,7 +123,8 @@ func (p *Performer) runAsCheck(
 			return 0, nil, err
 		}
 		if other, taken := served[port.Number]; taken {
-			return 0, nil, fault.New(fault.InvalidConfig, "the services %s and %s would both be port %d in the sandbox", other, address, port.Number).
+			return 0, nil, fault.New(fault.InvalidConfig,
+				"the services %s and %s would both be port %d in the sandbox", other, address, port.Number).
 				Then("keep one of them in .landrail/config.yaml")
 		}
 		served[port.Number], spec.Ports = address, append(slices.Clip(spec.Ports), port)

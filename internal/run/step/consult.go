@@ -24,7 +24,8 @@ func (p *Performer) consult(ctx context.Context, state run.State) (run.Event, er
 	spec.Mounts = append(spec.Mounts, attached...)
 	called, err := p.call(ctx, state, text, spec, nil)
 	if fault.Is(err, fault.RoleViolatedReadOnly) {
-		called.Outcome.Answer, err = "", fault.New(fault.RoleViolatedReadOnly, "%s: %s", state.Pending.Agent, p.redacted(fault.From(err).Message)).
+		called.Outcome.Answer, err = "", fault.New(fault.RoleViolatedReadOnly,
+			"%s: %s", state.Pending.Agent, p.redacted(fault.From(err).Message)).
 			Then("landrail resume %s", state.Run)
 	}
 	if err != nil || called.Outcome.Failure != nil || called.Question != "" {

@@ -99,7 +99,8 @@ func (d diagnosis) hints(ctx context.Context, output string) ([]diagnose.Hint, e
 	clues = slices.Concat(clues, d.programs(failure), diagnose.Hosts(d.result.Denied),
 		failure.Services(diagnose.Listening, slices.Concat(access.Services, access.Network.Checks)),
 		failure.Variables(d.Env.Without(access.Env...), spec.Env))
-	// What is merely named is worth saying only beside a cause, or when the check said nothing.
+	// Something that the check only mentions is reported only beside a cause, or if the check printed
+	// nothing.
 	if strings.TrimSpace(output) != "" && !slices.ContainsFunc(clues, fatal) {
 		clues = slices.DeleteFunc(clues, func(c diagnose.Clue) bool { return c.Weight == diagnose.Named })
 	}
@@ -307,7 +308,7 @@ func (d diagnosis) experiment(
 
 func (d diagnosis) provide(mounts []sandbox.Mount, clue diagnose.Clue) ([]sandbox.Mount, error) {
 	if clue.Kind == diagnose.Folder {
-		folder, err := d.slot.LendFolder(clue.Subject)
+		folder, err := d.slot.MountFolder(clue.Subject)
 		return slices.Concat(mounts, folder), err
 	}
 	standIn := filepath.Join(d.slot.Dir(), "stand-in")

@@ -2,22 +2,18 @@ package step
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 )
 
 var (
 	// fenceLine matches a line that may open or close a fenced block, also in a quotation or a list.
-	fenceLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("^(?:[ \t>]|[-+*][ \t]|[0-9]+[.)][ \t])*(```+|~~~+)(.*)$")
-	})
-	listItem = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[ \t>]*([-+*]|[0-9]+[.)])[ \t]`) })
+	fenceLine = lazyregexp.New("^(?:[ \t>]|[-+*][ \t]|[0-9]+[.)][ \t])*(```+|~~~+)(.*)$")
+	listItem  = lazyregexp.New(`^[ \t>]*([-+*]|[0-9]+[.)])[ \t]`)
 	// mention matches @path at the start of a word. A backslash keeps a space in the path.
-	mention = sync.OnceValue(
-		func() *regexp.Regexp { return regexp.MustCompile(`(?:^|\s)[*_(\[>]*@((?:\\ |[^\s\\\x00])+)`) },
-	)
+	mention = lazyregexp.New(`(?:^|\s)[*_(\[>]*@((?:\\ |[^\s\\\x00])+)`)
 )
 
 // importsOf lists the paths that Markdown text imports with @path, as they are

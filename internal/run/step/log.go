@@ -68,7 +68,7 @@ func (p *Performer) createLog(state run.State, suffix string) (*logFile, error) 
 	return log, nil
 }
 
-// writeLog creates one file of the pending step, and has fill write it.
+// writeLog creates one file of the pending step, and calls fill to write it.
 func (p *Performer) writeLog(state run.State, suffix string, fill func(io.Writer) error) (run.Log, error) {
 	file, err := p.createLog(state, suffix)
 	if err != nil {

@@ -34,7 +34,8 @@ func leftBranch(state run.State, head workspace.Base) error {
 		again = "repeat this command"
 	}
 	where := func(b workspace.Base) string { return cmp.Or(b.Branch, run.Short(b.Commit)) }
-	return fault.New(fault.CheckoutConflict, "run %s works in place on %s, and your checkout is now on %s, so nothing was written there. "+
-		"The run's edits are kept", state.Run, where(base), where(head)).
+	return fault.New(fault.CheckoutConflict,
+		"run %s works in place on %s, and your checkout is now on %s, so nothing was written there. "+
+			"The run's edits are kept", state.Run, where(base), where(head)).
 		Then("git checkout %s, then %s", shellescape.Quote(where(base)), again)
 }

@@ -23,7 +23,8 @@ const (
 // unbuiltExcerpt is how much of a log is searched for a failure to build, in bytes.
 const unbuiltExcerpt = 256 << 10
 
-// edits sorts a candidate's files, and stores the trees of its mixed runs.
+// edits classifies a candidate's files as tests, checks and dependencies, and stores the trees of
+// its mixed runs.
 func (p *Performer) edits(ctx context.Context, terms run.Terms, candidate run.Candidate) (edits run.Edits, err error) {
 	base, err := p.Repo.List(terms.Base.Tree)
 	if err != nil {

@@ -106,7 +106,8 @@ func (WorkerOperator) Propose(context.Context, memory.Fact) (memory.Fact, error)
 
 // Ask refuses, because no one could answer.
 func (WorkerOperator) Ask(_ context.Context, q journal.Question, _ func(journal.Question)) (journal.Question, error) {
-	return q, fault.New(fault.NotPermitted, "this %s request needs a person's approval, which a worker cannot ask for", q.Kind)
+	return q, fault.New(fault.NotPermitted,
+		"this %s request needs a person's approval, which a worker cannot ask for", q.Kind)
 }
 
 // Questions implements Operator.

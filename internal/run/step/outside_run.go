@@ -61,7 +61,8 @@ func (p *Performer) Try(
 		return trial, err
 	}
 	if !shown(spec.Mounts, dir) {
-		return trial, fault.New(fault.InvalidInput, "the sandbox has only the current commit, without its excluded files, so it has no folder %s", dir).
+		return trial, fault.New(fault.InvalidInput,
+			"the sandbox has only the current commit, without its excluded files, so it has no folder %s", dir).
 			Then("cd %s", shellescape.Quote(terms.Root))
 	}
 	spec.Args = args

@@ -28,10 +28,13 @@ func RequireTools(frozen *pack.Pack, backend sandbox.Backend, role agent.Role, p
 	switch {
 	case len(frozen.Tools) == 0 || !slices.Contains(frozen.Roles, role):
 	case sandbox.Unmounted(backend):
-		return fault.New(fault.SandboxUnavailable, "`sandbox: %s` cannot hold the tools of pack %s to their grant", backend.Name(), frozen.Name).
+		return fault.New(fault.SandboxUnavailable,
+			"`sandbox: %s` cannot hold the tools of pack %s to their grant", backend.Name(), frozen.Name).
 			Then("on Linux, set `sandbox: auto` in your config.yaml")
 	case !profile.TakesTools():
-		return fault.New(fault.UnsupportedCapability, "agent %s cannot be given the tools of pack %s, since the %s adapter takes none", profile.Name, frozen.Name, profile.Adapter).
+		return fault.New(fault.UnsupportedCapability,
+			"agent %s cannot be given the tools of pack %s, since the %s adapter takes none",
+			profile.Name, frozen.Name, profile.Adapter).
 			Then("choose another %s, or leave that role out of the pack's `roles`", role)
 	}
 	return nil

@@ -43,7 +43,7 @@ type account struct {
 	Reserved float64 `json:"reserved,omitempty"`
 }
 
-// accounts are by run.
+// accounts maps each rival's run id to its account.
 type accounts map[string]account
 
 // left is what the race has not spent.
@@ -87,7 +87,7 @@ func openLedger(ctx context.Context, dir, run string, rivals func() (run.Rivals,
 // Reserve implements egress.Pool.
 func (l *raceLedger) Reserve(spent, reserved, more float64) (granted bool, err error) {
 	err = l.change(func(all accounts) error {
-		l.enter(all, spent, reserved)
+		l.record(all, spent, reserved)
 		left := all.left()
 		if left == 0 {
 			return egress.ErrCeiling
@@ -99,7 +99,7 @@ func (l *raceLedger) Reserve(spent, reserved, more float64) (granted bool, err e
 		}
 		granted = left >= roundingError
 		if granted {
-			l.enter(all, spent, reserved+more)
+			l.record(all, spent, reserved+more)
 		}
 		return nil
 	})
@@ -109,22 +109,22 @@ func (l *raceLedger) Reserve(spent, reserved, more float64) (granted bool, err e
 // Update implements egress.Pool. If it fails, the earlier and larger reservation stands.
 func (l *raceLedger) Update(spent, reserved float64) {
 	_ = l.change(func(all accounts) error {
-		l.enter(all, spent, reserved)
+		l.record(all, spent, reserved)
 		return nil
 	})
 }
 
-// close enters what the whole call cost.
+// close records what the whole call cost.
 func (l *raceLedger) close(cost float64) error {
 	err := l.change(func(all accounts) error {
-		l.enter(all, cost, 0)
+		l.record(all, cost, 0)
 		l.closed = true
 		return nil
 	})
 	return errors.Join(err, l.alive.Close())
 }
 
-func (l *raceLedger) enter(all accounts, spent, reserved float64) {
+func (l *raceLedger) record(all accounts, spent, reserved float64) {
 	own := all[l.run]
 	own.Spent, own.Reserved = max(own.Spent, l.joined[l.run].Spent+spent), reserved
 	all[l.run] = own

@@ -26,7 +26,8 @@ func (p *Performer) Restore(ctx context.Context, state run.State, version run.Ve
 // RequireTree refuses a tree of the run that gc has removed.
 func (p *Performer) RequireTree(ctx context.Context, state run.State, base workspace.Base, tree string) error {
 	if !p.Repo.Keeps(state.Run, tree) {
-		return fault.New(fault.WrongState, "gc has removed tree %s since run %s was rejected", run.Short(tree), state.Run).
+		return fault.New(fault.WrongState,
+			"gc has removed tree %s since run %s was rejected", run.Short(tree), state.Run).
 			Then("landrail status %s", state.Run)
 	}
 	_, err := p.Repo.Import(ctx, base, state.Terms.View)

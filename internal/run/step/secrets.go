@@ -48,7 +48,7 @@ func (p *Performer) RecallSecrets(ctx context.Context, state run.State) error {
 		// An interrupt must not keep a step from saving its edits.
 		spellings, err := p.Repo.ReadSecrets(context.WithoutCancel(ctx), change.From, change.To, change.Sites)
 		if err != nil {
-			return fault.New(fault.WrongState, "run %s was refused for a secret, which cannot be told any more "+
+			return fault.New(fault.WrongState, "run %s was refused for a secret, which can no longer be identified  "+
 				"because tree %s cannot be read, as when gc has removed it: %w", state.Run, run.Short(change.To), err).
 				Then("landrail status %s", state.Run)
 		}

@@ -42,7 +42,7 @@ func (f *setupFailure) forChecks(checks []config.Check) []run.CheckResult {
 type installer struct {
 	*Performer
 	state run.State
-	// output has fill write one attempt's output.
+	// output calls fill with the writer for one attempt's output.
 	output func(fill func(io.Writer) error) (run.Log, error)
 }
 
@@ -58,7 +58,8 @@ func (p *Performer) setUp(ctx context.Context, state run.State, tree string) (er
 	return err
 }
 
-// setUpBase is setUp for a sandbox that is no check. The baseline has usually done the work.
+// setUpBase makes p.setup the base's set-up, for a sandbox that runs no check. The baseline has
+// usually done the work.
 func (p *Performer) setUpBase(ctx context.Context, runID string, terms run.Terms) (err error) {
 	tail := proc.NewTail(setupExcerpt)
 	in := installer{
@@ -68,7 +69,8 @@ func (p *Performer) setUpBase(ctx context.Context, runID string, terms run.Terms
 	}
 	p.setup, err = in.forTree(ctx, terms.Base.Tree)
 	if failure := (*setupFailure)(nil); errors.As(err, &failure) {
-		return fault.New(fault.CheckEnvironment, "%s:\n%s", run.SetupFault(failure.CheckResult).Message, strings.TrimSpace(tail.String())).
+		return fault.New(fault.CheckEnvironment,
+			"%s:\n%s", run.SetupFault(failure.CheckResult).Message, strings.TrimSpace(tail.String())).
 			Then("correct `setup` in .landrail/config.yaml")
 	}
 	return err
@@ -88,8 +90,8 @@ func (in installer) forTree(ctx context.Context, tree string) (none workspace.Se
 	return in.configured(ctx, tree)
 }
 
-// fetched installs what tree's manifests and lock files ask for, where the terms
-// have no set-up. Every other file that the base has is the base's meanwhile.
+// fetched installs what tree's manifests and lock files ask for, if the terms have no set-up. While
+// it runs, the base's other files keep the base's content.
 func (in installer) fetched(ctx context.Context, tree string) (none workspace.Setup, err error) {
 	terms := in.state.Terms
 	changes, err := in.Repo.Changes(ctx, terms.Base.Tree, tree)

@@ -119,7 +119,8 @@ func requireSameConfig(state run.State) error {
 	if terms := state.Terms; terms.Contract == "" || terms.Contract == config.ContractDigest(terms.Root) {
 		return nil
 	}
-	return fault.New(fault.ContractMutated, ".landrail/ or an ignore file in %s has changed since the run began; restore it, and resume", state.Terms.Root).
+	return fault.New(fault.ContractMutated,
+		".landrail/ or an ignore file in %s has changed since the run began; restore it, and resume", state.Terms.Root).
 		Then("git status .landrail .landrailignore .stringbeanignore")
 }
 

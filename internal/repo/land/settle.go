@@ -7,7 +7,7 @@ import (
 // Advanced settles an Advance that failed or was killed, and reports whether it
 // took effect. If not, the branch, the index and the files are as they were.
 func (r *Repo) Advanced(ctx context.Context, branch, commit string) (done bool, err error) {
-	err = r.inTurn(ctx, func(t *turn) error {
+	err = r.inTransaction(ctx, func(t *transaction) error {
 		if err := t.settle(ctx); err != nil {
 			return err
 		}
@@ -25,9 +25,9 @@ func (r *Repo) Advanced(ctx context.Context, branch, commit string) (done bool, 
 	return done, failed(err, "inspect branch %q", branch)
 }
 
-// Applied is Advanced for an Apply.
+// Applied settles an Apply that failed or was killed, and reports whether it took effect.
 func (r *Repo) Applied(ctx context.Context, fromTree, toTree string) (done bool, err error) {
-	err = r.inTurn(ctx, func(t *turn) error {
+	err = r.inTransaction(ctx, func(t *transaction) error {
 		if err := t.settle(ctx); err != nil || fromTree == toTree {
 			return err
 		}
@@ -47,8 +47,9 @@ func (r *Repo) Applied(ctx context.Context, fromTree, toTree string) (done bool,
 	return done, failed(err, "inspect the checkout")
 }
 
-// settle is recover, but for a failure to tidy up when no file is left half way.
-func (t *turn) settle(ctx context.Context) error {
+// settle recovers an interrupted landing. It ignores a failure to clean up if no file is left half
+// changed.
+func (t *transaction) settle(ctx context.Context) error {
 	failure := t.recover(ctx)
 	if failure == nil {
 		return nil

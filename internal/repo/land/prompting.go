@@ -11,15 +11,15 @@ import (
 	"github.com/landrail/landrail/internal/repo/git"
 )
 
-// How long a program may take that might be waiting for a person who is not there.
+// These limit programs that might wait for input when no one is at the terminal.
 const (
 	signTimeout        = 2 * time.Minute
 	pushTimeout        = 10 * time.Minute
 	pullRequestTimeout = 2 * time.Minute
 )
 
-// outside returns a command that runs in dir with the user's credentials.
-func (r *Repo) outside(dir string, args ...string) proc.Command {
+// hostCommand returns a command that runs in dir with the user's credentials.
+func (r *Repo) hostCommand(dir string, args ...string) proc.Command {
 	return proc.Command{
 		Args: args,
 		Dir:  dir,
@@ -27,21 +27,21 @@ func (r *Repo) outside(dir string, args ...string) proc.Command {
 	}
 }
 
-// asking is git for a command that may want a passphrase or a password.
-func (r *Repo) asking() git.Runner {
+// promptingGit returns a git runner for a command that may ask for a passphrase or a password.
+func (r *Repo) promptingGit() git.Runner {
 	return git.User(r.host, r.root).Env(git.Credentials(r.host)...)
 }
 
-// transport is asking for a command that reaches a remote.
-func (t *turn) transport(ctx context.Context) (git.Runner, error) {
+// transport returns such a runner for a command that reaches a remote.
+func (t *transaction) transport(ctx context.Context) (git.Runner, error) {
 	commands, err := t.transportCommands(ctx)
 	if err != nil {
 		return git.Runner{}, err
 	}
-	return t.safeGit(ctx, t.asking(), t.root, commands)
+	return t.safeGit(ctx, t.promptingGit(), t.root, commands)
 }
 
-// ask runs a command of asking's, on the terminal if there is one.
+// ask runs a command that may prompt, on the terminal if there is one.
 func (r *Repo) ask(ctx context.Context, in git.Runner, timeout time.Duration, args ...string) (string, error) {
 	command, err := in.Command(ctx, args...)
 	if err != nil {

@@ -23,15 +23,12 @@ const useLock = "use.lock"
 // Use keeps gc out of the repository's private folder until the result is closed.
 func (r *Repo) Use(ctx context.Context) (io.Closer, error) {
 	file := filepath.Join(r.dir, useLock)
-	if err := errors.Join(
-		privatefs.Dir(filepath.Dir(r.dir)),
-		privatefs.Dir(r.dir),
-		privatefs.CheckFile(file),
-	); err != nil {
+	err := errors.Join(privatefs.Dir(filepath.Dir(r.dir)), privatefs.Dir(r.dir), privatefs.CheckFile(file))
+	if err != nil {
 		return nil, err
 	}
 	held := flock.New(file)
-	_, err := held.TryRLockContext(ctx, lockRetry)
+	_, err = held.TryRLockContext(ctx, lockRetry)
 	return held, err
 }
 
@@ -74,7 +71,8 @@ type Needs struct {
 	Bases    map[string]bool // the trees that unfinished runs started from or merged onto
 	// Undo lists, for finished runs, the trees that stay so that what they overwrote can be put back.
 	Undo map[string][]string
-	// Nothing is for a worker's copy, whose runs the team's remote keeps.
+	// Nothing means that no tree is needed. It is for a worker's copy, because the team's remote keeps
+	// its runs.
 	Nothing bool
 }
 
@@ -93,11 +91,8 @@ func (i *Idle) Collect(ctx context.Context, needs Needs, remover privatefs.Remov
 	r := i.repo
 	temporary := []string{filepath.Join(r.Store(), "landing")}
 	for _, dir := range children(r.dir) {
-		if kind, _, _ := strings.Cut(
-			filepath.Base(dir),
-			"-",
-		); kind == "capture" || kind == "scratch" ||
-			kind == "trash" {
+		kind, _, _ := strings.Cut(filepath.Base(dir), "-")
+		if kind == "capture" || kind == "scratch" || kind == "trash" {
 			temporary = append(temporary, dir)
 		}
 	}
@@ -158,7 +153,7 @@ func (r *Repo) prune(ctx context.Context, needs Needs, remover privatefs.Remover
 		needed := !isBases || len(kept) > 0 ||
 			slices.ContainsFunc(trees, func(tree os.DirEntry) bool { return needs.Bases[tree.Name()] })
 		for _, tree := range trees {
-			if name := tree.Name(); objectID.MatchString(name) && needed {
+			if name := tree.Name(); objectID().MatchString(name) && needed {
 				kept = append(kept, name)
 			} else {
 				unneeded = append(unneeded, filepath.Join(dir, name))

@@ -14,11 +14,11 @@ import (
 
 const pollInterval = 20 * time.Millisecond
 
-// A turn is one process's sole use of the repository among landrail processes.
-type turn struct {
+// A transaction is the time in which one landrail process has the repository locked against the others.
+type transaction struct {
 	*Repo
 	common  string   // the git folder that all worktrees share
-	lock    *os.File // that folder, locked, so that taking a turn writes nothing there
+	lock    *os.File // that folder itself, so that locking writes nothing there
 	scratch string   // in the store
 
 	applying  []string             // the trees of an Apply
@@ -26,8 +26,8 @@ type turn struct {
 	exposures map[string]*exposure // by checkout
 }
 
-// inTurn waits for other landings in the repository, then runs work.
-func (r *Repo) inTurn(ctx context.Context, work func(*turn) error) error {
+// inTransaction waits for the other landings in the repository, and then runs work under the lock.
+func (r *Repo) inTransaction(ctx context.Context, work func(*transaction) error) error {
 	common, err := r.commonDir(ctx)
 	if err != nil {
 		return err
@@ -59,7 +59,7 @@ func (r *Repo) inTurn(ctx context.Context, work func(*turn) error) error {
 	if err != nil {
 		return err
 	}
-	t := &turn{
+	t := &transaction{
 		Repo:      r,
 		common:    common,
 		lock:      lock,
@@ -81,11 +81,11 @@ func (r *Repo) commonDir(ctx context.Context) (string, error) {
 	return r.git(r.root).Line(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir")
 }
 
-func (t *turn) temp(name string) string { return filepath.Join(t.scratch, name) }
+func (t *transaction) temp(name string) string { return filepath.Join(t.scratch, name) }
 
 // draft runs git in dir with the user's filters and line endings, and sees their
 // objects and the store's, but writes its index and objects in the scratch folder.
-func (t *turn) draft(dir string) git.Runner {
+func (t *transaction) draft(dir string) git.Runner {
 	in := t.git(dir)
 	if t.base != "" { // the checkout may hold an agent's files, so a partial clone must not start ssh there
 		in = in.Env("GIT_NO_LAZY_FETCH=1")

@@ -24,7 +24,7 @@ const (
 	maxFolderBytes = 1 << 30
 )
 
-// OpenFolder is Open for a folder that has no repository. Git works on it from
+// OpenFolder opens a folder that has no repository. Git works on it from
 // a git folder of ours, so nothing appears in it.
 func OpenFolder(ctx context.Context, host proc.Env, root, stateDir string) (*Repo, error) {
 	if err := git.CheckVersion(ctx, host); err != nil {
@@ -42,8 +42,8 @@ func folderName(root string) string { return digest(root, "folder") }
 // GitDir is the repository's main git folder, which is ours for a plain folder.
 func (r *Repo) GitDir() string { return r.common }
 
-// shadow makes a plain folder's git folder, and returns its one, empty commit.
-func (r *Repo) shadow(ctx context.Context) (base repo.Base, err error) {
+// createGitDir makes a plain folder's git folder, and returns its one, empty commit.
+func (r *Repo) createGitDir(ctx context.Context) (base repo.Base, err error) {
 	err = errors.Join(
 		r.create(),
 		privatefs.Dir(filepath.Join(r.common, "objects")),
@@ -85,7 +85,8 @@ func CheckFolder(root string, dependencies []string) error {
 			}
 		}
 		if files > maxFolderFiles || bytes > maxFolderBytes {
-			return fault.New(fault.NotARepository, "%s is not in a git repository, and has over 20,000 files or 1 GiB", root).
+			return fault.New(fault.NotARepository,
+				"%s is not in a git repository, and has over 20,000 files or 1 GiB", root).
 				Then("cd <your project>")
 		}
 		return nil

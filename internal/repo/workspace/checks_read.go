@@ -16,14 +16,14 @@ import (
 	"github.com/landrail/landrail/internal/sandbox"
 )
 
-// maxLent bounds Lent, since each file is a mount.
-const maxLent = 500
+// maxChecksRead bounds the files that ChecksRead returns, since each becomes a mount.
+const maxChecksRead = 500
 
-// Lent lists the ignored or excluded files of the user's checkout that are in no
+// ChecksRead lists the ignored or excluded files of the user's checkout that are in no
 // commit and that View.ChecksRead gives to checks. Symlinks are left out, since
 // one could lead to any file of theirs. It also returns their contents for
 // redaction, within the bounds of Withheld.
-func (r *Repo) Lent(ctx context.Context, view repo.View) (names []string, contents [][]byte, err error) {
+func (r *Repo) ChecksRead(ctx context.Context, view repo.View) (names []string, contents [][]byte, err error) {
 	if len(view.ChecksRead) == 0 {
 		return nil, nil, nil
 	}
@@ -46,8 +46,9 @@ func (r *Repo) Lent(ctx context.Context, view repo.View) (names []string, conten
 			return nil, nil, err
 		}
 	}
-	if len(names) > maxLent {
-		return nil, nil, fault.New(fault.InvalidConfig, "checks_read matches %d files that are not committed, and the limit is %d", len(names), maxLent).
+	if len(names) > maxChecksRead {
+		return nil, nil, fault.New(fault.InvalidConfig,
+			"checks_read matches %d files that are not committed, and the limit is %d", len(names), maxChecksRead).
 			Then("narrow it in .landrail/config.yaml; `dependencies` provides a whole folder")
 	}
 	var regular []string
@@ -80,8 +81,8 @@ func (r *Repo) Ignored(ctx context.Context, name string) string {
 	return ""
 }
 
-// LendFolder returns the mounts that a check would get if dir were a dependency folder.
-func (s *Slot) LendFolder(dir string) ([]sandbox.Mount, error) {
+// MountFolder returns the mounts that a check would get if dir were a dependency folder.
+func (s *Slot) MountFolder(dir string) ([]sandbox.Mount, error) {
 	if !realParents(s.repo.root, dir+"/") {
 		return nil, nil
 	}
