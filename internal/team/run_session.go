@@ -56,11 +56,11 @@ func (v *WorkerSession) Work(
 	watch engine.Watcher[run.State, run.Event],
 ) error {
 	v.performer, v.terms = performer, terms
-	err := performer.Repo.Receive(ctx, v.chain.ID, v.remote.Store(), terms.Base.Tree, v.chain.Trees()...)
+	err := performer.Repo().Receive(ctx, v.chain.ID, v.remote.Store(), terms.Base.Tree, v.chain.Trees()...)
 	if err != nil {
 		return err
 	}
-	err = writeFiles(ctx, v.remote, v.chain.Checkpoints, performer.Logs, step.PromptExt, step.TranscriptExt, ".diff")
+	err = writeFiles(ctx, v.remote, v.chain.Checkpoints, performer.Logs(), step.PromptExt, step.TranscriptExt, ".diff")
 	if err != nil {
 		return err
 	}
@@ -90,7 +90,7 @@ func (v *WorkerSession) Perform(ctx context.Context, state run.State, record fun
 	if err == nil {
 		return event, nil
 	}
-	why, redactor := fault.From(err).ForRun(state.Run), v.performer.Redactor
+	why, redactor := fault.From(err).ForRun(state.Run), v.performer.Redactor()
 	return event, &fault.Error{
 		Code:    why.Code,
 		Message: "on a worker: " + redactor.String(why.Message),
@@ -100,7 +100,7 @@ func (v *WorkerSession) Perform(ctx context.Context, state run.State, record fun
 
 // Save implements engine.Store.
 func (v *WorkerSession) Save(ctx context.Context, _ run.State, events []run.Event) (err error) {
-	entry := remote.Entry{Store: v.performer.Repo.Store()}
+	entry := remote.Entry{Store: v.performer.Repo().Store()}
 	for _, event := range events {
 		entry.Trees = append(entry.Trees, run.Trees(event)...)
 	}
@@ -108,7 +108,7 @@ func (v *WorkerSession) Save(ctx context.Context, _ run.State, events []run.Even
 	if err != nil {
 		return err
 	}
-	entry.Files, err = newFiles(v.performer.Logs, v.chain)
+	entry.Files, err = newFiles(v.performer.Logs(), v.chain)
 	if err != nil {
 		return err
 	}

@@ -47,7 +47,7 @@ func (h *job) executeLanding(ctx context.Context, repo *land.Repo, request Reque
 // application says what to change in the working files, merging and checking
 // first if the checkout has moved.
 func (h *job) application(ctx context.Context, _ *land.Repo, request Request) (landing run.Landing, err error) {
-	state, repo := h.State(), h.Performer.Repo
+	state, repo := h.State(), h.Performer.Repo()
 	base := state.Terms.Base
 	landing = run.Landing{Tree: state.Acceptance.Tree, From: base.Tree}
 	if state.Terms.InPlace {
@@ -103,7 +103,7 @@ func (h *job) commit(ctx context.Context, repo *land.Repo, request Request) (lan
 			return landing, fault.New(fault.BaseMoved, "%s is at %s, and the run started from %s", onto, run.Short(parent), run.Short(base.Commit)).
 				ThenDo(commitAction(state.Run, request.Branch, "--rebase"))
 		}
-		tip, err := h.Performer.Repo.Resolve(ctx, parent)
+		tip, err := h.Performer.Repo().Resolve(ctx, parent)
 		if err != nil {
 			return landing, err
 		}

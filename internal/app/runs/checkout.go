@@ -44,7 +44,7 @@ func (h *Held) AbandonLanding(ctx context.Context) error {
 
 // Checkout opens the user's own repository, to land the run there. interactive lets git ask on the terminal.
 func (h *Held) Checkout(interactive bool) *land.Repo {
-	return h.svc.checkoutOf(h.State(), h.Performer.Repo, interactive)
+	return h.svc.checkoutOf(h.State(), h.Performer.Repo(), interactive)
 }
 
 func (svc *Service) checkoutOf(s run.State, private *workspace.Repo, interactive bool) *land.Repo {

@@ -48,6 +48,7 @@ func (svc *Service) hold(ctx context.Context, claimed *engine.Run, options Optio
 		h.Progress = unwatched{}
 	}
 	deps.Logs = svc.Engine().Dir(s.Run)
+	deps.LoadRun = svc.Engine().Load
 	deps.Activity = h.Progress.Activity
 	deps.Apply = svc.checkoutOf(s, deps.Repo, false).Apply
 	deps.Operator = step.LocalOperator{

@@ -34,7 +34,7 @@ func (r *Repo) Advance(ctx context.Context, branch, from, to string) error {
 			return err
 		} else if !forward && from != "" {
 			return fault.New(fault.BaseMoved, "commit %.7s does not build on %.7s", to, from).
-				Then("landrail land --commit --rebase")
+				ThenDo(fault.VerbLand.On("", "--commit", "--rebase"))
 		}
 		plan, err := t.planAdvance(ctx, branch, from, to)
 		if err != nil {

@@ -137,7 +137,7 @@ func (r *Repo) PushNotes(ctx context.Context, branch, commit string) error {
 		return err
 	}
 	return fault.New(fault.LandFailed, "%.7s was pushed, but its evidence in %s was not: %w", commit, NotesRef, err).
-		Then("landrail land --push")
+		ThenDo(fault.VerbLand.On("", "--push"))
 }
 
 func (t *transaction) pushNotes(ctx context.Context, target, commit string) (rejected bool, err error) {

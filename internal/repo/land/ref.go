@@ -25,13 +25,13 @@ func checkTip(branch, from, tip string) error {
 		return nil
 	case from == "":
 		return fault.New(fault.BaseMoved, "branch %q already exists", branch).
-			Then("landrail land --commit --branch <another name>")
+			ThenDo(fault.VerbLand.On("", "--commit", "--branch").WithInput("<another name>"))
 	case tip == "":
 		return fault.New(fault.BaseMoved, "branch %q no longer exists", branch).
-			Then("landrail land --commit --branch <a new name>")
+			ThenDo(fault.VerbLand.On("", "--commit", "--branch").WithInput("<a new name>"))
 	}
 	return fault.New(fault.BaseMoved, "branch %q has moved from %.7s to %.7s", branch, from, tip).
-		Then("landrail land --commit --rebase")
+		ThenDo(fault.VerbLand.On("", "--commit", "--rebase"))
 }
 
 // moveRef swaps the branch from j.From to j.To. Run in the checkout, git also logs it for HEAD.

@@ -113,7 +113,7 @@ func (f *Filter) Import(ctx context.Context, from, filtered string) (string, err
 	}
 	refuse := func(what string) error {
 		return fault.New(fault.UnsafePath, "the worker's tree %.12s %s", filtered, what).
-			Then("landrail reject %s", f.run)
+			ThenDo(fault.VerbReject.On(f.run))
 	}
 	if len(barred) > 0 {
 		return "", refuse("writes " + summarize(barred) + ", which no agent may")

@@ -129,7 +129,7 @@ func (r *Repo) salvage(ctx context.Context, dir, run string, timeout time.Durati
 }
 
 func busy(run string) error {
-	return fault.New(fault.RunBusy, "run %s is still at work in its private copy", run).Then("landrail stop %s", run)
+	return fault.New(fault.RunBusy, "run %s is still at work in its private copy", run).ThenDo(fault.VerbStop.On(run))
 }
 
 func (r *Repo) slotDir(n int) string { return filepath.Join(r.dir, "slots", strconv.Itoa(n)) }

@@ -48,7 +48,7 @@ func (s *Slot) Snapshot(ctx context.Context) (Snapshot, error) {
 	if err != nil {
 		return Snapshot{}, fault.New(fault.SaveFailed,
 			"cannot save the run's edits, which stay in %s: %w", s.work.dir, err).
-			Then("landrail resume %s", s.run)
+			ThenDo(fault.VerbResume.On(s.run))
 	}
 	return snapshot, nil
 }

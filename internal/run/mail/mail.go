@@ -95,7 +95,7 @@ func (b Box) Send(ctx context.Context, message Message) error {
 		if message.Kind == Note && len(Notes(thread, message.From)) >= MaxNotes {
 			return journal.Record{}, fault.New(fault.WrongState,
 				"run %s already has %d messages from the %s, which is the limit", message.Run, MaxNotes, message.From).
-				Then("landrail revise %s NOTE", message.Run)
+				ThenDo(fault.VerbRevise.On(message.Run).WithInput("NOTE"))
 		}
 		body, err := json.Marshal(message)
 		return journal.Record{Kind: kindSent, Body: body}, err

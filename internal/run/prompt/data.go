@@ -2,7 +2,7 @@ package prompt
 
 import (
 	"github.com/landrail/landrail/internal/agent"
-	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/run"
 )
 
@@ -40,7 +40,7 @@ type Data struct {
 
 	// For the reviewer.
 	Summary  string
-	Files    []workspace.Change
+	Files    []repo.Change
 	Flags    []run.Flag
 	Diff     string
 	DiffFile string          // where the whole diff is, when Diff is cut
@@ -90,7 +90,7 @@ var everything = Data{
 	Conflicts:   []string{""},
 	Ignored:     []string{""},
 	Summary:     "-",
-	Files:       []workspace.Change{{}},
+	Files:       []repo.Change{{}},
 	Flags:       []run.Flag{{}},
 	DiffFile:    "-",
 	Unusable:    "-",

@@ -68,7 +68,7 @@ func (p *Performer) call(
 	if err != nil {
 		return called, err
 	}
-	call.Prompt = profile.Deliverable(p.Redactor.String(call.Prompt))
+	call.Prompt = profile.Deliverable(p.deps.Redactor.String(call.Prompt))
 	_, err = p.writeLog(state, PromptExt, func(file io.Writer) error {
 		_, err := io.WriteString(file, call.Prompt)
 		return err
@@ -96,6 +96,6 @@ func (p *Performer) call(
 		}
 		return err
 	})
-	p.Secrets.Add(p.Agents.Secrets(profile)...) // the call may have renewed a login
+	p.deps.Secrets.Add(p.deps.Agents.Secrets(profile)...) // the call may have renewed a login
 	return called, err
 }

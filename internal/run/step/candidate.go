@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/landrail/landrail/internal/check/toolchain"
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/repo/workspace"
 	"github.com/landrail/landrail/internal/run"
 )
@@ -23,20 +24,20 @@ func (p *Performer) describe(ctx context.Context, terms run.Terms, saved workspa
 	base := terms.Base
 	candidate := &run.Candidate{Tree: saved.Tree, Dropped: p.redactAll(saved.Dropped)}
 	for _, aside := range saved.Asides {
-		aside.Name, aside.Paths = p.Secrets.String(aside.Name), p.redactAll(aside.Paths)
+		aside.Name, aside.Paths = p.deps.Secrets.String(aside.Name), p.redactAll(aside.Paths)
 		candidate.Asides = append(candidate.Asides, aside)
 	}
 	if saved.Tree == base.Tree {
 		return candidate, nil
 	}
 	var err error
-	candidate.Files, candidate.Unreadable, err = p.Repo.Compare(ctx, base.Tree, saved.Tree)
+	candidate.Files, candidate.Unreadable, err = p.deps.Repo.Compare(ctx, base.Tree, saved.Tree)
 	if err != nil {
 		return nil, err
 	}
 	candidate.Unreadable = p.redactAll(candidate.Unreadable)
 	for i, file := range candidate.Files {
-		if clean := p.Secrets.String(file.Path); clean != file.Path {
+		if clean := p.deps.Secrets.String(file.Path); clean != file.Path {
 			candidate.Files[i].Path, candidate.Secrets = clean, append(candidate.Secrets, clean)
 		}
 	}
@@ -49,7 +50,7 @@ func (p *Performer) describe(ctx context.Context, terms run.Terms, saved workspa
 
 func (p *Performer) redactAll(names []string) (redacted []string) {
 	for _, name := range names {
-		redacted = append(redacted, p.Secrets.String(name))
+		redacted = append(redacted, p.deps.Secrets.String(name))
 	}
 	return redacted
 }
@@ -59,10 +60,7 @@ func (p *Performer) rescue(ctx context.Context, state run.State) (run.Event, err
 	if err := p.Close(); err != nil {
 		return nil, err
 	}
-	if state.Terms.Team != "" && state.Pending.Agent != "" { // the call was on a worker, and any edits here are older
-		return run.Saved{}, nil
-	}
-	saved, found, err := p.Repo.Rescue(ctx, state.Run)
+	saved, found, err := p.deps.Repo.Rescue(ctx, state.Run)
 	if err != nil {
 		return nil, err
 	}
@@ -77,12 +75,12 @@ func (p *Performer) rescue(ctx context.Context, state run.State) (run.Event, err
 }
 
 // rebase merges the accepted tree onto the moved branch and checks the result.
-func (p *Performer) rebase(ctx context.Context, state run.State, onto workspace.Base) (run.Event, error) {
-	if _, err := p.Repo.Import(ctx, onto, state.Terms.View); err != nil {
+func (p *Performer) rebase(ctx context.Context, state run.State, onto repo.Base) (run.Event, error) {
+	if _, err := p.deps.Repo.Import(ctx, onto, state.Terms.View); err != nil {
 		return nil, err
 	}
 	accepted := state.Pending.Tree
-	merged, conflicts, err := p.Repo.Rebase(ctx, state.Run, state.Terms.Base, accepted, onto)
+	merged, conflicts, err := p.deps.Repo.Rebase(ctx, state.Run, state.Terms.Base, accepted, onto)
 	if err != nil {
 		return nil, err
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/sandbox"
 )
@@ -39,10 +39,10 @@ func (p *Performer) checkStep(
 }
 
 // touching selects the checks whose paths match one of these changes, and those that name no paths.
-func touching(files []workspace.Change) selection {
+func touching(files []repo.Change) selection {
 	return func(_ int, c config.Check) bool {
 		return len(c.Paths) == 0 ||
-			slices.ContainsFunc(files, func(file workspace.Change) bool { return config.Match(c.Paths, file.Path) })
+			slices.ContainsFunc(files, func(file repo.Change) bool { return config.Match(c.Paths, file.Path) })
 	}
 }
 
@@ -91,7 +91,7 @@ func (p *Performer) runChecks(
 		case err != nil:
 		case state.Pending.Kind == run.Baseline && result.Result.Red():
 			var output string
-			if output, err = Excerpt(p.Logs, result.Log, evidenceLimit, p.Vault); err == nil {
+			if output, err = Excerpt(p.deps.Logs, result.Log, evidenceLimit, p.deps.Vault); err == nil {
 				result.Withheld, err = p.diagnose(ctx, state.Terms, checkout, c, result, output)
 			}
 		default:
@@ -114,7 +114,7 @@ func (p *Performer) runLogged(
 	c config.Check,
 	name string,
 ) (run.CheckResult, error) {
-	p.Activity(c.Run)
+	p.deps.Activity(c.Run)
 	state.Terms.Access = state.Terms.Access.For(c)
 	runner := p.runnerFor(c)
 	spec, err := runner.sandboxSpec(ctx, state.Terms, checkout, use)

@@ -21,13 +21,13 @@ type browserRunner struct {
 
 // command makes the browser's driver the program. It enters the folder as shellIn does.
 func (r browserRunner) command(spec sandbox.Spec, _ io.Writer) (sandbox.Spec, error) {
-	chromium, err := browser.Find(r.performer.Env, spec.Dir)
+	chromium, err := browser.Find(r.performer.deps.Env, spec.Dir)
 	if err != nil {
 		return spec, err
 	}
 	enter := []string{"/bin/sh", "-c", `cd -- "$1" || exit 127; shift; exec "$@"`, "sh", r.dir(spec)}
 	spec.Stdout = r.shots
-	spec, err = browser.Prepare(r.performer.Sandbox, spec, chromium, *r.config.Browser)
+	spec, err = browser.Prepare(r.performer.deps.Sandbox, spec, chromium, *r.config.Browser)
 	spec.Args = slices.Concat(enter, spec.Args)
 	return spec, err
 }

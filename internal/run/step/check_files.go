@@ -28,9 +28,9 @@ func (p *Performer) checkoutForChecks(
 	if err != nil {
 		return nil, err
 	}
-	names, contents, err := p.Repo.ChecksRead(ctx, terms.View)
+	names, contents, err := p.deps.Repo.ChecksRead(ctx, terms.View)
 	for _, content := range contents {
-		p.Redactor.Add(redact.Lines(content)...)
+		p.deps.Redactor.Add(redact.Lines(content)...)
 	}
 	for _, name := range names {
 		file := filepath.Join(terms.Root, name)

@@ -44,7 +44,7 @@ func (r hookRunner) diagnosable() (string, bool) { return r.config.Run, false }
 // aside a failure that the change did not cause.
 func (r hookRunner) judge(ctx context.Context, state run.State, checkout []sandbox.Mount, index int, result *run.CheckResult) (moved bool, err error) {
 	p := r.performer
-	output, err := Excerpt(p.Logs, result.Log, evidenceLimit, p.Vault)
+	output, err := Excerpt(p.deps.Logs, result.Log, evidenceLimit, p.deps.Vault)
 	if err != nil {
 		return false, err
 	}

@@ -32,7 +32,7 @@ func (r hookRunner) sandboxSpec(ctx context.Context, terms run.Terms, checkout [
 	}
 	spec, err := p.sandboxSpec(ctx, terms, checkout, use)
 	for _, program := range outside {
-		mounts, hide, failure := toolchain.Installation(p.Env.Outside(terms.Root), program)
+		mounts, hide, failure := toolchain.Installation(p.deps.Env.Outside(terms.Root), program)
 		if failure != nil { // a script that is given to an interpreter
 			mounts = []sandbox.Mount{{Source: program}}
 		}
@@ -60,7 +60,7 @@ func (p *Performer) hookPrograms(
 	root, hooks := terms.Root, filepath.Dir(c.Hook)
 	found := shellscript.FindPrograms(
 		c.Run,
-		shellscript.Site{Dir: root, Home: p.Paths.Home, Path: p.Env.Get("PATH"), Read: func(path string) string {
+		shellscript.Site{Dir: root, Home: p.deps.Paths.Home, Path: p.deps.Env.Get("PATH"), Read: func(path string) string {
 			if filepath.IsAbs(hooks) && filepath.Dir(path) == filepath.Join(root, ".git/hooks") {
 				path = filepath.Join(hooks, filepath.Base(path))
 			} else if supplies(checkout, path) || terms.InPlace && proc.Within(root, path) && filepath.Dir(path) != hooks {
@@ -70,7 +70,7 @@ func (p *Performer) hookPrograms(
 		}},
 	)
 	programs := slices.DeleteFunc(found.Sought, func(path string) bool { return !isProgram(path) })
-	for _, dir := range filepath.SplitList(p.Env.Get("PATH")) {
+	for _, dir := range filepath.SplitList(p.deps.Env.Get("PATH")) {
 		dir = filepath.Clean(dir)
 		if dir == root || !proc.Within(root, dir) {
 			continue
@@ -93,14 +93,14 @@ func (p *Performer) hookPrograms(
 			continue
 		}
 		holds := func(dir string) bool { return proc.Within(dir, resolved) }
-		if builtin.Excludes(resolved[1:], false) || slices.ContainsFunc(ownFolders(p.Paths), holds) {
+		if builtin.Excludes(resolved[1:], false) || slices.ContainsFunc(ownFolders(p.deps.Paths), holds) {
 			continue
 		}
 		if name, _ := filepath.Rel(root, path); filepath.IsLocal(name) {
 			if !rules.Excludes(name, false) && !strings.HasPrefix(name, ".git/") && resolved == path {
 				inside = append(inside, path)
 			}
-		} else if !proc.Within(root, resolved) && !slices.Contains(filepath.SplitList(p.Env.Get("PATH")), filepath.Dir(path)) &&
+		} else if !proc.Within(root, resolved) && !slices.Contains(filepath.SplitList(p.deps.Env.Get("PATH")), filepath.Dir(path)) &&
 			!proc.Within("/usr", proc.Resolved(filepath.Dir(path))) {
 			outside = append(outside, path) // the system's folders, and those on PATH, are shown already
 		}
@@ -120,7 +120,7 @@ func (r hookRunner) confirmPass(ctx context.Context, terms run.Terms, checkout [
 		if err != nil || len(lost) == 0 {
 			return err
 		}
-		why = "it did not find " + p.Redactor.String(strings.Join(lost, " or "))
+		why = "it did not find " + p.deps.Redactor.String(strings.Join(lost, " or "))
 	}
 	result.Result, result.Unrun = run.Skipped, "it needs a program that the sandbox lacks; "+why
 	if c.Hooks == config.HooksRequired {
@@ -145,7 +145,7 @@ func (r hookRunner) lostPrograms(ctx context.Context, terms run.Terms, checkout 
 	var present strings.Builder
 	spec.Args = []string{"/bin/sh", "-c", `while IFS= read -r path; do [ ! -e "$path" ] || printf '%s\n' "$path"; done`}
 	spec.Stdin, spec.Stdout = strings.NewReader(strings.Join(sought, "\n")+"\n"), &present
-	if _, err := p.Sandbox.Run(ctx, spec); err != nil {
+	if _, err := p.deps.Sandbox.Run(ctx, spec); err != nil {
 		return nil, err
 	}
 	there := strings.Split(present.String(), "\n")

@@ -70,7 +70,7 @@ func (p *Performer) runCheck(
 	runner checkRunner,
 	log io.Writer,
 ) (result run.CheckResult, err error) {
-	redacted := p.Redactor.Writer(log)
+	redacted := p.deps.Redactor.Writer(log)
 	out := safetext.Writer(redacted)
 	defer func() { err = errors.Join(err, out.Close(), redacted.Close()) }()
 
@@ -115,7 +115,7 @@ func (p *Performer) runAsCheck(
 	access run.Access,
 	spec sandbox.Spec,
 ) (exit int, denied []string, err error) {
-	spec.Env = spec.Env.With(p.Env.Only(access.Env...)...)
+	spec.Env = spec.Env.With(p.deps.Env.Only(access.Env...)...)
 	served := map[int]string{}
 	for _, address := range access.Services {
 		port, err := egress.Service(address)
@@ -130,12 +130,12 @@ func (p *Performer) runAsCheck(
 		served[port.Number], spec.Ports = address, append(slices.Clip(spec.Ports), port)
 	}
 	// With no host listed the proxy allows nothing, but it can say what was asked for.
-	gateway, err := egress.New(egress.Config{Hosts: access.Network.Checks, Host: p.Env})
+	gateway, err := egress.New(egress.Config{Hosts: access.Network.Checks, Host: p.deps.Env})
 	if err != nil {
 		return 0, nil, err
 	}
 	defer gateway.Close()
-	if err := gateway.OpenFor(p.Sandbox); err != nil {
+	if err := gateway.OpenFor(p.deps.Sandbox); err != nil {
 		return 0, nil, err
 	}
 	for _, port := range gateway.Ports() {
@@ -145,6 +145,6 @@ func (p *Performer) runAsCheck(
 		}
 	}
 	spec.Env = spec.Env.With(gateway.Env()...)
-	exit, err = p.Sandbox.Run(ctx, spec)
+	exit, err = p.deps.Sandbox.Run(ctx, spec)
 	return exit, gateway.Denied(), err
 }

@@ -26,7 +26,7 @@ func (p *Performer) consult(ctx context.Context, state run.State) (run.Event, er
 	if fault.Is(err, fault.RoleViolatedReadOnly) {
 		called.Outcome.Answer, err = "", fault.New(fault.RoleViolatedReadOnly,
 			"%s: %s", state.Pending.Agent, p.redacted(fault.From(err).Message)).
-			Then("landrail resume %s", state.Run)
+			ThenDo(fault.VerbResume.On(state.Run))
 	}
 	if err != nil || called.Outcome.Failure != nil || called.Question != "" {
 		return called, err
@@ -76,4 +76,4 @@ func (p *Performer) verdict(answer string) (*agent.Verdict, error) {
 
 // redacted redacts a text from a parsed answer again. The answer was redacted as JSON,
 // whose escapes can hide a secret.
-func (p *Performer) redacted(text string) string { return p.Redactor.String(safetext.Text(text)) }
+func (p *Performer) redacted(text string) string { return p.deps.Redactor.String(safetext.Text(text)) }

@@ -91,20 +91,20 @@ func (d diagnosis) hints(ctx context.Context, output string) ([]diagnose.Hint, e
 	if err != nil {
 		return nil, err
 	}
-	if d.repeatable && d.Sandbox.Name() != "none" { // only a sandbox makes a second run harmless
+	if d.repeatable && d.deps.Sandbox.Name() != "none" { // only a sandbox makes a second run harmless
 		if clues, err = d.experiment(ctx, spec, failure, clues); err != nil {
 			return nil, err
 		}
 	}
 	clues = slices.Concat(clues, d.programs(failure), diagnose.Hosts(d.result.Denied),
 		failure.Services(diagnose.Listening, slices.Concat(access.Services, access.Network.Checks)),
-		failure.Variables(d.Env.Without(access.Env...), spec.Env))
+		failure.Variables(d.deps.Env.Without(access.Env...), spec.Env))
 	// Something that the check only mentions is reported only beside a cause, or if the check printed
 	// nothing.
 	if strings.TrimSpace(output) != "" && !slices.ContainsFunc(clues, fatal) {
 		clues = slices.DeleteFunc(clues, func(c diagnose.Clue) bool { return c.Weight == diagnose.Named })
 	}
-	clues = slices.DeleteFunc(clues, func(c diagnose.Clue) bool { return d.Redactor.String(c.Subject) != c.Subject })
+	clues = slices.DeleteFunc(clues, func(c diagnose.Clue) bool { return d.deps.Redactor.String(c.Subject) != c.Subject })
 	slices.SortStableFunc(clues, func(a, b diagnose.Clue) int { return cmp.Compare(b.Weight, a.Weight) })
 	return diagnose.Advise(clues[:min(len(clues), maxHints)], diagnose.Granted{
 		diagnose.Host:     access.Network.Checks,
@@ -162,7 +162,7 @@ func (d diagnosis) files(
 	const listAbsent = `for path; do [ -e "$path" ] || printf '%s\n' "$path"; done`
 	spec.Args = append([]string{"/bin/sh", "-c", listAbsent, "sh"}, paths...)
 	spec.Stdout = &absent
-	if _, err := d.Sandbox.Run(ctx, spec); err != nil {
+	if _, err := d.deps.Sandbox.Run(ctx, spec); err != nil {
 		return nil, err
 	}
 	for path := range strings.Lines(absent.String()) {
@@ -182,7 +182,7 @@ func (d diagnosis) onHost(word string) string {
 	fromRoot := filepath.Join(d.terms.Root, filepath.Clean("/"+word))
 	candidates := []string{filepath.Join(d.dir, word), fromRoot}
 	if rest, ok := strings.CutPrefix(word, "~/"); ok {
-		candidates = []string{filepath.Join(d.Paths.Home, rest)}
+		candidates = []string{filepath.Join(d.deps.Paths.Home, rest)}
 	} else if filepath.IsAbs(word) {
 		candidates = []string{filepath.Clean(word)}
 	}
@@ -205,7 +205,7 @@ func (d diagnosis) classify(ctx context.Context, path string, weight diagnose.We
 		return diagnose.Clue{}, false
 	}
 	clue := diagnose.Clue{Subject: name, Value: name, Weight: weight}
-	ignored := d.Repo.Ignored(ctx, name)
+	ignored := d.deps.Repo.Ignored(ctx, name)
 	switch {
 	case exclude.New(d.terms.View.Rules).Excludes(name, info.IsDir()):
 		clue.Kind = diagnose.Excluded
@@ -232,15 +232,15 @@ func (d diagnosis) classify(ctx context.Context, path string, weight diagnose.We
 // mayRead reports whether `read` is good advice for a path outside the repository.
 func (d diagnosis) mayRead(path string) bool {
 	within := func(dir string) bool { return proc.Within(dir, path) }
-	return !proc.Within(path, d.Paths.Home) && !proc.Within(path, d.terms.Root) &&
-		!slices.ContainsFunc(append(ownFolders(d.Paths), "/proc", "/sys", "/dev", "/run"), within) &&
+	return !proc.Within(path, d.deps.Paths.Home) && !proc.Within(path, d.terms.Root) &&
+		!slices.ContainsFunc(append(ownFolders(d.deps.Paths), "/proc", "/sys", "/dev", "/run"), within) &&
 		!exclude.New(nil).Excludes(path[1:], false) && !exclude.New(nil).Guards(path[1:])
 }
 
 func (d diagnosis) programs(failure diagnose.Failure) (clues []diagnose.Clue) {
 	for _, word := range failure.Programs() {
 		clue := diagnose.Clue{Kind: diagnose.Tool, Subject: word.Text, Weight: min(word.Weight, diagnose.Missed)}
-		path, err := d.Env.Outside(d.terms.Root).LookPath(word.Text)
+		path, err := d.deps.Env.Outside(d.terms.Root).LookPath(word.Text)
 		if err == nil && d.result.Result == run.NotStarted && d.mayRead(path) {
 			clue.Value = path
 		}
@@ -326,7 +326,7 @@ func (d diagnosis) rerun(ctx context.Context, spec sandbox.Spec) (passed bool, o
 	spec.Args = shellIn(d.dir, script)
 	spec.Stdout = tail
 	spec.Stderr = tail
-	exit, err := d.Sandbox.Run(limited, spec)
+	exit, err := d.deps.Sandbox.Run(limited, spec)
 	if ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded) {
 		return false, "", nil
 	}

@@ -11,21 +11,21 @@ import (
 // edit saves what the person has written in their copy of the candidate. With an
 // editor it first lets them work there, and saves the result even if that fails.
 func (p *Performer) edit(ctx context.Context, state run.State, editor func(ctx context.Context, dir string) error, record func(run.Event) error) error {
-	personal := workspace.PersonalCopyIn(p.Logs)
+	personal := workspace.PersonalCopyIn(p.deps.Logs)
 	terms := state.Terms
 	tree := state.Pending.Tree
 	var editErr error
 	if editor != nil {
-		if err := p.Repo.FillCopy(ctx, personal, state.Run, terms.Base, terms.View, tree); err != nil {
+		if err := p.deps.Repo.FillCopy(ctx, personal, state.Run, terms.Base, terms.View, tree); err != nil {
 			return err
 		}
 		editErr = editor(ctx, personal.Files())
 	}
 	ctx = context.WithoutCancel(ctx)
-	saved, taken, err := p.Repo.TakeCopy(ctx, personal, state.Run, tree)
+	saved, taken, err := p.deps.Repo.TakeCopy(ctx, personal, state.Run, tree)
 	if err != nil {
 		return fault.New(fault.SaveFailed, "cannot save your edits, which stay in %s: %w", personal.Files(), err).
-			Then("landrail resume %s", state.Run)
+			ThenDo(fault.VerbResume.On(state.Run))
 	}
 	candidate, err := p.describe(ctx, terms, saved)
 	if err != nil {
@@ -38,5 +38,5 @@ func (p *Performer) edit(ctx context.Context, state run.State, editor func(ctx c
 		return err
 	}
 	return fault.New(fault.InvalidInput, "the editor failed, and what it saved is kept: %w", editErr).
-		Then("landrail open %s -- COMMAND", state.Run)
+		ThenDo(fault.VerbOpen.On(state.Run, "--").WithInput("COMMAND"))
 }

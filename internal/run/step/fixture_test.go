@@ -74,7 +74,6 @@ func newPerformer(t *testing.T, deps Deps) *Performer {
 	deps.Paths = config.Paths{Config: dir + "/config", State: dir + "/state", Cache: dir + "/cache"}
 	deps.Redactor = redact.New(testSecret)
 	deps.Secrets = deps.Redactor
-	deps.Activity = func(string) {}
 	p := New(deps)
 	t.Cleanup(func() { noError(t, p.Close()) })
 	return p

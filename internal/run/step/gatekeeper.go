@@ -101,7 +101,7 @@ func (g *gatekeeper) activity(line string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	fmt.Fprintf(g.log, "  %s\n", line)
-	g.Activity(line)
+	g.deps.Activity(line)
 }
 
 func (g *gatekeeper) reach(ctx context.Context, host string) bool {
@@ -113,7 +113,7 @@ func (g *gatekeeper) decideHost(host string) *decision {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	// A name that holds a secret could not be shown as it is.
-	if g.call.Err() != nil || g.Redactor.String(host) != host {
+	if g.call.Err() != nil || g.deps.Redactor.String(host) != host {
 		return decided(false)
 	}
 	if err := g.loadAnswers(); err != nil {
@@ -134,7 +134,7 @@ func (g *gatekeeper) loadAnswers() error {
 	if g.hosts != nil {
 		return nil
 	}
-	questions, err := g.Operator.Questions(context.WithoutCancel(g.call), g.state.Run)
+	questions, err := g.deps.Operator.Questions(context.WithoutCancel(g.call), g.state.Run)
 	if err != nil {
 		return err
 	}
@@ -153,7 +153,7 @@ func (g *gatekeeper) permit(ctx context.Context, action agent.Action) bool {
 		journal.Question{
 			Kind:    PermissionQuestion,
 			Subject: g.subject(action.Title),
-			Detail:  g.Redactor.String(action.Exact),
+			Detail:  g.deps.Redactor.String(action.Exact),
 		},
 	)
 	g.mu.Unlock()
@@ -162,7 +162,7 @@ func (g *gatekeeper) permit(ctx context.Context, action agent.Action) bool {
 
 // subject shortens text to the single redacted line that heads a question.
 func (p *Performer) subject(text string) string {
-	line := []rune(p.Redactor.String(safetext.Line(p.Redactor.String(text))))
+	line := []rune(p.deps.Redactor.String(safetext.Line(p.deps.Redactor.String(text))))
 	if len(line) > maxSubject {
 		line = append(line[:maxSubject], '…')
 	}
@@ -180,7 +180,7 @@ func (g *gatekeeper) ask(q journal.Question) *decision {
 	d := &decision{done: make(chan struct{})}
 	g.asking.Go(func() {
 		defer close(d.done)
-		q, err := g.Operator.Ask(g.call, q, func(q journal.Question) {
+		q, err := g.deps.Operator.Ask(g.call, q, func(q journal.Question) {
 			g.activity(fmt.Sprintf("waits for `%s` on the %s %s", q.Command(), q.Kind, q.Subject))
 		})
 		if err != nil {

@@ -50,12 +50,12 @@ func (p *Performer) createLog(state run.State, suffix string) (*logFile, error) 
 	var sealedIn *vault.Vault
 	if state.Terms.Sealed && suffix != diffExt {
 		var err error
-		if sealedIn, err = p.Vault(); err != nil {
+		if sealedIn, err = p.deps.Vault(); err != nil {
 			return nil, err
 		}
 		name += SealedExt
 	}
-	file, err := privatefs.Open(filepath.Join(p.Logs, name), os.O_WRONLY|os.O_TRUNC)
+	file, err := privatefs.Open(filepath.Join(p.deps.Logs, name), os.O_WRONLY|os.O_TRUNC)
 	if err != nil {
 		return nil, err
 	}

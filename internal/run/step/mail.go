@@ -35,7 +35,7 @@ func (p *Performer) mailTools(state run.State, question *string) []tools.Tool {
 			func(ctx context.Context, text string) (string, error) { return p.propose(ctx, state, text) },
 		),
 	}
-	if !p.Operator.TakesNotes() {
+	if !p.deps.Operator.TakesNotes() {
 		offered = nil
 	}
 	if !state.MayAsk() {
@@ -78,7 +78,7 @@ func textTool(name, description string, call func(ctx context.Context, text stri
 
 // send returns the text as it was stored.
 func (p *Performer) send(ctx context.Context, state run.State, kind mail.Kind, text string) (string, error) {
-	text = strings.TrimSpace(p.redacted(p.Redactor.String(text)))
+	text = strings.TrimSpace(p.redacted(p.deps.Redactor.String(text)))
 	if text == "" {
 		return "", errors.New("text is empty")
 	}
@@ -90,19 +90,19 @@ func (p *Performer) send(ctx context.Context, state run.State, kind mail.Kind, t
 		Role:  state.Pending.Role(),
 		Text:  text,
 	}
-	if err := p.Operator.Send(ctx, message); err != nil {
+	if err := p.deps.Operator.Send(ctx, message); err != nil {
 		return "", err
 	}
 	return text, nil
 }
 
 func (p *Performer) propose(ctx context.Context, state run.State, text string) (string, error) {
-	text, err := memory.Clean(text, p.Redactor)
+	text, err := memory.Clean(text, p.deps.Redactor)
 	if err != nil {
 		return "", err
 	}
 	scope := memory.Scope{Repository: state.Terms.Root, Named: namedCaller(state)}
-	fact, err := p.Operator.Propose(
+	fact, err := p.deps.Operator.Propose(
 		ctx,
 		memory.Fact{Scope: scope, Text: text, Run: state.Run, Agent: state.Pending.Agent},
 	)
@@ -126,6 +126,6 @@ func (p *Performer) addMail(ctx context.Context, state run.State, data *prompt.D
 		data.Memories = append(data.Memories, state.Terms.Memories.Named...)
 	}
 	var err error
-	data.Mail, err = p.Operator.ReadNotes(ctx, state.Run)
+	data.Mail, err = p.deps.Operator.ReadNotes(ctx, state.Run)
 	return err
 }

@@ -7,7 +7,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/landrail/landrail/internal/base/fault"
-	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/run"
 )
 
@@ -16,7 +16,7 @@ import (
 func (p *Performer) Mirror(ctx context.Context, state run.State, tree string) error {
 	ctx = context.WithoutCancel(ctx)
 	if base := state.Terms.Base; !base.Plain {
-		head, err := p.Repo.Head(ctx)
+		head, err := p.deps.Repo.Head(ctx)
 		if err != nil {
 			return err
 		}
@@ -24,16 +24,16 @@ func (p *Performer) Mirror(ctx context.Context, state run.State, tree string) er
 			return leftBranch(state, head)
 		}
 	}
-	return p.Apply(ctx, state.Mirrored, tree)
+	return p.deps.Apply(ctx, state.Mirrored, tree)
 }
 
-func leftBranch(state run.State, head workspace.Base) error {
+func leftBranch(state run.State, head repo.Base) error {
 	base := state.Terms.Base
 	again := "landrail resume " + state.Run
 	if state.Status != run.StatusRunning {
 		again = "repeat this command"
 	}
-	where := func(b workspace.Base) string { return cmp.Or(b.Branch, run.Short(b.Commit)) }
+	where := func(b repo.Base) string { return cmp.Or(b.Branch, run.Short(b.Commit)) }
 	return fault.New(fault.CheckoutConflict,
 		"run %s works in place on %s, and your checkout is now on %s, so nothing was written there. "+
 			"The run's edits are kept", state.Run, where(base), where(head)).

@@ -26,11 +26,11 @@ const unbuiltExcerpt = 256 << 10
 // edits classifies a candidate's files as tests, checks and dependencies, and stores the trees of
 // its mixed runs.
 func (p *Performer) edits(ctx context.Context, terms run.Terms, candidate run.Candidate) (edits run.Edits, err error) {
-	base, err := p.Repo.List(terms.Base.Tree)
+	base, err := p.deps.Repo.List(terms.Base.Tree)
 	if err != nil {
 		return edits, err
 	}
-	now, err := p.Repo.List(candidate.Tree)
+	now, err := p.deps.Repo.List(candidate.Tree)
 	if err != nil {
 		return edits, err
 	}
@@ -63,7 +63,7 @@ func (p *Performer) edits(ctx context.Context, terms run.Terms, candidate run.Ca
 		return edits, err
 	}
 	if slices.ContainsFunc(oldPaths, tests.Has) { // some runners fail when they find no test
-		edits.OldTests, err = p.Repo.Graft(ctx, candidate.Tree, terms.Base.Tree, withTests)
+		edits.OldTests, err = p.deps.Repo.Graft(ctx, candidate.Tree, terms.Base.Tree, withTests)
 		if err != nil {
 			return edits, err
 		}
@@ -71,7 +71,7 @@ func (p *Performer) edits(ctx context.Context, terms run.Terms, candidate run.Ca
 	if !written {
 		return edits, nil
 	}
-	edits.NewTests, err = p.Repo.Graft(ctx, terms.Base.Tree, candidate.Tree, withTests)
+	edits.NewTests, err = p.deps.Repo.Graft(ctx, terms.Base.Tree, candidate.Tree, withTests)
 	if err != nil || !caseWritten || edits.NewTests == candidate.Tree {
 		return edits, err
 	}
@@ -79,7 +79,7 @@ func (p *Performer) edits(ctx context.Context, terms run.Terms, candidate run.Ca
 		oldPaths,
 		func(path string) bool { return !tests.HasCase(path) || slices.Contains(sorted.Tests, path) },
 	)
-	edits.NewTestsAlone, err = p.Repo.Without(ctx, edits.NewTests, untouched)
+	edits.NewTestsAlone, err = p.deps.Repo.Without(ctx, edits.NewTests, untouched)
 	return edits, err
 }
 
@@ -116,7 +116,7 @@ func (p *Performer) mix(ctx context.Context, state run.State) (run.Event, error)
 	}
 	for i, result := range results {
 		if result.Result == run.Failed {
-			output, err := Excerpt(p.Logs, result.Log, unbuiltExcerpt, p.Vault)
+			output, err := Excerpt(p.deps.Logs, result.Log, unbuiltExcerpt, p.deps.Vault)
 			if err != nil {
 				return nil, err
 			}

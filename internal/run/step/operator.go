@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/landrail/landrail/internal/base/fault"
-	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/run/mail"
 	"github.com/landrail/landrail/internal/run/memory"
 	"github.com/landrail/landrail/internal/store/journal"
@@ -32,7 +31,6 @@ type QuestionStore interface {
 	// Ask and Questions are as in Operator.
 	Ask(ctx context.Context, q journal.Question, waiting func(journal.Question)) (journal.Question, error)
 	Questions(ctx context.Context, runID string) ([]journal.Question, error)
-	Load(ctx context.Context, runID string) (run.State, error)
 }
 
 // A LocalOperator reaches the person through the journal of this machine.

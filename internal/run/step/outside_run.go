@@ -34,8 +34,7 @@ type Trial struct {
 
 // baseCheckout is the base as a check gets it, outside any run.
 func (p *Performer) baseCheckout(ctx context.Context, terms run.Terms, use toolchain.Use) ([]sandbox.Mount, error) {
-	p.adoptFields()
-	if _, err := p.Repo.Import(ctx, terms.Base, terms.View); err != nil {
+	if _, err := p.deps.Repo.Import(ctx, terms.Base, terms.View); err != nil {
 		return nil, err
 	}
 	if err := p.setUpBase(ctx, "sandbox", terms); err != nil {
@@ -74,8 +73,8 @@ func (p *Performer) Try(
 		spec.Stdout, spec.Stderr = streams.Out, streams.Err
 		trial.Exit, trial.Denied, err = p.runAsCheck(ctx, terms.Access, spec)
 	} else {
-		stdout := p.Redactor.Writer(io.MultiWriter(streams.Out, outTail))
-		stderr := p.Redactor.Writer(io.MultiWriter(streams.Err, errTail))
+		stdout := p.deps.Redactor.Writer(io.MultiWriter(streams.Out, outTail))
+		stderr := p.deps.Redactor.Writer(io.MultiWriter(streams.Err, errTail))
 		plainOut, plainErr := safetext.Writer(stdout), safetext.Writer(stderr)
 		spec.Stdout, spec.Stderr = plainOut, plainErr
 		trial.Exit, trial.Denied, err = p.runAsCheck(ctx, terms.Access, spec)
@@ -116,7 +115,7 @@ func (p *Performer) Rehearse(
 		if c.Hooks == config.HooksOff {
 			continue
 		}
-		p.Activity(c.Run)
+		p.deps.Activity(c.Run)
 		terms := terms
 		terms.Access = terms.Access.For(c)
 		runner := p.runnerFor(c)

@@ -45,7 +45,7 @@ func (p *Performer) packFor(terms run.Terms, step run.Step) (*pack.Pack, error) 
 	if terms.Pack == nil {
 		return nil, nil
 	}
-	store := pack.StoreIn(p.Paths.State)
+	store := pack.StoreIn(p.deps.Paths.State)
 	frozen, err := store.Frozen(terms.Pack.Name, terms.Pack.Digest)
 	if err != nil || !slices.Contains(frozen.Roles, step.Role()) {
 		return nil, err
@@ -55,7 +55,7 @@ func (p *Performer) packFor(terms run.Terms, step run.Step) (*pack.Pack, error) 
 			return nil, err
 		}
 	}
-	return frozen, RequireTools(frozen, p.Sandbox, step.Role(), terms.Roles.Agent(step.Agent).Profile)
+	return frozen, RequireTools(frozen, p.deps.Sandbox, step.Role(), terms.Roles.Agent(step.Agent).Profile)
 }
 
 // addPack gives a call the run's pack, if its role gets one. The caller calls done afterwards.
@@ -64,12 +64,12 @@ func (p *Performer) addPack(state run.State, call *agent.Call) (done func(), err
 	if err != nil || frozen == nil {
 		return func() {}, err
 	}
-	folder, err := privatefs.NewScratch(Scratch(p.Paths), "pack-")
+	folder, err := privatefs.NewScratch(Scratch(p.deps.Paths), "pack-")
 	if err != nil {
 		return func() {}, err
 	}
 	loaded, at := loadedPack{Pack: frozen, folder: folder}, packInside
-	if sandbox.Unmounted(p.Sandbox) {
+	if sandbox.Unmounted(p.deps.Sandbox) {
 		at = folder.Dir
 	}
 	for _, tool := range frozen.Tools {

@@ -46,7 +46,7 @@ func (t packTool) offer() tools.Tool {
 
 // call reads the grant again each time, so that revoking it also affects an agent that is already running.
 func (t packTool) call(ctx context.Context, arguments json.RawMessage) (string, error) {
-	granted, err := pack.StoreIn(t.p.Paths.State).Granted(t.loaded.Pack)
+	granted, err := pack.StoreIn(t.p.deps.Paths.State).Granted(t.loaded.Pack)
 	if err != nil {
 		return "", err
 	}
@@ -70,7 +70,7 @@ func (t packTool) call(ctx context.Context, arguments json.RawMessage) (string, 
 	defer cancel()
 	// Redaction comes before the cuts, which could split a secret.
 	stdout, stderr := &cappedText{overflow: func() { stop(errToolOutput) }}, proc.NewTail(maxToolOutput)
-	redactedOut, redactedErr := t.p.Redactor.Writer(stdout), t.p.Redactor.Writer(stderr)
+	redactedOut, redactedErr := t.p.deps.Redactor.Writer(stdout), t.p.deps.Redactor.Writer(stderr)
 	plainOut, plainErr := safetext.Writer(redactedOut), safetext.Writer(redactedErr)
 	spec.Stdin = bytes.NewReader(input)
 	spec.Stdout = plainOut
@@ -86,7 +86,7 @@ func (t packTool) call(ctx context.Context, arguments json.RawMessage) (string, 
 		err = fmt.Errorf("it exited with status %d", exit)
 	}
 	if len(denied) > 0 {
-		err = fmt.Errorf("%w, and was denied %s", err, t.p.Redactor.String(strings.Join(denied, ", ")))
+		err = fmt.Errorf("%w, and was denied %s", err, t.p.deps.Redactor.String(strings.Join(denied, ", ")))
 	}
 	return "", fmt.Errorf("the tool failed: %w\n%s%s", err, stdout.text.String(), stderr.String())
 }
@@ -103,9 +103,9 @@ func (t packTool) sandboxSpec(ctx context.Context, allowed pack.Capabilities) (s
 		return sandbox.Spec{}, err
 	}
 	root := t.terms.Root
-	spec := confine(t.p.Paths, packInside, tools)
+	spec := confine(t.p.deps.Paths, packInside, tools)
 	spec.Args = []string{"/bin/sh", "-c", t.Run}
-	spec.Env = t.p.Env.Only(allowed.Variables()...).With(spec.Env.Outside(root)...).With("LANDRAIL_ROLE=" + string(t.role))
+	spec.Env = t.p.deps.Env.Only(allowed.Variables()...).With(spec.Env.Outside(root)...).With("LANDRAIL_ROLE=" + string(t.role))
 	spec.Mounts = append(slices.Clip(spec.Mounts), sandbox.Mount{Source: t.loaded.folder.Dir, Target: packInside})
 	if !allowed.Has(pack.ReadWorkspace) {
 		spec.Hide = append(spec.Hide, root) // the user's own checkout may lie in a system folder

@@ -86,10 +86,10 @@ func (p *Performer) reviewerPrompt(ctx context.Context, state run.State) (string
 	}
 
 	diff, err := p.writeLog(state, diffExt, func(file io.Writer) error {
-		redacted := p.Redactor.Writer(file)
+		redacted := p.deps.Redactor.Writer(file)
 		visible := safetext.Visible(redacted)
 		return errors.Join(
-			p.Repo.Diff(ctx, visible, state.Terms.Base.Tree, state.Pending.Tree),
+			p.deps.Repo.Diff(ctx, visible, state.Terms.Base.Tree, state.Pending.Tree),
 			visible.Close(),
 			redacted.Close(),
 		)
@@ -97,15 +97,15 @@ func (p *Performer) reviewerPrompt(ctx context.Context, state run.State) (string
 	if err != nil {
 		return "", nil, err
 	}
-	data.Diff, err = Excerpt(p.Logs, diff, diffLimit, p.Vault)
+	data.Diff, err = Excerpt(p.deps.Logs, diff, diffLimit, p.deps.Vault)
 	if err != nil {
 		return "", nil, err
 	}
 	var mounts []sandbox.Mount
 	if len(data.Diff) > diffLimit {
-		source := filepath.Join(p.Logs, diff.Name)
+		source := filepath.Join(p.deps.Logs, diff.Name)
 		data.DiffFile = diffFile
-		if sandbox.Unmounted(p.Sandbox) {
+		if sandbox.Unmounted(p.deps.Sandbox) {
 			data.DiffFile = source
 		}
 		mounts = []sandbox.Mount{{Source: source, Target: data.DiffFile}}
@@ -143,7 +143,7 @@ func (p *Performer) promptData(ctx context.Context, state run.State, failed []ru
 		data.Checks = append(data.Checks, told)
 	}
 	for _, result := range failed {
-		output, err := Excerpt(p.Logs, result.Log, outputLimit/int64(len(failed)), p.Vault)
+		output, err := Excerpt(p.deps.Logs, result.Log, outputLimit/int64(len(failed)), p.deps.Vault)
 		if err != nil {
 			return data, err
 		}

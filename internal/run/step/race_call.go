@@ -20,15 +20,15 @@ func (p *Performer) callAgent(
 ) (_ agent.Outcome, waited time.Duration, _ error) {
 	race := state.Terms.Race
 	if len(race) == 0 {
-		outcome, err := p.Agents.Call(ctx, call)
+		outcome, err := p.deps.Agents.Call(ctx, call)
 		return outcome, 0, err
 	}
 	unspent := agent.Outcome{Usage: agent.Usage{CostUSD: new(0.0)}}
-	payer, err := p.Agents.Ready(call.Profile)
+	payer, err := p.deps.Agents.Ready(call.Profile)
 	if err != nil {
 		return unspent, 0, err
 	}
-	dir := filepath.Join(filepath.Dir(p.Logs), race[0])
+	dir := filepath.Join(filepath.Dir(p.deps.Logs), race[0])
 	if payer == agent.PayerKey && call.Profile.Priced(payer) {
 		// A CLI that keeps the ceiling itself gives no cost until it ends, so nothing may be billed beside it.
 		how, start := unix.LOCK_EX, time.Now()
@@ -53,7 +53,7 @@ func (p *Performer) callAgent(
 	outcome := unspent
 	if left := ledger.joined.left(); left > 0 {
 		call.Ceiling, call.Pool = min(call.Ceiling, left), ledger
-		outcome, err = p.Agents.Call(ctx, call)
+		outcome, err = p.deps.Agents.Call(ctx, call)
 	} else {
 		outcome.Failure = &agent.Failure{Class: agent.Budget, Message: "the race's dollar ceiling is reached"}
 	}
@@ -69,7 +69,7 @@ func (p *Performer) callAgent(
 
 func (p *Performer) rivals(ctx context.Context, race []string) (rivals run.Rivals, err error) {
 	for _, id := range race {
-		rival, err := p.LoadRun(ctx, id)
+		rival, err := p.deps.LoadRun(ctx, id)
 		if err != nil {
 			return nil, err
 		}

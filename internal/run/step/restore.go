@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/repo/workspace"
 	"github.com/landrail/landrail/internal/run"
 )
@@ -20,16 +21,16 @@ func (p *Performer) Restore(ctx context.Context, state run.State, version run.Ve
 	if err != nil {
 		return run.Restored{}, err
 	}
-	return run.Restored{Candidate: *candidate}, p.Repo.ForgetEdits(state.Run)
+	return run.Restored{Candidate: *candidate}, p.deps.Repo.ForgetEdits(state.Run)
 }
 
 // RequireTree refuses a tree of the run that gc has removed.
-func (p *Performer) RequireTree(ctx context.Context, state run.State, base workspace.Base, tree string) error {
-	if !p.Repo.Keeps(state.Run, tree) {
+func (p *Performer) RequireTree(ctx context.Context, state run.State, base repo.Base, tree string) error {
+	if !p.deps.Repo.Keeps(state.Run, tree) {
 		return fault.New(fault.WrongState,
 			"gc has removed tree %s since run %s was rejected", run.Short(tree), state.Run).
-			Then("landrail status %s", state.Run)
+			ThenDo(fault.VerbStatus.On(state.Run))
 	}
-	_, err := p.Repo.Import(ctx, base, state.Terms.View)
+	_, err := p.deps.Repo.Import(ctx, base, state.Terms.View)
 	return err
 }

@@ -91,7 +91,7 @@ func (p *Performer) caches() toolchain.Caches {
 }
 
 func (p *Performer) assemble(terms run.Terms, tools toolchain.Provision, checkout []sandbox.Mount) sandbox.Spec {
-	spec := confine(p.Paths, terms.Root, tools)
+	spec := confine(p.deps.Paths, terms.Root, tools)
 	spec.Mounts = slices.Concat(spec.Mounts, checkout)
 	for _, path := range terms.Access.Read {
 		spec.Mounts = append(spec.Mounts, sandbox.Mount{Source: path, NoSockets: true})
@@ -101,13 +101,13 @@ func (p *Performer) assemble(terms run.Terms, tools toolchain.Provision, checkou
 
 func (p *Performer) discover(ctx context.Context, terms run.Terms) (_ *toolchain.Set, err error) {
 	if p.toolchains == nil {
-		p.toolchains, err = toolchain.Discover(ctx, p.Env, terms.Root)
+		p.toolchains, err = toolchain.Discover(ctx, p.deps.Env, terms.Root)
 	}
 	return p.toolchains, err
 }
 
 // toolchainCache is the folder for the caches that the repository's runs share.
-func (p *Performer) toolchainCache() string { return ToolchainCache(p.Paths, p.Repo.Dir()) }
+func (p *Performer) toolchainCache() string { return ToolchainCache(p.deps.Paths, p.deps.Repo.Dir()) }
 
 // ToolchainCache is the folder for the shared caches of the repository whose private folder is dir.
 func ToolchainCache(paths config.Paths, dir string) string {

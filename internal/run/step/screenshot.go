@@ -55,7 +55,7 @@ func (p *Performer) shownScreenshots(state run.State) (shown []browser.Shot, uns
 				unshown++
 				continue
 			}
-			image, err := ReadScreenshot(p.Logs, shot.Log, p.Vault)
+			image, err := ReadScreenshot(p.deps.Logs, shot.Log, p.deps.Vault)
 			if err != nil {
 				return nil, 0, err
 			}

@@ -12,30 +12,30 @@ import (
 
 // findSecrets adds to the candidate the files whose content gains a known secret, and where each secret lies.
 func (p *Performer) findSecrets(ctx context.Context, terms run.Terms, candidate *run.Candidate) error {
-	known := p.Secrets
+	known := p.deps.Secrets
 	paths, err := p.gainingSecrets(ctx, terms, candidate.Tree, known)
 	if err != nil || len(paths)+len(candidate.Secrets) == 0 {
 		return err
 	}
 	// A variable's value that the project already holds, such as the password of a development database, may be copied.
-	if held := p.Repo.Holding(ctx, terms.Base.Tree, known.Guessed()); len(held) > 0 {
+	if held := p.deps.Repo.Holding(ctx, terms.Base.Tree, known.Guessed()); len(held) > 0 {
 		known = known.Without(held...)
 		if paths, err = p.gainingSecrets(ctx, terms, candidate.Tree, known); err != nil {
 			return err
 		}
 	}
 	for _, path := range paths {
-		if shown := p.Secrets.String(path); !slices.Contains(candidate.Secrets, shown) {
+		if shown := p.deps.Secrets.String(path); !slices.Contains(candidate.Secrets, shown) {
 			candidate.Secrets = append(candidate.Secrets, shown)
 		}
 	}
-	candidate.SecretSites, err = p.Repo.LocateSecrets(
+	candidate.SecretSites, err = p.deps.Repo.LocateSecrets(
 		ctx,
 		terms.Base.Tree,
 		candidate.Tree,
 		known,
 		func(path string) bool {
-			return slices.Contains(candidate.Secrets, p.Secrets.String(path))
+			return slices.Contains(candidate.Secrets, p.deps.Secrets.String(path))
 		},
 	)
 	return err
@@ -46,16 +46,16 @@ func (p *Performer) findSecrets(ctx context.Context, terms run.Terms, candidate 
 func (p *Performer) RecallSecrets(ctx context.Context, state run.State) error {
 	for _, change := range state.SecretChanges {
 		// An interrupt must not keep a step from saving its edits.
-		spellings, err := p.Repo.ReadSecrets(context.WithoutCancel(ctx), change.From, change.To, change.Sites)
+		spellings, err := p.deps.Repo.ReadSecrets(context.WithoutCancel(ctx), change.From, change.To, change.Sites)
 		if err != nil {
 			return fault.New(fault.WrongState, "run %s was refused for a secret, which can no longer be identified  "+
 				"because tree %s cannot be read, as when gc has removed it: %w", state.Run, run.Short(change.To), err).
-				Then("landrail status %s", state.Run)
+				ThenDo(fault.VerbStatus.On(state.Run))
 		}
 		for _, spelling := range spellings {
 			readings := redact.Readings(spelling)
-			p.Secrets.Add(readings...)
-			p.Redactor.Add(readings...)
+			p.deps.Secrets.Add(readings...)
+			p.deps.Redactor.Add(readings...)
 		}
 	}
 	return nil
@@ -67,7 +67,7 @@ func (p *Performer) gainingSecrets(
 	tree string,
 	known *redact.Redactor,
 ) (paths []string, err error) {
-	err = p.Repo.Added(ctx, terms.Base.Tree, tree, func(path string, content io.Reader) error {
+	err = p.deps.Repo.Added(ctx, terms.Base.Tree, tree, func(path string, content io.Reader) error {
 		found, err := known.Contains(content)
 		if found {
 			paths = append(paths, path)

@@ -94,7 +94,7 @@ func (in installer) forTree(ctx context.Context, tree string) (none workspace.Se
 // it runs, the base's other files keep the base's content.
 func (in installer) fetched(ctx context.Context, tree string) (none workspace.Setup, err error) {
 	terms := in.state.Terms
-	changes, err := in.Repo.Changes(ctx, terms.Base.Tree, tree)
+	changes, err := in.deps.Repo.Changes(ctx, terms.Base.Tree, tree)
 	if err != nil {
 		return none, err
 	}
@@ -122,7 +122,7 @@ func (in installer) fetched(ctx context.Context, tree string) (none workspace.Se
 	if err != nil || setup.Tree != "" {
 		return setup, err
 	}
-	mixed, err := in.Repo.Graft(ctx, terms.Base.Tree, tree, func(name string) bool {
+	mixed, err := in.deps.Repo.Graft(ctx, terms.Base.Tree, tree, func(name string) bool {
 		return toolchain.IsManifest(name) || added[name] && !toolchain.IsHook(name)
 	})
 	if err == nil {
@@ -173,7 +173,7 @@ func (in installer) install(ctx context.Context, setup *workspace.Setup, current
 			fmt.Fprintf(
 				log,
 				"[landrail keeps only new, ignored files and folders, and so not %q]\n",
-				in.Redactor.String(run.Some(setup.Discarded)),
+				in.deps.Redactor.String(run.Some(setup.Discarded)),
 			)
 		}
 		setup.AgentCode = current.agentCode
@@ -228,12 +228,12 @@ func (in installer) runCommands(
 		defer func() { setup.Reads = stop() }()
 		probe := spec
 		probe.Args = shellIn(spec.Dir, workspace.WatchProbe)
-		if _, err := in.Sandbox.Run(ctx, probe); err != nil {
+		if _, err := in.deps.Sandbox.Run(ctx, probe); err != nil {
 			return nil, err
 		}
 	}
 	for _, command := range current.commands {
-		in.Activity("set-up: " + command)
+		in.deps.Activity("set-up: " + command)
 		c := config.Check{Run: command, Timeout: setupTimeout}
 		result, err := in.runCheck(ctx, access, spec, c, in.runnerFor(c), log)
 		if err != nil {
@@ -248,7 +248,7 @@ func (in installer) runCommands(
 		case len(lacked) > 0 && len(hosts) < len(network.Setup):
 			// A script may go on without what it could not fetch, so its status proves nothing.
 			fmt.Fprintf(log, "[landrail refused %s, because set-up runs the change's code here; "+
-				"only the user can allow that, in both `network.setup` and `network.implementer`]\n", in.Redactor.String(run.Some(lacked)))
+				"only the user can allow that, in both `network.setup` and `network.implementer`]\n", in.deps.Redactor.String(run.Some(lacked)))
 			result.Result, result.Exit = run.Failed, max(1, result.Exit)
 			return &setupFailure{CheckResult: result, lackedHost: true}, nil
 		case !result.Result.Red():
@@ -257,7 +257,7 @@ func (in installer) runCommands(
 			fmt.Fprintf(
 				log,
 				"[landrail refused %s; only the user can allow that, in `network.setup`]\n",
-				in.Redactor.String(run.Some(result.Denied)),
+				in.deps.Redactor.String(run.Some(result.Denied)),
 			)
 		}
 		return &setupFailure{CheckResult: result}, nil
@@ -282,7 +282,7 @@ func (in installer) outdateBuilds(ctx context.Context, run stageRun, spec sandbo
 	if !run.agentCode || !slices.ContainsFunc(run.base.Folders(), toolchain.HoldsProjectCopy) {
 		return nil
 	}
-	files, err := in.Repo.List(run.tree)
+	files, err := in.deps.Repo.List(run.tree)
 	if err != nil {
 		return err
 	}
@@ -304,7 +304,7 @@ func (in installer) runOnFiles(ctx context.Context, spec sandbox.Spec, files []s
 	}
 	spec.Args = slices.Concat([]string{"xargs", "-0"}, command, []string{"--"})
 	spec.Stdin = strings.NewReader(strings.Join(files, "\x00"))
-	exit, err := in.Sandbox.Run(ctx, spec)
+	exit, err := in.deps.Sandbox.Run(ctx, spec)
 	if err == nil && exit != 0 {
 		err = fmt.Errorf("set-up: %s of files such as %q ended with status %d", command[0], files[0], exit)
 	}

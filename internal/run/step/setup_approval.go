@@ -24,10 +24,10 @@ func (p *Performer) awaitSetupApproval(ctx context.Context, state run.State, com
 		return nil
 	}
 	digest := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "set-up allowance %q", commands)))
-	if allowed, err := config.Trusted(p.Paths, state.Terms.Root, digest); allowed || err != nil {
+	if allowed, err := config.Trusted(p.deps.Paths, state.Terms.Root, digest); allowed || err != nil {
 		return err
 	}
-	text := p.Redactor.String(strings.Join(commands, "\n"))
+	text := p.deps.Redactor.String(strings.Join(commands, "\n"))
 	q := journal.Question{
 		Run:     state.Run,
 		Kind:    SetupQuestion,
@@ -35,7 +35,7 @@ func (p *Performer) awaitSetupApproval(ctx context.Context, state run.State, com
 		Detail:  text,
 		Choices: []string{Allow, Deny},
 	}
-	q, err := p.Operator.Ask(ctx, q, func(journal.Question) {})
+	q, err := p.deps.Operator.Ask(ctx, q, func(journal.Question) {})
 	switch {
 	case err != nil:
 		return err
@@ -43,7 +43,7 @@ func (p *Performer) awaitSetupApproval(ctx context.Context, state run.State, com
 		return cmp.Or(ctx.Err(), context.Canceled)
 	case q.Answer != Allow:
 		return fault.New(fault.NotPermitted, "the set-up was denied: %s", q.Subject).
-			Then("landrail resume %s", state.Run)
+			ThenDo(fault.VerbResume.On(state.Run))
 	}
-	return config.Trust(p.Paths, state.Terms.Root, digest)
+	return config.Trust(p.deps.Paths, state.Terms.Root, digest)
 }

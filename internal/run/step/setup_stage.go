@@ -39,7 +39,7 @@ type stageRun struct {
 func (in installer) configured(ctx context.Context, tree string) (result workspace.Setup, err error) {
 	all := in.state.Terms.Setup
 	installs, rest := toolchain.SplitSetup(all)
-	if sandbox.Unmounted(in.Sandbox) && len(rest) > 0 { // it cannot keep an install apart
+	if sandbox.Unmounted(in.deps.Sandbox) && len(rest) > 0 { // it cannot keep an install apart
 		installs, rest = nil, all
 	}
 	var base workspace.Setup
@@ -75,7 +75,7 @@ func (in installer) onBase(ctx context.Context, s stage) (workspace.Setup, error
 	}
 	if setup.Tree != "" && s.installs {
 		// The earlier base may have left the store.
-		if delta, err := in.Repo.Delta(ctx, setup.Tree, tree); err == nil && stillInstalled(setup, delta) {
+		if delta, err := in.deps.Repo.Delta(ctx, setup.Tree, tree); err == nil && stillInstalled(setup, delta) {
 			return setup, nil
 		}
 	}
@@ -88,7 +88,7 @@ func (in installer) onTree(ctx context.Context, s stage, base workspace.Setup, t
 	if tree == in.state.Terms.Base.Tree {
 		return base, nil
 	}
-	delta, err := in.Repo.Delta(ctx, in.state.Terms.Base.Tree, tree)
+	delta, err := in.deps.Repo.Delta(ctx, in.state.Terms.Base.Tree, tree)
 	if err != nil {
 		return base, err
 	}
@@ -124,7 +124,7 @@ func (in installer) withoutAgentCode(
 		if runs, err := in.runsAgentCode(ctx, s, manifests, tree); runs || err != nil || s.under.AgentCode {
 			return setup, false, err
 		}
-		if mixed, err = in.Repo.Graft(ctx, mixed, tree, toolchain.IsManifest); err != nil {
+		if mixed, err = in.deps.Repo.Graft(ctx, mixed, tree, toolchain.IsManifest); err != nil {
 			return setup, false, err
 		}
 		setup, err = in.forCandidate(ctx, stageRun{stage: s, tree: mixed, use: toolchain.Candidate})
@@ -134,7 +134,7 @@ func (in installer) withoutAgentCode(
 			return setup, false, err
 		}
 	}
-	delta, err := in.Repo.Delta(ctx, mixed, tree)
+	delta, err := in.deps.Repo.Delta(ctx, mixed, tree)
 	if s.installs {
 		return setup, err == nil && stillInstalled(setup, delta), err
 	}
@@ -203,7 +203,7 @@ func (s stage) kind() string {
 
 // key names what a stage's result depends on, apart from the files that are no manifests.
 func (in installer) key(ctx context.Context, tree string, s stage) (string, error) {
-	files, err := in.Repo.List(tree)
+	files, err := in.deps.Repo.List(tree)
 	if err != nil {
 		return "", err
 	}
@@ -224,7 +224,7 @@ func (in installer) key(ctx context.Context, tree string, s stage) (string, erro
 
 // reader reads a stored tree, and leaves its first error in failed.
 func (p *Performer) reader(ctx context.Context, tree string, failed *error) func(name string) (string, bool) {
-	files, err := p.Repo.List(tree)
+	files, err := p.deps.Repo.List(tree)
 	*failed = cmp.Or(*failed, err)
 	return func(name string) (string, bool) {
 		text, found, err := files.Text(ctx, name)

@@ -13,6 +13,7 @@ import (
 	"github.com/landrail/landrail/internal/base/redact"
 	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/config"
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/repo/workspace"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/sandbox"
@@ -50,7 +51,7 @@ type Deps struct {
 // Args are the arguments of one step that its record in the journal does not hold.
 type Args struct {
 	// Onto is the moved branch, for a Rebase step.
-	Onto workspace.Base
+	Onto repo.Base
 	// Editor lets the person edit the files in dir, for an Edit step. Without one, the step only saves their edits.
 	Editor func(ctx context.Context, dir string) error
 }
@@ -58,26 +59,30 @@ type Args struct {
 // A Performer performs the steps of one run. It takes a slot of the
 // repository's pool when it first needs one, and holds it until Close.
 type Performer struct {
-	Env      proc.Env
-	Paths    config.Paths
-	Repo     *workspace.Repo
-	Sandbox  sandbox.Backend
-	Agents   *agent.Runner
-	Secrets  *redact.Redactor
-	Redactor *redact.Redactor
-	Vault    func() (*vault.Vault, error)
-	Logs     string
-	Operator Operator
-	LoadRun  func(ctx context.Context, id string) (run.State, error)
-	Activity func(line string)
-	Apply    func(ctx context.Context, from, to string) error
-	assigned
+	deps Deps
 
 	slot       *workspace.Slot
-	slotBase   workspace.Base
+	slotBase   repo.Base
 	toolchains *toolchain.Set
 	setup      workspace.Setup // what the sandboxes of the current step show
 }
+
+// New returns a Performer, which the caller closes.
+func New(deps Deps) *Performer {
+	if deps.Activity == nil {
+		deps.Activity = func(string) {}
+	}
+	return &Performer{deps: deps}
+}
+
+// Repo returns the repository that the steps work on.
+func (p *Performer) Repo() *workspace.Repo { return p.deps.Repo }
+
+// Logs returns the run's folder.
+func (p *Performer) Logs() string { return p.deps.Logs }
+
+// Redactor returns the redactor of the steps' output, which learns secrets as they run.
+func (p *Performer) Redactor() *redact.Redactor { return p.deps.Redactor }
 
 // With returns a performer that passes args to the step that it is given.
 func (p *Performer) With(args Args) Bound { return Bound{performer: p, args: args} }
@@ -97,7 +102,7 @@ func (p *Performer) Allow(state run.State, step run.Step) error {
 		return nil
 	}
 	if state.Terms.Sealed {
-		if _, err := p.Vault(); err != nil {
+		if _, err := p.deps.Vault(); err != nil {
 			return err
 		}
 	}
@@ -105,13 +110,13 @@ func (p *Performer) Allow(state run.State, step run.Step) error {
 		return err
 	}
 	profile := state.Terms.Roles.Agent(step.Agent).Profile
-	if _, err := p.Agents.Ready(profile); err != nil {
+	if _, err := p.deps.Agents.Ready(profile); err != nil {
 		return err
 	}
 	if _, err := p.packFor(state.Terms, step); err != nil {
 		return err
 	}
-	return agent.RequireVetted(p.Paths.State, profile)
+	return agent.RequireVetted(p.deps.Paths.State, profile)
 }
 
 // requireSameConfig refuses once the repository's configuration differs from the one that the run began with.
@@ -126,13 +131,12 @@ func requireSameConfig(state run.State) error {
 
 // Perform does the state's pending step, with no arguments.
 func (p *Performer) Perform(ctx context.Context, state run.State, record func(run.Event) error) (run.Event, error) {
-	return p.With(Args{Onto: p.Onto, Editor: p.Editor}).Perform(ctx, state, record)
+	return p.With(Args{}).Perform(ctx, state, record)
 }
 
 // Perform does the state's pending step.
 func (b Bound) Perform(ctx context.Context, state run.State, record func(run.Event) error) (run.Event, error) {
 	p := b.performer
-	p.adoptFields()
 	if err := p.RecallSecrets(ctx, state); err != nil {
 		return nil, err
 	}
@@ -189,11 +193,11 @@ func (p *Performer) Close() error {
 }
 
 func (p *Performer) prepare(ctx context.Context, state run.State) (run.Event, error) {
-	warnings, inner, err := p.Repo.Prepare(ctx, state.Terms.Base, state.Terms.View)
+	warnings, inner, err := p.deps.Repo.Prepare(ctx, state.Terms.Base, state.Terms.View)
 	if err != nil {
 		return nil, err
 	}
-	excluded, err := p.Repo.Import(ctx, state.Terms.Base, state.Terms.View)
+	excluded, err := p.deps.Repo.Import(ctx, state.Terms.Base, state.Terms.View)
 	if err != nil {
 		return nil, err
 	}
@@ -201,7 +205,7 @@ func (p *Performer) prepare(ctx context.Context, state run.State) (run.Event, er
 	if terms.Kind != run.KindReview {
 		return prepared, nil
 	}
-	adopted, err := p.Repo.Adopt(ctx, state.Run, terms.Base, terms.Head, terms.View)
+	adopted, err := p.deps.Repo.Adopt(ctx, state.Run, terms.Base, terms.Head, terms.View)
 	if err != nil {
 		return nil, err
 	}
@@ -220,15 +224,15 @@ func (p *Performer) acquire(ctx context.Context, runID string, terms run.Terms) 
 	if err := p.Close(); err != nil {
 		return err
 	}
-	withheld, err := p.Repo.Withheld(ctx, terms.Base, terms.View)
+	withheld, err := p.deps.Repo.Withheld(ctx, terms.Base, terms.View)
 	if err != nil {
 		return err
 	}
 	for _, content := range withheld {
-		p.Redactor.Add(redact.Lines(content)...)
+		p.deps.Redactor.Add(redact.Lines(content)...)
 	}
 	p.slotBase = terms.Base
-	p.slot, err = p.Repo.Acquire(ctx, runID, terms.Base, terms.View)
+	p.slot, err = p.deps.Repo.Acquire(ctx, runID, terms.Base, terms.View)
 	return err
 }
 

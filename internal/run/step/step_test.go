@@ -57,7 +57,7 @@ func TestAnExcerptKeepsBothEndsOfALog(t *testing.T) {
 		return err
 	})
 	noError(t, err)
-	text, err := Excerpt(p.Logs, log, 30, nil)
+	text, err := Excerpt(p.deps.Logs, log, 30, nil)
 	noError(t, err)
 	if want := "first....." + omission(970) + "...............last!"; text != want {
 		t.Errorf("got %q, want %q", text, want)

@@ -18,7 +18,7 @@ func (p *Performer) wait(ctx context.Context, step run.Step) (run.Event, error) 
 		pause = min(pause, time.Duration(step.Timeout))
 	}
 	end := time.Now().Add(pause).Round(0)
-	p.Activity("until " + end.Format("Mon 15:04:05"))
+	p.deps.Activity("until " + end.Format("Mon 15:04:05"))
 	for time.Until(end) > 0 {
 		select {
 		case <-ctx.Done():
