@@ -12,6 +12,8 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 	"github.com/tidwall/gjson"
+
+	"github.com/landrail/landrail/internal/agent"
 )
 
 // maxUnread bounds the frames that wait for an agent to read them.
@@ -47,7 +49,7 @@ type acpClient struct {
 	session sdk.SessionId
 	model   string
 	over    bool
-	failure *Failure
+	failure *agent.Failure
 }
 
 func (c *acpClient) Talk(ctx context.Context, r Request, permit func(context.Context, Action) bool) io.Reader {
@@ -195,11 +197,11 @@ func (f frame) line() []byte {
 }
 
 func (c *acpClient) fail(format string, args ...any) {
-	c.end(&Failure{Class: Other, Message: fmt.Sprintf(format, args...)})
+	c.end(&agent.Failure{Class: agent.Other, Message: fmt.Sprintf(format, args...)})
 }
 
 // end closes the agent's stdin, on which it exits.
-func (c *acpClient) end(failure *Failure) {
+func (c *acpClient) end(failure *agent.Failure) {
 	if !c.over {
 		c.over, c.failure = true, failure
 		c.endMessage()
@@ -212,7 +214,7 @@ func (c *acpClient) Report(exit Exit) Report {
 		Answer:   c.answer,
 		Failure:  c.failure,
 		Warnings: c.warnings,
-		Usage:    Usage{CostUSD: c.cost},
+		Usage:    agent.Usage{CostUSD: c.cost},
 		Model:    c.model,
 	}
 	if !c.over {
@@ -223,23 +225,23 @@ func (c *acpClient) Report(exit Exit) Report {
 
 // refusal classifies an error that answers a request of ours. Gemini CLI gives
 // the vendor's HTTP status as the code, and other agents give only words.
-func refusal(e *sdk.RequestError, now time.Time) *Failure {
+func refusal(e *sdk.RequestError, now time.Time) *agent.Failure {
 	failure := classify(string(bytes.TrimSpace(fmt.Appendf(nil, "code %d: %s %s", e.Code, e.Message, e.Data))), now)
-	if e.Code == sdk.NewAuthRequired(nil).Code && failure.Class == Other {
-		failure.Class = Auth
+	if e.Code == sdk.NewAuthRequired(nil).Code && failure.Class == agent.Other {
+		failure.Class = agent.Auth
 	}
 	return failure
 }
 
-func stopped(reason sdk.StopReason) *Failure {
+func stopped(reason sdk.StopReason) *agent.Failure {
 	message := fmt.Sprintf("the agent stopped early (%s)", reason)
 	switch reason {
 	case sdk.StopReasonEndTurn:
 		return nil
 	case sdk.StopReasonMaxTokens, sdk.StopReasonMaxTurnRequests:
-		return &Failure{Class: TurnLimit, Message: message}
+		return &agent.Failure{Class: agent.TurnLimit, Message: message}
 	}
-	return &Failure{Class: Other, Message: message}
+	return &agent.Failure{Class: agent.Other, Message: message}
 }
 
 func encoded[T any](message T) json.RawMessage {

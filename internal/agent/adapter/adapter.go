@@ -7,6 +7,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/agent/login"
 	"github.com/landrail/landrail/internal/config"
 )
@@ -109,19 +110,8 @@ type Exit struct {
 // A Report is what a CLI said of a call. Its text is not yet fit to show.
 type Report struct {
 	Answer   string
-	Failure  *Failure
+	Failure  *agent.Failure
 	Warnings []string
-	Usage    Usage
+	Usage    agent.Usage
 	Model    string
-}
-
-// Usage counts a call's tokens and what they cost.
-type Usage struct {
-	Input  int64 `json:"input"`  // without the cached ones
-	Cached int64 `json:"cached"` // input read from the vendor's cache
-	Output int64 `json:"output"`
-	// CostUSD is nil when the cost is unknown.
-	CostUSD *float64 `json:"cost_usd,omitempty"`
-	// Partial means that CostUSD leaves out requests whose cost is unknown.
-	Partial bool `json:"partial,omitempty"`
 }

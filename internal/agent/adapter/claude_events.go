@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"strings"
 	"time"
+
+	"github.com/landrail/landrail/internal/agent"
 )
 
 // A claudeEvent is one line of Claude Code's stream-json output.
@@ -63,7 +65,7 @@ type claudeUsage struct {
 	Output     int64 `json:"output_tokens"`
 }
 
-func (u claudeUsage) addTo(total *Usage) {
+func (u claudeUsage) addTo(total *agent.Usage) {
 	total.Input += u.Input + u.CacheWrite
 	total.Cached += u.CacheRead
 	total.Output += u.Output
@@ -73,9 +75,9 @@ type claudeReader struct {
 	activity func(string)
 
 	model     string
-	messageID string // of the last message counted; each block repeats its usage
-	soFar     Usage  // for a call that ends without a result
-	apiError  string // the class of the last message, if that was an error
+	messageID string      // of the last message counted; each block repeats its usage
+	soFar     agent.Usage // for a call that ends without a result
+	apiError  string      // the class of the last message, if that was an error
 	trouble   string
 	spent     bool // the plan's allowance
 	resetsAt  int64
@@ -123,7 +125,7 @@ func (r *claudeReader) Report(exit Exit) Report {
 	if result == nil {
 		return Report{Model: r.model, Usage: r.soFar, Failure: r.refine(unfinished(exit, r.trouble), 0)}
 	}
-	report := Report{Model: r.model, Usage: Usage{CostUSD: result.CostUSD}}
+	report := Report{Model: r.model, Usage: agent.Usage{CostUSD: result.CostUSD}}
 	for _, usage := range result.ModelUsage {
 		claudeUsage(usage).addTo(&report.Usage)
 	}
@@ -147,28 +149,28 @@ func (r *claudeReader) Report(exit Exit) Report {
 	message := cmp.Or(strings.Join(result.Errors, "; "), result.Result, "the result is not a success: "+result.Subtype)
 	report.Failure = r.refine(classify(message, exit.Now), result.APIErrorStatus)
 	if strings.HasPrefix(result.Subtype, "error_max_") {
-		report.Failure.Class = TurnLimit
+		report.Failure.Class = agent.TurnLimit
 	}
 	return report
 }
 
 // refine lets the structured fields overrule what the words suggested.
-func (r *claudeReader) refine(failure *Failure, status int) *Failure {
+func (r *claudeReader) refine(failure *agent.Failure, status int) *agent.Failure {
 	switch {
 	case r.spent:
-		failure.Class = Quota
+		failure.Class = agent.Quota
 		failure.ResetsAt = cmp.Or(plausible(time.Unix(r.resetsAt, 0)), failure.ResetsAt)
 	case r.apiError == "billing_error":
-		failure.Class = Quota
+		failure.Class = agent.Quota
 	case r.apiError == "authentication_failed", status == http.StatusUnauthorized:
-		failure.Class = Auth
+		failure.Class = agent.Auth
 	case r.apiError == "rate_limit", status == http.StatusTooManyRequests:
 		// A spent plan is a 429 as well, and only the words may say so.
-		if failure.Class != Quota {
-			failure.Class = RateLimit
+		if failure.Class != agent.Quota {
+			failure.Class = agent.RateLimit
 		}
 	case r.apiError == "server_error", status >= http.StatusInternalServerError:
-		failure.Class = Unavailable
+		failure.Class = agent.Unavailable
 	}
 	return failure
 }

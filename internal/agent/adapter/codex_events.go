@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"syscall"
+
+	"github.com/landrail/landrail/internal/agent"
 )
 
 // A codexEvent is one line of `codex exec --json`.
@@ -37,8 +39,8 @@ type codexUsage struct {
 	Output int64 `json:"output_tokens"`
 }
 
-func (u codexUsage) usage() Usage {
-	return Usage{Input: u.Input - u.Cached, Cached: u.Cached, Output: u.Output}
+func (u codexUsage) usage() agent.Usage {
+	return agent.Usage{Input: u.Input - u.Cached, Cached: u.Cached, Output: u.Output}
 }
 
 type codexReader struct {

@@ -7,30 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/base/lazyregexp"
-)
-
-// A Failure says why a call gave no answer.
-type Failure struct {
-	Class   Class  `json:"class"`
-	Message string `json:"message"`
-	// ResetsAt is when a limit ends, or zero if the vendor did not say.
-	ResetsAt time.Time `json:"resets_at,omitzero"`
-}
-
-// A Class groups failures by what can be done about them.
-type Class string
-
-// The classes of failure.
-const (
-	Quota       Class = "quota"       // a plan's allowance or the account's credit is spent
-	RateLimit   Class = "rate_limit"  // too many requests just now
-	Auth        Class = "auth"        // the key or login was refused
-	Unavailable Class = "unavailable" // the vendor is down or cannot be reached
-	TurnLimit   Class = "turn_limit"  // the CLI's own ceiling on turns or spending
-	Timeout     Class = "timeout"     // the call outlasted its time
-	Budget      Class = "budget"      // the run's dollar ceiling was reached
-	Other       Class = "other"
 )
 
 // status precedes an HTTP status, so that a line number is not taken for one.
@@ -39,30 +17,30 @@ const status = `\b(status|http|error|code)\W{0,3}`
 // wordings are tried in order. Vendors reword their messages, so these are
 // loose, and are only ever applied to the text of a call that failed.
 var wordings = []struct {
-	class   Class
+	class   agent.Class
 	pattern func() *regexp.Regexp
 }{
-	{Other, lazyregexp.New(`(?i)disk quota|(unknown|unrecogni[sz]ed|unexpected) (option|flag|argument)`)},
-	{RateLimit, lazyregexp.New(`(?i)(quota|limit).{0,80}per[ _-]?(min|sec)`)},
+	{agent.Other, lazyregexp.New(`(?i)disk quota|(unknown|unrecogni[sz]ed|unexpected) (option|flag|argument)`)},
+	{agent.RateLimit, lazyregexp.New(`(?i)(quota|limit).{0,80}per[ _-]?(min|sec)`)},
 	{
-		Quota,
+		agent.Quota,
 		lazyregexp.New(
 			`(?i)quota|credit balance|(out of|insufficient|no more) (credits?|funds|balance|(extra )?usage)|` +
 				`\b(usage|session|daily|weekly|monthly|\d+-hour|spend(ing)?|plan)[ _](limit|cap)|` +
 				`(hit|reached) your ((opus|sonnet) )?limit|payment required|` + status + `402\b`,
 		),
 	},
-	{RateLimit, lazyregexp.New(`(?i)rate[ _-]?limit|too many requests|` + status + `429\b`)},
+	{agent.RateLimit, lazyregexp.New(`(?i)rate[ _-]?limit|too many requests|` + status + `429\b`)},
 	{
-		Auth,
+		agent.Auth,
 		lazyregexp.New(
 			`(?i)unauthori[sz]ed|unauthenticated|authentication|(invalid|incorrect|missing).{0,30}api[ _-]?key|` +
 				`api key not valid|not logged in|(log|sign) ?in again|token.{0,30}(expired|revoked|refreshed)|` + status + `401\b`,
 		),
 	},
-	{TurnLimit, lazyregexp.New(`(?i)max(imum)?[ _-](number of |session )?turns|turn limit`)},
+	{agent.TurnLimit, lazyregexp.New(`(?i)max(imum)?[ _-](number of |session )?turns|turn limit`)},
 	{
-		Unavailable,
+		agent.Unavailable,
 		lazyregexp.New(
 			`(?i)overloaded|at capacity|high demand|service unavailable|bad gateway|internal server error|` +
 				`connection (failed|refused|reset|error)|fetch failed|proxy refused|(unable to|cannot) connect|stream disconnected|` + status + `5\d\d\b`,
@@ -71,15 +49,15 @@ var wordings = []struct {
 }
 
 // classify reads a failure's class and reset time from its words.
-func classify(message string, now time.Time) *Failure {
-	failure := &Failure{Class: Other, Message: message}
+func classify(message string, now time.Time) *agent.Failure {
+	failure := &agent.Failure{Class: agent.Other, Message: message}
 	for _, wording := range wordings {
 		if wording.pattern().MatchString(message) {
 			failure.Class = wording.class
 			break
 		}
 	}
-	if failure.Class == Quota || failure.Class == RateLimit {
+	if failure.Class == agent.Quota || failure.Class == agent.RateLimit {
 		failure.ResetsAt = plausible(resetTime(message, now))
 	}
 	return failure
@@ -87,17 +65,17 @@ func classify(message string, now time.Time) *Failure {
 
 // classifyStatus lets an HTTP status overrule the words. Only they can tell a
 // spent quota from a rate limit, or explain a 400.
-func classifyStatus(status int, message string, now time.Time) *Failure {
+func classifyStatus(status int, message string, now time.Time) *agent.Failure {
 	failure := classify(message, now)
 	switch {
-	case status == http.StatusUnauthorized, status == http.StatusForbidden && failure.Class == Other:
-		failure.Class = Auth
+	case status == http.StatusUnauthorized, status == http.StatusForbidden && failure.Class == agent.Other:
+		failure.Class = agent.Auth
 	case status == http.StatusPaymentRequired:
-		failure.Class = Quota
-	case status == http.StatusTooManyRequests && failure.Class != Quota:
-		failure.Class, failure.ResetsAt = RateLimit, plausible(resetTime(message, now))
+		failure.Class = agent.Quota
+	case status == http.StatusTooManyRequests && failure.Class != agent.Quota:
+		failure.Class, failure.ResetsAt = agent.RateLimit, plausible(resetTime(message, now))
 	case status >= http.StatusInternalServerError:
-		failure.Class = Unavailable
+		failure.Class = agent.Unavailable
 	}
 	return failure
 }
@@ -111,7 +89,7 @@ func plausible(at time.Time) time.Time {
 }
 
 // exited is the failure of a program that has only its stderr to explain it.
-func exited(exit Exit) *Failure {
+func exited(exit Exit) *agent.Failure {
 	stderr := strings.TrimSpace(exit.Stderr)
 	failure := classify(stderr, exit.Now)
 	failure.Message = strings.TrimSuffix(fmt.Sprintf("exit status %d: %s", exit.Status, stderr), ": ")
@@ -120,7 +98,7 @@ func exited(exit Exit) *Failure {
 
 // unfinished is the failure of a CLI that never printed its closing event.
 // trouble is the last problem that it reported, if it had not got over it.
-func unfinished(exit Exit, trouble string) *Failure {
+func unfinished(exit Exit, trouble string) *agent.Failure {
 	exit.Stderr = strings.TrimSpace(exit.Stderr) + "\n" + trouble
 	failure := exited(exit)
 	failure.Message = "ended without a result, " + failure.Message

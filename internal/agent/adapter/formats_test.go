@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/config"
 )
 
@@ -24,19 +25,19 @@ func TestStreamsThatWereNotRecorded(t *testing.T) {
 	}{
 		{"grok", []string{`{"type":"text","data":"Looking."}`, `{"type":"tool_call","toolName":"grep"}`, `{"type":"text","data":"Do"}`,
 			`{"type":"thought","data":"hm"}`, `{"type":"text","data":"ne."}`, `{"type":"end","stopReason":"EndTurn",` + grokSpend + `}`}, sample{"", "Done.", 20}},
-		{"grok", []string{`{"type":"text","data":"Half"}`, `{"type":"end","stopReason":"Cancelled"}`}, sample{Other, "Cancelled", 0}},
-		{"grok", []string{`{"type":"text","data":"Half"}`}, sample{Other, "without a result", 0}},
-		{"grok", []string{`{"type":"max_turns_reached"}`, `{"type":"end","stopReason":"EndTurn"}`}, sample{TurnLimit, "", 0}},
-		{"grok", []string{`{"type":"error","message":"max turns reached",` + grokSpend + `}`}, sample{TurnLimit, "max turns", 20}},
-		{"grok", []string{`{"type":"error","message":"API error (status 402 Payment Required)"}`}, sample{Quota, "402", 0}},
+		{"grok", []string{`{"type":"text","data":"Half"}`, `{"type":"end","stopReason":"Cancelled"}`}, sample{agent.Other, "Cancelled", 0}},
+		{"grok", []string{`{"type":"text","data":"Half"}`}, sample{agent.Other, "without a result", 0}},
+		{"grok", []string{`{"type":"max_turns_reached"}`, `{"type":"end","stopReason":"EndTurn"}`}, sample{agent.TurnLimit, "", 0}},
+		{"grok", []string{`{"type":"error","message":"max turns reached",` + grokSpend + `}`}, sample{agent.TurnLimit, "max turns", 20}},
+		{"grok", []string{`{"type":"error","message":"API error (status 402 Payment Required)"}`}, sample{agent.Quota, "402", 0}},
 		{"omp", []string{piTurn, `{"type":"agent_end"}`}, sample{"", "Done.", 20}},
-		{"omp", []string{piTurn, `{"type":"agent_end","isTerminal":false}`}, sample{Other, "without a result", 20}},
-		{"omp", []string{piTurn, `{"type":"turn_start"}`, piFailed}, sample{Unavailable, "busy", 20}},
+		{"omp", []string{piTurn, `{"type":"agent_end","isTerminal":false}`}, sample{agent.Other, "without a result", 20}},
+		{"omp", []string{piTurn, `{"type":"turn_start"}`, piFailed}, sample{agent.Unavailable, "busy", 20}},
 		{"pi", []string{piFailed, `{"type":"turn_start"}`, piTurn, `{"type":"agent_end"}`}, sample{"", "Done.", 20}},
-		{"pi", []string{`{"type":"turn_end","message":{"stopReason":"length"}}`, `{"type":"agent_end"}`}, sample{Other, "length", 0}},
-		{"opencode", []string{stopped, `{"type":"step_start"}`}, sample{Other, "without a result", 0}},
-		{"opencode", []string{`{"type":"error","error":{"data":{"message":"Sorry","statusCode":429,"responseBody":"insufficient_quota"}}}`}, sample{Quota, "Sorry", 0}},
-		{"gemini", []string{`{"type":"error","message":"Loop detected"}`, `{"type":"result","status":"success"}`}, sample{Other, "Loop", 0}},
+		{"pi", []string{`{"type":"turn_end","message":{"stopReason":"length"}}`, `{"type":"agent_end"}`}, sample{agent.Other, "length", 0}},
+		{"opencode", []string{stopped, `{"type":"step_start"}`}, sample{agent.Other, "without a result", 0}},
+		{"opencode", []string{`{"type":"error","error":{"data":{"message":"Sorry","statusCode":429,"responseBody":"insufficient_quota"}}}`}, sample{agent.Quota, "Sorry", 0}},
+		{"gemini", []string{`{"type":"error","message":"Loop detected"}`, `{"type":"result","status":"success"}`}, sample{agent.Other, "Loop", 0}},
 	} {
 		report := read(c.cli, []byte(strings.Join(c.events, "\n")), Exit{Status: 1})
 		got := sample{text: report.Answer, output: report.Usage.Output}

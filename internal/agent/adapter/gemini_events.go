@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/landrail/landrail/internal/agent"
 )
 
 // Gemini CLI's own exit statuses.
@@ -74,7 +76,7 @@ func (r *geminiReader) Report(exit Exit) Report {
 		report.Failure = unfinished(exit, r.trouble)
 	} else {
 		stats := r.result.Stats
-		report.Usage = Usage{
+		report.Usage = agent.Usage{
 			Input:  stats.Input - stats.Cached,
 			Cached: stats.Cached,
 			Output: max(stats.Output, stats.Total-stats.Input),
@@ -90,22 +92,22 @@ func (r *geminiReader) Report(exit Exit) Report {
 	}
 	switch exit.Status {
 	case geminiExitAuth:
-		report.Failure.Class = Auth
+		report.Failure.Class = agent.Auth
 	case geminiExitTurns:
-		report.Failure.Class = TurnLimit
+		report.Failure.Class = agent.TurnLimit
 	}
 	return report
 }
 
 // geminiFailure reads the HTTP status from the exit status, which is its low byte.
-func geminiFailure(message string, exit Exit) *Failure {
+func geminiFailure(message string, exit Exit) *agent.Failure {
 	status := exit.Status + 256
 	failure := classifyStatus(status, message, exit.Now)
 	if status == http.StatusTooManyRequests {
 		// Every 429 speaks of a quota. The CLI tells them apart by the error's details.
-		failure.Class = RateLimit
+		failure.Class = agent.RateLimit
 		if strings.Contains(exit.Stderr, "TerminalQuotaError") || strings.Contains(message, "exhausted your") {
-			failure.Class = Quota
+			failure.Class = agent.Quota
 		}
 	}
 	return failure

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/config"
 )
 
@@ -115,7 +116,7 @@ func (r *grokReader) Report(exit Exit) Report {
 		report.Failure = classify(cmp.Or(end.Message, "the turn ended with "+end.StopReason), exit.Now)
 	}
 	if r.outOfTurns {
-		report.Failure.Class = TurnLimit
+		report.Failure.Class = agent.TurnLimit
 	}
 	return report
 }

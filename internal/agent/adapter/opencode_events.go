@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"strings"
+
+	"github.com/landrail/landrail/internal/agent"
 )
 
 // An opencodeEvent is one line of `opencode run --format json`.
@@ -42,7 +44,7 @@ type opencodeError struct {
 type opencodeReader struct {
 	activity func(string)
 
-	usage Usage
+	usage agent.Usage
 	// These are of the last step.
 	answer, reason string
 	failed         *opencodeError
@@ -71,7 +73,7 @@ func (r *opencodeReader) Line(line []byte) bool {
 		r.usage.Input += part.Tokens.Input + part.Tokens.Cache.Write
 		r.usage.Cached += part.Tokens.Cache.Read
 		r.usage.Output += part.Tokens.Output + part.Tokens.Reasoning
-		r.usage.addCost(part.Cost)
+		addCost(&r.usage, part.Cost)
 	case "error":
 		r.failed = &event.Error
 	}
@@ -86,7 +88,7 @@ func (r *opencodeReader) Report(exit Exit) Report {
 		report.Failure = classifyStatus(data.Status, data.Message+"\n"+data.Body, exit.Now)
 		report.Failure.Message = cmp.Or(data.Message, r.failed.Name)
 		if r.failed.Name == "ProviderAuthError" {
-			report.Failure.Class = Auth
+			report.Failure.Class = agent.Auth
 		}
 	case r.reason == "stop":
 		report.Answer = r.answer

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/base/lazyregexp"
 )
 
@@ -51,7 +52,7 @@ var piStatus = lazyregexp.New(`(?:^|"code\\*": ?)([45]\d\d)\b`)
 type piReader struct {
 	activity func(string)
 
-	usage Usage
+	usage agent.Usage
 	last  piMessage // of the last turn, once that has ended
 	ended bool
 }
@@ -72,7 +73,7 @@ func (r *piReader) Line(line []byte) bool {
 		r.usage.Input += usage.Input + usage.CacheWrite
 		r.usage.Cached += usage.CacheRead
 		r.usage.Output += usage.Output
-		r.usage.addCost(usage.Cost.Total)
+		addCost(&r.usage, usage.Cost.Total)
 		r.activity(r.last.text())
 	case "auto_retry_start":
 		r.activity("retrying after an API error: " + event.Error)

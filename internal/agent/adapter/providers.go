@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/config"
 )
 
@@ -141,7 +142,7 @@ func (r route) versioned(request Request, versions map[string]string) string {
 
 // addCost adds to a cost that a CLI looked up in its own price list. Zero is
 // what it says of a model that is not listed, so the cost stays unknown.
-func (u *Usage) addCost(dollars float64) {
+func addCost(u *agent.Usage, dollars float64) {
 	if dollars <= 0 {
 		return
 	}

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/landrail/landrail/internal/agent"
 )
 
 // now is a Friday, and when the samples were recorded.
@@ -18,7 +20,7 @@ var now = time.Date(2026, 12, 25, 17, 20, 0, 0, time.UTC)
 
 // A sample's text is the answer, or part of the failure's message.
 type sample struct {
-	class  Class
+	class  agent.Class
 	text   string
 	output int64 // tokens
 }
@@ -34,22 +36,22 @@ var samples = map[string]map[string]sample{
 		"schema":             {"", `{"verdict":"approve"}`, 40},
 		"schema-bad":         {"", "not json", 60},
 		"tool-fail":          {"", "It failed.", 40},
-		"auth-401":           {Auth, "Invalid API key", 0},
-		"no-key":             {Auth, "Not logged in", 0},
-		"budget":             {TurnLimit, "maximum budget", 20},
-		"max-turns":          {TurnLimit, "number of turns", 20},
-		"long-retry-after":   {RateLimit, "429", 0},
-		"rate-limit-429":     {RateLimit, "429", 0},
-		"quota":              {Quota, "Credit balance", 0},
-		"subscription-limit": {Quota, "5-hour limit", 0},
-		"overloaded":         {Unavailable, "529", 0},
-		"server-500":         {Unavailable, "500", 0},
-		"proxy-denied":       {Unavailable, "proxy", 0},
-		"unreachable":        {Unavailable, "ECONNREFUSED", 0},
-		"plan":               {Other, "auto_mode_unchecked", 40},
-		"resume-missing":     {Other, "No conversation found", 0},
-		"root-bypass":        {Other, "cannot be used with root", 0},
-		"sigterm":            {Other, "without a result, exit status 143", 0},
+		"auth-401":           {agent.Auth, "Invalid API key", 0},
+		"no-key":             {agent.Auth, "Not logged in", 0},
+		"budget":             {agent.TurnLimit, "maximum budget", 20},
+		"max-turns":          {agent.TurnLimit, "number of turns", 20},
+		"long-retry-after":   {agent.RateLimit, "429", 0},
+		"rate-limit-429":     {agent.RateLimit, "429", 0},
+		"quota":              {agent.Quota, "Credit balance", 0},
+		"subscription-limit": {agent.Quota, "5-hour limit", 0},
+		"overloaded":         {agent.Unavailable, "529", 0},
+		"server-500":         {agent.Unavailable, "500", 0},
+		"proxy-denied":       {agent.Unavailable, "proxy", 0},
+		"unreachable":        {agent.Unavailable, "ECONNREFUSED", 0},
+		"plan":               {agent.Other, "auto_mode_unchecked", 40},
+		"resume-missing":     {agent.Other, "No conversation found", 0},
+		"root-bypass":        {agent.Other, "cannot be used with root", 0},
+		"sigterm":            {agent.Other, "without a result, exit status 143", 0},
 	},
 	"codex": {
 		"ok":                  {"", "All done.", 40},
@@ -60,20 +62,20 @@ var samples = map[string]map[string]sample{
 		"schema":              {"", `{"verdict":"approve"}`, 40},
 		"schema-bad":          {"", `{"wrong":1}`, 20},
 		"tool-fail":           {"", "It failed.", 40},
-		"auth-401":            {Auth, "Incorrect API key", 0},
-		"no-key":              {Auth, "CODEX_API_KEY", 0},
-		"long-retry-after":    {RateLimit, "429", 0},
-		"rate-limit-429":      {RateLimit, "429", 0},
-		"quota":               {Quota, "Quota exceeded", 0},
-		"subscription-limit":  {Quota, "usage limit", 0},
-		"overloaded":          {Unavailable, "at capacity", 0},
-		"server-500":          {Unavailable, "high demand", 0},
-		"proxy-denied":        {Unavailable, "Connection failed", 0},
-		"unreachable":         {Unavailable, "Connection failed", 0},
-		"unreachable-bounded": {Unavailable, "Connection failed", 0},
-		"no-git":              {Other, "trusted directory", 0},
-		"resume-missing":      {Other, "no rollout found", 0},
-		"sigterm":             {Other, "without a result", 0},
+		"auth-401":            {agent.Auth, "Incorrect API key", 0},
+		"no-key":              {agent.Auth, "CODEX_API_KEY", 0},
+		"long-retry-after":    {agent.RateLimit, "429", 0},
+		"rate-limit-429":      {agent.RateLimit, "429", 0},
+		"quota":               {agent.Quota, "Quota exceeded", 0},
+		"subscription-limit":  {agent.Quota, "usage limit", 0},
+		"overloaded":          {agent.Unavailable, "at capacity", 0},
+		"server-500":          {agent.Unavailable, "high demand", 0},
+		"proxy-denied":        {agent.Unavailable, "Connection failed", 0},
+		"unreachable":         {agent.Unavailable, "Connection failed", 0},
+		"unreachable-bounded": {agent.Unavailable, "Connection failed", 0},
+		"no-git":              {agent.Other, "trusted directory", 0},
+		"resume-missing":      {agent.Other, "no rollout found", 0},
+		"sigterm":             {agent.Other, "without a result", 0},
 	},
 	"gemini": {
 		"ok":             {"", "All done.", 40},
@@ -82,17 +84,17 @@ var samples = map[string]map[string]sample{
 		"readonly":       {"", "Done.", 40},
 		"resume":         {"", "Just text.", 20},
 		"tool-fail":      {"", "It failed.", 40},
-		"auth-401":       {Auth, "invalid authentication", 0},
-		"bad-key-400":    {Auth, "API key not valid", 0},
-		"login-expired":  {Auth, "Manual authorization", 0},
-		"no-auth-type":   {Auth, "Invalid auth method", 0},
-		"rate-limit-429": {RateLimit, "current quota", 0},
-		"quota":          {Quota, "daily quota", 0},
-		"overloaded":     {Unavailable, "overloaded", 0},
-		"server-500":     {Unavailable, "internal error", 0},
-		"proxy-denied":   {Unavailable, "fetch failed", 0},
-		"resume-missing": {Other, "Invalid session", 0},
-		"untrusted":      {Other, "trusted directory", 0},
+		"auth-401":       {agent.Auth, "invalid authentication", 0},
+		"bad-key-400":    {agent.Auth, "API key not valid", 0},
+		"login-expired":  {agent.Auth, "Manual authorization", 0},
+		"no-auth-type":   {agent.Auth, "Invalid auth method", 0},
+		"rate-limit-429": {agent.RateLimit, "current quota", 0},
+		"quota":          {agent.Quota, "daily quota", 0},
+		"overloaded":     {agent.Unavailable, "overloaded", 0},
+		"server-500":     {agent.Unavailable, "internal error", 0},
+		"proxy-denied":   {agent.Unavailable, "fetch failed", 0},
+		"resume-missing": {agent.Other, "Invalid session", 0},
+		"untrusted":      {agent.Other, "trusted directory", 0},
 	},
 	"opencode": {
 		"ok":             {"", "All done.", 40},
@@ -103,24 +105,24 @@ var samples = map[string]map[string]sample{
 		"readonly":       {"", "Done.", 40},
 		"resume":         {"", "Just text.", 20},
 		"tool-fail":      {"", "It failed.", 40},
-		"auth-401":       {Auth, "invalid x-api-key", 0},
-		"rate-limit-429": {RateLimit, "rate limit", 0},
-		"quota":          {Quota, "credit balance", 0},
-		"overloaded":     {Unavailable, "Overloaded", 0},
-		"server-500":     {Unavailable, "Internal server error", 0},
-		"proxy-denied":   {Unavailable, "Proxy refused", 0},
-		"ask-rejected":   {Other, "auto-rejecting", 20},
-		"resume-missing": {Other, "Session not found", 0},
+		"auth-401":       {agent.Auth, "invalid x-api-key", 0},
+		"rate-limit-429": {agent.RateLimit, "rate limit", 0},
+		"quota":          {agent.Quota, "credit balance", 0},
+		"overloaded":     {agent.Unavailable, "Overloaded", 0},
+		"server-500":     {agent.Unavailable, "Internal server error", 0},
+		"proxy-denied":   {agent.Unavailable, "Proxy refused", 0},
+		"ask-rejected":   {agent.Other, "auto-rejecting", 20},
+		"resume-missing": {agent.Other, "Session not found", 0},
 	},
 	"pi": {
 		"ok":             {"", "All done.", 40},
 		"readonly":       {"", "Done.", 40},
 		"resume":         {"", "Just text.", 20},
-		"auth-401":       {Auth, "invalid x-api-key", 0},
-		"rate-limit-429": {RateLimit, "rate limit", 0},
-		"quota":          {Quota, "credit balance", 0},
-		"overloaded":     {Unavailable, "Overloaded", 0},
-		"server-500":     {Unavailable, "Internal server error", 0},
+		"auth-401":       {agent.Auth, "invalid x-api-key", 0},
+		"rate-limit-429": {agent.RateLimit, "rate limit", 0},
+		"quota":          {agent.Quota, "credit balance", 0},
+		"overloaded":     {agent.Unavailable, "Overloaded", 0},
+		"server-500":     {agent.Unavailable, "Internal server error", 0},
 	},
 }
 
@@ -180,15 +182,15 @@ func TestRecordedOutput(t *testing.T) {
 func TestClaudesFieldsOutrankItsWords(t *testing.T) {
 	t.Parallel()
 	const failed = `{"type":"result","subtype":"success","is_error":true,"result":"Something new went wrong"}`
-	for events, want := range map[string]Class{
-		failed:                                  Other,
-		`{"type":"result","subtype":"success"}`: Other,
-		`{"type":"assistant","error":"billing_error"}` + "\n" + failed:                        Quota,
-		`{"type":"rate_limit_event","rate_limit_info":{"status":"rejected"}}` + "\n" + failed: Quota,
-		`{"type":"rate_limit_event","rate_limit_info":{"status":"allowed"}}` + "\n" + failed:  Other,
-		`{"type":"result","is_error":true,"api_error_status":401,"result":"quota"}`:           Auth,
-		`{"type":"result","is_error":true,"api_error_status":429,"result":"weekly limit"}`:    Quota,
-		`{"type":"assistant","message":{"content":[{"text":"The rate limit is wrong."}]}}`:    Other,
+	for events, want := range map[string]agent.Class{
+		failed:                                  agent.Other,
+		`{"type":"result","subtype":"success"}`: agent.Other,
+		`{"type":"assistant","error":"billing_error"}` + "\n" + failed:                        agent.Quota,
+		`{"type":"rate_limit_event","rate_limit_info":{"status":"rejected"}}` + "\n" + failed: agent.Quota,
+		`{"type":"rate_limit_event","rate_limit_info":{"status":"allowed"}}` + "\n" + failed:  agent.Other,
+		`{"type":"result","is_error":true,"api_error_status":401,"result":"quota"}`:           agent.Auth,
+		`{"type":"result","is_error":true,"api_error_status":429,"result":"weekly limit"}`:    agent.Quota,
+		`{"type":"assistant","message":{"content":[{"text":"The rate limit is wrong."}]}}`:    agent.Other,
 	} {
 		if got := read("claude", []byte(events), Exit{}).Failure; got == nil || got.Class != want {
 			t.Errorf("%s: got %+v, want %s", events, got, want)
@@ -200,27 +202,27 @@ func TestWordsOfAFailure(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {
 		message string
-		class   Class
+		class   agent.Class
 		resets  string
 	}{
-		{"You've hit your session limit · resets 3pm (America/Los_Angeles)", Quota, "2026-12-25T23:00:00Z"},
-		{"You've hit your weekly limit · resets Jan 2, 9:30am (Europe/Berlin)", Quota, "2027-01-02T08:30:00Z"},
-		{"Weekly limit reached ∙ resets Mon 12am (Asia/Tokyo)", Quota, "2026-12-27T15:00:00Z"},
-		{"You've hit your limit · resets Dec 28 at 1pm (UTC)", Quota, "2026-12-28T13:00:00Z"},
-		{"Claude usage limit reached. Your limit will reset at 5am (Nowhere/Known).", Quota, ""},
-		{"You’ve hit your usage limit. Try again at 9:21 AM.", Quota, "2026-12-26T09:21:00Z"},
-		{"You’ve hit your usage limit. Try again at 5:20 PM.", Quota, "2026-12-25T17:20:00Z"},
-		{"You’ve hit your usage limit. Try again at Dec 27th, 2026 10:05 PM.", Quota, "2026-12-27T22:05:00Z"},
-		{"usage limit reached, try again in 2 days 3 hours 5 minutes.", Quota, "2026-12-27T20:25:00Z"},
-		{"Individual quota reached; resets at 2026-12-26T01:00:00+01:00", Quota, "2026-12-26T00:00:00Z"},
-		{"You're out of extra usage, resets 18:45", Quota, "2026-12-25T18:45:00Z"},
-		{"Quota exceeded for requests per minute. Retry in 1m30s", RateLimit, "2026-12-25T17:21:30Z"},
-		{"HTTP 429", RateLimit, ""},
-		{"429 Too Many Requests", RateLimit, ""},
-		{"Your access token could not be refreshed. Please sign in again.", Auth, ""},
-		{"write out.txt: disk quota exceeded", Other, ""},
-		{"error: unknown option '--max-turns'", Other, ""},
-		{`File "agent.py", line 429, in main`, Other, ""},
+		{"You've hit your session limit · resets 3pm (America/Los_Angeles)", agent.Quota, "2026-12-25T23:00:00Z"},
+		{"You've hit your weekly limit · resets Jan 2, 9:30am (Europe/Berlin)", agent.Quota, "2027-01-02T08:30:00Z"},
+		{"Weekly limit reached ∙ resets Mon 12am (Asia/Tokyo)", agent.Quota, "2026-12-27T15:00:00Z"},
+		{"You've hit your limit · resets Dec 28 at 1pm (UTC)", agent.Quota, "2026-12-28T13:00:00Z"},
+		{"Claude usage limit reached. Your limit will reset at 5am (Nowhere/Known).", agent.Quota, ""},
+		{"You’ve hit your usage limit. Try again at 9:21 AM.", agent.Quota, "2026-12-26T09:21:00Z"},
+		{"You’ve hit your usage limit. Try again at 5:20 PM.", agent.Quota, "2026-12-25T17:20:00Z"},
+		{"You’ve hit your usage limit. Try again at Dec 27th, 2026 10:05 PM.", agent.Quota, "2026-12-27T22:05:00Z"},
+		{"usage limit reached, try again in 2 days 3 hours 5 minutes.", agent.Quota, "2026-12-27T20:25:00Z"},
+		{"Individual quota reached; resets at 2026-12-26T01:00:00+01:00", agent.Quota, "2026-12-26T00:00:00Z"},
+		{"You're out of extra usage, resets 18:45", agent.Quota, "2026-12-25T18:45:00Z"},
+		{"Quota exceeded for requests per minute. Retry in 1m30s", agent.RateLimit, "2026-12-25T17:21:30Z"},
+		{"HTTP 429", agent.RateLimit, ""},
+		{"429 Too Many Requests", agent.RateLimit, ""},
+		{"Your access token could not be refreshed. Please sign in again.", agent.Auth, ""},
+		{"write out.txt: disk quota exceeded", agent.Other, ""},
+		{"error: unknown option '--max-turns'", agent.Other, ""},
+		{`File "agent.py", line 429, in main`, agent.Other, ""},
 	} {
 		got := classify(c.message, now)
 		resets, _ := time.Parse(time.RFC3339, c.resets)
@@ -241,7 +243,7 @@ func TestPipesInCodexsFolderCannotBlockUs(t *testing.T) {
 		if err := syscall.Mkfifo(pipe, 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if got := read("codex", nil, Exit{Home: home}); got.Usage != (Usage{}) {
+		if got := read("codex", nil, Exit{Home: home}); got.Usage != (agent.Usage{}) {
 			t.Errorf("got %+v", got)
 		}
 	}

@@ -1,6 +1,10 @@
 package adapter
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/landrail/landrail/internal/agent"
+)
 
 // A speech joins the pieces in which a CLI streams what the model says.
 type speech struct {
@@ -26,7 +30,7 @@ func (s *speech) toolCall(call string) {
 // answer completes the report of a call that ended well.
 func (s *speech) answer(report Report) Report {
 	if s.cut {
-		report.Failure = &Failure{Class: Other, Message: "the answer is too long to read"}
+		report.Failure = &agent.Failure{Class: agent.Other, Message: "the answer is too long to read"}
 	} else {
 		report.Answer = string(s.text)
 	}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/agent/runner"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/run"
@@ -163,7 +164,7 @@ func (svc *Service) DryRun(draft Draft) (*report.Report, error) {
 	_, err := svc.Executors.For(terms).Preflight(func() (err error) {
 		for i, part := range state.Assignments() {
 			profile := terms.AsCalled(part.Profile, part.Role)
-			result.Agents[i].Command, err = profile.CommandLine(part.Role, part.Effort, terms.Root)
+			result.Agents[i].Command, err = runner.CommandLine(profile, part.Role, part.Effort, terms.Root)
 			if err != nil {
 				return err
 			}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/agent/runner"
 	"github.com/landrail/landrail/internal/app/runs"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
@@ -46,7 +47,7 @@ func (svc *Service) Agents() ([]AgentInfo, error) {
 			Name: profile.Name, Adapter: profile.Adapter, Vendor: profile.Vendor,
 			Command: profile.Command, Model: profile.Model, Payer: one.Payer, Address: profile.Address(one.Payer),
 		}
-		info.Vetted, err = agent.Vetted(svc.Paths().State, profile)
+		info.Vetted, err = runner.Vetted(svc.Paths().State, profile)
 		if err != nil {
 			return nil, err
 		}
@@ -96,7 +97,7 @@ type Probe struct {
 	Transcript string      `json:"transcript"`
 
 	profile agent.Profile
-	result  agent.ProbeResult
+	result  runner.ProbeResult
 }
 
 // Failure says why the probe did not pass, or returns nil.
@@ -118,15 +119,15 @@ func (p Probe) Failure() *fault.Error {
 
 // Probe makes one small call of an agent, in a sandbox with no repository. It never vets.
 func (svc *Service) Probe(ctx context.Context, name string) (Probe, error) {
-	runner, profile, place, err := svc.outsideRepository(ctx, name)
+	agents, profile, place, err := svc.outsideRepository(ctx, name)
 	if err != nil {
 		return Probe{}, err
 	}
-	payer, err := runner.Ready(profile)
+	payer, err := agents.Ready(profile)
 	if err != nil {
 		return Probe{}, err
 	}
-	result, err := runner.Probe(ctx, profile, place)
+	result, err := agents.Probe(ctx, profile, place)
 	return Probe{
 		Agent: name, Command: profile.Command, Payer: payer, Address: profile.Address(payer),
 		Passed: result.Passed, Version: result.Version, Transcript: result.Transcript, profile: profile, result: result,
@@ -141,7 +142,7 @@ func (svc *Service) Vet(ctx context.Context, probe Probe) error {
 		Version string `json:"version,omitempty"`
 		Address string `json:"address,omitempty"`
 	}
-	if err := agent.Vet(svc.Paths().State, probe.profile, probe.result); err != nil {
+	if err := runner.Vet(svc.Paths().State, probe.profile, probe.result); err != nil {
 		return err
 	}
 	return svc.Note(ctx, "agents", "agent.vetted", vetted{
@@ -151,7 +152,7 @@ func (svc *Service) Vet(ctx context.Context, probe Probe) error {
 
 // Login runs the vendor's own login on the terminal, into a store of ours.
 func (svc *Service) Login(ctx context.Context, name string, streams step.Streams) error {
-	runner, profile, place, err := svc.outsideRepository(ctx, name)
+	agents, profile, place, err := svc.outsideRepository(ctx, name)
 	if err != nil {
 		return err
 	}
@@ -159,23 +160,23 @@ func (svc *Service) Login(ctx context.Context, name string, streams step.Streams
 	place.Stdout = streams.Out
 	place.Stderr = streams.Err
 	place.Terminal = streams.Terminal
-	return runner.Login(ctx, profile, place)
+	return agents.Login(ctx, profile, place)
 }
 
 // ImportLogin stores a token or a credential file that was made for landrail.
 func (svc *Service) ImportLogin(ctx context.Context, name string, credential io.Reader) error {
-	runner, profile, _, err := svc.outsideRepository(ctx, name)
+	agents, profile, _, err := svc.outsideRepository(ctx, name)
 	if err != nil {
 		return err
 	}
-	return runner.ImportLogin(profile, credential)
+	return agents.ImportLogin(profile, credential)
 }
 
 // outsideRepository sets up to start one agent outside any run.
 func (svc *Service) outsideRepository(
 	ctx context.Context,
 	name string,
-) (runner *agent.Runner, profile agent.Profile, place sandbox.Spec, err error) {
+) (_ *runner.Runner, profile agent.Profile, place sandbox.Spec, err error) {
 	agents, root, err := svc.UserAgents()
 	if err != nil {
 		return nil, profile, place, err

@@ -197,11 +197,11 @@ func (svc *Service) tryAgent(ctx context.Context, info AgentInfo, probe bool) (s
 	if info.Problem != nil && info.Problem.Code != fault.AgentUnvetted {
 		return "", info.Problem
 	}
-	runner, profile, place, err := svc.outsideRepository(ctx, info.Name)
+	agents, profile, place, err := svc.outsideRepository(ctx, info.Name)
 	if err != nil {
 		return "", err
 	}
-	version, err := runner.Launchable(ctx, profile, place)
+	version, err := agents.Launchable(ctx, profile, place)
 	if err != nil {
 		return "", err
 	}

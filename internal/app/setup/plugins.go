@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/landrail/landrail/internal/agent/plugin"
+	"github.com/landrail/landrail/internal/agent/runner"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/check/toolchain"
@@ -52,7 +53,7 @@ func (svc *Service) PlanPlugin(request plugin.Request, variables []string) (*plu
 		}
 	}
 	for _, profile := range agents.Profiles {
-		server.Keys = slices.Concat(server.Keys, profile.Variables())
+		server.Keys = slices.Concat(server.Keys, runner.Variables(profile))
 	}
 	return plugin.Install(svc.Env(), request, server)
 }

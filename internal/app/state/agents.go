@@ -7,6 +7,7 @@ import (
 
 	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/agent/pack"
+	"github.com/landrail/landrail/internal/agent/runner"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/base/redact"
@@ -21,7 +22,7 @@ import (
 type AgentSet struct {
 	Profiles []agent.Profile
 	Sandbox  sandbox.Backend
-	Runner   *agent.Runner
+	Runner   *runner.Runner
 	// Vault gives the vault as it was at the start, so that the end of an unlock breaks no run.
 	Vault func() (*vault.Vault, error)
 	// Secrets may be in no candidate.
@@ -36,7 +37,7 @@ type AgentSet struct {
 // AgentSet sets up the agents for these terms, which may be zero outside a run. It starts and writes nothing.
 func (req *Request) AgentSet(user config.User, terms run.Terms) (*AgentSet, error) {
 	host := req.Host(terms.Root)
-	profiles, err := agent.Profiles(host, user)
+	profiles, err := runner.Profiles(host, user)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +48,7 @@ func (req *Request) AgentSet(user config.User, terms run.Terms) (*AgentSet, erro
 	b := &AgentSet{Profiles: profiles, Sandbox: backend, Redactor: redact.New(), env: req.Env(), paths: req.Paths()}
 	opened, shut := req.VaultStore().Open()
 	b.Vault = func() (*vault.Vault, error) { return opened, shut }
-	b.Runner = agent.NewRunner(host, backend, req.Paths().State, b.Redactor).WithVault(b.Vault)
+	b.Runner = runner.New(host, backend, req.Paths().State, b.Redactor).WithVault(b.Vault)
 	b.Profiles = b.Runner.Route(profiles)
 	known := redact.Declared(host, terms.Access.For(terms.Checks...).Env)
 	known = append(known, req.VaultSecrets()...)
@@ -132,11 +133,11 @@ func (b *AgentSet) Profile(name string) (agent.Profile, error) {
 func (b *AgentSet) Agent(profile agent.Profile) (run.Agent, error) {
 
 	payer, err := b.Runner.Ready(profile)
-	one := run.Agent{Profile: profile, Payer: payer, Priced: profile.Priced(payer)}
+	one := run.Agent{Profile: profile, Payer: payer, Priced: runner.Priced(profile, payer)}
 	if err != nil {
 		return one, err
 	}
-	return one, agent.RequireVetted(b.paths.State, profile)
+	return one, runner.RequireVetted(b.paths.State, profile)
 }
 
 // Redactors returns what output must not show, and the secrets among that, outside any run.

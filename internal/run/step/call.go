@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/agent/runner"
 	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/sandbox"
@@ -52,9 +52,9 @@ func (p *Performer) call(
 		called.Question = question
 	}()
 
-	call := agent.Call{
+	call := runner.Call{
 		Profile: profile, Role: step.Role(), Prompt: text, Timeout: time.Duration(step.Timeout),
-		Effort: step.Effort, Ceiling: step.Ceiling, Place: spec, Hosts: hosts, Tools: p.mailTools(state, &question),
+		Effort: step.Effort, Ceiling: step.Ceiling, Sandbox: spec, Hosts: hosts, Tools: p.mailTools(state, &question),
 	}
 	shown, _, err := p.shownScreenshots(state)
 	if err != nil {
@@ -68,7 +68,7 @@ func (p *Performer) call(
 	if err != nil {
 		return called, err
 	}
-	call.Prompt = profile.Deliverable(p.deps.Redactor.String(call.Prompt))
+	call.Prompt = runner.Deliverable(profile, p.deps.Redactor.String(call.Prompt))
 	_, err = p.writeLog(state, PromptExt, func(file io.Writer) error {
 		_, err := io.WriteString(file, call.Prompt)
 		return err

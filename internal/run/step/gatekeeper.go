@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/agent/runner"
 	"github.com/landrail/landrail/internal/base/safetext"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/run"
@@ -83,17 +83,17 @@ func (g *gatekeeper) end() []string {
 	return g.warnings
 }
 
-func (g *gatekeeper) gate() agent.Gate {
+func (g *gatekeeper) gate() runner.Gate {
 	switch g.state.Terms.Posture {
 	case config.Posture{Permissions: config.Full, Approval: config.Ask}:
-		return agent.Gate{Reach: g.reach, Permit: g.permit}
+		return runner.Gate{Reach: g.reach, Permit: g.permit}
 	case config.Posture{Permissions: config.Full, Approval: config.Yolo}:
-		return agent.Gate{
+		return runner.Gate{
 			Reach:  func(context.Context, string) bool { return true },
-			Permit: func(context.Context, agent.Action) bool { return true },
+			Permit: func(context.Context, runner.Action) bool { return true },
 		}
 	}
-	return agent.Gate{}
+	return runner.Gate{}
 }
 
 // activity writes a line to the call's log and to the progress.
@@ -147,7 +147,7 @@ func (g *gatekeeper) loadAnswers() error {
 	return nil
 }
 
-func (g *gatekeeper) permit(ctx context.Context, action agent.Action) bool {
+func (g *gatekeeper) permit(ctx context.Context, action runner.Action) bool {
 	g.mu.Lock()
 	d := g.ask(
 		journal.Question{

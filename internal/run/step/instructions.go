@@ -28,7 +28,9 @@ var instructionFiles = []string{"AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "
 // instructions reads the repository's instructions from the base, each text once.
 func (p *Performer) instructions(ctx context.Context, terms run.Terms) ([]prompt.File, error) {
 	reader := instructionReader{
-		read:     func(name string) ([]byte, bool, error) { return p.deps.Repo.ReadFile(ctx, terms.Base, terms.View, name) },
+		read: func(name string) ([]byte, bool, error) {
+			return p.deps.Repo.ReadFile(ctx, terms.Base, terms.View, name)
+		},
 		realPath: func(name string) (string, error) { return p.deps.Repo.RealPath(ctx, terms.Base, terms.View, name) },
 	}
 	return reader.all()

@@ -29,7 +29,7 @@ func (p *Performer) Mirror(ctx context.Context, state run.State, tree string) er
 
 func leftBranch(state run.State, head repo.Base) error {
 	base := state.Terms.Base
-	again := "landrail resume " + state.Run
+	again := fault.VerbResume.On(state.Run).String()
 	if state.Status != run.StatusRunning {
 		again = "repeat this command"
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/agent/pack"
+	"github.com/landrail/landrail/internal/agent/runner"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/run"
@@ -31,7 +32,7 @@ func RequireTools(frozen *pack.Pack, backend sandbox.Backend, role agent.Role, p
 		return fault.New(fault.SandboxUnavailable,
 			"`sandbox: %s` cannot hold the tools of pack %s to their grant", backend.Name(), frozen.Name).
 			Then("on Linux, set `sandbox: auto` in your config.yaml")
-	case !profile.TakesTools():
+	case !runner.TakesTools(profile):
 		return fault.New(fault.UnsupportedCapability,
 			"agent %s cannot be given the tools of pack %s, since the %s adapter takes none",
 			profile.Name, frozen.Name, profile.Adapter).
@@ -59,7 +60,7 @@ func (p *Performer) packFor(terms run.Terms, step run.Step) (*pack.Pack, error) 
 }
 
 // addPack gives a call the run's pack, if its role gets one. The caller calls done afterwards.
-func (p *Performer) addPack(state run.State, call *agent.Call) (done func(), err error) {
+func (p *Performer) addPack(state run.State, call *runner.Call) (done func(), err error) {
 	frozen, err := p.packFor(state.Terms, *state.Pending)
 	if err != nil || frozen == nil {
 		return func() {}, err
@@ -75,11 +76,11 @@ func (p *Performer) addPack(state run.State, call *agent.Call) (done func(), err
 	for _, tool := range frozen.Tools {
 		call.Tools = append(
 			call.Tools,
-			packTool{p: p, Tool: tool, loaded: loaded, terms: state.Terms, caller: call.Place, role: call.Role}.offer(),
+			packTool{p: p, Tool: tool, loaded: loaded, terms: state.Terms, caller: call.Sandbox, role: call.Role}.offer(),
 		)
 	}
 	call.Prompt = loaded.introduction(at) + call.Prompt
-	call.Place.Mounts = append(slices.Clip(call.Place.Mounts), sandbox.Mount{Source: folder.Dir, Target: at})
+	call.Sandbox.Mounts = append(slices.Clip(call.Sandbox.Mounts), sandbox.Mount{Source: folder.Dir, Target: at})
 	// If the removal fails, making the next scratch folder removes the rest.
 	done = func() { _ = folder.Remove() }
 	return done, frozen.Unpack(folder.Dir)

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/agent/runner"
 	"github.com/landrail/landrail/internal/run"
 )
 
@@ -16,7 +17,7 @@ import (
 func (p *Performer) callAgent(
 	ctx context.Context,
 	state run.State,
-	call agent.Call,
+	call runner.Call,
 ) (_ agent.Outcome, waited time.Duration, _ error) {
 	race := state.Terms.Race
 	if len(race) == 0 {
@@ -29,7 +30,7 @@ func (p *Performer) callAgent(
 		return unspent, 0, err
 	}
 	dir := filepath.Join(filepath.Dir(p.deps.Logs), race[0])
-	if payer == agent.PayerKey && call.Profile.Priced(payer) {
+	if payer == agent.PayerKey && runner.Priced(call.Profile, payer) {
 		// A CLI that keeps the ceiling itself gives no cost until it ends, so nothing may be billed beside it.
 		how, start := unix.LOCK_EX, time.Now()
 		if call.Profile.BrokerPrices(payer) {

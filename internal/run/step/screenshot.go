@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/landrail/landrail/internal/agent/runner"
 	"github.com/landrail/landrail/internal/check/browser"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/run/prompt"
@@ -48,7 +49,7 @@ func (p *Performer) shownScreenshots(state run.State) (shown []browser.Shot, uns
 	if state.Pending.Kind != run.Review || checks == nil {
 		return nil, 0, nil
 	}
-	sees, size := state.Terms.Roles.Agent(state.Pending.Agent).Profile.SeesImages(), 0
+	sees, size := runner.SeesImages(state.Terms.Roles.Agent(state.Pending.Agent).Profile), 0
 	for _, result := range checks.Results {
 		for _, shot := range result.Screenshots {
 			if !sees || len(shown) == maxShown || size > maxShownBytes {

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/agent/runner"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/base/redact"
@@ -28,7 +28,7 @@ type Deps struct {
 	Paths   config.Paths
 	Repo    *workspace.Repo
 	Sandbox sandbox.Backend
-	Agents  *agent.Runner
+	Agents  *runner.Runner
 	// Secrets knows the secrets that may not appear in a candidate.
 	Secrets *redact.Redactor
 	// Redactor filters all output. It must know what Secrets knows, and be the one that Agents uses.
@@ -116,7 +116,7 @@ func (p *Performer) Allow(state run.State, step run.Step) error {
 	if _, err := p.packFor(state.Terms, step); err != nil {
 		return err
 	}
-	return agent.RequireVetted(p.deps.Paths.State, profile)
+	return runner.RequireVetted(p.deps.Paths.State, profile)
 }
 
 // requireSameConfig refuses once the repository's configuration differs from the one that the run began with.

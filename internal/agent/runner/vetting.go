@@ -1,10 +1,11 @@
-package agent
+package runner
 
 import (
 	"encoding/json"
 	"errors"
 	"io/fs"
 
+	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/privatefs"
 )
@@ -22,13 +23,13 @@ type vetting struct {
 }
 
 // Vetted reports whether a person vetted p exactly as it is now. It writes nothing.
-func Vetted(stateDir string, p Profile) (bool, error) {
+func Vetted(stateDir string, p agent.Profile) (bool, error) {
 	record, err := readVetting(stateDir, p)
 	return err == nil && record.Digest == p.Digest(), err
 }
 
 // RequireVetted refuses a profile that no person has vetted as it is now.
-func RequireVetted(stateDir string, p Profile) error {
+func RequireVetted(stateDir string, p agent.Profile) error {
 	record, err := readVetting(stateDir, p)
 	switch {
 	case err != nil || record.Digest == p.Digest():
@@ -48,7 +49,7 @@ func RequireVetted(stateDir string, p Profile) error {
 }
 
 // readVetting returns the zero vetting for one that is missing or damaged.
-func readVetting(stateDir string, p Profile) (vetting, error) {
+func readVetting(stateDir string, p agent.Profile) (vetting, error) {
 	path := statePath(stateDir, "vetted", p)
 	data, err := privatefs.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -68,7 +69,7 @@ func readVetting(stateDir string, p Profile) (vetting, error) {
 }
 
 // Vet records that a person, shown this probe, allows p to be dispatched.
-func Vet(stateDir string, p Profile, probe ProbeResult) error {
+func Vet(stateDir string, p agent.Profile, probe ProbeResult) error {
 	if !probe.Passed || probe.Digest != p.Digest() {
 		return fault.New(fault.AgentUnvetted, "agent %s has not passed a probe with its present settings", p.Name).
 			Then("landrail agents probe %s", p.Name)

@@ -1,4 +1,4 @@
-package agent_test
+package runner_test
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/agent/runner"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/sandbox/egress"
 	"github.com/landrail/landrail/internal/testenv"
@@ -47,8 +48,8 @@ say Done.; stop end_turn`)
 	answers := make(chan bool, 2)
 	answers <- true
 	answers <- false
-	actions := make(chan agent.Action, 3)
-	call.Gate.Permit = func(_ context.Context, action agent.Action) bool {
+	actions := make(chan runner.Action, 3)
+	call.Gate.Permit = func(_ context.Context, action runner.Action) bool {
 		actions <- action
 		return <-answers
 	}
@@ -130,7 +131,7 @@ func TestAnUnknownACPAgentUsesTheBrokerAndNoVendorConfig(t *testing.T) {
 
 	settings := r.profile.Agent
 	settings.ACP = nil
-	if _, err := agent.Profiles(r.host, config.User{Agents: map[string]config.Agent{"a": settings}}); err == nil || !strings.Contains(err.Error(), "which API") {
+	if _, err := runner.Profiles(r.host, config.User{Agents: map[string]config.Agent{"a": settings}}); err == nil || !strings.Contains(err.Error(), "which API") {
 		t.Errorf("a key for no API gave %v", err)
 	}
 }

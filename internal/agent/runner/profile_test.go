@@ -1,4 +1,4 @@
-package agent_test
+package runner_test
 
 import (
 	"os"
@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/agent/runner"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/config"
@@ -20,13 +21,13 @@ func TestProfiles(t *testing.T) {
 	t.Parallel()
 	bin := t.TempDir()
 	host := proc.Env{"PATH=" + bin}
-	if got, err := agent.Profiles(host, config.User{}); err != nil || len(got) != 0 {
+	if got, err := runner.Profiles(host, config.User{}); err != nil || len(got) != 0 {
 		t.Errorf("with nothing installed: %v, %v", got, err)
 	}
 	claude, codex := filepath.Join(bin, "claude"), filepath.Join(bin, "codex")
 	check(t, os.Symlink("/bin/sh", claude))
 	check(t, os.Symlink("/bin/sh", codex))
-	got, err := agent.Profiles(host, config.User{Agents: map[string]config.Agent{
+	got, err := runner.Profiles(host, config.User{Agents: map[string]config.Agent{
 		"codex": {KeyEnv: "MY_KEY"},
 		"b":     {Adapter: "claude", Vendor: "Acme"},
 		"a":     {Adapter: "command", Command: []string{"absent"}},
@@ -43,7 +44,7 @@ func TestProfiles(t *testing.T) {
 
 	check(t, os.Remove(claude))
 	check(t, os.Symlink("/bin/cat", claude))
-	updated, err := agent.Profiles(host, config.User{})
+	updated, err := runner.Profiles(host, config.User{})
 	check(t, err)
 	if updated[0].Digest() != got[0].Digest() {
 		t.Error("updating the CLI changed the digest")
@@ -62,7 +63,7 @@ func TestProfilesThatAreRefused(t *testing.T) {
 		"ANTHROPIC_API_KEY under": {Adapter: "claude", Env: []string{"ANTHROPIC_API_KEY"}},
 		"MY_KEY under":            {Adapter: "codex", KeyEnv: "MY_KEY", Env: []string{"MY_KEY"}},
 	} {
-		_, err := agent.Profiles(nil, config.User{Agents: map[string]config.Agent{"mine": settings}})
+		_, err := runner.Profiles(nil, config.User{Agents: map[string]config.Agent{"mine": settings}})
 		if !fault.Is(err, fault.InvalidConfig) || !strings.Contains(err.Error(), text) {
 			t.Errorf("want %s, got %v", text, err)
 		}
@@ -110,13 +111,13 @@ func TestWhoPays(t *testing.T) {
 func TestVetting(t *testing.T) {
 	t.Parallel()
 	r := scripted(t, "command", `grep -q 'Reply with the single word: ready' && [ $LANDRAIL_ROLE = probe ] && echo ${1-ready}`)
-	probe := func(p agent.Profile) agent.ProbeResult {
+	probe := func(p agent.Profile) runner.ProbeResult {
 		result, err := r.runner.Probe(t.Context(), p, r.place(sandbox.ReadOnly))
 		check(t, err)
 		return result
 	}
 	vetted := func(p agent.Profile) bool {
-		ok, err := agent.Vetted(r.state, p)
+		ok, err := runner.Vetted(r.state, p)
 		check(t, err)
 		return ok
 	}
@@ -126,12 +127,12 @@ func TestVetting(t *testing.T) {
 	}
 	other := r.profile
 	other.Args = []string{"already"}
-	for _, result := range []agent.ProbeResult{probe(other), passed} {
-		if err := agent.Vet(r.state, other, result); !fault.Is(err, fault.AgentUnvetted) {
+	for _, result := range []runner.ProbeResult{probe(other), passed} {
+		if err := runner.Vet(r.state, other, result); !fault.Is(err, fault.AgentUnvetted) {
 			t.Errorf("vetted on %+v: %v", result, err)
 		}
 	}
-	check(t, agent.Vet(r.state, r.profile, passed))
+	check(t, runner.Vet(r.state, r.profile, passed))
 	if !vetted(r.profile) {
 		t.Fatal("not vetted")
 	}
@@ -151,7 +152,7 @@ func TestVetting(t *testing.T) {
 	}
 
 	check(t, os.WriteFile(filepath.Join(r.state, "agents/vetted/a.json"), []byte(`{"version":2}`), 0o600))
-	if err := agent.Vet(r.state, r.profile, passed); !fault.Is(err, fault.FormatTooNew) {
+	if err := runner.Vet(r.state, r.profile, passed); !fault.Is(err, fault.FormatTooNew) {
 		t.Errorf("over a newer record: %v", err)
 	}
 }
@@ -161,7 +162,7 @@ func TestPriced(t *testing.T) {
 		for i, prices := range []*config.Prices{nil, {Input: 1, Output: 1}} {
 			profile := agent.Profile{Agent: config.Agent{Adapter: name, Prices: prices}}
 			// Prices bind only where the broker sees the requests.
-			if key, login := profile.Priced(agent.PayerKey), profile.Priced(agent.PayerLogin); key != want[i] || login != want[0] {
+			if key, login := runner.Priced(profile, agent.PayerKey), runner.Priced(profile, agent.PayerLogin); key != want[i] || login != want[0] {
 				t.Errorf("%s with prices %v: %v with a key, %v with a login", name, prices, key, login)
 			}
 		}

@@ -1,4 +1,4 @@
-package agent_test
+package runner_test
 
 import (
 	"bytes"
@@ -172,7 +172,7 @@ func (c cli) implements(t *testing.T) {
 	r := c.start(t, model)
 	r.write("bin/mytool", "#!/bin/sh\necho $TOOL_CACHE_KEY\n")
 	call := r.request("THE-TASK\n" + strings.Repeat("A long prompt. ", 15_000) + "Конец.")
-	call.Place.Env = call.Place.Env.With("PATH="+r.work+"/bin:"+r.host.Get("PATH"), "TOOL_CACHE_KEY=kept")
+	call.Sandbox.Env = call.Sandbox.Env.With("PATH="+r.work+"/bin:"+r.host.Get("PATH"), "TOOL_CACHE_KEY=kept")
 	var activity []string
 	call.Activity = func(line string) { activity = append(activity, line) }
 
@@ -207,7 +207,7 @@ func (c cli) reviews(t *testing.T) {
 	r.write("code.txt", "under review")
 	r.plantMentioned()
 	call := r.request("/init " + mentions + " [$other](" + r.work + "/.agents/skills/linked/SKILL.md)\n")
-	call.Role, call.Place = agent.Reviewer, r.place(sandbox.ReadOnly)
+	call.Role, call.Sandbox = agent.Reviewer, r.place(sandbox.ReadOnly)
 	r.succeed(call, verdict)
 	receivedWhole(t, model, "Your task:\n\n"+strings.TrimSpace(call.Prompt))
 	if !sent(model, "UNDER REVIEW") || !sent(model, "ead-only file system") {
@@ -222,7 +222,7 @@ func (c cli) neverSeesTheKey(t *testing.T) {
 	const look = `{ env; cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline; find ~ /run/landrail-agent -type f -exec cat {} +; } > seen 2>&1`
 	r := c.start(t, play(fakeKey, modelstub.Step{Shell: look}, modelstub.Step{Text: "Looked."}))
 	call := r.request("THE-TASK")
-	call.Place.Env = call.Place.Env.With(c.keyVariable + "=" + fakeKey)
+	call.Sandbox.Env = call.Sandbox.Env.With(c.keyVariable + "=" + fakeKey)
 	r.succeed(call, "Looked.")
 	if seen := r.read("seen"); strings.Contains(seen, fakeKey) || !strings.Contains(seen, egress.Placeholder) {
 		t.Error("the sandbox holds the key, or lacks the placeholder")
@@ -377,7 +377,7 @@ func TestCodexLogsInAndRefreshesOnce(t *testing.T) {
 	}
 
 	call := r.request("THE-TASK")
-	call.Place.Env = call.Place.Env.With("CODEX_REFRESH_TOKEN_URL_OVERRIDE=" + issuer + "/refresh")
+	call.Sandbox.Env = call.Sandbox.Env.With("CODEX_REFRESH_TOKEN_URL_OVERRIDE=" + issuer + "/refresh")
 	r.together(call, call)
 	r.succeed(call, "Done.")
 	if refreshes.Load() != 1 || !slices.Contains(r.runner.Secrets(r.profile), "second-refresh-token") {

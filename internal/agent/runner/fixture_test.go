@@ -1,4 +1,4 @@
-package agent_test
+package runner_test
 
 import (
 	"encoding/base64"
@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/agent/runner"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/base/redact"
 	"github.com/landrail/landrail/internal/config"
@@ -27,7 +28,7 @@ type rig struct {
 	host                 proc.Env
 	state, work, scratch string
 	redactor             *redact.Redactor
-	runner               *agent.Runner
+	runner               *runner.Runner
 	profile              agent.Profile
 }
 
@@ -38,8 +39,8 @@ func newRig(t *testing.T, settings config.Agent, variables ...string) *rig {
 		t: t, host: testenv.Env(t).With(variables...), redactor: redact.New(),
 		state: filepath.Join(dir, "state"), scratch: filepath.Join(dir, "scratch"), work: t.TempDir(),
 	}
-	r.runner = agent.NewRunner(r.host, sandboxtest.Backend(t), r.state, r.redactor)
-	profiles, err := agent.Profiles(r.host, config.User{Agents: map[string]config.Agent{"a": settings}})
+	r.runner = runner.New(r.host, sandboxtest.Backend(t), r.state, r.redactor)
+	profiles, err := runner.Profiles(r.host, config.User{Agents: map[string]config.Agent{"a": settings}})
 	check(t, err)
 	r.profile = profiles[len(profiles)-1]
 	return r
@@ -60,11 +61,11 @@ func (r *rig) place(access sandbox.Access) sandbox.Spec {
 	}
 }
 
-func (r *rig) request(prompt string) agent.Call {
-	return agent.Call{Profile: r.profile, Role: agent.Implementer, Prompt: prompt, Timeout: 2 * time.Minute, Place: r.place(sandbox.Writable)}
+func (r *rig) request(prompt string) runner.Call {
+	return runner.Call{Profile: r.profile, Role: agent.Implementer, Prompt: prompt, Timeout: 2 * time.Minute, Sandbox: r.place(sandbox.Writable)}
 }
 
-func (r *rig) call(c agent.Call) agent.Outcome {
+func (r *rig) call(c runner.Call) agent.Outcome {
 	r.t.Helper()
 	outcome, err := r.runner.Call(r.t.Context(), c)
 	check(r.t, err)
@@ -72,7 +73,7 @@ func (r *rig) call(c agent.Call) agent.Outcome {
 }
 
 // succeed makes a call that must end with this answer.
-func (r *rig) succeed(c agent.Call, answer string) agent.Outcome {
+func (r *rig) succeed(c runner.Call, answer string) agent.Outcome {
 	r.t.Helper()
 	outcome := r.call(c)
 	if outcome.Failure != nil || outcome.Answer != answer {
@@ -82,7 +83,7 @@ func (r *rig) succeed(c agent.Call, answer string) agent.Outcome {
 }
 
 // fail makes a call that must fail with this class, and with text in its message.
-func (r *rig) fail(c agent.Call, class agent.Class, text string) agent.Outcome {
+func (r *rig) fail(c runner.Call, class agent.Class, text string) agent.Outcome {
 	r.t.Helper()
 	outcome := r.call(c)
 	if f := outcome.Failure; f == nil || f.Class != class || !strings.Contains(f.Message, text) {
@@ -137,7 +138,7 @@ func warned(t *testing.T, outcome agent.Outcome, text string) {
 }
 
 // together makes calls at once, each of which must succeed.
-func (r *rig) together(calls ...agent.Call) {
+func (r *rig) together(calls ...runner.Call) {
 	var group sync.WaitGroup
 	for _, c := range calls {
 		group.Go(func() {

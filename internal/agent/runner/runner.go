@@ -1,4 +1,9 @@
-package agent
+// Package runner runs coding agents' CLIs in the sandbox, and reports what came
+// of each call. It also keeps the record of vetted profiles, and the
+// subscription logins that were made for landrail.
+//
+// An API key never enters the sandbox. A login does, so the agent can read it.
+package runner
 
 import (
 	"net/url"
@@ -6,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/agent/adapter"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/proc"
@@ -23,15 +29,15 @@ type Runner struct {
 	vault    func() (*vault.Vault, error)
 }
 
-// NewRunner returns a Runner that starts every CLI through backend, and adds
+// New returns a Runner that starts every CLI through backend, and adds
 // the secrets of each profile that it calls to redactor.
-func NewRunner(host proc.Env, backend sandbox.Backend, stateDir string, redactor *redact.Redactor) *Runner {
+func New(host proc.Env, backend sandbox.Backend, stateDir string, redactor *redact.Redactor) *Runner {
 	return &Runner{host: host, backend: backend, stateDir: stateDir, redactor: redactor, vault: noVault}
 }
 
 // Ready says who pays for p's calls, or why none can be made. It starts and
 // writes nothing.
-func (r *Runner) Ready(p Profile) (Payer, error) {
+func (r *Runner) Ready(p agent.Profile) (agent.Payer, error) {
 	cli, err := r.installed(p)
 	if err != nil {
 		return "", err
@@ -41,7 +47,7 @@ func (r *Runner) Ready(p Profile) (Payer, error) {
 	}
 	vendor := cli.Vendor()
 	if vendor == nil {
-		return PayerOwn, nil
+		return agent.PayerOwn, nil
 	}
 	if len(vendor.KeyVariables) == 0 {
 		return "", fault.New(fault.InvalidConfig,
@@ -52,7 +58,7 @@ func (r *Runner) Ready(p Profile) (Payer, error) {
 		if _, err := r.store(p, vendor).Load(); err != nil {
 			return "", err
 		}
-		return PayerLogin, nil
+		return agent.PayerLogin, nil
 	}
 	if key, err := r.key(p, vendor); err != nil {
 		return "", err
@@ -60,9 +66,9 @@ func (r *Runner) Ready(p Profile) (Payer, error) {
 		if _, err := r.upstream(p, vendor); err != nil {
 			return "", err
 		}
-		return PayerKey, nil
+		return agent.PayerKey, nil
 	}
-	variables := p.keyVariables(vendor)
+	variables := keyVariables(p, vendor)
 	if p.Auth == authKey || vendor.LoginArgs == nil {
 		return "", fault.New(fault.AuthMissing,
 			"agent %s needs an API key in %s", p.Name, strings.Join(variables, " or ")).
@@ -75,19 +81,19 @@ func (r *Runner) Ready(p Profile) (Payer, error) {
 
 // usesLogin holds for a damaged login too: a key that merely lies about must
 // not move a subscriber to metered billing.
-func (r *Runner) usesLogin(p Profile) bool {
+func (r *Runner) usesLogin(p agent.Profile) bool {
 	return p.Auth == authLogin || p.Auth == "" && r.HasLogin(p)
 }
 
 // Secrets lists what must be redacted for p: its keys, used or not, the tokens
 // of its login, and the secrets among its declared variables.
-func (r *Runner) Secrets(p Profile) []string {
+func (r *Runner) Secrets(p agent.Profile) []string {
 	secrets := redact.Declared(r.host, p.Env)
-	cli, err := p.adapter()
+	cli, err := adapterFor(p)
 	if err != nil || cli.Vendor() == nil {
 		return secrets
 	}
-	for _, name := range p.credentialVariables(cli.Vendor()) {
+	for _, name := range credentialVariables(p, cli.Vendor()) {
 		if value := r.host.Get(name); value != "" {
 			secrets = append(secrets, value)
 		}
@@ -103,8 +109,8 @@ func (r *Runner) Secrets(p Profile) []string {
 }
 
 // installed returns p's adapter if its program and its paths exist.
-func (r *Runner) installed(p Profile) (adapter.Adapter, error) {
-	cli, err := p.adapter()
+func (r *Runner) installed(p agent.Profile) (adapter.Adapter, error) {
+	cli, err := adapterFor(p)
 	if err != nil {
 		return nil, err
 	}
@@ -115,20 +121,20 @@ func (r *Runner) installed(p Profile) (adapter.Adapter, error) {
 	}
 	for _, path := range p.Read {
 		if _, err := os.Stat(path); err != nil {
-			return nil, p.invalid("`read`: %w", err)
+			return nil, invalidProfile(p, "`read`: %w", err)
 		}
 	}
 	return cli, nil
 }
 
-func (r *Runner) key(p Profile, vendor *adapter.Vendor) (string, error) {
+func (r *Runner) key(p agent.Profile, vendor *adapter.Vendor) (string, error) {
 	if p.KeyVault != "" {
 		return r.vaultKey(p)
 	}
-	return r.firstSet(p.keyVariables(vendor)), nil
+	return r.firstSet(keyVariables(p, vendor)), nil
 }
 
 // statePath is where a record of that kind is kept for p.
-func statePath(stateDir, kind string, p Profile) string {
+func statePath(stateDir, kind string, p agent.Profile) string {
 	return filepath.Join(stateDir, "agents", kind, url.PathEscape(p.Name)+".json")
 }

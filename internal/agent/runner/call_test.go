@@ -1,4 +1,4 @@
-package agent_test
+package runner_test
 
 import (
 	"context"
@@ -180,7 +180,7 @@ func TestNoSandboxNoAgent(t *testing.T) {
 	r := scripted(t, "codex", "")
 	r.profile.Command = script(fmt.Sprintf("touch %s/started", r.work))
 	call := r.request("")
-	call.Place.Mounts = append(call.Place.Mounts, sandbox.Mount{Source: r.work + "/absent"})
+	call.Sandbox.Mounts = append(call.Sandbox.Mounts, sandbox.Mount{Source: r.work + "/absent"})
 	_, err := r.runner.Call(t.Context(), call)
 	if _, started := os.Stat(r.work + "/started"); !fault.Is(err, fault.SandboxUnavailable) || started == nil {
 		t.Errorf("got %v; started: %t", err, started == nil)

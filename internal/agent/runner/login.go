@@ -1,10 +1,11 @@
-package agent
+package runner
 
 import (
 	"context"
 	"io"
 	"strings"
 
+	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/agent/adapter"
 	"github.com/landrail/landrail/internal/agent/login"
 	"github.com/landrail/landrail/internal/base/fault"
@@ -13,11 +14,11 @@ import (
 	"github.com/landrail/landrail/internal/store/vault"
 )
 
-// Login runs the vendor's own login in the sandbox, on place's streams, and
+// Login runs the vendor's own login in the sandbox, on base's streams, and
 // stores the result for p. The user's everyday login is not visible there. A
 // login that fails leaves the stored one as it was.
-func (r *Runner) Login(ctx context.Context, p Profile, place sandbox.Spec) error {
-	vendor, err := p.loginVendor()
+func (r *Runner) Login(ctx context.Context, p agent.Profile, base sandbox.Spec) error {
+	vendor, err := loginVendor(p)
 	if err != nil {
 		return err
 	}
@@ -26,7 +27,7 @@ func (r *Runner) Login(ctx context.Context, p Profile, place sandbox.Spec) error
 			return err
 		}
 	}
-	s, err := r.open(p, place)
+	s, err := r.open(p, base)
 	if err != nil {
 		return err
 	}
@@ -67,8 +68,8 @@ func (r *Runner) Login(ctx context.Context, p Profile, place sandbox.Spec) error
 // ImportLogin stores a login that was made for landrail elsewhere: a token from
 // `claude setup-token`, or the CLI's credential file. Whoever else goes on
 // using that file is logged out at the first refresh.
-func (r *Runner) ImportLogin(p Profile, from io.Reader) error {
-	vendor, err := p.loginVendor()
+func (r *Runner) ImportLogin(p agent.Profile, from io.Reader) error {
+	vendor, err := loginVendor(p)
 	if err != nil {
 		return err
 	}
@@ -89,19 +90,19 @@ func (r *Runner) ImportLogin(p Profile, from io.Reader) error {
 }
 
 // HasLogin reports whether a login is stored for p. Ready says if it is usable.
-func (r *Runner) HasLogin(p Profile) bool {
-	vendor, err := p.loginVendor()
+func (r *Runner) HasLogin(p agent.Profile) bool {
+	vendor, err := loginVendor(p)
 	return err == nil && r.store(p, vendor).Exists()
 }
 
-func (r *Runner) save(ctx context.Context, p Profile, vendor *adapter.Vendor, credential login.Credential) error {
+func (r *Runner) save(ctx context.Context, p agent.Profile, vendor *adapter.Vendor, credential login.Credential) error {
 	r.redactor.Add(credential.Tokens()...)
 	return r.store(p, vendor).Save(ctx, credential)
 }
 
 // store is by adapter too, so that an edited profile never hands one vendor's
 // login to another's CLI.
-func (r *Runner) store(p Profile, vendor *adapter.Vendor) login.Store {
+func (r *Runner) store(p agent.Profile, vendor *adapter.Vendor) login.Store {
 	store := login.Store{Profile: p.Name, Path: statePath(r.stateDir, p.Adapter+"-logins", p), Format: vendor.Login}
 	if p.LoginVault {
 		store.Vault = func() (*vault.Vault, error) { return r.openVault(p) }
@@ -109,8 +110,8 @@ func (r *Runner) store(p Profile, vendor *adapter.Vendor) login.Store {
 	return store
 }
 
-func (p Profile) loginVendor() (*adapter.Vendor, error) {
-	cli, err := p.adapter()
+func loginVendor(p agent.Profile) (*adapter.Vendor, error) {
+	cli, err := adapterFor(p)
 	if err != nil {
 		return nil, err
 	}

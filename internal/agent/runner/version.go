@@ -1,4 +1,4 @@
-package agent
+package runner
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/base/safetext"
@@ -17,12 +18,12 @@ const versionTimeout = 30 * time.Second
 // Launchable finds out, spending nothing, whether p starts in the sandbox, and
 // returns its version. A person's own command might take any argument for a
 // prompt, so it is only looked for there.
-func (r *Runner) Launchable(ctx context.Context, p Profile, place sandbox.Spec) (string, error) {
+func (r *Runner) Launchable(ctx context.Context, p agent.Profile, base sandbox.Spec) (string, error) {
 	payer, err := r.Ready(p)
 	if err != nil {
 		return "", err
 	}
-	s, err := r.open(p, place)
+	s, err := r.open(p, base)
 	if err != nil {
 		return "", err
 	}
@@ -31,7 +32,7 @@ func (r *Runner) Launchable(ctx context.Context, p Profile, place sandbox.Spec) 
 	if err != nil {
 		return "", err
 	}
-	if payer == PayerOwn {
+	if payer == agent.PayerOwn {
 		spec.Args = []string{"/bin/sh", "-c", `test -x "$(command -v "$0")"`, spec.Args[0]}
 	}
 	output := proc.NewTail(maxMessage)
@@ -61,8 +62,8 @@ func (s *session) versionCommand() (sandbox.Spec, error) {
 }
 
 // version is "" for a CLI that does not tell; the call that follows shows why.
-func (r *Runner) version(ctx context.Context, p Profile, place sandbox.Spec) (string, error) {
-	s, err := r.open(p, place)
+func (r *Runner) version(ctx context.Context, p agent.Profile, base sandbox.Spec) (string, error) {
+	s, err := r.open(p, base)
 	if err != nil {
 		return "", err
 	}

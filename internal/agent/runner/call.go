@@ -1,14 +1,16 @@
-package agent
+package runner
 
 import (
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/agent/adapter"
 	"github.com/landrail/landrail/internal/agent/login"
 	"github.com/landrail/landrail/internal/agent/tools"
@@ -28,8 +30,40 @@ var (
 	errCeiling  = errors.New("ceiling")
 )
 
+// A Call is one prompt for a fresh session of an agent.
+type Call struct {
+	Profile agent.Profile
+	Role    agent.Role
+	Prompt  string
+	// Images are PNGs that go with the prompt, to a profile that SeesImages.
+	Images [][]byte
+	// Effort picks the profile's model, and how hard it thinks. "" leaves both alone.
+	Effort agent.Effort
+	// Ceiling is the dollars that the call may spend before it fails with class
+	// Budget; 0 means no ceiling.
+	Ceiling float64
+	// Pool, if set, is money that the call shares with others, where the broker counts its cost.
+	Pool egress.Pool
+	// Timeout ends the call with a failure of class Timeout. It must be positive.
+	Timeout time.Duration
+	// Sandbox gives Dir, Env, Mounts, Hide and Scratch: the workspace and the
+	// toolchains. The runner adds the rest.
+	Sandbox sandbox.Spec
+	// Hosts may be reached besides the agent's own.
+	Hosts []string
+	// Gate decides on other hosts, and on the agent's permission requests.
+	Gate Gate
+	// Tools are offered through a bridge that lasts as long as the call.
+	Tools []tools.Tool
+	// Transcript, if set, gets the raw output, redacted and capped.
+	Transcript io.Writer
+	// Activity, if set, gets one readable, redacted line for each tool call or
+	// message. Calls to it never overlap.
+	Activity func(string)
+}
+
 // Deliverable returns the prompt as a Call of p gives it to the model, byte for byte.
-func (p Profile) Deliverable(prompt string) string {
+func Deliverable(p agent.Profile, prompt string) string {
 	return adapter.Deliverable(adapter.CapabilitiesOf(p.Adapter), prompt)
 }
 
@@ -38,20 +72,20 @@ func (p Profile) Deliverable(prompt string) string {
 // for the end of ctx, and the Outcome then still holds the usage so far.
 //
 // It does not check that the profile is vetted.
-func (r *Runner) Call(ctx context.Context, c Call) (Outcome, error) {
+func (r *Runner) Call(ctx context.Context, c Call) (agent.Outcome, error) {
 	payer, err := r.Ready(c.Profile)
 	if err != nil {
-		return Outcome{}, err
+		return agent.Outcome{}, err
 	}
 	r.redactor.Add(r.Secrets(c.Profile)...)
-	s, err := r.open(c.Profile, c.Place)
+	s, err := r.open(c.Profile, c.Sandbox)
 	if err != nil {
-		return Outcome{}, err
+		return agent.Outcome{}, err
 	}
 	defer s.close()
 	s.gate = c.Gate
 	out := newOutput(c, s.cli, r.redactor)
-	if payer != PayerLogin {
+	if payer != agent.PayerLogin {
 		return s.call(ctx, c, payer, out, false)
 	}
 
@@ -60,12 +94,12 @@ func (r *Runner) Call(ctx context.Context, c Call) (Outcome, error) {
 		Waiting: func() { out.activity("waiting for another call to finish with the login") },
 	})
 	if err != nil {
-		return Outcome{}, err
+		return agent.Outcome{}, err
 	}
 	// A file that is half written fails now; Return has the last word.
 	out.before = func() { _ = lease.Sync() }
 	outcome, err := s.call(ctx, c, payer, out, lease.MayRefresh())
-	refused := outcome.Failure != nil && outcome.Failure.Class == Auth
+	refused := outcome.Failure != nil && outcome.Failure.Class == agent.Auth
 	if refused {
 		outcome.Failure.Message += fmt.Sprintf(" (if this persists: landrail agents login %s)", c.Profile.Name)
 	}
@@ -75,11 +109,11 @@ func (r *Runner) Call(ctx context.Context, c Call) (Outcome, error) {
 	return outcome, err
 }
 
-func (s *session) call(ctx context.Context, c Call, payer Payer, out *output, mayRefresh bool) (Outcome, error) {
+func (s *session) call(ctx context.Context, c Call, payer agent.Payer, out *output, mayRefresh bool) (agent.Outcome, error) {
 	request := s.request()
 	request.Prompt = adapter.Deliverable(s.cli.Capabilities(), c.Prompt)
 	request.Images = c.Images
-	request.Edits = c.Role == Implementer
+	request.Edits = c.Role == agent.Implementer
 	request.Effort, request.Profile.Model = string(c.Effort), s.profile.ModelFor(c.Effort)
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -90,11 +124,11 @@ func (s *session) call(ctx context.Context, c Call, payer Payer, out *output, ma
 	})
 	gateway, err := s.connect(&request, meter, payer, mayRefresh, c.Hosts)
 	if err != nil {
-		return Outcome{}, err
+		return agent.Outcome{}, err
 	}
 	offered, err := tools.Open(s.backend, c.Tools)
 	if err != nil {
-		return Outcome{}, err
+		return agent.Outcome{}, err
 	}
 	defer offered.Close()
 	if len(c.Tools) > 0 {
@@ -102,14 +136,14 @@ func (s *session) call(ctx context.Context, c Call, payer Payer, out *output, ma
 	}
 	launch, err := s.cli.Prepare(request)
 	if err != nil {
-		return Outcome{Failure: &Failure{Class: Other, Message: err.Error()}}, nil
+		return agent.Outcome{Failure: &agent.Failure{Class: agent.Other, Message: err.Error()}}, nil
 	}
 	spec, err := s.spec(launch, gateway)
 	if err == nil {
 		err = s.tryOwnSandbox(ctx, spec, launch)
 	}
 	if err != nil {
-		return Outcome{}, err
+		return agent.Outcome{}, err
 	}
 	spec.Env = spec.Env.With("LANDRAIL_ROLE="+string(c.Role), tools.Variable+"="+offered.URL())
 	spec.Stdin = launch.Stdin
@@ -118,7 +152,7 @@ func (s *session) call(ctx context.Context, c Call, payer Payer, out *output, ma
 
 	report, err := s.run(ctx, spec, c.Timeout, out)
 	usage := spent(report.Usage, meter.Reading(), s.profile.Prices)
-	stoppedItself := report.Failure != nil && report.Failure.Class == TurnLimit &&
+	stoppedItself := report.Failure != nil && report.Failure.Class == agent.TurnLimit &&
 		request.Ceiling > 0 && usage.CostUSD != nil && *usage.CostUSD >= request.Ceiling
 	if stoppedItself || errors.Is(context.Cause(ctx), errCeiling) {
 		report.Answer = ""
@@ -126,7 +160,7 @@ func (s *session) call(ctx context.Context, c Call, payer Payer, out *output, ma
 		report.Failure = overCeiling(c.Ceiling)
 		err = nil
 	}
-	outcome := Outcome{
+	outcome := agent.Outcome{
 		Answer: s.clean(report.Answer, maxAnswer),
 		Usage:  usage,
 		Model:  safetext.Line(s.clean(cmp.Or(report.Model, request.Profile.Model), maxActivity)),
@@ -152,13 +186,13 @@ func (s *session) call(ctx context.Context, c Call, payer Payer, out *output, ma
 func (s *session) connect(
 	request *adapter.Request,
 	meter *egress.Meter,
-	payer Payer,
+	payer agent.Payer,
 	mayRefresh bool,
 	hosts []string,
 ) (*egress.Gateway, error) {
 	vendor := s.cli.Vendor()
 	switch payer {
-	case PayerKey:
+	case agent.PayerKey:
 		broker, err := s.broker(vendor)
 		if err != nil {
 			return nil, err
@@ -170,7 +204,7 @@ func (s *session) connect(
 		}
 		request.BaseURL, request.Key = gateway.BaseURL(), gateway.Key()
 		return gateway, nil
-	case PayerLogin:
+	case agent.PayerLogin:
 		model, err := s.modelHost()
 		if err != nil {
 			return nil, err
@@ -248,7 +282,7 @@ func (s *session) run(
 		if out.last != "" {
 			message += "; the last sign of life: " + out.last
 		}
-		report.Failure = &Failure{Class: Timeout, Message: message}
+		report.Failure = &agent.Failure{Class: agent.Timeout, Message: message}
 	default:
 		report.Failure = nil
 		return report, cmp.Or(ctx.Err(), err)

@@ -1,40 +1,24 @@
-package agent
+package runner
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"net/url"
 	"slices"
 	"strings"
 
+	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/agent/adapter"
+	"github.com/landrail/landrail/internal/base/checksum"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/sandbox/egress"
 )
 
-// An Exported is an address that was exported beside a profile's key, in the
-// form that may be stored and shown. Each call reads the address itself again.
-type Exported struct {
-	// URL has "…" for each part of its path that may be a credential.
-	URL    string `json:"url"`
-	Digest string `json:"digest"` // of the whole address
-}
-
-// Address is where p's requests go when payer pays, or "" for the vendor's own servers.
-func (p Profile) Address(payer Payer) string {
-	if payer != PayerKey && payer != PayerLogin {
-		return ""
-	}
-	return cmp.Or(p.BaseURL, p.Exported.URL)
-}
-
 // Route returns the profiles with the addresses that are exported beside their
 // keys. One whose address cannot be used is left as it is, and is not Ready.
-func (r *Runner) Route(profiles []Profile) []Profile {
+func (r *Runner) Route(profiles []agent.Profile) []agent.Profile {
 	profiles = slices.Clone(profiles)
 	for i, p := range profiles {
-		cli, err := p.adapter()
+		cli, err := adapterFor(p)
 		if err != nil || cli.Vendor() == nil || len(cli.Vendor().KeyVariables) == 0 || r.usesLogin(p) {
 			continue
 		}
@@ -53,7 +37,7 @@ type export struct {
 
 // destination returns the exported address that p's key must go to, if any. It
 // refuses where the key could belong to either of two addresses.
-func (r *Runner) destination(p Profile, vendor *adapter.Vendor) (export, error) {
+func (r *Runner) destination(p agent.Profile, vendor *adapter.Vendor) (export, error) {
 	named := p.KeyEnv+p.KeyVault != ""
 	if p.BaseURL != "" && named { // the person has said which key goes where
 		return export{}, nil
@@ -88,7 +72,7 @@ func (r *Runner) destination(p Profile, vendor *adapter.Vendor) (export, error) 
 }
 
 // exportFor reads the address of vendor's API. The vendor's own counts as none.
-func (r *Runner) exportFor(p Profile, vendor *adapter.Vendor) (export, error) {
+func (r *Runner) exportFor(p agent.Profile, vendor *adapter.Vendor) (export, error) {
 	var to export
 	for _, variable := range vendor.URLVariables {
 		value := strings.TrimRight(strings.TrimSpace(r.host.Get(variable)), "/")
@@ -118,7 +102,7 @@ func (r *Runner) exportFor(p Profile, vendor *adapter.Vendor) (export, error) {
 
 // checkOtherExports refuses to send a gateway's key to a vendor because it is
 // also in that vendor's variable, as when one gateway serves several APIs.
-func (r *Runner) checkOtherExports(p Profile, key, address string) error {
+func (r *Runner) checkOtherExports(p agent.Profile, key, address string) error {
 	if p.BaseURL != "" {
 		return nil
 	}
@@ -140,7 +124,7 @@ func (r *Runner) checkOtherExports(p Profile, key, address string) error {
 }
 
 // checkPassedKeys refuses a profile whose `env` would hand a program a key without the address beside it.
-func (r *Runner) checkPassedKeys(p Profile) error {
+func (r *Runner) checkPassedKeys(p agent.Profile) error {
 	passed := func(name string) bool { return slices.Contains(p.Env, name) && r.host.Get(name) != "" }
 	for _, api := range adapter.APIs() {
 		if !slices.ContainsFunc(slices.Concat(api.KeyVariables, api.TokenVariables), passed) ||
@@ -159,7 +143,7 @@ func (r *Runner) checkPassedKeys(p Profile) error {
 }
 
 // upstream returns the exported address for p's key, which must be the one that p was routed to.
-func (r *Runner) upstream(p Profile, vendor *adapter.Vendor) (export, error) {
+func (r *Runner) upstream(p agent.Profile, vendor *adapter.Vendor) (export, error) {
 	to, err := r.destination(p, vendor)
 	if err == nil && to.exported() != p.Exported {
 		err = fault.New(fault.AgentUnvetted, "the key of agent %s would now go to %s, and not to %s",
@@ -172,8 +156,8 @@ func (r *Runner) upstream(p Profile, vendor *adapter.Vendor) (export, error) {
 // checkProbedKey keeps a probe, which needs no vetting, from taking a gateway's
 // key to the vendor in a shell that has lost the address. Where the key goes to
 // an exported address, it returns the digest by which the vetting will know it.
-func (r *Runner) checkProbedKey(p Profile) (digest string, err error) {
-	cli, err := p.adapter()
+func (r *Runner) checkProbedKey(p agent.Profile) (digest string, err error) {
+	cli, err := adapterFor(p)
 	if err != nil {
 		return "", err
 	}
@@ -182,8 +166,8 @@ func (r *Runner) checkProbedKey(p Profile) (digest string, err error) {
 	if err != nil {
 		return "", err
 	}
-	digest = digestOf("landrail vetting\x00" + p.Name + "\x00" + key)
-	if p.Exported != (Exported{}) {
+	digest = checksum.Of([]byte("landrail vetting\x00" + p.Name + "\x00" + key))
+	if p.Exported != (agent.Exported{}) {
 		return digest, nil
 	}
 	record, err := readVetting(r.stateDir, p)
@@ -194,11 +178,6 @@ func (r *Runner) checkProbedKey(p Profile) (digest string, err error) {
 	return "", fault.New(fault.AgentUnvetted, "the key of agent %s was vetted for %s, which is not exported here; "+
 		"if the vendor may have this key, vet it once with %s=%s", p.Name, record.Exported, variable, vendor.BaseURL).
 		Then("export %s=%s", variable, record.Exported)
-}
-
-func digestOf(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return "sha256:" + hex.EncodeToString(sum[:])
 }
 
 func (r *Runner) firstSet(variables []string) string {
@@ -217,11 +196,11 @@ func sameServer(a, b string) bool {
 	return errA == nil && errB == nil && hostA == hostB
 }
 
-func (e export) exported() Exported {
+func (e export) exported() agent.Exported {
 	if e.url == nil {
-		return Exported{}
+		return agent.Exported{}
 	}
-	return Exported{URL: e.shown(), Digest: digestOf(e.url.String())}
+	return agent.Exported{URL: e.shown(), Digest: checksum.Of([]byte(e.url.String()))}
 }
 
 func (e export) shown() string {

@@ -1,4 +1,4 @@
-package agent
+package runner
 
 import (
 	"cmp"
@@ -21,7 +21,7 @@ func (s *session) homeAsSeen() string {
 
 // refuseUnhidden keeps a CLI from obeying a repository's settings that only a sandbox can hide.
 func (s *session) refuseUnhidden(patterns []string) error {
-	workspace := mountAt(s.place.Mounts, s.place.Dir)
+	workspace := mountAt(s.base.Mounts, s.base.Dir)
 	if s.backend.Name() != sandbox.None || workspace == nil {
 		return nil
 	}

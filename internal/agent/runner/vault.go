@@ -1,8 +1,9 @@
-package agent
+package runner
 
 import (
 	"strings"
 
+	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/store/vault"
 )
@@ -19,7 +20,7 @@ func noVault() (*vault.Vault, error) {
 }
 
 // openVault says in its refusal which agent is in need.
-func (r *Runner) openVault(p Profile) (*vault.Vault, error) {
+func (r *Runner) openVault(p agent.Profile) (*vault.Vault, error) {
 	v, err := r.vault()
 	if err != nil {
 		why := fault.From(err)
@@ -28,7 +29,7 @@ func (r *Runner) openVault(p Profile) (*vault.Vault, error) {
 	return v, nil
 }
 
-func (r *Runner) vaultKey(p Profile) (string, error) {
+func (r *Runner) vaultKey(p agent.Profile) (string, error) {
 	v, err := r.openVault(p)
 	if err != nil {
 		return "", err

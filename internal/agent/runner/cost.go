@@ -1,8 +1,9 @@
-package agent
+package runner
 
 import (
 	"fmt"
 
+	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/agent/adapter"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/sandbox/egress"
@@ -13,18 +14,15 @@ const cacheWriteRate, longCacheWriteRate = 1.25, 2
 
 // Priced reports whether a call that payer pays for has a known cost and stops
 // at its ceiling: because the broker counts it, or by the CLI's own flag.
-func (p Profile) Priced(payer Payer) bool {
-	cli, err := p.adapter()
+func Priced(p agent.Profile, payer agent.Payer) bool {
+	cli, err := adapterFor(p)
 	return err == nil && cli.Vendor() != nil &&
 		(p.BrokerPrices(payer) || cli.Capabilities().Usage == adapter.TokensAndCost && cli.Vendor().KeepsCeiling)
 }
 
-// BrokerPrices reports whether the broker knows what each request of such a call costs.
-func (p Profile) BrokerPrices(payer Payer) bool { return payer == PayerKey && p.Prices != nil }
-
 // newMeter returns the call's meter. Where that cannot keep the ceiling, the
 // request asks the CLI to.
-func (s *session) newMeter(request *adapter.Request, payer Payer, c Call, reached func()) *egress.Meter {
+func (s *session) newMeter(request *adapter.Request, payer agent.Payer, c Call, reached func()) *egress.Meter {
 	if c.Ceiling <= 0 || !s.profile.BrokerPrices(payer) {
 		request.Ceiling = c.Ceiling
 		return egress.NewMeter(nil)
@@ -35,19 +33,19 @@ func (s *session) newMeter(request *adapter.Request, payer Payer, c Call, reache
 	})
 }
 
-func overCeiling(ceiling float64) *Failure {
-	return &Failure{
-		Class:   Budget,
+func overCeiling(ceiling float64) *agent.Failure {
+	return &agent.Failure{
+		Class:   agent.Budget,
 		Message: fmt.Sprintf("the call used up the $%.4g that was left under the dollar ceiling", ceiling),
 	}
 }
 
 // spent weighs what the CLI said of its usage against what the broker counted.
-func spent(said Usage, counted egress.Reading, prices *config.Prices) Usage {
+func spent(said agent.Usage, counted egress.Reading, prices *config.Prices) agent.Usage {
 	if counted.Tokens == (egress.Tokens{}) && (counted.Requests == 0 || counted.Unreported > 0) {
 		return priced(said, prices)
 	}
-	usage := Usage{
+	usage := agent.Usage{
 		Input:   counted.Input + counted.CacheWrite + counted.LongCacheWrite,
 		Cached:  counted.CacheRead,
 		Output:  counted.Output,
@@ -61,13 +59,13 @@ func spent(said Usage, counted egress.Reading, prices *config.Prices) Usage {
 
 // priced fills in a cost that the CLI did not report. With no tokens counted
 // the cost is unknown, not zero.
-func priced(usage Usage, prices *config.Prices) Usage {
+func priced(usage agent.Usage, prices *config.Prices) agent.Usage {
 	// The numbers are the agent's word, and must not give budget back.
 	usage.Input, usage.Cached, usage.Output = max(usage.Input, 0), max(usage.Cached, 0), max(usage.Output, 0)
 	if usage.CostUSD != nil && *usage.CostUSD < 0 {
 		usage.CostUSD = nil
 	}
-	if usage.CostUSD == nil && prices != nil && usage != (Usage{}) {
+	if usage.CostUSD == nil && prices != nil && usage != (agent.Usage{}) {
 		usage.CostUSD = new(
 			cost(egress.Tokens{Input: usage.Input, CacheRead: usage.Cached, Output: usage.Output}, prices),
 		)

@@ -1,10 +1,10 @@
-package agent_test
+package runner_test
 
 import (
 	"os"
 	"testing"
 
-	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/agent/runner"
 	"github.com/landrail/landrail/internal/sandbox"
 	"github.com/landrail/landrail/internal/testenv/modelstub"
 )
@@ -19,7 +19,7 @@ func TestRealCLIsFinishACallUnconfined(t *testing.T) {
 			r.scratch, err = os.MkdirTemp("/var/tmp", "scratch") // Codex keeps no helper programs under /tmp
 			check(t, err)
 			t.Cleanup(func() { _ = os.RemoveAll(r.scratch) })
-			r.runner = agent.NewRunner(r.host, none, r.state, r.redactor)
+			r.runner = runner.New(r.host, none, r.state, r.redactor)
 			r.succeed(r.request("THE-TASK"), "All done.")
 			if shell, tool := r.read("shell.txt"), r.read("tool.txt"); shell != "ran\n" || tool != "edited\n" {
 				t.Errorf("the shell wrote %q and the tool %q", shell, tool)

@@ -1,9 +1,10 @@
-package agent
+package runner
 
 import (
 	"path/filepath"
 	"slices"
 
+	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/agent/adapter"
 	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/check/toolchain"
@@ -18,9 +19,9 @@ const homeInside = "/run/landrail-agent"
 // A session is one start of a CLI, with a configuration folder of its own.
 type session struct {
 	*Runner
-	profile Profile
+	profile agent.Profile
 	cli     adapter.Adapter
-	place   sandbox.Spec
+	base    sandbox.Spec
 	home    string // on the host
 	outer   *privatefs.Scratch
 	gate    Gate
@@ -28,13 +29,13 @@ type session struct {
 }
 
 // open begins a session, which the caller closes.
-func (r *Runner) open(p Profile, place sandbox.Spec) (*session, error) {
+func (r *Runner) open(p agent.Profile, base sandbox.Spec) (*session, error) {
 	cli, err := r.installed(p)
 	if err != nil {
 		return nil, err
 	}
 	// The agent can change its folder's mode, so a private one encloses it.
-	outer, err := privatefs.NewScratch(place.Scratch, "agent-")
+	outer, err := privatefs.NewScratch(base.Scratch, "agent-")
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +43,7 @@ func (r *Runner) open(p Profile, place sandbox.Spec) (*session, error) {
 		Runner:  r,
 		profile: p,
 		cli:     cli,
-		place:   place,
+		base:    base,
 		home:    filepath.Join(outer.Dir, "home"),
 		outer:   outer,
 		gate:    Gate{},
@@ -60,7 +61,7 @@ func (s *session) close() {
 
 func (s *session) request() adapter.Request {
 	return adapter.Request{
-		Profile: s.profile.Agent, Dir: sandbox.Locate(s.backend, s.place, s.place.Dir), Home: s.homeAsSeen(),
+		Profile: s.profile.Agent, Dir: sandbox.Locate(s.backend, s.base, s.base.Dir), Home: s.homeAsSeen(),
 		Unconfined: s.backend.Name() == sandbox.None,
 	}
 }
@@ -90,7 +91,7 @@ func (s *session) modelHost() (string, error) {
 	return egress.HostOf(s.profile.BaseURL)
 }
 
-// spec writes the launch's files, and adds to the place all that the CLI needs.
+// spec writes the launch's files, and adds to the base all that the CLI needs.
 func (s *session) spec(launch adapter.Launch, gateway *egress.Gateway) (sandbox.Spec, error) {
 	for name, content := range launch.Files {
 		if err := privatefs.WriteFile(filepath.Join(s.home, name), content); err != nil {
@@ -110,17 +111,17 @@ func (s *session) spec(launch adapter.Launch, gateway *egress.Gateway) (sandbox.
 			mounts,
 			sandbox.Mount{
 				Source: s.home,
-				Target: filepath.Join(s.place.Env.Get("HOME"), launch.HomeAt),
+				Target: filepath.Join(s.base.Env.Get("HOME"), launch.HomeAt),
 				Access: sandbox.Writable,
 			},
 		)
 	}
 
-	spec := s.place
+	spec := s.base
 	spec.Args = launch.Args
 	spec.Mounts = slices.Concat(spec.Mounts, mounts)
 	spec.Hide = slices.Concat(spec.Hide, hide, []string{s.stateDir})
-	withheld := s.profile.credentialVariables(s.cli.Vendor())
+	withheld := credentialVariables(s.profile, s.cli.Vendor())
 	if vendor := s.cli.Vendor(); vendor != nil { // or the CLI would take a login's token to that address
 		withheld = append(withheld, vendor.URLVariables...)
 	}
