@@ -10,6 +10,7 @@ import (
 	"github.com/landrail/landrail/internal/agent/adapter"
 	"github.com/landrail/landrail/internal/base/checksum"
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/netaddr"
 	"github.com/landrail/landrail/internal/sandbox/egress"
 )
 
@@ -191,8 +192,8 @@ func (r *Runner) firstSet(variables []string) string {
 
 // sameServer reports whether two URLs have the same host and port.
 func sameServer(a, b string) bool {
-	hostA, errA := egress.HostOf(a)
-	hostB, errB := egress.HostOf(b)
+	hostA, errA := netaddr.HostOf(a)
+	hostB, errB := netaddr.HostOf(b)
 	return errA == nil && errB == nil && hostA == hostB
 }
 

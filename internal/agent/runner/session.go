@@ -6,6 +6,7 @@ import (
 
 	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/agent/adapter"
+	"github.com/landrail/landrail/internal/base/netaddr"
 	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/sandbox"
@@ -88,7 +89,7 @@ func (s *session) modelHost() (string, error) {
 	if s.profile.BaseURL == "" {
 		return s.cli.Vendor().ModelHost, nil
 	}
-	return egress.HostOf(s.profile.BaseURL)
+	return netaddr.HostOf(s.profile.BaseURL)
 }
 
 // spec writes the launch's files, and adds to the base all that the CLI needs.

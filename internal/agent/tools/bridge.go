@@ -19,8 +19,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/net/netutil"
 
+	"github.com/landrail/landrail/internal/base/netaddr"
 	"github.com/landrail/landrail/internal/sandbox"
-	"github.com/landrail/landrail/internal/sandbox/egress"
 )
 
 // Variable holds the bridge's address in the agent's environment.
@@ -72,12 +72,12 @@ func (b *Bridge) URL() string {
 	if b.listener != nil {
 		return "http://" + b.listener.Addr().String() + b.path
 	}
-	return "http://127.0.0.1:" + strconv.Itoa(egress.BridgePort) + b.path
+	return "http://127.0.0.1:" + strconv.Itoa(netaddr.BridgePort) + b.path
 }
 
 // Port goes into the sandbox's Spec. Once it is no longer served, no tool is running or can start.
 func (b *Bridge) Port() sandbox.Port {
-	return sandbox.Port{Number: egress.BridgePort, Listener: b.listener, Serve: b.serve}
+	return sandbox.Port{Number: netaddr.BridgePort, Listener: b.listener, Serve: b.serve}
 }
 
 func (b *Bridge) serve(ctx context.Context, listener net.Listener) {

@@ -2,6 +2,7 @@ package prompt
 
 import (
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/run"
 )
@@ -41,7 +42,7 @@ type Data struct {
 	// For the reviewer.
 	Summary  string
 	Files    []repo.Change
-	Flags    []run.Flag
+	Flags    []run.RiskFlag
 	Diff     string
 	DiffFile string          // where the whole diff is, when Diff is cut
 	Noted    []agent.Finding // by earlier reviews
@@ -57,7 +58,7 @@ type File struct{ Path, Text string }
 // A Check is one of the run's checks, with its result where there is one.
 type Check struct {
 	Command, Dir string
-	Result       run.Result
+	Result       check.Status
 	Exit         int
 	RedOnBase    bool
 	Output       string
@@ -91,7 +92,7 @@ var everything = Data{
 	Ignored:     []string{""},
 	Summary:     "-",
 	Files:       []repo.Change{{}},
-	Flags:       []run.Flag{{}},
+	Flags:       []run.RiskFlag{{}},
 	DiffFile:    "-",
 	Unusable:    "-",
 	Screenshots: []string{""},

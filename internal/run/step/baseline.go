@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/run"
@@ -39,9 +40,9 @@ func (p *Performer) baseline(ctx context.Context, state run.State) (run.Event, e
 		}
 		cached := run.Checked{Tree: step.Tree, Took: since(start), Cached: true}
 		for _, c := range state.Terms.Checks {
-			result := run.CheckResult{Command: c.Run, Result: run.Passed}
+			result := check.Result{Command: c.Run, Result: check.Passed}
 			if !onBase(0, c) {
-				result.Result = run.Skipped
+				result.Result = check.Skipped
 			}
 			cached.Results = append(cached.Results, result)
 		}
@@ -52,7 +53,7 @@ func (p *Performer) baseline(ctx context.Context, state run.State) (run.Event, e
 	if err != nil || marker == "" || checked.Unfinished {
 		return event, err
 	}
-	doubtful := func(r run.CheckResult) bool { return r.Result.Red() || len(r.Denied) > 0 }
+	doubtful := func(r check.Result) bool { return r.Result.Red() || len(r.Denied) > 0 }
 	if slices.ContainsFunc(checked.Results, doubtful) {
 		return event, os.RemoveAll(marker)
 	}
@@ -83,7 +84,7 @@ func writeMarker(marker string) error {
 // checks may reach something that its name cannot describe.
 func (p *Performer) baselineMarker(ctx context.Context, state run.State) (string, error) {
 	terms, access := state.Terms, state.Terms.Access.For(state.Terms.Checks...)
-	if len(slices.Concat(access.Network.Checks, access.Services, access.Env, access.Read, terms.View.ChecksRead)) > 0 {
+	if access.OpensChecks() || len(terms.View.ChecksRead) > 0 {
 		return "", nil
 	}
 	sum := sha256.New()

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/repo"
@@ -48,7 +49,7 @@ func touching(files []repo.Change) selection {
 
 // onBase leaves out a hook, which has nothing staged there, unless it is required.
 func onBase(_ int, c config.Check) bool {
-	return c.Hook == "" || c.Hooks == config.HooksRequired
+	return c.Kind() != config.HookCheck || c.Hooks == config.HooksRequired
 }
 
 // runChecks runs each check in a sandbox of its own, so none sees what another wrote.
@@ -58,7 +59,7 @@ func (p *Performer) runChecks(
 	tree string,
 	use toolchain.Use,
 	applies selection,
-) ([]run.CheckResult, error) {
+) ([]check.Result, error) {
 	var failure *setupFailure
 	if err := p.setUp(ctx, state, tree); errors.As(err, &failure) {
 		return failure.forChecks(state.Terms.Checks), nil
@@ -69,10 +70,10 @@ func (p *Performer) runChecks(
 	if err != nil {
 		return nil, err
 	}
-	results := make([]run.CheckResult, len(state.Terms.Checks))
+	results := make([]check.Result, len(state.Terms.Checks))
 	moved := false // whether judging a check has put another tree in the checkout
 	for i, c := range state.Terms.Checks {
-		results[i] = run.CheckResult{Command: c.Run, Result: run.Skipped}
+		results[i] = check.Result{Command: c.Run, Result: check.Skipped}
 		if !applies(i, c) {
 			continue
 		}
@@ -113,15 +114,15 @@ func (p *Performer) runLogged(
 	use toolchain.Use,
 	c config.Check,
 	name string,
-) (run.CheckResult, error) {
+) (check.Result, error) {
 	p.deps.Activity(c.Run)
 	state.Terms.Access = state.Terms.Access.For(c)
 	runner := p.runnerFor(c)
 	spec, err := runner.sandboxSpec(ctx, state.Terms, checkout, use)
 	if err != nil {
-		return run.CheckResult{}, err
+		return check.Result{}, err
 	}
-	var result run.CheckResult
+	var result check.Result
 	log, err := p.writeLog(state, name+LogExt, func(log io.Writer) (err error) {
 		result, err = p.runCheck(ctx, state.Terms.Access, spec, c, runner, log)
 		if err == nil {

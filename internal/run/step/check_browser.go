@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/check/browser"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/run"
@@ -33,7 +34,7 @@ func (r browserRunner) command(spec sandbox.Spec, _ io.Writer) (sandbox.Spec, er
 }
 
 // saveOutput writes the screenshots in the run's folder, and says in the log why it refused any.
-func (r browserRunner) saveOutput(state run.State, name string, result *run.CheckResult, log io.Writer) error {
+func (r browserRunner) saveOutput(state run.State, name string, result *check.Result, log io.Writer) error {
 	shots, refusal := r.shots.Shots()
 	if refusal != nil {
 		fmt.Fprintf(log, "[landrail kept no further screenshot: %v]\n", refusal)
@@ -47,7 +48,7 @@ func (r browserRunner) saveOutput(state run.State, name string, result *run.Chec
 		if err != nil {
 			return err
 		}
-		result.Screenshots = append(result.Screenshots, run.Screenshot{Scenario: shot.Scenario, Log: file})
+		result.Screenshots = append(result.Screenshots, check.Screenshot{Scenario: shot.Scenario, Log: file})
 	}
 	return nil
 }
@@ -57,7 +58,7 @@ func (r browserRunner) diagnosable() (string, bool) { return r.config.Browser.St
 
 // scenariosOf describes each scenario of a browser check in a line.
 func scenariosOf(c config.Check) (lines []string) {
-	if c.Browser != nil {
+	if c.Kind() == config.BrowserCheck {
 		for _, scenario := range c.Browser.Scenarios {
 			lines = append(lines, scenario.String())
 		}

@@ -12,7 +12,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/landrail/landrail/internal/base/proc"
-	"github.com/landrail/landrail/internal/check/diagnose"
+	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/repo/exclude"
@@ -42,14 +42,14 @@ func (r hookRunner) diagnosable() (string, bool) { return r.config.Run, false }
 
 // judge notes what the hook rewrote. Unless hooks are required, it also sets
 // aside a failure that the change did not cause.
-func (r hookRunner) judge(ctx context.Context, state run.State, checkout []sandbox.Mount, index int, result *run.CheckResult) (moved bool, err error) {
+func (r hookRunner) judge(ctx context.Context, state run.State, checkout []sandbox.Mount, index int, result *check.Result) (moved bool, err error) {
 	p := r.performer
 	output, err := Excerpt(p.deps.Logs, result.Log, evidenceLimit, p.deps.Vault)
 	if err != nil {
 		return false, err
 	}
 	result.Rewrote = strings.Contains(output, rewroteNotice)
-	if result.Result == run.Passed {
+	if result.Result == check.Passed {
 		return false, r.confirmPass(ctx, state.Terms, checkout, output, result)
 	}
 	if !result.Result.Red() || r.config.Hooks == config.HooksRequired {
@@ -60,9 +60,9 @@ func (r hookRunner) judge(ctx context.Context, state run.State, checkout []sandb
 		return false, err
 	}
 	switch {
-	case result.Result == run.NotStarted:
+	case result.Result == check.NotStarted:
 		result.Unrun = "it needs a program that the sandbox lacks"
-	case diagnose.Caused(result.Withheld), len(result.Denied) > 0:
+	case check.HasCause(result.Withheld), len(result.Denied) > 0:
 		result.Unrun = "it needs something that the sandbox withholds"
 	default:
 		moved = true
@@ -72,7 +72,7 @@ func (r hookRunner) judge(ctx context.Context, state run.State, checkout []sandb
 		}
 		result.Unrun = "it fails in the sandbox even with nothing staged"
 	}
-	result.Result = run.Skipped
+	result.Result = check.Skipped
 	return moved, nil
 }
 

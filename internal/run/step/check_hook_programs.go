@@ -12,6 +12,7 @@ import (
 
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/base/shellscript"
+	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/repo/exclude"
@@ -109,7 +110,7 @@ func (p *Performer) hookPrograms(
 }
 
 // confirmPass takes back the pass of a hook that could not find its program.
-func (r hookRunner) confirmPass(ctx context.Context, terms run.Terms, checkout []sandbox.Mount, output string, result *run.CheckResult) error {
+func (r hookRunner) confirmPass(ctx context.Context, terms run.Terms, checkout []sandbox.Mount, output string, result *check.Result) error {
 	p, c := r.performer, r.config
 	// What follows a diff's first line is the content of files.
 	output, _, _ = strings.Cut(strings.TrimPrefix(output, "$ "+c.Run+"\n"), "diff --git ")
@@ -122,9 +123,9 @@ func (r hookRunner) confirmPass(ctx context.Context, terms run.Terms, checkout [
 		}
 		why = "it did not find " + p.deps.Redactor.String(strings.Join(lost, " or "))
 	}
-	result.Result, result.Unrun = run.Skipped, "it needs a program that the sandbox lacks; "+why
+	result.Result, result.Unrun = check.Skipped, "it needs a program that the sandbox lacks; "+why
 	if c.Hooks == config.HooksRequired {
-		result.Result = run.NotStarted
+		result.Result = check.NotStarted
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/safetext"
+	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/check/browser"
 	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/config"
@@ -36,11 +37,11 @@ type checkRunner interface {
 	// A command that must not be started is a refusedCommand.
 	command(spec sandbox.Spec, out io.Writer) (sandbox.Spec, error)
 	// saveOutput keeps what the check made besides its log, in files of the step whose names go on with name.
-	saveOutput(state run.State, name string, result *run.CheckResult, log io.Writer) error
+	saveOutput(state run.State, name string, result *check.Result, log io.Writer) error
 	// confirmPass takes back a pass if the output shows that the check did not do its work.
-	confirmPass(ctx context.Context, terms run.Terms, checkout []sandbox.Mount, output string, result *run.CheckResult) error
+	confirmPass(ctx context.Context, terms run.Terms, checkout []sandbox.Mount, output string, result *check.Result) error
 	// judge settles the result of the run's check with that index. It reports whether it moved the checkout.
-	judge(ctx context.Context, state run.State, checkout []sandbox.Mount, index int, result *run.CheckResult) (moved bool, err error)
+	judge(ctx context.Context, state run.State, checkout []sandbox.Mount, index int, result *check.Result) (moved bool, err error)
 	// diagnosable returns the command that a diagnosis reads, and whether it may be run again as an experiment.
 	diagnosable() (command string, repeatable bool)
 }
@@ -48,10 +49,10 @@ type checkRunner interface {
 // runnerFor returns a new runner of the check's kind.
 func (p *Performer) runnerFor(c config.Check) checkRunner {
 	shell := shellRunner{performer: p, config: c}
-	switch {
-	case c.Browser != nil:
+	switch c.Kind() {
+	case config.BrowserCheck:
 		return browserRunner{shellRunner: shell, shots: &browser.Screenshots{Check: *c.Browser}}
-	case c.Hook != "":
+	case config.HookCheck:
 		return hookRunner{shellRunner: shell}
 	default:
 		return shell
@@ -69,7 +70,7 @@ func (p *Performer) runCheck(
 	c config.Check,
 	runner checkRunner,
 	log io.Writer,
-) (result run.CheckResult, err error) {
+) (result check.Result, err error) {
 	redacted := p.deps.Redactor.Writer(log)
 	out := safetext.Writer(redacted)
 	defer func() { err = errors.Join(err, out.Close(), redacted.Close()) }()
@@ -78,9 +79,9 @@ func (p *Performer) runCheck(
 	spec, err = runner.command(spec, out)
 	if refusal, refused := errors.AsType[refusedCommand](err); refused {
 		fmt.Fprintf(out, "[landrail did not run this, because %s]\n", refusal)
-		return run.CheckResult{Command: c.Run, Result: run.NotStarted, Exit: exitNotExecutable}, nil
+		return check.Result{Command: c.Run, Result: check.NotStarted, Exit: exitNotExecutable}, nil
 	} else if err != nil {
-		return run.CheckResult{}, err
+		return check.Result{}, err
 	}
 	spec.Stderr = out
 
@@ -93,20 +94,20 @@ func (p *Performer) runCheck(
 	result.Took = since(start)
 	result.Result = resultOf(result.Exit)
 	if ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded) {
-		result.Result, err = run.TimedOut, nil
+		result.Result, err = check.TimedOut, nil
 		fmt.Fprintf(out, "\n[landrail ended the check after %s]\n", config.Duration(timeout))
 	}
 	return result, err
 }
 
-func resultOf(exit int) run.Result {
+func resultOf(exit int) check.Status {
 	switch exit {
 	case 0:
-		return run.Passed
+		return check.Passed
 	case exitNotFound, exitNotExecutable:
-		return run.NotStarted
+		return check.NotStarted
 	}
-	return run.Failed
+	return check.Failed
 }
 
 // runAsCheck adds the variables, hosts and services that the checks were granted.

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/sandbox"
@@ -15,16 +16,16 @@ func TestACheckEndsInTheStatusThatItsExitMeans(t *testing.T) {
 		name    string
 		c       config.Check
 		backend fakeSandbox
-		want    run.Result
+		want    check.Status
 		log     string
 	}{
-		{"pass", config.Check{Run: "make"}, fakeSandbox{output: "ok"}, run.Passed, "$ make\nok"},
-		{"fail", config.Check{Run: "make"}, fakeSandbox{status: 2}, run.Failed, "$ make\n"},
-		{"no program", config.Check{Run: "make"}, fakeSandbox{status: 127}, run.NotStarted, "$ make\n"},
-		{"hang", config.Check{Run: "make", Timeout: config.Duration(time.Millisecond)}, fakeSandbox{hangs: true}, run.TimedOut, "ended the check"},
-		{"bad syntax", config.Check{Run: "make ("}, fakeSandbox{}, run.NotStarted, "did not run this"},
-		{"hook with bad syntax", config.Check{Run: "make (", Hook: "/hook"}, fakeSandbox{}, run.NotStarted, "did not run this"},
-		{"secret in the output", config.Check{Run: "env"}, fakeSandbox{output: "key=" + testSecret}, run.Passed, "key="},
+		{"pass", config.Check{Run: "make"}, fakeSandbox{output: "ok"}, check.Passed, "$ make\nok"},
+		{"fail", config.Check{Run: "make"}, fakeSandbox{status: 2}, check.Failed, "$ make\n"},
+		{"no program", config.Check{Run: "make"}, fakeSandbox{status: 127}, check.NotStarted, "$ make\n"},
+		{"hang", config.Check{Run: "make", Timeout: config.Duration(time.Millisecond)}, fakeSandbox{hangs: true}, check.TimedOut, "ended the check"},
+		{"bad syntax", config.Check{Run: "make ("}, fakeSandbox{}, check.NotStarted, "did not run this"},
+		{"hook with bad syntax", config.Check{Run: "make (", Hook: "/hook"}, fakeSandbox{}, check.NotStarted, "did not run this"},
+		{"secret in the output", config.Check{Run: "env"}, fakeSandbox{output: "key=" + testSecret}, check.Passed, "key="},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			p := newPerformer(t, Deps{Sandbox: &tc.backend})
@@ -42,9 +43,9 @@ func TestACheckEndsInTheStatusThatItsExitMeans(t *testing.T) {
 }
 
 func TestAHookThatLostItsProgramHasNotPassed(t *testing.T) {
-	for mode, want := range map[config.Hooks]run.Result{"": run.Skipped, config.HooksRequired: run.NotStarted} {
+	for mode, want := range map[config.Hooks]check.Status{"": check.Skipped, config.HooksRequired: check.NotStarted} {
 		hook := config.Check{Run: "./hook", Hook: "/hook", Hooks: mode}
-		result := run.CheckResult{Result: run.Passed}
+		result := check.Result{Result: check.Passed}
 		const output = "$ ./hook\n./hook: line 2: lint: command not found\n"
 		noError(t, newPerformer(t, Deps{}).runnerFor(hook).confirmPass(t.Context(), run.Terms{}, nil, output, &result))
 		if result.Result != want || result.Unrun == "" {
@@ -62,7 +63,7 @@ func TestACheckStepSkipsChecksWhosePathsAreUntouched(t *testing.T) {
 	event, err := p.Perform(t.Context(), pending(run.Check, terms), nil)
 	noError(t, err)
 	results := event.(run.Checked).Results
-	if results[0].Result != run.Skipped || results[1].Result != run.Failed || len(backend.specs) != 1 {
+	if results[0].Result != check.Skipped || results[1].Result != check.Failed || len(backend.specs) != 1 {
 		t.Errorf("got %+v from %d sandboxes, want the first check skipped and the second failed", results, len(backend.specs))
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/landrail/landrail/internal/base/shellscript"
+	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/run"
@@ -34,13 +35,13 @@ func (r shellRunner) command(spec sandbox.Spec, out io.Writer) (sandbox.Spec, er
 // dir is the check's working folder inside the sandbox.
 func (r shellRunner) dir(spec sandbox.Spec) string { return filepath.Join(spec.Dir, r.config.Dir) }
 
-func (shellRunner) saveOutput(run.State, string, *run.CheckResult, io.Writer) error { return nil }
+func (shellRunner) saveOutput(run.State, string, *check.Result, io.Writer) error { return nil }
 
-func (shellRunner) confirmPass(context.Context, run.Terms, []sandbox.Mount, string, *run.CheckResult) error {
+func (shellRunner) confirmPass(context.Context, run.Terms, []sandbox.Mount, string, *check.Result) error {
 	return nil
 }
 
-func (shellRunner) judge(context.Context, run.State, []sandbox.Mount, int, *run.CheckResult) (bool, error) {
+func (shellRunner) judge(context.Context, run.State, []sandbox.Mount, int, *check.Result) (bool, error) {
 	return false, nil
 }
 

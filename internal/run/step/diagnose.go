@@ -14,6 +14,7 @@ import (
 	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/base/shellscript"
+	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/check/diagnose"
 	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/config"
@@ -52,7 +53,7 @@ type diagnosis struct {
 	checkout []sandbox.Mount
 	dir      string // the command's working folder
 	command  string
-	result   run.CheckResult
+	result   check.Result
 	// repeatable means that the command may be run again, as an experiment.
 	repeatable bool
 }
@@ -63,9 +64,9 @@ func (p *Performer) diagnose(
 	terms run.Terms,
 	checkout []sandbox.Mount,
 	c config.Check,
-	result run.CheckResult,
+	result check.Result,
 	output string,
-) ([]diagnose.Hint, error) {
+) ([]check.Hint, error) {
 	terms.Access = terms.Access.For(c)
 	command, repeatable := p.runnerFor(c).diagnosable()
 	d := diagnosis{
@@ -75,12 +76,12 @@ func (p *Performer) diagnose(
 		dir:        filepath.Join(terms.Root, c.Dir),
 		command:    command,
 		result:     result,
-		repeatable: repeatable && result.Result != run.TimedOut,
+		repeatable: repeatable && result.Result != check.TimedOut,
 	}
 	return d.hints(ctx, strings.TrimPrefix(output, "$ "+c.Run+"\n"))
 }
 
-func (d diagnosis) hints(ctx context.Context, output string) ([]diagnose.Hint, error) {
+func (d diagnosis) hints(ctx context.Context, output string) ([]check.Hint, error) {
 	spec, err := d.sandboxSpec(ctx, d.terms, d.checkout, toolchain.Candidate)
 	if err != nil {
 		return nil, err
@@ -107,12 +108,12 @@ func (d diagnosis) hints(ctx context.Context, output string) ([]diagnose.Hint, e
 	clues = slices.DeleteFunc(clues, func(c diagnose.Clue) bool { return d.deps.Redactor.String(c.Subject) != c.Subject })
 	slices.SortStableFunc(clues, func(a, b diagnose.Clue) int { return cmp.Compare(b.Weight, a.Weight) })
 	return diagnose.Advise(clues[:min(len(clues), maxHints)], diagnose.Granted{
-		diagnose.Host:     access.Network.Checks,
-		diagnose.Service:  access.Services,
-		diagnose.Variable: access.Env,
-		diagnose.Outside:  access.Read,
-		diagnose.Folder:   d.terms.View.Dependencies,
-		diagnose.Ignored:  d.terms.View.ChecksRead,
+		check.MissingHost:     access.Network.Checks,
+		check.MissingService:  access.Services,
+		check.MissingVariable: access.Env,
+		check.OutsidePath:     access.Read,
+		check.IgnoredFolder:   d.terms.View.Dependencies,
+		check.IgnoredFile:     d.terms.View.ChecksRead,
 	}), nil
 }
 
@@ -198,7 +199,7 @@ func (d diagnosis) onHost(word string) string {
 func (d diagnosis) classify(ctx context.Context, path string, weight diagnose.Weight) (diagnose.Clue, bool) {
 	name, _ := filepath.Rel(d.terms.Root, path)
 	if !filepath.IsLocal(name) {
-		return diagnose.Clue{Kind: diagnose.Outside, Subject: path, Value: path, Weight: weight}, d.mayRead(path)
+		return diagnose.Clue{Kind: check.OutsidePath, Subject: path, Value: path, Weight: weight}, d.mayRead(path)
 	}
 	info, err := os.Lstat(path)
 	if err != nil || slices.Contains(strings.Split(name, "/"), ".git") {
@@ -208,15 +209,15 @@ func (d diagnosis) classify(ctx context.Context, path string, weight diagnose.We
 	ignored := d.deps.Repo.Ignored(ctx, name)
 	switch {
 	case exclude.New(d.terms.View.Rules).Excludes(name, info.IsDir()):
-		clue.Kind = diagnose.Excluded
+		clue.Kind = check.ExcludedFile
 	case ignored == "":
-		clue.Kind = diagnose.Uncommitted
+		clue.Kind = check.UncommittedFile
 		clue.Value = ""
 		clue.Weight = min(weight, diagnose.Missed)
 	case ignored == name && !info.IsDir():
-		clue.Kind = diagnose.Ignored
+		clue.Kind = check.IgnoredFile
 	default:
-		clue.Kind = diagnose.Folder
+		clue.Kind = check.IgnoredFolder
 		clue.Subject = ignored
 		clue.Value = ignored
 		if slices.Contains(buildOutputs, filepath.Base(ignored)) {
@@ -239,13 +240,13 @@ func (d diagnosis) mayRead(path string) bool {
 
 func (d diagnosis) programs(failure diagnose.Failure) (clues []diagnose.Clue) {
 	for _, word := range failure.Programs() {
-		clue := diagnose.Clue{Kind: diagnose.Tool, Subject: word.Text, Weight: min(word.Weight, diagnose.Missed)}
+		clue := diagnose.Clue{Kind: check.MissingTool, Subject: word.Text, Weight: min(word.Weight, diagnose.Missed)}
 		path, err := d.deps.Env.Outside(d.terms.Root).LookPath(word.Text)
-		if err == nil && d.result.Result == run.NotStarted && d.mayRead(path) {
+		if err == nil && d.result.Result == check.NotStarted && d.mayRead(path) {
 			clue.Value = path
 		}
 		// Tests, too, say that things are not found.
-		if d.result.Result == run.NotStarted && !strings.Contains(failure.Output, "/"+word.Text+":") {
+		if d.result.Result == check.NotStarted && !strings.Contains(failure.Output, "/"+word.Text+":") {
 			clues = append(clues, clue)
 		}
 	}
@@ -262,7 +263,7 @@ func (d diagnosis) experiment(
 	clues []diagnose.Clue,
 ) ([]diagnose.Clue, error) {
 	var provided []int
-	for _, kinds := range [][]diagnose.Kind{{diagnose.Folder}, {diagnose.Ignored, diagnose.Excluded}} {
+	for _, kinds := range [][]check.HintKind{{check.IgnoredFolder}, {check.IgnoredFile, check.ExcludedFile}} {
 		before := len(provided)
 		for i, clue := range clues {
 			if !slices.Contains(kinds, clue.Kind) || slices.Contains(buildOutputs, filepath.Base(clue.Subject)) {
@@ -307,7 +308,7 @@ func (d diagnosis) experiment(
 }
 
 func (d diagnosis) provide(mounts []sandbox.Mount, clue diagnose.Clue) ([]sandbox.Mount, error) {
-	if clue.Kind == diagnose.Folder {
+	if clue.Kind == check.IgnoredFolder {
 		folder, err := d.slot.MountFolder(clue.Subject)
 		return slices.Concat(mounts, folder), err
 	}

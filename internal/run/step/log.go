@@ -14,6 +14,7 @@ import (
 
 	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/store/vault"
 )
@@ -69,10 +70,10 @@ func (p *Performer) createLog(state run.State, suffix string) (*logFile, error) 
 }
 
 // writeLog creates one file of the pending step, and calls fill to write it.
-func (p *Performer) writeLog(state run.State, suffix string, fill func(io.Writer) error) (run.Log, error) {
+func (p *Performer) writeLog(state run.State, suffix string, fill func(io.Writer) error) (check.Log, error) {
 	file, err := p.createLog(state, suffix)
 	if err != nil {
-		return run.Log{}, err
+		return check.Log{}, err
 	}
 	fillErr := fill(file)
 	log, err := file.finish()
@@ -90,7 +91,7 @@ func (l *logFile) Write(p []byte) (int, error) {
 }
 
 // finish writes the kept end, closes the file and describes it for the journal.
-func (l *logFile) finish() (run.Log, error) {
+func (l *logFile) finish() (check.Log, error) {
 	end := l.tail.String()
 	if lost := l.written - logHead - logTail; lost > 0 {
 		end = omission(lost) + end
@@ -99,7 +100,7 @@ func (l *logFile) finish() (run.Log, error) {
 	if l.sealer != nil {
 		err = errors.Join(err, l.sealer.Close())
 	}
-	log := run.Log{Name: filepath.Base(l.file.Name()), SHA256: hex.EncodeToString(l.sum.Sum(nil))}
+	log := check.Log{Name: filepath.Base(l.file.Name()), SHA256: hex.EncodeToString(l.sum.Sum(nil))}
 	return log, errors.Join(err, l.file.Close())
 }
 
@@ -107,7 +108,7 @@ func omission(bytes int64) string { return fmt.Sprintf("\n[landrail left out %d 
 
 // Excerpt returns a log whole, or else its start and its end in about limit
 // bytes. Tools tend to put the first error at one and the summary at the other.
-func Excerpt(dir string, log run.Log, limit int64, open func() (*vault.Vault, error)) (string, error) {
+func Excerpt(dir string, log check.Log, limit int64, open func() (*vault.Vault, error)) (string, error) {
 	file, err := os.Open(filepath.Join(dir, filepath.Base(log.Name)))
 	if err != nil {
 		return "", err

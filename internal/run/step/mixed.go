@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/check/testfiles"
 	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/config"
@@ -115,7 +116,7 @@ func (p *Performer) mix(ctx context.Context, state run.State) (run.Event, error)
 		return nil, err
 	}
 	for i, result := range results {
-		if result.Result == run.Failed {
+		if result.Result == check.Failed {
 			output, err := Excerpt(p.deps.Logs, result.Log, unbuiltExcerpt, p.deps.Vault)
 			if err != nil {
 				return nil, err

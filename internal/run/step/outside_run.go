@@ -11,6 +11,7 @@ import (
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/base/safetext"
+	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/check/diagnose"
 	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/config"
@@ -27,9 +28,9 @@ type Streams struct {
 
 // A Trial is the outcome of one command in the checks' sandbox.
 type Trial struct {
-	Exit     int             `json:"exit"`
-	Denied   []string        `json:"denied,omitempty"`
-	Withheld []diagnose.Hint `json:"withheld,omitempty"`
+	Exit     int          `json:"exit"`
+	Denied   []string     `json:"denied,omitempty"`
+	Withheld []check.Hint `json:"withheld,omitempty"`
 }
 
 // baseCheckout is the base as a check gets it, outside any run.
@@ -83,7 +84,7 @@ func (p *Performer) Try(
 	if err != nil || trial.Exit == 0 {
 		trial.Withheld = diagnose.Advise(
 			diagnose.Hosts(trial.Denied),
-			diagnose.Granted{diagnose.Host: terms.Access.Network.Checks},
+			diagnose.Granted{check.MissingHost: terms.Access.Network.Checks},
 		)
 		return trial, err
 	}
@@ -94,7 +95,7 @@ func (p *Performer) Try(
 		checkout:   checkout,
 		dir:        dir,
 		command:    strings.Join(args, " "),
-		result:     run.CheckResult{Result: resultOf(trial.Exit), Denied: trial.Denied},
+		result:     check.Result{Result: resultOf(trial.Exit), Denied: trial.Denied},
 		repeatable: false,
 	}
 	trial.Withheld, err = d.hints(ctx, outTail.String()+"\n"+errTail.String())
@@ -105,7 +106,7 @@ func (p *Performer) Try(
 func (p *Performer) Rehearse(
 	ctx context.Context,
 	terms run.Terms,
-	report func(i int, result run.CheckResult, output string),
+	report func(i int, result check.Result, output string),
 ) error {
 	checkout, err := p.baseCheckout(ctx, terms, toolchain.Trusted)
 	if err != nil {
@@ -125,7 +126,7 @@ func (p *Performer) Rehearse(
 		}
 		tail := proc.NewTail(evidenceLimit)
 		result, err := p.runCheck(ctx, terms.Access, spec, c, runner, tail)
-		if err == nil && result.Result == run.Passed {
+		if err == nil && result.Result == check.Passed {
 			err = runner.confirmPass(ctx, terms, checkout, tail.String(), &result)
 		}
 		if err == nil && result.Result.Red() {

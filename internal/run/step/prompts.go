@@ -9,6 +9,7 @@ import (
 
 	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/base/safetext"
+	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/run/prompt"
 	"github.com/landrail/landrail/internal/sandbox"
@@ -115,7 +116,7 @@ func (p *Performer) reviewerPrompt(ctx context.Context, state run.State) (string
 }
 
 // promptData gathers what every role is told, with the output of the failed checks.
-func (p *Performer) promptData(ctx context.Context, state run.State, failed []run.CheckResult) (prompt.Data, error) {
+func (p *Performer) promptData(ctx context.Context, state run.State, failed []check.Result) (prompt.Data, error) {
 	terms := state.Terms
 	data := prompt.Data{Goal: terms.Goal, Notes: state.Notes, Scope: terms.Scope}
 	if state.Pending.Role() == terms.Kind.MainRole() {

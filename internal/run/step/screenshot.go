@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/landrail/landrail/internal/agent/runner"
+	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/check/browser"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/run/prompt"
@@ -22,7 +23,7 @@ const (
 )
 
 // ReadScreenshot returns a PNG from a run's folder, if it is still the one that the journal names.
-func ReadScreenshot(dir string, log run.Log, open func() (*vault.Vault, error)) ([]byte, error) {
+func ReadScreenshot(dir string, log check.Log, open func() (*vault.Vault, error)) ([]byte, error) {
 	data, err := os.ReadFile(filepath.Join(dir, filepath.Base(log.Name)))
 	if err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ import (
 
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/repo/workspace"
@@ -27,15 +28,15 @@ const (
 
 // A setupFailure is a set-up command that did not pass.
 type setupFailure struct {
-	run.CheckResult
+	result     check.Result
 	lackedHost bool // it ran an agent's code, and so was refused a host of set-up's
 }
 
-func (f *setupFailure) Error() string { return "set-up failed: " + f.Command }
+func (f *setupFailure) Error() string { return "set-up failed: " + f.result.Command }
 
 // forChecks is the result of each check that the failure kept from running.
-func (f *setupFailure) forChecks(checks []config.Check) []run.CheckResult {
-	return slices.Repeat([]run.CheckResult{f.CheckResult}, max(1, len(checks)))
+func (f *setupFailure) forChecks(checks []config.Check) []check.Result {
+	return slices.Repeat([]check.Result{f.result}, max(1, len(checks)))
 }
 
 // An installer runs set-up for one step.
@@ -43,14 +44,14 @@ type installer struct {
 	*Performer
 	state run.State
 	// output calls fill with the writer for one attempt's output.
-	output func(fill func(io.Writer) error) (run.Log, error)
+	output func(fill func(io.Writer) error) (check.Log, error)
 }
 
 // setUp makes p.setup what the checks of tree need, running commands only if
 // no earlier result will do. A command's failure is a *setupFailure.
 func (p *Performer) setUp(ctx context.Context, state run.State, tree string) (err error) {
 	attempts := 0
-	in := installer{Performer: p, state: state, output: func(fill func(io.Writer) error) (run.Log, error) {
+	in := installer{Performer: p, state: state, output: func(fill func(io.Writer) error) (check.Log, error) {
 		attempts++
 		return p.writeLog(state, fmt.Sprintf("-00-setup%d%s", attempts, LogExt), fill)
 	}}
@@ -65,12 +66,12 @@ func (p *Performer) setUpBase(ctx context.Context, runID string, terms run.Terms
 	in := installer{
 		Performer: p,
 		state:     run.State{Run: runID, Terms: terms},
-		output:    func(fill func(io.Writer) error) (run.Log, error) { return run.Log{}, fill(tail) },
+		output:    func(fill func(io.Writer) error) (check.Log, error) { return check.Log{}, fill(tail) },
 	}
 	p.setup, err = in.forTree(ctx, terms.Base.Tree)
 	if failure := (*setupFailure)(nil); errors.As(err, &failure) {
 		return fault.New(fault.CheckEnvironment,
-			"%s:\n%s", run.SetupFault(failure.CheckResult).Message, strings.TrimSpace(tail.String())).
+			"%s:\n%s", run.SetupFault(failure.result).Message, strings.TrimSpace(tail.String())).
 			Then("correct `setup` in .landrail/config.yaml")
 	}
 	return err
@@ -158,9 +159,9 @@ func (in installer) install(ctx context.Context, setup *workspace.Setup, current
 		}
 		if err := in.slot.Finish(setup, current.tree); errors.Is(err, workspace.ErrTooManyOutputs) {
 			failure = &setupFailure{
-				CheckResult: run.CheckResult{
+				result: check.Result{
 					Command: current.commands[len(current.commands)-1],
-					Result:  run.Failed,
+					Result:  check.Failed,
 					Exit:    1,
 				},
 			}
@@ -182,7 +183,7 @@ func (in installer) install(ctx context.Context, setup *workspace.Setup, current
 	if err != nil || failure == nil {
 		return err
 	}
-	failure.Setup, failure.Log = true, log
+	failure.result.Setup, failure.result.Log = true, log
 	return failure
 }
 
@@ -249,8 +250,8 @@ func (in installer) runCommands(
 			// A script may go on without what it could not fetch, so its status proves nothing.
 			fmt.Fprintf(log, "[landrail refused %s, because set-up runs the change's code here; "+
 				"only the user can allow that, in both `network.setup` and `network.implementer`]\n", in.deps.Redactor.String(run.Some(lacked)))
-			result.Result, result.Exit = run.Failed, max(1, result.Exit)
-			return &setupFailure{CheckResult: result, lackedHost: true}, nil
+			result.Result, result.Exit = check.Failed, max(1, result.Exit)
+			return &setupFailure{result: result, lackedHost: true}, nil
 		case !result.Result.Red():
 			continue
 		case len(result.Denied) > 0:
@@ -260,7 +261,7 @@ func (in installer) runCommands(
 				in.deps.Redactor.String(run.Some(result.Denied)),
 			)
 		}
-		return &setupFailure{CheckResult: result}, nil
+		return &setupFailure{result: result}, nil
 	}
 	return nil, nil
 }

@@ -210,12 +210,11 @@ func (in installer) key(ctx context.Context, tree string, s stage) (string, erro
 	terms, sum := in.state.Terms, sha256.New()
 	fmt.Fprintf(
 		sum,
-		"%q %q %q %q %q %s\n",
+		"%q %q %q %s %s\n",
 		s.commands,
 		s.under.ID,
 		terms.Root,
-		terms.Access.Network.Setup,
-		terms.Access.Read,
+		terms.Access.SetupKey(),
 		terms.View.Key(),
 	)
 	err = cmp.Or(files.Describe(ctx, sum, isInstallInput), in.stampTools(ctx, sum, terms))
