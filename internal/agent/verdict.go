@@ -37,7 +37,7 @@ type Finding struct {
 	Message  string `json:"message"`
 }
 
-// Blocks reports whether the finding stands in the way.
+// Blocks reports whether the finding keeps the change from passing.
 func (f Finding) Blocks() bool { return f.Severity == Blocker }
 
 // maxPasses bounds how often an answer is read over in the search for objects.

@@ -42,6 +42,7 @@ func (a *auto) Run(ctx context.Context, spec Spec) (int, error) {
 		a.switched.Store(true)
 		return status, err
 	}
-	return 0, fault.New(fault.SandboxUnavailable, "%w\n%s was tried too: %s", firstErr, a.second.Name(), fault.From(err).Message).
+	return 0, fault.New(fault.SandboxUnavailable,
+		"%w\n%s was tried too: %s", firstErr, a.second.Name(), fault.From(err).Message).
 		Then("%s", fault.From(firstErr).Next)
 }

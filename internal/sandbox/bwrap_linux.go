@@ -110,14 +110,14 @@ func (b bubblewrap) command(plan *launcher.Plan, root *pendingRoot) (proc.Comman
 // runWrapped spares bwrap the signals that end a command. It would die at
 // once, with no grace for the program and no wait for the sandbox's end.
 func runWrapped(ctx context.Context, command proc.Command, control *net.UnixConn) error {
-	const grace, patience = time.Second, 10 * time.Second
-	lasting, kill := context.WithCancel(context.WithoutCancel(ctx))
+	const grace, killAfter = time.Second, 10 * time.Second
+	running, kill := context.WithCancel(context.WithoutCancel(ctx))
 	defer kill()
 	defer context.AfterFunc(ctx, func() {
 		time.AfterFunc(grace, func() { _ = control.CloseWrite() }) // fails once the launcher is dead
-		time.AfterFunc(patience, kill)
+		time.AfterFunc(killAfter, kill)
 	})()
-	return proc.Run(lasting, command)
+	return proc.Run(running, command)
 }
 
 // bwrapDenials are parts of what bwrap says when the system gives it no

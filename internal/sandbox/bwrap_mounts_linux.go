@@ -185,10 +185,8 @@ func (p *preview) find(path string) (fs.FileInfo, string) {
 	}
 	for _, layer := range slices.Backward(layers) {
 		onHost := filepath.Join(layer, strings.TrimPrefix(path, holder.Target))
-		if info, err := os.Lstat(
-			onHost,
-		); err == nil &&
-			info.Mode()&fs.ModeCharDevice != 0 { // an overlay's mark of a deletion
+		info, err := os.Lstat(onHost)
+		if err == nil && info.Mode()&fs.ModeCharDevice != 0 { // an overlay's mark of a deletion
 			break
 		} else if err == nil {
 			return info, onHost

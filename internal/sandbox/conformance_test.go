@@ -37,8 +37,8 @@ func hostOf(t testing.TB, name string) proc.Env {
 	return proc.Env{"PATH=" + testenv.SystemPath}
 }
 
-// patience turns a hang into a failure. It is shorter than a heartbeat's life.
-const patience = 40 * time.Second
+// testTimeout turns a hang into a failure. It is shorter than a heartbeat's life.
+const testTimeout = 40 * time.Second
 
 // A world is a user's machine: a home with a repository in it, our state with a
 // private copy, and a spec that shows that copy at the repository's path.
@@ -119,7 +119,7 @@ func (w *world) mount(mounts ...sandbox.Mount) { w.spec.Mounts = append(w.spec.M
 
 // run returns the status and the output of both streams, unless the spec has its own.
 func (w *world) run(ctx context.Context, args ...string) (int, string, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, testTimeout)
 	defer cancel()
 	var out strings.Builder
 	spec := w.spec
@@ -210,7 +210,7 @@ func (w *world) content(parts ...string) string {
 func (w *world) await(what string, done func() bool) {
 	w.Helper()
 	for start := time.Now(); !done(); time.Sleep(5 * time.Millisecond) {
-		if time.Since(start) > patience {
+		if time.Since(start) > testTimeout {
 			w.Fatalf("gave up waiting for %s", what)
 		}
 	}

@@ -99,7 +99,7 @@ func (c childSpec) run() (status int) {
 			status = bySignal + int(wait.Signal())
 		}
 		if !stopping.Load() {
-			time.AfterFunc(patienceWithStrays, func() { syscall.Exit(status) }) // as for one that sudo started
+			time.AfterFunc(strayTimeout, func() { syscall.Exit(status) }) // as for one that sudo started
 			go killAll()
 		}
 	}

@@ -212,7 +212,7 @@ func socketPair() (*net.UnixConn, *os.File, error) {
 	return conn.(*net.UnixConn), theirs, nil
 }
 
-// receive waits for the launcher to say that the sandbox stands, and returns
+// receive waits for the launcher to say that the sandbox is built, and returns
 // the descriptors that arrived with that word.
 func receive(control *net.UnixConn, limit int) (handed []*os.File, built bool) {
 	rights := make([]byte, unix.CmsgSpace(4*limit))

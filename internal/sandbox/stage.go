@@ -59,10 +59,11 @@ func arrange(spec Spec) (places []place) {
 		if slices.ContainsFunc(mounts[i+1:], func(later Mount) bool { return later.Target == m.Target }) {
 			continue
 		}
-		if outer := slices.IndexFunc(
+		outer := slices.IndexFunc(
 			places,
 			func(p place) bool { return p.at != p.Target && proc.Within(p.Target, m.Target) },
-		); outer >= 0 {
+		)
+		if outer >= 0 {
 			places[outer].nested = append(places[outer].nested, m)
 			continue
 		}

@@ -175,12 +175,13 @@ func (c copier) file(from, to string, want fs.FileInfo) error {
 		return err
 	}
 	_, err = io.Copy(copied, content)
-	if err := errors.Join(
+	err = errors.Join(
 		err,
 		copied.Chmod(want.Mode().Perm()),
 		copied.Close(),
 		os.Chtimes(copied.Name(), time.Time{}, want.ModTime()),
-	); err != nil {
+	)
+	if err != nil {
 		return errors.Join(err, os.Remove(copied.Name()))
 	}
 	return os.Rename(copied.Name(), to)

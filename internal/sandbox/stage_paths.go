@@ -31,11 +31,8 @@ func (m moves) apply(text string) string {
 		if text[i] == '/' &&
 			(i == 0 || !inName(text[i-1]) || strings.HasSuffix(text[:i], "-I") || strings.HasSuffix(text[:i], "-L")) {
 			for from := range m {
-				if rest, ok := strings.CutPrefix(
-					text[i:],
-					from,
-				); ok && len(from) > len(found) &&
-					(rest == "" || !inName(rest[0])) {
+				rest, ok := strings.CutPrefix(text[i:], from)
+				if ok && len(from) > len(found) && (rest == "" || !inName(rest[0])) {
 					found = from
 				}
 			}

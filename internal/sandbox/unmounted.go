@@ -21,8 +21,8 @@ import (
 // None names the back end that confines nothing.
 const None = "none"
 
-// patienceWithStrays is how long a process that the keeper could not end may delay a Run.
-const patienceWithStrays = 5 * time.Second
+// strayTimeout is how long a process that the keeper could not end may delay a Run.
+const strayTimeout = 5 * time.Second
 
 // unmounted runs a program on a stage, in the host's own file system and network.
 type unmounted struct {
@@ -56,16 +56,19 @@ func (u unmounted) Run(ctx context.Context, spec Spec) (status int, err error) {
 		return 0, unavailable("no program to run")
 	}
 	if len(spec.Secrets) > 0 {
-		return 0, fault.New(fault.SandboxUnavailable, "`sandbox: %s` has no private memory in which to keep a credential's file", u.name).
+		return 0, fault.New(fault.SandboxUnavailable,
+			"`sandbox: %s` has no private memory in which to keep a credential's file", u.name).
 			Then("present the credential by variable or on stdin")
 	}
 	if u.confine != nil && (spec.HostFiles || spec.HostNetwork) {
-		return 0, fault.New(fault.SandboxUnavailable, "`sandbox: %s` cannot give a task the host's files or network", u.name).
+		return 0, fault.New(fault.SandboxUnavailable,
+			"`sandbox: %s` cannot give a task the host's files or network", u.name).
 			Then("give the task `sandbox: strict` and `network: restricted`, or set `sandbox: none` in your config.yaml")
 	}
 	for _, port := range spec.Ports {
 		if port.Listener == nil && !port.Direct {
-			return 0, fault.New(fault.SandboxUnavailable, "`sandbox: %s` cannot forward port %d, since it has no loopback of its own", u.name, port.Number).
+			return 0, fault.New(fault.SandboxUnavailable,
+				"`sandbox: %s` cannot forward port %d, since it has no loopback of its own", u.name, port.Number).
 				Then("list only services on 127.0.0.1, such as a tunnel of your own")
 		}
 	}
@@ -133,7 +136,7 @@ func keep(ctx context.Context, spec Spec, c childSpec) (int, error) {
 	}
 	defer context.AfterFunc(running, func() {
 		_, _ = ours.Write([]byte{0}) // fails once the keeper is dead
-		time.AfterFunc(patienceWithStrays, gone)
+		time.AfterFunc(strayTimeout, gone)
 	})()
 	err = proc.Run(alive, proc.Command{
 		Args: []string{self, keeperArgument}, Stdin: &encoded, Files: append([]*os.File{theirs}, streams.inner...),
@@ -144,7 +147,7 @@ func keep(ctx context.Context, spec Spec, c childSpec) (int, error) {
 	exit, exited := errors.AsType[*proc.ExitError](err)
 	if !adoptsOrphans || exited && exit.Code > bySignal { // which may have been the keeper's own death
 		for _, output := range streams.outputs {
-			_ = output.SetReadDeadline(time.Now().Add(patienceWithStrays)) // fails if it has ended
+			_ = output.SetReadDeadline(time.Now().Add(strayTimeout)) // fails if it has ended
 		}
 	}
 	streams.finish()

@@ -164,7 +164,9 @@ func (p *Progress) giveUp(reason string) {
 // standing derives the workflow's status from its tasks', so that its end needs no write of its own.
 func (s State) standing() (Status, *fault.Error) {
 	if p := s.Doubt(); p != nil {
-		return Waiting, fault.New(fault.TaskInDoubt, "task %s was cut short and may have had its effect; it is not at-least-once, so a person must say what happens", p.ID).
+		return Waiting, fault.New(fault.TaskInDoubt,
+			"task %s was cut short and may have had its effect; it is not at-least-once, so a person must say what "+
+				"happens", p.ID).
 			Then("landrail decide %s %s|%s|%s|%s", s.ID, Retry, Done, Fail, Abort)
 	}
 	if s.Pending != nil || s.first(Queued) != nil {

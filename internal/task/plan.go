@@ -31,7 +31,8 @@ func Tree(w manifest.Workflow, root string, all bool) ([]Node, error) {
 	}
 	switch {
 	case root != "" && !slices.Contains(roots, root):
-		return nil, fault.New(fault.Usage, "workflow %s has no scheduled task %q (it has: %s)", w.ID, root, strings.Join(roots, ", ")).
+		return nil, fault.New(fault.Usage,
+			"workflow %s has no scheduled task %q (it has: %s)", w.ID, root, strings.Join(roots, ", ")).
 			Then("landrail task run MANIFEST --root TASK")
 	case root == "" && !all && len(roots) > 1:
 		return nil, fault.New(fault.Usage, "workflow %s has several roots: %s", w.ID, strings.Join(roots, ", ")).

@@ -30,7 +30,8 @@ type acp struct {
 // An acpProgram is the adapter of a CLI that can also serve ACP.
 type acpProgram interface {
 	Adapter
-	// prepareACP is Prepare for that mode. Its Args leave out the profile's command and arguments.
+	// prepareACP describes a start of the CLI in that mode. Its Args leave out the profile's command
+	// and arguments.
 	prepareACP(Request) (Launch, error)
 }
 

@@ -91,7 +91,7 @@ type Launch struct {
 	// HomeAt, if set, is a path below $HOME at which the Request's Home shows too.
 	HomeAt string
 	// SandboxTrial, if set, are arguments with which the CLI succeeds only if its
-	// own sandbox can start. SandboxWaiver is the one that does without it.
+	// own sandbox can start. SandboxWaiver is the argument that switches that sandbox off.
 	SandboxTrial  []string
 	SandboxWaiver string
 }

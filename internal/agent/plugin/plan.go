@@ -28,7 +28,7 @@ type Plan struct {
 	folders []string // to remove if empty
 }
 
-// A Change is to one file.
+// A Change is what happens to one file.
 type Change struct {
 	Path   string `json:"path"`
 	Action string `json:"action"` // create, edit or delete

@@ -13,7 +13,7 @@ import (
 const Limit = 4 << 20
 
 // Read returns the next line, less a byte order mark and the space around it.
-// Of one beyond Limit it keeps only enough to tell so.
+// Of a line longer than Limit, it keeps only enough to show that.
 func Read(in *bufio.Reader) (line []byte, err error) {
 	for more := true; more; {
 		var part []byte

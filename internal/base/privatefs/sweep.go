@@ -39,10 +39,8 @@ func (b Remover) Scratches(parent string) (bytes int64, err error) {
 	var abandoned []*os.File
 	for _, entry := range entries {
 		if entry.IsDir() && strings.HasSuffix(entry.Name(), scratchSuffix) {
-			if lock, err := lockFolder(
-				filepath.Join(parent, entry.Name()),
-				syscall.LOCK_EX|syscall.LOCK_NB,
-			); err == nil {
+			lock, err := lockFolder(filepath.Join(parent, entry.Name()), syscall.LOCK_EX|syscall.LOCK_NB)
+			if err == nil {
 				abandoned = append(abandoned, lock)
 			}
 		}

@@ -1,4 +1,4 @@
-// Package proc is the only door to subprocesses on the host. A child gets
+// Package proc is the only code that starts processes on the host. A child gets
 // exactly the environment that it is given, and its process group ends with it.
 // It confines nothing: whatever a repository or an agent chose goes through
 // package sandbox.

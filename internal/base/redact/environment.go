@@ -64,16 +64,11 @@ func Environment(host proc.Env) (secrets []string) {
 		for word := range strings.FieldsSeq(value) {
 			secrets = append(secrets, inAddress(name, word)...)
 		}
-		if weight := weigh(
-			name,
-		); weight != ordinary && !isReference(value) &&
-			(weight == certain || looksRandom(value)) {
+		weight := weigh(name)
+		if weight != ordinary && !isReference(value) && (weight == certain || looksRandom(value)) {
 			secrets = append(secrets, value)
-			if scheme, token, _ := strings.Cut(
-				value,
-				" ",
-			); long(token) &&
-				slices.Contains([]string{"Bearer", "Basic"}, scheme) {
+			scheme, token, _ := strings.Cut(value, " ")
+			if long(token) && slices.Contains([]string{"Bearer", "Basic"}, scheme) {
 				secrets = append(secrets, token)
 			}
 		}

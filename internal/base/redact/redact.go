@@ -40,7 +40,7 @@ func New(secrets ...string) *Redactor {
 // space around a secret is no part of it, and one under MinLength is ignored.
 func (r *Redactor) Add(secrets ...string) { r.add(secrets, false) }
 
-// AddGuessed is Add for values that only look like secrets. Guessed lists them.
+// AddGuessed adds values that only look like secrets. Guessed lists them.
 func (r *Redactor) AddGuessed(secrets ...string) { r.add(secrets, true) }
 
 func (r *Redactor) add(secrets []string, guessed bool) {

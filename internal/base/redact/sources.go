@@ -2,10 +2,10 @@ package redact
 
 import (
 	"net/url"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/base/proc"
 )
 
@@ -14,7 +14,7 @@ const guessedLength = 12
 
 // secretName matches a word anywhere in a name where it is unmistakable, and as
 // a whole part otherwise: GIT_AUTHOR_NAME and KEYBOARD_LAYOUT are no secrets.
-var secretName = regexp.MustCompile(`(?i)secret|token($|[^i])|passw|passphrase|credential|(api|access|private)key|` +
+var secretName = lazyregexp.New(`(?i)secret|token($|[^i])|passw|passphrase|credential|(api|access|private)key|` +
 	`(^|_)(keys?|pass|pwd|pat|auth|authorization|bearer|cookie|dsn|jwt|webhook)($|[_0-9])`)
 
 // Declared returns the secrets among the named variables: values of 12 or more
@@ -23,7 +23,7 @@ var secretName = regexp.MustCompile(`(?i)secret|token($|[^i])|passw|passphrase|c
 func Declared(host proc.Env, names []string) (secrets []string) {
 	for _, name := range names {
 		value := host.Get(name)
-		if secretName.MatchString(name) && long(value) {
+		if secretName().MatchString(name) && long(value) {
 			secrets = append(secrets, value)
 		}
 		if address, err := url.Parse(value); err == nil {

@@ -23,7 +23,7 @@ var inBase64 = func() (table [256]bool) {
 	return table
 }()
 
-// findWrapped is find, also for a match that is folded over lines of base64.
+// findWrapped finds what find does, and also a match that is wrapped over lines of base64.
 func (x *index) findWrapped(text string, from int, final bool) (spans []span, undecided int) {
 	spans, undecided = x.find(text, from, final)
 	folds := findFolds(text, final)

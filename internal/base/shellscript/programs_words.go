@@ -38,7 +38,7 @@ func (f *finder) test(args []string, inner status) (result status) {
 	return result
 }
 
-// bracket is test for the [[ ]] form.
+// bracket evaluates a test in the [[ ]] form.
 func (f *finder) bracket(expression syntax.TestExpr) status {
 	var args []string
 	for {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/checksum"
 	"github.com/landrail/landrail/internal/base/redact"
 	"github.com/landrail/landrail/internal/engine"
 	"github.com/landrail/landrail/internal/run"
@@ -173,7 +174,7 @@ func (r runReader) history(ctx context.Context) (calls []evidence.Call, decision
 	return calls, decisions, err
 }
 
-func textDigest(text string) string { return evidence.Digest([]byte(text)) }
+func textDigest(text string) string { return checksum.Of([]byte(text)) }
 
 func logDigest(log run.Log) string {
 	if log.SHA256 == "" {

@@ -135,7 +135,7 @@ func (s Store) Of(ctx context.Context, repository string) ([]Fact, error) {
 	return s.read(ctx, subject(repository))
 }
 
-// All is Of for every repository.
+// All returns the facts of every repository.
 func (s Store) All(ctx context.Context) (all []Fact, err error) {
 	subjects, err := s.Journal.SubjectsUnder(ctx, prefix)
 	if err != nil {

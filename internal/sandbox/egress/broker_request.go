@@ -38,10 +38,10 @@ func (b *broker) post(ctx context.Context, w http.ResponseWriter, r *http.Reques
 		return
 	}
 	if b.Meter.limited() { // a request that the client abandons is billed all the same
-		outlasting, cancel := context.WithCancel(ctx)
+		detached, cancel := context.WithCancel(ctx)
 		defer cancel()
 		defer context.AfterFunc(r.Context(), func() { time.AfterFunc(abandonedGrace, cancel) })()
-		r = r.WithContext(valuesOf{Context: outlasting, values: r.Context()})
+		r = r.WithContext(valuesOf{Context: detached, values: r.Context()})
 	}
 	defer func() { request.end(r.Context().Err() != nil) }()
 	proxy.ModifyResponse = func(response *http.Response) error {

@@ -20,8 +20,8 @@ import (
 	"github.com/landrail/landrail/internal/sandbox"
 )
 
-// patience bounds a wait that only a fault can exhaust.
-const patience = 30 * time.Second
+// testTimeout bounds a wait that only a fault can exhaust.
+const testTimeout = 30 * time.Second
 
 // A world is a made-up network. Every address in it leads to a loopback mock.
 type world struct {
@@ -99,7 +99,7 @@ func await(t *testing.T, done <-chan struct{}, what string) {
 	t.Helper()
 	select {
 	case <-done:
-	case <-time.After(patience):
+	case <-time.After(testTimeout):
 		t.Fatal("still waiting for " + what)
 	}
 }
@@ -136,7 +136,7 @@ func send(t *testing.T, address, raw string) *net.TCPConn {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { conn.Close() })
-	if err := conn.SetDeadline(time.Now().Add(patience)); err != nil {
+	if err := conn.SetDeadline(time.Now().Add(testTimeout)); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := io.WriteString(conn, raw); err != nil {

@@ -8,11 +8,13 @@ import (
 	"regexp"
 	"sync"
 	"time"
+
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 )
 
 var (
 	// generation matches the paths whose successful answers are billed.
-	generation = regexp.MustCompile(`(?i)(/messages|/responses|/completions|generateContent)/?$`)
+	generation = lazyregexp.New(`(?i)(/messages|/responses|/completions|generateContent)/?$`)
 	// counting matches the paths that only count tokens, which is free.
 	counting = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(/count_tokens|/input_tokens|:countTokens)$`)
@@ -60,9 +62,9 @@ type Meter struct {
 	reading  Reading
 	open     map[*metered]float64 // the most that each can cost
 	finished chan struct{}        // closed and replaced when a request ends
-	// An answer that ended with no count is taken to cost as much as the dearest that gave one.
+	// An answer that ended with no count is taken to cost as much as the most expensive that gave one.
 	uncounted int
-	dearest   float64
+	maxCost   float64
 	// A gateway may add input, or ignore a limit. So a request's size counts once
 	// an answer has kept to it, and a bound that an answer has broken counts no more.
 	sizeKept, sizeBroken, outputBroken bool
@@ -89,7 +91,7 @@ func (m *Meter) limited() bool { return m != nil && m.limit != nil }
 // waits. Then only the last one to start can cross the limit. A refusal waits
 // too, so that the open requests are counted.
 func (m *Meter) admit(ctx context.Context, path string, body []byte) (*metered, error) {
-	r := &metered{meter: m, owesCount: generation.MatchString(path)}
+	r := &metered{meter: m, owesCount: generation().MatchString(path)}
 	r.scanner.found = r.count
 	if m.limited() && !counting().MatchString(path) {
 		r.bound = new(boundOf(body))
@@ -154,7 +156,7 @@ func (m *Meter) most(r *metered) float64 {
 	if m.outputBroken {
 		b.output = max(b.output, maxOutputTokens)
 	}
-	return max(m.dearest, b.dearest(m.limit.Cost, m.sizeKept && !m.sizeBroken))
+	return max(m.maxCost, b.maxCost(m.limit.Cost, m.sizeKept && !m.sizeBroken))
 }
 
 // balance returns the dollars that are spent, and the most that the open requests can add.
@@ -162,7 +164,7 @@ func (m *Meter) balance() (spent, reserved float64) {
 	for r, most := range m.open {
 		reserved += max(0, most-m.limit.Cost(r.tally.tokens()))
 	}
-	return m.limit.Cost(m.reading.Tokens) + float64(m.uncounted)*m.dearest, reserved
+	return m.limit.Cost(m.reading.Tokens) + float64(m.uncounted)*m.maxCost, reserved
 }
 
 // metered is one admitted request, and then the body of its answer.
@@ -244,7 +246,7 @@ func (m *Meter) learn(r *metered) {
 	}
 	tokens := r.tally.tokens()
 	input, output := r.bound.holds(tokens)
-	m.dearest, m.outputBroken = max(m.dearest, m.limit.Cost(tokens)), m.outputBroken || !output
+	m.maxCost, m.outputBroken = max(m.maxCost, m.limit.Cost(tokens)), m.outputBroken || !output
 	if r.bound.bytes > 0 {
 		m.sizeKept, m.sizeBroken = m.sizeKept || input, m.sizeBroken || !input
 	}

@@ -100,8 +100,8 @@ func refersOutside(value gjson.Result, depth int) bool {
 	return false
 }
 
-// dearest is the most that the request can cost. Its size limits its input only if bySize.
-func (b bound) dearest(cost func(Tokens) float64, bySize bool) float64 {
+// maxCost is the most that the request can cost. Its size limits its input only if bySize.
+func (b bound) maxCost(cost func(Tokens) float64, bySize bool) float64 {
 	input := int64(maxInputTokens)
 	if bySize && b.bytes > 0 {
 		input = b.bytes

@@ -24,7 +24,7 @@ func usage(input, output int) []byte {
 // requestOf has 100 bytes, with these fields.
 func requestOf(fields string) []byte { return fmt.Appendf(nil, `%-100s`, "{"+fields+"}") }
 
-func TestRequestsOverlapWhileTheirDearestCostFits(t *testing.T) {
+func TestRequestsOverlapWhileTheirMaxCostFits(t *testing.T) {
 	const limited = `"max_tokens":100`
 	for name, c := range map[string]struct {
 		first  []byte // the count of an earlier request
@@ -66,7 +66,7 @@ func TestRequestsOverlapWhileTheirDearestCostFits(t *testing.T) {
 func TestNoMixOfRequestsPassesTheLimitByMoreThanOne(t *testing.T) {
 	for seed := range uint64(100) {
 		synctest.Test(t, func(t *testing.T) {
-			random, dearest := rand.New(rand.NewPCG(seed, 0)), 0
+			random, maxCost := rand.New(rand.NewPCG(seed, 0)), 0
 			meter := NewMeter(&Limit{Dollars: 2000, Cost: perToken, Reached: func() {}})
 			var clients sync.WaitGroup
 			for i := range 40 {
@@ -74,7 +74,7 @@ func TestNoMixOfRequestsPassesTheLimitByMoreThanOne(t *testing.T) {
 				if random.IntN(8) == 0 {
 					input, fields = random.IntN(600), fields+`,"conversation":"c"`
 				}
-				dearest = max(dearest, input+output)
+				maxCost = max(maxCost, input+output)
 				took := time.Duration(random.IntN(50))
 				clients.Go(func() {
 					time.Sleep(time.Duration(i))
@@ -87,8 +87,8 @@ func TestNoMixOfRequestsPassesTheLimitByMoreThanOne(t *testing.T) {
 				})
 			}
 			clients.Wait()
-			if spent := perToken(meter.Reading().Tokens); spent < 2000 || spent >= float64(2000+dearest) {
-				t.Errorf("seed %d: spent %g of 2000, in requests of up to %d", seed, spent, dearest)
+			if spent := perToken(meter.Reading().Tokens); spent < 2000 || spent >= float64(2000+maxCost) {
+				t.Errorf("seed %d: spent %g of 2000, in requests of up to %d", seed, spent, maxCost)
 			}
 		})
 	}

@@ -24,7 +24,7 @@ const (
 // The launcher reads a gob-encoded Plan from its stdin, explains a failure on
 // its stderr, and inherits these descriptors.
 const (
-	// controlFD is a unix socket. Once the sandbox stands, the launcher sends
+	// controlFD is a unix socket. Once the sandbox is built, the launcher sends
 	// one byte with a listener for each port and then the pseudo-terminal, if
 	// any. From then on its exit status is the program's. A byte from the parent
 	// means SIGTERM for all; the end of the stream means death at once.

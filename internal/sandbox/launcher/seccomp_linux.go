@@ -68,12 +68,8 @@ func filterSyscalls(sockets Sockets) error {
 		allow,
 	)
 	program := unix.SockFprog{Len: uint16(len(rules)), Filter: &rules[0]}
-	if _, _, errno := unix.Syscall(
-		unix.SYS_SECCOMP,
-		unix.SECCOMP_SET_MODE_FILTER,
-		0,
-		uintptr(unsafe.Pointer(&program)),
-	); errno != 0 {
+	_, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, 0, uintptr(unsafe.Pointer(&program)))
+	if errno != 0 {
 		return errno
 	}
 	return nil

@@ -49,12 +49,8 @@ func disown(plan Plan) error {
 		paths = append(paths, "/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty")
 	}
 	for _, path := range paths {
-		if err := unix.MountSetattr(
-			unix.AT_FDCWD,
-			path,
-			unix.AT_RECURSIVE,
-			&unix.MountAttr{Attr_set: readOnly},
-		); err != nil {
+		err := unix.MountSetattr(unix.AT_FDCWD, path, unix.AT_RECURSIVE, &unix.MountAttr{Attr_set: readOnly})
+		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
 	}

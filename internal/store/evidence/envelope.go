@@ -4,11 +4,11 @@ package evidence
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"strings"
 
+	"github.com/landrail/landrail/internal/base/checksum"
 	"github.com/landrail/landrail/internal/store/sign"
 )
 
@@ -79,16 +79,13 @@ func (e Envelope) signed() []byte {
 }
 
 // Digest names the statement.
-func (e Envelope) Digest() string { return Digest(e.Payload) }
+func (e Envelope) Digest() string { return checksum.Of(e.Payload) }
 
 // Line is the envelope as it is stored: one line, so that notes can be merged by joining them.
 func (e Envelope) Line() []byte {
 	line, _ := json.Marshal(e) // strings and bytes always encode
 	return append(line, '\n')
 }
-
-// Digest has the form sha256:HEX.
-func Digest(data []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(data)) }
 
 func hexOf(digest string) string { return strings.TrimPrefix(digest, "sha256:") }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/landrail/landrail/internal/base/checksum"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/store/sign"
@@ -24,7 +25,7 @@ func newSigner(t testing.TB) (*sign.Signer, sign.Trust) {
 	return signer, must(sign.ParseTrust("ada " + signer.PublicKey()))
 }
 
-var execution = Task{Execution: "x1", ManifestDigest: Digest(nil), Command: json.RawMessage(`{"z": 1, "a": "<é>"}`)}
+var execution = Task{Execution: "x1", ManifestDigest: checksum.Of(nil), Command: json.RawMessage(`{"z": 1, "a": "<é>"}`)}
 
 func TestEvidenceHoldsOnlyForWhatWasSigned(t *testing.T) {
 	signer, trust := newSigner(t)

@@ -2,11 +2,11 @@ package evidence
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/store/sign"
 )
 
@@ -161,16 +161,16 @@ func (r Run) Differences() []string {
 }
 
 var (
-	plainWord    = regexp.MustCompile(`^[\pL\pN_.,:+@*&|-]+$`)
-	relativePath = regexp.MustCompile(`^[\pL\pN_.*][\pL\pN_.*/-]*$`)
+	plainWord    = lazyregexp.New(`^[\pL\pN_.,:+@*&|-]+$`)
+	relativePath = lazyregexp.New(`^[\pL\pN_.*][\pL\pN_.*/-]*$`)
 )
 
 // Portable returns text if it is made of plain words and paths that stay below
 // a folder, and else "". It lists what is safe, as a path can hide in any syntax.
 func Portable(text string) string {
 	for word := range strings.FieldsSeq(text) {
-		if !plainWord.MatchString(word) &&
-			(!relativePath.MatchString(word) || slices.Contains(strings.Split(word, "/"), "..")) {
+		if !plainWord().MatchString(word) &&
+			(!relativePath().MatchString(word) || slices.Contains(strings.Split(word, "/"), "..")) {
 			return ""
 		}
 	}

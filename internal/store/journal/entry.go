@@ -87,7 +87,8 @@ func (j *Journal) checked(ctx context.Context, subject, order string) ([]Entry, 
 		}
 		entry.At, err = time.Parse(time.RFC3339Nano, at)
 		if err != nil || entry.hash(previous) != hash {
-			return nil, fault.New(fault.AuditBroken, "journal entry %d, or the one before it, was changed after it was written", entry.Seq).
+			return nil, fault.New(fault.AuditBroken,
+				"journal entry %d, or the one before it, was changed after it was written", entry.Seq).
 				Then("restore journal.db from a backup")
 		}
 		entries = append(entries, entry)

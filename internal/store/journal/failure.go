@@ -28,14 +28,16 @@ func explain(verb, path string, err error) error {
 	const primary = 0xff // the bits above it refine the code
 	switch dir := filepath.Dir(path); {
 	case code == sqlite3.SQLITE_FULL, code == sqlite3.SQLITE_IOERR_SHMSIZE:
-		return fault.New(fault.DiskFull, "cannot %s the journal: the disk that holds %s is full; free some space, and go on", verb, dir).
+		return fault.New(fault.DiskFull,
+			"cannot %s the journal: the disk that holds %s is full; free some space, and go on", verb, dir).
 			Then("df -h %s", shellescape.Quote(dir))
 	case code&primary == sqlite3.SQLITE_CORRUPT, code == sqlite3.SQLITE_NOTADB:
 		return damaged(path, "is cut short or damaged")
 	case code&primary == sqlite3.SQLITE_CANTOPEN, code&primary == sqlite3.SQLITE_READONLY:
 		for _, name := range []string{dir, path, path + "-wal", path + "-shm"} {
 			if why := unix.Access(name, unix.W_OK); errors.Is(why, syscall.EROFS) || errors.Is(why, fs.ErrPermission) {
-				return fault.New(fault.NotWritable, "cannot %s the journal, since %s cannot be written: %w", verb, name, why).
+				return fault.New(fault.NotWritable,
+					"cannot %s the journal, since %s cannot be written: %w", verb, name, why).
 					Then("make it writable, or: export LANDRAIL_HOME=<a folder of your own>")
 			}
 		}

@@ -88,12 +88,13 @@ var useOFDLocks = sync.OnceFunc(func() {
 func Open(ctx context.Context, dir string) (*Journal, error) {
 	useOFDLocks()
 	path := filepath.Join(dir, "journal.db")
-	if err := errors.Join(
+	err := errors.Join(
 		privatefs.Dir(dir),
 		privatefs.CheckFile(path),
 		privatefs.CheckFile(path+"-wal"),
 		privatefs.CheckFile(path+"-shm"),
-	); err != nil {
+	)
+	if err != nil {
 		return nil, err
 	}
 	if _, err := os.Lstat(path); errors.Is(err, os.ErrNotExist) {
@@ -108,17 +109,13 @@ func Open(ctx context.Context, dir string) (*Journal, error) {
 func Peek(ctx context.Context, dir string) (*Journal, error) {
 	useOFDLocks()
 	path := filepath.Join(dir, "journal.db")
-	if err := errors.Join(
-		privatefs.CheckFile(path),
-		privatefs.CheckFile(path+"-wal"),
-		privatefs.CheckFile(path+"-shm"),
-	); err != nil {
+	err := errors.Join(privatefs.CheckFile(path), privatefs.CheckFile(path+"-wal"), privatefs.CheckFile(path+"-shm"))
+	if err != nil {
 		return nil, err
 	}
 	options := url.Values{"mode": {"ro"}, "readonly_shm": {"1"}, "_pragma": {busyTimeout}}
-	if _, err := os.Lstat(
-		path + "-wal",
-	); err != nil { // no one has it open, and an ordinary reader would create the log
+	// Without a log no one has it open, and an ordinary reader would create one.
+	if _, err := os.Lstat(path + "-wal"); err != nil {
 		options.Set("immutable", "1")
 	}
 	return open(ctx, path, options)

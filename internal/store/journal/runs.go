@@ -153,7 +153,7 @@ func (j *Journal) Runs(ctx context.Context, filter Filter) ([]Summary, error) {
 	for rows.Next() {
 		var run Summary
 		var updated string
-		if err := rows.Scan(
+		err := rows.Scan(
 			&run.ID,
 			&run.Kind,
 			&run.Root,
@@ -164,7 +164,8 @@ func (j *Journal) Runs(ctx context.Context, filter Filter) ([]Summary, error) {
 			&run.Name,
 			&run.Pinned,
 			&run.Archived,
-		); err != nil {
+		)
+		if err != nil {
 			return nil, explain("read", j.path, err)
 		}
 		run.Updated, err = time.Parse(time.RFC3339Nano, updated)

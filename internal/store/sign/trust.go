@@ -79,7 +79,7 @@ func (t Trust) Verify(principal, namespace string, message []byte, armored strin
 	return signed, nil
 }
 
-// Identify is Verify for a signature by anyone who is allowed. With ErrUntrusted it still names the key.
+// Identify verifies a signature by any allowed signer. With ErrUntrusted it still names the key.
 func (t Trust) Identify(namespace string, message []byte, armored string) (Signed, error) {
 	key, err := check(namespace, message, armored)
 	if err != nil {

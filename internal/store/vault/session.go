@@ -40,8 +40,8 @@ func (s Store) openerPath() string {
 }
 
 // Unlock lets Open succeed for a time. A failure changes nothing.
-func (s Store) Unlock(ctx context.Context, passphrase Ask, lasting time.Duration) error {
-	if err := checkLasting(lasting); err != nil {
+func (s Store) Unlock(ctx context.Context, passphrase Ask, duration time.Duration) error {
+	if err := checkDuration(duration); err != nil {
 		return err
 	}
 	r, err := s.read()
@@ -52,24 +52,24 @@ func (s Store) Unlock(ctx context.Context, passphrase Ask, lasting time.Duration
 	if err != nil {
 		return err
 	}
-	return s.alone(ctx, func() error { return s.begin(key, lasting) })
+	return s.alone(ctx, func() error { return s.begin(key, duration) })
 }
 
-func checkLasting(lasting time.Duration) error {
-	if lasting <= 0 || lasting > LongestUnlock {
-		return fault.New(fault.Usage, "an unlock lasts more than no time and at most 24h, not %s", lasting).
+func checkDuration(duration time.Duration) error {
+	if duration <= 0 || duration > LongestUnlock {
+		return fault.New(fault.Usage, "an unlock lasts more than no time and at most 24h, not %s", duration).
 			Then("landrail vault unlock --for 8h")
 	}
 	return nil
 }
 
-func (s Store) begin(key *age.X25519Identity, lasting time.Duration) error {
+func (s Store) begin(key *age.X25519Identity, duration time.Duration) error {
 	opener, err := age.GenerateX25519Identity()
 	if err != nil {
 		return err
 	}
 	now := time.Now()
-	data, err := json.Marshal(ticket{Version: version, Key: key.String(), From: now, Until: now.Add(lasting)})
+	data, err := json.Marshal(ticket{Version: version, Key: key.String(), From: now, Until: now.Add(duration)})
 	if err != nil {
 		return err
 	}
@@ -103,7 +103,7 @@ func (s Store) Open() (*Vault, error) {
 	locked := fault.New(fault.VaultLocked, "the vault is locked").Then("landrail vault unlock")
 	t, err := s.ticket()
 	if err != nil {
-		return nil, locked // whatever is wrong with a ticket, a new one mends it
+		return nil, locked // Whatever is wrong with a ticket, a new one fixes it.
 	}
 	if now := time.Now(); now.Before(t.From) || !now.Before(t.Until) {
 		if err := s.Lock(); err != nil {

@@ -24,7 +24,7 @@ import (
 // version is of every format in this package.
 const version = 1
 
-// A Store is where one vault lies.
+// A Store is the folder of one vault.
 type Store struct {
 	Dir string
 	// Runtime is a folder that a reboot empties and no sandbox shows.
@@ -44,8 +44,8 @@ func (s Store) path() string { return filepath.Join(s.Dir, "vault.json") }
 
 // Init makes an empty vault, and unlocks it for a time. The passphrase is
 // asked for only if guard needs one. It never replaces a vault.
-func (s Store) Init(ctx context.Context, guard Guard, passphrase Ask, lasting time.Duration) error {
-	if err := errors.Join(checkLasting(lasting), s.absent()); err != nil {
+func (s Store) Init(ctx context.Context, guard Guard, passphrase Ask, duration time.Duration) error {
+	if err := errors.Join(checkDuration(duration), s.absent()); err != nil {
 		return err
 	}
 	key, err := age.GenerateX25519Identity()
@@ -67,7 +67,7 @@ func (s Store) Init(ctx context.Context, guard Guard, passphrase Ask, lasting ti
 		if err := s.write(r); err != nil {
 			return err
 		}
-		return s.begin(key, lasting)
+		return s.begin(key, duration)
 	})
 }
 

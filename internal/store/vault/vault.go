@@ -3,7 +3,6 @@ package vault
 import (
 	"context"
 	"encoding/json"
-	"regexp"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -11,6 +10,7 @@ import (
 	"filippo.io/age"
 
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 )
 
 // MaxValue bounds a value, in bytes.
@@ -18,7 +18,7 @@ const MaxValue = 64 << 10
 
 const maxName = 128
 
-var validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._/-]*$`)
+var validName = lazyregexp.New(`^[A-Za-z0-9][A-Za-z0-9._/-]*$`)
 
 // A Vault is open for as long as it is held, so that the end of an unlock
 // breaks no run. It is safe for concurrent use.
@@ -32,8 +32,10 @@ type Vault struct {
 
 // CheckName refuses what cannot name a value, without quoting it: it may be the value itself.
 func CheckName(name string) error {
-	if len(name) > maxName || !validName.MatchString(name) {
-		return fault.New(fault.InvalidInput, "a name in the vault has up to %d letters, digits and . _ / -, and begins with a letter or a digit", maxName).
+	if len(name) > maxName || !validName().MatchString(name) {
+		return fault.New(fault.InvalidInput,
+			"a name in the vault has up to %d letters, digits and . _ / -, and begins with a letter or a digit",
+			maxName).
 			Then("landrail vault set NAME")
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/checksum"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/config"
@@ -38,7 +39,7 @@ func must[T any](value T, err error) T {
 }
 
 func newWorld(t *testing.T) *world {
-	w := &world{T: t, root: must(filepath.EvalSymlinks(t.TempDir())), m: &manifest.Manifest{Digest: digest([]byte("one"))}, now: time.Now()}
+	w := &world{T: t, root: must(filepath.EvalSymlinks(t.TempDir())), m: &manifest.Manifest{Digest: checksum.Of([]byte("one"))}, now: time.Now()}
 	for _, name := range []string{"bin/tool", "bin/interp", "bin/sh", "bin/probe", "other/tool", "other2/interp", "other3/probe", "work/check.sh", "work/data/keep"} {
 		w.write(name, "binary")
 	}
@@ -121,7 +122,7 @@ func (w *world) record(g Grant) {
 func TestDrift(t *testing.T) {
 	for want, changes := range map[string]map[string]func(*world){
 		"none": {
-			"manifest":            func(w *world) { w.m.Digest = digest([]byte("two")) },
+			"manifest":            func(w *world) { w.m.Digest = checksum.Of([]byte("two")) },
 			"caller's folder":     func(w *world) { w.site.Dir = w.path("work/data") },
 			"HOME":                func(w *world) { w.site.Env = w.site.Env.With("HOME=/home/bob") },
 			"timeout":             func(w *world) { w.site.TimeoutMS = 5 },

@@ -4,15 +4,14 @@ package approval
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/landrail/landrail/internal/base/checksum"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/task/manifest"
@@ -81,7 +80,7 @@ func Bind(m *manifest.Manifest, t manifest.Task, at Site) (Binding, error) {
 	}
 	caller := realPath(at.Dir)
 	b := Binding{
-		Version: bindingVersion, Manifest: m.Digest, Workflow: t.Workflow, Task: t.ID, Effective: digest(effective),
+		Version: bindingVersion, Manifest: m.Digest, Workflow: t.Workflow, Task: t.ID, Effective: checksum.Of(effective),
 		Caller: caller, Home: at.Env.Get("HOME"),
 		TimeoutMS: cmp.Or(at.TimeoutMS, t.Runtime.TimeoutMS), InstanceID: at.InstanceID, Agent: at.Agent,
 	}
@@ -99,7 +98,8 @@ func Bind(m *manifest.Manifest, t manifest.Task, at Site) (Binding, error) {
 		}
 		b.Program, err = found.lookPath(shell.Program)
 		if err != nil {
-			return Binding{}, fault.New(fault.InvalidInput, "task %s runs %s, which is not an executable file in %s or on PATH", t.ID, shell.Program, b.Dir).
+			return Binding{}, fault.New(fault.InvalidInput,
+				"task %s runs %s, which is not an executable file in %s or on PATH", t.ID, shell.Program, b.Dir).
 				Then("install it, or correct shell.program")
 		}
 		b.Command = describe(shell, b.Dir)
@@ -139,14 +139,14 @@ func describe(shell *manifest.Shell, dir string) *Command {
 		EnvKeys: append([]string{}, slices.Sorted(maps.Keys(shell.Env))...), EnvHashes: map[string]string{},
 	}
 	for _, arg := range shell.Args {
-		c.ArgsHashes = append(c.ArgsHashes, digest([]byte(arg)))
+		c.ArgsHashes = append(c.ArgsHashes, checksum.Of([]byte(arg)))
 	}
 	for name, value := range shell.Env {
-		c.EnvHashes[name] = digest([]byte(value))
+		c.EnvHashes[name] = checksum.Of([]byte(value))
 	}
 	c.StdinPresent = shell.Stdin != nil
 	if c.StdinPresent {
-		c.StdinHash = digest([]byte(*shell.Stdin))
+		c.StdinHash = checksum.Of([]byte(*shell.Stdin))
 	}
 	return c
 }
@@ -154,7 +154,7 @@ func describe(shell *manifest.Shell, dir string) *Command {
 // Digest is the effective task hash, which a grant signs.
 func (b Binding) Digest() string {
 	data, _ := json.Marshal(b.Portable()) // text and integers always encode
-	return digest(data)
+	return checksum.Of(data)
 }
 
 // Unchanged reads the bound files again, for the moment before a task starts.
@@ -167,8 +167,6 @@ func (b Binding) Unchanged() error {
 	}
 	return nil
 }
-
-func digest(data []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(data)) }
 
 // absolute does not clean the path: after a symlink, ".." is for the kernel to resolve.
 func absolute(dir, path string) string {

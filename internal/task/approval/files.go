@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/landrail/landrail/internal/base/checksum"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/task/manifest"
 )
@@ -162,7 +163,7 @@ func readFile(path string) (_ File, start string) {
 	n, _ := io.ReadFull(content, head) // a short file is no error, and Copy meets any other
 	sum.Write(head[:n])
 	if _, err := io.Copy(sum, content); err == nil {
-		file.Content = fmt.Sprintf("sha256:%x", sum.Sum(nil))
+		file.Content = checksum.Format(sum.Sum(nil))
 	}
 	return file, string(head[:n])
 }

@@ -5,10 +5,10 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"time"
 
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/base/safetext"
 	"github.com/landrail/landrail/internal/store/sign"
 )
@@ -51,10 +51,10 @@ type Approver struct {
 	TTL    int // seconds; 0 is as long as the task allows
 }
 
-var idPattern = regexp.MustCompile(`^a[0-9a-f]{12}$`)
+var idPattern = lazyregexp.New(`^a[0-9a-f]{12}$`)
 
 // IsID reports whether an id has the form of an approval's.
-func IsID(id string) bool { return idPattern.MatchString(id) }
+func IsID(id string) bool { return idPattern().MatchString(id) }
 
 func newStatement(b Binding, terms Terms) Statement {
 	var random [6]byte
@@ -96,7 +96,8 @@ func (a Approver) sign(s Statement, terms Terms, now time.Time) (Grant, error) {
 		if s.Team {
 			section = "team"
 		}
-		return Grant{}, fault.New(fault.ApprovalSignatureInvalid, "the key %s may not approve as %s: %w", grant.Fingerprint, s.Approver, err).
+		return Grant{}, fault.New(fault.ApprovalSignatureInvalid,
+			"the key %s may not approve as %s: %w", grant.Fingerprint, s.Approver, err).
 			Then("list the key under that name in the file that %s.allowed_signers names in your config.yaml", section)
 	}
 	return grant, nil
@@ -113,6 +114,7 @@ func (g Grant) verify(trust sign.Trust, terms Terms, now time.Time) error {
 	default:
 		return terms.admit(g.Statement)
 	}
-	return fault.New(fault.ApprovalSignatureInvalid, "approval %s is not validly signed by %s: %w", g.ID, g.Approver, err).
+	return fault.New(fault.ApprovalSignatureInvalid,
+		"approval %s is not validly signed by %s: %w", g.ID, g.Approver, err).
 		Then("landrail task approvals revoke %s", g.ID)
 }

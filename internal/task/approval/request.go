@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/checksum"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/privatefs"
 )
@@ -56,7 +57,7 @@ func (s Store) Ask(ctx context.Context, b Binding, terms Terms, view View) (id s
 				kind:    Requested,
 				ID:      id,
 				Grant:   &Grant{Statement: statement},
-				Request: digest(data),
+				Request: checksum.Of(data),
 			}, privatefs.WriteFile(
 				s.file(id),
 				data,
@@ -94,7 +95,7 @@ func (s Store) withdraw(ctx context.Context, r Request) error {
 // load reads a request's file, and holds it to the journal's digest.
 func (s Store) load(a *Approval) (r Request, err error) {
 	data, err := os.ReadFile(s.file(a.ID))
-	if err != nil || digest(data) != a.request || json.Unmarshal(data, &r) != nil || r.Binding.Digest() != a.TaskHash {
+	if err != nil || checksum.Of(data) != a.request || json.Unmarshal(data, &r) != nil || r.Binding.Digest() != a.TaskHash {
 		return r, fault.New(fault.AuditBroken, "the text of request %s is missing or was changed", a.ID).
 			Then("run the task again, to ask anew")
 	}

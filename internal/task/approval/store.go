@@ -87,7 +87,8 @@ func (s Store) Spend(ctx context.Context, use Use) (spent *Grant, err error) {
 }
 
 func denied(id, task, note string) error {
-	return fault.New(fault.ApprovalDenied, "%s", strings.TrimSuffix("approval "+id+" of task "+task+" was denied: "+note, ": ")).
+	return fault.New(fault.ApprovalDenied,
+		"%s", strings.TrimSuffix("approval "+id+" of task "+task+" was denied: "+note, ": ")).
 		Then("run the task again, to ask anew")
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/checksum"
 	"github.com/landrail/landrail/internal/task/manifest"
 )
 
@@ -87,7 +88,7 @@ type Receipt struct {
 	Why  string   `json:"why,omitempty"`
 }
 
-// Spend is Store.Spend on a worker, which writes what happens in receipt.
+// Spend spends a grant on a worker, and writes what happened in receipt.
 func (answers Answers) Spend(ctx context.Context, use Use, claim Claimer, receipt *Receipt) (*Grant, error) {
 	hash, now := use.Binding.Digest(), time.Now()
 	take := func(id string) (bool, error) {
@@ -155,5 +156,5 @@ func (s Store) Settle(ctx context.Context, taskHash, execution string, receipt R
 func (b Binding) Binds(m *manifest.Manifest, t manifest.Task) bool {
 	effective, err := json.Marshal(t)
 	return err == nil && b.Manifest == m.Digest && b.Workflow == t.Workflow && b.Task == t.ID &&
-		b.Effective == digest(effective)
+		b.Effective == checksum.Of(effective)
 }

@@ -40,7 +40,8 @@ func TermsOf(t manifest.Task) (Terms, error) {
 	if text := constraints.EscalationTimeout; text != "" {
 		seconds := parseSeconds(text)
 		if seconds < 1 {
-			return terms, fault.New(fault.InvalidInput, "task %s has the escalation_timeout %q, which is not a time such as 90s, 30m or PT1H", t.ID, text).
+			return terms, fault.New(fault.InvalidInput,
+				"task %s has the escalation_timeout %q, which is not a time such as 90s, 30m or PT1H", t.ID, text).
 				Then("correct trust.constraints.escalation_timeout")
 		}
 		terms.TimeoutS = min(cmp.Or(terms.TimeoutS, longestLife), seconds)
@@ -60,7 +61,8 @@ func parseSeconds(text string) int {
 // life is how long a grant lasts, when its approver asks for that many seconds or for 0.
 func (t Terms) life(seconds int) (time.Duration, error) {
 	if longest := cmp.Or(t.TimeoutS, longestLife); seconds < 0 || seconds > longest {
-		return 0, fault.New(fault.InvalidInput, "an approval of this task lasts from 1 to %d seconds, not %d", longest, seconds).
+		return 0, fault.New(fault.InvalidInput,
+			"an approval of this task lasts from 1 to %d seconds, not %d", longest, seconds).
 			Then("leave out --ttl-s, or lower it")
 	}
 	return cmp.Or(time.Duration(cmp.Or(seconds, t.TimeoutS))*time.Second, defaultLife), nil
@@ -70,10 +72,12 @@ func (t Terms) life(seconds int) (time.Duration, error) {
 func (t Terms) admit(s Statement) error {
 	switch {
 	case !inScope(t.Scope, s.Approver):
-		return fault.New(fault.ApprovalScopeMismatch, "only %s may approve task %s, and %s is not that", t.Scope, s.Task, s.Approver).
+		return fault.New(fault.ApprovalScopeMismatch,
+			"only %s may approve task %s, and %s is not that", t.Scope, s.Task, s.Approver).
 			Then("have them approve it; your own name is signing.principal in your config.yaml")
 	case t.TimeoutS > 0 && s.ExpiresAt.Sub(s.GrantedAt) > time.Duration(t.TimeoutS)*time.Second:
-		return fault.New(fault.ApprovalScopeMismatch, "the approval lasts longer than the %d seconds that task %s allows", t.TimeoutS, s.Task).
+		return fault.New(fault.ApprovalScopeMismatch,
+			"the approval lasts longer than the %d seconds that task %s allows", t.TimeoutS, s.Task).
 			Then("landrail task approvals")
 	case t.Justify && strings.TrimSpace(s.Reason) == "":
 		return fault.New(fault.InvalidInput, "an approval of task %s needs a justification", s.Task).

@@ -5,13 +5,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
 
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/task/manifest"
 )
 
@@ -123,7 +123,7 @@ func (v *View) identity(id manifest.Identity) {
 }
 
 // sourceKey matches value_from's keys and the providers' own, such as token_env.
-var sourceKey = regexp.MustCompile(`(?:^|_)(env|file|vault|command)$`)
+var sourceKey = lazyregexp.New(`(?:^|_)(env|file|vault|command)$`)
 
 // sources names the places that settings take secrets from.
 func (v *View) sources(key string, settings json.RawMessage) {
@@ -132,7 +132,7 @@ func (v *View) sources(key string, settings json.RawMessage) {
 		list   []json.RawMessage
 		object manifest.Object
 	)
-	switch kind := sourceKey.FindStringSubmatch(key); {
+	switch kind := sourceKey().FindStringSubmatch(key); {
 	case json.Unmarshal(settings, &list) == nil:
 		for _, item := range list {
 			v.sources("", item)

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/checksum"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/store/evidence"
@@ -62,7 +63,7 @@ func digested(r *shell.Result) evidence.Result {
 		result.ExitCode = *r.ExitCode
 	}
 	if r.Structured != nil {
-		result.StructuredDigest = evidence.Digest(r.Structured)
+		result.StructuredDigest = checksum.Of(r.Structured)
 	}
 	return result
 }

@@ -4,11 +4,10 @@ package execute
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
 	"strings"
 
+	"github.com/landrail/landrail/internal/base/checksum"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/base/redact"
@@ -80,7 +79,7 @@ func (site *Site) agentsDigest(t manifest.Task) (string, error) {
 		Posture:  user.Posture,
 		Sandbox:  user.Sandbox,
 	})
-	return fmt.Sprintf("sha256:%x", sha256.Sum256(data)), err
+	return checksum.Of(data), err
 }
 
 // InvalidManifest is the refusal of a manifest that has errors.

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -17,13 +16,14 @@ import (
 	"github.com/aws/smithy-go/aws-http-auth/sigv4"
 
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/task/manifest"
 )
 
 var (
-	roleARN     = regexp.MustCompile(`^arn:aws[a-z-]*:iam::\d{12}:role/\S+$`)
-	sessionName = regexp.MustCompile(`^[\w+=,.@-]{2,64}$`)
-	regionName  = regexp.MustCompile(`^[a-z]+(-[a-z]+)+-\d+$`)
+	roleARN     = lazyregexp.New(`^arn:aws[a-z-]*:iam::\d{12}:role/\S+$`)
+	sessionName = lazyregexp.New(`^[\w+=,.@-]{2,64}$`)
+	regionName  = lazyregexp.New(`^[a-z]+(-[a-z]+)+-\d+$`)
 )
 
 type assumeRole struct {
@@ -48,16 +48,16 @@ type stsAnswer struct {
 
 func (p *assumeRole) check(c *checker, _ manifest.Identity) {
 	c.require("role_arn", p.Role)
-	c.matches("role_arn", p.Role, roleARN, "like arn:aws:iam::123456789012:role/NAME")
-	c.matches("region", p.Region, regionName, "like eu-west-1")
-	c.matches("session_name", p.Session, sessionName, "2 to 64 letters, digits and _+=,.@-")
+	c.matches("role_arn", p.Role, roleARN(), "like arn:aws:iam::123456789012:role/NAME")
+	c.matches("region", p.Region, regionName(), "like eu-west-1")
+	c.matches("session_name", p.Session, sessionName(), "2 to 64 letters, digits and _+=,.@-")
 	c.between("duration_seconds", p.Seconds, 900, 43200)
 	c.endpoint("sts_endpoint", p.Endpoint)
 }
 
 func (p *assumeRole) fetch(ctx context.Context, r *request) (grant, error) {
 	region := cmp.Or(p.Region, r.Host.Get("AWS_DEFAULT_REGION"), r.Host.Get("AWS_REGION"), "us-east-1")
-	if !regionName.MatchString(region) {
+	if !regionName().MatchString(region) {
 		return grant{}, fault.New(fault.InvalidInput, "%q is not an AWS region", region).
 			Then("correct AWS_DEFAULT_REGION or AWS_REGION")
 	}

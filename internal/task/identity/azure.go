@@ -63,7 +63,7 @@ type entraAgent struct {
 
 func (p *entraAgent) check(c *checker, id manifest.Identity) {
 	c.require("tenant_id", p.Tenant)
-	c.matches("tenant_id", p.Tenant, segment, "a tenant's id or domain")
+	c.matches("tenant_id", p.Tenant, segment(), "a tenant's id or domain")
 	c.require("blueprint_app_id", p.Blueprint)
 	c.require("agent_identity_id", p.Agent)
 	c.endpoint("authority", p.Authority)

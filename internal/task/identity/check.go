@@ -196,7 +196,7 @@ func (c *checker) oneOf(path, value string, choices ...string) {
 }
 
 func (c *checker) variable(path, name string) {
-	if !envName.MatchString(name) {
+	if !envName().MatchString(name) {
 		c.add(path, "must be the name of a variable")
 	}
 }

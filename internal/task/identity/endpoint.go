@@ -100,9 +100,8 @@ type metadataCall struct {
 
 // checkMetadata also allows plain HTTP to where the clouds put their services.
 func checkMetadata(base string) error {
-	if u, err := url.Parse(
-		base,
-	); err == nil && u.User == nil &&
+	u, err := url.Parse(base)
+	if err == nil && u.User == nil &&
 		(u.Hostname() == gcpMetadataHost || net.ParseIP(u.Hostname()).IsLinkLocalUnicast()) {
 		return nil
 	}

@@ -5,16 +5,16 @@ import (
 	"context"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/task/manifest"
 )
 
 const gcpMetadataHost = "metadata.google.internal"
 
 // segment is a name that stays one part of a URL's path.
-var segment = regexp.MustCompile(`^\w[\w.@-]*$`)
+var segment = lazyregexp.New(`^\w[\w.@-]*$`)
 
 type gcpWorkload struct {
 	Scopes   []string `config:"scopes"`
@@ -26,7 +26,7 @@ func (p *gcpWorkload) check(c *checker, id manifest.Identity) {
 	if len(scopes(p.Scopes, id)) == 0 {
 		c.add(inConfig+"scopes", "is required, here or as auth.scopes")
 	}
-	c.matches("service_account_email", p.Account, segment, "an email address")
+	c.matches("service_account_email", p.Account, segment(), "an email address")
 	c.endpoint("metadata_endpoint", p.Endpoint)
 }
 

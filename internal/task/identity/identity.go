@@ -158,7 +158,8 @@ func Runnable(id manifest.Identity) error {
 }
 
 func unsupported(id manifest.Identity, key, value, only string) error {
-	return fault.New(fault.UnsupportedCapability, "identity %s: %s is %q, and landrail runs only %q", id.Ref, key, value, only).
+	return fault.New(fault.UnsupportedCapability,
+		"identity %s: %s is %q, and landrail runs only %q", id.Ref, key, value, only).
 		Then("set %s to %s in the manifest", key, only)
 }
 

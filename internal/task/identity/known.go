@@ -61,7 +61,7 @@ func secretSources(id manifest.Identity, s Sources) (all []manifest.ValueFrom, d
 	return all, false
 }
 
-// peek is Value for all but a command.
+// peek returns the value of any source but a command.
 func (s Sources) peek(from manifest.ValueFrom) (string, error) {
 	s.NoCommands = errors.ErrUnsupported
 	return s.Value(context.Background(), from)
@@ -124,6 +124,7 @@ func refuseShort(credential string) error {
 	if len(strings.TrimSpace(credential)) >= redact.MinLength {
 		return nil
 	}
-	return fault.New(fault.IdentityFailed, "a credential has fewer than %d bytes, which is too few to redact from the task's output", redact.MinLength).
+	return fault.New(fault.IdentityFailed,
+		"a credential has fewer than %d bytes, which is too few to redact from the task's output", redact.MinLength).
 		Then("replace it with a longer one")
 }

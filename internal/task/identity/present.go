@@ -5,13 +5,13 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/task/manifest"
 )
 
@@ -44,9 +44,9 @@ type File struct {
 }
 
 var (
-	envName    = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
-	bareName   = regexp.MustCompile(`^[^/\\\x00-\x1f]+$`)
-	sourcePath = regexp.MustCompile(`^(provider|subject|trust|credentials)(\.[\w-]+)*$`)
+	envName    = lazyregexp.New(`^[A-Za-z_][A-Za-z0-9_]*$`)
+	bareName   = lazyregexp.New(`^[^/\\\x00-\x1f]+$`)
+	sourcePath = lazyregexp.New(`^(provider|subject|trust|credentials)(\.[\w-]+)*$`)
 )
 
 // Present applies p's bindings to the provider's result.
@@ -76,7 +76,8 @@ func (r *Resolved) Present(p manifest.Presentation) (Presented, error) {
 		found := gjson.GetBytes(result, binding.Source)
 		if !found.Exists() {
 			if binding.Required {
-				return Presented{}, fault.New(fault.BindingMissing, "the identity has no %s, which a binding requires", binding.Source).
+				return Presented{}, fault.New(fault.BindingMissing,
+					"the identity has no %s, which a binding requires", binding.Source).
 					Then("correct the binding's source, or supply the secret")
 			}
 			continue
@@ -85,7 +86,8 @@ func (r *Resolved) Present(p manifest.Presentation) (Presented, error) {
 		switch target := binding.Target; target.Kind {
 		case "env":
 			if strings.ContainsRune(value, 0) {
-				return Presented{}, fault.New(fault.IdentityFailed, "%s holds a NUL byte, which no variable can", binding.Source).
+				return Presented{}, fault.New(fault.IdentityFailed,
+					"%s holds a NUL byte, which no variable can", binding.Source).
 					Then("bind it to a file, or as base64")
 			}
 			presented.Env = append(presented.Env, target.Name+"="+value)
@@ -131,7 +133,7 @@ func (c *checker) bindings(bindings []manifest.Binding) {
 	}
 	for i, binding := range bindings {
 		at := fmt.Sprintf("presentation.bindings[%d].", i)
-		if !sourcePath.MatchString(binding.Source) {
+		if !sourcePath().MatchString(binding.Source) {
 			c.add(at+"source", "must be a dotted path into credentials, subject, trust or provider")
 		}
 		target := binding.Target
@@ -140,7 +142,7 @@ func (c *checker) bindings(bindings []manifest.Binding) {
 			variable(at+"target.name", target.Name)
 		case "file":
 			name := fileName(target, i)
-			if !bareName.MatchString(name) || name == "." || name == ".." {
+			if !bareName().MatchString(name) || name == "." || name == ".." {
 				c.add(at+"target.name", "must be a file name with no folder")
 			}
 			claim(at+"target.name", "the file "+name)

@@ -58,10 +58,8 @@ func (s Sources) Value(ctx context.Context, from manifest.ValueFrom, extraEnv ..
 		return "", fault.New(fault.TokenNotFound, "the variable %s is %w", from.Env, errAbsent).
 			Then("export %s=...", from.Env)
 	case from.File != "":
-		if target, err := filepath.EvalSymlinks(
-			s.path(from.File),
-		); err == nil && s.Readable != nil &&
-			!within(s.Readable, target) {
+		target, err := filepath.EvalSymlinks(s.path(from.File))
+		if err == nil && s.Readable != nil && !within(s.Readable, target) {
 			return "", fault.New(fault.ContractViolation, "the file %s is outside the task's contract", from.File).
 				Then("add it to contract.allowed_paths, or give the task `approval: {policy: manual}`")
 		}

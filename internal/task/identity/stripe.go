@@ -87,7 +87,8 @@ func (p *stripeKey) runnable(id manifest.Identity) error {
 	}
 	// The manifest's digest ignores the order of keys, so "the first" could change under an approval.
 	if id.Scope == "" && len(p.Sets) > 1 {
-		return fault.New(fault.InvalidInput, "identity %s has several permission_sets, and the task chooses none", id.Ref).
+		return fault.New(fault.InvalidInput,
+			"identity %s has several permission_sets, and the task chooses none", id.Ref).
 			Then("set identity.scope to one of %s", strings.Join(p.scopes(), ", "))
 	}
 	return nil
@@ -100,7 +101,8 @@ func (p *stripeKey) fetch(ctx context.Context, r *request) (grant, error) {
 		return grant{}, err
 	}
 	if !strings.HasPrefix(key, "sk_"+p.Mode+"_") && !strings.HasPrefix(key, "rk_"+p.Mode+"_") {
-		return grant{}, fault.New(fault.IdentityFailed, "the key for %s is not a secret or restricted key of %s mode", scope, p.Mode).
+		return grant{}, fault.New(fault.IdentityFailed,
+			"the key for %s is not a secret or restricted key of %s mode", scope, p.Mode).
 			Then("use a key that starts with rk_%[1]s_ or sk_%[1]s_", p.Mode)
 	}
 	return grant{

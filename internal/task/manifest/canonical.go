@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -22,9 +21,6 @@ func Canonical(v any) ([]byte, error) {
 	}
 	return appendCanonical(nil, value), nil
 }
-
-// Hash is "sha256:" and the SHA-256 of data in hexadecimal.
-func Hash(data []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(data)) }
 
 func recode(from, to any) error {
 	data, err := json.Marshal(from)

@@ -3,6 +3,8 @@ package manifest
 import (
 	"crypto/sha256"
 	"fmt"
+
+	"github.com/landrail/landrail/internal/base/checksum"
 )
 
 // Standalone is the target of a Plan.
@@ -125,10 +127,10 @@ func (t Task) withoutSecrets() Task {
 		written := t.Shell
 		t.Shell = &Shell{Program: written.Program, Args: written.Args, Cwd: written.Cwd, Env: map[string]string{}}
 		for name, value := range written.Env {
-			t.Shell.Env[name] = Hash([]byte(value))
+			t.Shell.Env[name] = checksum.Of([]byte(value))
 		}
 		if written.Stdin != nil {
-			t.Shell.Stdin = new(Hash([]byte(*written.Stdin)))
+			t.Shell.Stdin = new(checksum.Of([]byte(*written.Stdin)))
 		}
 	}
 	if t.Identity != nil {

@@ -34,7 +34,8 @@ func (t Trigger) Fires(succeeded bool, stdout string) (bool, error) {
 	}
 	matched, err := pattern.MatchString(stdout)
 	if err != nil { // not wrapped, since it may quote the output
-		return false, fault.New(fault.InvalidInput, "the condition %.200q needs more than %s or too much memory on the output of %s",
+		return false, fault.New(fault.InvalidInput,
+			"the condition %.200q needs more than %s or too much memory on the output of %s",
 			t.Condition, matchTimeout, t.Parent).
 			Then("simplify the pattern, or use contains:TEXT")
 	}

@@ -1,6 +1,10 @@
 package manifest
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/landrail/landrail/internal/base/checksum"
+)
 
 // A Problem is one error or warning, at a path such as $.workflows[0].tasks[1].shell.
 type Problem struct {
@@ -68,7 +72,7 @@ func (c *checker) load(data []byte) *Manifest {
 		c.fail("$", "as JSON it is larger than the limit of 1 MiB")
 		return nil
 	}
-	m.Digest = Hash(m.Canonical)
+	m.Digest = checksum.Of(m.Canonical)
 	c.format, c.lenient = newFormat(m.Version), m.Version == flatVersion
 	m.document, _ = c.conform(c.manifest, parsed, "$").(node)
 

@@ -59,6 +59,7 @@ func (m *Manifest) Task(workflow, id string) (Task, error) {
 		}
 		ids = append(ids, task.ID)
 	}
-	return Task{}, fault.New(fault.InvalidInput, "the workflow %s has no task %q, only %s", w.ID, id, strings.Join(ids, ", ")).
+	return Task{}, fault.New(fault.InvalidInput,
+		"the workflow %s has no task %q, only %s", w.ID, id, strings.Join(ids, ", ")).
 		Then("landrail task validate MANIFEST")
 }

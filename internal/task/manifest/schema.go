@@ -106,7 +106,7 @@ func (w schemaWriter) describe(s shape, nullable bool) *JSONSchema {
 	}
 	switch {
 	case s.pattern != nil:
-		schema.Pattern = s.pattern.String()
+		schema.Pattern = s.pattern().String()
 	case s.kind == "integer", s.kind == "number":
 		schema.Minimum, schema.Maximum = &s.least, &s.most
 	case s.kind == "array":

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 )
 
 // A shape describes one value of the format. Validation, inheritance, defaults
@@ -17,7 +19,7 @@ type shape struct {
 	about string // for editors
 	wants string // completes "must be"
 
-	pattern     *regexp.Regexp
+	pattern     func() *regexp.Regexp
 	enum        []string
 	least, most float64
 	check       func(string) error // what a schema cannot say
@@ -63,7 +65,7 @@ func (c *checker) conform(s shape, value any, path string) any {
 		}
 	case string:
 		fits = fits ||
-			s.kind == "string" && (s.pattern == nil || s.pattern.MatchString(value)) &&
+			s.kind == "string" && (s.pattern == nil || s.pattern().MatchString(value)) &&
 				(s.enum == nil || slices.Contains(s.enum, value))
 		if fits && s.check != nil {
 			if err := s.check(value); err != nil {
@@ -119,7 +121,7 @@ func (c *checker) conformFields(s shape, object node, path string) node {
 func (c *checker) conformEntries(s shape, object node, path string) node {
 	clean := node{}
 	for _, key := range slices.Sorted(maps.Keys(object)) {
-		if s.keys != nil && !s.keys.pattern.MatchString(key) {
+		if s.keys != nil && !s.keys.pattern().MatchString(key) {
 			c.fail(child(path, key), "the key must be %s", s.keys.wants)
 		}
 		clean[key] = c.conform(*s.items, object[key], child(path, key))
@@ -204,7 +206,7 @@ func (s shape) refusing(advice string, keys ...string) shape {
 }
 
 func matching(name, pattern, wants string) shape {
-	return shape{kind: "string", name: name, pattern: regexp.MustCompile(pattern), wants: wants}
+	return shape{kind: "string", name: name, pattern: lazyregexp.New(pattern), wants: wants}
 }
 
 func enum(choices ...string) shape {

@@ -97,11 +97,8 @@ func (c converter) convert(value, inherited any, inheritsProof bool) {
 		holder["identity"] = c.refer("identity", pair, "converted-"+slug(cmp.Or(pair[:]...)),
 			node{"provider": "none", "subject": subject, "trust": node{"level": "supervised"}})
 	}
-	if attestation := str(
-		flat,
-		"attestation",
-	); attestation != "" && !inheritsProof &&
-		!has(holder, "authorization_proof") {
+	attestation := str(flat, "attestation")
+	if attestation != "" && !inheritsProof && !has(holder, "authorization_proof") {
 		sum := sha256.Sum256([]byte(attestation))
 		holder["authorization_proof"] = c.refer("authorization_proof", [2]string{"\x00", attestation},
 			fmt.Sprintf("legacy-%s-%x", slug(attestation), sum[:5]), node{"method": "none"})

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
+
+	"github.com/landrail/landrail/internal/base/checksum"
 )
 
 func TestConvertKeepsEachTasksPrincipal(t *testing.T) {
@@ -16,7 +18,7 @@ func TestConvertKeepsEachTasksPrincipal(t *testing.T) {
 	same(t, "version", m.Version, "0.2")
 	same(t, "subject", task.Identity.Subject, Subject{Kind: "unknown", Principal: "bot@example.com", RunAs: "root"})
 	same(t, "a profile beside the workflow's", task.Identity.Ref, "converted-bot-example-com-2")
-	same(t, "proof", *task.Proof, Proof{Ref: "legacy-oidc-pipeline-" + Hash([]byte("oidc:pipeline"))[7:17], Method: "none"})
+	same(t, "proof", *task.Proof, Proof{Ref: "legacy-oidc-pipeline-" + checksum.Of([]byte("oidc:pipeline"))[7:17], Method: "none"})
 }
 
 func TestMerge(t *testing.T) {
@@ -47,7 +49,7 @@ func TestPlanHoldsNoSecretAndChangesNoTask(t *testing.T) {
 		t.Errorf("%v: %s", err, data)
 	}
 	same(t, "tasks", m.Workflows, mustLoad(t, text).Workflows)
-	id := func(task string) string { return Hash([]byte("release:" + task))[7:39] }
+	id := func(task string) string { return checksum.Of([]byte("release:" + task))[7:39] }
 	same(t, "edges", plan.Workflows[0].Edges, []Edge{
 		{id("build"), id("build.failure"), "failure", "contains:error", 3},
 		{id("build"), id("publish"), "success", `regex:(?<=built )\d+`, 0},

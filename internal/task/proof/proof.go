@@ -70,7 +70,8 @@ func Verify(ctx context.Context, m *manifest.Manifest, t manifest.Task, in Input
 		if cause, ok := errors.AsType[*fault.Error](err); ok {
 			next = cmp.Or(cause.Next, next)
 		}
-		return summary, fault.New(fault.AuthorizationProofFailed, "the authorization proof of task %s: %s", t.ID, summary.Reason).
+		return summary, fault.New(fault.AuthorizationProofFailed,
+			"the authorization proof of task %s: %s", t.ID, summary.Reason).
 			Then("%s", next)
 	}
 	summary.Verified, summary.VerifiedAt = true, time.Now().UTC().Format(time.RFC3339)
@@ -100,7 +101,8 @@ func verify(ctx context.Context, m *manifest.Manifest, p manifest.Proof, in Inpu
 			verifier, err = certificateCheck(m, p, authority)
 		}
 	case summary.Pinned:
-		err = fault.New(fault.InvalidConfig, "your configuration pins the trust material, and has none for the method %s", p.Method).
+		err = fault.New(fault.InvalidConfig,
+			"your configuration pins the trust material, and has none for the method %s", p.Method).
 			Then("add it under proofs in your config.yaml")
 	default:
 		err = fault.New(fault.InvalidInput, "there is no trust material for the method %s", p.Method).

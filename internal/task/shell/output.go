@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/checksum"
 	"github.com/landrail/landrail/internal/base/redact"
 	"github.com/landrail/landrail/internal/base/safetext"
 )
@@ -154,4 +155,4 @@ func (s *stream) close() {
 	}
 }
 
-func (s *stream) digest() string { return fmt.Sprintf("sha256:%x", s.sum.Sum(nil)) }
+func (s *stream) digest() string { return checksum.Format(s.sum.Sum(nil)) }

@@ -63,7 +63,7 @@ func (p Place) Run(ctx context.Context, c Command) (*Result, error) {
 	return result, err
 }
 
-// Within is context.WithTimeout, where 0 is no limit.
+// Within returns a context with a time limit. A limit of 0 means none.
 func Within(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
 	if timeout == 0 {
 		return context.WithCancel(ctx)

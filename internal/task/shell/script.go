@@ -23,7 +23,8 @@ func checkScript(program string) error {
 	n, _ := io.ReadFull(file, head) // a short file is no error
 	line, _, _ := strings.Cut(string(head[:n]), "\n")
 	if strings.HasPrefix(line, "\ufeff#!") {
-		return fault.New(fault.InvalidInput, "%s has a byte order mark before its #! line, so it cannot be run", program).
+		return fault.New(fault.InvalidInput,
+			"%s has a byte order mark before its #! line, so it cannot be run", program).
 			Then("save %s as UTF-8 without the mark", shellescape.Quote(program))
 	}
 	command, isScript := strings.CutPrefix(line, "#!")

@@ -54,19 +54,22 @@ func Backend(c manifest.Contract, setting string, host proc.Env) (sandbox.Backen
 func (p Place) Check() (warnings []string, err error) {
 	dir, allowed := p.Binding.Dir, p.Binding.AllowedPaths
 	if len(allowed) > 0 && !within(allowed, dir) {
-		return nil, fault.New(fault.ContractViolation, "task %s would work in %s, which is outside its allowed_paths", p.Task.ID, dir).
+		return nil, fault.New(fault.ContractViolation,
+			"task %s would work in %s, which is outside its allowed_paths", p.Task.ID, dir).
 			Then("add the folder to contract.allowed_paths, or set shell.cwd to one of them")
 	}
 	for _, name := range p.writable() {
 		if within(p.Ours, name) {
-			return nil, fault.New(fault.ContractViolation, "task %s asks for %s, which is landrail's own and hidden from tasks", p.Task.ID, name).
+			return nil, fault.New(fault.ContractViolation,
+				"task %s asks for %s, which is landrail's own and hidden from tasks", p.Task.ID, name).
 				Then("choose another folder")
 		}
 		if _, err := os.Stat(name); err == nil {
 			continue
 		}
 		if _, err := os.Lstat(name); !errors.Is(err, fs.ErrNotExist) {
-			return nil, fault.New(fault.ContractViolation, "the allowed path %s is a dangling link, or cannot be reached", name).
+			return nil, fault.New(fault.ContractViolation,
+				"the allowed path %s is a dangling link, or cannot be reached", name).
 				Then("correct contract.allowed_paths")
 		}
 		remedy := "create it first"

@@ -59,7 +59,7 @@ func Open(path string, flag int) (*os.File, error) {
 	return file, nil
 }
 
-// ReadFile is os.ReadFile, but for what CheckFile refuses.
+// ReadFile reads a file, unless CheckFile refuses it.
 func ReadFile(path string) ([]byte, error) {
 	if err := CheckFile(path); err != nil {
 		return nil, err

@@ -44,7 +44,7 @@ func JSON(ctx context.Context, host proc.Env, address string, body []byte, timeo
 	return nil
 }
 
-// Post is JSON for a receiver, of which any 2xx status is enough.
+// Post sends JSON to a receiver, and takes any 2xx status as success.
 func Post(ctx context.Context, host proc.Env, address string, body []byte, timeout time.Duration) error {
 	response, err := send(ctx, host, address, body, timeout)
 	if err != nil {
