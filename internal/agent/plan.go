@@ -12,9 +12,12 @@ import (
 
 // A Plan is a planner's answer.
 type Plan struct {
-	Summary string   `json:"summary"`
-	Steps   []string `json:"steps"`
-	Risks   []string `json:"risks,omitempty"`
+	// Summary is the plan in brief.
+	Summary string `json:"summary"`
+	// Steps are the steps, in order.
+	Steps []string `json:"steps"`
+	// Risks are the risks that the planner sees.
+	Risks []string `json:"risks,omitempty"`
 }
 
 const risksHeading = "Risks:"

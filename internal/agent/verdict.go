@@ -29,12 +29,16 @@ type Verdict struct {
 
 // A Finding is one thing that a reviewer noticed.
 type Finding struct {
-	// ID stays the same from round to round of a run.
-	ID       string `json:"id,omitempty"`
+	// ID is a name that stays the same from one round of a run to the next.
+	ID string `json:"id,omitempty"`
+	// Severity is `blocker` or `note`.
 	Severity string `json:"severity"`
-	Path     string `json:"path,omitempty"`
-	Line     int    `json:"line,omitempty"`
-	Message  string `json:"message"`
+	// Path is the file that the finding is about.
+	Path string `json:"path,omitempty"`
+	// Line is the line in that file.
+	Line int `json:"line,omitempty"`
+	// Message is the finding in words.
+	Message string `json:"message"`
 }
 
 // Blocks reports whether the finding keeps the change from passing.

@@ -109,7 +109,13 @@ func (r *Runner) Call(ctx context.Context, c Call) (agent.Outcome, error) {
 	return outcome, err
 }
 
-func (s *session) call(ctx context.Context, c Call, payer agent.Payer, out *output, mayRefresh bool) (agent.Outcome, error) {
+func (s *session) call(
+	ctx context.Context,
+	c Call,
+	payer agent.Payer,
+	out *output,
+	mayRefresh bool,
+) (agent.Outcome, error) {
 	request := s.request()
 	request.Prompt = adapter.Deliverable(s.cli.Capabilities(), c.Prompt)
 	request.Images = c.Images

@@ -53,14 +53,22 @@ func (r *Runner) Probe(ctx context.Context, p agent.Profile, base sandbox.Spec) 
 	}
 	var transcript strings.Builder
 	result.Outcome, err = r.Call(ctx, Call{
-		Profile: p, Role: agent.Probe, Prompt: probePrompt, Timeout: probeTimeout, Sandbox: base, Transcript: &transcript,
+		Profile:    p,
+		Role:       agent.Probe,
+		Prompt:     probePrompt,
+		Timeout:    probeTimeout,
+		Sandbox:    base,
+		Transcript: &transcript,
 	})
 	result.Transcript = clean(r.redactor, transcript.String(), maxAnswer)
 	if err != nil {
 		return result, err
 	}
 	if result.Outcome.Failure == nil && !probeAnswer().MatchString(result.Outcome.Answer) {
-		result.Outcome.Failure = &agent.Failure{Class: agent.Other, Message: `the answer does not contain the word "ready"`}
+		result.Outcome.Failure = &agent.Failure{
+			Class:   agent.Other,
+			Message: `the answer does not contain the word "ready"`,
+		}
 	}
 	result.Passed = result.Outcome.Failure == nil
 	return result, nil

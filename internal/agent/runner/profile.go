@@ -94,7 +94,10 @@ func checkProfile(p agent.Profile, vendor *adapter.Vendor) error {
 	case len(p.Command) == 0:
 		return invalidProfile(p, "`command` must name a program")
 	case vendor == nil && (p.KeyVault != "" || p.LoginVault):
-		return invalidProfile(p, "this adapter's program brings its own credentials; remove `key_vault` and `login_vault`")
+		return invalidProfile(
+			p,
+			"this adapter's program brings its own credentials; remove `key_vault` and `login_vault`",
+		)
 	case p.KeyVault != "" && p.KeyEnv != "":
 		return invalidProfile(p, "its key is either in `key_env` or in `key_vault`; remove one")
 	case vendor == nil && p.Auth+p.KeyEnv+p.BaseURL != "":
@@ -103,11 +106,19 @@ func checkProfile(p agent.Profile, vendor *adapter.Vendor) error {
 	case vendor != nil && p.Prompt != "" && p.Prompt != "stdin":
 		return invalidProfile(p, "the %s adapter always sends the prompt its own way; remove `prompt`", p.Adapter)
 	case vendor != nil && vendor.LoginArgs == nil && p.Auth == authLogin:
-		return invalidProfile(p, "the %s adapter takes an API key and no login; remove `auth` and `login_vault`", p.Adapter)
+		return invalidProfile(
+			p,
+			"the %s adapter takes an API key and no login; remove `auth` and `login_vault`",
+			p.Adapter,
+		)
 	}
 	for _, name := range credentialVariables(p, vendor) {
 		if slices.Contains(p.Env, name) {
-			return invalidProfile(p, "%s under `env` would put a credential in the sandbox; use `key_env` or a login", name)
+			return invalidProfile(
+				p,
+				"%s under `env` would put a credential in the sandbox; use `key_env` or a login",
+				name,
+			)
 		}
 	}
 	return nil

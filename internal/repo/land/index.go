@@ -133,7 +133,12 @@ func (t *transaction) editIndex(
 
 // prepareIndex writes the pending index: the present one, listed in index, with
 // each change made whose path still has its old entry.
-func (t *transaction) prepareIndex(ctx context.Context, c checkout, index map[string]indexEntry, changes []change) error {
+func (t *transaction) prepareIndex(
+	ctx context.Context,
+	c checkout,
+	index map[string]indexEntry,
+	changes []change,
+) error {
 	var due []change
 	var skipped []string
 	for _, change := range changes {

@@ -101,7 +101,8 @@ func (r *Repo) checkName(ctx context.Context, branch string) error {
 }
 
 func badName(format string, args ...any) error {
-	return fault.New(fault.InvalidInput, format, args...).ThenDo(fault.VerbLand.On("", "--commit", "--branch").WithInput("<another name>"))
+	return fault.New(fault.InvalidInput, format, args...).
+		ThenDo(fault.VerbLand.On("", "--commit", "--branch").WithInput("<another name>"))
 }
 
 // git runs git in one of the user's checkouts. Their filters may need the

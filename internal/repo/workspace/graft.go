@@ -34,7 +34,12 @@ func (r *Repo) Graft(ctx context.Context, onto, from string, choose func(path st
 
 // Adopt makes a candidate of the user's own commit. Its changes to excluded
 // paths are dropped, so that no diff shows them to an agent.
-func (r *Repo) Adopt(ctx context.Context, run string, base, head repo.Base, view repo.View) (adopted Snapshot, err error) {
+func (r *Repo) Adopt(
+	ctx context.Context,
+	run string,
+	base, head repo.Base,
+	view repo.View,
+) (adopted Snapshot, err error) {
 	if err := errors.Join(checkRun(run), r.fetch(ctx, head)); err != nil {
 		return adopted, err
 	}

@@ -65,7 +65,14 @@ func (c PersonalCopy) Remove(remover privatefs.Remover) (int64, error) { return 
 
 // FillCopy brings the copy's files to tree. Any edits must have been taken first.
 // Files that are in no tree, such as ignored ones, stay.
-func (r *Repo) FillCopy(ctx context.Context, c PersonalCopy, run string, base repo.Base, view repo.View, tree string) error {
+func (r *Repo) FillCopy(
+	ctx context.Context,
+	c PersonalCopy,
+	run string,
+	base repo.Base,
+	view repo.View,
+	tree string,
+) error {
 	slot, err := r.newSlot(ctx, c.dir, run, base, view)
 	if err != nil {
 		return err

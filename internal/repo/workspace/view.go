@@ -97,7 +97,12 @@ func (r *Repo) survey(ctx context.Context, base repo.Base, view repo.View) (surv
 	return found, errors.Join(save(file, record), save(r.latestSurveyFile(view), record))
 }
 
-func (r *Repo) surveyWhole(ctx context.Context, tree string, view repo.View, rules exclude.Rules) (found survey, err error) {
+func (r *Repo) surveyWhole(
+	ctx context.Context,
+	tree string,
+	view repo.View,
+	rules exclude.Rules,
+) (found survey, err error) {
 	found.Base.Full = tree
 	found.Dependencies, err = dependencyFolders(view.Dependencies, rules)
 	if err != nil {

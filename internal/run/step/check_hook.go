@@ -42,7 +42,13 @@ func (r hookRunner) diagnosable() (string, bool) { return r.config.Run, false }
 
 // judge notes what the hook rewrote. Unless hooks are required, it also sets
 // aside a failure that the change did not cause.
-func (r hookRunner) judge(ctx context.Context, state run.State, checkout []sandbox.Mount, index int, result *check.Result) (moved bool, err error) {
+func (r hookRunner) judge(
+	ctx context.Context,
+	state run.State,
+	checkout []sandbox.Mount,
+	index int,
+	result *check.Result,
+) (moved bool, err error) {
 	p := r.performer
 	output, err := Excerpt(p.deps.Logs, result.Log, evidenceLimit, p.deps.Vault)
 	if err != nil {

@@ -24,7 +24,12 @@ import (
 const maxLentPrograms = 100
 
 // sandboxSpec adds the hook itself, and the user's own programs that it starts, read-only.
-func (r hookRunner) sandboxSpec(ctx context.Context, terms run.Terms, checkout []sandbox.Mount, use toolchain.Use) (sandbox.Spec, error) {
+func (r hookRunner) sandboxSpec(
+	ctx context.Context,
+	terms run.Terms,
+	checkout []sandbox.Mount,
+	use toolchain.Use,
+) (sandbox.Spec, error) {
 	p, c := r.performer, r.config
 	inside, outside := p.hookPrograms(terms, checkout, c)
 	checkout = withHook(checkout, terms, c.Hook)
@@ -61,14 +66,19 @@ func (p *Performer) hookPrograms(
 	root, hooks := terms.Root, filepath.Dir(c.Hook)
 	found := shellscript.FindPrograms(
 		c.Run,
-		shellscript.Site{Dir: root, Home: p.deps.Paths.Home, Path: p.deps.Env.Get("PATH"), Read: func(path string) string {
-			if filepath.IsAbs(hooks) && filepath.Dir(path) == filepath.Join(root, ".git/hooks") {
-				path = filepath.Join(hooks, filepath.Base(path))
-			} else if supplies(checkout, path) || terms.InPlace && proc.Within(root, path) && filepath.Dir(path) != hooks {
-				return ""
-			}
-			return hookText([]sandbox.Mount{{Source: proc.Resolved(path), Target: path}}, path)
-		}},
+		shellscript.Site{
+			Dir:  root,
+			Home: p.deps.Paths.Home,
+			Path: p.deps.Env.Get("PATH"),
+			Read: func(path string) string {
+				if filepath.IsAbs(hooks) && filepath.Dir(path) == filepath.Join(root, ".git/hooks") {
+					path = filepath.Join(hooks, filepath.Base(path))
+				} else if supplies(checkout, path) || terms.InPlace && proc.Within(root, path) && filepath.Dir(path) != hooks {
+					return ""
+				}
+				return hookText([]sandbox.Mount{{Source: proc.Resolved(path), Target: path}}, path)
+			},
+		},
 	)
 	programs := slices.DeleteFunc(found.Sought, func(path string) bool { return !isProgram(path) })
 	for _, dir := range filepath.SplitList(p.deps.Env.Get("PATH")) {
@@ -110,7 +120,13 @@ func (p *Performer) hookPrograms(
 }
 
 // confirmPass takes back the pass of a hook that could not find its program.
-func (r hookRunner) confirmPass(ctx context.Context, terms run.Terms, checkout []sandbox.Mount, output string, result *check.Result) error {
+func (r hookRunner) confirmPass(
+	ctx context.Context,
+	terms run.Terms,
+	checkout []sandbox.Mount,
+	output string,
+	result *check.Result,
+) error {
 	p, c := r.performer, r.config
 	// What follows a diff's first line is the content of files.
 	output, _, _ = strings.Cut(strings.TrimPrefix(output, "$ "+c.Run+"\n"), "diff --git ")

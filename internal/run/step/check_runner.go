@@ -39,9 +39,21 @@ type checkRunner interface {
 	// saveOutput keeps what the check made besides its log, in files of the step whose names go on with name.
 	saveOutput(state run.State, name string, result *check.Result, log io.Writer) error
 	// confirmPass takes back a pass if the output shows that the check did not do its work.
-	confirmPass(ctx context.Context, terms run.Terms, checkout []sandbox.Mount, output string, result *check.Result) error
+	confirmPass(
+		ctx context.Context,
+		terms run.Terms,
+		checkout []sandbox.Mount,
+		output string,
+		result *check.Result,
+	) error
 	// judge settles the result of the run's check with that index. It reports whether it moved the checkout.
-	judge(ctx context.Context, state run.State, checkout []sandbox.Mount, index int, result *check.Result) (moved bool, err error)
+	judge(
+		ctx context.Context,
+		state run.State,
+		checkout []sandbox.Mount,
+		index int,
+		result *check.Result,
+	) (moved bool, err error)
 	// diagnosable returns the command that a diagnosis reads, and whether it may be run again as an experiment.
 	diagnosable() (command string, repeatable bool)
 }

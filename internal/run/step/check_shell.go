@@ -19,7 +19,12 @@ type shellRunner struct {
 	config    config.Check
 }
 
-func (r shellRunner) sandboxSpec(ctx context.Context, terms run.Terms, checkout []sandbox.Mount, use toolchain.Use) (sandbox.Spec, error) {
+func (r shellRunner) sandboxSpec(
+	ctx context.Context,
+	terms run.Terms,
+	checkout []sandbox.Mount,
+	use toolchain.Use,
+) (sandbox.Spec, error) {
 	return r.performer.sandboxSpec(ctx, terms, checkout, use)
 }
 

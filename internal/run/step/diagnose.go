@@ -105,7 +105,10 @@ func (d diagnosis) hints(ctx context.Context, output string) ([]check.Hint, erro
 	if strings.TrimSpace(output) != "" && !slices.ContainsFunc(clues, fatal) {
 		clues = slices.DeleteFunc(clues, func(c diagnose.Clue) bool { return c.Weight == diagnose.Named })
 	}
-	clues = slices.DeleteFunc(clues, func(c diagnose.Clue) bool { return d.deps.Redactor.String(c.Subject) != c.Subject })
+	clues = slices.DeleteFunc(
+		clues,
+		func(c diagnose.Clue) bool { return d.deps.Redactor.String(c.Subject) != c.Subject },
+	)
 	slices.SortStableFunc(clues, func(a, b diagnose.Clue) int { return cmp.Compare(b.Weight, a.Weight) })
 	return diagnose.Advise(clues[:min(len(clues), maxHints)], diagnose.Granted{
 		check.MissingHost:     access.Network.Checks,

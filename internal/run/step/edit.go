@@ -10,7 +10,12 @@ import (
 
 // edit saves what the person has written in their copy of the candidate. With an
 // editor it first lets them work there, and saves the result even if that fails.
-func (p *Performer) edit(ctx context.Context, state run.State, editor func(ctx context.Context, dir string) error, record func(run.Event) error) error {
+func (p *Performer) edit(
+	ctx context.Context,
+	state run.State,
+	editor func(ctx context.Context, dir string) error,
+	record func(run.Event) error,
+) error {
 	personal := workspace.PersonalCopyIn(p.deps.Logs)
 	terms := state.Terms
 	tree := state.Pending.Tree

@@ -68,7 +68,11 @@ func (o LocalOperator) Propose(ctx context.Context, fact memory.Fact) (memory.Fa
 }
 
 // Ask implements Operator.
-func (o LocalOperator) Ask(ctx context.Context, q journal.Question, waiting func(journal.Question)) (journal.Question, error) {
+func (o LocalOperator) Ask(
+	ctx context.Context,
+	q journal.Question,
+	waiting func(journal.Question),
+) (journal.Question, error) {
 	return o.Store.Ask(ctx, q, func(q journal.Question) {
 		if o.Asked != nil {
 			o.Asked(q)

@@ -76,7 +76,14 @@ func (p *Performer) addPack(state run.State, call *runner.Call) (done func(), er
 	for _, tool := range frozen.Tools {
 		call.Tools = append(
 			call.Tools,
-			packTool{p: p, Tool: tool, loaded: loaded, terms: state.Terms, caller: call.Sandbox, role: call.Role}.offer(),
+			packTool{
+				p:      p,
+				Tool:   tool,
+				loaded: loaded,
+				terms:  state.Terms,
+				caller: call.Sandbox,
+				role:   call.Role,
+			}.offer(),
 		)
 	}
 	call.Prompt = loaded.introduction(at) + call.Prompt

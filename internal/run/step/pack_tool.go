@@ -105,7 +105,9 @@ func (t packTool) sandboxSpec(ctx context.Context, allowed pack.Capabilities) (s
 	root := t.terms.Root
 	spec := confine(t.p.deps.Paths, packInside, tools)
 	spec.Args = []string{"/bin/sh", "-c", t.Run}
-	spec.Env = t.p.deps.Env.Only(allowed.Variables()...).With(spec.Env.Outside(root)...).With("LANDRAIL_ROLE=" + string(t.role))
+	spec.Env = t.p.deps.Env.Only(allowed.Variables()...).
+		With(spec.Env.Outside(root)...).
+		With("LANDRAIL_ROLE=" + string(t.role))
 	spec.Mounts = append(slices.Clip(spec.Mounts), sandbox.Mount{Source: t.loaded.folder.Dir, Target: packInside})
 	if !allowed.Has(pack.ReadWorkspace) {
 		spec.Hide = append(spec.Hide, root) // the user's own checkout may lie in a system folder

@@ -150,7 +150,12 @@ func (b Bound) Perform(ctx context.Context, state run.State, record func(run.Eve
 	return event, err
 }
 
-func (p *Performer) dispatch(ctx context.Context, state run.State, args Args, record func(run.Event) error) (run.Event, error) {
+func (p *Performer) dispatch(
+	ctx context.Context,
+	state run.State,
+	args Args,
+	record func(run.Event) error,
+) (run.Event, error) {
 	switch state.Pending.Kind {
 	case run.Prepare:
 		return p.prepare(ctx, state)

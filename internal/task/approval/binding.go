@@ -62,14 +62,22 @@ type Binding struct {
 
 // Command describes a shell task without its text.
 type Command struct {
-	Program      string            `json:"program"`
-	Cwd          string            `json:"cwd"`
-	ArgsCount    int               `json:"args_count"`
-	ArgsHashes   []string          `json:"args_hashes"`
-	EnvKeys      []string          `json:"env_keys"`
-	EnvHashes    map[string]string `json:"env_hashes"`
-	StdinPresent bool              `json:"stdin_present"`
-	StdinHash    string            `json:"stdin_hash,omitempty"`
+	// Program is the program that the task starts.
+	Program string `json:"program"`
+	// Cwd is the folder that it starts in.
+	Cwd string `json:"cwd"`
+	// ArgsCount is the number of arguments.
+	ArgsCount int `json:"args_count"`
+	// ArgsHashes are the digests of the arguments.
+	ArgsHashes []string `json:"args_hashes"`
+	// EnvKeys are the names in `shell.env`.
+	EnvKeys []string `json:"env_keys"`
+	// EnvHashes are the digests of those variables' values, by name.
+	EnvHashes map[string]string `json:"env_hashes"`
+	// StdinPresent is true if the task has `shell.stdin`.
+	StdinPresent bool `json:"stdin_present"`
+	// StdinHash is the digest of that input.
+	StdinHash string `json:"stdin_hash,omitempty"`
 }
 
 // Bind reads the files that t would run. It starts nothing and writes nothing.
@@ -80,9 +88,16 @@ func Bind(m *manifest.Manifest, t manifest.Task, at Site) (Binding, error) {
 	}
 	caller := realPath(at.Dir)
 	b := Binding{
-		Version: bindingVersion, Manifest: m.Digest, Workflow: t.Workflow, Task: t.ID, Effective: checksum.Of(effective),
-		Caller: caller, Home: at.Env.Get("HOME"),
-		TimeoutMS: cmp.Or(at.TimeoutMS, t.Runtime.TimeoutMS), InstanceID: at.InstanceID, Agent: at.Agent,
+		Version:    bindingVersion,
+		Manifest:   m.Digest,
+		Workflow:   t.Workflow,
+		Task:       t.ID,
+		Effective:  checksum.Of(effective),
+		Caller:     caller,
+		Home:       at.Env.Get("HOME"),
+		TimeoutMS:  cmp.Or(at.TimeoutMS, t.Runtime.TimeoutMS),
+		InstanceID: at.InstanceID,
+		Agent:      at.Agent,
 	}
 	reach := Reach(t, caller)
 	b.Dir, b.AllowedPaths = reach[0], append(b.AllowedPaths, reach[1:]...)

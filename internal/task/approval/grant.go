@@ -21,25 +21,39 @@ const format = 1
 
 // A Statement is what an approver signs.
 type Statement struct {
-	Version   int       `json:"v"`
-	ID        string    `json:"approval_id"`
-	Workflow  string    `json:"workflow_id"`
-	Task      string    `json:"task_id"`
-	TaskHash  string    `json:"task_hash"`
-	Risk      string    `json:"risk_level"`
-	Scope     string    `json:"approver_scope,omitempty"`
-	Team      bool      `json:"team,omitempty"` // only a team's worker can use it
-	Approver  string    `json:"approver,omitempty"`
-	Reason    string    `json:"reason,omitempty"`
+	// Version is the version of the format.
+	Version int `json:"v"`
+	// ID is the approval's id.
+	ID string `json:"approval_id"`
+	// Workflow is the workflow's id in the manifest.
+	Workflow string `json:"workflow_id"`
+	// Task is the task's id in the manifest.
+	Task string `json:"task_id"`
+	// TaskHash is the digest of everything that the approval binds.
+	TaskHash string `json:"task_hash"`
+	// Risk is the risk that the manifest declares.
+	Risk string `json:"risk_level"`
+	// Scope is the rule on who may approve.
+	Scope string `json:"approver_scope,omitempty"`
+	// Team is true if only a team's worker can use the approval.
+	Team bool `json:"team,omitempty"`
+	// Approver is the name of the person who approved.
+	Approver string `json:"approver,omitempty"`
+	// Reason is the reason that the approver gave.
+	Reason string `json:"reason,omitempty"`
+	// GrantedAt is when the approval was given.
 	GrantedAt time.Time `json:"granted_at,omitzero"`
+	// ExpiresAt is when the approval expires.
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
 }
 
 // A Grant is a statement with its signature. It is audit-safe.
 type Grant struct {
 	Statement
+	// Fingerprint is the fingerprint of the key that signed the approval.
 	Fingerprint string `json:"key_fingerprint,omitempty"`
-	Signature   string `json:"signature,omitempty"`
+	// Signature is the SSH signature.
+	Signature string `json:"signature,omitempty"`
 }
 
 // An Approver is a person about to sign.

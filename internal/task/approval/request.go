@@ -95,7 +95,8 @@ func (s Store) withdraw(ctx context.Context, r Request) error {
 // load reads a request's file, and holds it to the journal's digest.
 func (s Store) load(a *Approval) (r Request, err error) {
 	data, err := os.ReadFile(s.file(a.ID))
-	if err != nil || checksum.Of(data) != a.request || json.Unmarshal(data, &r) != nil || r.Binding.Digest() != a.TaskHash {
+	if err != nil || checksum.Of(data) != a.request || json.Unmarshal(data, &r) != nil ||
+		r.Binding.Digest() != a.TaskHash {
 		return r, fault.New(fault.AuditBroken, "the text of request %s is missing or was changed", a.ID).
 			Then("run the task again, to ask anew")
 	}

@@ -18,22 +18,36 @@ import (
 // A View is what a person reads before approving. It names variables and
 // secrets, and holds neither their values nor a task's input.
 type View struct {
-	Source    string   `json:"manifest,omitempty"`
-	Why       string   `json:"why,omitempty"`
-	Where     string   `json:"where,omitempty"`
-	Command   string   `json:"command,omitempty"`
-	Prompt    string   `json:"prompt,omitempty"`
-	Verify    string   `json:"verify,omitempty"`
-	Folder    string   `json:"folder"`
-	Files     string   `json:"files"`
-	Network   string   `json:"network"`
-	Identity  string   `json:"identity,omitempty"`
-	Secrets   []string `json:"secrets"`
+	// Source is where the manifest came from.
+	Source string `json:"manifest,omitempty"`
+	// Why is the reason for the request, if a trust level or a policy caused it.
+	Why string `json:"why,omitempty"`
+	// Where is where the task will run, if that is on a team's worker.
+	Where string `json:"where,omitempty"`
+	// Command is the command line of a shell task.
+	Command string `json:"command,omitempty"`
+	// Prompt is the text of a prompt task.
+	Prompt string `json:"prompt,omitempty"`
+	// Verify is the command that verifies the result.
+	Verify string `json:"verify,omitempty"`
+	// Folder is the folder that the task starts in.
+	Folder string `json:"folder"`
+	// Files is what the task can write, in words.
+	Files string `json:"files"`
+	// Network is what the task can reach, in words.
+	Network string `json:"network"`
+	// Identity is who the task acts as, and by which provider.
+	Identity string `json:"identity,omitempty"`
+	// Secrets are the credentials that the task receives and where they come from, without their values.
+	Secrets []string `json:"secrets"`
+	// Variables are the names in `shell.env`.
 	Variables []string `json:"variables,omitempty"`
-	Stdin     string   `json:"stdin,omitempty"`
+	// Stdin is the size of `shell.stdin`, in words.
+	Stdin string `json:"stdin,omitempty"`
 	// Helpers are the commands that fetch the task's proof and credentials.
 	Helpers []string `json:"helpers,omitempty"`
-	Bound   []string `json:"bound_files,omitempty"`
+	// Bound are the files whose content the approval binds.
+	Bound []string `json:"bound_files,omitempty"`
 
 	commands []string // Helpers, as the manifest has them
 }

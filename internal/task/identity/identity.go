@@ -17,35 +17,49 @@ import (
 
 // A Summary is a resolved identity without its secrets, fit for the journal and for evidence.
 type Summary struct {
-	Provider    string                `json:"provider,omitempty"`
-	Subject     Subject               `json:"subject"`
-	Trust       Trust                 `json:"trust"`
-	Chain       []Hop                 `json:"delegation_chain,omitempty"`
+	// Provider is the provider that resolved the identity.
+	Provider string `json:"provider,omitempty"`
+	// Subject is who the task acts as.
+	Subject Subject `json:"subject"`
+	// Trust is the identity's trust level.
+	Trust Trust `json:"trust"`
+	// Chain is the list of parties whose authority the task borrows, with the origin first.
+	Chain []Hop `json:"delegation_chain,omitempty"`
+	// Credentials are the credentials by name, without their values.
 	Credentials map[string]Credential `json:"credentials,omitempty"`
-	Warnings    []string              `json:"warnings,omitempty"`
+	// Warnings are problems that did not stop the task.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // Subject is who the task acts as.
 type Subject struct {
-	// Principal is the manifest's name for it, or else Asserted. It can be empty.
+	// Principal is the manifest's name for the subject, or else the provider's. It can be empty.
 	Principal string `json:"principal,omitempty"`
 	// Asserted is the name that the provider vouches for.
 	Asserted string `json:"asserted,omitempty"`
-	Issuer   string `json:"issuer,omitempty"`
-	RunAs    string `json:"run_as,omitempty"`
+	// Issuer is who issued the credential.
+	Issuer string `json:"issuer,omitempty"`
+	// RunAs is the manifest's `run_as`.
+	RunAs string `json:"run_as,omitempty"`
 }
 
 // Trust is the manifest's level, and that level capped by max_autonomy.
 type Trust struct {
-	Declared  manifest.Level `json:"declared_level,omitempty"`
+	// Declared is the level that the manifest declares.
+	Declared manifest.Level `json:"declared_level,omitempty"`
+	// Effective is that level after `max_autonomy` has capped it.
 	Effective manifest.Level `json:"effective_level,omitempty"`
 }
 
 // A Credential describes a secret.
 type Credential struct {
-	Kind      string    `json:"kind"`
-	Audience  string    `json:"audience,omitempty"`
-	Scopes    []string  `json:"scopes,omitempty"`
+	// Kind is the kind of credential, such as `bearer`.
+	Kind string `json:"kind"`
+	// Audience is who the credential is meant for.
+	Audience string `json:"audience,omitempty"`
+	// Scopes are what the credential allows.
+	Scopes []string `json:"scopes,omitempty"`
+	// ExpiresAt is when the credential expires.
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
 }
 

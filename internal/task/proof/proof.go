@@ -32,16 +32,24 @@ type Inputs struct {
 
 // A Summary is audit-safe: it never holds the proof itself.
 type Summary struct {
-	Method         string `json:"method"`
-	Verified       bool   `json:"verified"`
-	VerifiedAt     string `json:"verified_at,omitempty"`
+	// Method is the proof's method.
+	Method string `json:"method"`
+	// Verified is true if the signature was verified.
+	Verified bool `json:"verified"`
+	// VerifiedAt is when it was verified.
+	VerifiedAt string `json:"verified_at,omitempty"`
+	// ManifestDigest is the digest of the manifest that the proof must cover.
 	ManifestDigest string `json:"manifest_digest"`
-	// Pinned says that the user's configuration chose the trust material, and not the manifest.
-	Pinned bool            `json:"trust_pinned"`
-	Issuer string          `json:"issuer,omitempty"`
-	Signer string          `json:"signer,omitempty"`
+	// Pinned is true if your configuration chose the trusted keys, and false if the manifest did.
+	Pinned bool `json:"trust_pinned"`
+	// Issuer is who issued the token or the certificate.
+	Issuer string `json:"issuer,omitempty"`
+	// Signer is who signed the proof.
+	Signer string `json:"signer,omitempty"`
+	// Claims are the claims of a verified JWT.
 	Claims manifest.Object `json:"claims,omitempty"`
-	Reason string          `json:"reason,omitempty"`
+	// Reason is why the proof was not verified.
+	Reason string `json:"reason,omitempty"`
 }
 
 // A check verifies a proof, and then fills in what it attests.

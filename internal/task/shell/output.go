@@ -21,21 +21,32 @@ const outputLimit = 10 << 20
 
 // A Result is how a command ended. Its text, counts and digests are of the redacted output.
 type Result struct {
-	// ExitCode is 128 plus N after signal N, and null if we ended the command.
-	ExitCode    *int   `json:"exit_code"`
-	TimedOut    bool   `json:"timed_out"`
-	DurationMS  int64  `json:"duration_ms"`
-	Stdout      string `json:"stdout"`
-	Stderr      string `json:"stderr"`
-	StdoutBytes int64  `json:"stdout_bytes"`
-	StderrBytes int64  `json:"stderr_bytes"`
-	StdoutHash  string `json:"stdout_hash"`
-	StderrHash  string `json:"stderr_hash"`
-	// OutputHash covers stdout and then stderr. It is absent if stderr passed outputLimit.
-	OutputHash string          `json:"output_hash,omitempty"`
-	Truncated  bool            `json:"truncated,omitempty"` // Stdout or Stderr is only the start
+	// ExitCode is the exit status. It is 128 plus N after signal N, and null if landrail ended the command.
+	ExitCode *int `json:"exit_code"`
+	// TimedOut is true if the command ran out of time.
+	TimedOut bool `json:"timed_out"`
+	// DurationMS is how long the command ran, in milliseconds.
+	DurationMS int64 `json:"duration_ms"`
+	// Stdout is the start of the redacted standard output.
+	Stdout string `json:"stdout"`
+	// Stderr is the start of the redacted standard error.
+	Stderr string `json:"stderr"`
+	// StdoutBytes is the size of the whole redacted standard output.
+	StdoutBytes int64 `json:"stdout_bytes"`
+	// StderrBytes is the size of the whole redacted standard error.
+	StderrBytes int64 `json:"stderr_bytes"`
+	// StdoutHash is the digest of the whole redacted standard output.
+	StdoutHash string `json:"stdout_hash"`
+	// StderrHash is the digest of the whole redacted standard error.
+	StderrHash string `json:"stderr_hash"`
+	// OutputHash is the digest of the output followed by the error. It is absent if the error was too long to keep.
+	OutputHash string `json:"output_hash,omitempty"`
+	// Truncated is true if `stdout` or `stderr` holds only the start.
+	Truncated bool `json:"truncated,omitempty"`
+	// Structured is the parsed output, if `output.format` is `json` or `ndjson`.
 	Structured json.RawMessage `json:"structured"`
-	Denied     []string        `json:"denied_hosts,omitempty"`
+	// Denied are the hosts that the proxy refused.
+	Denied []string `json:"denied_hosts,omitempty"`
 	// WriteError says why a Verbatim destination lacks some of the output.
 	WriteError error `json:"-"`
 }
