@@ -48,7 +48,6 @@ func (r *Repo) PullRequest(ctx context.Context, request PullRequest) (url string
 	}
 	title := safetext.Line(request.Title)
 	command := r.hostCommand(r.root, request.Command...)
-	next := "landrail land --pull-request"
 	if len(request.Command) == 0 {
 		command.Args = []string{
 			"gh",
@@ -59,7 +58,6 @@ func (r *Repo) PullRequest(ctx context.Context, request PullRequest) (url string
 			"--title=" + title,
 			"--body-file=-",
 		}
-		next = "gh auth status"
 	}
 	command.Stdin = strings.NewReader(request.Body)
 	command.Env = command.Env.With(
@@ -94,5 +92,9 @@ func (r *Repo) PullRequest(ctx context.Context, request PullRequest) (url string
 	if match != nil && len(request.Command) == 0 {
 		return match[1], nil
 	}
-	return "", fault.New(fault.LandFailed, "open a pull request for %q: %w", request.Head, err).Then("%s", next)
+	why := fault.New(fault.LandFailed, "open a pull request for %q: %w", request.Head, err)
+	if len(request.Command) == 0 {
+		return "", why.Then("gh auth status")
+	}
+	return "", why.ThenDo(fault.VerbLand.On("", "--pull-request"))
 }

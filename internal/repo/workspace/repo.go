@@ -68,7 +68,7 @@ func Find(dir string) (string, error) {
 func Open(ctx context.Context, host proc.Env, root, stateDir string) (*Repo, error) {
 	if _, err := os.Stat(root); absent(err) { // or starting git there would blame git
 		return nil, fault.New(fault.NotARepository,
-			"the repository is no longer at %s; its runs are kept, and go on once it is", root).
+			"the repository is no longer at %s; its runs are kept, and can continue once it is back", root).
 			Then("move it back, or mount its disk")
 	}
 	version := make(chan error, 1)

@@ -29,7 +29,7 @@ func explain(verb, path string, err error) error {
 	switch dir := filepath.Dir(path); {
 	case code == sqlite3.SQLITE_FULL, code == sqlite3.SQLITE_IOERR_SHMSIZE:
 		return fault.New(fault.DiskFull,
-			"cannot %s the journal: the disk that holds %s is full; free some space, and go on", verb, dir).
+			"cannot %s the journal: the disk that holds %s is full; free some space, and try again", verb, dir).
 			Then("df -h %s", shellescape.Quote(dir))
 	case code&primary == sqlite3.SQLITE_CORRUPT, code == sqlite3.SQLITE_NOTADB:
 		return damaged(path, "is cut short or damaged")
