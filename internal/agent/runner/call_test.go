@@ -29,6 +29,7 @@ const claudeTurn = `echo '{"type":"assistant","message":{"id":"1","content":[{"t
 
 func TestCommandGetsItsPrompt(t *testing.T) {
 	t.Parallel()
+	// A prompt that starts like an option gets a heading, and is otherwise unchanged.
 	const small = "-n $(id) 'задача'\n\"two\"\n"
 	large := strings.Repeat(small, 100_000)
 	for _, c := range []struct{ way, body, prompt string }{
@@ -37,7 +38,8 @@ func TestCommandGetsItsPrompt(t *testing.T) {
 		{"argv", `printf %s "$1" > got`, small},
 	} {
 		r := newRig(t, config.Agent{Adapter: "command", Command: script(c.body + "; echo $LANDRAIL_ROLE"), Prompt: c.way})
-		if outcome := r.succeed(r.request(c.prompt), "implementer"); r.read("got") != c.prompt || outcome.Usage.CostUSD != nil {
+		outcome := r.succeed(r.request(c.prompt), "implementer")
+		if r.read("got") != "Your task:\n\n"+c.prompt || outcome.Usage.CostUSD != nil {
 			t.Errorf("%q: the prompt changed, or a cost was made up", c.way)
 		}
 		if c.way == "argv" {

@@ -34,6 +34,7 @@ type rig struct {
 
 func newRig(t *testing.T, settings config.Agent, variables ...string) *rig {
 	t.Helper()
+	testenv.Slow(t)
 	dir := t.TempDir()
 	r := &rig{
 		t: t, host: testenv.Env(t).With(variables...), redactor: redact.New(),
