@@ -59,7 +59,8 @@ func TestNoRivalOutranksOneThatCanBeAccepted(t *testing.T) {
 			}
 		}
 	})
-	if tested < 20 && !t.Failed() {
+	// Under -short, rapid makes too few checks to promise so many.
+	if tested < 20 && !t.Failed() && !testing.Short() {
 		t.Errorf("the rule was put to the test only %d times", tested)
 	}
 }

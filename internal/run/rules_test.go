@@ -26,7 +26,8 @@ func always(t *testing.T, newRule func() func(w *world, before run.State, event 
 			}
 		})
 	})
-	if tests < 20 && !t.Failed() {
+	// Under -short, rapid makes too few checks to promise so many.
+	if tests < 20 && !t.Failed() && !testing.Short() {
 		t.Errorf("the rule was put to the test only %d times", tests)
 	}
 }

@@ -34,6 +34,7 @@ type team struct {
 }
 
 func newTeam(t *testing.T) *team {
+	testenv.Slow(t)
 	t.Parallel()
 	testenv.Program(t, "git")
 	m := &team{T: t, host: testenv.Env(t), dir: t.TempDir(), signers: map[string]*sign.Signer{}}

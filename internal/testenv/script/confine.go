@@ -17,9 +17,8 @@ import (
 
 func staticAgent(ts *testscript.TestScript, negated bool, args []string) {
 	usage(ts, negated || len(args) != 0, "staticagent")
-	ts.Check(
-		ts.Exec("install", staticagent.Path(worldOf(ts).t), filepath.Join(ts.Getenv("WORK"), "bin", "staticagent")),
-	)
+	program := staticagent.Path(worldOf(ts).t)
+	ts.Check(ts.Exec("install", program, filepath.Join(ts.Getenv("WORK"), "bin", "staticagent")))
 }
 
 // heartbeats counts the detached writers that staticagent started for a path, as the host sees them.

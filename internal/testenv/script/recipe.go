@@ -1,7 +1,6 @@
 package script
 
 import (
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -14,9 +13,8 @@ var shellBlock = regexp.MustCompile("(?ms)^```sh\n(.*?)^```")
 // recipe runs a page's shell block as it is printed, and fails at its first failing line.
 func recipe(ts *testscript.TestScript, negated bool, args []string) {
 	usage(ts, negated || len(args) != 2, "recipe PAGE TEXT")
-	module, err := exec.Command("go", "env", "GOMOD").Output()
-	ts.Check(err)
-	for _, block := range shellBlock.FindAllStringSubmatch(ts.ReadFile(filepath.Join(filepath.Dir(string(module)), args[0])), -1) {
+	page := ts.ReadFile(filepath.Join(worldOf(ts).area, "..", "..", args[0]))
+	for _, block := range shellBlock.FindAllStringSubmatch(page, -1) {
 		if strings.Contains(block[1], args[1]) {
 			ts.Check(ts.Exec("sh", "-ec", block[1]))
 			return

@@ -74,9 +74,8 @@ func team(ts *testscript.TestScript, negated bool, workers []string) {
 	ts.Check(privatefs.WriteFile(filepath.Join(work, "allowed_signers"), allowed))
 	for _, name := range workers {
 		for _, agent := range w.agents {
-			ts.Check(
-				ts.Exec("env", "LANDRAIL_HOME="+filepath.Join(work, name), "landrail", "agents", "vet", agent, "--yes"),
-			)
+			home := "LANDRAIL_HOME=" + filepath.Join(work, name)
+			ts.Check(ts.Exec("env", home, "landrail", "agents", "vet", agent, "--yes"))
 		}
 	}
 }
