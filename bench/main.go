@@ -1,5 +1,5 @@
 // Command bench measures landrail's overhead against its targets. It exits with
-// 1 if one is missed. docs/performance.md gives the method.
+// 1 if one is missed. docs/internals/performance.md gives the method.
 package main
 
 import (

@@ -20,23 +20,39 @@ const (
 
 // A Result is what a channel is told of a scheduled task or run.
 type Result struct {
-	Schema   string    `json:"schema"`
-	Text     string    `json:"text"` // one line, for a chat
-	OK       bool      `json:"ok"`
-	Schedule string    `json:"schedule"`
-	Tick     time.Time `json:"tick"`
-	ID       string    `json:"id,omitempty"` // of the workflow or run
-	Task     string    `json:"task_id,omitempty"`
-	To       string    `json:"to,omitempty"`
-	State    string    `json:"state"`
-	Next     string    `json:"next,omitempty"`
+	// Schema is `landrail.delivery/v1`.
+	Schema string `json:"schema"`
+	// Text is the result in one line, for a chat.
+	Text string `json:"text"`
+	// OK is true if the work succeeded.
+	OK bool `json:"ok"`
+	// Schedule is the name of the schedule.
+	Schedule string `json:"schedule"`
+	// Tick is the time of the tick.
+	Tick time.Time `json:"tick"`
+	// ID is the id of the workflow or the run.
+	ID string `json:"id,omitempty"`
+	// Task is the id of the task.
+	Task string `json:"task_id,omitempty"`
+	// To is the manifest's `delivery.to`.
+	To string `json:"to,omitempty"`
+	// State is how the task or the run ended.
+	State string `json:"state"`
+	// Next is the command to type next.
+	Next string `json:"next,omitempty"`
 
-	Error     *fault.Error `json:"error,omitempty"`
-	Attempts  int          `json:"attempts,omitempty"`
-	ExitCode  *int         `json:"exit_code,omitempty"`
-	Stdout    string       `json:"stdout,omitempty"`
-	Stderr    string       `json:"stderr,omitempty"`
-	Truncated bool         `json:"truncated,omitempty"`
+	// Error is the reason for a failure.
+	Error *fault.Error `json:"error,omitempty"`
+	// Attempts is the number of times that the task was tried.
+	Attempts int `json:"attempts,omitempty"`
+	// ExitCode is the exit status of the task's command.
+	ExitCode *int `json:"exit_code,omitempty"`
+	// Stdout is the start of the redacted standard output.
+	Stdout string `json:"stdout,omitempty"`
+	// Stderr is the start of the redacted standard error.
+	Stderr string `json:"stderr,omitempty"`
+	// Truncated is true if the output was cut.
+	Truncated bool `json:"truncated,omitempty"`
 }
 
 // outgoing is r as it leaves: complete, redacted and bounded.

@@ -5,10 +5,14 @@ import "github.com/landrail/landrail/internal/base/redact"
 // A Change is one path that differs between two trees. A rename is a deletion
 // and an addition.
 type Change struct {
-	Path    string `json:"path"`
-	Status  string `json:"status"` // added, modified or deleted
-	Added   int    `json:"added"`  // lines; 0 for a file that Diff only names
-	Removed int    `json:"removed"`
+	// Path is the file's path in the repository.
+	Path string `json:"path"`
+	// Status is `added`, `modified` or `deleted`.
+	Status string `json:"status"`
+	// Added is the number of lines added. It is 0 for a file that the diff only names.
+	Added int `json:"added"`
+	// Removed is the number of lines removed.
+	Removed int `json:"removed"`
 }
 
 // A SecretSite says where a change holds a secret. It lets a later process

@@ -12,7 +12,7 @@ import (
 type Race struct {
 	// Rank is this run's place in the race, counted from 1.
 	Rank int `json:"rank"`
-	// Why is the reason for that ranked.
+	// Why is the reason for that place.
 	Why string `json:"why"`
 	// Rivals are all the runs of the race, this one included, best first.
 	Rivals []Rival `json:"rivals"`
@@ -34,7 +34,7 @@ type Rival struct {
 	State run.Status `json:"state"`
 	// Code is the run's error code, if it has one.
 	Code fault.Code `json:"code,omitempty"`
-	// Why is the reason for the run's ranked.
+	// Why is the reason for the run's place.
 	Why string `json:"why"`
 }
 

@@ -74,7 +74,7 @@ func (i Item) graveFlags() (count int) {
 	return count
 }
 
-// Rank gives each item its risk, and sorts by the rule in docs/history.md.
+// Rank gives each item its risk, and sorts by the rule in docs/reference/history.md.
 func Rank(items []Item) {
 	for i := range items {
 		items[i].Risk = items[i].risk()

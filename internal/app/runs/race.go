@@ -238,10 +238,15 @@ func (svc *Service) together(
 
 // A RaceDryRun reports a race that has not started.
 type RaceDryRun struct {
-	OK     bool             `json:"ok"`
-	Schema string           `json:"schema"`
-	DryRun bool             `json:"dry_run"`
-	Budget config.Budget    `json:"budget"`
+	// OK is true if the race could start.
+	OK bool `json:"ok"`
+	// Schema is `landrail.race/v1`.
+	Schema string `json:"schema"`
+	// DryRun is always true.
+	DryRun bool `json:"dry_run"`
+	// Budget is the budget of the whole race.
+	Budget config.Budget `json:"budget"`
+	// Rivals are the dry runs of the rivals.
 	Rivals []*report.Report `json:"rivals"`
 }
 

@@ -11,9 +11,9 @@ import (
 
 // An Error is a failure, refusal or wait that a person or a script can act on.
 type Error struct {
-	Code    Code   `json:"code"`
-	Message string `json:"message"`
-	// Next is advice for a person to read. Code must not parse it.
+	Code    Code   `json:"code"`    // Code is the error code; see errors.md.
+	Message string `json:"message"` // Message is the reason in words.
+	// Next is the command to type next, or other advice for a person. A program must not parse it.
 	Next string `json:"next,omitempty"`
 	// Action is set when Next is one command on a run. It is not stored, so an
 	// Error that was decoded from JSON has only Next.

@@ -10,20 +10,27 @@ import (
 
 // Report is how the agents have done. A released field keeps its name and meaning.
 type Report struct {
+	// Schema is `landrail.stats/v1`.
 	Schema string `json:"schema"`
-	// Repository is "" when every repository is counted.
-	Repository string     `json:"repository,omitempty"`
-	Runs       int        `json:"runs"`
-	Agents     []Agent    `json:"agents"`
-	Total      CallTotals `json:"total"`
+	// Repository is the repository that was counted. It is absent when all of them were.
+	Repository string `json:"repository,omitempty"`
+	// Runs is the number of runs that were counted.
+	Runs int `json:"runs"`
+	// Agents are the figures for each role, agent and model.
+	Agents []Agent `json:"agents"`
+	// Total is the sum over all of them.
+	Total CallTotals `json:"total"`
 }
 
 // Agent is the record of one agent with one model in one role.
 type Agent struct {
-	Role  agent.Role `json:"role"`
-	Agent string     `json:"agent"`
-	Model string     `json:"model"` // "" if it named none
-	// Runs counts those in which it was called.
+	// Role is the role that the agent had.
+	Role agent.Role `json:"role"`
+	// Agent is the agent's name.
+	Agent string `json:"agent"`
+	// Model is the model, or empty if none was named.
+	Model string `json:"model"`
+	// Runs is the number of runs in which the agent was called.
 	Runs int `json:"runs"`
 	CallTotals
 	*Work // an implementer's
@@ -31,33 +38,40 @@ type Agent struct {
 
 // CallTotals adds up calls.
 type CallTotals struct {
-	Calls       int     `json:"calls"`
-	FailedCalls int     `json:"failed_calls"`
-	Seconds     float64 `json:"seconds"`
-	// CostUSD adds up what is known. It is null when nothing is.
+	// Calls is the number of calls.
+	Calls int `json:"calls"`
+	// FailedCalls is the number of calls that failed or gave no usable answer.
+	FailedCalls int `json:"failed_calls"`
+	// Seconds is the time spent in the calls.
+	Seconds float64 `json:"seconds"`
+	// CostUSD is the known cost in dollars, or null if none is known.
 	CostUSD *float64 `json:"cost_usd"`
-	// UnpricedCalls are those whose cost is unknown, wholly or in part.
+	// UnpricedCalls is the number of calls whose cost is wholly or partly unknown.
 	UnpricedCalls int `json:"unpriced_calls"`
 }
 
 // Work is what came of an implementer's changes.
 type Work struct {
-	// FirstPass is of the first attempts that were judged.
+	// FirstPass is the share of an implementer's judged first attempts that became ready with no fix.
 	FirstPass Rate `json:"first_pass"`
-	// Fixes counts the times that its work was sent back by checks or a reviewer, and Revisions by the person.
-	Fixes     int `json:"fixes"`
+	// Fixes is the number of times that a check or a reviewer sent an implementer's work back.
+	Fixes int `json:"fixes"`
+	// Revisions is the number of times that you sent an implementer's work back.
 	Revisions int `json:"revisions"`
-	// Accepted is of the runs that a person accepted or rejected.
+	// Accepted is the share of an implementer's accepted or rejected runs that you accepted.
 	Accepted Rate `json:"accepted"`
-	// LostRaces are the runs that ended because a rival was accepted.
+	// LostRaces is the number of an implementer's runs that ended because you accepted a rival.
 	LostRaces int `json:"lost_races"`
 }
 
 // A Rate is a count among others. Its Rate is null when there are none.
 type Rate struct {
-	Count int      `json:"count"`
-	Of    int      `json:"of"`
-	Rate  *float64 `json:"rate"`
+	// Count is the number of cases that count.
+	Count int `json:"count"`
+	// Of is the number of all cases.
+	Of int `json:"of"`
+	// Rate is `count` divided by `of`, or null if `of` is 0.
+	Rate *float64 `json:"rate"`
 }
 
 func (r *Rate) add(counts bool) {

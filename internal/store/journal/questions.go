@@ -22,19 +22,27 @@ const (
 // A Question is something that a run at work puts to a person. Its text must
 // already be redacted.
 type Question struct {
-	ID    string `json:"id"`
-	Run   string `json:"run"`
-	Kind  string `json:"kind"`
+	// ID is the id to give to `landrail decide`, such as `q3`.
+	ID string `json:"id"`
+	// Run is the number of the run that asks.
+	Run string `json:"run"`
+	// Kind is `host`, `permission` or `setup`.
+	Kind string `json:"kind"`
+	// Agent is the agent that caused the question.
 	Agent string `json:"agent,omitempty"`
-	// Subject is what is asked about, in a line, and Detail is all of it.
-	Subject string   `json:"subject"`
-	Detail  string   `json:"detail,omitempty"`
+	// Subject is what is asked about, in one line.
+	Subject string `json:"subject"`
+	// Detail is the whole request.
+	Detail string `json:"detail,omitempty"`
+	// Choices are the possible answers.
 	Choices []string `json:"choices"`
 
+	// Asked is when the question was asked.
 	Asked time.Time `json:"asked,omitzero"`
-	// Closed is when it was answered, or withdrawn with no Answer.
+	// Closed is when the question was answered or withdrawn.
 	Closed time.Time `json:"closed,omitzero"`
-	Answer string    `json:"answer,omitempty"`
+	// Answer is the answer. A question that was withdrawn has none.
+	Answer string `json:"answer,omitempty"`
 }
 
 type closing struct {

@@ -27,11 +27,15 @@ type Gate struct {
 
 // Passed is what let an execution through. It is audit-safe.
 type Passed struct {
-	Approval      *approval.Grant  `json:"approval_used,omitempty"`
-	Proof         *proof.Summary   `json:"authorization_proof,omitempty"`
-	Trust         *policy.Decision `json:"trust,omitempty"`
+	// Approval is the approval that this execution used.
+	Approval *approval.Grant `json:"approval_used,omitempty"`
+	// Proof is the result of verifying the manifest's proof.
+	Proof *proof.Summary `json:"authorization_proof,omitempty"`
+	// Trust is the result of comparing the trust levels.
+	Trust *policy.Decision `json:"trust,omitempty"`
+	// Authorization is the policy engine's decision.
 	Authorization *policy.Decision `json:"authorization,omitempty"`
-	// Request is the item in the inbox, when the error is approval_required.
+	// Request is the id of the request in the inbox, when the code is `approval_required`.
 	Request  string   `json:"approval_id,omitempty"`
 	Warnings []string `json:"-"`
 }

@@ -12,39 +12,64 @@ import (
 
 // A TaskSource names a task.
 type TaskSource struct {
+	// Workflow is the workflow's id in the manifest.
 	Workflow string `json:"workflow_id"`
-	Task     string `json:"task_id"`
+	// Task is the task's id in the manifest.
+	Task string `json:"task_id"`
 }
 
 // An Execution is one attempt at a task, as scripts see it. It has agentcli's fields for `exec`.
 type Execution struct {
+	// OK is false if the task failed, was refused or waits for an approval.
 	OK bool `json:"ok"`
 	*fault.Error
-	Schema      string     `json:"schema"`
-	ID          string     `json:"id,omitempty"` // the workflow's
-	DryRun      bool       `json:"dry_run"`
-	ExecutionID string     `json:"execution_id"`
-	Timestamp   time.Time  `json:"timestamp"`
-	Source      TaskSource `json:"source"`
-	Digest      string     `json:"manifest_digest"`
-	Hash        string     `json:"effective_task_hash,omitempty"`
+	// Schema is `landrail.execution/v1`.
+	Schema string `json:"schema"`
+	// ID is the id of the workflow that the execution belongs to, such as `t3`.
+	ID string `json:"id,omitempty"`
+	// DryRun is true if nothing was started.
+	DryRun bool `json:"dry_run"`
+	// ExecutionID is the id of this execution, for `landrail verify --execution`.
+	ExecutionID string `json:"execution_id"`
+	// Timestamp is when the execution began.
+	Timestamp time.Time `json:"timestamp"`
+	// Source is the task's place in the manifest.
+	Source TaskSource `json:"source"`
+	// Digest is the digest of the manifest.
+	Digest string `json:"manifest_digest"`
+	// Hash is the digest of everything that an approval of this task binds.
+	Hash string `json:"effective_task_hash,omitempty"`
 
-	Command  *approval.Command `json:"command"`
+	// Command is the task's command, with digests in place of its values.
+	Command *approval.Command `json:"command"`
+	// Contract is the task's contract, after inheritance.
 	Contract manifest.Contract `json:"contract"`
-	Sandbox  Confinement       `json:"sandbox"`
-	Approval Gating            `json:"approval"`
+	// Sandbox is how the task is confined.
+	Sandbox Confinement `json:"sandbox"`
+	// Approval is the task's approval settings.
+	Approval Gating `json:"approval"`
 	Passed
-	Declared     *DeclaredIdentity `json:"declared_identity,omitempty"`
-	Principal    string            `json:"principal_used,omitempty"`
-	Identity     *identity.Summary `json:"resolved_identity,omitempty"`
-	Presentation []string          `json:"presentation,omitempty"` // where credentials arrived
+	// Declared is the identity as the manifest declares it.
+	Declared *DeclaredIdentity `json:"declared_identity,omitempty"`
+	// Principal is the name that the task acted under.
+	Principal string `json:"principal_used,omitempty"`
+	// Identity is the identity as its provider resolved it, with no credential's value.
+	Identity *identity.Summary `json:"resolved_identity,omitempty"`
+	// Presentation is the list of places where the task received credentials.
+	Presentation []string `json:"presentation,omitempty"`
 
-	Result   *shell.Result `json:"result"`
-	Verify   *Verified     `json:"verify"`
-	Run      string        `json:"run,omitempty"` // of a prompt task
-	Evidence string        `json:"evidence,omitempty"`
-	Signer   string        `json:"signer,omitempty"` // the fingerprint of the key
-	Warnings []string      `json:"warnings"`
+	// Result is the outcome of the command, or null if it did not run.
+	Result *shell.Result `json:"result"`
+	// Verify is the outcome of `verify.shell`, or null if it did not run.
+	Verify *Verified `json:"verify"`
+	// Run is the number of the run that a prompt task started.
+	Run string `json:"run,omitempty"`
+	// Evidence is the digest of the signed statement.
+	Evidence string `json:"evidence,omitempty"`
+	// Signer is the fingerprint of the key that signed it.
+	Signer string `json:"signer,omitempty"`
+	// Warnings are problems that did not stop the task.
+	Warnings []string `json:"warnings"`
 
 	runner  *Runner
 	task    manifest.Task
@@ -56,14 +81,19 @@ type Execution struct {
 
 // Confinement says what a contract came to.
 type Confinement struct {
+	// Requested is the contract's `sandbox`.
 	Requested string `json:"requested,omitempty"`
-	Backend   string `json:"backend"`
-	Files     string `json:"files"` // host or allowlist
-	Network   string `json:"network"`
+	// Backend is the sandbox back end that is used.
+	Backend string `json:"backend"`
+	// Files is `host` if the task sees your files, or `allowlist` if it sees only some.
+	Files string `json:"files"`
+	// Network is `unrestricted`, `restricted` or `none`.
+	Network string `json:"network"`
 }
 
 // Verified is the outcome of a task's verify line.
 type Verified struct {
+	// Passed is true if the verification succeeded.
 	Passed bool `json:"passed"`
 	*shell.Result
 }
@@ -71,16 +101,22 @@ type Verified struct {
 // Gating is what a task's approval policy comes to.
 type Gating struct {
 	manifest.Approval
-	Required   bool `json:"required"`
+	// Required is true if the task needs a person's approval.
+	Required bool `json:"required"`
+	// AutoReject is true if the task can never run.
 	AutoReject bool `json:"auto_reject"`
 }
 
 // DeclaredIdentity leaves out a provider's settings, which may hold a secret.
 type DeclaredIdentity struct {
-	Ref       string `json:"ref,omitempty"`
-	Provider  string `json:"provider,omitempty"`
+	// Ref is the id of the identity profile.
+	Ref string `json:"ref,omitempty"`
+	// Provider is the profile's provider.
+	Provider string `json:"provider,omitempty"`
+	// Principal is the name that the manifest gives the identity.
 	Principal string `json:"principal,omitempty"`
-	RunAs     string `json:"run_as,omitempty"`
+	// RunAs is the manifest's `run_as`.
+	RunAs string `json:"run_as,omitempty"`
 }
 
 // A Rehearsal is an Execution that was only prepared, in agentcli's form for a dry run.

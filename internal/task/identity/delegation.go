@@ -12,10 +12,13 @@ import (
 
 // A Hop is one party whose authority the task borrows. A chain starts at the origin.
 type Hop struct {
-	Kind      string `json:"kind"`
-	Principal string `json:"principal"` // empty behind an opaque token
-	Grant     string `json:"grant"`
-	// Validated means that a service accepted the grant, or that its signature was checked.
+	// Kind is the kind of party, such as `subject`, `actor` or `role`.
+	Kind string `json:"kind"`
+	// Principal is the party's name. It is empty behind an opaque token.
+	Principal string `json:"principal"`
+	// Grant is how the party passed its authority on.
+	Grant string `json:"grant"`
+	// Validated is true if a service accepted the grant, or if its signature was checked.
 	Validated bool `json:"validated"`
 }
 

@@ -139,11 +139,16 @@ type Runtime struct {
 
 // Approval is normalised: `required: true` with no policy is manual.
 type Approval struct {
-	Policy        string `json:"policy,omitempty"` // "", manual, auto-approve or auto-reject
-	RiskLevel     string `json:"risk_level,omitempty"`
+	// Policy is `manual`, `auto-approve` or `auto-reject`, or empty if the manifest gives none.
+	Policy string `json:"policy,omitempty"`
+	// RiskLevel is the risk that the manifest declares.
+	RiskLevel string `json:"risk_level,omitempty"`
+	// ApproverScope is the rule on who may approve.
 	ApproverScope string `json:"approver_scope,omitempty"`
-	TimeoutS      int    `json:"timeout_s,omitempty"` // 0 when the manifest gives none
-	Auto          string `json:"auto,omitempty"`
+	// TimeoutS is the longest life of an approval in seconds, or 0 if the manifest gives none.
+	TimeoutS int `json:"timeout_s,omitempty"`
+	// Auto is what another scheduler should do at the timeout. It has no effect in landrail.
+	Auto string `json:"auto,omitempty"`
 }
 
 // Context is what a scheduler recalls for a prompt task.
@@ -166,13 +171,20 @@ type Verify struct {
 
 // Contract says what a task may touch.
 type Contract struct {
-	Sandbox      string   `json:"sandbox,omitempty"` // none, permissive or strict
+	// Sandbox is `none`, `permissive` or `strict`.
+	Sandbox string `json:"sandbox,omitempty"`
+	// AllowedPaths are the paths that the task may write.
 	AllowedPaths []string `json:"allowed_paths,omitempty"`
-	Network      string   `json:"network,omitempty"` // unrestricted, restricted or none
-	// AllowedHosts is our extension, for a restricted network.
-	AllowedHosts       []string `json:"allowed_hosts,omitempty"`
-	MaxCostUSD         *float64 `json:"max_cost_usd,omitempty"`
-	Audit              string   `json:"audit,omitempty"`
-	RequiredTrustLevel Level    `json:"required_trust_level,omitempty"`
-	TrustEnforcement   string   `json:"trust_enforcement,omitempty"` // none, advisory or strict
+	// Network is `unrestricted`, `restricted` or `none`.
+	Network string `json:"network,omitempty"`
+	// AllowedHosts are the hosts that a restricted network may reach. This key is landrail's extension.
+	AllowedHosts []string `json:"allowed_hosts,omitempty"`
+	// MaxCostUSD is the most that a prompt task may cost, in dollars.
+	MaxCostUSD *float64 `json:"max_cost_usd,omitempty"`
+	// Audit is the manifest's setting for auditing. landrail records every execution whatever it says.
+	Audit string `json:"audit,omitempty"`
+	// RequiredTrustLevel is the lowest trust level that the task's identity may have.
+	RequiredTrustLevel Level `json:"required_trust_level,omitempty"`
+	// TrustEnforcement is `none`, `advisory` or `strict`.
+	TrustEnforcement string `json:"trust_enforcement,omitempty"`
 }

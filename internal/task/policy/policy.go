@@ -22,13 +22,18 @@ const (
 
 // A Decision is audit-safe.
 type Decision struct {
-	Outcome  Outcome `json:"decision"`
-	Provider string  `json:"provider,omitempty"`
-	Reason   string  `json:"reason,omitempty"`
-	// Warning is for the person, when the task is permitted in spite of something.
+	// Outcome is the decision.
+	Outcome Outcome `json:"decision"`
+	// Provider is the policy engine that was asked.
+	Provider string `json:"provider,omitempty"`
+	// Reason is the reason for the decision.
+	Reason string `json:"reason,omitempty"`
+	// Warning is a problem in spite of which the task was permitted.
 	Warning string `json:"warning,omitempty"`
 
-	Required  manifest.Level `json:"required_level,omitempty"`
+	// Required is the trust level that the contract requires.
+	Required manifest.Level `json:"required_level,omitempty"`
+	// Effective is the trust level that the identity has.
 	Effective manifest.Level `json:"effective_level,omitempty"`
 }
 
