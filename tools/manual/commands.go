@@ -27,10 +27,15 @@ func visible(command *cobra.Command) iter.Seq[*cobra.Command] {
 	}
 }
 
+const commandsIntroduction = `
+This page lists every command with its flags and examples. ` + "`landrail COMMAND --help`" + ` prints the same text.
+[Error codes](errors.md) gives the exit statuses.
+`
+
 func commandsPage() string {
 	root := cli.Commands(io.Discard)
-	var page strings.Builder
-	page.WriteString(generated + "# Commands\n\n| Group | Commands |\n|---|---|\n")
+	p := newPage("Commands", commandsIntroduction)
+	p.table("Group", "Commands")
 	for _, group := range root.Groups() {
 		var links []string
 		for _, command := range root.Commands() {
@@ -38,29 +43,20 @@ func commandsPage() string {
 				links = append(links, fmt.Sprintf("[%s](#landrail-%[1]s)", command.Name()))
 			}
 		}
-		fmt.Fprintf(&page, "| %s | %s |\n", group.ID, strings.Join(links, ", "))
+		p.row(group.ID, strings.Join(links, ", "))
 	}
-	page.WriteString(
-		"\nEvery command takes these flags. [Runs](runs.md) has the exit statuses.\n\n```text\n" + root.PersistentFlags().
-			FlagUsages() +
-			"```\n",
-	)
+	fmt.Fprintf(p, "\nEvery command takes these flags:\n\n```text\n%s```\n", root.PersistentFlags().FlagUsages())
 	for command := range visible(root) {
 		if command == root || command.Parent().Name() == "completion" {
 			continue
 		}
-		fmt.Fprintf(
-			&page,
-			"\n## %s\n\n%s\n\n```text\n%s\n",
-			command.CommandPath(),
-			cli.Description(command),
-			strings.TrimSuffix(command.UseLine(), " [flags]"),
-		)
-		fmt.Fprintf(&page, "%s```\n\n```sh\n", command.LocalFlags().FlagUsages())
+		usage := strings.TrimSuffix(command.UseLine(), " [flags]")
+		fmt.Fprintf(p, "\n## %s\n\n%s\n\n", command.CommandPath(), cli.Description(command))
+		fmt.Fprintf(p, "```text\n%s\n%s```\n\n```sh\n", usage, command.LocalFlags().FlagUsages())
 		for line := range strings.Lines(command.Example) {
-			page.WriteString(strings.TrimSpace(line) + "\n")
+			p.WriteString(strings.TrimSpace(line) + "\n")
 		}
-		page.WriteString("```\n")
+		p.WriteString("```\n")
 	}
-	return page.String()
+	return p.String()
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -34,14 +35,19 @@ func files(t *testing.T, suffix string) map[string]string {
 	return all
 }
 
-// guides are the pages that people wrote.
-func guides(t *testing.T) map[string]string {
+// markdown returns the project's pages, without prompt templates and test data.
+func markdown(t *testing.T) map[string]string {
 	all := files(t, ".md")
-	for path, text := range all {
-		if strings.HasPrefix(text, generated) || strings.Contains(path, "/internal/") || strings.Contains(path, "/testdata/") {
-			delete(all, path)
-		}
-	}
+	maps.DeleteFunc(all, func(path, _ string) bool {
+		return strings.Contains(path, "/internal/") || strings.Contains(path, "/testdata/")
+	})
+	return all
+}
+
+// guides returns the pages that are not generated.
+func guides(t *testing.T) map[string]string {
+	all := markdown(t)
+	maps.DeleteFunc(all, func(_, text string) bool { return strings.HasPrefix(text, generated) })
 	return all
 }
 
@@ -51,7 +57,9 @@ var word = regexp.MustCompile(`(?:"[^"]*"|'[^']*'|\S)+`)
 func invocations(text string) (all [][]string) {
 	for line := range strings.Lines(text) {
 		words := word.FindAllString(line, -1)
-		at := slices.IndexFunc(words, func(w string) bool { return filepath.Base(w) == "landrail" || strings.HasPrefix(w, "#") })
+		at := slices.IndexFunc(words, func(w string) bool {
+			return filepath.Base(w) == "landrail" || strings.HasPrefix(w, "#")
+		})
 		if at < 0 || words[at][0] == '#' || slices.Contains([]string{"git", "go", "sudo", "abi"}, words[0]) {
 			continue
 		}
@@ -90,8 +98,9 @@ func parse(words []string) (shape, error) {
 }
 
 var (
-	shellBlock   = regexp.MustCompile("(?ms)^ *```(?:sh|console)\n(.*?)^ *```|^    (?:\\$ )?(landrail [^\n]*)")
-	scriptAction = regexp.MustCompile(`(?m)^(\[\S+\] )?(exec|exits [014]|start|waitfor) .*$`)
+	shellBlock      = regexp.MustCompile("(?ms)^ *```(sh|console)\n(.*?)^ *```|^    (?:\\$ )?(landrail [^\n]*)")
+	landrailCommand = regexp.MustCompile(`(^|\$ |\| )landrail( |$)`)
+	scriptAction    = regexp.MustCompile(`(?m)^(\[\S+\] )?(exec|exits [014]|start|waitfor) .*$`)
 )
 
 // A command counts as run when a script gives that command all of its flags, and expects no refusal.
@@ -105,24 +114,33 @@ func TestEveryCommandInTheGuidesIsRunByAScript(t *testing.T) {
 		}
 	}
 	for path, text := range guides(t) {
-		for _, block := range shellBlock.FindAllStringSubmatch(text, -1) {
-			for line := range strings.Lines(block[1] + block[2]) {
-				if !regexp.MustCompile(`(^|\$ |\| )landrail\b`).MatchString(strings.TrimSpace(line)) {
-					continue
-				}
-				shown, err := parse(invocations(line)[0])
-				if err != nil {
-					t.Errorf("%s: %s: %v", path, strings.TrimSpace(line), err)
-				} else if !slices.ContainsFunc(run, shown.within) {
-					t.Errorf("%s: no script runs %s", path, strings.TrimSpace(line))
-				}
+		for _, line := range shownCommands(text) {
+			shown, err := parse(invocations(line)[0])
+			if err != nil {
+				t.Errorf("%s: %s: %v", path, line, err)
+			} else if !slices.ContainsFunc(run, shown.within) {
+				t.Errorf("%s: no script runs %s", path, line)
 			}
 		}
 	}
 }
 
+// shownCommands returns the lines of a page that run landrail. In a console block, a line without a prompt is output.
+func shownCommands(page string) (lines []string) {
+	for _, block := range shellBlock.FindAllStringSubmatch(page, -1) {
+		for line := range strings.Lines(block[2] + block[3]) {
+			line = strings.TrimSpace(line)
+			if landrailCommand.MatchString(line) && (block[1] != "console" || strings.HasPrefix(line, "$ ")) {
+				lines = append(lines, line)
+			}
+		}
+	}
+	return lines
+}
+
 func (s shape) within(other shape) bool {
-	return s.command == other.command && !slices.ContainsFunc(s.flags, func(flag string) bool { return !slices.Contains(other.flags, flag) })
+	return s.command == other.command &&
+		!slices.ContainsFunc(s.flags, func(flag string) bool { return !slices.Contains(other.flags, flag) })
 }
 
 func TestSecurityNamesTestsThatExist(t *testing.T) {
@@ -135,7 +153,8 @@ func TestSecurityNamesTestsThatExist(t *testing.T) {
 			exists[match[1]] = true
 		}
 	}
-	rows := regexp.MustCompile(`(?m)^\| ([A-Z]\d+) \|.*\|([^|]*)\|$`).FindAllStringSubmatch(read(t, filepath.Join(root, "SECURITY.md")), -1)
+	promise := regexp.MustCompile(`(?m)^\| ([A-Z]\d+) \|.*\|([^|]*)\|$`)
+	rows := promise.FindAllStringSubmatch(read(t, filepath.Join(root, "SECURITY.md")), -1)
 	if len(rows) < 38 {
 		t.Errorf("SECURITY.md has only %d promises", len(rows))
 	}
@@ -148,31 +167,53 @@ func TestSecurityNamesTestsThatExist(t *testing.T) {
 	}
 }
 
+var (
+	link    = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
+	heading = regexp.MustCompile(`(?m)^#+ (.*)$`)
+)
+
 func TestLinksLeadSomewhere(t *testing.T) {
-	pages := guides(t)
-	for _, name := range []string{"commands.md", "keys.md"} {
-		pages[filepath.Join(root, "docs", name)] = read(t, filepath.Join(root, "docs", name))
-	}
-	for path, text := range pages {
-		for _, link := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`).FindAllStringSubmatch(text, -1) {
-			target := path
-			if link[1] != "" {
-				target = filepath.Join(filepath.Dir(path), link[1])
+	for path, text := range markdown(t) {
+		for _, found := range link.FindAllStringSubmatch(text, -1) {
+			target, section := path, found[2]
+			if found[1] != "" {
+				target = filepath.Join(filepath.Dir(path), found[1])
 			}
-			if _, err := os.Stat(target); err != nil || link[2] != "" && !slices.Contains(anchors(read(t, target)), link[2]) {
-				t.Errorf("%s: the link %s leads nowhere", path, link[0][1:])
+			if _, err := os.Stat(target); err != nil || section != "" && !hasAnchor(read(t, target), section) {
+				t.Errorf("%s: the link %s leads nowhere", path, found[0][1:])
 			}
-		}
-		if strings.Contains(path, "/docs/") && !strings.Contains(pages[filepath.Join(root, "README.md")], "(docs/"+filepath.Base(path)+")") {
-			t.Errorf("the README does not list %s", path)
 		}
 	}
 }
 
-// anchors are those that GitHub gives a page's headings.
-func anchors(page string) (all []string) {
-	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)$`).FindAllStringSubmatch(page, -1) {
-		all = append(all, strings.ReplaceAll(regexp.MustCompile(`[^\w -]`).ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-"))
+func hasAnchor(page, want string) bool {
+	return slices.ContainsFunc(heading.FindAllStringSubmatch(page, -1), func(found []string) bool {
+		return anchor(found[1]) == want
+	})
+}
+
+func TestTheIndexListsEveryPage(t *testing.T) {
+	docs := filepath.Join(root, "docs") + "/"
+	index := read(t, docs+"README.md")
+	for path := range markdown(t) {
+		page, ok := strings.CutPrefix(path, docs)
+		if ok && page != "README.md" && !strings.Contains(index, "("+page+")") {
+			t.Errorf("docs/README.md does not list %s", page)
+		}
 	}
-	return all
+}
+
+// Comments and messages name pages too, and no reader of the manual would notice that one had moved.
+func TestCodeNamesPagesThatExist(t *testing.T) {
+	mention := regexp.MustCompile(`\bdocs/[a-z/-]+\.md`)
+	for path, text := range files(t, ".go") {
+		if strings.HasSuffix(path, "_test.go") {
+			continue
+		}
+		for _, page := range mention.FindAllString(text, -1) {
+			if _, err := os.Stat(filepath.Join(root, page)); err != nil {
+				t.Errorf("%s names %s, which does not exist", path, page)
+			}
+		}
+	}
 }

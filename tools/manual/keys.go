@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"strings"
 
 	"github.com/landrail/landrail/internal/config"
@@ -31,45 +30,35 @@ type key struct {
 	path, kind, preset, meaning string
 }
 
-func keysPage(root string) (string, error) {
-	user, repo, err := allKeys(root)
-	page := generated + "# Configuration keys\n\n[Configuration](configuration.md) says where the files are and how they are read. " +
-		"`NAME` is a name of your choice, and `[]` an entry of a list.\n" +
-		table(
-			"Your `config.yaml`",
-			user,
-		) + table(
-		"The repository's `.landrail/config.yaml`",
-		repo,
-	)
-	return page, err
-}
+const keysIntroduction = `
+This page lists every key of the two configuration files. [Configuration](configuration.md) says where the files are and
+how they are read. In a key, ` + "`NAME`" + ` is a name of your choice, and ` + "`[]`" + ` is an entry of a list.
+`
 
-var pageName = regexp.MustCompile(`\b([a-z]+)\.md(#[a-z-]+)?`)
-
-func table(title string, keys []key) string {
-	var text strings.Builder
-	text.WriteString("\n## " + title + "\n\n| Key | Value | Default | Meaning |\n|---|---|---|---|\n")
-	for _, k := range keys {
-		fmt.Fprintf(
-			&text,
-			"| `%s` | %s | %s | %s |\n",
-			k.path,
-			k.kind,
-			k.preset,
-			pageName.ReplaceAllString(k.meaning, "[$1]($0)"),
-		)
+func keysPage(src *source) (string, error) {
+	user, repo, err := allKeys(src)
+	if err != nil {
+		return "", err
 	}
-	return text.String()
+	p := newPage("Configuration keys", keysIntroduction)
+	section := func(title string, keys []key) {
+		fmt.Fprintf(p, "\n## %s\n", title)
+		p.table("Key", "Value", "Default", "Meaning")
+		for _, k := range keys {
+			p.row(code(k.path), k.kind, k.preset, k.meaning)
+		}
+	}
+	section("Your `config.yaml`", user)
+	section("The repository's `.landrail/config.yaml`", repo)
+	return p.result()
 }
 
-func allKeys(root string) (userKeys, repoKeys []key, err error) {
+func allKeys(src *source) (userKeys, repoKeys []key, err error) {
 	user, repo, err := load(userSample, repoSample)
 	if err != nil {
 		return nil, nil, err
 	}
-	comments, err := fieldComments(filepath.Join(root, "internal/config"))
-	return comments.keys("", reflect.ValueOf(user)), comments.keys("", reflect.ValueOf(repo)), err
+	return src.keys("", reflect.ValueOf(user)), src.keys("", reflect.ValueOf(repo)), nil
 }
 
 // load reads two texts as landrail reads the two files.
@@ -90,25 +79,23 @@ func load(userText, repoText string) (config.User, config.Repo, error) {
 }
 
 // keys lists a struct's fields, and theirs. A field's `key` tag overrides its JSON name.
-func (c comments) keys(prefix string, v reflect.Value) (keys []key) {
+func (src *source) keys(prefix string, v reflect.Value) (keys []key) {
+	owner := name{pkg: strings.TrimPrefix(v.Type().PkgPath(), module), ident: v.Type().Name()}
 	for field, value := range v.Fields() {
-		name, option, _ := strings.Cut(cmp.Or(field.Tag.Get("key"), field.Tag.Get("json")), ",")
+		word, option, _ := strings.Cut(cmp.Or(field.Tag.Get("key"), field.Tag.Get("json")), ",")
 		switch {
-		case name == "-":
+		case word == "-":
 		case option == "inline":
-			keys = append(keys, c.keys(prefix, value)...)
+			keys = append(keys, src.keys(prefix, value)...)
 		default:
-			keys = append(
-				keys,
-				key{
-					path:    prefix + name,
-					kind:    kind(field.Type),
-					preset:  preset(value),
-					meaning: c.meaning(v.Type().Name(), field.Name),
-				},
-			)
+			keys = append(keys, key{
+				path:    prefix + word,
+				kind:    kind(field.Type),
+				preset:  preset(value),
+				meaning: src.fieldMeaning(owner, field.Name),
+			})
 			if inner, step := within(value); isMapping(inner.Type()) {
-				keys = append(keys, c.keys(prefix+name+step+".", inner)...)
+				keys = append(keys, src.keys(prefix+word+step+".", inner)...)
 			}
 		}
 	}
@@ -155,13 +142,11 @@ func kind(t reflect.Type) string {
 	return "text"
 }
 
+// preset returns a key's default, or "" if it has none that can be shown.
 func preset(v reflect.Value) string {
-	text := fmt.Sprint(v)
-	if k := kind(
-		v.Type(),
-	); k == "list" || k == "mapping" || v.IsZero() && k != "boolean" ||
-		strings.Contains(text, given) {
+	text, k := fmt.Sprint(v), kind(v.Type())
+	if k == "list" || k == "mapping" || v.IsZero() && k != "boolean" || strings.Contains(text, given) {
 		return ""
 	}
-	return "`" + text + "`"
+	return code(text)
 }

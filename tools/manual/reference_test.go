@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -37,18 +38,47 @@ func TestGeneratedPagesAreCurrent(t *testing.T) {
 	}
 }
 
+// The generator reads a source tree of the test's own, in which one thing of each kind lacks its comment.
+func TestAMissingDescriptionIsAnError(t *testing.T) {
+	dir := t.TempDir()
+	for file, text := range map[string]string{
+		"base/fault/a.go": "package fault\nconst (\n// A means that it broke.\nA Code = \"a\"\nB Code = \"b\"\n)\n" +
+			"type Error struct {\n// Next is the command.\nNext string `json:\"next\"`\nBare []int `json:\"bare\"`\n}",
+		"run/a.go": "package run\n// FlagOdd means that it is odd.\nconst FlagOdd = \"odd\"\nconst FlagMute = \"mute\"",
+	} {
+		path := filepath.Join(dir, "internal", file)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	all, err := pages(dir)
+	for _, c := range []struct{ file, row, missing string }{
+		{file: "errors.md", row: "| `a` | It broke. |", missing: "`b`"},
+		{file: "flags.md", row: "| `odd` | It is odd. |", missing: "`mute`"},
+		{file: "json.md", row: "| `next` | text | The command. |", missing: "`bare`"},
+	} {
+		if !strings.Contains(all["docs/reference/"+c.file], c.row) {
+			t.Errorf("%s lacks the row %s", c.file, c.row)
+		}
+		if err == nil || !strings.Contains(err.Error(), c.missing+" has no comment") {
+			t.Errorf("%s is not reported: %v", c.missing, err)
+		}
+	}
+}
+
 // The parser lists a mapping's keys when it meets an unknown one.
 func TestReferenceHasExactlyTheKeysThatAreRead(t *testing.T) {
-	user, repo, err := allKeys(root)
+	src, err := readSource(root)
+	if err != nil {
+		t.Fatal(err)
+	}
+	user, repo, err := allKeys(src)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for file, keys := range map[string][]key{"user": user, "repo": repo} {
 		mappings := map[string][]string{}
 		for _, k := range keys {
-			if k.meaning == "" {
-				t.Errorf("the field for %s has no comment", k.path)
-			}
 			cut := strings.LastIndex(k.path, ".") + 1
 			mappings[k.path[:cut]] = append(mappings[k.path[:cut]], k.path[cut:])
 		}
