@@ -14,23 +14,33 @@ import (
 
 // An Item is one thing that waits for a person.
 type Item struct {
-	// ID is a run's number, or begins with a letter.
-	ID         string         `json:"id"`
-	Kind       Kind           `json:"kind"`
-	Risk       Risk           `json:"risk"`
-	Run        string         `json:"run,omitempty"`
-	Repository string         `json:"repository"`
-	Title      string         `json:"title"`
-	Message    string         `json:"message,omitempty"`
-	Flags      []run.RiskFlag `json:"flags,omitempty"`
-	Choices    []string       `json:"choices,omitempty"`
-	Next       string         `json:"next"`
-	Since      time.Time      `json:"since"`
-	// Lines counts those that a candidate adds and removes.
+	// ID is the id to give to a command. It is a run's number, or begins with a letter.
+	ID string `json:"id"`
+	// Kind is what the item asks of you.
+	Kind Kind `json:"kind"`
+	// Risk is what a careless answer could cost.
+	Risk Risk `json:"risk"`
+	// Run is the run that the item belongs to.
+	Run string `json:"run,omitempty"`
+	// Repository is the repository or folder that the item belongs to.
+	Repository string `json:"repository"`
+	// Title is the item in one line.
+	Title string `json:"title"`
+	// Message is the detail, in words.
+	Message string `json:"message,omitempty"`
+	// Flags are the unusual things about a candidate.
+	Flags []run.RiskFlag `json:"flags,omitempty"`
+	// Choices are the answers that `landrail decide` takes.
+	Choices []string `json:"choices,omitempty"`
+	// Next is the command to type next.
+	Next string `json:"next"`
+	// Since is when the item began to wait.
+	Since time.Time `json:"since"`
+	// Lines is the number of lines that a candidate adds and removes.
 	Lines int `json:"lines,omitempty"`
-	// Approval is Message as fields, for a task that waits for one.
+	// Approval is the message as separate fields, for a task that waits for an approval.
 	Approval *approval.View `json:"approval,omitempty"`
-	// Race is set where the item stands for a whole race.
+	// Race is present if the item stands for a whole race.
 	Race *report.Race `json:"race,omitempty"`
 }
 
