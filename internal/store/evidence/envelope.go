@@ -1,5 +1,5 @@
 // Package evidence writes and reads in-toto statements in DSSE envelopes, signed
-// with SSH keys. docs/evidence.md gives the format.
+// with SSH keys. docs/security/evidence.md gives the format.
 package evidence
 
 import (
