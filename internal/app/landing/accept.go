@@ -3,7 +3,6 @@ package landing
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/landrail/landrail/internal/app/runs"
 	"github.com/landrail/landrail/internal/base/fault"
@@ -63,6 +62,8 @@ type Consent struct {
 	Rebase bool
 	// Interactive lets a signer ask on the terminal.
 	Interactive bool
+	// Notify, which may be nil, is told what the acceptance did to any rivals, before the landing begins.
+	Notify func(notice string)
 }
 
 // AcceptAndLand accepts the offered tree and commits or applies it. It accepts even what is accepted
@@ -81,15 +82,16 @@ func (svc *Service) AcceptAndLand(
 	if err != nil || accepted.Refused {
 		return accepted, err
 	}
-	landed, err := svc.Land(ctx, offer.Run, Request{
+	if consent.Notify != nil {
+		for _, notice := range accepted.Notices {
+			consent.Notify(notice)
+		}
+	}
+	return svc.Land(ctx, offer.Run, Request{
 		Commit:      !offer.Apply,
 		Apply:       offer.Apply,
 		Branch:      consent.Branch,
 		Rebase:      consent.Rebase,
 		Interactive: consent.Interactive,
 	}, progress)
-	if landed != nil {
-		landed.Notices = slices.Concat(accepted.Notices, landed.Notices)
-	}
-	return landed, err
 }

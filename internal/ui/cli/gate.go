@@ -91,7 +91,10 @@ func (s *session) act(ctx context.Context, r *report.Report, key byte) (done boo
 // It reports whether the screen is done, which it is not if the person declines to confirm.
 func (s *session) acceptShown(ctx context.Context, shown *report.Report, waiver string) (done bool, err error) {
 	offer, _ := landing.OfferOf(shown)
-	consent := landing.Consent{Interactive: s.interactive()}
+	consent := landing.Consent{
+		Interactive: s.interactive(),
+		Notify:      func(notice string) { s.stdout.line("%s", notice) },
+	}
 	if offer.NeedsConfirmation() {
 		for _, reason := range offer.Unusual {
 			s.promptScreen().field("unusual", "%s", reason)
