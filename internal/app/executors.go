@@ -70,7 +70,8 @@ func (s schedulers) Choose(user config.User, target string) (schedules.Scheduler
 	case user.OnTemporal() && target != schedule.LocalTarget:
 		return s.team, nil
 	case target == schedule.TeamTarget:
-		return nil, fault.New(fault.InvalidConfig, "the target %s needs `engine: temporal` in your config.yaml", target).
+		return nil, fault.New(fault.InvalidConfig,
+			"the target %s needs `engine: temporal` in your config.yaml", target).
 			Then("add it, or drop --target")
 	}
 	return s.local, nil

@@ -55,7 +55,8 @@ func (e *Engine) hold(ctx context.Context, id string) (*fileLock, error) {
 	defer cancel()
 	lock, err := lockFile(limited, e.lockPath(id))
 	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, fault.New(fault.RunBusy, "another landrail is working on run %s", id).ThenDo(fault.VerbStatus.On(id))
+		return nil, fault.New(fault.RunBusy, "another landrail is working on run %s", id).
+			ThenDo(fault.VerbStatus.On(id))
 	}
 	if err != nil {
 		return nil, err

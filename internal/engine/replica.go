@@ -93,6 +93,7 @@ func (d *decider[S, E, T]) admitWorker(state S, event E) error {
 		return nil
 	}
 	kind, _, _ := d.encode(event) // it was decoded, so it has a name
-	return fault.New(fault.NotPermitted, "a worker may not record %s here; only the person who started the run decides on it", kind).
+	return fault.New(fault.NotPermitted,
+		"a worker may not record %s here; only the person who started the run decides on it", kind).
 		Then("find out who holds that worker's key")
 }

@@ -42,7 +42,8 @@ func (t *workerGate) spendOrAsk(
 		return err
 	}
 	t.receipt.Asks, t.receipt.Why = new(g.Binding.Portable()), why
-	return fault.New(fault.ApprovalRequired, "task %s waits for an approval; `landrail inbox` shows what it would run", g.Task.ID).
+	return fault.New(fault.ApprovalRequired,
+		"task %s waits for an approval; `landrail inbox` shows what it would run", g.Task.ID).
 		Then("landrail inbox")
 }
 

@@ -62,7 +62,8 @@ func (c *Client) openRemote(ctx context.Context) (user config.User, teamRemote *
 		return user, nil, err
 	}
 	if user.Team.Remote == "" || user.Temporal.Address == "" {
-		return user, nil, fault.New(fault.InvalidConfig, "a team's run needs `team` and `temporal` in your config.yaml").
+		return user, nil, fault.New(fault.InvalidConfig,
+			"a team's run needs `team` and `temporal` in your config.yaml").
 			Then("add them to %s", filepath.Join(c.Paths().Config, "config.yaml"))
 	}
 	options := remote.Options{Host: c.Host(""), StateDir: c.Paths().State, URL: user.Team.Remote}
@@ -87,7 +88,8 @@ func (c *Client) withTemporal(ctx context.Context, use func(*temporal.Client) er
 		return err
 	}
 	if user.Temporal.Address == "" {
-		return fault.New(fault.InvalidConfig, "your config.yaml has no `temporal`, where the team's schedules and workflows are").
+		return fault.New(fault.InvalidConfig,
+			"your config.yaml has no `temporal`, where the team's schedules and workflows are").
 			Then("add it again")
 	}
 	client, err := temporal.Dial(ctx, user.Temporal, c.Env())
@@ -103,6 +105,7 @@ func requireLocal(obstacle string) error {
 	if obstacle == "" {
 		return nil
 	}
-	return fault.New(fault.UnsupportedCapability, "%s cannot work across machines, and your config.yaml says `engine: temporal`", obstacle).
+	return fault.New(fault.UnsupportedCapability,
+		"%s cannot work across machines, and your config.yaml says `engine: temporal`", obstacle).
 		Then("add --local to run it on this machine")
 }

@@ -22,7 +22,8 @@ func unmarked(ctx context.Context, e *engine.Engine, id string, chain *remote.Ch
 	last := marks[len(marks)-1].Checkpoint
 	i := slices.IndexFunc(chain.Checkpoints, func(point remote.Checkpoint) bool { return point.Commit == last })
 	if i < 0 {
-		return nil, fault.New(fault.CheckpointInvalid, "the team's remote does not have checkpoint %.12s of %s", last, chain.ID).
+		return nil, fault.New(fault.CheckpointInvalid,
+			"the team's remote does not have checkpoint %.12s of %s", last, chain.ID).
 			Then("check team.remote in your config.yaml")
 	}
 	return chain.Checkpoints[i+1:], nil
@@ -55,7 +56,8 @@ func unsent(
 	for _, point := range points {
 		n := len(point.Events)
 		if n > len(events) || !slices.EqualFunc(point.Events, events[:n], same) {
-			return nil, fault.New(fault.CheckpointInvalid, "the record on the team's remote has gone another way than this machine's, at checkpoint %.12s by %s",
+			return nil, fault.New(fault.CheckpointInvalid,
+				"the record on the team's remote has gone another way than this machine's, at checkpoint %.12s by %s",
 				point.Commit, point.Signer.Principal).
 				Then("landrail run GOAL")
 		}

@@ -139,13 +139,17 @@ func (f follower[S, E, T]) pullChain(ctx context.Context, claimed *engine.Held[S
 }
 
 // askRemote bounds a read on behalf of a command that has something to show without it.
-func (c *Client) askRemote(ctx context.Context, ask func(context.Context, *remote.Remote) error) (*remote.Remote, error) {
+func (c *Client) askRemote(
+	ctx context.Context,
+	ask func(context.Context, *remote.Remote) error,
+) (*remote.Remote, error) {
 	_, teamRemote, err := c.openRemote(ctx)
 	if err != nil {
 		return nil, err
 	}
 	silent := filepath.Join(c.dir(), "silent")
-	noAnswer := fault.New(fault.RemoteUnreachable, "the team's remote %s gave no answer within %s", teamRemote, readTimeout)
+	noAnswer := fault.New(fault.RemoteUnreachable,
+		"the team's remote %s gave no answer within %s", teamRemote, readTimeout)
 	if info, err := os.Stat(silent); err == nil && time.Since(info.ModTime()).Abs() < silentFor {
 		return nil, noAnswer
 	}

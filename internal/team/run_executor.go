@@ -126,7 +126,11 @@ func (k runKind) claim(
 	return claimed.Held, claimed.Release, nil
 }
 
-func (k runKind) owner(ctx context.Context, job engine.Job[run.State, run.Event, run.Step], teamRemote *remote.Remote) (owner[run.Event], error) {
+func (k runKind) owner(
+	ctx context.Context,
+	job engine.Job[run.State, run.Event, run.Step],
+	teamRemote *remote.Remote,
+) (owner[run.Event], error) {
 	private, err := k.client.Workspace(ctx, job.Held.State().Terms)
 	return runOwner{job: job, engine: k.client.Engine(), repo: private, remote: teamRemote}, err
 }

@@ -134,7 +134,11 @@ func (o runOwner) pull(ctx context.Context, chain *remote.Chain) error {
 }
 
 // localise gives a checkpoint's events full trees, and works out again whatever this machine can.
-func (o runOwner) localise(ctx context.Context, filter *workspace.Filter, point remote.Checkpoint) ([]run.Event, error) {
+func (o runOwner) localise(
+	ctx context.Context,
+	filter *workspace.Filter,
+	point remote.Checkpoint,
+) ([]run.Event, error) {
 	events, err := Decode(run.Decode, point.Events)
 	if err != nil {
 		return nil, err

@@ -68,7 +68,8 @@ func FindDefinition(
 			return d, nil
 		}
 	}
-	return Definition{}, fault.New(fault.RunNotFound, "%s has no such definition of the schedule %s by its owner", remote, chain.ID).
+	return Definition{}, fault.New(fault.RunNotFound,
+		"%s has no such definition of the schedule %s by its owner", remote, chain.ID).
 		Then("check team.remote in config.yaml")
 }
 

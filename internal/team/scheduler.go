@@ -134,7 +134,9 @@ func (t Scheduler) Served(ctx context.Context, dryRun bool) bool {
 
 // Withdraw ends a schedule in Temporal, and adopts its last ticks. Call it under the store's lock.
 func (t Scheduler) Withdraw(ctx context.Context, s schedule.Schedule) error {
-	err := t.client.withTemporal(ctx, func(client *temporal.Client) error { return client.DeleteSchedule(ctx, s.Tasks.Team) })
+	err := t.client.withTemporal(ctx, func(client *temporal.Client) error {
+		return client.DeleteSchedule(ctx, s.Tasks.Team)
+	})
 	deleted := err == nil
 	for more := true; more && err == nil; {
 		more, err = t.client.adopt(ctx, []schedule.Schedule{s})

@@ -91,7 +91,8 @@ func PermitFiles(b approval.Binding, worker config.Worker, host proc.Env) error 
 		if !worker.Tasks.Unconfined && !onPath && !proc.Within(b.Caller, file.Target) &&
 			!proc.Within("/usr", file.Target) &&
 			!proc.Within("/bin", file.Target) {
-			return fault.New(fault.NotPermitted, "task %s names %s, which is outside the worker's folder for tasks", b.Task, file.Path).
+			return fault.New(fault.NotPermitted,
+				"task %s names %s, which is outside the worker's folder for tasks", b.Task, file.Path).
 				Then("move it there, or set team.worker.tasks.unconfined in the worker's config.yaml")
 		}
 	}

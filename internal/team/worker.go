@@ -65,7 +65,12 @@ func (w Worker) Serve(ctx context.Context) error {
 	return client.Work(ctx, temporal.Worker{
 		Concurrency: user.Team.Worker.Concurrency,
 		Ready: func() {
-			w.logf("taking steps from %s at %s, recorded on %s", user.Temporal.TaskQueue, user.Temporal.Address, teamRemote)
+			w.logf(
+				"taking steps from %s at %s, recorded on %s",
+				user.Temporal.TaskQueue,
+				user.Temporal.Address,
+				teamRemote,
+			)
 		},
 		HandedBack: w.handedBack,
 		Fire:       w.fire,

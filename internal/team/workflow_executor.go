@@ -58,7 +58,12 @@ func (e WorkflowExecutor) Manifest(ctx context.Context, s task.State) (*manifest
 	return manifestOf(ctx, teamRemote, chain, s.Terms.Digest)
 }
 
-func manifestOf(ctx context.Context, from *remote.Remote, chain *remote.Chain, digest string) (*manifest.Manifest, error) {
+func manifestOf(
+	ctx context.Context,
+	from *remote.Remote,
+	chain *remote.Chain,
+	digest string,
+) (*manifest.Manifest, error) {
 	order, err := OrderOf(ctx, from, chain)
 	if err != nil {
 		return nil, err
@@ -74,7 +79,8 @@ func (o Order) load(digest string) (*manifest.Manifest, error) {
 		return nil, execute.InvalidManifest("the manifest", problems).Then("landrail task validate MANIFEST")
 	case m.Digest != digest:
 		const text = "the team's remote has the manifest %s in the place of %s"
-		return nil, fault.New(fault.CheckpointInvalid, text, m.Digest, digest).Then("find out who wrote that checkpoint")
+		return nil, fault.New(fault.CheckpointInvalid, text, m.Digest, digest).
+			Then("find out who wrote that checkpoint")
 	}
 	return m, nil
 }
@@ -112,6 +118,10 @@ func (k workflowKind) claim(
 	return claimed.Held, claimed.Release, err
 }
 
-func (k workflowKind) owner(_ context.Context, job engine.Job[task.State, task.Event, task.Step], to *remote.Remote) (owner[task.Event], error) {
+func (k workflowKind) owner(
+	_ context.Context,
+	job engine.Job[task.State, task.Event, task.Step],
+	to *remote.Remote,
+) (owner[task.Event], error) {
 	return &workflowOwner{workflowKind: k, job: job, remote: to}, nil
 }

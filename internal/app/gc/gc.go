@@ -140,7 +140,9 @@ func (c Collector) needs(ctx context.Context, idle *workspace.Idle) (workspace.N
 			continue
 		}
 		err = errors.Join(err, c.Engine.Replay(ctx, summary.ID, func(_ time.Time, _ run.Event, state run.State) {
-			needs.Bases[state.Terms.Base.Tree], needs.Bases[state.Terms.Head.Tree], needs.Bases[state.Candidate.Tree] = true, true, true
+			for _, tree := range []string{state.Terms.Base.Tree, state.Terms.Head.Tree, state.Candidate.Tree} {
+				needs.Bases[tree] = true
+			}
 			if merge := state.Rebased; merge != nil {
 				needs.Bases[merge.Onto.Tree] = true
 			}

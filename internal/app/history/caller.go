@@ -126,7 +126,10 @@ func (svc *Service) updatesAmong(
 }
 
 // StatusHere is StatusFor within this repository. It also says when the run last changed.
-func (svc *Service) StatusHere(ctx context.Context, caller, id string) (report *report.Report, updated time.Time, err error) {
+func (svc *Service) StatusHere(
+	ctx context.Context,
+	caller, id string,
+) (report *report.Report, updated time.Time, err error) {
 	if report, err = svc.StatusFor(ctx, caller, id); err != nil {
 		return nil, updated, err
 	}

@@ -64,7 +64,9 @@ func (svc *Service) patch(ctx context.Context, state run.State, from, to string,
 	}
 	err = writePatch(ctx, deps.Repo, agents.Secrets, state.Run, from, to, out)
 	if done := state.Status == run.StatusLanded || state.Status == run.StatusRejected; done && proc.ExitCode(err) > 0 {
-		err = fault.New(fault.WrongState, "run %s is %s, and its trees cannot be read, as when gc has removed them: %w", state.Run, state.Status, err).
+		err = fault.New(fault.WrongState,
+			"run %s is %s, and its trees cannot be read, as when gc has removed them: %w",
+			state.Run, state.Status, err).
 			ThenDo(fault.VerbStatus.On(state.Run))
 	}
 	return err
@@ -95,7 +97,8 @@ func writePatch(
 		if path != "" {
 			where = strconv.Quote(secrets.String(path))
 		}
-		return fault.New(fault.SecretInCandidate, "%s holds a known secret, which an exact patch cannot leave out", where).
+		return fault.New(fault.SecretInCandidate,
+			"%s holds a known secret, which an exact patch cannot leave out", where).
 			ThenDo(fault.VerbDiff.On(run))
 	})
 }

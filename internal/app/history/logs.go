@@ -50,7 +50,8 @@ func (svc *Service) Logs(ctx context.Context, id string, request LogRequest, out
 		}
 		for _, entry := range entries {
 			if slices.Contains(kinds, filepath.Ext(strings.TrimSuffix(entry.Name(), step.SealedExt))) {
-				if err := copyNew(out, filepath.Join(svc.Engine().Dir(id), entry.Name()), copied, sealedIn); err != nil {
+				path := filepath.Join(svc.Engine().Dir(id), entry.Name())
+				if err := copyNew(out, path, copied, sealedIn); err != nil {
 					return id, err
 				}
 			}

@@ -72,7 +72,8 @@ func archivable(s run.State) error {
 	case s.Status == run.StatusWaiting,
 		s.Status == run.StatusAccepted,
 		s.Status == run.StatusReady && s.Terms.Kind == run.KindChange:
-		return fault.New(fault.WrongState, "run %s is %s and needs your decision, so it cannot be archived", s.Run, s.Status).
+		return fault.New(fault.WrongState,
+			"run %s is %s and needs your decision, so it cannot be archived", s.Run, s.Status).
 			ThenDo(fault.VerbStatus.On(s.Run))
 	}
 	return nil

@@ -145,7 +145,8 @@ func (svc *Service) withWait(ctx context.Context, s run.State, report *report.Re
 	return report
 }
 
-// raceHasBegun reports whether a rival has left the queue. The others must not then wait for a decision, which would end them.
+// raceHasBegun reports whether a rival has left the queue. The others must not then wait for a decision, which
+// would end them.
 func (svc *Service) raceHasBegun(ctx context.Context, s run.State) bool {
 	rivals, _ := svc.Rivals(ctx, s) // the run's report says so if they cannot be read
 	return slices.ContainsFunc(rivals, func(rival run.State) bool { return rival.Steps > 0 })

@@ -60,8 +60,13 @@ func (svc *Service) Verify(ctx context.Context, request VerifyRequest) (*Verific
 		result.OneTree = new(len(result.Differences) == 0)
 	}
 	if signer := verified.Signer; !signer.Trusted {
-		result.Fault = fault.New(fault.SignerUntrusted, "the signature is good, but anyone could have made it: the key %s is not among the allowed signers", signer.Fingerprint).
-			Then("once its owner confirms that fingerprint: echo %s >>signers, and add --allowed-signers signers", shellescape.Quote("NAME "+signer.PublicKey))
+		result.Fault = fault.New(fault.SignerUntrusted,
+			"the signature is good, but anyone could have made it: the key %s is not among the allowed signers",
+			signer.Fingerprint).
+			Then(
+				"once its owner confirms that fingerprint: echo %s >>signers, and add --allowed-signers signers",
+				shellescape.Quote("NAME "+signer.PublicKey),
+			)
 	}
 	return result, nil
 }
@@ -132,7 +137,8 @@ func (svc *Service) noted(ctx context.Context, revision string) (land.Noted, err
 	}
 	noted, err := land.Open(svc.Host(root), root, "").Notes(ctx, revision)
 	if err == nil && noted.Commit != "" && noted.Notes == "" {
-		err = fault.New(fault.EvidenceMissing, "commit %s has no evidence here; git does not fetch notes unless it is asked", run.Short(noted.Commit)).
+		err = fault.New(fault.EvidenceMissing,
+			"commit %s has no evidence here; git does not fetch notes unless it is asked", run.Short(noted.Commit)).
 			Then("git fetch origin +%s:%s", land.NotesRef, land.RemoteNotesRef)
 	}
 	return noted, err

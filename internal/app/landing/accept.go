@@ -75,7 +75,8 @@ func (svc *Service) AcceptAndLand(
 	progress runs.Progress,
 ) (*report.Report, error) {
 	if offer.NeedsConfirmation() && !consent.Confirmed {
-		return nil, fault.New(fault.NotPermitted, "run %s is unusual, so landing it needs your confirmation", offer.Run).
+		return nil, fault.New(fault.NotPermitted,
+			"run %s is unusual, so landing it needs your confirmation", offer.Run).
 			ThenDo(fault.VerbStatus.On(offer.Run))
 	}
 	accepted, err := svc.Runs.Accept(ctx, offer.Run, offer.Tree, consent.Waiver)

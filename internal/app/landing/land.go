@@ -38,7 +38,12 @@ type Request struct {
 }
 
 // Land brings an accepted candidate into the user's repository.
-func (svc *Service) Land(ctx context.Context, id string, request Request, progress runs.Progress) (*report.Report, error) {
+func (svc *Service) Land(
+	ctx context.Context,
+	id string,
+	request Request,
+	progress runs.Progress,
+) (*report.Report, error) {
 	var notices []string
 	change := runs.Change{Name: "land", Options: runs.Options{Progress: progress}}
 	report, err := svc.Runs.Change(ctx, id, change, func(claimed *runs.Held) (err error) {

@@ -112,7 +112,8 @@ func (svc *Service) ProposeGrant(name string, denied []string) (Pack, error) {
 	}
 	for _, capability := range denied {
 		if !described.Requested.Has(capability) {
-			return Pack{}, fault.New(fault.Usage, "pack %s does not request %q; it requests %s", name, capability, described.Requested).
+			return Pack{}, fault.New(fault.Usage,
+				"pack %s does not request %q; it requests %s", name, capability, described.Requested).
 				Then("landrail pack grant %s", name)
 		}
 	}

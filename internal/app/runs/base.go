@@ -59,7 +59,8 @@ func ViewOf(root string, file config.RepoFile) repo.View {
 }
 
 // ReviewGoal stands in for the goal of a branch whose author gave none.
-const ReviewGoal = "Review this branch. Its purpose was not stated, so judge the change by what it evidently sets out to do."
+const ReviewGoal = "Review this branch. Its purpose was not stated, " +
+	"so judge the change by what it evidently sets out to do."
 
 // underReview returns the commit to review, and where it left its base. A ref
 // that holds nothing beyond the default branch can only be meant as the base.
@@ -81,6 +82,8 @@ func underReview(ctx context.Context, ws *workspace.Repo, request Request) (base
 	case request.Base == "" && request.Head != "":
 		return underReview(ctx, ws, Request{Base: request.Head})
 	}
-	return base, head, fault.New(fault.InvalidInput, "%s has no committed change beyond %s", cmp.Or(head.Branch, "HEAD"), cmp.Or(request.Base, "the default branch")).
+	return base, head, fault.New(fault.InvalidInput,
+		"%s has no committed change beyond %s",
+		cmp.Or(head.Branch, "HEAD"), cmp.Or(request.Base, "the default branch")).
 		Then("landrail review --base REF")
 }

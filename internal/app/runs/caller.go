@@ -15,7 +15,8 @@ func (r Request) keepScope(configured []string) error {
 	}
 	for _, pattern := range r.Scope {
 		if !slices.ContainsFunc(configured, func(outer string) bool { return globWithin(outer, pattern) }) {
-			return fault.New(fault.NotPermitted, "the scope %q is not within the repository's, %q", pattern, configured).
+			return fault.New(fault.NotPermitted,
+				"the scope %q is not within the repository's, %q", pattern, configured).
 				Then("landrail run --scope GLOB GOAL")
 		}
 	}
@@ -37,7 +38,8 @@ func (r Request) keepBudget(asked, users config.Budget) error {
 	if r.Caller != "" &&
 		(asked.MaxCalls > users.MaxCalls || asked.MaxFixes > users.MaxFixes || asked.MaxCostUSD > users.MaxCostUSD ||
 			asked.MaxTime > users.MaxTime || asked.CallTimeout > users.CallTimeout) {
-		return fault.New(fault.NotPermitted, "a caller may only lower the user's budget, which has %d calls and $%g", users.MaxCalls, users.MaxCostUSD).
+		return fault.New(fault.NotPermitted,
+			"a caller may only lower the user's budget, which has %d calls and $%g", users.MaxCalls, users.MaxCostUSD).
 			Then("landrail run --help")
 	}
 	return nil

@@ -27,7 +27,12 @@ type Change struct {
 }
 
 // Change claims a run and does a person's request on it. A refusal is recorded, and comes back in the report.
-func (svc *Service) Change(ctx context.Context, id string, change Change, do func(*Held) error) (*report.Report, error) {
+func (svc *Service) Change(
+	ctx context.Context,
+	id string,
+	change Change,
+	do func(*Held) error,
+) (*report.Report, error) {
 	id, err := svc.History.RunID(ctx, id)
 	if err != nil {
 		return nil, err
@@ -84,7 +89,12 @@ func (h *Held) prepare(ctx context.Context, change Change) error {
 }
 
 // refuse records why a request was refused, and reports the run with that reason.
-func (svc *Service) refuse(ctx context.Context, claimed *engine.Run, request string, cause error) (*report.Report, error) {
+func (svc *Service) refuse(
+	ctx context.Context,
+	claimed *engine.Run,
+	request string,
+	cause error,
+) (*report.Report, error) {
 	id, refusal := claimed.State().Run, fault.From(cause)
 	if refusal.Next == "" {
 		refusal.Next = "landrail status " + id

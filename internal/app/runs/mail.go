@@ -100,7 +100,12 @@ func (svc *Service) SendMail(ctx context.Context, runID, text string) (*report.R
 		return nil, err
 	}
 	box := mail.Box{Journal: svc.Engine().Journal}
-	return svc.History.Report(state), box.Send(ctx, mail.Message{Run: state.Run, Kind: mail.Note, From: mail.Operator, Text: text})
+	return svc.History.Report(state), box.Send(ctx, mail.Message{
+		Run:  state.Run,
+		Kind: mail.Note,
+		From: mail.Operator,
+		Text: text,
+	})
 }
 
 // AnswerAgent answers the question that a run waits on, and works on the run until it halts again.

@@ -41,7 +41,8 @@ func checkNamedModel(terms run.Terms) error {
 	for _, one := range terms.Roles.Agents {
 		if _, err := adapter.For(terms.AsCalled(one.Profile, terms.Kind.MainRole()).Agent); err != nil {
 			named := terms.Named
-			return fault.New(fault.InvalidConfig, "named agent %s: the model %q needs the same provider and vendor as %s's, %q",
+			return fault.New(fault.InvalidConfig,
+				"named agent %s: the model %q needs the same provider and vendor as %s's, %q",
 				named.Name, named.Model, named.Agent, one.Profile.Model).
 				Then("edit named_agents.%s in your config.yaml", named.Name)
 		}
@@ -58,10 +59,12 @@ func (r *Request) takeNamed(user config.User) (run.Named, error) {
 		return run.Named{}, nil
 	case !found:
 		known := strings.Join(slices.Sorted(maps.Keys(user.Named)), ", ")
-		return run.Named{}, fault.New(fault.AgentMissing, "your config.yaml has no %q under `named_agents` (known: %s)", r.Named, cmp.Or(known, "none")).
+		return run.Named{}, fault.New(fault.AgentMissing,
+			"your config.yaml has no %q under `named_agents` (known: %s)", r.Named, cmp.Or(known, "none")).
 			Then("landrail agents list")
 	case role == agent.Implementer && !named.MakesChanges:
-		return run.Named{}, fault.New(fault.NotPermitted, "%s is read-only, since it lacks `makes_changes: true`", r.Named).
+		return run.Named{}, fault.New(fault.NotPermitted,
+			"%s is read-only, since it lacks `makes_changes: true`", r.Named).
 			Then(`landrail ask --as %s "a question"`, r.Named)
 	case named.Agent != "":
 		agents := map[agent.Role]string{role: named.Agent}

@@ -66,7 +66,8 @@ func (h *Held) RefuseOverEdits(ctx context.Context) error {
 		return err
 	}
 	state := h.State()
-	why := fault.New(fault.CandidateChanged, "your edits in %s are now part of run %s, and are not checked and reviewed yet",
+	why := fault.New(fault.CandidateChanged,
+		"your edits in %s are now part of run %s, and are not checked and reviewed yet",
 		h.svc.History.PersonalCopy(state).Files(), state.Run).
 		ThenDo(fault.VerbResume.On(state.Run))
 	if err := h.Record(ctx, run.Halted{Status: run.StatusStopped, Fault: why}); err != nil {

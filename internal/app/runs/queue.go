@@ -108,7 +108,9 @@ func (r Request) takeAfter(terms *run.Terms) (notices []string, err error) {
 		return nil, fault.New(fault.Usage, "--after takes a run's number, not %q", r.After).Then("landrail list")
 	}
 	if r.Base != "" || r.Dirty || r.InPlace || terms.Base.Plain {
-		return nil, fault.New(fault.Usage, "--after starts from the branch on which that run lands, so it needs a repository, and cannot go with --base, --dirty or --in-place").
+		return nil, fault.New(fault.Usage,
+			"--after starts from the branch on which that run lands, so it needs a repository, "+
+				"and cannot go with --base, --dirty or --in-place").
 			Then("landrail run --help")
 	}
 	return []string{

@@ -71,7 +71,8 @@ func (h *Held) win(ctx context.Context, acceptance run.Accepted) (notices []stri
 		}
 		return report, err
 	}
-	for _, end := range []func(string) (*report.Report, error){stop, reject} { // so one that will not stop costs no other its chance
+	// All are stopped before any is rejected, so that one which will not stop costs no other its chance.
+	for _, end := range []func(string) (*report.Report, error){stop, reject} {
 		for _, rival := range rivals.Contenders() {
 			if rival.Run == state.Run || rival.Status == run.StatusLanded { // the person has restored a loser since
 				continue
@@ -81,7 +82,8 @@ func (h *Held) win(ctx context.Context, acceptance run.Accepted) (notices []stri
 				return notices, err
 			}
 			if report.Refused {
-				return notices, fault.New(report.Code, "its rival, run %s, must end first: %s", rival.Run, report.Message).
+				return notices, fault.New(report.Code,
+					"its rival, run %s, must end first: %s", rival.Run, report.Message).
 					Then("%s", report.Next)
 			}
 		}

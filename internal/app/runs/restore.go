@@ -10,7 +10,12 @@ import (
 
 // Restore makes an earlier tree of a run its candidate, and checks and reviews
 // it if that is still to do. With no tree it takes back a rejection.
-func (svc *Service) Restore(ctx context.Context, id, tree string, limits Limits, options Options) (*report.Report, error) {
+func (svc *Service) Restore(
+	ctx context.Context,
+	id, tree string,
+	limits Limits,
+	options Options,
+) (*report.Report, error) {
 	change := Change{Name: "restore", Options: options, givesUpLanding: true}
 	report, err := svc.Change(ctx, id, change, func(h *Held) error {
 		if tree == "" {
@@ -27,7 +32,8 @@ func (svc *Service) Restore(ctx context.Context, id, tree string, limits Limits,
 func (h *Held) reinstate(ctx context.Context) error {
 	state := h.State()
 	if state.Status != run.StatusRejected {
-		return fault.New(fault.Usage, "run %s is %s, not rejected, so name the tree to go back to with --tree", state.Run, state.Status).
+		return fault.New(fault.Usage,
+			"run %s is %s, not rejected, so name the tree to go back to with --tree", state.Run, state.Status).
 			ThenDo(fault.VerbReport.On(state.Run))
 	}
 	if state.Changed() {

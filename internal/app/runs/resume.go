@@ -30,7 +30,12 @@ func (svc *Service) Resume(ctx context.Context, id string, limits Limits, option
 }
 
 // Revise sends the candidate back to the implementer with the person's note.
-func (svc *Service) Revise(ctx context.Context, id, note string, limits Limits, options Options) (*report.Report, error) {
+func (svc *Service) Revise(
+	ctx context.Context,
+	id, note string,
+	limits Limits,
+	options Options,
+) (*report.Report, error) {
 	note, err := validateText("note", note, `landrail revise `+id+` "what to change"`)
 	if err != nil {
 		return nil, err

@@ -72,7 +72,9 @@ func (b roster) assign(terms *run.Terms, roles config.Roles, request Request) (n
 			return nil, err
 		}
 	}
-	chosen.Agents = slices.DeleteFunc(enlisted, func(m run.Agent) bool { return !slices.Contains(names, m.Profile.Name) })
+	chosen.Agents = slices.DeleteFunc(enlisted, func(m run.Agent) bool {
+		return !slices.Contains(names, m.Profile.Name)
+	})
 	terms.Roles = chosen
 	err = checkNamedModel(*terms)
 	for _, part := range (Draft{Terms: *terms}).State().Assignments() {

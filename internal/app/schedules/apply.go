@@ -38,7 +38,12 @@ type Change struct {
 
 // Apply installs the schedules of a manifest that was loaded from source, and removes those that an
 // earlier state of it had. A refusal changes nothing. With no target, the user's engine decides.
-func (svc *Service) Apply(ctx context.Context, m *manifest.Manifest, source, target string, dryRun bool) (*Applied, error) {
+func (svc *Service) Apply(
+	ctx context.Context,
+	m *manifest.Manifest,
+	source, target string,
+	dryRun bool,
+) (*Applied, error) {
 	user, err := svc.User()
 	if err != nil {
 		return nil, err
@@ -224,7 +229,8 @@ func changesTo(
 		if i := slices.IndexFunc(installed, func(other schedule.Schedule) bool { return other.ID == s.ID }); i >= 0 {
 			old = new(installed[i])
 			if !owns(*old) {
-				return nil, fault.New(fault.WrongState, "there is already a schedule %s, from %s", s.ID, originOf(*old)).
+				return nil, fault.New(fault.WrongState,
+					"there is already a schedule %s, from %s", s.ID, originOf(*old)).
 					Then("give this one another id, or: landrail schedule remove %s", s.ID)
 			}
 			installed = slices.Delete(installed, i, i+1)

@@ -164,7 +164,8 @@ func (f *firing) attendTasks(ctx context.Context) error {
 func (f *firing) manifest(digest string) (*manifest.Manifest, error) {
 	m, err := f.worker.Tasks.LoadManifest(f.store.ManifestPath(digest), nil)
 	if err != nil || m.Digest != digest {
-		return nil, fault.New(fault.ManifestChanged, "the copy of the manifest of %s is missing or was changed", f.schedule.ID).
+		return nil, fault.New(fault.ManifestChanged,
+			"the copy of the manifest of %s is missing or was changed", f.schedule.ID).
 			Then("landrail task apply MANIFEST")
 	}
 	return m, nil

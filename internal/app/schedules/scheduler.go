@@ -41,7 +41,12 @@ type Local struct{ *Service }
 func (Local) Target() string { return schedule.LocalTarget }
 
 // Prepare rehearses each schedule's workflow.
-func (l Local) Prepare(ctx context.Context, m *manifest.Manifest, wanted []schedule.Schedule, _ bool) ([]string, error) {
+func (l Local) Prepare(
+	ctx context.Context,
+	m *manifest.Manifest,
+	wanted []schedule.Schedule,
+	_ bool,
+) ([]string, error) {
 	return l.rehearse(ctx, m, wanted)
 }
 

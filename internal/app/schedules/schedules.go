@@ -135,7 +135,9 @@ func (svc *Service) AddRecurringRun(ctx context.Context, r RecurringRun) (*Appli
 	const help = "landrail schedule add --help"
 	if r.Name == "" || len(r.Name) > 64 || r.Name[0] == '-' ||
 		strings.Trim(r.Name, "abcdefghijklmnopqrstuvwxyz0123456789._-") != "" {
-		return nil, fault.New(fault.Usage, "a schedule's name is up to 64 lower-case letters, digits, dots, dashes and underscores, not %.80q", r.Name).
+		return nil, fault.New(fault.Usage,
+			"a schedule's name is up to 64 lower-case letters, digits, dots, dashes and underscores, not %.80q",
+			r.Name).
 			Then(help)
 	}
 	if !slices.Contains([]schedule.Overlap{schedule.Skip, schedule.Queue, schedule.Allow}, r.Overlap) {

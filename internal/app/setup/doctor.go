@@ -160,7 +160,8 @@ func (svc *Service) examineSandbox(ctx context.Context, setting, root string) Ex
 			Name:   "sandbox",
 			Health: Limited,
 			Detail: backend.Name() + ", without overlays: each check first copies the repository and its dependencies",
-			Fix:    "keep the cache folder on a local disk or a volume, and use the native sandbox or bubblewrap 0.11 or later",
+			Fix: "keep the cache folder on a local disk or a volume, " +
+				"and use the native sandbox or bubblewrap 0.11 or later",
 		}
 	}
 	return examined("sandbox", backend.Name(), nil)

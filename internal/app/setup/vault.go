@@ -23,7 +23,12 @@ type vaultEvent struct {
 }
 
 // InitVault makes the vault, and leaves it unlocked for a time.
-func (svc *Service) InitVault(ctx context.Context, guard vault.Guard, passphrase vault.Ask, period time.Duration) error {
+func (svc *Service) InitVault(
+	ctx context.Context,
+	guard vault.Guard,
+	passphrase vault.Ask,
+	period time.Duration,
+) error {
 	if _, err := svc.OpenEngine(ctx); err != nil {
 		return err
 	}

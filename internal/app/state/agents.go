@@ -103,11 +103,13 @@ func (b *AgentSet) RefuseSecret(what, text string) error {
 	for _, variable := range b.env {
 		if redact.New(redact.Environment(proc.Env{variable})...).String(text) != text {
 			name, _, _ := strings.Cut(variable, "=")
-			return fault.New(fault.InvalidInput, "%s holds the value of a secret variable, %s, which landrail will not store", what, name).
+			return fault.New(fault.InvalidInput,
+				"%s holds the value of a secret variable, %s, which landrail will not store", what, name).
 				Then("run it again with the variable's name in place of its value, or unset it if it is no secret")
 		}
 	}
-	return fault.New(fault.InvalidInput, "%s holds the value of a key or of a secret variable, which landrail will not store", what).
+	return fault.New(fault.InvalidInput,
+		"%s holds the value of a key or of a secret variable, which landrail will not store", what).
 		Then("run it again with the variable's name in place of its value")
 }
 

@@ -21,7 +21,8 @@ func (r TrustRequest) Refusal() *fault.Error {
 	if r.Trusted || len(r.Widenings) == 0 {
 		return nil
 	}
-	return fault.New(fault.RepoUntrusted, "%s asks for more than the default sandbox, and you have not trusted this version of it: %s",
+	return fault.New(fault.RepoUntrusted,
+		"%s asks for more than the default sandbox, and you have not trusted this version of it: %s",
 		r.Path, strings.Join(r.Widenings, " ")).
 		Then("landrail trust")
 }

@@ -111,7 +111,12 @@ func (svc *Service) DecideApproval(ctx context.Context, id, choice string, s Sig
 	return answered, err
 }
 
-func (svc *Service) approve(ctx context.Context, store approval.Store, id string, s Signoff) (approval.Approval, error) {
+func (svc *Service) approve(
+	ctx context.Context,
+	store approval.Store,
+	id string,
+	s Signoff,
+) (approval.Approval, error) {
 	request, err := store.Find(ctx, id)
 	if err != nil {
 		return request, err

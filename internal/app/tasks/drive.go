@@ -14,7 +14,12 @@ import (
 func (svc *Service) executor(terms task.Terms) Executor { return svc.Executors.For(terms, nil, nil) }
 
 // newRunner prepares the performer of the person's own workflow.
-func (svc *Service) newRunner(m *manifest.Manifest, terms task.Terms, watcher Watcher, dryRun bool) (*execute.Runner, error) {
+func (svc *Service) newRunner(
+	m *manifest.Manifest,
+	terms task.Terms,
+	watcher Watcher,
+	dryRun bool,
+) (*execute.Runner, error) {
 	executor := svc.executor(terms)
 	runner, err := svc.Site.NewRunner(m, terms, execute.Options{
 		DryRun:    dryRun,
@@ -83,7 +88,8 @@ func (svc *Service) stopUnheld(ctx context.Context, s task.State) error {
 		return err
 	}
 	defer claimed.Release() //nolint:errcheck // closing a lock file loses nothing
-	return svc.executor(s.Terms).Stop(ctx, engine.Job[task.State, task.Event, task.Step]{Held: claimed.Held, Watch: func(task.State, task.Event) {}})
+	job := engine.Job[task.State, task.Event, task.Step]{Held: claimed.Held, Watch: func(task.State, task.Event) {}}
+	return svc.executor(s.Terms).Stop(ctx, job)
 }
 
 func dryRunReport(ctx context.Context, runner *execute.Runner) *WorkflowReport {

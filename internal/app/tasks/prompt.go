@@ -98,7 +98,8 @@ func (svc *Service) proposePrompt(ctx context.Context, t manifest.Task) (runs.Dr
 func narrow(terms *run.Terms, t manifest.Task, binding approval.Binding) error {
 	c := t.Contract
 	if terms.Sandbox == sandbox.None && (shell.LimitsFiles(c) || shell.LimitsNetwork(c)) {
-		return fault.New(fault.SandboxUnavailable, "prompt task %s limits files or the network, and your agents run with `sandbox: none`", t.ID).
+		return fault.New(fault.SandboxUnavailable,
+			"prompt task %s limits files or the network, and your agents run with `sandbox: none`", t.ID).
 			Then("set `sandbox: auto` in your config.yaml")
 	}
 	if c.Network == "restricted" && len(terms.Access.For(terms.Checks...).Services) > 0 {

@@ -26,7 +26,12 @@ type OwnPaths struct {
 
 // OwnPaths names them, whether or not they exist.
 func (svc *Service) OwnPaths() OwnPaths {
-	return OwnPaths{Config: svc.Paths().Config, State: svc.Paths().State, Cache: svc.Paths().Cache, Registry: svc.registryDir()}
+	return OwnPaths{
+		Config:   svc.Paths().Config,
+		State:    svc.Paths().State,
+		Cache:    svc.Paths().Cache,
+		Registry: svc.registryDir(),
+	}
 }
 
 // A Registered is a manifest that commands find by name.
@@ -45,7 +50,8 @@ func (svc *Service) registryDir() string { return filepath.Join(svc.Paths().Stat
 func (svc *Service) registryEntry(name string) (string, error) {
 	name = strings.TrimSuffix(name, ".json")
 	if !regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`).MatchString(name) || len(name) > 128 {
-		return "", fault.New(fault.InvalidInput, "%.200q is not a name: a letter or digit, then up to 127 of those or . _ -", name).
+		return "", fault.New(fault.InvalidInput,
+			"%.200q is not a name: a letter or digit, then up to 127 of those or . _ -", name).
 			Then("landrail task registry add MANIFEST --name NAME")
 	}
 	return filepath.Join(svc.registryDir(), name+".json"), nil

@@ -105,7 +105,8 @@ func (svc *Service) LoadWorkflow(ctx context.Context, id string) (task.State, er
 			then = "fails it"
 		}
 		p.Reason = "its approval " + answerWords(answer)
-		p.Last.Fault = fault.New(fault.ApprovalRequired, "the approval of task %s %s; going on %s", p.ID, answerWords(answer), then).
+		p.Last.Fault = fault.New(fault.ApprovalRequired,
+			"the approval of task %s %s; going on %s", p.ID, answerWords(answer), then).
 			Then("landrail task resume %s", s.ID)
 		if !told {
 			s.Fault, told = p.Last.Fault, true

@@ -204,7 +204,8 @@ func (svc *Service) reopen(
 	}
 	source := cmp.Or(request.Source, s.Terms.Source)
 	if source == "" {
-		return nil, fault.New(fault.Usage, "the manifest of %s came from no file, and landrail keeps no copy; give it again", s.ID).
+		return nil, fault.New(fault.Usage,
+			"the manifest of %s came from no file, and landrail keeps no copy; give it again", s.ID).
 			Then("%s", again)
 	}
 	m, err := svc.LoadManifest(source, request.Stdin)
@@ -212,7 +213,8 @@ func (svc *Service) reopen(
 		return nil, fault.New(fault.From(err).Code, "%w", err).Then("%s", again)
 	}
 	if m.Digest != s.Terms.Digest {
-		return nil, fault.New(fault.ManifestChanged, "%s began with the manifest %s, and this one is %s", s.ID, s.Terms.Digest, m.Digest).
+		return nil, fault.New(fault.ManifestChanged,
+			"%s began with the manifest %s, and this one is %s", s.ID, s.Terms.Digest, m.Digest).
 			Then("%s with the earlier manifest, or landrail decide %s abort", again, s.ID)
 	}
 	return svc.InFolder(s.Terms.Dir).newRunner(m, s.Terms, watcher, false)

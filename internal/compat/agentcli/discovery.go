@@ -72,9 +72,21 @@ type description struct {
 
 func (s *server) describe(_ context.Context, p topicParams) (any, error) {
 	for _, topic := range []description{
-		{Name: "manifest", Summary: "Workflows, and the profiles of identity, proof, policy and evidence that their tasks name", Items: nil},
-		{Name: "workflow", Summary: "Tasks that may trigger each other, and the defaults that they inherit", Items: nil},
-		{Name: "task", Summary: "A command or a prompt, its contract, and the schedule or trigger that starts it", Items: nil},
+		{
+			Name:    "manifest",
+			Summary: "Workflows, and the profiles of identity, proof, policy and evidence that their tasks name",
+			Items:   nil,
+		},
+		{
+			Name:    "workflow",
+			Summary: "Tasks that may trigger each other, and the defaults that they inherit",
+			Items:   nil,
+		},
+		{
+			Name:    "task",
+			Summary: "A command or a prompt, its contract, and the schedule or trigger that starts it",
+			Items:   nil,
+		},
 		{Name: "targets", Summary: "The kinds of plan", Items: openclaw.Targets()},
 		{Name: "commands", Summary: "The commands of `landrail task`", Items: s.Commands},
 		{Name: "rpc", Summary: "The methods of this server", Items: s.methods},

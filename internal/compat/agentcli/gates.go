@@ -34,7 +34,11 @@ func withTask(
 		if p.Task == "" {
 			return nil, badParams("taskId is required")
 		}
-		return body(ctx, a, m, execute.WhoamiRequest{Workflow: p.Workflow, Task: p.Task, AllowCommands: s.AllowCommands})
+		return body(ctx, a, m, execute.WhoamiRequest{
+			Workflow:      p.Workflow,
+			Task:          p.Task,
+			AllowCommands: s.AllowCommands,
+		})
 	})
 }
 
@@ -61,7 +65,12 @@ type delegation struct {
 	Chain []identity.Hop `json:"chain"`
 }
 
-func validateDelegation(ctx context.Context, a *app.App, m *manifest.Manifest, task execute.WhoamiRequest) (any, error) {
+func validateDelegation(
+	ctx context.Context,
+	a *app.App,
+	m *manifest.Manifest,
+	task execute.WhoamiRequest,
+) (any, error) {
 	who, err := a.Site.Whoami(ctx, m, task) // which fails on a chain that breaks the task's policy
 	if err != nil {
 		return nil, err

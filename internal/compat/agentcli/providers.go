@@ -52,7 +52,11 @@ func providerMethods() []method {
 				outcome
 				providerParams
 				Methods []string `json:"methods"`
-			}{outcome: success, providerParams: p, Methods: evidence[p.Provider]}, oneOf("provider", p.Provider, names(evidence))
+			}{
+				outcome:        success,
+				providerParams: p,
+				Methods:        evidence[p.Provider],
+			}, oneOf("provider", p.Provider, names(evidence))
 		}),
 		define("authorizationProof.methods", "List the methods of proof", constant(struct {
 			outcome

@@ -63,7 +63,8 @@ func Serve(ctx context.Context, options Options, in io.Reader, out io.Writer) er
 		providerMethods(),
 		s.gateMethods(),
 	)
-	const ready = `{"jsonrpc":"` + protocol + `","method":"agentcli.ready","params":{"ok":true,"manifest_version":"` + manifestVersion + `"}}`
+	const ready = `{"jsonrpc":"` + protocol + `","method":"agentcli.ready",` +
+		`"params":{"ok":true,"manifest_version":"` + manifestVersion + `"}}`
 	if _, err := io.WriteString(out, ready+"\n"); err != nil {
 		return err
 	}

@@ -144,7 +144,8 @@ func adoptByName(actions []Action, rows []Row) error {
 	}
 	for _, row := range rows {
 		if id := row.text("id"); replaced[row.text("parent_id")] && !replaced[id] && !ours[id] {
-			return fault.New(fault.InvalidInput, "the job %q follows one that would be replaced, and the scheduler would delete it", row.text("name")).
+			return fault.New(fault.InvalidInput,
+				"the job %q follows one that would be replaced, and the scheduler would delete it", row.text("name")).
 				Then("add it to the manifest, or apply with --adopt-by id")
 		}
 	}
@@ -160,7 +161,8 @@ func (s Scheduler) Perform(ctx context.Context, actions []Action, c Capabilities
 			err = s.perform(context.WithoutCancel(ctx), action, c.version())
 		}
 		if err != nil {
-			return fault.New(fault.From(err).Code, "stopped at %s, after %d of %d jobs: %w", action.job.task(), i, len(actions), err).
+			return fault.New(fault.From(err).Code,
+				"stopped at %s, after %d of %d jobs: %w", action.job.task(), i, len(actions), err).
 				Then("fix that and apply again, which updates the jobs that are there")
 		}
 	}

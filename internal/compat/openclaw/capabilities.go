@@ -98,7 +98,8 @@ func (c Capabilities) Negotiate(plan *Plan) (_ Handoff, warnings []string, _ err
 			found.refuse(
 				job,
 				"authorization_proof",
-				"the scheduler verifies proofs itself, and is given no command, literal or vault entry; use env or file",
+				"the scheduler verifies proofs itself, and is given no command, literal or vault entry; "+
+					"use env or file",
 			)
 		}
 		if job.VerifyShell != "" && c.version() == 2 {

@@ -45,9 +45,17 @@ func Inspect(ctx context.Context, q Query) (*Listing, error) {
 	const help = "landrail task inspect --help"
 	listing := &Listing{Target: Target, Entity: cmp.Or(q.Entity, "jobs"), Items: []Row{}}
 	of, known := map[string]entity{
-		"jobs":      {table: "jobs", since: "created_at", brief: "id name enabled schedule_cron next_run_at last_status"},
-		"runs":      {table: "runs", since: "started_at", brief: "id job_id status started_at duration_ms"},
-		"queue":     {table: "job_dispatch_queue", since: "created_at", brief: "id job_id dispatch_kind status scheduled_for"},
+		"jobs": {
+			table: "jobs",
+			since: "created_at",
+			brief: "id name enabled schedule_cron next_run_at last_status",
+		},
+		"runs": {table: "runs", since: "started_at", brief: "id job_id status started_at duration_ms"},
+		"queue": {
+			table: "job_dispatch_queue",
+			since: "created_at",
+			brief: "id job_id dispatch_kind status scheduled_for",
+		},
 		"approvals": {table: "approvals", since: "requested_at", brief: "id job_id status requested_at"},
 	}[listing.Entity]
 	switch {
@@ -75,7 +83,8 @@ func Inspect(ctx context.Context, q Query) (*Listing, error) {
 	}
 	missing := func(column string) bool { return !slices.Contains(columns, column) }
 	if i := slices.IndexFunc(q.Fields, missing); i >= 0 {
-		return nil, fault.New(fault.Usage, "%s have no field %.80q, only %s", listing.Entity, q.Fields[i], strings.Join(columns, ", ")).
+		return nil, fault.New(fault.Usage,
+			"%s have no field %.80q, only %s", listing.Entity, q.Fields[i], strings.Join(columns, ", ")).
 			Then(help)
 	}
 	listing.Brief = q.Fields

@@ -134,8 +134,17 @@ func (f *findings) checkSizes(job Job) {
 		column string
 		most   int
 	}{
-		{"name", 200}, {"payload_message", 100_000}, {"verify_shell", 100_000}, {"agent_id", 128}, {"schedule_cron", 128}, {"schedule_tz", 128},
-		{"delivery_channel", 64}, {"payload_thinking", 64}, {"delivery_to", 256}, {"payload_model", 256}, {"auth_profile", 256},
+		{"name", 200},
+		{"payload_message", 100_000},
+		{"verify_shell", 100_000},
+		{"agent_id", 128},
+		{"schedule_cron", 128},
+		{"schedule_tz", 128},
+		{"delivery_channel", 64},
+		{"payload_thinking", 64},
+		{"delivery_to", 256},
+		{"payload_model", 256},
+		{"auth_profile", 256},
 		{"trigger_condition", 1024}, {"preferred_session_key", 512},
 	} {
 		if length := len(utf16.Encode([]rune(row.text(limit.column)))); length > limit.most {

@@ -34,11 +34,16 @@ func (s *Server) send(ctx context.Context, a *app.App, request Request) (reply, 
 	if err != nil {
 		return nil, err
 	}
-	proposal, err := a.Runs.Propose(ctx, runs.Request{Kind: all[i].kind, Named: all[i].named, Goal: goal, Caller: caller})
+	draft, err := a.Runs.Propose(ctx, runs.Request{
+		Kind:   all[i].kind,
+		Named:  all[i].named,
+		Goal:   goal,
+		Caller: caller,
+	})
 	if err != nil {
 		return nil, s.rejected(a, err)
 	}
-	report, err := a.Runs.Start(ctx, proposal, runs.Options{Detach: true})
+	report, err := a.Runs.Start(ctx, draft, runs.Options{Detach: true})
 	if err != nil {
 		return nil, s.rejected(a, err)
 	}

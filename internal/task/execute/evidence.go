@@ -45,7 +45,8 @@ func (x *Execution) attest(signer *sign.Signer, failure error) error {
 		x.Evidence, x.Signer = digest, signer.Fingerprint()
 		return nil
 	}
-	why := fault.New(fault.EvidenceFailed, "task %s ran, but its evidence could not be signed and stored: %w", x.task.ID, err).
+	why := fault.New(fault.EvidenceFailed,
+		"task %s ran, but its evidence could not be signed and stored: %w", x.task.ID, err).
 		Then("landrail doctor")
 	x.warn(why.Message)
 	if x.runner.terms.Options.RequireEvidence || x.task.Evidence != nil && x.task.Evidence.Verify.Required {

@@ -152,7 +152,9 @@ func (x *Execution) unwritten(r *shell.Result) error {
 	if r.ExitCode != nil {
 		how = fmt.Sprint("exited with ", *r.ExitCode)
 	}
-	return fault.New(fault.TaskFailed, "the output of task %s could not be written, and is incomplete: %s; its command %s", x.task.ID, r.WriteError.Error(), how).
+	return fault.New(fault.TaskFailed,
+		"the output of task %s could not be written, and is incomplete: %s; its command %s",
+		x.task.ID, r.WriteError.Error(), how).
 		Then("make room for the output or read all of it, and run the task again")
 }
 

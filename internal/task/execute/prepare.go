@@ -58,7 +58,13 @@ func (r *Runner) prepare(ctx context.Context, id string) (x *Execution, err erro
 // examine binds the task to this machine's programs and files, and chooses its sandbox.
 func (x *Execution) examine(ctx context.Context) (err error) {
 	r, site, t := x.runner, x.runner.site, x.task
-	x.place = shell.Place{Task: t, Host: site.Host(""), Scratch: site.Scratch(), Redactor: r.redactor, Ours: site.ours()}
+	x.place = shell.Place{
+		Task:     t,
+		Host:     site.Host(""),
+		Scratch:  site.Scratch(),
+		Redactor: r.redactor,
+		Ours:     site.ours(),
+	}
 	x.place.Binding, err = site.Bind(r.manifest, t, r.terms.Options.TimeoutMS, r.terms.Options.InstanceID)
 	if err == nil && r.options.Restrict != nil {
 		err = r.options.Restrict(&x.place.Binding)
@@ -108,7 +114,8 @@ func (x *Execution) sources(approved bool) identity.Sources {
 
 func refuseTask(t manifest.Task, options task.Options) error {
 	if options.RequireAuthorization && (t.Authorization == nil || t.Authorization.Provider == "none") {
-		return fault.New(fault.NotPermitted, "task %s names no policy engine, and --require-authorization demands one", t.ID).
+		return fault.New(fault.NotPermitted,
+			"task %s names no policy engine, and --require-authorization demands one", t.ID).
 			Then("give the task an authorization profile")
 	}
 	if t.Verify != nil {

@@ -106,7 +106,8 @@ func HoldsSecret(known *redact.Redactor, text string) bool {
 
 // SecretIn is the refusal of a secret that was found in that place.
 func SecretIn(place string) error {
-	return fault.New(fault.InvalidInput, "%s holds the value of a key or of a secret variable, which landrail will not store", place).
+	return fault.New(fault.InvalidInput,
+		"%s holds the value of a key or of a secret variable, which landrail will not store", place).
 		Then("take it out, and hand it to the task with an identity's binding")
 }
 
@@ -132,7 +133,8 @@ func (site *Site) RefuseStoredSecrets(m *manifest.Manifest) error {
 	for _, w := range m.Workflows {
 		for _, t := range w.Tasks {
 			if inline := inlineValue(t); inline != "" {
-				return fault.New(fault.InvalidInput, "task %s/%s has %s inline, which may be a secret and would be stored", w.ID, t.ID, inline).
+				return fault.New(fault.InvalidInput,
+					"task %s/%s has %s inline, which may be a secret and would be stored", w.ID, t.ID, inline).
 					Then("move it to a script or a file, or to an identity that reads a variable, a file or the vault")
 			}
 		}

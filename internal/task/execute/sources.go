@@ -17,13 +17,23 @@ import (
 // ours lists the folders that nothing of a manifest's may see.
 func (site *Site) ours() []string {
 	return slices.Compact(
-		[]string{proc.Resolved(site.Paths().Config), proc.Resolved(site.Paths().State), proc.Resolved(site.Paths().Cache)},
+		[]string{
+			proc.Resolved(site.Paths().Config),
+			proc.Resolved(site.Paths().State),
+			proc.Resolved(site.Paths().Cache),
+		},
 	)
 }
 
 // sources are where a manifest's values come from: all that is the user's, and nothing of ours.
 func (site *Site) sources() identity.Sources {
-	return identity.Sources{Host: site.Host(""), Dir: site.Dir(), Vault: site.VaultValue, Ours: site.ours(), Run: site.runForValue}
+	return identity.Sources{
+		Host:  site.Host(""),
+		Dir:   site.Dir(),
+		Vault: site.VaultValue,
+		Ours:  site.ours(),
+		Run:   site.runForValue,
+	}
 }
 
 // sourcesWithin are those of a task that no person has approved, and so keep to its contract.

@@ -111,7 +111,11 @@ func (site *Site) CheckProof(ctx context.Context, m *manifest.Manifest, request 
 
 // AskPolicy gives the decision that an execution would get from its policy, after
 // the same checks of its proof and trust level. A denial is no error, and an escalation opens no request.
-func (site *Site) AskPolicy(ctx context.Context, m *manifest.Manifest, request WhoamiRequest) (*policy.Decision, error) {
+func (site *Site) AskPolicy(
+	ctx context.Context,
+	m *manifest.Manifest,
+	request WhoamiRequest,
+) (*policy.Decision, error) {
 	t, err := m.Task(request.Workflow, request.Task)
 	if err != nil || t.Authorization == nil {
 		return nil, err

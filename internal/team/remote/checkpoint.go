@@ -114,7 +114,8 @@ func parseStatement(ref string, data []byte) (s statement, err error) {
 		return s, err
 	}
 	if version.Format > format {
-		return s, fault.New(fault.FormatTooNew, "%s has a checkpoint of format %d, and this landrail reads %d", ref, version.Format, format).
+		return s, fault.New(fault.FormatTooNew,
+			"%s has a checkpoint of format %d, and this landrail reads %d", ref, version.Format, format).
 			Then("install the latest landrail")
 	}
 	if err := json.Unmarshal(data, &s); err != nil {

@@ -104,7 +104,8 @@ func (r *Remote) fetch(ctx context.Context, commits []string) error {
 	return r.reach(ctx, transferTimeout, func(ctx context.Context) error {
 		return r.network.Stdin(git.Terminated(commits, "\n")).
 			Run(ctx, "fetch", "--quiet", "--stdin", "--no-tags", "--no-prune",
-				"--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-maintenance", "--no-write-commit-graph", "--", r.options.URL)
+				"--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-maintenance", "--no-write-commit-graph",
+				"--", r.options.URL)
 	})
 }
 
@@ -182,7 +183,8 @@ func (r *Remote) Files(ctx context.Context, points []Checkpoint, visit func(name
 					err = errors.New("it is not the file that was signed")
 				}
 				if err != nil {
-					return fault.New(fault.CheckpointInvalid, "%s in checkpoint %.12s on %s: %w", name, point.Commit, r, err).
+					return fault.New(fault.CheckpointInvalid,
+						"%s in checkpoint %.12s on %s: %w", name, point.Commit, r, err).
 						Then("git --git-dir %s show --stat %s", r.dir, point.Commit)
 				}
 				if err := visit(name, content); err != nil {

@@ -102,7 +102,8 @@ const cacheConfig = `[core]
 // Open prepares the local copy. It starts no program and opens no connection.
 func Open(options Options) (*Remote, error) {
 	if !filepath.IsAbs(options.URL) && !strings.Contains(options.URL, ":") || strings.HasPrefix(options.URL, "-") {
-		return nil, fault.New(fault.InvalidConfig, "the team's remote %q is neither a URL nor an absolute path", options.URL).
+		return nil, fault.New(fault.InvalidConfig,
+			"the team's remote %q is neither a URL nor an absolute path", options.URL).
 			Then("set team.remote to what this prints: git remote get-url origin")
 	}
 	parent, err := filepath.Abs(filepath.Join(options.StateDir, "remotes"))

@@ -67,7 +67,8 @@ func Dial(ctx context.Context, settings config.Temporal, env proc.Env) (*Client,
 	if settings.APIKeyEnv != "" {
 		key := strings.TrimSpace(env.Get(settings.APIKeyEnv))
 		if key == "" {
-			return nil, fault.New(fault.AuthMissing, "%s, which temporal.api_key_env names, is not set", settings.APIKeyEnv).
+			return nil, fault.New(fault.AuthMissing,
+				"%s, which temporal.api_key_env names, is not set", settings.APIKeyEnv).
 				Then("export %s=KEY", settings.APIKeyEnv)
 		}
 		options.Credentials = client.NewAPIKeyStaticCredentials(key)
@@ -79,7 +80,10 @@ func Dial(ctx context.Context, settings config.Temporal, env proc.Env) (*Client,
 			return err
 		}
 		if _, err = c.sdk.WorkflowService().
-			DescribeNamespace(ctx, &workflowservice.DescribeNamespaceRequest{Namespace: settings.Namespace}); err != nil {
+			DescribeNamespace(
+				ctx,
+				&workflowservice.DescribeNamespaceRequest{Namespace: settings.Namespace},
+			); err != nil {
 			c.sdk.Close()
 		}
 		return err
@@ -151,7 +155,8 @@ func (c *Client) explain(err error) error {
 	case status.Code(err) == codes.Unauthenticated, is[*serviceerror.PermissionDenied](err):
 		return fault.New(
 			fault.AuthMissing,
-			"Temporal at %s does not let this machine in: %w; check namespace, tls and api_key_env under temporal in your configuration",
+			"Temporal at %s does not let this machine in: %w; check namespace, "+
+				"tls and api_key_env under temporal in your configuration",
 			c.config.Address,
 			err,
 		)
@@ -160,7 +165,8 @@ func (c *Client) explain(err error) error {
 	}
 	return fault.New(
 		fault.EngineUnreachable,
-		"cannot use Temporal at %s: %w; check that it is running, and the address, tls and api_key_env under temporal in your configuration",
+		"cannot use Temporal at %s: %w; check that it is running, and the address, "+
+			"tls and api_key_env under temporal in your configuration",
 		c.config.Address,
 		err,
 	)

@@ -106,7 +106,8 @@ func (c *Client) Status(ctx context.Context, id string) (status Status, err erro
 			return err
 		}
 		status.Awake = found.Status == enumspb.WORKFLOW_EXECUTION_STATUS_RUNNING
-		if task := found.RawResponse.GetPendingWorkflowTask(); task.GetState() == enumspb.PENDING_WORKFLOW_TASK_STATE_SCHEDULED {
+		task := found.RawResponse.GetPendingWorkflowTask()
+		if task.GetState() == enumspb.PENDING_WORKFLOW_TASK_STATE_SCHEDULED {
 			status.Untaken = time.Since(task.GetScheduledTime().AsTime()) > untakenAfter
 		}
 		for _, step := range found.RawResponse.GetPendingActivities() {

@@ -59,12 +59,22 @@ func (c *Client) PutSchedule(ctx context.Context, s Schedule) error {
 	}
 	return c.call(ctx, func(ctx context.Context) error {
 		_, err := c.sdk.ScheduleClient().
-			Create(ctx, client.ScheduleOptions{ID: c.scheduleName(s.ID), Spec: spec, Action: action, Overlap: overlap, CatchupWindow: catchUp, Paused: s.Paused})
+			Create(ctx, client.ScheduleOptions{
+				ID:            c.scheduleName(s.ID),
+				Spec:          spec,
+				Action:        action,
+				Overlap:       overlap,
+				CatchupWindow: catchUp,
+				Paused:        s.Paused,
+			})
 		if !errors.Is(err, sdk.ErrScheduleAlreadyRunning) {
 			return err
 		}
 		return c.schedule(ctx, s.ID).
-			Update(ctx, client.ScheduleUpdateOptions{DoUpdate: func(old client.ScheduleUpdateInput) (*client.ScheduleUpdate, error) {
+			Update(ctx, client.ScheduleUpdateOptions{DoUpdate: func(old client.ScheduleUpdateInput) (
+				*client.ScheduleUpdate,
+				error,
+			) {
 				policy := &client.SchedulePolicies{Overlap: overlap, CatchupWindow: catchUp}
 				return &client.ScheduleUpdate{
 					Schedule: &client.Schedule{

@@ -111,7 +111,11 @@ type firing struct {
 // work, which is what the schedule's overlap policy looks at.
 func tick(ctx workflow.Context, o order) error {
 	at, _ := workflow.GetTypedSearchAttributes(ctx).GetTime(sdk.NewSearchAttributeKeyTime("TemporalScheduledStartTime"))
-	err := workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, o.activityOptions()), fireActivity, firing{Schedule: o.ID, At: at}).
+	err := workflow.ExecuteActivity(
+		workflow.WithActivityOptions(ctx, o.activityOptions()),
+		fireActivity,
+		firing{Schedule: o.ID, At: at},
+	).
 		Get(ctx, &o.ID)
 	if err != nil || o.ID == "" {
 		return err
