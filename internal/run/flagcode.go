@@ -9,14 +9,14 @@ const (
 	// FlagUnreadableChange means that the diff cannot show a changed file, and the file is not plainly an asset such
 	// as an image.
 	FlagUnreadableChange = "unreadable_change"
-	// FlagUncheckedChange means that every check was skipped, or that a changed source file is outside the `paths` of
+	// FlagUncheckedChange means that every check was skipped, or a changed source file is outside the `paths` of
 	// every check that ran. A check with a `dir` and no `paths` covers only that folder, unless it is a folder
 	// of tests.
 	FlagUncheckedChange = "unchecked_change"
 	// FlagIgnoredSource means that an ignore rule keeps new source files out of the change. The implementer is first
 	// asked, once, to add or delete them.
 	FlagIgnoredSource = "ignored_source"
-	// FlagWorkSetAside means that some work is in the implementer's stash or on a side branch, or that your own edits
+	// FlagWorkSetAside means that some work is in the implementer's stash or on a side branch, or your own edits
 	// conflict with a later candidate. `landrail restore` makes that work the candidate.
 	FlagWorkSetAside = "work_set_aside"
 	// FlagChecksEdited means that the change edits the scripts or settings that run the checks, so a pass may prove
