@@ -108,10 +108,8 @@ func view(chromium string, width int64) (seen sight, err error) {
 			console = append(console, e.Entry.Text)
 		}
 	})
-	if err := errors.Join(
-		err,
-		chromedp.Do(tab, chromedp.EmulateViewport(width, 800), chromedp.Navigate("file://"+path)),
-	); err != nil {
+	opened := chromedp.Do(tab, chromedp.EmulateViewport(width, 800), chromedp.Navigate("file://"+path))
+	if err := errors.Join(err, opened); err != nil {
 		return seen, err
 	}
 	seen.PNG, err = chromedp.Run(tab, chromedp.FullScreenshot(100))

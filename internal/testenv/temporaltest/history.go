@@ -52,7 +52,9 @@ func (s *Server) History(ctx context.Context, w io.Writer) error {
 			for _, info := range page.GetExecutions() {
 				found = true
 				id := info.GetExecution()
-				for events := c.GetWorkflowHistory(ctx, id.GetWorkflowId(), id.GetRunId(), false, enumspb.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); {
+				const all = enumspb.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT
+				events := c.GetWorkflowHistory(ctx, id.GetWorkflowId(), id.GetRunId(), false, all)
+				for events.HasNext() {
 					event, err := events.Next()
 					if err != nil {
 						return err

@@ -21,7 +21,7 @@ type project struct {
 }
 
 // projects are in the order of preference. Go comes last because it first compiles its standard library.
-var projects = []project{pythonProject, nodeProject, goProject}
+var projects = []project{pythonProject, nodeProject, perlProject, goProject}
 
 // chooseProject returns the first project whose test runner works in env.
 func chooseProject(ctx context.Context, env proc.Env) (project, error) {
@@ -34,7 +34,7 @@ func chooseProject(ctx context.Context, env proc.Env) (project, error) {
 		return project{}, err
 	}
 	return project{}, fault.New(fault.CheckEnvironment,
-		"the demo runs real tests, so it needs Python 3, Node.js 18 or later, or Go, and none of them works on PATH",
+		"the demo runs real tests, so it needs Python 3, Node.js 18 or later, Perl or Go, and found none that works",
 	).Then("install one of them, and run landrail demo again")
 }
 
@@ -98,6 +98,39 @@ test('drops punctuation', () => {
   assert.equal(slug('Ready, set, go!'), 'ready-set-go')
 })
 `,
+}
+
+var perlProject = project{
+	language: "Perl",
+	probe:    []string{"prove", "--version"},
+	files: map[string]string{
+		".landrail/config.yaml": "checks: [prove -l]\ntests: ['t/**']\n",
+		"lib/Slug.pm": `package Slug;
+use strict;
+use warnings;
+
+# Turns a title into the last part of a web address.
+sub slug {
+    my ($title) = @_;
+    return lc($title) =~ s/\s+/-/gr;
+}
+
+1;
+`,
+		"t/slug.t": `use strict;
+use warnings;
+use Test::More 'no_plan';
+use Slug;
+
+is Slug::slug('Hello World'), 'hello-world', 'joins words';
+`,
+	},
+	source:   "lib/Slug.pm",
+	original: `s/\s+/-/gr`,
+	attempt:  `s/[^a-z0-9]+/-/gr`,
+	fix:      `s/[^a-z0-9]+/-/gr =~ s/^-|-$//gr`,
+	tests:    "t/slug.t",
+	newTest:  "is Slug::slug('Ready, set, go!'), 'ready-set-go', 'drops punctuation';\n",
 }
 
 var goProject = project{
