@@ -66,7 +66,7 @@ func killAt(at point, args []string, dir string, env []string) (int, error) {
 	case <-at.when:
 		kill()
 		err = <-ended
-	case <-time.After(killPatience):
+	case <-time.After(killTimeout):
 		kill()
 		return 0, fmt.Errorf("%v hung: %w", args[1:], <-ended)
 	}
