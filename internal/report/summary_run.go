@@ -34,7 +34,8 @@ func (r *Report) faultRows() []Row {
 		return nil
 	}
 	first, rest := splitFirstLine(r.Message)
-	return []Row{{Label: "why", Severity: max(r.severity(), Warning), Lead: string(r.Code) + ":", Text: first, Quote: rest}}
+	severity := max(r.severity(), Warning)
+	return []Row{{Label: "why", Severity: severity, Lead: string(r.Code) + ":", Text: first, Quote: rest}}
 }
 
 func (r *Report) progressRows() (rows []Row) {

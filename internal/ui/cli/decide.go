@@ -90,10 +90,8 @@ func (s *session) reject(ctx context.Context, id, note string) error {
 	if report.Candidate == nil {
 		return s.printBrief(report, "rejected")
 	}
-	return s.printBrief(
-		report,
-		"rejected; `landrail diff "+report.ID+"` still shows the change, and `landrail restore "+report.ID+"` brings it back",
-	)
+	diff, restore := fault.VerbDiff.On(report.ID).String(), fault.VerbRestore.On(report.ID).String()
+	return s.printBrief(report, "rejected; `"+diff+"` still shows the change, and `"+restore+"` brings it back")
 }
 
 func (s *session) landCommand() *cobra.Command {

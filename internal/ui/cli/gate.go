@@ -97,7 +97,7 @@ func (s *session) acceptShown(ctx context.Context, shown *report.Report, waiver 
 	}
 	if offer.NeedsConfirmation() {
 		for _, reason := range offer.Unusual {
-			s.promptScreen().field("unusual", "%s", reason)
+			s.promptScreen().field("warning", "%s", reason)
 		}
 		consent.Confirmed, err = s.confirm(ctx, "Accept tree %s of #%s all the same?", run.Short(offer.Tree), offer.Run)
 		if !consent.Confirmed {

@@ -20,8 +20,10 @@ func (s *session) gatewayCommand() *cobra.Command {
 		Args:    cobra.NoArgs, RunE: serve,
 	}
 	alias := &cobra.Command{
-		Use: "serve", Short: "Do the same as `landrail gateway`, under the name that Shuheng's clients use", Example: "  landrail gateway serve --stdio",
-		Args: cobra.NoArgs, RunE: serve,
+		Use:     "serve",
+		Short:   "Do the same as `landrail gateway`, under the name that Shuheng's clients use",
+		Example: "  landrail gateway serve --stdio",
+		Args:    cobra.NoArgs, RunE: serve,
 	}
 	alias.Flags().Bool("stdio", true, "use stdin and stdout, the only transport")
 

@@ -54,7 +54,12 @@ func (s *session) listCommand() *cobra.Command {
 	flags.BoolVar(&all, "all", false, "list the runs of every repository")
 	flags.BoolVar(&query.Archived, "archived", false, "list the archived runs in place of the others")
 	flags.Uint16Var(&limit, "limit", defaultListLimit, "list at most `N` runs; 0 lists all")
-	flags.StringVar(&query.Before, "before", "", "list the runs that come after `RUN`, the last one on the previous page")
+	flags.StringVar(
+		&query.Before,
+		"before",
+		"",
+		"list the runs that come after `RUN`, the last one on the previous page",
+	)
 	return command
 }
 
@@ -88,7 +93,8 @@ func (s *session) markCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "mark RUN...",
 		Short: "Name, pin or archive runs",
-		Long:  "A pinned run is listed first, and gc keeps its trees and logs. An archived run is listed only by\n`list --archived`, until its state changes. Nothing is deleted.",
+		Long: "A pinned run is listed first, and gc keeps its trees and logs. An archived run is listed only by\n" +
+			"`list --archived`, until its state changes. Nothing is deleted.",
 		Example: `  landrail mark 12 --name "retry fix, second try" --pin
   landrail mark 9 10 11 --archive`,
 		Args:              cobra.MinimumNArgs(1),

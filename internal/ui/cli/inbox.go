@@ -138,7 +138,7 @@ func (s *session) editedPlan(ctx context.Context, id, planFile string) (string, 
 	plan, err := s.readText(planFile)
 	if err != nil {
 		return "", fault.New(fault.InvalidInput, "the plan file %s: %w", planFile, err).
-			Then("landrail decide %s edit --plan-file FILE", id)
+			ThenDo(fault.VerbDecide.On(id, "edit", "--plan-file").WithInput("FILE"))
 	}
 	return plan, nil
 }

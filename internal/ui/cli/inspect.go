@@ -96,7 +96,7 @@ func (s *session) printDiff(ctx context.Context, to *screen, diff diffFunc, id s
 		s.stderr.line("%s", notice)
 	}
 	if err := s.app.History.MarkSeen(ctx, report); err != nil {
-		s.stderr.line("could not record that you have seen this diff, so --since-last will show it again: %s", err)
+		s.stderr.line("it was not recorded that you have seen this diff: %s", err)
 	}
 	return nil
 }

@@ -17,5 +17,8 @@ func (s *session) showInterface(ctx context.Context, _ []string) error {
 		return err
 	}
 	dropTypedAhead(s.stdin)
-	return tui.Run(ctx, tui.Options{State: s.state, Dir: dir, In: s.stdin, Out: s.stdout.terminal, Colour: s.stdout.colour})
+	return tui.Run(
+		ctx,
+		tui.Options{State: s.state, Dir: dir, In: s.stdin, Out: s.stdout.terminal, Colour: s.stdout.colour},
+	)
 }

@@ -10,9 +10,10 @@ import (
 
 func (s *session) mcpCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:     "mcp",
-		Short:   "Serve another agent over MCP, on stdin and stdout",
-		Long:    "A host such as Claude Code or Codex starts this command. Its agent can then start runs and read them;\nonly you can accept or land one.",
+		Use:   "mcp",
+		Short: "Serve another agent over MCP, on stdin and stdout",
+		Long: "A host such as Claude Code or Codex starts this command. Its agent can then start runs and read them;\n" +
+			"only you can accept or land one.",
 		Example: "  landrail plugin install claude",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {

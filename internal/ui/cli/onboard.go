@@ -60,7 +60,8 @@ func (s *session) offerLogin(ctx context.Context, info setup.AgentInfo) (bool, e
 	case !info.CanLogIn:
 		return false, nil
 	}
-	const question = "%s has no API key. Log in with a subscription? landrail keeps this login separate from your everyday one."
+	const question = "%s has no API key. Log in with a subscription? " +
+		"landrail keeps this login separate from your everyday one."
 	if yes, err := s.confirm(ctx, question, info.Name); !yes {
 		return false, err
 	}

@@ -49,7 +49,12 @@ func refuseStrayHandOff(target string, request openclaw.HandOffRequest) error {
 		Then("add --target %s", openclaw.Target)
 }
 
-func (s *session) handOff(ctx context.Context, m *manifest.Manifest, request openclaw.HandOffRequest, dryRun bool) error {
+func (s *session) handOff(
+	ctx context.Context,
+	m *manifest.Manifest,
+	request openclaw.HandOffRequest,
+	dryRun bool,
+) error {
 	request.DryRun = dryRun
 	done, err := openclaw.For(s.app.Site).HandOff(ctx, m, request)
 	if err != nil {

@@ -81,7 +81,9 @@ func (s *session) resumeRace(ctx context.Context, id string, limits runs.Limits)
 			Then("landrail resume --help")
 	}
 	if s.detach {
-		return s.printRivals(s.app.Runs.ResumeRace(ctx, id, func(string) runs.Options { return runs.Options{Detach: true} }))
+		return s.printRivals(
+			s.app.Runs.ResumeRace(ctx, id, func(string) runs.Options { return runs.Options{Detach: true} }),
+		)
 	}
 	return s.workOnRace(
 		ctx,

@@ -47,7 +47,7 @@ func (s *session) writePage(ctx context.Context, name string, report *report.Rep
 	}
 	if err != nil {
 		return fault.New(fault.InvalidInput, "cannot write the page: %w", err).
-			Then("landrail report %s --html FILE", report.ID)
+			ThenDo(fault.VerbReport.On(report.ID, "--html").WithInput("FILE"))
 	}
 	if !s.json {
 		s.stdout.line("wrote %s", path)

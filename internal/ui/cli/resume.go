@@ -35,7 +35,7 @@ func (s *session) resumeCommand() *cobra.Command {
 			return s.resumeRace(ctx, id, limits())
 		}
 		if tasks.IsWorkflow(id) && s.detach {
-			return fault.New(fault.Usage, "a workflow cannot be detached").Then("landrail resume %s", args[0])
+			return fault.New(fault.Usage, "a workflow cannot be detached").ThenDo(fault.VerbResume.On(args[0]))
 		}
 		if tasks.IsWorkflow(id) && limits() == (runs.Limits{}) {
 			return s.resumeTasks(ctx, tasks.ResumeRequest{ID: args[0]})

@@ -15,13 +15,15 @@ func (s *session) taskApplyCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "apply MANIFEST",
 		Short: "Install a manifest's schedules, for a worker to fire",
-		Long:  "Applying it again updates them, and removes those that it no longer has. Tasks start in the folder where it was applied.",
+		Long: "Applying it again updates them, and removes those that it no longer has. " +
+			"Tasks start in the folder where it was applied.",
 		Example: `  landrail task apply tasks.yaml --dry-run
   landrail task apply tasks.yaml`,
 		Args: cobra.ExactArgs(1),
 	}
 	targets := schedule.LocalTarget + ", " + schedule.TeamTarget + " or " + openclaw.Target
-	target := command.Flags().String("target", "", "`WHERE` the schedules go: "+targets+"; the default follows your engine")
+	target := command.Flags().
+		String("target", "", "`WHERE` the schedules go: "+targets+"; the default follows your engine")
 	dryRun := command.Flags().Bool("dry-run", false, "say what would change, and change nothing")
 	handOff := handOffFlags(command)
 	command.RunE = s.action(func(ctx context.Context, args []string) error {

@@ -121,7 +121,7 @@ func (s *session) printRunEvidence(run evidence.Run, differences []string) {
 	}
 	out.field("decided", "%s", strings.Join(decisions, ", "))
 	if len(run.Flags) > 0 {
-		out.field("unusual", "%s", strings.Join(run.Flags, ", "))
+		out.field("warnings", "%s", strings.Join(run.Flags, ", "))
 	}
 }
 

@@ -50,8 +50,9 @@ func (srv *server) getDiff(ctx context.Context, call *sdk.CallToolRequest, in di
 			page.Tree = shown.Candidate.Tree
 		}
 		if in.Cursor != "" && tree != page.Tree {
-			return diffPage{}, fault.New(fault.CandidateChanged, "the candidate has changed since that page; leave the cursor out to start again").
-				Then("landrail diff %s", report.ID)
+			const message = "the candidate has changed since that page; leave the cursor out to start again"
+			return diffPage{}, fault.New(fault.CandidateChanged, message).
+				ThenDo(fault.VerbDiff.On(report.ID))
 		}
 		if !last {
 			page.Cursor = fmt.Sprintf("%s:%d", page.Tree, offset+len(text))

@@ -41,7 +41,8 @@ func (srv *server) pollRun(ctx context.Context, call *sdk.CallToolRequest, in po
 	return withRun(ctx, srv, call.Params.Meta, in.ID, func(a *app.App, report *report.Report) (polled, error) {
 		out, asked := polled{Cursor: int(in.Cursor), Events: []string{}}, false
 		for {
-			updates, err := a.History.Updates(ctx, report.ID) // after the report, so that a run which is done has all its lines
+			// The updates are read after the report, so that a finished run has all its lines.
+			updates, err := a.History.Updates(ctx, report.ID)
 			if err != nil {
 				return out, err
 			}

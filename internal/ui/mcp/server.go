@@ -56,7 +56,8 @@ func Serve(ctx context.Context, options Options, in io.Reader, out io.Writer) er
 	}
 	srv.addResources(sdkServer)
 	err := sdkServer.Run(ctx, frames)
-	if ctx.Err() != nil || errors.Is(err, io.EOF) || errors.Is(err, syscall.EPIPE) { // a host can quit in any of these ways
+	// A host can quit in any of these ways.
+	if ctx.Err() != nil || errors.Is(err, io.EOF) || errors.Is(err, syscall.EPIPE) {
 		return nil
 	}
 	return err

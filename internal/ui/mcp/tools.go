@@ -29,7 +29,8 @@ func (srv *server) addTools(sdkServer *sdk.Server) error {
 			"Wait until a run is done or needs the user, and return what happened since the cursor. "+
 				"Repeat until done is true."),
 		addTool(sdkServer, srv.getResult, "get_result", reads,
-			"A run's answer or summary, changed files, checks, review, cost, and the command that the user types next."),
+			"A run's answer or summary, changed files, checks, review, cost, "+
+				"and the command that the user types next."),
 		addTool(sdkServer, srv.getDiff, "get_diff", reads,
 			"One page of a run's change as a unified diff. Repeat with the cursor until done is true."),
 		addTool(sdkServer, srv.cancelRun, "cancel_run", cancels,
@@ -131,7 +132,8 @@ func (srv *server) start(
 		if err != nil {
 			return started{}, err
 		}
-		report, err := a.Runs.Start(context.WithoutCancel(ctx), draft, runs.Options{Detach: true}) // a host that quits now must not leave it queued
+		// A host that quits now must not leave it queued.
+		report, err := a.Runs.Start(context.WithoutCancel(ctx), draft, runs.Options{Detach: true})
 		if err != nil {
 			return started{}, err
 		}

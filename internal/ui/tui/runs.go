@@ -83,7 +83,10 @@ func (m *model) runActions(r *report.Report) []action {
 		)
 		actions = append(actions, m.promptAction("r", "answer", prompt{title: "Answer #" + id, submit: answer}))
 	case r.Kind == run.KindQuestion:
-		actions = append(actions, m.promptAction("r", "follow up", prompt{title: "Follow up on #" + id, submit: revise}))
+		actions = append(
+			actions,
+			m.promptAction("r", "follow up", prompt{title: "Follow up on #" + id, submit: revise}),
+		)
 	case r.Kind == run.KindChange:
 		actions = append(
 			actions,

@@ -102,7 +102,11 @@ func (m *model) unlock() tea.Cmd {
 			submit: func(passphrase string) tea.Cmd {
 				return m.perform(
 					operation{label: "unlocking the vault", do: func(ctx context.Context, a *app.App) result {
-						err := a.Setup.UnlockVault(ctx, func() (string, error) { return passphrase, nil }, vault.UsualUnlock)
+						err := a.Setup.UnlockVault(
+							ctx,
+							func() (string, error) { return passphrase, nil },
+							vault.UsualUnlock,
+						)
 						return resultOf(
 							"the vault is unlocked until "+time.Now().Add(vault.UsualUnlock).Format("15:04"),
 							err,

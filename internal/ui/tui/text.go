@@ -49,7 +49,8 @@ func fit(s string, width int) string {
 // does not break at a hyphen, which would split the flag of a command.
 func wrap(s string, width int) (lines []string) {
 	width = max(width, 2)
-	for paragraph := range strings.SplitSeq(strings.ReplaceAll(strings.TrimSpace(safetext.Text(s)), "\t", "    "), "\n") {
+	s = strings.ReplaceAll(strings.TrimSpace(safetext.Text(s)), "\t", "    ")
+	for paragraph := range strings.SplitSeq(s, "\n") {
 		line := ""
 		for word := range strings.SplitAfterSeq(paragraph, " ") {
 			switch bare := strings.TrimSuffix(word, " "); {

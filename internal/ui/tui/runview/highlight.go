@@ -11,9 +11,11 @@ import (
 )
 
 // keywords are those that the common languages share, more or less.
-const keywords = " as async await break case catch class const continue def default defer do done elif else end enum esac except export" +
-	" extends false False fi finally fn for from func function go if impl import in interface lambda let match mut new nil None null" +
-	" package private pub public raise range return select static struct switch then throw trait true True try type use var void while with yield "
+const keywords = " as async await break case catch class const continue def default defer do done elif else end" +
+	" enum esac except export extends false False fi finally fn for from func function go if impl" +
+	" import in interface lambda let match mut new nil None null package private pub public raise" +
+	" range return select static struct switch then throw trait true True try type use var void while" +
+	" with yield "
 
 // commentMark returns what starts a comment in a file, or "" if it is no known kind of code.
 func commentMark(name string) string {

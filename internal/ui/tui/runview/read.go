@@ -72,7 +72,8 @@ func (m *Model) Refresh() tea.Cmd {
 		if err != nil {
 			return run, err
 		}
-		run.look, _ = a.History.LastLook(m.ctx, run.report) // MarkSeen reports the same fault, and it must not hide the run
+		// MarkSeen reports the same fault, and it must not hide the run.
+		run.look, _ = a.History.LastLook(m.ctx, run.report)
 		run.timeline, err = a.History.Timeline(m.ctx, m.id)
 		return run, err
 	}, func(run snapshot, err error) tea.Cmd {

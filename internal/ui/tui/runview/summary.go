@@ -64,7 +64,8 @@ func (p *prose) row(margin line, row report.Row) {
 	case row.Lead == "":
 		p.add(margin, style{}, row.Text)
 	case len([]rune(lead)) <= 1: // later lines hang past a mark
-		p.add(append(margin, span{text: fmt.Sprintf("%1s ", lead), style: severityStyles[row.Severity]}), style{}, row.Text)
+		mark := span{text: fmt.Sprintf("%1s ", lead), style: severityStyles[row.Severity]}
+		p.add(append(margin, mark), style{}, row.Text)
 	default:
 		p.add(margin, style{}, lead+" "+row.Text)
 		(*p)[len(*p)-1].opening = span{text: lead, style: severityStyles[row.Severity].strong()}
