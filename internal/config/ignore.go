@@ -124,6 +124,9 @@ func (c ruleChecker) check(rule string) *mistake {
 	if m == nil {
 		m = c.pathMistake(pattern)
 	}
+	if m == nil && !negated {
+		m = c.extensionMistake(pattern)
+	}
 	if m != nil || negated || !exists || c.hidden.Covers(name, folder) {
 		return m
 	}

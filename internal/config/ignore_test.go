@@ -33,6 +33,7 @@ func TestRuleThatCannotMeanWhatItSaysIsRefused(t *testing.T) {
 		"private/ dumps/": "of its own", "*.csv *.xlsx": "of its own", "a;b": "of its own", "(a|b)/": "of its own",
 		"^private/": "regular expression", `.*\.csv`: "regular expression", "private/[a": "bracket", "private/**.csv": "between slashes",
 		"Private/": `write "/private"`, "PRIVATE/**": `write "/private/*"`, "cafe\u0301/": "accents", "dump.sql/": `write "/dump.sql"`,
+		"*.CSV": `write "*.csv"`, "private/*.CSV": `write "private/*.csv"`, ".csv": `write "*.csv"`,
 		"app/[id]/key": `write "/app/\\[id\\]/key"`,
 	} {
 		must(t, os.WriteFile(filepath.Join(root, landrailIgnore), []byte("# first\n\n"+rule+"\n"), 0o600))

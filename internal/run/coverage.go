@@ -25,7 +25,9 @@ func (s State) unchecked() (paths []string) {
 		}
 	}
 	for _, file := range s.Candidate.Files {
-		covered := slices.ContainsFunc(ran, func(c config.Check) bool { return covers(c, file.Path) })
+		covered := slices.ContainsFunc(ran, func(c config.Check) bool {
+			return covers(c, file.Path) && (!s.Terms.Detected || testfiles.MayTest(c.Run, file.Path))
+		})
 		if len(ran) == 0 || !covered && testfiles.IsSource(file.Path) {
 			paths = append(paths, file.Path)
 		}

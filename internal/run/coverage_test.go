@@ -33,3 +33,18 @@ func TestUncheckedFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestADetectedCheckCoversOnlyItsOwnLanguage(t *testing.T) {
+	for command, want := range map[string][]string{
+		"npm test":                   {"api/a.go", "a.py"},
+		".venv/bin/python -m pytest": {"api/a.go", "a.ts"},
+		"make test":                  nil,
+	} {
+		s := State{Terms: Terms{Detected: true, Checks: []config.Check{{Run: command}}}}
+		s.Checked = []Checked{{Results: []check.Result{{Result: check.Passed}}}}
+		s.Candidate.Files = []repo.Change{{Path: "api/a.go"}, {Path: "a.py"}, {Path: "a.ts"}, {Path: "a.sh"}}
+		if got := s.unchecked(); !slices.Equal(got, want) {
+			t.Errorf("%s: unchecked %q, want %q", command, got, want)
+		}
+	}
+}

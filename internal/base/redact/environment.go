@@ -64,6 +64,7 @@ func Environment(host proc.Env) (secrets []string) {
 		for word := range strings.FieldsSeq(value) {
 			secrets = append(secrets, inAddress(name, word)...)
 		}
+		secrets = append(secrets, byShape(value)...)
 		weight := weigh(name)
 		if weight != ordinary && !isReference(value) && (weight == certain || looksRandom(value)) {
 			secrets = append(secrets, value)
@@ -71,6 +72,37 @@ func Environment(host proc.Env) (secrets []string) {
 			if long(token) && slices.Contains([]string{"Bearer", "Basic"}, scheme) {
 				secrets = append(secrets, token)
 			}
+		}
+	}
+	return secrets
+}
+
+// vendorPrefixes begin the tokens of well-known services.
+var vendorPrefixes = strings.Fields(
+	"sk- sk_live_ rk_live_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xoxb- xoxp- AIza npm_ hf_",
+)
+
+// byShape returns the secrets that a value gives away whatever its variable is called: a
+// vendor's token, and the password in a connection string.
+func byShape(value string) (secrets []string) {
+	isToken := slices.ContainsFunc(vendorPrefixes, func(prefix string) bool { return strings.HasPrefix(value, prefix) })
+	if isToken && len(value) >= randomLength && strings.ContainsFunc(value, unicode.IsDigit) &&
+		!strings.ContainsAny(value, " /") {
+		secrets = append(secrets, value)
+	}
+	// As in "AccountName=a;AccountKey=b" and "host=a password=b".
+	settings := strings.FieldsFunc(value, func(r rune) bool { return r == ';' || r == ' ' })
+	for _, setting := range settings {
+		key, secret, _ := strings.Cut(setting, "=")
+		named := slices.Contains([]string{"password", "pwd", "accountkey", "sharedaccesskey"}, strings.ToLower(key))
+		if named && len(settings) > 1 && long(secret) && !isReference(secret) {
+			secrets = append(secrets, secret)
+		}
+	}
+	// As in MySQL's "user:password@tcp(host)/name".
+	if login, _, found := strings.Cut(value, "@tcp("); found {
+		if _, password, _ := strings.Cut(login, ":"); long(password) && !isReference(password) {
+			secrets = append(secrets, password)
 		}
 	}
 	return secrets
@@ -102,7 +134,7 @@ func weigh(name string) suspicion {
 		return ordinary
 	case slices.ContainsFunc(words, isSecret), isSecret(joined) && !slices.Contains(words, "PUBLIC"), has(secretWords):
 		return certain
-	case has(doubtfulWords) && !has(publicWords):
+	case has(doubtfulWords) && !has(publicWords), words[len(words)-1] == "AUTH":
 		return doubtful
 	}
 	return ordinary

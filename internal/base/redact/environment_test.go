@@ -26,6 +26,11 @@ func TestEnvironmentTellsSecretsFromSettings(t *testing.T) {
 		AUTH_HEADER=Bearer «fake0123456789»
 		DATABASE_URL=postgres://app:«in-the-url-0123»@db.test/app
 		SENTRY_DSN=https://«0123456789abcdef01234567»@sentry.test/1
+		STRIPE_SK=«sk_live_fake0123456789abcdef»
+		GITHUB_TOKEN_USER=«ghp_fakeuser0123456789»
+		NPM_CONFIG__AUTH=«ZmFrZTpmYWtlMDEyMzQ1Njc4OQ==»
+		STORAGE=AccountName=a;AccountKey=«FAKEfake0123456789==»;Suffix=b
+		DB_DSN=root:«fakepass012345»@tcp(db)/app
 		FEED=https://feed.test/a?api_key=«fake0123456789»
 		SLACK_WEBHOOK_URL=«https://hooks.test/services/T000/B000/fake0123»`) {
 		before, rest, _ := strings.Cut(strings.TrimSpace(line), "«")

@@ -84,12 +84,23 @@ func (r *rewriter) andKindOf(command syntax.Command) andKind {
 	case isCommand(last, "false"),
 		isCommand(last, "exit", "return") && len(call.Args) > 1 && call.Args[1].Lit() != "" && call.Args[1].Lit() != "0",
 		assigns && call.Assigns[0].Name != nil && r.tested[call.Assigns[0].Name.Value],
-		isCommand(and.X.Cmd, "test", "[") && (assigns || isCommand(last, "export", "unset", "set", ".", "source")):
+		isCommand(and.X.Cmd, "test", "[") && (assigns || prepares(last)):
 		return onlyIf
 	case isCommand(last, "exit", "return", "break", "continue"):
 		return leavesEarly
 	}
 	return bothMustPass
+}
+
+// prepares reports whether a command only sets the scene, so that a test before it is a condition and not a check.
+func prepares(command syntax.Command) bool {
+	return isCommand(command, "export", "unset", "set", ".", "source", "rm", "mkdir", "cp", "mv", "ln", "chmod")
+}
+
+// answersWithStatus reports whether a command's status 1 is an answer, such as "no match", and not a failure.
+func answersWithStatus(call *syntax.CallExpr) bool {
+	return isCommand(call, "grep", "egrep", "fgrep", "rg", "ag", "pgrep", "git", "diff", "cmp", "expr", "xargs",
+		"command", "which", "type", "printenv", "lsof")
 }
 
 // lastCommand looks into braces.
@@ -110,7 +121,7 @@ func stages(stmt *syntax.Stmt) []*syntax.Stmt {
 
 // onlyCopies reports whether a command's status says nothing about its input, so that no condition can be asking for it.
 func onlyCopies(command syntax.Command) bool {
-	return isCommand(command, "tee", "cat", "head", "tail", "cut", "tr", "uniq", "wc")
+	return isCommand(command, "tee", "cat", "head", "tail", "cut", "tr", "uniq", "wc", "sed", "sort")
 }
 
 // errexit returns what a `set` command makes of the option -e, if it names it.

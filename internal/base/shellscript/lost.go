@@ -2,6 +2,7 @@ package shellscript
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -17,10 +18,19 @@ var lostWords = sync.OnceValue(func() *regexp.Regexp {
 		`not found (in|on) (your |the )?\$?PATH\b`,
 		`\b(not|n't) installed\b`,
 		`\bno module named\b`,
-		`(not found|not available|unavailable|missing|can.?t find|cannot find).*\bskip`,
-		`\bskip.*(not found|not available|unavailable|missing)`,
+		`(not found|not available|unavailable|[^\d ] +missing|^missing|can.?t find|cannot find).*\bskip`,
+		`\bskip.*(not found|not available|unavailable|[^\d ] +missing)`,
 	}, "|") + `).*$`)
 })
 
 // LostProgramLine returns the first line of output that says that a program is missing, or "".
-func LostProgramLine(output string) string { return strings.TrimSpace(lostWords().FindString(output)) }
+func LostProgramLine(output string) string {
+	for _, line := range lostWords().FindAllString(output, -1) {
+		line = strings.TrimSpace(line)
+		passed := func(mark string) bool { return strings.HasPrefix(line, mark) }
+		if !slices.ContainsFunc([]string{"ok ", "✓", "✔", "--- PASS", "=== RUN"}, passed) { // A test may be named so.
+			return line
+		}
+	}
+	return ""
+}

@@ -69,6 +69,9 @@ func TestLostProgramLine(t *testing.T) {
 		"but the `overcommit` gem is not installed.":         true,
 		"ruff not found, skipping":                           true,
 		"--- PASS: TestUser/id:_not_found":                   false,
+		"0 missing, 2 skipped": false,
+		"ok 1 - warns when the plugin is not installed": false,
+		"eslint is missing, skipping": true,
 		"GET /users/7: not found":                            false,
 		"check yaml..............(no files to check)Skipped": false,
 	} {

@@ -313,9 +313,7 @@ func (r *rewriter) simple(command syntax.Command, c context) {
 	case name == "wait" && r.jobs && !strings.Contains(r.text[start(call):call.End().Offset()], " -"):
 		word := call.Args[0]
 		r.edits = append(r.edits, edit{
-			offset: start(
-				word,
-			),
+			offset: start(word),
 			length: int(word.End().Offset()) - start(word),
 			text:   fmt.Sprintf("_landrail_wait %t", r.kills),
 		})
@@ -367,6 +365,10 @@ func (r *rewriter) substitutions(node syntax.Node, c context, allowed int) {
 		if len(subst.Stmts) == 0 || subst.Stmts[0].Cmd == nil || subst.TempFile || subst.ReplyVar ||
 			subst.Backquotes && strings.Contains(r.text[left:max(left, right)], `\`) {
 			return false
+		}
+		allowed := allowed
+		if allowed > 0 && !slices.ContainsFunc(find[*syntax.CallExpr](subst), answersWithStatus) {
+			allowed = 0 // A linter that crashes also gives 1, and prints nothing.
 		}
 		m, signals := c.mode, c.mode == stopping && allowed != keepsStatus && !r.lenient
 		if allowed > 0 {

@@ -64,6 +64,7 @@ func TestAFailureAnywhereFailsTheText(t *testing.T) {
 			"export x=$(false)", "echo $(false)", "echo \"`false`\"", "set -e; echo $(false)", "(echo $(false))", "echo $(false) | cat",
 			"for x in $(false); do :; done", "test -z \"$(exit 2)\"", "test -z \"$(sh -c 'exit 2' | grep x)\"",
 			"test -z \"$(false; echo found)\"", "cat <<EOF\n$(false)\nEOF",
+			"test -z \"$(false)\"", "if false | sort; then :; else exit 1; fi", "if ! false | sed s/a/b/; then exit 1; fi",
 			"false & wait", "false & true & wait; true", "false & p=$!; wait $p; true", "{ false; true; } & wait", "false | cat & wait",
 			"false & a=$!; true & wait $a $!", "false &> log", "false &>>log; true",
 			"cat <<EOF | grep -q b\na\nEOF\ntrue", "grep -q b <<-EOF | cat\n\ta\n\tEOF\ntrue", "grep -q b <<'EOF'\na\nEOF\ntrue",
@@ -108,7 +109,7 @@ func TestATextThatHandlesItsFailuresKeepsItsMeaning(t *testing.T) {
 		"exec 3>&1; { echo a >&3; } | cat", ">f echo a | cat; cat f", "echo a | { read -r x; echo $x; }", "echo a 2>&1 | cat >&2",
 		"sleep 60 >/dev/null & kill $!; wait; echo a", "false & wait $! || echo a; wait", "true & (true & wait); wait", "true &\nwait\necho a",
 		"(false; true &) || true", "{ false; true; } & wait || true", "case a in a) true & ;; esac; wait", "(true &) || true",
-		"({ false; true; } &) || true",
+		"({ false; true; } &) || true", "[ -d build ] && rm -r build; echo a",
 	} {
 		for _, sh := range shells() {
 			_, want := run(t, sh, t.TempDir(), text)

@@ -53,7 +53,13 @@ func (s *Slot) setAside(ctx context.Context, visible string, found *scan) (aside
 		return nil, err
 	}
 	ignored := found.ignoredFiles()
-	source := union(ignored.source(), ignored.usedSource(s.state.Left.Touched), ignored.stillThere(kept.Ignored))
+	edited := s.state.Left.Touched
+	source := union(
+		ignored.source(),
+		ignored.usedSource(edited),
+		ignored.namedData(edited),
+		ignored.stillThere(kept.Ignored),
+	)
 	kept.Ignored = nil
 	if len(source) > 0 {
 		aside := repo.Aside{Kind: repo.AsideIgnored, Paths: source[:min(len(source), maxDropped)]}

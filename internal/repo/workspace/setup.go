@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -197,7 +198,7 @@ func (s *Slot) sortOutputs(u *Setup, upper, dir string, ignores []ignoreFile, ig
 			if err := s.sortOutputs(u, upper, name, ignores, unwanted); err != nil {
 				return err
 			}
-		case err != nil || !unchanged(had, e):
+		case err != nil || !unchanged(had, e) && !sameContent(filepath.Join(s.clean.dir, name), output.Source):
 			u.Discarded = append(u.Discarded, name)
 		}
 	}
@@ -215,6 +216,21 @@ func unchanged(had fs.FileInfo, now fs.DirEntry) bool {
 	info, err := now.Info()
 	return err == nil && info.Size() == had.Size() &&
 		(had.Mode().Type() == fs.ModeSymlink || info.ModTime().Equal(had.ModTime()))
+}
+
+// sameContent reports whether two regular files, of a size that generated source can have, hold the same bytes.
+func sameContent(first, second string) bool {
+	var contents [2][]byte
+	for i, file := range []string{first, second} {
+		info, err := os.Lstat(file)
+		if err != nil || !info.Mode().IsRegular() || info.Size() > maxCompared {
+			return false
+		}
+		if contents[i], err = os.ReadFile(file); err != nil {
+			return false
+		}
+	}
+	return bytes.Equal(contents[0], contents[1])
 }
 
 func isRegular(file string) bool {

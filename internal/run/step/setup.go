@@ -79,8 +79,11 @@ func (p *Performer) setUpBase(ctx context.Context, runID string, terms run.Terms
 
 func (in installer) forTree(ctx context.Context, tree string) (none workspace.Setup, err error) {
 	terms := in.state.Terms
-	if len(terms.Setup) == 0 && (tree == terms.Base.Tree || len(in.state.Candidate.Edits.Dependencies) == 0) {
+	if len(terms.Setup) == 0 && tree == terms.Base.Tree {
 		return none, nil
+	}
+	if len(terms.Setup) == 0 && len(in.state.Candidate.Edits.Dependencies) == 0 {
+		return in.afterInstallScript(ctx, tree)
 	}
 	if err := in.acquire(ctx, in.state.Run, terms); err != nil {
 		return none, err
@@ -168,6 +171,9 @@ func (in installer) install(ctx context.Context, setup *workspace.Setup, current
 			fmt.Fprintf(log, "[%s; have it write into one ignored folder]\n", err)
 			return nil
 		} else if err != nil {
+			return err
+		}
+		if failure, err = in.refuseStale(ctx, *setup, current, log); failure != nil || err != nil {
 			return err
 		}
 		if len(setup.Discarded) > 0 {

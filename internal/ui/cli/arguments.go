@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -17,6 +18,10 @@ func nameMissingArguments(command *cobra.Command) {
 		return
 	}
 	command.Args = func(command *cobra.Command, args []string) error {
+		// An unset variable gives an empty argument, which must not be taken for the latest run.
+		if len(args) > 0 && args[0] == "" && strings.HasSuffix(command.Use, "[RUN]") {
+			return errors.New("the run's number is empty")
+		}
 		err := validate(command, args)
 		if required := requiredArguments(command.Use); err != nil && len(args) < len(required) {
 			return fmt.Errorf("missing %s", strings.Join(required[len(args):], " and "))
