@@ -42,7 +42,7 @@ nfpms:
       - {src: packaging/landrail-worker.service, dst: /usr/lib/systemd/user/landrail-worker.service, file_info: *readable}
       - {src: LICENSE, dst: /usr/share/doc/landrail/copyright, file_info: *readable}
       - {src: "*.md", dst: /usr/share/doc/landrail/, file_info: *readable}
-      - {src: docs/, dst: /usr/share/doc/landrail/docs/, file_info: *readable}
+      - {src: docs, dst: /usr/share/doc/landrail/docs, file_info: *readable}
     scripts:
       postinstall: packaging/postinst
       postremove: packaging/postrm

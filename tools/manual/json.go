@@ -53,7 +53,7 @@ var objects = []object{
 	},
 	{
 		title: "Statistics",
-		use:   "`stats` prints this object.",
+		use:   "`stats` prints this object, with `ok` beside its fields.",
 		typ:   name{pkg: "internal/report/stats", ident: "Report"},
 	},
 	{
