@@ -5,15 +5,15 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/team/remote"
 )
 
 // stepFile matches the names that steps give their files, and no lock or other file of a run's folder.
-var stepFile = regexp.MustCompile(`^[0-9]{3,}-.*\.(log|prompt|transcript|diff|png)$`)
+var stepFile = lazyregexp.New(`^[0-9]{3,}-.*\.(log|prompt|transcript|diff|png)$`)
 
 // newFiles reads the steps' files in dir that the chain lacks.
 func newFiles(dir string, chain *remote.Chain) (map[string][]byte, error) {
@@ -28,7 +28,7 @@ func newFiles(dir string, chain *remote.Chain) (map[string][]byte, error) {
 			chain.Checkpoints,
 			func(point remote.Checkpoint) bool { return point.Files[name] != "" },
 		)
-		if sent || !stepFile.MatchString(name) {
+		if sent || !stepFile().MatchString(name) {
 			continue
 		}
 		files[name], err = os.ReadFile(filepath.Join(dir, name))
@@ -51,7 +51,7 @@ func writeFiles(
 	for i := range points {
 		points[i].Files = maps.Clone(points[i].Files)
 		maps.DeleteFunc(points[i].Files, func(name, _ string) bool {
-			return !stepFile.MatchString(name) || slices.Contains(except, filepath.Ext(name))
+			return !stepFile().MatchString(name) || slices.Contains(except, filepath.Ext(name))
 		})
 	}
 	return remote.Files(

@@ -63,7 +63,9 @@ func (svc *Service) ProposeRace(ctx context.Context, request Request, names []st
 		race.Rivals, needed = append(race.Rivals, rival), max(needed, least)
 	}
 	if smallest.MaxCalls < needed {
-		return race, fault.New(fault.Usage, "%d rivals need at least %d calls each, and the budget has %d in all", len(names), needed, race.Budget.MaxCalls).
+		return race, fault.New(fault.Usage,
+			"%d rivals need at least %d calls each, and the budget has %d in all",
+			len(names), needed, race.Budget.MaxCalls).
 			Then("landrail run --race %s --max-calls %d GOAL", strings.Join(names, ","), needed*len(names))
 	}
 	return race, nil
@@ -87,9 +89,11 @@ func (r Request) checkRace(names []string) error {
 	case r.Agents[agent.Implementer] != "":
 		wrong = "--race names the implementers, so it cannot go with --agent implementer=NAME"
 	case r.InPlace:
-		wrong = "rivals cannot all write your checkout, so --race cannot go with --in-place; --dirty starts them from your files"
+		wrong = "rivals cannot all write your checkout, so --race cannot go with --in-place; " +
+			"--dirty starts them from your files"
 	case r.After != "":
-		wrong = "rivals start from one commit, which is not known until that run lands, so --race cannot go with --after"
+		wrong = "rivals start from one commit, which is not known until that run lands, " +
+			"so --race cannot go with --after"
 	case r.ApprovePlan:
 		wrong = "each rival makes its own plan, so --race cannot go with --approve-plan"
 	default:
@@ -120,7 +124,9 @@ func (svc *Service) StartRace(ctx context.Context, race Race, watch Watchers) (*
 	}
 	ids := runs[0].State().Terms.Race
 	return svc.together(ctx, ids, ids, watch, func(i int, options Options) (*report.Report, error) {
-		return svc.work(ctx, runs[i], Change{Name: "run", Options: options}, func(h *Held) error { return h.drive(ctx) })
+		return svc.work(ctx, runs[i], Change{Name: "run", Options: options}, func(h *Held) error {
+			return h.drive(ctx)
+		})
 	})
 }
 

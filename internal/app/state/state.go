@@ -66,6 +66,9 @@ func (s *State) sharedEngine(ctx context.Context) (*engine.Engine, error) {
 	if n := len(s.engines); n > 0 {
 		current := s.engines[n-1]
 		if now, err := os.Stat(current.Journal.Path()); err == nil && os.SameFile(now, s.journalFile) {
+			if err := current.Journal.CheckFormat(ctx); err != nil {
+				return nil, err
+			}
 			return current, nil
 		}
 	}

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"database/sql"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/store/journal"
 	"github.com/landrail/landrail/internal/store/sign"
 	"github.com/landrail/landrail/internal/testenv"
@@ -102,5 +104,22 @@ func TestAnItemIsNewOnceAndOnlyIfItBeganDuringTheRequest(t *testing.T) {
 	}
 	if want := []bool{false, true, false, false}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestALaterRequestRefusesAJournalThatWasUpgraded(t *testing.T) {
+	s, dir := newState(t), t.TempDir()
+	first := s.Request(dir)
+	opened, err := first.OpenEngine(t.Context())
+	must(t, err)
+	first.Close()
+
+	db, err := sql.Open("sqlite", opened.Journal.Path())
+	must(t, err)
+	defer db.Close()
+	_, err = db.ExecContext(t.Context(), "PRAGMA user_version = 1000")
+	must(t, err)
+	if _, err := s.Request(dir).OpenEngine(t.Context()); !fault.Is(err, fault.FormatTooNew) {
+		t.Errorf("got %v, want format_too_new", err)
 	}
 }

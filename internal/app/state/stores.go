@@ -5,10 +5,9 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"regexp"
-	"sync"
 
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/run/mail"
 	"github.com/landrail/landrail/internal/run/memory"
 	"github.com/landrail/landrail/internal/schedule"
@@ -73,7 +72,7 @@ func (s *State) RunEvidence(id string) string {
 	return filepath.Join(s.Paths().State, "evidence", id+".json")
 }
 
-var executionID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z][A-Za-z0-9._-]{0,200}$`) })
+var executionID = lazyregexp.New(`^[A-Za-z][A-Za-z0-9._-]{0,200}$`)
 
 // ExecutionEvidence is the file of a task execution's evidence.
 func (s *State) ExecutionEvidence(id string) (string, error) {

@@ -4,13 +4,12 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"sync"
 
 	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/app/runs"
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/run"
@@ -169,4 +168,4 @@ func unenforceable(t manifest.Task, limit, why string) error {
 		Then("drop that from the task, or make it a shell task")
 }
 
-var globSpecial = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[*?\[\]{}\\]`) })
+var globSpecial = lazyregexp.New(`[*?\[\]{}\\]`)

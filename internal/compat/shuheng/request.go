@@ -2,11 +2,11 @@ package shuheng
 
 import (
 	"encoding/json"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/landrail/landrail/internal/base/jsonl"
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 )
 
 // An Action is one of the four things that the gateway does.
@@ -30,7 +30,7 @@ type Request struct {
 }
 
 // validID admits no slash, since an id is the only input that a reply repeats.
-var validID = regexp.MustCompile(`^(-?\d{1,20}|"[\w.:-]{1,128}")$`)
+var validID = lazyregexp.New(`^(-?\d{1,20}|"[\w.:-]{1,128}")$`)
 
 // parse reads a frame. A refused request still has its ID, if that could be read.
 // It goes through maps because decoding into a struct would ignore the case of keys.
@@ -42,7 +42,7 @@ func parse(frame []byte) (request Request, _ *refusal) {
 	if !utf8.Valid(frame) || json.Unmarshal(frame, &fields) != nil || fields == nil {
 		return request, invalid("a frame is one JSON object on one line, in UTF-8")
 	}
-	if id := take(fields, "id"); validID.Match(id) {
+	if id := take(fields, "id"); validID().Match(id) {
 		request.ID = id
 	} else if id != nil && string(id) != "null" {
 		return request, invalid("an id is an integer, or up to 128 letters, digits and . _ : -")

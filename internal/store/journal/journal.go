@@ -126,19 +126,26 @@ func open(ctx context.Context, path string, options url.Values) (*Journal, error
 	if err != nil {
 		return nil, err
 	}
-	var stored int
-	switch err = db.QueryRowContext(ctx, "PRAGMA user_version").Scan(&stored); {
-	case err != nil:
-		err = explain("open", path, err)
-	case stored > version:
-		err = fault.TooNew("%s has format %d, and this landrail reads up to %d", path, stored, version)
-	case stored < 1:
-		err = damaged(path, "is empty or is not a journal")
-	}
-	if err != nil {
+	j := &Journal{db: db, path: path}
+	if err := j.CheckFormat(ctx); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	return &Journal{db: db, path: path}, nil
+	return j, nil
+}
+
+// CheckFormat refuses a journal whose format this landrail cannot read. Opening checks that too, but
+// a newer landrail may upgrade the file while this one has it open.
+func (j *Journal) CheckFormat(ctx context.Context) error {
+	var stored int
+	switch err := j.db.QueryRowContext(ctx, "PRAGMA user_version").Scan(&stored); {
+	case err != nil:
+		return explain("open", j.path, err)
+	case stored > version:
+		return fault.TooNew("%s has format %d, and this landrail reads up to %d", j.path, stored, version)
+	case stored < 1:
+		return damaged(j.path, "is empty or is not a journal")
+	}
+	return nil
 }
 
 // create builds the file aside and links it into place, so that processes

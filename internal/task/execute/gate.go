@@ -158,7 +158,8 @@ func (site *Site) spendOrAsk(ctx context.Context, g Gate, why string, passed *Pa
 		return err
 	}
 	site.Announce(ctx, passed.Request)
-	return fault.New(fault.ApprovalRequired, "task %s waits for an approval; `landrail inbox` shows what it would run", g.Task.ID).
+	return fault.New(fault.ApprovalRequired,
+		"task %s waits for an approval; `landrail inbox` shows what it would run", g.Task.ID).
 		Then("landrail decide %s approve|deny", passed.Request)
 }
 

@@ -133,7 +133,15 @@ func (x *Execution) Rehearsal() Rehearsal {
 	r := Rehearsal{Execution: x, Phases: map[string]string{}}
 	r.Result.Status = "dry_run"
 	for _, phase := range []string{
-		"authorization_proof", "identity_resolution", "authorization", "credential_materialization", "handoff", "signing", "evidence", "verify", "audit",
+		"authorization_proof",
+		"identity_resolution",
+		"authorization",
+		"credential_materialization",
+		"handoff",
+		"signing",
+		"evidence",
+		"verify",
+		"audit",
 	} {
 		r.Phases[phase] = "skipped"
 	}

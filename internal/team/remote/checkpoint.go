@@ -128,7 +128,7 @@ func parseStatement(ref string, data []byte) (s statement, err error) {
 }
 
 func (s statement) check() error {
-	if s.Format != format || s.Previous != "" && !objectID.MatchString(s.Previous) {
+	if s.Format != format || s.Previous != "" && !objectID().MatchString(s.Previous) {
 		return errors.New("its format or its predecessor is malformed")
 	}
 	for name := range maps.Keys(s.Files) {
@@ -137,7 +137,7 @@ func (s statement) check() error {
 		}
 	}
 	for _, tree := range s.Trees {
-		if !objectID.MatchString(tree) {
+		if !objectID().MatchString(tree) {
 			return fmt.Errorf("%.80q is not the SHA-1 id of a tree", tree)
 		}
 	}

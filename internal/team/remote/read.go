@@ -30,7 +30,7 @@ func (r *Remote) tips(ctx context.Context, kind Kind, pattern string) (map[strin
 	tips := map[string]string{}
 	for line := range strings.SplitSeq(listing, "\n") {
 		commit, ref, _ := strings.Cut(line, "\t")
-		if id, ours := strings.CutPrefix(ref, refOf(kind, "")); ours && isName(id) && objectID.MatchString(commit) {
+		if id, ours := strings.CutPrefix(ref, refOf(kind, "")); ours && isName(id) && objectID().MatchString(commit) {
 			tips[id] = commit
 		}
 	}

@@ -15,13 +15,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/repo/git"
@@ -49,15 +49,15 @@ const (
 
 var (
 	// plainName fits a chain's id and a file's name.
-	plainName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]*(\.[A-Za-z0-9_-]+)*$`)
-	objectID  = regexp.MustCompile(`^[0-9a-f]{40}$`)
+	plainName = lazyregexp.New(`^[A-Za-z0-9][A-Za-z0-9_-]*(\.[A-Za-z0-9_-]+)*$`)
+	objectID  = lazyregexp.New(`^[0-9a-f]{40}$`)
 	// userInURL finds what may be a token.
-	userInURL = regexp.MustCompile(`(https?://)[^/\s]*@`)
+	userInURL = lazyregexp.New(`(https?://)[^/\s]*@`)
 )
 
 const maxName = 200
 
-func isName(name string) bool { return len(name) <= maxName && plainName.MatchString(name) }
+func isName(name string) bool { return len(name) <= maxName && plainName().MatchString(name) }
 
 // NewID returns an id that no other chain has.
 func NewID() string { return strings.ToLower(rand.Text()) }
@@ -134,7 +134,7 @@ func Open(options Options) (*Remote, error) {
 func (r *Remote) Store() string { return r.dir }
 
 // String is the remote's address, without any credentials in it.
-func (r *Remote) String() string { return userInURL.ReplaceAllString(r.options.URL, "$1") }
+func (r *Remote) String() string { return userInURL().ReplaceAllString(r.options.URL, "$1") }
 
 // seen returns the last checkpoint of ref that this machine verified, or "".
 func (r *Remote) seen(ref string) string {
@@ -156,7 +156,7 @@ func (r *Remote) reach(ctx context.Context, limit time.Duration, command func(co
 	} else if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	reason := userInURL.ReplaceAllString(err.Error(), "$1")
+	reason := userInURL().ReplaceAllString(err.Error(), "$1")
 	if limited.Err() != nil {
 		reason = "no answer within " + limit.String()
 	}

@@ -79,11 +79,8 @@ func Dial(ctx context.Context, settings config.Temporal, env proc.Env) (*Client,
 		if err != nil {
 			return err
 		}
-		if _, err = c.sdk.WorkflowService().
-			DescribeNamespace(
-				ctx,
-				&workflowservice.DescribeNamespaceRequest{Namespace: settings.Namespace},
-			); err != nil {
+		request := &workflowservice.DescribeNamespaceRequest{Namespace: settings.Namespace}
+		if _, err = c.sdk.WorkflowService().DescribeNamespace(ctx, request); err != nil {
 			c.sdk.Close()
 		}
 		return err
