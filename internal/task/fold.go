@@ -86,7 +86,8 @@ func (s *State) end(e Ended) {
 	switch {
 	case e.Status == Unknown:
 		p.cutShort()
-	case e.Status == Failed && e.Launched && p.Failures <= p.Retries && e.Fault.Code != fault.EvidenceFailed && !e.OutputLost:
+	case e.Status == Failed && e.Launched && p.Failures <= p.Retries && e.Fault.Code != fault.EvidenceFailed &&
+		!e.OutputLost:
 		p.Status, p.ReadyAt = Queued, e.At.Add(firstBackoff<<min(p.Failures-1, mostDoublings))
 	case e.Status == Waiting && s.Terms.Mode == Exec: // the person runs the command again
 		p.Status = Failed

@@ -35,7 +35,8 @@ var wordings = []struct {
 		agent.Auth,
 		lazyregexp.New(
 			`(?i)unauthori[sz]ed|unauthenticated|authentication|(invalid|incorrect|missing).{0,30}api[ _-]?key|` +
-				`api key not valid|not logged in|(log|sign) ?in again|token.{0,30}(expired|revoked|refreshed)|` + status + `401\b`,
+				`api key not valid|not logged in|(log|sign) ?in again|token.{0,30}(expired|revoked|refreshed)|` +
+				status + `401\b`,
 		),
 	},
 	{agent.TurnLimit, lazyregexp.New(`(?i)max(imum)?[ _-](number of |session )?turns|turn limit`)},
@@ -43,7 +44,8 @@ var wordings = []struct {
 		agent.Unavailable,
 		lazyregexp.New(
 			`(?i)overloaded|at capacity|high demand|service unavailable|bad gateway|internal server error|` +
-				`connection (failed|refused|reset|error)|fetch failed|proxy refused|(unable to|cannot) connect|stream disconnected|` + status + `5\d\d\b`,
+				`connection (failed|refused|reset|error)|fetch failed|proxy refused|(unable to|cannot) connect|` +
+				`stream disconnected|` + status + `5\d\d\b`,
 		),
 	},
 }

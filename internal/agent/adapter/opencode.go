@@ -73,7 +73,10 @@ func (o opencode) Prepare(r Request) (Launch, error) {
 		args = append(args, "--variant="+r.Effort)
 	}
 	env := []string{"OPENCODE_CONFIG_CONTENT=" + string(settings)}
-	for _, feature := range []string{"AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "SHARE", "PROJECT_CONFIG", "EXTERNAL_SKILLS", "CLAUDE_CODE"} {
+	disabled := []string{
+		"AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "SHARE", "PROJECT_CONFIG", "EXTERNAL_SKILLS", "CLAUDE_CODE",
+	}
+	for _, feature := range disabled {
 		env = append(env, "OPENCODE_DISABLE_"+feature+"=1")
 	}
 	// The repository's plugins run whatever the flags say.

@@ -169,5 +169,12 @@ func codexEntry(s Server) any {
 		Env      map[string]string `toml:"env,inline,omitempty"`
 		Approval string            `toml:"default_tools_approval_mode"`
 		Tools    map[string]tool   `toml:"tools"`
-	}{Command: s.Binary, Args: []string{"mcp"}, EnvVars: slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.Keys, s.Variables)))), Env: s.Folders, Approval: "prompt", Tools: tools}
+	}{
+		Command:  s.Binary,
+		Args:     []string{"mcp"},
+		EnvVars:  slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.Keys, s.Variables)))),
+		Env:      s.Folders,
+		Approval: "prompt",
+		Tools:    tools,
+	}
 }

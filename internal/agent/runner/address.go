@@ -59,14 +59,16 @@ func (r *Runner) destination(p agent.Profile, vendor *adapter.Vendor) (export, e
 		return export{}, fault.New(fault.InvalidConfig,
 			"agent %s: its key is exported beside %s=%s, but its `base_url` is %s",
 			p.Name, to.variable, to.shown(), p.BaseURL).
-			Then("remove agents.%s.base_url from your config.yaml, or name that address's key in agents.%s.key_env", p.Name, p.Name)
+			Then("remove agents.%s.base_url from your config.yaml, or name that address's key in agents.%s.key_env",
+				p.Name, p.Name)
 	}
 	// The address belongs to the key that the API's own clients would send to it.
 	if key != r.firstSet(slices.Concat(vendor.APIKeyVariables(), vendor.KeyVariables)) {
 		return export{}, fault.New(fault.InvalidConfig,
 			"agent %s: %s=%s is exported, and landrail cannot tell whether this agent's key is for that address",
 			p.Name, to.variable, to.shown()).
-			Then("set agents.%s.base_url in your config.yaml to that address or to %s, with the key's variable in key_env unless it is in the vault",
+			Then("set agents.%s.base_url in your config.yaml to that address or to %s, with the key's variable "+
+				"in key_env unless it is in the vault",
 				p.Name, vendor.BaseURL)
 	}
 	return to, nil

@@ -55,5 +55,6 @@ func (s *session) tryOwnSandbox(ctx context.Context, spec sandbox.Spec, launch a
 	return fault.New(fault.SandboxUnavailable,
 		"under `sandbox: none` agent %s keeps its own sandbox, which cannot start here: %s",
 		s.profile.Name, s.clean(output.String(), maxMessage)).
-		Then("to run it with no sandbox at all, add %s to agents.%s.args in your config.yaml", launch.SandboxWaiver, s.profile.Name)
+		Then("to run it with no sandbox at all, add %s to agents.%s.args in your config.yaml", launch.SandboxWaiver,
+			s.profile.Name)
 }

@@ -10,5 +10,6 @@ import (
 func (r Runner) CopyTrees(ctx context.Context, to string, trees ...string) error {
 	objects := filepath.Join(to, "objects")
 	return r.Env("GIT_ALTERNATE_OBJECT_DIRECTORIES="+Quote(objects)).Stdin(Terminated(trees, "\n")).Run(ctx,
-		"pack-objects", "--revs", "--local", "--quiet", "--non-empty", "--window=0", "--compression=1", filepath.Join(objects, "pack", "pack"))
+		"pack-objects", "--revs", "--local", "--quiet", "--non-empty", "--window=0", "--compression=1",
+		filepath.Join(objects, "pack", "pack"))
 }

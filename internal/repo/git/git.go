@@ -63,7 +63,8 @@ func Private(host proc.Env, gitDir string) Runner {
 		dir: "/",
 		env: host.Only("PATH", "TMPDIR", "GIT_EXEC_PATH").With("GIT_DIR="+gitDir, "LC_ALL=C",
 			"GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1"),
-	}.Config(slices.Concat(inert, lowMemory, []string{"core.attributesFile=/dev/null", "core.excludesFile=/dev/null"})...)
+	}.Config(slices.Concat(inert, lowMemory, []string{"core.attributesFile=/dev/null",
+		"core.excludesFile=/dev/null"})...)
 }
 
 // In sets the working folder.

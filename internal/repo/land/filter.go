@@ -56,7 +56,8 @@ func (t *transaction) checkFilters(ctx context.Context, tree string, changes []c
 				cause = fmt.Sprintf(", which did not run (%v)", why)
 			}
 			return fault.New(fault.CheckoutConflict, "nothing landed: %q has to pass through your git filter %q%s; "+
-				"apply the change, then add and commit it with git", path, filter, cause).ThenDo(fault.VerbLand.On("", "--apply"))
+				"apply the change, then add and commit it with git", path, filter, cause).
+				ThenDo(fault.VerbLand.On("", "--apply"))
 		}
 	}
 	return nil

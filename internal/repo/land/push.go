@@ -87,7 +87,8 @@ func (t *transaction) runRemote(ctx context.Context, args ...string) error {
 }
 
 func (r *Repo) pushRemote(ctx context.Context, branch string) (string, error) {
-	for _, key := range []string{"branch." + branch + ".pushRemote", "remote.pushDefault", "branch." + branch + ".remote"} {
+	keys := []string{"branch." + branch + ".pushRemote", "remote.pushDefault", "branch." + branch + ".remote"}
+	for _, key := range keys {
 		if remote, err := r.setting(ctx, key); err != nil || remote != "" && remote != "." { // . is this repository
 			return remote, err
 		}

@@ -94,7 +94,8 @@ func (t *transaction) safeDir(ctx context.Context, dir string, commands []string
 			if name := e.reached(dir, path); name != "" {
 				return "", fault.New(fault.CheckoutConflict,
 					"your settings start a program that uses %s, which could run the agent's "+
-						"version of a file outside the sandbox; name it by a path relative to the checkout, or take this step with git yourself",
+						"version of a file outside the sandbox; name it by a path relative to the checkout, or "+
+						"take this step with git yourself",
 					filepath.Join(dir, name)).
 					Then("git config --list --show-origin")
 			}
@@ -108,7 +109,8 @@ func (e *exposure) reached(dir, path string) string {
 	if !exists(path) {
 		return ""
 	}
-	for _, resolved := range []string{proc.Resolved(path), filepath.Join(proc.Resolved(filepath.Dir(path)), filepath.Base(path))} {
+	link := filepath.Join(proc.Resolved(filepath.Dir(path)), filepath.Base(path))
+	for _, resolved := range []string{proc.Resolved(path), link} {
 		name, err := filepath.Rel(proc.Resolved(dir), resolved)
 		if err != nil || !filepath.IsLocal(name) {
 			continue

@@ -91,7 +91,8 @@ func (t *transaction) draft(dir string) git.Runner {
 		in = in.Env("GIT_NO_LAZY_FETCH=1")
 	}
 	return in.Env("GIT_OBJECT_DIRECTORY="+t.temp("objects"), "GIT_INDEX_FILE="+t.temp("index")).
-		Config("core.splitIndex=false", "core.sparseCheckout=false", "index.sparse=false", "core.ignoreStat=false", "core.safecrlf=false")
+		Config("core.splitIndex=false", "core.sparseCheckout=false", "index.sparse=false", "core.ignoreStat=false",
+			"core.safecrlf=false")
 }
 
 func sleep(ctx context.Context, d time.Duration) error {

@@ -32,7 +32,8 @@ type change struct {
 
 func (t *transaction) changes(ctx context.Context, from, to string, flags ...string) ([]change, error) {
 	fields, err := t.draft(t.root).Fields(ctx,
-		slices.Concat([]string{"diff-tree", "-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none"}, flags, []string{from, to, "--"})...)
+		slices.Concat([]string{"diff-tree", "-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none"}, flags,
+			[]string{from, to, "--"})...)
 	if err != nil {
 		return nil, err
 	}

@@ -61,7 +61,8 @@ func (d treeConverter) converter(ctx context.Context, dir string) (c converter, 
 		err = errors.Join(err, os.Mkdir(at(folder), 0o700))
 	}
 	for name, text := range map[string]string{
-		"HEAD": "ref: refs/heads/none\n", "config": d.gitConfig(storeSettings), "info/attributes": d.Conversion.Local, "global": d.Conversion.Global,
+		"HEAD": "ref: refs/heads/none\n", "config": d.gitConfig(storeSettings),
+		"info/attributes": d.Conversion.Local, "global": d.Conversion.Global,
 	} {
 		err = errors.Join(err, os.WriteFile(at(name), []byte(text), 0o600))
 	}
@@ -71,8 +72,10 @@ func (d treeConverter) converter(ctx context.Context, dir string) (c converter, 
 	c.raw = d.store.In(at("files")).
 		Env("GIT_WORK_TREE="+at("files"), "GIT_INDEX_FILE="+at("raw")).
 		Config("core.bare=false")
-	c.converting = c.raw.Env("GIT_DIR="+dir, "GIT_INDEX_FILE="+at("index"), "GIT_OBJECT_DIRECTORY="+filepath.Join(d.Store(), "objects")).
-		Config("core.attributesFile="+at("global"), "core.safecrlf=false", "core.autocrlf="+cmp.Or(d.Conversion.AutoCRLF, "false"))
+	c.converting = c.raw.Env("GIT_DIR="+dir, "GIT_INDEX_FILE="+at("index"),
+		"GIT_OBJECT_DIRECTORY="+filepath.Join(d.Store(), "objects")).
+		Config("core.attributesFile="+at("global"), "core.safecrlf=false",
+			"core.autocrlf="+cmp.Or(d.Conversion.AutoCRLF, "false"))
 	if d.Conversion.CRLF {
 		c.converting = c.converting.Config("core.eol=crlf")
 	}

@@ -109,13 +109,15 @@ func scrubberFor(dir, name string) func(string) string {
 	switch {
 	case isPipConfig(dir, name):
 		return pipIndexes
-	case (parent == "bin" || parent == "Scripts") && path.Dir(path.Dir(name)) == dir && strings.Contains(strings.ToLower(base), "activate"),
+	case (parent == "bin" || parent == "Scripts") && path.Dir(path.Dir(name)) == dir &&
+		strings.Contains(strings.ToLower(base), "activate"),
 		parent == "activate.d",
 		parent == "deactivate.d",
 		parent == "conda-meta" && base == "state",
 		parent == "site-packages" && (base == "sitecustomize.py" || base == "usercustomize.py"):
 		return redact.WithoutCredentials
-	case slices.Contains([]string{".package-lock.json", ".modules.yaml", ".yarn-integrity", "direct_url.json", "pyvenv.cfg"}, base),
+	case slices.Contains([]string{".package-lock.json", ".modules.yaml", ".yarn-integrity", "direct_url.json",
+		"pyvenv.cfg"}, base),
 		parent == "composer" &&
 			base == "installed.json",
 		parent == ".pnpm" && base == "lock.yaml",

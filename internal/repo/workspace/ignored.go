@@ -30,31 +30,41 @@ func (l nameList) has(name string) bool {
 }
 
 const (
-	packageFolders nameList = " .git node_modules bower_components jspm_packages site-packages __pycache__ __pypackages__ pods "
-	cacheFolders   nameList = " _build _site _deps _opam cmakefiles deriveddata dist-newstyle elm-stuff htmlcov lcov-report " +
-		"storybook-static playwright-report test-results testresults zig-cache zig-out autom4te.cache __generated__ generated venv "
+	packageFolders nameList = " " +
+		".git node_modules bower_components jspm_packages site-packages __pycache__ __pypackages__ pods "
+	cacheFolders nameList = " " +
+		"_build _site _deps _opam cmakefiles deriveddata dist-newstyle elm-stuff htmlcov lcov-report " +
+		"storybook-static playwright-report test-results testresults zig-cache zig-out autom4te.cache " +
+		"__generated__ generated venv "
 	// settingsFolders are the folders with a leading dot that people write, and tools only read.
 	settingsFolders nameList = " .github .gitlab .circleci .buildkite .ci .husky .githooks .devcontainer .storybook "
 	// outputFolders hold output at the top of a project. Deeper down, they are also the names of packages.
-	outputFolders nameList = " build builds builddir dist out output outputs target obj coverage cover cov reports artifacts release debug " +
-		"tmp temp scratch log logs cache caches vendor deps third_party gen site public www env var storage "
-	projectFiles nameList = " package.json deno.json cargo.toml pyproject.toml setup.py setup.cfg go.mod pom.xml build.gradle " +
-		"build.gradle.kts build.sbt cmakelists.txt makefile meson.build composer.json gemfile mix.exs pubspec.yaml package.swift " +
-		"tsconfig.json conf.py "
-	codeExtensions nameList = " .asm .astro .bash .bat .c .cc .cjs .clj .cljs .cmake .cmd .coffee .cpp .cr .cs .cshtml .css .cts .cu " +
-		".cxx .dart .ejs .el .elm .erb .erl .ex .exs .f90 .fish .fs .gd .glsl .go .gql .gradle .graphql .groovy .h .hbs .heex .hh .hpp " +
-		".hs .j2 .java .jinja .jl .js .jsx .kt .kts .less .lisp .lua .m .mjs .mk .ml .mli .mm .mts .nim .nix .php .pl .pm .prisma .proto " +
-		".ps1 .psm1 .py .pyi .pyx .r .razor .rb .rkt .rs .s .sass .scala .scm .scss .sh .sol .sql .sv .svelte .swift .tcl .tf .tmpl .ts " +
-		".tsx .twig .v .vb .vhd .vue .zig .zsh "
+	outputFolders nameList = " " +
+		"build builds builddir dist out output outputs target obj coverage cover cov reports artifacts release " +
+		"debug tmp temp scratch log logs cache caches vendor deps third_party gen site public www env var storage "
+	projectFiles nameList = " " +
+		"package.json deno.json cargo.toml pyproject.toml setup.py setup.cfg go.mod pom.xml build.gradle " +
+		"build.gradle.kts build.sbt cmakelists.txt makefile meson.build composer.json gemfile mix.exs " +
+		"pubspec.yaml package.swift tsconfig.json conf.py "
+	codeExtensions nameList = " " +
+		".asm .astro .bash .bat .c .cc .cjs .clj .cljs .cmake .cmd .coffee .cpp .cr .cs .cshtml .css .cts .cu " +
+		".cxx .dart .ejs .el .elm .erb .erl .ex .exs .f90 .fish .fs .gd .glsl .go .gql .gradle .graphql .groovy " +
+		".h .hbs .heex .hh .hpp .hs .j2 .java .jinja .jl .js .jsx .kt .kts .less .lisp .lua .m .mjs .mk .ml .mli " +
+		".mm .mts .nim .nix .php .pl .pm .prisma .proto .ps1 .psm1 .py .pyi .pyx .r .razor .rb .rkt .rs .s .sass " +
+		".scala .scm .scss .sh .sol .sql .sv .svelte .swift .tcl .tf .tmpl .ts .tsx .twig .v .vb .vhd .vue .zig " +
+		".zsh "
 	bundleFormats nameList = " .cjs .es .esm .iife .modern .module .umd "
 	codeNames     nameList = " makefile dockerfile rakefile justfile cmakelists.txt "
 	// A file with one of dataExtensions is source only below one of sourceFolders.
 	dataExtensions nameList = " .csv .html .ini .json .md .properties .svg .toml .tsv .txt .xml .yaml .yml "
 	sourceFolders  nameList = " src testdata fixtures __fixtures__ migrations templates locales .github "
 	webExtensions  nameList = " .js .mjs .cjs .css .html .json .svg .txt .xml "
-	autotoolsFiles nameList = " compile config.guess config.status config.sub configure depcomp install-sh libtool ltmain.sh missing test-driver "
-	junkExtensions nameList = " .a .bak .class .d .db .dll .dylib .exe .gcda .gcno .lock .log .map .o .obj .orig .out .pid .prof " +
-		".pyc .pyo .rej .so .sqlite .sqlite3 .swp .tmp .tsbuildinfo .ds_store "
+	autotoolsFiles nameList = " " +
+		"compile config.guess config.status config.sub configure depcomp install-sh libtool ltmain.sh missing " +
+		"test-driver "
+	junkExtensions nameList = " " +
+		".a .bak .class .d .db .dll .dylib .exe .gcda .gcno .lock .log .map .o .obj .orig .out .pid .prof .pyc " +
+		".pyo .rej .so .sqlite .sqlite3 .swp .tmp .tsbuildinfo .ds_store "
 )
 
 // compiledFrom gives the extensions that a compiler turns into each extension.
@@ -279,7 +289,8 @@ func isSource(name string, head []byte) bool {
 	switch {
 	case strings.HasSuffix(lower, ".d.ts"):
 		return inSource
-	case (dataExtensions.has(extension) || webExtensions.has(extension) && !inSource) && slices.ContainsFunc(folders, outputFolders.has):
+	case (dataExtensions.has(extension) || webExtensions.has(extension) && !inSource) &&
+		slices.ContainsFunc(folders, outputFolders.has):
 		return false
 	}
 	return codeExtensions.has(extension) || codeNames.has(path.Base(lower)) || bytes.HasPrefix(head, []byte("#!")) ||

@@ -47,13 +47,15 @@ func (d treeConverter) largeFiles(ctx context.Context, files []entry) ([]entry, 
 	})
 	if len(missing) > 0 {
 		d.warn(
-			"agents and checks see LFS pointers for %s, whose content is not on this machine; `git lfs pull` fetches it",
+			"agents and checks see LFS pointers for %s, whose content is not on this machine; "+
+				"`git lfs pull` fetches it",
 			summarize(missing),
 		)
 	}
 	if len(large) > 0 {
 		d.warn(
-			"agents and checks see LFS pointers for %s, since a copy holds at most 1 GiB of LFS content; `exclude` what they do not need",
+			"agents and checks see LFS pointers for %s, since a copy holds at most 1 GiB of LFS content; "+
+				"`exclude` what they do not need",
 			summarize(large),
 		)
 	}

@@ -75,9 +75,11 @@ func CheckFolder(root string, dependencies []string) error {
 		switch {
 		case err != nil:
 			return nil // git will pass it over too
-		case found.IsDir() && (slices.ContainsFunc(dependencies, func(dir string) bool { return path.Clean(dir) == name }) || has(filepath.Join(root, name), ".git")):
+		case found.IsDir() && (slices.ContainsFunc(dependencies,
+			func(dir string) bool { return path.Clean(dir) == name }) || has(filepath.Join(root, name), ".git")):
 			return fs.SkipDir
-		case found.IsDir() && (slices.Contains(exclude.CheckoutMarks, found.Name()) || name != "." && isForeignCheckout(filepath.Join(root, name))):
+		case found.IsDir() && (slices.Contains(exclude.CheckoutMarks, found.Name()) ||
+			name != "." && isForeignCheckout(filepath.Join(root, name))):
 			return fs.SkipDir
 		case !found.IsDir():
 			if info, err := found.Info(); err == nil {

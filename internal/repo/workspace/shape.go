@@ -158,7 +158,8 @@ func (d treeConverter) convertBase(ctx context.Context, base repo.Base, parts *s
 	}
 	if len(omitted) > 0 {
 		d.warn(
-			"this partial clone has not fetched %s, so agents and checks do without; `git sparse-checkout add FOLDER` fetches a folder",
+			"this partial clone has not fetched %s, so agents and checks do without; "+
+				"`git sparse-checkout add FOLDER` fetches a folder",
 			summarize(d.Missing),
 		)
 		d.Awaited = append(d.Awaited, d.common)

@@ -29,7 +29,8 @@ func (d treeConverter) fill(ctx context.Context, tree string, link entry) (strin
 		return "", err
 	} else if sub == nil {
 		d.warn(
-			"the submodule %q is empty for agents and checks, since its commit %.7s is not on this machine; `git submodule update --init --recursive` fetches it",
+			"the submodule %q is empty for agents and checks, since its commit %.7s is not on this machine; "+
+				"`git submodule update --init --recursive` fetches it",
 			name,
 			link.ID,
 		)

@@ -231,7 +231,8 @@ func index(facts []Fact, id string) int {
 
 // id is the same for texts that differ only in case or a final full stop.
 func (f Fact) id() string {
-	return "m" + digest(f.Repository + "\x00" + f.Named + "\x00" + strings.ToLower(strings.TrimSuffix(f.Text, ".")))[:idDigits]
+	text := strings.ToLower(strings.TrimSuffix(f.Text, "."))
+	return "m" + digest(f.Repository + "\x00" + f.Named + "\x00" + text)[:idDigits]
 }
 
 func subject(repository string) string { return prefix + "/" + digest(repository)[:32] }

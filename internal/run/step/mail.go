@@ -22,7 +22,8 @@ func (p *Performer) mailTools(state run.State, question *string) []tools.Tool {
 	offered := []tools.Tool{
 		textTool(
 			"send_mail",
-			"Leave the person a note that they would otherwise miss, such as a problem outside your task. No reply comes.",
+			"Leave the person a note that they would otherwise miss, such as a problem outside your task. "+
+				"No reply comes.",
 			func(ctx context.Context, text string) (string, error) {
 				_, err := p.send(ctx, state, mail.Note, text)
 				return "Sent. Go on with your work.", err
@@ -44,13 +45,15 @@ func (p *Performer) mailTools(state run.State, question *string) []tools.Tool {
 	return append(
 		offered,
 		textTool("ask_operator", "Ask the person a question that you cannot go on without, and then end your turn. "+
-			"The run waits, your edits are kept, and you are called again with the answer. Put all that you need into one question.",
+			"The run waits, your edits are kept, and you are called again with the answer. Put all that you "+
+			"need into one question.",
 			func(ctx context.Context, text string) (_ string, err error) {
 				if *question != "" {
 					return "", errors.New("you have already left a question; end your turn")
 				}
 				*question, err = p.send(ctx, state, mail.Question, text)
-				return "The question is left. End your turn now, and do not wait: you will be called again with the answer.", err
+				return "The question is left. End your turn now, and do not wait: you will be called again " +
+					"with the answer.", err
 			}),
 	)
 }

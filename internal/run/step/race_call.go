@@ -38,7 +38,8 @@ func (p *Performer) callAgent(
 		}
 		lock, err := lockFile(ctx, filepath.Join(dir, "turn.lock"), how, func() {
 			call.Activity(
-				"waiting for a rival's call; with `prices` in their profiles, agents share the dollar ceiling side by side",
+				"waiting for a rival's call; with `prices` in their profiles, agents share the dollar " +
+					"ceiling side by side",
 			)
 		})
 		waited = time.Since(start)

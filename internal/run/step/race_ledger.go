@@ -173,7 +173,8 @@ func (l *raceLedger) isAlive(run string) bool {
 	return unix.Flock(int(file.Fd()), unix.LOCK_SH|unix.LOCK_NB) != nil
 }
 
-// lockFile waits for a lock, which closing the file gives up. If it must wait, it first calls waiting, unless that is nil.
+// lockFile waits for a lock, which closing the file gives up. If it must wait, it first calls
+// waiting, unless that is nil.
 func lockFile(ctx context.Context, path string, how int, waiting func()) (*os.File, error) {
 	file, err := privatefs.Open(path, os.O_RDONLY)
 	if err != nil {

@@ -28,7 +28,8 @@ func Bare(ctx context.Context, env proc.Env, paths config.Paths, root string) (s
 	return confine(paths, "/tmp", tools), err
 }
 
-// checkoutSpec checks out tree, and returns a sandbox that shows it at the repository's own path, with the base's set-up.
+// checkoutSpec checks out tree, and returns a sandbox that shows it at the repository's own path,
+// with the base's set-up.
 func (p *Performer) checkoutSpec(
 	ctx context.Context,
 	runID string,

@@ -143,7 +143,8 @@ func (v *Verified) bearsOut(claim Claim) error {
 		is = Claim{Execution: v.Task.Execution}
 	}
 	for _, c := range []struct{ what, want, got string }{
-		{"commit", claim.Commit, is.Commit}, {"tree", claim.Tree, is.Tree}, {"run", claim.Run, is.Run}, {"execution", claim.Execution, is.Execution},
+		{"commit", claim.Commit, is.Commit}, {"tree", claim.Tree, is.Tree}, {"run", claim.Run, is.Run},
+		{"execution", claim.Execution, is.Execution},
 	} {
 		if c.want != "" && c.want != c.got {
 			return invalid("it was signed for %s, and not for %s %s", describe(c.what, c.got), c.what, c.want)

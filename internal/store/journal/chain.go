@@ -64,7 +64,8 @@ func (j *Journal) Check(ctx context.Context, signed []Link) (head Link, err erro
 		for _, hash := range hashes[head.Seq] {
 			if hash != stored {
 				return broken(
-					"entries %d to %d are not the ones that were signed: some were changed or replaced, and the chain hashed again",
+					"entries %d to %d are not the ones that were signed: some were changed or replaced, and the "+
+						"chain hashed again",
 					sound+1,
 					head.Seq,
 				)

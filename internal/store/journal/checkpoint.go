@@ -105,7 +105,8 @@ func (j *Journal) Audit(ctx context.Context, checkpoints io.Reader, trust sign.T
 	}
 	if !begun && head.Seq > 0 {
 		return audit, broken(
-			"the journal's first checkpoint is missing, so checkpoints were removed and the entries may have been rewritten",
+			"the journal's first checkpoint is missing, so checkpoints were removed and the entries may have " +
+				"been rewritten",
 		)
 	}
 	audit.Entries = head.Seq

@@ -49,5 +49,6 @@ func explain(verb, path string, err error) error {
 // runs would use their numbers again, and overwrite their logs and evidence.
 func damaged(path, how string) error {
 	return fault.New(fault.AuditBroken, "%s %s", path, how).
-		Then("restore journal.db and %s from one backup, or start afresh: export LANDRAIL_HOME=<a new folder>", checkpointFile)
+		Then("restore journal.db and %s from one backup, or start afresh: export LANDRAIL_HOME=<a new folder>",
+			checkpointFile)
 }

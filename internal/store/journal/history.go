@@ -72,7 +72,8 @@ func (p Page) clause() (clause string, args []any) {
 		args = append(args, p.Before)
 	}
 	for word := range strings.FieldsSeq(searchable(p.Search)) {
-		clause += ` AND (CAST(id AS TEXT) = ? OR instr(name_words || ' ' || status || ' ' || code || ' ' || (SELECT words FROM goals WHERE goals.id = runs.id), ?))`
+		clause += ` AND (CAST(id AS TEXT) = ? OR instr(name_words || ' ' || status || ' ' || code || ' ' ||` +
+			` (SELECT words FROM goals WHERE goals.id = runs.id), ?))`
 		args = append(args, strings.TrimPrefix(word, "#"), word)
 	}
 	return clause + " ORDER BY pinned DESC, id DESC", args

@@ -52,7 +52,8 @@ type closing struct {
 // Ask records a question, and returns it with its id.
 func (j *Journal) Ask(ctx context.Context, q Question) (Question, error) {
 	err := j.transact(ctx, func(tx *sql.Tx) error {
-		err := tx.QueryRowContext(ctx, "INSERT INTO questions VALUES ('q' || (SELECT coalesce(max(rowid), 0) + 1 FROM questions), ?, true) RETURNING id", q.Run).
+		err := tx.QueryRowContext(ctx, "INSERT INTO questions "+
+			"VALUES ('q' || (SELECT coalesce(max(rowid), 0) + 1 FROM questions), ?, true) RETURNING id", q.Run).
 			Scan(&q.ID)
 		if err != nil {
 			return err

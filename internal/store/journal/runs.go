@@ -62,7 +62,8 @@ func (j *Journal) StartRuns(
 		ids := make([]string, n)
 		for i := range ids {
 			var id string
-			err := tx.QueryRowContext(ctx, "INSERT INTO "+index.table()+" (kind, root, title, status, code, updated) VALUES (?, ?, ?, ?, '', ?) RETURNING id",
+			err := tx.QueryRowContext(ctx, "INSERT INTO "+index.table()+" (kind, root, title, status, code, updated) "+
+				"VALUES (?, ?, ?, ?, '', ?) RETURNING id",
 				summary.Kind, summary.Root, summary.Title, summary.Status, stamp(time.Now())).
 				Scan(&id)
 			if err == nil && index == RunIndex {
@@ -121,7 +122,8 @@ func (j *Journal) Runs(ctx context.Context, filter Filter) ([]Summary, error) {
 	if filter.Index == WorkflowIndex {
 		marks = "'', false, false"
 	}
-	query := "SELECT id, kind, root, title, status, code, updated, " + marks + " FROM " + filter.Index.table() + " WHERE true"
+	query := "SELECT id, kind, root, title, status, code, updated, " + marks + " FROM " + filter.Index.table() +
+		" WHERE true"
 	args := []any{}
 	if filter.ID != "" {
 		query, args = query+" AND id = ?", append(args, strings.TrimPrefix(filter.ID, string(filter.Index)))

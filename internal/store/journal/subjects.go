@@ -9,7 +9,8 @@ import (
 // numbered last, 0 for none. Of all who try, in any process, only the first gets true.
 func (j *Journal) AppendAfter(ctx context.Context, subject string, last int64, record Record) (first bool, err error) {
 	err = j.transact(ctx, func(tx *sql.Tx) error {
-		err := tx.QueryRowContext(ctx, "SELECT coalesce(max(seq), 0) = ? FROM entries WHERE subject = ?", last, subject).
+		err := tx.QueryRowContext(ctx,
+			"SELECT coalesce(max(seq), 0) = ? FROM entries WHERE subject = ?", last, subject).
 			Scan(&first)
 		if err != nil || !first {
 			return err

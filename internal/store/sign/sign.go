@@ -103,7 +103,8 @@ func check(namespace string, message []byte, armored string) (ssh.PublicKey, err
 		return nil, errors.New("the signature was made for another purpose than " + namespace)
 	case signature.Signature.Format == ssh.KeyAlgoRSA:
 		return nil, errors.New("the signature uses SHA-1")
-	case sshsig.Verify(bytes.NewReader(message), signature, signature.PublicKey, signature.HashAlgorithm, namespace) != nil:
+	case sshsig.Verify(bytes.NewReader(message), signature, signature.PublicKey, signature.HashAlgorithm,
+		namespace) != nil:
 		return nil, errors.New("the signature does not match what was signed")
 	}
 	return signature.PublicKey, nil

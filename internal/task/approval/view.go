@@ -187,7 +187,8 @@ func (v View) String() string {
 	for _, row := range [][2]string{
 		{"why", v.Why}, {"where", v.Where}, {"command", v.Command}, {"verify", v.Verify}, {"helpers", helpers},
 		{"folder", quote(v.Folder)}, {"writes", v.Files}, {"network", v.Network}, {"identity", v.Identity},
-		{"secrets", cmp.Or(strings.Join(v.Secrets, ", "), "none")}, {"sets", strings.Join(v.Variables, ", ")}, {"stdin", v.Stdin},
+		{"secrets", cmp.Or(strings.Join(v.Secrets, ", "), "none")}, {"sets", strings.Join(v.Variables, ", ")},
+		{"stdin", v.Stdin},
 		{"bound", quote(v.Bound...)}, {"manifest", v.Source},
 	} {
 		if row[1] != "" {

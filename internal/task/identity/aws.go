@@ -138,5 +138,7 @@ func (p *assumeRole) signed(ctx context.Context, r *request, endpoint, region st
 	call.Header.Set("Content-Type", "application/x-www-form-urlencoded; charset=utf-8")
 	digest := sha256.Sum256([]byte(body))
 	return call, sigv4.New().
-		SignRequest(&sigv4.SignRequestInput{Request: call, PayloadHash: digest[:], Credentials: keys, Service: "sts", Region: region})
+		SignRequest(&sigv4.SignRequestInput{
+			Request: call, PayloadHash: digest[:], Credentials: keys, Service: "sts", Region: region,
+		})
 }

@@ -67,7 +67,12 @@ func (r *Resolved) Present(p manifest.Presentation) (Presented, error) {
 		Subject     Subject               `json:"subject"`
 		Trust       Trust                 `json:"trust"`
 		Credentials map[string]credential `json:"credentials,omitempty"`
-	}{Provider: r.summary.Provider, Subject: r.summary.Subject, Trust: r.summary.Trust, Credentials: r.grant.credentials})
+	}{
+		Provider:    r.summary.Provider,
+		Subject:     r.summary.Subject,
+		Trust:       r.summary.Trust,
+		Credentials: r.grant.credentials,
+	})
 	if err != nil {
 		return Presented{}, err
 	}

@@ -167,7 +167,8 @@ func (v vocabulary) taskFields() fields {
 // inheritedFields are those that a workflow hands down to tasks and their handlers.
 func (v vocabulary) inheritedFields(version string) fields {
 	identity := object(v.identityFields(), fields{"ref": v.id, "scope": v.text}).
-		refusing("belongs to version 0.1; `landrail task convert` moves it into a profile", "principal", "run_as", "attestation")
+		refusing("belongs to version 0.1; `landrail task convert` moves it into a profile", "principal", "run_as",
+			"attestation")
 	if version == flatVersion {
 		identity = object(fields{"principal": v.token, "run_as": v.token, "attestation": v.text})
 	}

@@ -39,7 +39,8 @@ func (c *checker) readProfiles(document node) {
 	}
 }
 
-// checkSettings finds a task's block among a provider's settings, which take any key. One indent too many puts it there.
+// checkSettings finds a task's block among a provider's settings, which take any key. One indent
+// too many puts it there.
 func (c *checker) checkSettings(holder any, path string) {
 	for _, block := range []string{"approval", "contract", "verify"} {
 		if _, misplaced := get(holder, "provider_config", block).(node); misplaced {

@@ -72,7 +72,11 @@ func (c *checker) checkEffective(task, written node, path string) {
 		str(source.value, "payload", "format") != "json" {
 		c.checkEvidence(task["evidence"], path+".evidence")
 	}
-	for _, keys := range [][]string{{"authorization_proof", "verify", "required"}, {"evidence", "verify", "required"}, {"authorization", "on_error"}} {
+	for _, keys := range [][]string{
+		{"authorization_proof", "verify", "required"},
+		{"evidence", "verify", "required"},
+		{"authorization", "on_error"},
+	} {
 		if has(written, keys...) && get(written, keys...) != get(task, keys...) {
 			c.warn(
 				path+"."+strings.Join(keys, "."),

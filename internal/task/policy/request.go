@@ -125,7 +125,8 @@ func newRequest(t manifest.Task, facts Facts) (request, error) {
 			r.Resource = json.RawMessage("null")
 		default:
 			return r, fmt.Errorf(
-				"request.include names %q, which is none of identity, contract, command, trust, actor, step_up and resource",
+				"request.include names %q, which is none of identity, contract, command, trust, actor, "+
+					"step_up and resource",
 				section,
 			)
 		}

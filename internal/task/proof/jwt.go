@@ -98,7 +98,8 @@ func publishedKeys(
 			}
 		)
 		// RFC 7517 has us pass over a key that we cannot read.
-		if json.Unmarshal(raw, &key) == nil && json.Unmarshal(raw, &uses) == nil && key.IsPublic() && checkStrength(key.Key) == nil &&
+		if json.Unmarshal(raw, &key) == nil && json.Unmarshal(raw, &uses) == nil && key.IsPublic() &&
+			checkStrength(key.Key) == nil &&
 			cmp.Or(key.Use, "sig") == "sig" &&
 			(uses.Operations == nil || slices.Contains(uses.Operations, "verify")) &&
 			cmp.Or(key.Algorithm, header.Algorithm) == header.Algorithm &&

@@ -15,7 +15,8 @@ type Command struct {
 	Args    []string
 	Stdin   *string
 	Timeout time.Duration // 0 is none
-	// Stdout and Stderr, unless nil, get the output as it comes, redacted. Unless they are Verbatim, it is made safe for a terminal.
+	// Stdout and Stderr, unless nil, get the output as it comes, redacted. Unless they are
+	// Verbatim, it is made safe for a terminal.
 	Stdout, Stderr io.Writer
 }
 
