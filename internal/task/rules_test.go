@@ -136,7 +136,8 @@ func TestATaskStartsOnlyWhenItMay(t *testing.T) {
 			t.Fatal("a workflow that is over was resumed")
 		}
 	})
-	if !t.Failed() && (doubts < 10 || ends < 10) {
+	// Under -short, rapid draws too few cases to reach these counts.
+	if !t.Failed() && !testing.Short() && (doubts < 10 || ends < 10) {
 		t.Errorf("only %d doubts and %d ends were met", doubts, ends)
 	}
 }
