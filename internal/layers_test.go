@@ -33,6 +33,30 @@ func TestImportsPointDownTheLayers(t *testing.T) {
 	}
 }
 
+// A decider is a pure function of its events, so neither it nor the data that it uses may link the sandbox.
+func TestDecidersDoNotReachTheSandbox(t *testing.T) {
+	graph := imports(t)
+	for _, decider := range []string{"run", "task"} {
+		if len(graph[decider]) == 0 {
+			t.Fatalf("found no imports of %s", decider)
+		}
+		chains := map[string]string{decider: decider}
+		for queue := []string{decider}; len(queue) > 0; queue = queue[1:] {
+			for _, other := range graph[queue[0]] {
+				if chains[other] != "" {
+					continue
+				}
+				chains[other] = chains[queue[0]] + " → " + other
+				if area(other) == "sandbox" {
+					t.Errorf("a decider links the sandbox: %s", chains[other])
+				} else {
+					queue = append(queue, other)
+				}
+			}
+		}
+	}
+}
+
 func area(pkg string) string {
 	first, _, _ := strings.Cut(pkg, "/")
 	return first

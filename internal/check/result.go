@@ -8,7 +8,7 @@ import "github.com/landrail/landrail/internal/config"
 // A Result is the outcome of one check on one tree. Its JSON is a stored format.
 type Result struct {
 	Command string          `json:"command"`
-	Result  Status          `json:"result"`
+	Status  Status          `json:"result"`
 	Exit    int             `json:"exit"`
 	Took    config.Duration `json:"took"`
 	Log     Log             `json:"log,omitzero"`
@@ -29,7 +29,7 @@ type Result struct {
 }
 
 // Red reports whether the check ran, or should have, and did not pass.
-func (r Result) Red() bool { return r.Result.Red() }
+func (r Result) Red() bool { return r.Status.Red() }
 
 // Status says how a check ended.
 type Status string

@@ -41,19 +41,19 @@ func (f Files) checks(s run.State) []Check {
 			if report.Base.Red() {
 				base := s.Baseline.Results[i]
 				report.Withheld = base.Withheld
-				if base.Result == check.NotStarted || check.HasCause(base.Withheld) {
+				if base.Status == check.NotStarted || check.HasCause(base.Withheld) {
 					decisive = base
 				}
 			}
 		}
 		if checks := s.Checks(); checks != nil {
-			decisive, report.Result = checks.Results[i], checks.Results[i].Result
+			decisive, report.Result = checks.Results[i], checks.Results[i].Status
 			report.Screenshots = f.screenshots(s.Run, decisive)
-			if decisive.Unrun != "" || decisive.Result == check.Passed {
+			if decisive.Unrun != "" || decisive.Status == check.Passed {
 				report.Withheld = decisive.Withheld
 			}
 		}
-		if (decisive.Result.Red() || decisive.Unrun != "") && decisive.Log.Name != "" {
+		if (decisive.Red() || decisive.Unrun != "") && decisive.Log.Name != "" {
 			// The error is dropped, since a lost log must not hide the run.
 			report.Output, _ = step.Excerpt(f.Dir(s.Run), decisive.Log, OutputExcerpt, f.Vault)
 		}

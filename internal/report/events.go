@@ -87,9 +87,9 @@ func checksOutcome(results []check.Result, when string) Outcome {
 		switch {
 		case result.Setup:
 			return outcome(false, "the set-up command failed: "+result.Command)
-		case result.Result.Red():
+		case result.Red():
 			failed = append(failed, result.Command)
-		case result.Result == check.Passed:
+		case result.Status == check.Passed:
 			passed++
 		}
 	}
@@ -116,12 +116,12 @@ func newTestsOutcome(results []check.Result, state run.State) Outcome {
 	found.Detail = "the new tests pass without the change, so they do not show that it works"
 	for i, result := range results {
 		switch {
-		case !result.Result.Red():
+		case !result.Red():
 		case state.BaseResult(i).Red():
 			found.Severity, found.Detail = Neutral, "the new tests fail without the change, but that check failed already"
-		case result.Result == check.TimedOut:
+		case result.Status == check.TimedOut:
 			found.Severity, found.Detail = Neutral, "the new tests do not finish without the change"
-		case result.Setup, result.Unbuilt, result.Result == check.NotStarted:
+		case result.Setup, result.Unbuilt, result.Status == check.NotStarted:
 			found.Severity, found.Detail = Neutral, "the new tests do not build without the change"
 		default:
 			return outcome(true, "the new tests fail without the change, as they should")

@@ -14,8 +14,8 @@ func checked(result check.Result) run.Checked {
 }
 
 func TestTheMarkOfAStepSaysWhetherTheNewsIsGood(t *testing.T) {
-	passed, failed := check.Result{Result: check.Passed}, check.Result{Result: check.Failed}
-	unbuilt := check.Result{Result: check.Failed, Unbuilt: true}
+	passed, failed := check.Result{Status: check.Passed}, check.Result{Status: check.Failed}
+	unbuilt := check.Result{Status: check.Failed, Unbuilt: true}
 	for _, c := range []struct {
 		kind         run.StepKind
 		base, result check.Result
@@ -24,7 +24,7 @@ func TestTheMarkOfAStepSaysWhetherTheNewsIsGood(t *testing.T) {
 		{run.Baseline, passed, passed, "✓ 1 check passed before any change"},
 		{run.Baseline, failed, failed, "✗ failed before any change: go test"},
 		{run.Check, passed, failed, "✗ failed: go test"},
-		{run.Check, passed, check.Result{Result: check.Skipped}, "✓ no check ran"},
+		{run.Check, passed, check.Result{Status: check.Skipped}, "✓ no check ran"},
 		{run.OldTests, passed, passed, "✓ the original tests pass with the change"},
 		{run.OldTests, passed, failed, "! with the original tests in place, failed: go test"},
 		{run.NewTests, passed, failed, "✓ the new tests fail without the change, as they should"},
@@ -45,7 +45,7 @@ func TestTheTimelineKeepsItsValuesForScripts(t *testing.T) {
 	timeline.Visit(start, run.Began{Step: run.Step{Kind: run.NewTests}}, run.State{})
 	equal(t, timeline.With(nil)[0].Mark(), "…")
 
-	timeline.Visit(start.Add(2*time.Second), checked(check.Result{Result: check.Passed}), run.State{})
+	timeline.Visit(start.Add(2*time.Second), checked(check.Result{Status: check.Passed}), run.State{})
 	moment := timeline.With(nil)[0]
 	equal(t, moment.What, "new_tests")
 	equal(t, moment.OK, true)

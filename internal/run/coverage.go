@@ -20,7 +20,7 @@ func (s State) unchecked() (paths []string) {
 	}
 	var ran []config.Check
 	for i, c := range own {
-		if checks.Results[i].Result != check.Skipped {
+		if checks.Results[i].Status != check.Skipped {
 			ran = append(ran, c)
 		}
 	}

@@ -23,7 +23,7 @@ func TestUncheckedFiles(t *testing.T) {
 		"a check of the whole lot": {config.Check{}, check.Passed, []string{"src/a.py"}, nil},
 	} {
 		s := State{Terms: Terms{Checks: []config.Check{c.check, {Hook: "pre-commit"}}}}
-		s.Checked = []Checked{{Results: []check.Result{{Result: c.result}, {Result: check.Passed}}}}
+		s.Checked = []Checked{{Results: []check.Result{{Status: c.result}, {Status: check.Passed}}}}
 		for _, path := range c.files {
 			s.Candidate.Files = append(s.Candidate.Files, repo.Change{Path: path})
 		}
@@ -41,7 +41,7 @@ func TestADetectedCheckCoversOnlyItsOwnLanguage(t *testing.T) {
 		"make test":                  nil,
 	} {
 		s := State{Terms: Terms{Detected: true, Checks: []config.Check{{Run: command}}}}
-		s.Checked = []Checked{{Results: []check.Result{{Result: check.Passed}}}}
+		s.Checked = []Checked{{Results: []check.Result{{Status: check.Passed}}}}
 		s.Candidate.Files = []repo.Change{{Path: "api/a.go"}, {Path: "a.py"}, {Path: "a.ts"}, {Path: "a.sh"}}
 		if got := s.unchecked(); !slices.Equal(got, want) {
 			t.Errorf("%s: unchecked %q, want %q", command, got, want)

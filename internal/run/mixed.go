@@ -37,7 +37,7 @@ func (s State) testChecks() (indexes []int) {
 	}
 	for i, result := range checks.Results {
 		mayTest := s.Terms.Checks[i].Kind() == config.ShellCheck
-		if result.Result == check.Passed && mayTest && !testfiles.OnlyLints(result.Command) {
+		if result.Status == check.Passed && mayTest && !testfiles.OnlyLints(result.Command) {
 			indexes = append(indexes, i)
 		}
 	}
@@ -68,7 +68,7 @@ func (s State) mixedResults(kind StepKind) *Checked {
 	}
 	return last(known, func(c Checked) bool {
 		return tree != "" && c.Tree == tree &&
-			!slices.ContainsFunc(indexes, func(i int) bool { return c.Results[i].Result == check.Skipped })
+			!slices.ContainsFunc(indexes, func(i int) bool { return c.Results[i].Status == check.Skipped })
 	})
 }
 
@@ -92,7 +92,7 @@ func (s State) oldTests() (failing []check.Result, known bool) {
 	known = true
 	for _, i := range s.testChecks() {
 		switch result := mixed.Results[i]; {
-		case result.Result == check.TimedOut && result.Took < 2*s.Checks().Results[i].Took && mixed.Mixed:
+		case result.Status == check.TimedOut && result.Took < 2*s.Checks().Results[i].Took && mixed.Mixed:
 			known = false
 		case result.Red():
 			failing = append(failing, result)
@@ -125,9 +125,9 @@ func (s State) newTests() proof {
 		case !result.Red():
 		case s.BaseResult(i).Red():
 			strongest = max(strongest, proofMasked)
-		case result.Result == check.TimedOut:
+		case result.Status == check.TimedOut:
 			strongest = max(strongest, proofUnfinished)
-		case result.Unbuilt, result.Result == check.NotStarted:
+		case result.Unbuilt, result.Status == check.NotStarted:
 			strongest = max(strongest, proofUnbuilt)
 		default:
 			strongest = proofFailed

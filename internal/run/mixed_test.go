@@ -46,7 +46,7 @@ func TestWhatTheFourRunsShow(t *testing.T) {
 	} {
 		checked := func(tree string, lint, test check.Status) run.Checked {
 			return run.Checked{Tree: tree, Mixed: tree == "old" || tree == "new", Results: []check.Result{
-				{Command: "make lint", Result: lint}, {Command: "test", Result: test, Took: 1},
+				{Command: "make lint", Status: lint}, {Command: "test", Status: test, Took: 1},
 			}}
 		}
 		s := run.State{ // the linter is red everywhere but on the candidate, and must sway nothing

@@ -87,14 +87,14 @@ func TestEachCriterionOutweighsAllLaterOnes(t *testing.T) {
 		{"calls", func(s *run.State) { s.Spend.Calls++ }},
 	}
 	flawless := func(runID string) run.State {
-		passed := []check.Result{{Command: "make test", Result: check.Passed}}
+		passed := []check.Result{{Command: "make test", Status: check.Passed}}
 		return run.State{
 			Run: runID, Status: run.StatusReady, Terms: run.Terms{Kind: run.KindChange, Checks: []config.Check{{Run: "make test"}}},
 			Work: run.Work{Candidate: run.Candidate{Tree: testedTree, Files: []repo.Change{{Path: "a.go"}}, Edits: run.Edits{NewTests: newTestsTree}}},
 			Verification: run.Verification{
 				Baseline: &run.Checked{Results: passed},
 				Checked:  []run.Checked{{Tree: testedTree, Results: passed}},
-				Mixed:    []run.Checked{{Tree: newTestsTree, Results: []check.Result{{Result: check.Failed}}}},
+				Mixed:    []run.Checked{{Tree: newTestsTree, Results: []check.Result{{Status: check.Failed}}}},
 			},
 			Reviewing: run.Reviewing{Reviews: []run.Reviewed{{Tree: testedTree, Independent: true}}},
 		}

@@ -12,6 +12,7 @@ type Place struct {
 	Why string
 }
 
+// A criterion scores a rival. A lower score is better.
 type criterion struct {
 	name  string
 	score func(State) int

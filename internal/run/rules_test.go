@@ -97,7 +97,7 @@ func TestReadyMeansCheckedReviewedAndInScope(t *testing.T) {
 			switch e := event.(type) {
 			case run.Checked:
 				if !e.Unfinished && before.Pending.Kind == run.Check {
-					green[e.Tree] = !slices.ContainsFunc(e.Results, func(r check.Result) bool { return r.Result.Red() })
+					green[e.Tree] = !slices.ContainsFunc(e.Results, check.Result.Red)
 				}
 			case run.Called:
 				if before.Pending.Kind == run.Review && e.Verdict != nil && !e.Interrupted {

@@ -38,9 +38,9 @@ type Terms struct {
 	Posture  config.Posture  `json:"posture"`
 	// InPlace copies each of the implementer's results into the user's checkout.
 	InPlace bool `json:"in_place,omitempty"`
-	// Contract is the digest of landrail's settings files in the repository. It is
+	// SettingsDigest is the digest of landrail's settings files in the repository. It is
 	// set if the run writes, or could write, the user's checkout.
-	Contract string `json:"contract,omitempty"`
+	SettingsDigest string `json:"contract,omitempty"`
 	// ApprovePlan makes the run wait for a person once it has a plan.
 	ApprovePlan bool   `json:"approve_plan,omitempty"`
 	Sandbox     string `json:"sandbox"`

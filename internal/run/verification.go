@@ -40,7 +40,7 @@ func (v Verification) BaseResult(i int) check.Status {
 	if v.Baseline == nil || i >= len(v.Baseline.Results) {
 		return check.Skipped
 	}
-	return v.Baseline.Results[i].Result
+	return v.Baseline.Results[i].Status
 }
 
 // Checked is one run of the checks on one tree.
@@ -150,7 +150,7 @@ func (s State) brokenCheck() *fault.Error {
 		}
 	}
 	for _, result := range s.Baseline.Results {
-		if result.Result == check.NotStarted {
+		if result.Status == check.NotStarted {
 			const format = "the check `%s` cannot start in the sandbox (exit status %d); " +
 				"install what it lacks and resume, or start a run with another --check"
 			return fault.New(fault.CheckEnvironment, format, result.Command, result.Exit).
@@ -171,7 +171,7 @@ func (c *Checked) FailedSetup() *check.Result {
 // SetupFault returns the error for a set-up command that fails on the base.
 func SetupFault(failed check.Result) *fault.Error {
 	problem := fmt.Sprintf("fails on the base in the sandbox (exit status %d)", failed.Exit)
-	if failed.Result == check.TimedOut {
+	if failed.Status == check.TimedOut {
 		problem = "does not finish on the base in the sandbox"
 	}
 	if len(failed.Denied) > 0 {

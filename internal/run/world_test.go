@@ -131,7 +131,7 @@ func (w *world) results() (results []check.Result) {
 		if w.chance(15) {
 			result = pick(w, check.Failed, check.TimedOut, check.Skipped, check.NotStarted)
 		}
-		results = append(results, check.Result{Command: c.Run, Result: result})
+		results = append(results, check.Result{Command: c.Run, Status: result})
 	}
 	return results
 }
@@ -152,7 +152,7 @@ func (w *world) outcome(step run.Step) run.Event {
 			if slices.Contains(step.Checks, i) {
 				result = pick(w, check.Passed, check.Failed, check.TimedOut)
 			}
-			mixed.Results = append(mixed.Results, check.Result{Command: c.Run, Result: result})
+			mixed.Results = append(mixed.Results, check.Result{Command: c.Run, Status: result})
 		}
 		return mixed
 	case run.Wait:

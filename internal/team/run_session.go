@@ -42,7 +42,7 @@ func Localise(terms run.Terms, root, sandbox string) run.Terms {
 	terms.Root = root
 	terms.Sandbox = sandbox
 	terms.Roles.Agents = nil
-	terms.Contract = ""
+	terms.SettingsDigest = ""
 	terms.Team = ""
 	terms.View, terms.Base.Conversion.LFSStorage = repo.View{Rules: terms.View.Rules}, ""
 	return terms

@@ -6,15 +6,15 @@ import (
 
 	"github.com/landrail/landrail/internal/app/runs"
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/repo/land"
-	"github.com/landrail/landrail/internal/repo/workspace"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/run/step"
 )
 
 // executeLanding commits or applies the accepted tree. The intent is recorded first,
 // so that a crash leaves something for resume to finish.
-func (h *job) executeLanding(ctx context.Context, repo *land.Repo, request Request) error {
+func (h *job) executeLanding(ctx context.Context, checkout *land.Repo, request Request) error {
 	state := h.State()
 	if earlier := state.Landing; earlier != nil {
 		if request.Apply != (earlier.Commit == "") || request.Branch != "" && request.Branch != earlier.Branch {
@@ -28,26 +28,26 @@ func (h *job) executeLanding(ctx context.Context, repo *land.Repo, request Reque
 		if state.Status == run.StatusLanded {
 			return nil
 		}
-		return h.finishLanding(ctx, repo)
+		return h.finishLanding(ctx, checkout)
 	}
 	prepare := h.commit
 	if request.Apply {
 		prepare = h.application
 	}
-	landing, err := prepare(ctx, repo, request)
+	landing, err := prepare(ctx, checkout, request)
 	if err != nil {
 		return err
 	}
 	if err := h.Record(ctx, landing); err != nil {
 		return err
 	}
-	return h.finishLanding(ctx, repo)
+	return h.finishLanding(ctx, checkout)
 }
 
 // application says what to change in the working files, merging and checking
 // first if the checkout has moved.
 func (h *job) application(ctx context.Context, _ *land.Repo, request Request) (landing run.Landing, err error) {
-	state, repo := h.State(), h.Performer.Repo()
+	state, ws := h.State(), h.Performer.Repo()
 	base := state.Terms.Base
 	landing = run.Landing{Tree: state.Acceptance.Tree, From: base.Tree}
 	if state.Terms.InPlace {
@@ -56,7 +56,7 @@ func (h *job) application(ctx context.Context, _ *land.Repo, request Request) (l
 	if base.Plain || state.Terms.InPlace { // there is no branch to move, or the files have the change
 		return landing, nil
 	}
-	head, err := repo.Resolve(ctx, "")
+	head, err := ws.Resolve(ctx, "")
 	switch {
 	case err != nil, head.Tree == base.Tree, head.Commit == base.Commit:
 		return landing, err
@@ -64,7 +64,7 @@ func (h *job) application(ctx context.Context, _ *land.Repo, request Request) (l
 		return landing, fault.New(fault.BaseMoved, "your checkout is at %s, and the run started from %s", run.Short(head.Commit), run.Short(base.Commit)).
 			ThenDo(fault.VerbLand.On(state.Run, "--apply", "--rebase"))
 	case base.Dirty:
-		if head, err = repo.Capture(ctx, head, state.Terms.View); err != nil {
+		if head, err = ws.Capture(ctx, head, state.Terms.View); err != nil {
 			return landing, err
 		}
 	}
@@ -74,7 +74,7 @@ func (h *job) application(ctx context.Context, _ *land.Repo, request Request) (l
 }
 
 // commit makes the commit object, merging and checking first if the branch has moved.
-func (h *job) commit(ctx context.Context, repo *land.Repo, request Request) (landing run.Landing, err error) {
+func (h *job) commit(ctx context.Context, checkout *land.Repo, request Request) (landing run.Landing, err error) {
 	state := h.State()
 	base := state.Terms.Base
 	message, err := h.OptionalText("message", request.Message, "landrail land "+state.Run+" --commit --message TEXT")
@@ -82,7 +82,7 @@ func (h *job) commit(ctx context.Context, repo *land.Repo, request Request) (lan
 		return landing, err
 	}
 	landing = run.Landing{Tree: state.Acceptance.Tree, Branch: cmp.Or(request.Branch, base.Branch), Message: message}
-	landing.From, _, err = repo.Tip(ctx, landing.Branch)
+	landing.From, _, err = checkout.Tip(ctx, landing.Branch)
 	if err != nil {
 		return landing, err
 	}
@@ -93,7 +93,7 @@ func (h *job) commit(ctx context.Context, repo *land.Repo, request Request) (lan
 	parent, onto := landing.From, landing.Branch
 	if parent == "" && request.Rebase && base.Branch != "" { // a new branch, from where the old one is now
 		onto = base.Branch
-		if parent, _, err = repo.Tip(ctx, onto); err != nil {
+		if parent, _, err = checkout.Tip(ctx, onto); err != nil {
 			return landing, err
 		}
 	}
@@ -113,10 +113,10 @@ func (h *job) commit(ctx context.Context, repo *land.Repo, request Request) (lan
 			return landing, err
 		}
 	}
-	if err := repo.CheckAdvance(ctx, landing.Branch, landing.From, landing.Tree); err != nil {
+	if err := checkout.CheckAdvance(ctx, landing.Branch, landing.From, landing.Tree); err != nil {
 		return landing, err
 	}
-	landing.Commit, err = repo.Commit(ctx, landing.Tree, parent, cmp.Or(message, commitMessage(state)))
+	landing.Commit, err = checkout.Commit(ctx, landing.Tree, parent, cmp.Or(message, commitMessage(state)))
 	if err != nil {
 		return landing, h.redacted(err, commitAction(state.Run, request.Branch))
 	}
@@ -124,7 +124,7 @@ func (h *job) commit(ctx context.Context, repo *land.Repo, request Request) (lan
 }
 
 // rebase returns the accepted tree merged onto a moved base, if that may land.
-func (h *job) rebase(ctx context.Context, onto workspace.Base) (string, error) {
+func (h *job) rebase(ctx context.Context, onto repo.Base) (string, error) {
 	merging := h.Performer.With(step.Args{Onto: onto})
 	merge := run.Step{Kind: run.Rebase, Tree: h.State().Acceptance.Tree}
 	if err := h.Step(ctx, merging, h.Progress.Event, merge); err != nil {
@@ -143,7 +143,7 @@ func (h *job) rebase(ctx context.Context, onto workspace.Base) (string, error) {
 
 // finishLanding carries out the recorded intent. An interrupt does not stop it half way.
 // The evidence is signed first, so that nothing lands without it.
-func (h *job) finishLanding(ctx context.Context, repo *land.Repo) error {
+func (h *job) finishLanding(ctx context.Context, checkout *land.Repo) error {
 	state := h.State()
 	note, err := h.attestLanding(ctx)
 	if err != nil {
@@ -153,9 +153,9 @@ func (h *job) finishLanding(ctx context.Context, repo *land.Repo) error {
 	}
 	ctx = context.WithoutCancel(ctx)
 	if landing := state.Landing; landing.Commit == "" {
-		err = repo.Apply(ctx, landing.From, landing.Tree)
-	} else if err = repo.Advance(ctx, landing.Branch, landing.From, landing.Commit); err == nil {
-		if err := repo.Annotate(ctx, landing.Commit, note); err != nil {
+		err = checkout.Apply(ctx, landing.From, landing.Tree)
+	} else if err = checkout.Advance(ctx, landing.Branch, landing.From, landing.Commit); err == nil {
+		if err := checkout.Annotate(ctx, landing.Commit, note); err != nil {
 			return h.redacted(
 				fault.New(fault.LandFailed, "%s has the commit, but: %w", landing.Branch, err),
 				fault.VerbResume.On(state.Run),
@@ -181,13 +181,13 @@ func (h *job) giveUpLanding(ctx context.Context) error {
 	if state.Landing == nil || state.Status != run.StatusAccepted {
 		return nil
 	}
-	repo, landing := h.Checkout(false), state.Landing
+	checkout, landing := h.Checkout(false), state.Landing
 	var landed bool
 	var err error
 	if landing.Commit == "" {
-		landed, err = repo.Applied(ctx, landing.From, landing.Tree)
+		landed, err = checkout.Applied(ctx, landing.From, landing.Tree)
 	} else {
-		landed, err = repo.Advanced(ctx, landing.Branch, landing.Commit)
+		landed, err = checkout.Advanced(ctx, landing.Branch, landing.Commit)
 	}
 	if err != nil {
 		return h.redacted(err, fault.VerbResume.On(state.Run))

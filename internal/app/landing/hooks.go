@@ -58,5 +58,5 @@ func hookPassed(state run.State, hook config.Check) bool {
 	i := slices.IndexFunc(state.Terms.Checks, func(c config.Check) bool {
 		return c.Hook == hook.Hook && c.Run == hook.Run
 	})
-	return i >= 0 && i < len(results) && results[i].Result == check.Passed
+	return i >= 0 && i < len(results) && results[i].Status == check.Passed
 }

@@ -73,7 +73,7 @@ func (svc *Service) repositoryTerms(ctx context.Context, request Request) (terms
 		Access:  run.Access{Network: file.Network, Services: file.Services, Env: file.Env, Read: file.Read},
 	}
 	if terms.InPlace || user.Sandbox == "none" {
-		terms.Contract = config.SettingsDigest(root)
+		terms.SettingsDigest = config.SettingsDigest(root)
 	}
 	if err := request.override(&terms); err != nil {
 		return terms, user, err

@@ -42,8 +42,8 @@ func (svc *Service) Rehearse(ctx context.Context, started func(command string)) 
 		rep := report.Check{
 			Name:     c.Name,
 			Command:  c.Run,
-			Result:   result.Result,
-			Base:     result.Result,
+			Result:   result.Status,
+			Base:     result.Status,
 			Withheld: result.Withheld,
 		}
 		if result.Red() {
@@ -53,7 +53,7 @@ func (svc *Service) Rehearse(ctx context.Context, started func(command string)) 
 		case !result.Red():
 		case c.Hooks == config.HooksAuto:
 			rep.Result = check.Skipped // a run would go on without it
-		case result.Result == check.NotStarted || check.HasCause(result.Withheld):
+		case result.Status == check.NotStarted || check.HasCause(result.Withheld):
 			red = fault.New(fault.CheckEnvironment, "`%s` lacks something in the sandbox", c.Run).
 				Then("provide it, and run landrail init again")
 		case red == nil:

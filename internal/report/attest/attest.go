@@ -8,6 +8,8 @@ import (
 
 	"github.com/landrail/landrail/internal/base/checksum"
 	"github.com/landrail/landrail/internal/base/redact"
+	"github.com/landrail/landrail/internal/check"
+	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/engine"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/store/evidence"
@@ -76,17 +78,17 @@ func (r runReader) outline() evidence.Run {
 	}
 	if checked != nil {
 		for i, result := range checked.Results[:min(len(checked.Results), len(terms.Checks))] {
-			check := terms.Checks[i]
+			c := terms.Checks[i]
 			record.Checks = append(record.Checks, evidence.Check{
-				Name:          r.portable(check.Name),
-				Command:       r.portable(check.Run),
-				CommandDigest: textDigest(check.Run),
-				BrowserDigest: check.Browser.Digest(),
-				Result:        string(result.Result),
+				Name:          r.portable(c.Name),
+				Command:       r.portable(c.Run),
+				CommandDigest: textDigest(c.Run),
+				BrowserDigest: c.Browser.Digest(),
+				Result:        string(result.Status),
 				Base:          string(state.BaseResult(i)),
 				LogDigest:     logDigest(result.Log),
 			})
-			if result.Result != run.Skipped && check.Hook == "" {
+			if result.Status != check.Skipped && c.Kind() != config.HookCheck {
 				record.Trees.Tested = checked.Tree
 			}
 		}
@@ -176,7 +178,7 @@ func (r runReader) history(ctx context.Context) (calls []evidence.Call, decision
 
 func textDigest(text string) string { return checksum.Of([]byte(text)) }
 
-func logDigest(log run.Log) string {
+func logDigest(log check.Log) string {
 	if log.SHA256 == "" {
 		return ""
 	}

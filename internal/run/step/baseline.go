@@ -40,9 +40,9 @@ func (p *Performer) baseline(ctx context.Context, state run.State) (run.Event, e
 		}
 		cached := run.Checked{Tree: step.Tree, Took: since(start), Cached: true}
 		for _, c := range state.Terms.Checks {
-			result := check.Result{Command: c.Run, Result: check.Passed}
+			result := check.Result{Command: c.Run, Status: check.Passed}
 			if !onBase(0, c) {
-				result.Result = check.Skipped
+				result.Status = check.Skipped
 			}
 			cached.Results = append(cached.Results, result)
 		}
@@ -53,7 +53,7 @@ func (p *Performer) baseline(ctx context.Context, state run.State) (run.Event, e
 	if err != nil || marker == "" || checked.Unfinished {
 		return event, err
 	}
-	doubtful := func(r check.Result) bool { return r.Result.Red() || len(r.Denied) > 0 }
+	doubtful := func(r check.Result) bool { return r.Red() || len(r.Denied) > 0 }
 	if slices.ContainsFunc(checked.Results, doubtful) {
 		return event, os.RemoveAll(marker)
 	}

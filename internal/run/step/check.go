@@ -73,7 +73,7 @@ func (p *Performer) runChecks(
 	results := make([]check.Result, len(state.Terms.Checks))
 	moved := false // whether judging a check has put another tree in the checkout
 	for i, c := range state.Terms.Checks {
-		results[i] = check.Result{Command: c.Run, Result: check.Skipped}
+		results[i] = check.Result{Command: c.Run, Status: check.Skipped}
 		if !applies(i, c) {
 			continue
 		}
@@ -90,7 +90,7 @@ func (p *Performer) runChecks(
 		result, err := p.runLogged(ctx, state, checkout, use, c, fmt.Sprintf("-%02d", i+1))
 		switch {
 		case err != nil:
-		case state.Pending.Kind == run.Baseline && result.Result.Red():
+		case state.Pending.Kind == run.Baseline && result.Red():
 			var output string
 			if output, err = Excerpt(p.deps.Logs, result.Log, evidenceLimit, p.deps.Vault); err == nil {
 				result.Withheld, err = p.diagnose(ctx, state.Terms, checkout, c, result, output)

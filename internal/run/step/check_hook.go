@@ -55,10 +55,10 @@ func (r hookRunner) judge(
 		return false, err
 	}
 	result.Rewrote = strings.Contains(output, rewroteNotice)
-	if result.Result == check.Passed {
+	if result.Status == check.Passed {
 		return false, r.confirmPass(ctx, state.Terms, checkout, output, result)
 	}
-	if !result.Result.Red() || r.config.Hooks == config.HooksRequired {
+	if !result.Red() || r.config.Hooks == config.HooksRequired {
 		return false, nil
 	}
 	result.Withheld, err = p.diagnose(ctx, state.Terms, checkout, r.config, *result, output)
@@ -66,7 +66,7 @@ func (r hookRunner) judge(
 		return false, err
 	}
 	switch {
-	case result.Result == check.NotStarted:
+	case result.Status == check.NotStarted:
 		result.Unrun = "it needs a program that the sandbox lacks"
 	case check.HasCause(result.Withheld), len(result.Denied) > 0:
 		result.Unrun = "it needs something that the sandbox withholds"
@@ -78,7 +78,7 @@ func (r hookRunner) judge(
 		}
 		result.Unrun = "it fails in the sandbox even with nothing staged"
 	}
-	result.Result = check.Skipped
+	result.Status = check.Skipped
 	return moved, nil
 }
 
@@ -90,7 +90,7 @@ func (r hookRunner) failsOnBase(ctx context.Context, state run.State, index int)
 		return false, err
 	}
 	result, err := p.runLogged(ctx, state, checkout, toolchain.Candidate, r.config, fmt.Sprintf("-%02d-base", index+1))
-	return result.Result.Red(), err
+	return result.Red(), err
 }
 
 // HookCheck makes a check of the pre-commit hook at path.

@@ -139,9 +139,9 @@ func (r hookRunner) confirmPass(
 		}
 		why = "it did not find " + p.deps.Redactor.String(strings.Join(lost, " or "))
 	}
-	result.Result, result.Unrun = check.Skipped, "it needs a program that the sandbox lacks; "+why
+	result.Status, result.Unrun = check.Skipped, "it needs a program that the sandbox lacks; "+why
 	if c.Hooks == config.HooksRequired {
-		result.Result = check.NotStarted
+		result.Status = check.NotStarted
 	}
 	return nil
 }

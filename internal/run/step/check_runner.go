@@ -91,7 +91,7 @@ func (p *Performer) runCheck(
 	spec, err = runner.command(spec, out)
 	if refusal, refused := errors.AsType[refusedCommand](err); refused {
 		fmt.Fprintf(out, "[landrail did not run this, because %s]\n", refusal)
-		return check.Result{Command: c.Run, Result: check.NotStarted, Exit: exitNotExecutable}, nil
+		return check.Result{Command: c.Run, Status: check.NotStarted, Exit: exitNotExecutable}, nil
 	} else if err != nil {
 		return check.Result{}, err
 	}
@@ -104,9 +104,9 @@ func (p *Performer) runCheck(
 	result.Command = c.Run
 	result.Exit, result.Denied, err = p.runAsCheck(limited, access, spec)
 	result.Took = since(start)
-	result.Result = resultOf(result.Exit)
+	result.Status = resultOf(result.Exit)
 	if ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded) {
-		result.Result, err = check.TimedOut, nil
+		result.Status, err = check.TimedOut, nil
 		fmt.Fprintf(out, "\n[landrail ended the check after %s]\n", config.Duration(timeout))
 	}
 	return result, err

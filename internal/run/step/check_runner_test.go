@@ -32,8 +32,8 @@ func TestACheckEndsInTheStatusThatItsExitMeans(t *testing.T) {
 			var log strings.Builder
 			result, err := p.runCheck(t.Context(), run.Access{}, sandbox.Spec{Dir: "/repo"}, tc.c, p.runnerFor(tc.c), &log)
 			noError(t, err)
-			if result.Result != tc.want {
-				t.Errorf("got %s, want %s", result.Result, tc.want)
+			if result.Status != tc.want {
+				t.Errorf("got %s, want %s", result.Status, tc.want)
 			}
 			if !strings.Contains(log.String(), tc.log) || strings.Contains(log.String(), testSecret) {
 				t.Errorf("the log is %q; want %q in it, and no secret", log.String(), tc.log)
@@ -45,10 +45,10 @@ func TestACheckEndsInTheStatusThatItsExitMeans(t *testing.T) {
 func TestAHookThatLostItsProgramHasNotPassed(t *testing.T) {
 	for mode, want := range map[config.Hooks]check.Status{"": check.Skipped, config.HooksRequired: check.NotStarted} {
 		hook := config.Check{Run: "./hook", Hook: "/hook", Hooks: mode}
-		result := check.Result{Result: check.Passed}
+		result := check.Result{Status: check.Passed}
 		const output = "$ ./hook\n./hook: line 2: lint: command not found\n"
 		noError(t, newPerformer(t, Deps{}).runnerFor(hook).confirmPass(t.Context(), run.Terms{}, nil, output, &result))
-		if result.Result != want || result.Unrun == "" {
+		if result.Status != want || result.Unrun == "" {
 			t.Errorf("with hooks %q got %+v, want %s with a reason", mode, result, want)
 		}
 	}
@@ -63,7 +63,7 @@ func TestACheckStepSkipsChecksWhosePathsAreUntouched(t *testing.T) {
 	event, err := p.Perform(t.Context(), pending(run.Check, terms), nil)
 	noError(t, err)
 	results := event.(run.Checked).Results
-	if results[0].Result != check.Skipped || results[1].Result != check.Failed || len(backend.specs) != 1 {
+	if results[0].Status != check.Skipped || results[1].Status != check.Failed || len(backend.specs) != 1 {
 		t.Errorf("got %+v from %d sandboxes, want the first check skipped and the second failed", results, len(backend.specs))
 	}
 }

@@ -76,7 +76,7 @@ func (p *Performer) diagnose(
 		dir:        filepath.Join(terms.Root, c.Dir),
 		command:    command,
 		result:     result,
-		repeatable: repeatable && result.Result != check.TimedOut,
+		repeatable: repeatable && result.Status != check.TimedOut,
 	}
 	return d.hints(ctx, strings.TrimPrefix(output, "$ "+c.Run+"\n"))
 }
@@ -245,11 +245,11 @@ func (d diagnosis) programs(failure diagnose.Failure) (clues []diagnose.Clue) {
 	for _, word := range failure.Programs() {
 		clue := diagnose.Clue{Kind: check.MissingTool, Subject: word.Text, Weight: min(word.Weight, diagnose.Missed)}
 		path, err := d.deps.Env.Outside(d.terms.Root).LookPath(word.Text)
-		if err == nil && d.result.Result == check.NotStarted && d.mayRead(path) {
+		if err == nil && d.result.Status == check.NotStarted && d.mayRead(path) {
 			clue.Value = path
 		}
 		// Tests, too, say that things are not found.
-		if d.result.Result == check.NotStarted && !strings.Contains(failure.Output, "/"+word.Text+":") {
+		if d.result.Status == check.NotStarted && !strings.Contains(failure.Output, "/"+word.Text+":") {
 			clues = append(clues, clue)
 		}
 	}

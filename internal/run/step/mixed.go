@@ -116,7 +116,7 @@ func (p *Performer) mix(ctx context.Context, state run.State) (run.Event, error)
 		return nil, err
 	}
 	for i, result := range results {
-		if result.Result == check.Failed {
+		if result.Status == check.Failed {
 			output, err := Excerpt(p.deps.Logs, result.Log, unbuiltExcerpt, p.deps.Vault)
 			if err != nil {
 				return nil, err

@@ -95,7 +95,7 @@ func (p *Performer) Try(
 		checkout:   checkout,
 		dir:        dir,
 		command:    strings.Join(args, " "),
-		result:     check.Result{Result: resultOf(trial.Exit), Denied: trial.Denied},
+		result:     check.Result{Status: resultOf(trial.Exit), Denied: trial.Denied},
 		repeatable: false,
 	}
 	trial.Withheld, err = d.hints(ctx, outTail.String()+"\n"+errTail.String())
@@ -126,10 +126,10 @@ func (p *Performer) Rehearse(
 		}
 		tail := proc.NewTail(evidenceLimit)
 		result, err := p.runCheck(ctx, terms.Access, spec, c, runner, tail)
-		if err == nil && result.Result == check.Passed {
+		if err == nil && result.Status == check.Passed {
 			err = runner.confirmPass(ctx, terms, checkout, tail.String(), &result)
 		}
-		if err == nil && result.Result.Red() {
+		if err == nil && result.Red() {
 			result.Withheld, err = p.diagnose(ctx, terms, checkout, c, result, tail.String())
 		}
 		if err != nil {

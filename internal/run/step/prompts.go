@@ -139,7 +139,7 @@ func (p *Performer) promptData(ctx context.Context, state run.State, failed []ch
 			Scenarios: scenariosOf(c),
 		}
 		if checks := state.Checks(); checks != nil {
-			told.Result = checks.Results[i].Result
+			told.Result = checks.Results[i].Status
 		}
 		data.Checks = append(data.Checks, told)
 	}
@@ -156,7 +156,7 @@ func (p *Performer) promptData(ctx context.Context, state run.State, failed []ch
 			data.Failed,
 			prompt.Check{
 				Command:   result.Command,
-				Result:    result.Result,
+				Result:    result.Status,
 				Exit:      result.Exit,
 				RedOnBase: redOnBase,
 				Output:    output,

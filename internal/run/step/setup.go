@@ -164,7 +164,7 @@ func (in installer) install(ctx context.Context, setup *workspace.Setup, current
 			failure = &setupFailure{
 				result: check.Result{
 					Command: current.commands[len(current.commands)-1],
-					Result:  check.Failed,
+					Status:  check.Failed,
 					Exit:    1,
 				},
 			}
@@ -256,9 +256,9 @@ func (in installer) runCommands(
 			// A script may go on without what it could not fetch, so its status proves nothing.
 			fmt.Fprintf(log, "[landrail refused %s, because set-up runs the change's code here; "+
 				"only the user can allow that, in both `network.setup` and `network.implementer`]\n", in.deps.Redactor.String(run.Some(lacked)))
-			result.Result, result.Exit = check.Failed, max(1, result.Exit)
+			result.Status, result.Exit = check.Failed, max(1, result.Exit)
 			return &setupFailure{result: result, lackedHost: true}, nil
-		case !result.Result.Red():
+		case !result.Red():
 			continue
 		case len(result.Denied) > 0:
 			fmt.Fprintf(

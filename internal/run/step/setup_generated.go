@@ -39,7 +39,7 @@ func (in installer) refuseStale(
 	fmt.Fprintf(log, "[set-up generates a different %s from this change; run it, and keep what it writes]\n",
 		in.deps.Redactor.String(run.SomePaths(stale)))
 	command := current.commands[len(current.commands)-1]
-	return &setupFailure{result: check.Result{Command: command, Result: check.Failed, Exit: 1}}, nil
+	return &setupFailure{result: check.Result{Command: command, Status: check.Failed, Exit: 1}}, nil
 }
 
 // afterInstallScript runs the project's postinstall script on tree, where the terms have no set-up. Such a

@@ -121,7 +121,7 @@ func (p *Performer) Allow(state run.State, step run.Step) error {
 
 // requireSameConfig refuses once the repository's configuration differs from the one that the run began with.
 func requireSameConfig(state run.State) error {
-	if terms := state.Terms; terms.Contract == "" || terms.Contract == config.ContractDigest(terms.Root) {
+	if terms := state.Terms; terms.SettingsDigest == "" || terms.SettingsDigest == config.SettingsDigest(terms.Root) {
 		return nil
 	}
 	return fault.New(fault.ContractMutated,

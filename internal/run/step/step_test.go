@@ -42,7 +42,7 @@ func TestAnEditorsWorkIsSavedEvenIfItFails(t *testing.T) {
 }
 
 func TestOnlyARescueGoesOnOnceTheConfigurationHasChanged(t *testing.T) {
-	state := pending(run.Check, run.Terms{Root: t.TempDir(), Contract: "another digest"})
+	state := pending(run.Check, run.Terms{Root: t.TempDir(), SettingsDigest: "another digest"})
 	p := newPerformer(t, Deps{})
 	if err := p.Allow(state, run.Step{Kind: run.Check}); !fault.Is(err, fault.ContractMutated) {
 		t.Errorf("got %v for a check, want contract_mutated", err)

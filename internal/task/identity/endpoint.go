@@ -15,6 +15,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/netaddr"
 	"github.com/landrail/landrail/internal/base/redact"
 	"github.com/landrail/landrail/internal/base/safetext"
 	"github.com/landrail/landrail/internal/sandbox/egress"
@@ -31,7 +32,7 @@ func (c *checker) endpoint(key, address string) {
 	if address == "" {
 		return
 	}
-	if err := httpclient.Check(address); err != nil {
+	if err := netaddr.CheckSecureURL(address); err != nil {
 		c.add(inConfig+key, "%s", err)
 	}
 }
@@ -39,7 +40,7 @@ func (c *checker) endpoint(key, address string) {
 // service returns a client for an address that is sent a secret. The address
 // may come from the environment, where Check has not seen it.
 func (r *request) service(address string) (*http.Client, error) {
-	if err := httpclient.Check(address); err != nil {
+	if err := netaddr.CheckSecureURL(address); err != nil {
 		return nil, badOverride(err)
 	}
 	return httpclient.Client(egress.Outbound(r.Host), serviceTimeout), nil
@@ -105,7 +106,7 @@ func checkMetadata(base string) error {
 		(u.Hostname() == gcpMetadataHost || net.ParseIP(u.Hostname()).IsLinkLocalUnicast()) {
 		return nil
 	}
-	return httpclient.Check(base)
+	return netaddr.CheckSecureURL(base)
 }
 
 // metadata never uses a proxy, which would see the token, or answer with its own machine's.

@@ -11,7 +11,7 @@ import (
 	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/app/runs"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/run"
 )
@@ -106,7 +106,7 @@ func baseLine(terms run.Terms) string {
 	return line
 }
 
-func position(at workspace.Base) string {
+func position(at repo.Base) string {
 	return fmt.Sprintf("%s @ %.7s", cmp.Or(at.Branch, "no branch"), at.Commit)
 }
 

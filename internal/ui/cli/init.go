@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/report"
-	"github.com/landrail/landrail/internal/run"
 )
 
 func (s *session) initCommand() *cobra.Command {
@@ -47,16 +47,16 @@ func (s *session) initialise(ctx context.Context) error {
 			Checks  []report.Check `json:"checks"`
 		}{outcome: s.outcomeOf(why), Path: path, Written: written, Checks: append([]report.Check{}, checks...)})
 	}
-	for _, check := range checks {
-		mark, remark := s.stdout.paint(ansi.Green, "✓"), strings.ReplaceAll(string(check.Result), "_", " ")
-		if check.Result == run.Skipped {
+	for _, c := range checks {
+		mark, remark := s.stdout.paint(ansi.Green, "✓"), strings.ReplaceAll(string(c.Result), "_", " ")
+		if c.Result == check.Skipped {
 			mark, remark = "-", "this hook fails in the sandbox, so runs will go without it"
-		} else if check.Result.Red() {
+		} else if c.Result.Red() {
 			mark = s.stdout.paint(ansi.Red, "✗")
 		}
-		s.stdout.field("check", "%s %s (%s)", mark, check.Command, remark)
-		s.stdout.quote(check.Output)
-		s.stdout.rows(report.HintRows(check.Withheld)...)
+		s.stdout.field("check", "%s %s (%s)", mark, c.Command, remark)
+		s.stdout.quote(c.Output)
+		s.stdout.rows(report.HintRows(c.Withheld)...)
 	}
 	switch {
 	case err != nil:

@@ -2,7 +2,7 @@ package mcp
 
 import (
 	"github.com/landrail/landrail/internal/base/fault"
-	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/run"
 )
@@ -39,21 +39,21 @@ const listedFiles = 100
 // A result is the part of a report that is useful to a host's model.
 type result struct {
 	runStatus
-	Done       bool               `json:"done"`
-	Kind       run.Kind           `json:"kind"`
-	Repository string             `json:"repository"`
-	Sandbox    string             `json:"sandbox"`
-	Answer     string             `json:"answer,omitempty"`
-	Summary    string             `json:"summary,omitempty"`
-	Tree       string             `json:"tree,omitempty"`
-	Files      []workspace.Change `json:"files,omitempty"`
-	MoreFiles  int                `json:"more_files,omitempty" jsonschema:"how many changed files are not listed; get_diff has them all"`
-	Checks     []report.Check     `json:"checks,omitempty"`
-	Tests      string             `json:"tests,omitempty"`
-	Review     *report.Review     `json:"review,omitempty"`
-	Flags      []run.Flag         `json:"flags,omitempty"`
-	Warnings   []string           `json:"warnings,omitempty"`
-	Spend      report.Spend       `json:"spend"`
+	Done       bool           `json:"done"`
+	Kind       run.Kind       `json:"kind"`
+	Repository string         `json:"repository"`
+	Sandbox    string         `json:"sandbox"`
+	Answer     string         `json:"answer,omitempty"`
+	Summary    string         `json:"summary,omitempty"`
+	Tree       string         `json:"tree,omitempty"`
+	Files      []repo.Change  `json:"files,omitempty"`
+	MoreFiles  int            `json:"more_files,omitempty" jsonschema:"how many changed files are not listed; get_diff has them all"`
+	Checks     []report.Check `json:"checks,omitempty"`
+	Tests      string         `json:"tests,omitempty"`
+	Review     *report.Review `json:"review,omitempty"`
+	Flags      []run.RiskFlag `json:"flags,omitempty"`
+	Warnings   []string       `json:"warnings,omitempty"`
+	Spend      report.Spend   `json:"spend"`
 }
 
 func resultOf(r *report.Report) result {

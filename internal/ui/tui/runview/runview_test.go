@@ -13,7 +13,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/landrail/landrail/internal/agent"
-	"github.com/landrail/landrail/internal/repo/workspace"
+	"github.com/landrail/landrail/internal/check"
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/run"
 )
@@ -46,8 +47,8 @@ func sample(text string, findings ...agent.Finding) snapshot {
 	return snapshot{
 		report: &report.Report{
 			ID: "7", State: run.StatusReady, Goal: text, Summary: text, Base: report.Base{Tree: "base"}, Review: review,
-			Candidate: &report.Tree{Tree: "one", Files: []workspace.Change{{Path: text, Status: "added"}}},
-			Checks:    []report.Check{{Command: text, Result: run.Passed, Base: run.Passed}},
+			Candidate: &report.Tree{Tree: "one", Files: []repo.Change{{Path: text, Status: "added"}}},
+			Checks:    []report.Check{{Command: text, Result: check.Passed, Base: check.Passed}},
 			Plan:      &report.Plan{Plan: agent.Plan{Summary: text, Steps: []string{text}}, Agent: text, Advice: review},
 		},
 		timeline: []report.Moment{{At: time.Unix(0, 0), What: "implement", Agent: "impl", Model: text, Detail: text}},
@@ -82,7 +83,7 @@ func TestDoubtsComeFirst(t *testing.T) {
 	expect(t, showing(sample(long), "", 80, 20, false), "", `─\nwarnings none`)
 
 	current := sample(long, agent.Finding{Severity: "blocker", Path: "a.go", Line: 3, Message: long})
-	current.report.Checks[0].Result, current.report.Flags = run.Failed, []run.Flag{{Code: "checks_edited", Message: "Makefile"}}
+	current.report.Checks[0].Result, current.report.Flags = check.Failed, []run.RiskFlag{{Code: "checks_edited", Message: "Makefile"}}
 	for _, width := range []int{80, 200} {
 		expect(t, showing(current, "", width, 20, false), "",
 			`─\n✗ check failed, but passed before the change: .*\n✗ blocker: a.go:3: .*\nwarnings checks_edited: Makefile`, "NOT warnings none")
