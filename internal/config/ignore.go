@@ -12,9 +12,9 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/landrail/landrail/internal/base/exclude"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/safetext"
-	"github.com/landrail/landrail/internal/repo/exclude"
 )
 
 // misnamedIgnoreFiles are the names that people give .landrailignore by mistake.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/landrail/landrail/internal/repo/exclude"
+	"github.com/landrail/landrail/internal/base/exclude"
 )
 
 // maxSearched bounds the entries of the checkout that are searched for a file that a rule misses.

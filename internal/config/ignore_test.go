@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/landrail/landrail/internal/repo/exclude"
+	"github.com/landrail/landrail/internal/base/exclude"
 )
 
 func checkoutWith(t *testing.T, more ...string) string {

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/landrail/landrail/internal/base/exclude"
 	"github.com/landrail/landrail/internal/repo"
-	"github.com/landrail/landrail/internal/repo/exclude"
 	"github.com/landrail/landrail/internal/repo/git"
 )
 

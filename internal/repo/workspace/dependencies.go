@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/exclude"
 	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/base/redact"
-	"github.com/landrail/landrail/internal/repo/exclude"
 )
 
 const (

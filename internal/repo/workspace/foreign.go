@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/landrail/landrail/internal/repo/exclude"
+	"github.com/landrail/landrail/internal/base/exclude"
 )
 
 // foreignCheckouts tells which folders of the user's checkout are Mercurial or

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/landrail/landrail/internal/base/exclude"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/repo"
-	"github.com/landrail/landrail/internal/repo/exclude"
 )
 
 // Graft returns the tree onto, with the paths that choose accepts as they are in from.

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/landrail/landrail/internal/base/exclude"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/repo"
-	"github.com/landrail/landrail/internal/repo/exclude"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/landrail/landrail/internal/base/exclude"
 	"github.com/landrail/landrail/internal/base/privatefs"
-	"github.com/landrail/landrail/internal/repo/exclude"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/landrail/landrail/internal/base/exclude"
 	"github.com/landrail/landrail/internal/repo"
-	"github.com/landrail/landrail/internal/repo/exclude"
 )
 
 // A shape is how a checkout of a base differs from its tree: by submodules, LFS

@@ -9,10 +9,10 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/landrail/landrail/internal/base/exclude"
 	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/repo"
-	"github.com/landrail/landrail/internal/repo/exclude"
 	"github.com/landrail/landrail/internal/sandbox"
 )
 

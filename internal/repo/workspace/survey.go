@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/landrail/landrail/internal/base/exclude"
 	"github.com/landrail/landrail/internal/repo"
-	"github.com/landrail/landrail/internal/repo/exclude"
 )
 
 // latestSurveyFile holds a copy of the view's newest survey, of whichever base.

@@ -11,11 +11,11 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"github.com/landrail/landrail/internal/base/exclude"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/repo/exclude"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/sandbox"
 )

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/exclude"
 	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/base/shellscript"
@@ -18,7 +19,6 @@ import (
 	"github.com/landrail/landrail/internal/check/diagnose"
 	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/config"
-	"github.com/landrail/landrail/internal/repo/exclude"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/sandbox"
 )

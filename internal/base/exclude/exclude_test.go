@@ -11,8 +11,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/landrail/landrail/internal/base/exclude"
 	"github.com/landrail/landrail/internal/base/proc"
-	"github.com/landrail/landrail/internal/repo/exclude"
 	"github.com/landrail/landrail/internal/repo/git"
 	"github.com/landrail/landrail/internal/testenv"
 )
