@@ -9,14 +9,15 @@ import (
 )
 
 const jsonIntroduction = `
-With ` + "`--json`" + `, a command prints exactly one object on stdout, also when it fails. This page lists the fields of the
-objects that scripts read most. For example, this prints the state of run 12 and the codes of its flags:
+With ` + "`--json`" + `, a command prints exactly one object on stdout, even when it fails. This page lists the fields
+of the objects that scripts read most. For example, this prints the state of run 12 and the codes of its flags:
 
     landrail status 12 --json | jq '.state, .flags[].code'
 
-A released field keeps its name and its meaning, and later versions may add fields. In a field's name, ` + "`[]`" + ` stands for an
-entry of a list and ` + "`NAME`" + ` for a key of your own. An optional field is left out when it is empty, zero or false. A time is
-text in the form of RFC 3339, and a duration is text such as ` + "`30m`" + `.
+A released field keeps its name and its meaning, and later versions may add fields. In a field's name,
+` + "`[]`" + ` stands for an entry of a list and ` + "`NAME`" + ` for a key of your own. An optional field is left out
+when it is empty, zero or false. A time is text in the form of RFC 3339, and a duration is text such as
+` + "`30m`" + `.
 `
 
 // An object is a JSON object that has a section of its own.

@@ -22,7 +22,10 @@ delivery: {given: {command: [given]}}
 temporal: {address: "given:1"}
 team: {remote: /given, allowed_signers: /given}
 `
-	repoSample = `checks: [{browser: {start: given, url: "http://localhost:1/given", scenarios: [{name: given, steps: [no_console_errors]}]}}]`
+	repoSample = `
+checks:
+  - browser: {start: given, url: "http://localhost:1/given", scenarios: [{name: given, steps: [no_console_errors]}]}
+`
 )
 
 // A key is one row of the reference.
