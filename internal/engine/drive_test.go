@@ -83,7 +83,7 @@ func TestCrashReadsAsStoppedAndIsResumed(t *testing.T) {
 
 	resumed, err := counters.claim(t.Context(), f.other, f.id)
 	f.must(err)
-	defer resumed.Release()
+	defer func() { f.must(resumed.Release()) }()
 	f.must(resumed.Drive(t.Context(), fakePerformer{}, func(counter, any) {}))
 	f.wantJournal("began 1", "did 1", "began 2", "began 2", "did 2", "ready")
 }
@@ -96,7 +96,7 @@ func TestOneHolderAtATime(t *testing.T) {
 	f.must(f.held.Release())
 	second, err := counters.claim(t.Context(), f.other, f.id)
 	f.must(err)
-	defer second.Release()
+	defer func() { f.must(second.Release()) }()
 	if !f.other.Held(f.id) {
 		t.Error("the claimed run is not held")
 	}
@@ -165,7 +165,7 @@ func TestStopForAnEarlierHolderIsForgotten(t *testing.T) {
 
 	next, err := counters.claim(t.Context(), f.other, f.id)
 	f.must(err)
-	defer next.Release()
+	defer func() { f.must(next.Release()) }()
 	f.must(next.Drive(t.Context(), fakePerformer{}, func(counter, any) {}))
 	f.wantStatus("ready", "")
 }

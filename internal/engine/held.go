@@ -172,7 +172,7 @@ func (h *Held[S, E, T]) write(ctx context.Context, mark *Mark, events []E) (err 
 		}
 		records, marked = append(records, journal.Record{Kind: markKind, Body: body}), true
 	}
-	if err := h.log.append(ctx, state, events, records); err != nil {
+	if err := h.log.Append(ctx, state, events, records); err != nil {
 		return err
 	}
 	h.state, h.marked = state, marked
@@ -238,5 +238,5 @@ func (h *Held[S, E, T]) Interruption() E { return h.rules.halt(h.state, context.
 
 // Stoppable returns a context that also ends once someone asks the run to stop.
 func (h *Held[S, E, T]) Stoppable(ctx context.Context) (context.Context, context.CancelFunc) {
-	return h.log.stoppable(ctx, h.state)
+	return h.log.Stoppable(ctx, h.state)
 }

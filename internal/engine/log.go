@@ -8,10 +8,10 @@ import (
 
 // An eventLog is where a Held keeps its events: the journal, or the Store of a Replica.
 type eventLog[S, E any] interface {
-	// append keeps events, all or none, which led to state. records are the events encoded, and then any mark.
-	append(ctx context.Context, state S, events []E, records []journal.Record) error
-	// stoppable returns a context that also ends once someone asks for a stop through this log.
-	stoppable(ctx context.Context, state S) (context.Context, context.CancelFunc)
+	// Append keeps events, all or none, which led to state. records are the events encoded, and then any mark.
+	Append(ctx context.Context, state S, events []E, records []journal.Record) error
+	// Stoppable returns a context that also ends once someone asks for a stop through this log.
+	Stoppable(ctx context.Context, state S) (context.Context, context.CancelFunc)
 }
 
 // inJournal returns a run with no events yet, which keeps them in the engine's journal.
@@ -24,13 +24,13 @@ type journalLog[S, E, T any] struct {
 	engine *Engine
 }
 
-func (l journalLog[S, E, T]) append(ctx context.Context, state S, _ []E, records []journal.Record) error {
+func (l journalLog[S, E, T]) Append(ctx context.Context, state S, _ []E, records []journal.Record) error {
 	now := l.rules.stand(state)
 	ctx = context.WithoutCancel(ctx)
 	return l.engine.Journal.AppendToRun(ctx, l.rules.index, now.id, now.status, now.code(), records...)
 }
 
-func (l journalLog[S, E, T]) stoppable(ctx context.Context, state S) (context.Context, context.CancelFunc) {
+func (l journalLog[S, E, T]) Stoppable(ctx context.Context, state S) (context.Context, context.CancelFunc) {
 	return l.engine.stoppable(ctx, l.rules.stand(state).id)
 }
 
@@ -42,7 +42,7 @@ type storeLog[S, E, T any] struct {
 	saves   int
 }
 
-func (l *storeLog[S, E, T]) append(ctx context.Context, state S, events []E, _ []journal.Record) error {
+func (l *storeLog[S, E, T]) Append(ctx context.Context, state S, events []E, _ []journal.Record) error {
 	if len(events) == 0 {
 		return nil
 	}
@@ -66,7 +66,7 @@ func (l *storeLog[S, E, T]) save(ctx context.Context, state S, events ...E) erro
 	return nil
 }
 
-// stoppable adds nothing, since a worker hears of a stop through its own context.
-func (*storeLog[S, E, T]) stoppable(ctx context.Context, _ S) (context.Context, context.CancelFunc) {
+// Stoppable adds nothing, since a worker hears of a stop through its own context.
+func (*storeLog[S, E, T]) Stoppable(ctx context.Context, _ S) (context.Context, context.CancelFunc) {
 	return ctx, func() {}
 }

@@ -35,4 +35,5 @@ var storedEvents = codec.Kinds[Event]{
 // Encode returns an event's stored name and body.
 func Encode(event Event) (kind string, body []byte, err error) { return storedEvents.Encode(event) }
 
+// Decode reverses Encode.
 func Decode(kind string, body []byte) (Event, error) { return storedEvents.Decode(kind, body) }

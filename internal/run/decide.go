@@ -12,6 +12,7 @@ import (
 // A Choice is one answer to a run that waits.
 type Choice = string
 
+// The choices after a failed call, and those on a plan.
 const (
 	Switch Choice = "switch"
 	Retry  Choice = "retry"

@@ -155,6 +155,7 @@ func (s State) MayPublish() error {
 	return nil
 }
 
+// Pushed means that the landed commit reached a remote.
 type Pushed struct {
 	Remote string `json:"remote"`
 }

@@ -9,6 +9,7 @@ import (
 // MaxQuestions is how often a run may halt for an agent's question.
 const MaxQuestions = 3
 
+// An Exchange is an agent's question, with the person's answer once there is one.
 type Exchange struct {
 	Agent, Question string
 	// Answer is "" while the question is open, and if the person continued without one.

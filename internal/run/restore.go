@@ -46,6 +46,7 @@ func (s State) Version(tree string) *Version {
 	return last(s.Versions, func(v Version) bool { return v.Candidate.Tree == tree })
 }
 
+// NamedVersion returns the version whose tree the person's abbreviation names.
 func (s State) NamedVersion(id string) (Version, error) {
 	list := fault.VerbReport.On(s.Run)
 	if len(id) < shortestTreeID {

@@ -3,6 +3,7 @@ package run
 // Status is the one word that says where a run stands.
 type Status string
 
+// The statuses of a run.
 const (
 	StatusQueued   Status = "queued"
 	StatusRunning  Status = "running"

@@ -70,6 +70,7 @@ type Pack struct {
 	Granted []string `json:"granted,omitempty"`
 }
 
+// Kind is what a run is for. Only a change can be accepted.
 type Kind string
 
 // The storedEvents of run.

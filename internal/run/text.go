@@ -40,6 +40,7 @@ func Some(items []string) string {
 	return strings.Join(items, ", ")
 }
 
+// SomePaths is Some for the names of files.
 func SomePaths(paths []string) string {
 	names := make([]string, len(paths))
 	for i, path := range paths {

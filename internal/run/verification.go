@@ -89,6 +89,7 @@ func (s State) Checks() *Checked {
 	return last(s.Checked, func(c Checked) bool { return c.Tree == s.Candidate.Tree })
 }
 
+// RedChecks splits the candidate's failing checks into those that passed on the base and those that did not.
 func (s State) RedChecks() (regressions, redOnBase []check.Result) {
 	checks := s.Checks()
 	if checks == nil {
@@ -161,9 +162,9 @@ func (s State) brokenCheck() *fault.Error {
 }
 
 // FailedSetup returns the set-up command that kept these checks from running, or nil.
-func (c *Checked) FailedSetup() *check.Result {
-	if i := slices.IndexFunc(c.Results, func(r check.Result) bool { return r.Setup }); i >= 0 {
-		return &c.Results[i]
+func (e *Checked) FailedSetup() *check.Result {
+	if i := slices.IndexFunc(e.Results, func(r check.Result) bool { return r.Setup }); i >= 0 {
+		return &e.Results[i]
 	}
 	return nil
 }

@@ -25,11 +25,11 @@ type follower[S, E, T any] struct {
 
 // A kind is all that a follower must know to tell runs from workflows.
 type kind[S, E, T any] interface {
-	index() journal.Index
-	subject(S) subject
-	load(ctx context.Context, id string) (S, error)
-	claim(ctx context.Context, id string) (claimed *engine.Held[S, E, T], release func() error, err error)
-	owner(ctx context.Context, job engine.Job[S, E, T], teamRemote *remote.Remote) (owner[E], error)
+	Index() journal.Index
+	Subject(S) subject
+	Load(ctx context.Context, id string) (S, error)
+	Claim(ctx context.Context, id string) (claimed *engine.Held[S, E, T], release func() error, err error)
+	Owner(ctx context.Context, job engine.Job[S, E, T], teamRemote *remote.Remote) (owner[E], error)
 }
 
 // A subject is what a follower reads from the state of a run or a workflow.
@@ -49,12 +49,12 @@ type subject struct {
 
 // An owner is the person's end of one chain.
 type owner[E any] interface {
-	// prepare does any step that must be done on this machine before the work is sent.
-	prepare(ctx context.Context) error
-	// send pushes what was recorded here since the last mark, and then records and pushes more.
-	send(ctx context.Context, chain *remote.Chain, more ...E) error
-	// pull records what the workers have added to the chain.
-	pull(ctx context.Context, chain *remote.Chain) error
+	// Prepare does any step that must be done on this machine before the work is sent.
+	Prepare(ctx context.Context) error
+	// Send pushes what was recorded here since the last mark, and then records and pushes more.
+	Send(ctx context.Context, chain *remote.Chain, more ...E) error
+	// Pull records what the workers have added to the chain.
+	Pull(ctx context.Context, chain *remote.Chain) error
 }
 
 // Detaches implements engine.Executor.
@@ -68,7 +68,7 @@ func (f follower[S, E, T]) Busy(claimed *engine.Held[S, E, T]) *fault.Error {
 	if !claimed.Delegated() {
 		return nil
 	}
-	s := f.kind.subject(claimed.State())
+	s := f.kind.Subject(claimed.State())
 	return fault.New(fault.RunBusy, "the team's workers are working on %s", s.name).ThenDo(fault.VerbStop.On(s.id))
 }
 
@@ -108,7 +108,7 @@ func (f follower[S, E, T]) Drive(ctx context.Context, job engine.Job[S, E, T]) e
 
 // conclude tells the workers of an end that they wait for.
 func (f follower[S, E, T]) conclude(ctx context.Context, job engine.Job[S, E, T]) error {
-	s := f.kind.subject(job.Held.State())
+	s := f.kind.Subject(job.Held.State())
 	if !s.awaited {
 		return nil
 	}

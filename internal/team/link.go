@@ -28,11 +28,11 @@ func (f follower[S, E, T]) connect(ctx context.Context, job engine.Job[S, E, T])
 		return nil, err
 	}
 	l := &link[S, E, T]{follower: f, job: job, remote: teamRemote, temporal: user.Temporal}
-	l.owner, err = f.kind.owner(ctx, job, teamRemote)
+	l.owner, err = f.kind.Owner(ctx, job, teamRemote)
 	return l, err
 }
 
-func (l *link[S, E, T]) subject() subject { return l.kind.subject(l.job.Held.State()) }
+func (l *link[S, E, T]) subject() subject { return l.kind.Subject(l.job.Held.State()) }
 
 func (l *link[S, E, T]) read(ctx context.Context) (*remote.Chain, error) {
 	return l.remote.Read(ctx, remote.Runs, l.subject().chain)
@@ -44,7 +44,7 @@ func (l *link[S, E, T]) pull(ctx context.Context) (*remote.Chain, error) {
 	if err != nil {
 		return nil, err
 	}
-	return chain, l.owner.pull(ctx, chain)
+	return chain, l.owner.Pull(ctx, chain)
 }
 
 // send pushes what was recorded here, unless the workers have it already.
@@ -54,14 +54,14 @@ func (l *link[S, E, T]) send(ctx context.Context) error {
 		return nil
 	}
 	wasAtWork := claimed.AtWork()
-	if err := l.owner.prepare(ctx); err != nil || wasAtWork && !claimed.AtWork() {
+	if err := l.owner.Prepare(ctx); err != nil || wasAtWork && !claimed.AtWork() {
 		return err
 	}
 	chain, err := l.read(ctx)
 	if err != nil {
 		return err
 	}
-	return l.owner.send(ctx, chain)
+	return l.owner.Send(ctx, chain)
 }
 
 // delegate sends the work, wakes the workers and, unless the job is detached, follows them.
@@ -154,7 +154,7 @@ func (l *link[S, E, T]) stop(ctx context.Context) error {
 			return claimed.Halt(ctx, l.job.Watch, halt.Then("%s", s.giveUp))
 		}
 		// Once this push is on the remote, a worker that has not heard of the stop can push nothing more.
-		if err := l.owner.send(ctx, chain, claimed.Interruption()); !errors.Is(err, remote.ErrMoved) {
+		if err := l.owner.Send(ctx, chain, claimed.Interruption()); !errors.Is(err, remote.ErrMoved) {
 			return err
 		}
 	}

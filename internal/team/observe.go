@@ -11,7 +11,7 @@ import (
 
 // Placement implements engine.Observer. The workers are in the order in which they first did a step.
 func (f follower[S, E, T]) Placement(ctx context.Context, state S) *engine.Placement {
-	s := f.kind.subject(state)
+	s := f.kind.Subject(state)
 	placement := &engine.Placement{ID: s.chain, Workers: []string{}}
 	marks, _ := f.client.Engine().Marks(context.WithoutCancel(ctx), s.id) // the state was made of the same entries
 	for _, mark := range marks {
@@ -27,7 +27,7 @@ func (f follower[S, E, T]) Placement(ctx context.Context, state S) *engine.Place
 
 // Wait implements engine.Observer.
 func (f follower[S, E, T]) Wait(ctx context.Context, state S) *engine.Wait {
-	c, s := f.client, f.kind.subject(state)
+	c, s := f.client, f.kind.Subject(state)
 	if !s.running || c.lastAttempt(s.id).err != nil {
 		return nil
 	}
@@ -50,7 +50,7 @@ func (f follower[S, E, T]) Wait(ctx context.Context, state S) *engine.Wait {
 	// Temporal also forgets work that has just halted, and has yet to hear of work that is being sent.
 	c.attempts.Delete(s.id)
 	f.refresh(ctx, s)
-	if now, err := f.kind.load(ctx, s.id); err != nil || !f.kind.subject(now).running || c.Engine().Held(s.id) {
+	if now, err := f.kind.Load(ctx, s.id); err != nil || !f.kind.Subject(now).running || c.Engine().Held(s.id) {
 		return nil
 	}
 	return wait

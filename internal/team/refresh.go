@@ -62,12 +62,12 @@ func (c *Client) RefreshWorkflows(ctx context.Context) {
 }
 
 func (f follower[S, E, T]) refreshAll(ctx context.Context) {
-	filter := journal.Filter{Index: f.kind.index(), Statuses: []string{string(run.StatusRunning)}}
+	filter := journal.Filter{Index: f.kind.Index(), Statuses: []string{string(run.StatusRunning)}}
 	running, _ := f.client.Engine().Journal.Runs(ctx, filter) // the caller's own read reports an error
 	var subjects []subject
 	for _, summary := range slices.Backward(running) {
-		if state, err := f.kind.load(ctx, summary.ID); err == nil {
-			subjects = append(subjects, f.kind.subject(state))
+		if state, err := f.kind.Load(ctx, summary.ID); err == nil {
+			subjects = append(subjects, f.kind.Subject(state))
 		}
 	}
 	f.refresh(ctx, subjects...)
@@ -75,7 +75,7 @@ func (f follower[S, E, T]) refreshAll(ctx context.Context) {
 
 // Refresh implements engine.Observer.
 func (f follower[S, E, T]) Refresh(ctx context.Context, state S) bool {
-	return f.refresh(ctx, f.kind.subject(state))
+	return f.refresh(ctx, f.kind.Subject(state))
 }
 
 // refresh reads the chains of those subjects that the workers have in one fetch, and reports whether there was any.
@@ -116,7 +116,7 @@ func (f follower[S, E, T]) pullUnheld(ctx context.Context, id string, marks []en
 	if len(marks) > 0 && marks[len(marks)-1].Checkpoint == chain.Tip() {
 		return nil
 	}
-	claimed, release, err := f.kind.claim(ctx, id)
+	claimed, release, err := f.kind.Claim(ctx, id)
 	if fault.Is(err, fault.RunBusy) {
 		return nil
 	} else if err != nil {
@@ -135,7 +135,7 @@ func (f follower[S, E, T]) pullChain(ctx context.Context, claimed *engine.Held[S
 	if err != nil {
 		return err
 	}
-	return l.owner.pull(ctx, chain)
+	return l.owner.Pull(ctx, chain)
 }
 
 // askRemote bounds a read on behalf of a command that has something to show without it.

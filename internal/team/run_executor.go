@@ -97,9 +97,9 @@ func (p ownEdits) Perform(ctx context.Context, s run.State, record func(run.Even
 // runKind is the kind of coding runs.
 type runKind struct{ client *Client }
 
-func (runKind) index() journal.Index { return journal.RunIndex }
+func (runKind) Index() journal.Index { return journal.RunIndex }
 
-func (runKind) subject(s run.State) subject {
+func (runKind) Subject(s run.State) subject {
 	return subject{
 		id:      s.Run,
 		chain:   s.Terms.Team,
@@ -111,11 +111,11 @@ func (runKind) subject(s run.State) subject {
 	}
 }
 
-func (k runKind) load(ctx context.Context, id string) (run.State, error) {
+func (k runKind) Load(ctx context.Context, id string) (run.State, error) {
 	return k.client.Engine().Load(ctx, id)
 }
 
-func (k runKind) claim(
+func (k runKind) Claim(
 	ctx context.Context,
 	id string,
 ) (*engine.Held[run.State, run.Event, run.Step], func() error, error) {
@@ -126,7 +126,7 @@ func (k runKind) claim(
 	return claimed.Held, claimed.Release, nil
 }
 
-func (k runKind) owner(
+func (k runKind) Owner(
 	ctx context.Context,
 	job engine.Job[run.State, run.Event, run.Step],
 	teamRemote *remote.Remote,

@@ -24,8 +24,8 @@ type runOwner struct {
 	remote *remote.Remote
 }
 
-// prepare saves the person's own edits that a killed process left behind, since those are on this machine.
-func (o runOwner) prepare(ctx context.Context) error {
+// Prepare saves the person's own edits that a killed process left behind, since those are on this machine.
+func (o runOwner) Prepare(ctx context.Context) error {
 	s := o.job.Held.State()
 	if !s.Unsaved() || s.Pending.Agent != "" {
 		return nil
@@ -38,9 +38,9 @@ func (o runOwner) filter(ctx context.Context) (*workspace.Filter, error) {
 	return o.repo.Filter(ctx, s.Run, s.Terms.Base, s.Terms.View)
 }
 
-// send pushes all that was recorded here since the workers gave the run back, and then records
+// Send pushes all that was recorded here since the workers gave the run back, and then records
 // more, which it pushes too. A run that is running is then delegated.
-func (o runOwner) send(ctx context.Context, chain *remote.Chain, more ...run.Event) error {
+func (o runOwner) Send(ctx context.Context, chain *remote.Chain, more ...run.Event) error {
 	events, err := unshared(ctx, o.job.Held, more)
 	if err != nil {
 		return err
@@ -110,8 +110,8 @@ func impersonal(event run.Event) run.Event {
 	return event
 }
 
-// pull records what workers have added to the chain, one checkpoint at a time, while the run is delegated.
-func (o runOwner) pull(ctx context.Context, chain *remote.Chain) error {
+// Pull records what workers have added to the chain, one checkpoint at a time, while the run is delegated.
+func (o runOwner) Pull(ctx context.Context, chain *remote.Chain) error {
 	points, err := unmarked(ctx, o.engine, o.job.Held.State().Run, chain)
 	if err != nil || len(points) == 0 {
 		return err

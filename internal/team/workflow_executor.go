@@ -92,9 +92,9 @@ type workflowKind struct {
 	heard    func(*execute.Execution)
 }
 
-func (workflowKind) index() journal.Index { return journal.WorkflowIndex }
+func (workflowKind) Index() journal.Index { return journal.WorkflowIndex }
 
-func (workflowKind) subject(s task.State) subject {
+func (workflowKind) Subject(s task.State) subject {
 	return subject{
 		id:      s.ID,
 		chain:   s.Terms.Team,
@@ -106,11 +106,11 @@ func (workflowKind) subject(s task.State) subject {
 	}
 }
 
-func (k workflowKind) load(ctx context.Context, id string) (task.State, error) {
+func (k workflowKind) Load(ctx context.Context, id string) (task.State, error) {
 	return k.client.Engine().LoadWorkflow(ctx, id)
 }
 
-func (k workflowKind) claim(
+func (k workflowKind) Claim(
 	ctx context.Context,
 	id string,
 ) (*engine.Held[task.State, task.Event, task.Step], func() error, error) {
@@ -118,7 +118,7 @@ func (k workflowKind) claim(
 	return claimed.Held, claimed.Release, err
 }
 
-func (k workflowKind) owner(
+func (k workflowKind) Owner(
 	_ context.Context,
 	job engine.Job[task.State, task.Event, task.Step],
 	to *remote.Remote,

@@ -18,12 +18,12 @@ type workflowOwner struct {
 	remote *remote.Remote
 }
 
-// prepare has nothing to do, since the workers do every step of a workflow.
-func (*workflowOwner) prepare(context.Context) error { return nil }
+// Prepare has nothing to do, since the workers do every step of a workflow.
+func (*workflowOwner) Prepare(context.Context) error { return nil }
 
-// send pushes what was recorded here since the last mark, and then records and pushes more.
+// Send pushes what was recorded here since the last mark, and then records and pushes more.
 // The person's answers to approvals go with it, and replace those that were sent before.
-func (w *workflowOwner) send(ctx context.Context, chain *remote.Chain, more ...task.Event) error {
+func (w *workflowOwner) Send(ctx context.Context, chain *remote.Chain, more ...task.Event) error {
 	claimed := w.job.Held
 	store, err := w.client.ApprovalStore(ctx)
 	if err != nil {
@@ -58,8 +58,8 @@ func (w *workflowOwner) send(ctx context.Context, chain *remote.Chain, more ...t
 	return claimed.Share(ctx, chain.Tip(), more...)
 }
 
-// pull records what workers have added to the chain, while the workflow is delegated.
-func (w *workflowOwner) pull(ctx context.Context, chain *remote.Chain) error {
+// Pull records what workers have added to the chain, while the workflow is delegated.
+func (w *workflowOwner) Pull(ctx context.Context, chain *remote.Chain) error {
 	claimed := w.job.Held
 	wasDelegated := claimed.Delegated()
 	points, err := unmarked(ctx, w.client.Engine(), claimed.State().ID, chain)

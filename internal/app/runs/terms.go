@@ -44,7 +44,10 @@ func takePosture(terms *run.Terms, posture config.Posture) (notices []string, er
 }
 
 // repositoryTerms fills in what the repository and the request say about the work.
-func (svc *Service) repositoryTerms(ctx context.Context, request Request) (terms run.Terms, user config.User, err error) {
+func (svc *Service) repositoryTerms(
+	ctx context.Context,
+	request Request,
+) (terms run.Terms, user config.User, err error) {
 	root, plainFolder, err := svc.Root()
 	if err != nil {
 		return terms, user, err

@@ -74,7 +74,11 @@ func From(err error) *Error {
 	case errors.Is(err, context.Canceled):
 		return &Error{Code: Interrupted, Message: "interrupted", cause: err}
 	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
-		return &Error{Code: DiskFull, Message: "a disk is full; free some space and try again: " + err.Error(), cause: err}
+		return &Error{
+			Code:    DiskFull,
+			Message: "a disk is full; free some space and try again: " + err.Error(),
+			cause:   err,
+		}
 	case errors.Is(err, syscall.EROFS):
 		return &Error{Code: NotWritable, Message: err.Error(), cause: err}
 	}

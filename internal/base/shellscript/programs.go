@@ -86,7 +86,7 @@ func (f *finder) enter(body []*syntax.Stmt, args []string) status {
 	f.args, f.depth = args, f.depth+1
 	last := f.list(body)
 	f.args = outer
-	f.depth = f.depth - 1
+	f.depth--
 	f.left = false
 	return last
 }

@@ -41,7 +41,7 @@ func (d treeConverter) largeFiles(ctx context.Context, files []entry) ([]entry, 
 		default:
 			found = append(found, e)
 			objects = append(objects, git.Quote(object))
-			d.LargeBytes = d.LargeBytes + pointer.Size
+			d.LargeBytes += pointer.Size
 		}
 		return nil
 	})

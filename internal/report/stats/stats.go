@@ -83,9 +83,9 @@ func (r *Rate) add(counts bool) {
 }
 
 func (c *CallTotals) add(more CallTotals) {
-	c.Calls = c.Calls + more.Calls
-	c.FailedCalls = c.FailedCalls + more.FailedCalls
-	c.UnpricedCalls = c.UnpricedCalls + more.UnpricedCalls
+	c.Calls += more.Calls
+	c.FailedCalls += more.FailedCalls
+	c.UnpricedCalls += more.UnpricedCalls
 	c.Seconds += more.Seconds
 	if more.CostUSD != nil {
 		c.CostUSD = new(*more.CostUSD + *cmp.Or(c.CostUSD, new(0.0)))

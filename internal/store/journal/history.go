@@ -68,7 +68,7 @@ type Page struct {
 func (p Page) clause() (clause string, args []any) {
 	clause, args = " AND archived = ?", []any{p.Archived}
 	if p.Before != "" {
-		clause = clause + " AND (pinned, id) < (SELECT pinned, id FROM runs WHERE id = ?)"
+		clause += " AND (pinned, id) < (SELECT pinned, id FROM runs WHERE id = ?)"
 		args = append(args, p.Before)
 	}
 	for word := range strings.FieldsSeq(searchable(p.Search)) {

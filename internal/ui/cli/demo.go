@@ -43,7 +43,14 @@ func (s *session) demo(ctx context.Context) (err error) {
 	}
 	// Each reports whether the command worked; one that did not has said why.
 	call := func(stdout, stderr io.Writer, args ...string) bool {
-		s.exit = runCommandLine(ctx, stage.Env, append([]string{"-C", stage.Repository}, args...), nobody, stdout, stderr)
+		s.exit = runCommandLine(
+			ctx,
+			stage.Env,
+			append([]string{"-C", stage.Repository}, args...),
+			nobody,
+			stdout,
+			stderr,
+		)
 		return s.exit == 0
 	}
 	show := func(args ...string) bool {

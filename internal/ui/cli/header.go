@@ -51,10 +51,16 @@ func printHeader(out *screen, drafts ...runs.Draft) {
 		out.field("pack", "%s %.12s, with %s", pack.Name, pack.Digest, capabilityList(pack.Granted))
 	}
 	if terms.Team != "" {
-		out.field("team", "workers do the steps; the goal, the logs and all files but excluded ones go to the team's remote")
+		out.field(
+			"team",
+			"workers do the steps; the goal, the logs and all files but excluded ones go to the team's remote",
+		)
 	}
 	if terms.Sandbox == "none" {
-		out.field("sandbox", "none; agents work on a private copy, but are NOT CONFINED: your files and the network are open")
+		out.field(
+			"sandbox",
+			"none; agents work on a private copy, but are NOT CONFINED: your files and the network are open",
+		)
 	} else {
 		out.field("sandbox", "%s; agents work on a private copy and cannot see your home folder", terms.Sandbox)
 		out.field("network", "%s", networkLine(terms))

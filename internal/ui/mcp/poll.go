@@ -56,7 +56,7 @@ func (srv *server) pollRun(ctx context.Context, call *sdk.CallToolRequest, in po
 			for _, update := range updates[out.Cursor:] {
 				line := safetext.Line(update.Text)
 				out.Events = append(out.Events, line)
-				out.Cursor = out.Cursor + 1
+				out.Cursor++
 				asked = asked || update.Asks
 				notify(ctx, call, out.Cursor, line)
 			}
