@@ -93,7 +93,7 @@ func TestStatsCreditWhoeverDidTheWork(t *testing.T) {
 	edit := then(run.Began{Step: run.Step{Kind: run.Edit}}, run.Saved{Candidate: &run.Candidate{Tree: "mine"}})
 
 	storeEvents(t, a, "at once, then revised", implemented("a", run.ForGoal, priced), then(ready, run.Revised{}), implemented("a", run.ForRevision, priced), then(ready, run.Accepted{}))
-	storeEvents(t, a, "another agent mends it", implemented("a", run.ForGoal, partly), implemented("a", run.ForBlockers, spent), implemented("b", run.ForBlockers, unpriced), then(ready, run.Rejected{}))
+	storeEvents(t, a, "another agent fixes it", implemented("a", run.ForGoal, partly), implemented("a", run.ForBlockers, spent), implemented("b", run.ForBlockers, unpriced), then(ready, run.Rejected{}))
 	storeEvents(t, a, "a spent quota is no attempt", implemented("a", run.ForGoal, spent), implemented("b", run.ForGoal, unpriced), then(ready))
 	storeEvents(t, a, "not judged, then edited", implemented("a", run.ForGoal, priced), then(failed(fault.BudgetExhausted)), edit, then(ready))
 	storeEvents(t, a, "another model strays", implemented("a", run.ForGoal, unpriced), then(failed(fault.ScopeExceeded)))

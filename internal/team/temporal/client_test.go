@@ -29,14 +29,14 @@ import (
 	"github.com/landrail/landrail/internal/config"
 )
 
-// A door is a loopback server that answers only the requests of Dial.
-type door struct {
+// A fakeServer is a loopback server that answers only the requests of Dial.
+type fakeServer struct {
 	workflowservice.UnimplementedWorkflowServiceServer
 	key      string // demanded, unless it is ""
 	requests atomic.Int64
 }
 
-func (d *door) admit(ctx context.Context) error {
+func (d *fakeServer) admit(ctx context.Context) error {
 	d.requests.Add(1)
 	if d.key != "" && !slices.Equal(metadata.ValueFromIncomingContext(ctx, "authorization"), []string{"Bearer " + d.key}) {
 		return status.Error(codes.Unauthenticated, "wrong key")
@@ -44,11 +44,11 @@ func (d *door) admit(ctx context.Context) error {
 	return nil
 }
 
-func (d *door) GetSystemInfo(ctx context.Context, _ *workflowservice.GetSystemInfoRequest) (*workflowservice.GetSystemInfoResponse, error) {
+func (d *fakeServer) GetSystemInfo(ctx context.Context, _ *workflowservice.GetSystemInfoRequest) (*workflowservice.GetSystemInfoResponse, error) {
 	return &workflowservice.GetSystemInfoResponse{}, d.admit(ctx)
 }
 
-func (d *door) DescribeNamespace(ctx context.Context, request *workflowservice.DescribeNamespaceRequest) (*workflowservice.DescribeNamespaceResponse, error) {
+func (d *fakeServer) DescribeNamespace(ctx context.Context, request *workflowservice.DescribeNamespaceRequest) (*workflowservice.DescribeNamespaceResponse, error) {
 	// A hosted service routes a request with a key by this header.
 	if !slices.Equal(metadata.ValueFromIncomingContext(ctx, "temporal-namespace"), []string{request.GetNamespace()}) {
 		return nil, status.Error(codes.PermissionDenied, "no namespace header")
@@ -119,7 +119,7 @@ func TestTLSAndAPIKeys(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			listener, err := net.Listen("tcp", "127.0.0.1:0")
 			must(t, err)
-			d, server := &door{key: c.demands}, grpc.NewServer(grpc.Creds(c.server))
+			d, server := &fakeServer{key: c.demands}, grpc.NewServer(grpc.Creds(c.server))
 			workflowservice.RegisterWorkflowServiceServer(server, d)
 			go server.Serve(listener) //nolint:errcheck // Stop ends it
 			defer server.Stop()

@@ -14,8 +14,8 @@ import (
 	"github.com/landrail/landrail/internal/testenv/temporaltest"
 )
 
-// patience bounds each wait, on a loaded machine.
-const patience = 3 * time.Minute
+// waitLimit bounds each wait, on a loaded machine.
+const waitLimit = 3 * time.Minute
 
 // A rig is a task queue of its own on a real server.
 type rig struct {
@@ -62,9 +62,9 @@ func (r rig) work(w Worker) (leave func()) {
 
 func (r rig) await(what string, holds func() bool) {
 	r.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(100 * time.Millisecond) {
+	for deadline := time.Now().Add(waitLimit); !holds(); time.Sleep(100 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			r.Fatalf("waited %s for %s", patience, what)
+			r.Fatalf("waited %s for %s", waitLimit, what)
 		}
 	}
 }
@@ -99,8 +99,8 @@ func next[T any](r rig, from <-chan T) (value T) {
 	r.Helper()
 	select {
 	case value = <-from:
-	case <-time.After(patience):
-		r.Fatalf("nothing came in %s", patience)
+	case <-time.After(waitLimit):
+		r.Fatalf("nothing came in %s", waitLimit)
 	}
 	return value
 }

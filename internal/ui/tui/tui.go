@@ -99,13 +99,13 @@ func (b *backend) watch() {
 	defer ticker.Stop()
 	var mark int64
 	for told := (time.Time{}); ; {
-		patience := rereadWhenIdle
+		interval := rereadWhenIdle
 		if b.atWork.Load() {
-			patience = rereadAtWork
+			interval = rereadAtWork
 		}
 		var changed bool
 		mark, changed, _ = a.History.Changed(b.ctx, mark) // the next read shows an error that lasts
-		if changed || time.Since(told) > patience {
+		if changed || time.Since(told) > interval {
 			told = time.Now()
 			b.send(moved{})
 		}
