@@ -94,12 +94,28 @@ func run(ctx context.Context, spec Spec, start starter) (status int, err error) 
 			defer file.Close()
 		}
 		command.Stdin = &planReader{plan: plan, root: root}
+		command.Started = spec.Meter.start
 		status, err = launch(ctx, spec, plan, command, start.explain)
 	}
-	if _, failure := root.wait(); failure != nil {
+	steps, failure := root.wait()
+	if failure != nil {
 		return 0, failure
 	}
+	inspectWrites(spec, steps)
 	return status, err
+}
+
+// inspectWrites shows spec.Inspect the overlay's upper folder, or the private copy that stands in for it.
+func inspectWrites(spec Spec, steps []launcher.Step) {
+	for _, step := range steps {
+		switch {
+		case spec.Inspect == nil || step.Target != spec.Dir:
+		case step.Kind == launcher.Overlay:
+			spec.Inspect(step.Upper)
+		case step.Kind == launcher.Temporary:
+			spec.Inspect(step.Source)
+		}
+	}
 }
 
 // launch runs the launcher, and serves the sandbox until it is gone.

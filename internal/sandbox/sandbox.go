@@ -63,6 +63,12 @@ type Spec struct {
 	// Terminal gives the program a new pseudo-terminal, joined to Stdin and
 	// Stdout, which must be our own terminal. It never gets that one itself.
 	Terminal bool
+
+	// Meter, if set, can measure the sandbox's processor time while it runs.
+	Meter *Meter
+	// Inspect, if set, is called once every process is dead, if Dir is the target of a Throwaway
+	// mount. It gets a host folder that holds the files written there, and perhaps all the others.
+	Inspect func(dir string)
 }
 
 // SecretsDir is the folder, inside, that holds a Spec's Secrets.

@@ -88,6 +88,9 @@ func (u unmounted) Run(ctx context.Context, spec Spec) (status int, err error) {
 	if info, err := os.Stat(charge.Dir); err != nil || !info.IsDir() {
 		return 0, unavailable("there is no working folder %s", spec.Dir)
 	}
+	if spec.Inspect != nil && s.workspace != nil && s.workspace.Access == Throwaway {
+		defer spec.Inspect(s.workspace.at)
+	}
 	if s.workspace == nil || s.workspace.Access != ReadOnly {
 		return keep(ctx, spec, charge)
 	}
@@ -140,7 +143,8 @@ func keep(ctx context.Context, spec Spec, c childSpec) (int, error) {
 	})()
 	err = proc.Run(alive, proc.Command{
 		Args: []string{self, keeperArgument}, Stdin: &encoded, Files: append([]*os.File{theirs}, streams.inner...),
-		Attr: func(attr *syscall.SysProcAttr) { attr.Setpgid, attr.Setsid = false, true },
+		Attr:    func(attr *syscall.SysProcAttr) { attr.Setpgid, attr.Setsid = false, true },
+		Started: spec.Meter.start,
 	})
 	gone()
 	servers.Wait()
