@@ -16,6 +16,8 @@ type Result struct {
 	Denied []string `json:"denied,omitempty"`
 	// Setup means that the check did not run, and that the other fields describe the set-up command that failed.
 	Setup bool `json:"setup,omitempty"`
+	// Idle means that the check timed out early on the base, because it printed nothing and did no work.
+	Idle bool `json:"idle,omitempty"`
 	// Unbuilt means that the output of a mixed run reported code that does not compile or import.
 	Unbuilt bool `json:"unbuilt,omitempty"`
 	// Withheld is what the sandbox kept from a check that failed on the base.

@@ -41,7 +41,7 @@ func (f Files) checks(s run.State) []Check {
 			if report.Base.Red() {
 				base := s.Baseline.Results[i]
 				report.Withheld = base.Withheld
-				if base.Status == check.NotStarted || check.HasCause(base.Withheld) {
+				if base.Status == check.NotStarted || base.Idle || check.HasCause(base.Withheld) {
 					decisive = base
 				}
 			}

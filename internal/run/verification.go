@@ -157,6 +157,11 @@ func (s State) brokenCheck() *fault.Error {
 			return fault.New(fault.CheckEnvironment, format, result.Command, result.Exit).
 				ThenDo(fault.VerbLogs.On(s.Run))
 		}
+		if result.Idle {
+			const format = "the check `%s` sits idle before any change, as a watcher or a prompt does; " +
+				"start a run with a --check that ends by itself, or resume to wait for its full time limit"
+			return fault.New(fault.CheckEnvironment, format, result.Command).ThenDo(fault.VerbResume.On(s.Run))
+		}
 	}
 	return nil
 }

@@ -122,9 +122,16 @@ func (p *Performer) runLogged(
 	if err != nil {
 		return check.Result{}, err
 	}
+	runCheck := p.runCheck
+	switch step := state.Pending; {
+	case step.Kind == run.Baseline && step.Fresh:
+		runCheck = p.runCheckPatiently
+	case step.Kind == run.Baseline:
+		runCheck = p.runCheckUnlessIdle
+	}
 	var result check.Result
 	log, err := p.writeLog(state, name+LogExt, func(log io.Writer) (err error) {
-		result, err = p.runCheck(ctx, state.Terms.Access, spec, c, runner, log)
+		result, err = runCheck(ctx, state.Terms.Access, spec, c, runner, log)
 		if err == nil {
 			err = runner.saveOutput(state, name, &result, log)
 		}

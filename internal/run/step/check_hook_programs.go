@@ -37,6 +37,7 @@ func (r hookRunner) sandboxSpec(
 		checkout = mountFile(checkout, program, program)
 	}
 	spec, err := p.sandboxSpec(ctx, terms, checkout, use)
+	spec.Env = spec.Env.Without("CI") // many hooks do nothing when it is set
 	for _, program := range outside {
 		mounts, hide, failure := toolchain.Installation(p.deps.Env.Outside(terms.Root), program)
 		if failure != nil { // a script that is given to an interpreter
