@@ -61,6 +61,7 @@ var rows = []row{
 	{name: "team", target: 0.4, unit: times + " one worker's time", measure: threeWorkers},
 	{name: "memory-100k", target: 100, unit: mebibytes, measure: memoryAtScale},
 	{name: "first-100k", target: 4, unit: times + " worktree add", measure: first(large, 3)},
+	{name: "first-go", target: 1, unit: times + " two warm suites and a build", measure: firstGo},
 }
 
 func main() {

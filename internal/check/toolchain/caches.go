@@ -34,15 +34,7 @@ type download struct {
 func (s *Set) downloads() []download {
 	var all []download
 	if s.project.has("go.mod") || s.project.has("go.work") {
-		all = append(
-			all,
-			download{
-				name:     "go-modules",
-				user:     goModuleCache(s.host),
-				inside:   cacheRoot + "/go-modules",
-				variable: "GOMODCACHE",
-			},
-		)
+		all = append(all, s.goModules())
 	}
 	if s.project.has("Cargo.toml") {
 		for _, part := range []string{"registry", "git"} {
@@ -69,6 +61,21 @@ func (s *Set) downloads() []download {
 		all = append(all, download{name: "yarn", user: berry, inside: berry, variable: ""})
 	}
 	return append(all, s.javaDownloads()...)
+}
+
+// goModules shows the module cache at the user's own path, since a package's
+// folder is part of its name in the build cache.
+func (s *Set) goModules() download {
+	d := download{
+		name:     "go-modules",
+		user:     goModuleCache(s.host),
+		inside:   cacheRoot + "/go-modules",
+		variable: "GOMODCACHE",
+	}
+	if s.view.permits(d.user) {
+		d.inside = d.user
+	}
+	return d
 }
 
 // addCaches mounts the caches of use's side. We create only the folders that

@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	setupFormat = "v3"
+	setupFormat = "v4"
 	// keptSetups is how many of its bases' set-ups a slot keeps.
 	keptSetups = 3
 	// maxOutputs bounds the mounts that one set-up adds to a sandbox.

@@ -56,6 +56,7 @@ func (p *Performer) Try(
 	if err != nil {
 		return trial, err
 	}
+	p.seedCaches(ctx, terms, checkout, toolchain.Trusted) // this is the base, and no agent's code
 	spec, err := p.sandboxSpec(ctx, terms, checkout, toolchain.Candidate)
 	if err != nil {
 		return trial, err

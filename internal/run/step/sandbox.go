@@ -56,6 +56,7 @@ func (p *Performer) sandboxSpec(
 	checkout []sandbox.Mount,
 	use toolchain.Use,
 ) (spec sandbox.Spec, err error) {
+	p.seedCaches(ctx, terms, checkout, use)
 	tools, err := p.provide(ctx, terms, use)
 	if err != nil {
 		return sandbox.Spec{}, err

@@ -204,6 +204,7 @@ func (in installer) sandboxFor(
 	if err != nil {
 		return spec, err
 	}
+	in.seedCaches(ctx, terms, checkout, run.use)
 	tools, err := in.provide(ctx, terms, run.use)
 	if err := cmp.Or(err, setup.Reset()); err != nil {
 		return spec, err
