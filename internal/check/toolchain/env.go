@@ -26,7 +26,9 @@ var (
 		"RUSTUP_TOOLCHAIN", "RUSTFLAGS", "PYENV_VERSION", "RBENV_VERSION", "NODENV_VERSION",
 		"VIRTUAL_ENV", "CONDA_PREFIX", "CONDA_DEFAULT_ENV", "HOMEBREW_PREFIX", "HOMEBREW_CELLAR",
 		"COREPACK_NPM_REGISTRY", "COREPACK_INTEGRITY_KEYS", "YARN_REGISTRY", "YARN_NPM_REGISTRY_SERVER",
-		"UV_DEFAULT_INDEX", "UV_INDEX_URL", "UV_EXTRA_INDEX_URL",
+		"UV_DEFAULT_INDEX", "UV_INDEX_URL", "UV_EXTRA_INDEX_URL", "PYTHONUSERBASE", "PYTHONNOUSERSITE",
+		"GEM_HOME", "GEM_PATH", "ASDF_RUBY_VERSION", "DOTNET_ROLL_FORWARD",
+		"CMAKE_PREFIX_PATH", "CMAKE_BUILD_PARALLEL_LEVEL", "CMAKE_POLICY_VERSION_MINIMUM",
 	}
 	// homeVariables name a toolchain's own folder, which the sandbox is shown.
 	homeVariables = []string{
@@ -47,10 +49,16 @@ var (
 		"npm_config_update_notifier=false", "npm_config_audit=false", "npm_config_fund=false",
 		"COREPACK_ENABLE_DOWNLOAD_PROMPT=0", "COREPACK_ENABLE_AUTO_PIN=0", "COREPACK_DEFAULT_TO_LATEST=0",
 		"PIP_DISABLE_PIP_VERSION_CHECK=1", "PIP_RETRIES=2", "CARGO_NET_RETRY=1", "RUSTUP_AUTO_INSTALL=0",
+		"COMPOSER_NO_INTERACTION=1", "COMPOSER_PROCESS_TIMEOUT=0", "DENO_NO_UPDATE_CHECK=1",
+		"DOTNET_CLI_TELEMETRY_OPTOUT=1", "DOTNET_NOLOGO=1", "DOTNET_GENERATE_ASPNET_CERTIFICATE=false",
+		"DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1",
 	}
 	offline = []string{
 		"npm_config_offline=true", "pnpm_config_offline=true", "YARN_ENABLE_NETWORK=0", "COREPACK_ENABLE_NETWORK=0",
 		"PIP_RETRIES=0", "UV_OFFLINE=1", "CARGO_NET_OFFLINE=true", "MAVEN_ARGS=--offline",
+		"COMPOSER_DISABLE_NETWORK=1",
+		// Each of these would fetch something before it ran a test.
+		"UV_NO_SYNC=1", "npm_config_manage_package_manager_versions=false", "BUNDLE_VERSION=system", "NuGetAudit=false",
 	}
 )
 
@@ -106,6 +114,7 @@ func (s *Set) showNamedPaths() {
 	if config := miseConfig(s.host); config != "" {
 		s.view.show(config)
 	}
+	s.provideLibraries()
 }
 
 // urlsIn splits lists of URLs.

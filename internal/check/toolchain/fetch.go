@@ -38,6 +38,7 @@ var (
 		"**/mix.{exs,lock}",
 		"**/Package.{swift,resolved}",
 		"**/packages.lock.json",
+		"**/deno.lock",
 		"**/pom.xml",
 		"**/{build,settings}.gradle*",
 		"**/libs.versions.toml",
@@ -161,7 +162,9 @@ func (s *Set) fetch(file string, tree Tree) (dir string, commands []string) {
 		"npm-shrinkwrap.json",
 		"pnpm-lock.yaml",
 		"pnpm-workspace.yaml",
-		"yarn.lock":
+		"yarn.lock",
+		"bun.lock",
+		"bun.lockb":
 		return nodeFetch(file, tree)
 	case "Cargo.toml", "Cargo.lock":
 		const fetch = `cargo fetch --target "$(rustc -vV | sed -n 's/^host: //p')"`

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/xml"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -74,14 +73,14 @@ var gradleProxy = fmt.Sprintf(
 
 func (p project) usesGradle() bool { return slices.ContainsFunc(gradleFiles, p.has) }
 
-func javaChecks(root fs.FS) []string {
+func javaChecks(d projectDir) []Check {
 	switch {
-	case isFile(root, "pom.xml"):
-		return []string{"mvn -B test"}
-	case isFile(root, "gradlew"):
-		return []string{"./gradlew --offline test"}
-	case slices.ContainsFunc(gradleFiles, func(name string) bool { return isFile(root, name) }):
-		return []string{"gradle --offline test"}
+	case d.has("pom.xml"):
+		return testChecks(Maven, "mvn -B test")
+	case d.has("gradlew"):
+		return testChecks(Gradle, "./gradlew --offline test")
+	case d.first(gradleFiles...) != "":
+		return testChecks(Gradle, "gradle --offline test")
 	default:
 		return nil
 	}

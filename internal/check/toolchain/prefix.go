@@ -25,6 +25,7 @@ var installRoots = [][]string{
 	{"Cellar", "opt"},           // Homebrew
 	{"release", "lib/modules"},  // a JDK
 	{"tools/image"},             // Volta
+	{"host/fxr", "shared"},      // .NET
 }
 
 // privateInRoots are hidden in such a folder: the data and sockets of services,
@@ -36,12 +37,17 @@ var privateInRoots = []string{
 	"installs/*/*/etc/npmrc",
 	"envs/*/conda-meta/state",
 	"envs/*/.condarc",
+	"corefx", // .NET's store of certificates and their keys
+	"versions/*/lib/ruby/gems/*/bundler/gems/*/.git/config",
+	"versions/*/lib/ruby/gems/*/cache/bundler/git/*/config",
+	"installs/ruby/*/lib/ruby/gems/*/bundler/gems/*/.git/config",
+	"installs/ruby/*/lib/ruby/gems/*/cache/bundler/git/*/config",
 }
 
 // prefixMarks each mark the folder above a bin as an install prefix. Only
 // its prefixParts are shown, since people keep other things there too.
 var (
-	prefixMarks = []string{"pyvenv.cfg", "lib/node_modules", "include/node", "lib/rustlib"}
+	prefixMarks = []string{"pyvenv.cfg", "lib/node_modules", "include/node", "lib/rustlib", "lib/ruby", "lib/php"}
 	prefixParts = []string{"bin", "lib", "lib64", "libexec", "include", "share", "boot", "conf/logging", "pyvenv.cfg"}
 )
 
@@ -127,6 +133,9 @@ func (v *view) installation(dir string) {
 		if before, _, found := strings.Cut(dir+"/", "/node_modules/"); found {
 			v.show(before + "/node_modules")
 		}
+		if before, _, found := strings.Cut(dir+"/", "/vendor/"); found && !missing(before+"/vendor/autoload.php") {
+			v.show(before + "/vendor") // what `composer global require` installed
+		}
 		for above := dir; above != "/" && v.visit(above+"/.."); above = filepath.Dir(above) {
 			v.installRoot(above)
 		}
@@ -142,10 +151,7 @@ func (v *view) installRoot(dir string) {
 		return
 	}
 	v.roots = append(v.roots, resolved(dir))
-	for _, pattern := range privateInRoots {
-		names, _ := fs.Glob(os.DirFS(dir), pattern)
-		v.secrets = append(v.secrets, below(dir, names)...)
-	}
+	v.secrets = append(v.secrets, glob(dir, privateInRoots...)...)
 }
 
 // isPrefix tells an install prefix from a project that has a bin folder: by a
@@ -164,6 +170,9 @@ func (v *view) isPrefix(dir string) bool {
 func (v *view) prefix(dir string) {
 	for _, part := range below(dir, prefixParts) {
 		v.show(part)
+	}
+	for _, gems := range glob(dir, "lib/ruby/gems/*") {
+		v.secrets = append(v.secrets, glob(gems, gemLogins...)...)
 	}
 	v.baseInterpreter(dir)
 }

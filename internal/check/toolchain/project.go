@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"maps"
 	"path"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -17,13 +18,8 @@ const (
 	surveyFolders = 1000
 )
 
-// manifests are the files that tell which toolchains a repository uses.
-var manifests = []string{
-	"go.mod", "go.work", "Cargo.toml", "package.json", "yarn.lock", "pnpm-lock.yaml",
-	"pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts",
-	"pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "Pipfile",
-	"MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel",
-}
+// otherManifests tell which toolchains a repository uses, as do the files that Marks knows.
+var otherManifests = append([]string{"yarn.lock", "pnpm-lock.yaml"}, bazelFiles...)
 
 var bazelFiles = []string{"MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel"}
 
@@ -32,10 +28,10 @@ var foreign = []string{"vendor", "third_party", "testdata", "target"}
 
 // A project is what a survey found near a repository's root.
 type project struct {
-	manifests   map[string]bool // by base name
-	venvs       []string        // slash paths, as are the next two
-	nodeModules []string
-	pythonTests []string
+	manifests map[string]bool // by base name
+	venvs     []string        // slash paths, as are the next two
+	installed []string        // other folders of installed packages
+	bundles   []string        // folders with a Gemfile
 }
 
 func survey(root fs.FS) project {
@@ -59,8 +55,8 @@ func survey(root fs.FS) project {
 			queue = append(queue, f.below...)
 			maps.Copy(p.manifests, f.manifests)
 			p.venvs = append(p.venvs, f.venvs...)
-			p.nodeModules = append(p.nodeModules, f.nodeModules...)
-			p.pythonTests = append(p.pythonTests, f.pythonTests...)
+			p.installed = append(p.installed, f.installed...)
+			p.bundles = append(p.bundles, f.bundles...)
 		}
 	}
 	return p
@@ -86,27 +82,67 @@ func readFolder(root fs.FS, dir string) folder {
 	for _, entry := range entries {
 		switch name := entry.Name(); {
 		case entry.IsDir() && name == "node_modules":
-			if dir == "." || isFile(root, path.Join(dir, "package.json")) {
-				f.nodeModules = append(f.nodeModules, prefix+name)
+			if dir == "." || slices.ContainsFunc(entries, ownsNodeModules) {
+				f.installed = append(f.installed, prefix+name)
 			}
 		case entry.IsDir():
 			if strings.Count(prefix, "/") < surveyDepth {
 				f.below = append(f.below, prefix+name)
 			}
-		case slices.Contains(manifests, name):
+		case isManifestName(name):
 			f.manifests[name] = true
-		case isPythonTest(name):
-			f.pythonTests = append(f.pythonTests, prefix+name)
+			f.installed = append(f.installed, installedFor(root, dir, name)...)
+			if name == "Gemfile" || name == "gems.rb" {
+				f.bundles = append(f.bundles, dir)
+			}
 		}
 	}
 	return f
 }
 
+func isManifestName(name string) bool {
+	_, marks := Marks(name)
+	return marks || slices.Contains(otherManifests, name)
+}
+
+func ownsNodeModules(entry fs.DirEntry) bool {
+	return entry.Name() == "package.json" || slices.Contains(denoFiles, entry.Name())
+}
+
+// installedFor returns the folders into which a manifest's package manager has installed, besides node_modules.
+func installedFor(root fs.FS, dir, manifest string) (folders []string) {
+	add := func(folder, mark string) {
+		if _, err := fs.Stat(root, path.Join(dir, folder, mark)); err == nil && filepath.IsLocal(folder) {
+			folders = append(folders, path.Join(dir, folder))
+		}
+	}
+	switch manifest {
+	case "Gemfile", "gems.rb":
+		add(bundlerFolder(root, dir), "ruby")
+	case "composer.json":
+		add(composerVendor(readText(root, path.Join(dir, manifest))), "autoload.php")
+	case "yarn.lock":
+		add(".yarn/cache", ".")
+		add(".yarn/unplugged", ".")
+	case "deno.json", "deno.jsonc":
+		add("vendor", "manifest.json")
+	}
+	return folders
+}
+
+func (p project) uses(ecosystem Ecosystem) bool {
+	for name := range p.manifests {
+		if found, _ := Marks(name); found == ecosystem {
+			return true
+		}
+	}
+	return false
+}
+
 func (p project) has(manifest string) bool { return p.manifests[manifest] }
 
 func (p project) usesPython() bool {
-	return len(p.venvs) > 0 ||
-		slices.ContainsFunc([]string{"pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "Pipfile"}, p.has)
+	return len(p.venvs) > 0 || p.uses(Python)
 }
 
 // venv returns the virtual environment at the root, or "".
@@ -118,16 +154,11 @@ func (p project) venv() string {
 }
 
 // Dependencies returns the folders of installed dependencies near the root, as
-// sorted slash paths: node_modules folders and virtual environments. It starts
+// sorted slash paths: node_modules, virtual environments and the like. It starts
 // no program, and does not know whether git ignores them.
 func Dependencies(root fs.FS) []string {
 	p := survey(root)
-	return slices.Sorted(slices.Values(slices.Concat(p.nodeModules, p.venvs)))
-}
-
-func isPythonTest(name string) bool {
-	stem, isPython := strings.CutSuffix(name, ".py")
-	return isPython && (strings.HasPrefix(stem, "test_") || strings.HasSuffix(stem, "_test") || stem == "tests")
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.installed, p.venvs))))
 }
 
 func isFile(root fs.FS, name string) bool {

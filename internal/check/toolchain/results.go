@@ -20,6 +20,7 @@ var noReplay = []string{
 	"NX_SKIP_NX_CACHE=true",
 	"WIREIT_CACHE=none",
 	"MOON_CACHE=off",
+	"TASK_TEMP_DIR=/tmp/task",
 	"MAVEN_OPTS=-Dmaven.build.cache.skipCache=true",
 	"GOLANGCI_LINT_CACHE=/tmp/golangci-lint",
 }
