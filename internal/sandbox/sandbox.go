@@ -8,6 +8,7 @@ package sandbox
 import (
 	"context"
 	"io"
+	"io/fs"
 	"net"
 
 	"github.com/landrail/landrail/internal/base/proc"
@@ -86,6 +87,9 @@ type Mount struct {
 	// NoSockets is for a folder in which the host may keep Unix sockets, since read-only does not
 	// stop a connection. An older kernel only hides those that are bound at the start.
 	NoSockets bool
+	// Needs, if set, lists the paths below Source that the working folder's files call for.
+	// An Unmounted back end copies only those.
+	Needs func(workspace fs.FS) []string `json:"-"`
 }
 
 // Access is what a sandboxed program can do to a mount.

@@ -1,11 +1,9 @@
 package sandbox
 
 import (
-	"context"
 	"runtime"
 
 	"github.com/landrail/landrail/internal/base/fault"
-	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/base/proc"
 )
 
@@ -34,28 +32,6 @@ func Select(name string, host proc.Env) (Backend, error) {
 		return nil, fault.New(fault.SandboxUnavailable, "this version of landrail has no %q sandbox", name).
 			Then("set `sandbox: auto` in your config.yaml")
 	}
-}
-
-// Probe builds a sandbox under scratch and writes to an overlay in it, since a
-// system may allow namespaces and still deny what they are needed for.
-func Probe(ctx context.Context, b Backend, scratch string) error {
-	source, err := privatefs.NewScratch(scratch, "probe-")
-	if err != nil {
-		return err
-	}
-	defer source.Remove() //nolint:errcheck // what stays goes with the next one
-	output := proc.NewTail(1 << 10)
-	status, err := b.Run(ctx, Spec{
-		Args:    []string{"/bin/sh", "-c", ": > written"},
-		Dir:     "/probe",
-		Mounts:  []Mount{{Source: source.Dir, Target: "/probe", Access: Throwaway}},
-		Scratch: scratch,
-		Stderr:  output,
-	})
-	if err == nil && status != 0 {
-		return unavailable("/bin/sh ended with status %d in it: %s", status, output)
-	}
-	return err
 }
 
 func unavailable(format string, args ...any) *fault.Error {

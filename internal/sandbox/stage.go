@@ -63,7 +63,9 @@ func arrange(spec Spec) (places []place) {
 			places,
 			func(p place) bool { return p.at != p.Target && proc.Within(p.Target, m.Target) },
 		)
-		if outer >= 0 {
+		// A toolchain inside a cache is read where it is, though the cache is copied.
+		inCache := outer >= 0 && !proc.Within(places[outer].Target, spec.Dir)
+		if outer >= 0 && (!inCache || m.Access != ReadOnly || !m.shownInPlace()) {
 			places[outer].nested = append(places[outer].nested, m)
 			continue
 		}
@@ -146,7 +148,7 @@ func (s *stage) fill(ctx context.Context, p *place) error {
 		if !filepath.IsAbs(p.Upper) {
 			return fmt.Errorf("the upper folder %q is not an absolute path", p.Upper)
 		}
-		if err := (copier{addOnly: true}).copy(ctx, p.Source, p.at); err != nil {
+		if err := (copier{addOnly: true, only: s.selectionFor(p)}).copy(ctx, p.Source, p.at); err != nil {
 			return err
 		}
 	}
@@ -186,6 +188,7 @@ func (s *stage) refresh(ctx context.Context, p *place) error {
 	}
 	s.undo = append(s.undo, lock.Close)
 	c, stamp := s.copier(p), p.at+".copied"
+	c.only = s.selectionFor(p)
 	if info, err := os.Stat(stamp); err == nil {
 		c.lastCopy = info.ModTime()
 	}

@@ -22,11 +22,15 @@ import (
 // maxPointer bounds the size of a script or import file whose paths are rewritten.
 const maxPointer = 1 << 20
 
+// unfinishedPrefix starts the name of a file that is being copied.
+const unfinishedPrefix = ".landrail-"
+
 // A copier makes one folder equal to another, and copies only what differs.
 type copier struct {
 	covers   map[string]cover // by path in the copy
 	lastCopy time.Time        // a file of the copy that changed later is not trusted
 	addOnly  bool             // what the copy has, stays
+	only     selection
 	// Links and installed scripts that name original get moved in its place.
 	original, moved string
 	installed       bool // this part of the copy is a dependency folder
@@ -60,10 +64,11 @@ func (c copier) entry(ctx context.Context, from, to string) error {
 		return cmp.Or(privatefs.RemoveAll(to), os.Symlink(over.source, to))
 	}
 	if over.source != "" {
-		from, c.installed = proc.Resolved(over.source), c.original != ""
+		from, c.installed, c.only = proc.Resolved(over.source), c.original != "", nil
 	}
 	have, missing := os.Lstat(to)
-	want, err := os.Lstat(from)
+	want, below, err := c.only.lstat(from)
+	c.only = below
 	switch {
 	case covered && over.source == "" && err == nil && !want.IsDir():
 		return fmt.Errorf("%s is in the way of a deeper mount", from)
@@ -158,33 +163,39 @@ func (c copier) file(from, to string, want fs.FileInfo) error {
 		return err
 	}
 	defer source.Close()
+	// A file gets its name only when it is whole, since addOnly would keep half of one.
+	copied, err := c.duplicate(source, want, filepath.Dir(to))
+	if copied == "" {
+		return err
+	}
+	err = errors.Join(err, os.Chmod(copied, want.Mode().Perm()), os.Chtimes(copied, time.Time{}, want.ModTime()))
+	if err != nil {
+		return errors.Join(err, os.Remove(copied))
+	}
+	return os.Rename(copied, to)
+}
+
+// duplicate makes a file in dir with source's content. It returns the path even if it fails halfway.
+func (c copier) duplicate(source *os.File, info fs.FileInfo, dir string) (string, error) {
 	var content io.Reader = source
-	if c.installed && want.Size() <= maxPointer && pointsAtCode(from) {
+	if c.installed && info.Size() <= maxPointer && pointsAtCode(source.Name()) {
 		data, err := io.ReadAll(source)
 		if err != nil {
-			return err
+			return "", err
 		}
 		if !bytes.ContainsRune(data, 0) {
 			data = []byte(c.redirect(string(data)))
 		}
 		content = bytes.NewReader(data)
+	} else if path, cloned := cloneFile(source, dir); cloned {
+		return path, nil
 	}
-	// A file gets its name only when it is whole, since addOnly would keep half of one.
-	copied, err := os.CreateTemp(filepath.Dir(to), ".landrail-")
+	copied, err := os.CreateTemp(dir, unfinishedPrefix)
 	if err != nil {
-		return err
+		return "", err
 	}
 	_, err = io.Copy(copied, content)
-	err = errors.Join(
-		err,
-		copied.Chmod(want.Mode().Perm()),
-		copied.Close(),
-		os.Chtimes(copied.Name(), time.Time{}, want.ModTime()),
-	)
-	if err != nil {
-		return errors.Join(err, os.Remove(copied.Name()))
-	}
-	return os.Rename(copied.Name(), to)
+	return copied.Name(), errors.Join(err, copied.Close())
 }
 
 // pointsAtCode recognises the files in which installers record absolute paths:

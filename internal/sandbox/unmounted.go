@@ -27,8 +27,9 @@ const strayTimeout = 5 * time.Second
 // unmounted runs a program on a stage, in the host's own file system and network.
 type unmounted struct {
 	name string
-	// confine returns the arguments to put before the program's. It is nil for None.
-	confine func(*stage) []string
+	// confine adapts a program to the sandbox, and returns the command that starts our own binary
+	// in it. It is nil for None.
+	confine func(context.Context, *stage, *childSpec) ([]string, error)
 }
 
 // Unmounted reports whether b's programs see the host's own paths and
@@ -82,8 +83,9 @@ func (u unmounted) Run(ctx context.Context, spec Spec) (status int, err error) {
 	}
 	charge := childSpec{Terminal: spec.Terminal}
 	charge.Args, charge.Env, charge.Dir = s.command()
-	if u.confine != nil {
-		charge.Wrapper = u.confine(s)
+	self, err := u.keeperCommand(ctx, s, &charge)
+	if err != nil {
+		return 0, cmp.Or(ctx.Err(), error(unavailable("%w", err)))
 	}
 	if info, err := os.Stat(charge.Dir); err != nil || !info.IsDir() {
 		return 0, unavailable("there is no working folder %s", spec.Dir)
@@ -92,10 +94,10 @@ func (u unmounted) Run(ctx context.Context, spec Spec) (status int, err error) {
 		defer spec.Inspect(s.workspace.at)
 	}
 	if s.workspace == nil || s.workspace.Access != ReadOnly {
-		return keep(ctx, spec, charge)
+		return keep(ctx, spec, self, charge)
 	}
 	before := fingerprintOf(s.workspace.at)
-	status, err = keep(ctx, spec, charge)
+	status, err = keep(ctx, spec, self, charge)
 	if written := before.differences(fingerprintOf(s.workspace.at)); len(written) > 0 {
 		return 0, fault.New(
 			fault.RoleViolatedReadOnly,
@@ -107,11 +109,19 @@ func (u unmounted) Run(ctx context.Context, spec Spec) (status int, err error) {
 	return status, err
 }
 
-// keep runs a keeper for the program, and serves both until they are gone.
-func keep(ctx context.Context, spec Spec, c childSpec) (int, error) {
-	var encoded bytes.Buffer
+// keeperCommand returns the command that starts our own binary where the keeper is to run.
+func (u unmounted) keeperCommand(ctx context.Context, s *stage, child *childSpec) ([]string, error) {
+	if u.confine != nil {
+		return u.confine(ctx, s, child)
+	}
 	self, err := ownBinary()
-	if err := errors.Join(err, gob.NewEncoder(&encoded).Encode(c)); err != nil {
+	return []string{self}, err
+}
+
+// keep runs a keeper for the program, and serves both until they are gone.
+func keep(ctx context.Context, spec Spec, self []string, c childSpec) (int, error) {
+	var encoded, said bytes.Buffer
+	if err := gob.NewEncoder(&encoded).Encode(c); err != nil {
 		return 0, err
 	}
 	theirs, ours, err := os.Pipe()
@@ -142,14 +152,16 @@ func keep(ctx context.Context, spec Spec, c childSpec) (int, error) {
 		time.AfterFunc(strayTimeout, gone)
 	})()
 	err = proc.Run(alive, proc.Command{
-		Args: []string{self, keeperArgument}, Stdin: &encoded, Files: append([]*os.File{theirs}, streams.inner...),
+		Args: append(self, keeperArgument), Dir: "/", Stdin: &encoded, Stdout: &said,
+		Files:   append([]*os.File{theirs}, streams.inner...),
 		Attr:    func(attr *syscall.SysProcAttr) { attr.Setpgid, attr.Setsid = false, true },
 		Started: spec.Meter.start,
 	})
 	gone()
 	servers.Wait()
 	exit, exited := errors.AsType[*proc.ExitError](err)
-	if !adoptsOrphans || exited && exit.Code > bySignal { // which may have been the keeper's own death
+	finished := said.String() == keeperFinished
+	if !adoptsOrphans || !finished { // a stray may hold the output open
 		for _, output := range streams.outputs {
 			_ = output.SetReadDeadline(time.Now().Add(strayTimeout)) // fails if it has ended
 		}
@@ -159,6 +171,12 @@ func keep(ctx context.Context, spec Spec, c childSpec) (int, error) {
 	switch {
 	case running.Err() != nil:
 		return 0, cmp.Or(ctx.Err(), context.Cause(running))
+	case c.Confined && !finished && exited && exit.Stderr != "":
+		return 0, unavailable("%s", exit.Stderr)
+	case c.Confined && !finished:
+		return 0, fault.New(fault.SandboxUnavailable,
+			"the process that ends a sandbox's programs was killed, so some of them may still be running").
+			Then("end any that are left, and try again")
 	case exited && exit.Stderr == "":
 		return exit.Code, nil
 	case err != nil:

@@ -55,7 +55,7 @@ type Bridge struct {
 func Open(backend sandbox.Backend, tools []Tool) (_ *Bridge, err error) {
 	b := &Bridge{tools: tools, path: "/" + rand.Text()}
 	if sandbox.Unmounted(backend) {
-		b.listener, err = net.Listen("tcp", "127.0.0.1:0")
+		b.listener, err = sandbox.Listen(backend)
 	}
 	return b, err
 }

@@ -3,6 +3,7 @@ package toolchain
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -28,7 +29,8 @@ var buildCaches = []string{
 type download struct {
 	name         string
 	user, inside string
-	variable     string // that points the tool at inside, unless it looks there anyway
+	variable     string                        // that points the tool at inside, unless it looks there anyway
+	needs        func(checkout fs.FS) []string // see sandbox.Mount
 }
 
 func (s *Set) downloads() []download {
@@ -71,6 +73,7 @@ func (s *Set) goModules() download {
 		user:     goModuleCache(s.host),
 		inside:   cacheRoot + "/go-modules",
 		variable: "GOMODCACHE",
+		needs:    s.neededGoModules,
 	}
 	if s.view.permits(d.user) {
 		d.inside = d.user
@@ -142,12 +145,12 @@ func (s *Set) addCaches(p *Provision, use Use, caches Caches) error {
 
 // downloadMount stacks the user's folder, what Trusted added, and use's own writes.
 func (s *Set) downloadMount(d download, use Use, caches Caches) (sandbox.Mount, error) {
-	mount := sandbox.Mount{Source: d.user, Target: d.inside, Access: sandbox.Throwaway}
+	mount := sandbox.Mount{Source: d.user, Target: d.inside, Access: sandbox.Throwaway, Needs: d.needs}
 	added := filepath.Join(caches.Slot, "checks-"+d.name+"-layer")
 	switch theirs := s.view.permits(d.user); {
 	case !theirs:
 		added = filepath.Join(caches.Repo, "checks-"+d.name)
-		mount.Source = added
+		mount.Source, mount.Needs = added, nil
 		if use == Trusted {
 			mount.Access = sandbox.Writable
 		}

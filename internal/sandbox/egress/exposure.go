@@ -27,12 +27,12 @@ func (g *Gateway) OpenFor(b sandbox.Backend) (err error) {
 		return nil
 	}
 	g.exposed.token = rand.Text()
-	g.exposed.proxy, err = net.Listen("tcp", "127.0.0.1:0")
+	g.exposed.proxy, err = sandbox.Listen(b)
 	if err != nil || g.broker == nil {
 		return err
 	}
 	g.broker.token = g.exposed.token
-	g.exposed.broker, err = net.Listen("tcp", "127.0.0.1:0")
+	g.exposed.broker, err = sandbox.Listen(b)
 	return err
 }
 
