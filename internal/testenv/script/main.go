@@ -7,6 +7,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/landrail/landrail/internal/testenv/schedulerstub"
+	"github.com/landrail/landrail/internal/testenv/seatbeltstub"
 )
 
 // Main is the TestMain of a package that runs landrail.
@@ -14,5 +15,6 @@ import (
 func Main(m *testing.M, landrail func() int) {
 	testscript.Main(m, map[string]func(){
 		"landrail": func() { os.Exit(landrail()) }, viewerName: runViewer, schedulerstub.Name: schedulerstub.Main,
+		seatbeltstub.Name: seatbeltstub.Main,
 	})
 }

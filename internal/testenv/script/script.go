@@ -70,7 +70,7 @@ func commands() map[string]command {
 	return map[string]command{
 		// Fixtures.
 		"repo": repo, "agents": agents, "include": include, "expand": expand, "recipe": recipe,
-		"cloneself": cloneSelf, "mounts": mounts, "thaw": thaw,
+		"cloneself": cloneSelf, "mounts": mounts, "thaw": thaw, "mac": mac,
 		// Outside programs.
 		"needs": needs, "installed": installed, "recent": recent, "library": library, "staticagent": staticAgent,
 		// Assertions.
