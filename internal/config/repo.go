@@ -34,7 +34,7 @@ type Repo struct {
 	Env []string `json:"env,omitempty"`
 	// Read lists more paths that sandboxed commands may read.
 	Read []string `json:"read,omitempty"`
-	// History shows agents the whole git history, with every excluded file that was ever committed.
+	// History shows agents the old content of files, as `git blame` needs. Excluded files stay hidden.
 	History bool `json:"history,omitempty"`
 }
 

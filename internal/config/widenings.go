@@ -32,7 +32,7 @@ func (r Repo) Widenings() (sentences []string) {
 		sayOfCheck("can read", c.Read)
 	}
 	if r.History {
-		const sentence = "Agents can read the whole git history, with every excluded file that was ever committed."
+		const sentence = "Agents can read every old version of the files, with any secret that was committed and later removed."
 		sentences = append(sentences, sentence)
 	}
 	return sentences

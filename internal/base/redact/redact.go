@@ -5,8 +5,11 @@ package redact
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -54,6 +57,13 @@ func (r *Redactor) add(secrets []string, guessed bool) {
 			delete(r.guessed, secret)
 		}
 	}
+}
+
+// Digest returns a short text that changes with the set of secrets, for the key of a cache.
+func (r *Redactor) Digest() string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%q", slices.Sorted(maps.Keys(r.secrets)))))
 }
 
 // String returns s with Mask in place of each secret. Secrets that overlap

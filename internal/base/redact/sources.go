@@ -52,4 +52,17 @@ func Lines(content []byte) (secrets []string) {
 	return secrets
 }
 
+// Assigned returns the secrets among the settings of a file such as .env, by the rules of Declared.
+func Assigned(content []byte) (secrets []string) {
+	for line := range strings.Lines(strings.TrimPrefix(string(content), "\uFEFF")) {
+		if i := strings.IndexAny(line, "=:"); i >= 0 {
+			const around = " \t\r\n\"',;"
+			name, value := strings.Trim(line[:i], around), strings.Trim(line[i+1:], around)
+			name = strings.TrimPrefix(name, "export ")
+			secrets = append(secrets, Declared(proc.Env{name + "=" + value}, []string{name})...)
+		}
+	}
+	return secrets
+}
+
 func long(s string) bool { return utf8.RuneCountInString(s) >= guessedLength }

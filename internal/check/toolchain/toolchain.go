@@ -112,6 +112,9 @@ func (s *Set) Provide(use Use, caches Caches) (Provision, error) {
 	if err := s.addCaches(&p, use, caches); err != nil {
 		return Provision{}, err
 	}
+	if err := s.addGitConfig(&p, caches.Repo); err != nil {
+		return Provision{}, err
+	}
 	return p, s.addSettings(&p, caches.Repo)
 }
 

@@ -144,7 +144,7 @@ func TestStashAndBranchesSurviveAndAreOffered(t *testing.T) {
 	for _, history := range []bool{false, true} {
 		t.Run(fmt.Sprint("history=", history), func(t *testing.T) {
 			f := newFixture(t, files{"a": "a\n", "x.bat": "x\n", ".gitattributes": "*.bat eol=crlf\n", ".env": "s"})
-			f.sh(f.root, "git switch -qC trunk; git tag v1")
+			f.sh(f.root, "git branch -M trunk; git tag v1")
 			f.resolve()
 			f.view.History = history
 			slot := f.acquire("1")
@@ -165,7 +165,10 @@ func TestStashAndBranchesSurviveAndAreOffered(t *testing.T) {
 			}
 
 			slot = f.afterAnotherRun(slot, `test -z "$(git stash list)"; test "$(git branch)" = '* trunk'`)
-			f.ok(os.Remove(slot.baseObjects() + ".record")) // as in another slot, whose base is another commit
+			f.ok(slot.Release())
+			f.ok(os.Remove(slot.baseRecord())) // as in another slot
+			f.sh(f.root, "git tag v2")
+			slot = f.acquire("1")
 			saved = f.implement(slot, saved.Tree, `git fsck --no-dangling; git describe --tags; test "$(git show side:s)" = s; git stash list | grep first`)
 			f.equal("untouched", f.asides(saved), want)
 			saved = f.implement(slot, saved.Tree, "git stash drop -q; git stash pop -q; git stash drop -q; git branch -qD $(git branch | grep -v trunk)")

@@ -84,16 +84,6 @@ func (r *Repo) uncommitted(ctx context.Context, visit func(path string)) (repo.C
 		"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")
 }
 
-// nearestTag returns the name that git describe would give commit, or "".
-func (r *Repo) nearestTag(ctx context.Context, commit string) (string, error) {
-	// With --always, a commit that has no tag gives its own id and no error.
-	name, err := r.user.Line(ctx, "describe", "--tags", "--always", "--abbrev=0", commit)
-	if name == commit {
-		return "", err
-	}
-	return name, err
-}
-
 // userIgnores returns the text of core.excludesFile and then of info/exclude,
 // which outranks it.
 func (r *Repo) userIgnores(ctx context.Context) (string, error) {

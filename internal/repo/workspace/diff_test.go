@@ -81,7 +81,7 @@ func TestWithheld(t *testing.T) {
 	}
 	f.equal("by default", withheld(repo.View{}), []string{})
 	f.equal("checks_read", withheld(repo.View{ChecksRead: []string{"testdata/**"}}), []string{"key"})
-	f.equal("history", withheld(repo.View{History: true}), []string{"new", "key", "old"})
+	f.equal("history", withheld(repo.View{History: true}), []string{})
 }
 
 func TestRebase(t *testing.T) {

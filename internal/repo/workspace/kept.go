@@ -128,7 +128,7 @@ func (s *Slot) restoreKept(ctx context.Context, record *workState) error {
 	record.Start, record.IndexTime = base.Head, index.ModTime()
 	if kept.Git.Start != "" {
 		record.Start = kept.Git.Start
-		if err := s.restoreGit(kept.Git); err != nil {
+		if err := s.restoreGit(kept.Git, base); err != nil {
 			return err
 		}
 	}
@@ -157,8 +157,8 @@ func (s *Slot) restoreIgnored(ctx context.Context, files []entry) error {
 	})
 }
 
-// restoreGit replaces the refs of a fresh git folder with the saved ones.
-func (s *Slot) restoreGit(saved savedGit) error {
+// restoreGit replaces the branches and tags of a fresh git folder with the saved ones.
+func (s *Slot) restoreGit(saved savedGit, base packRecord) error {
 	dir, refs := s.work.gitDir(), saved.Refs
 	objects := filepath.Join(s.repo.keptDir(s.run), saved.Objects)
 	for _, name := range regularFiles(objects, "pack") {
@@ -167,11 +167,12 @@ func (s *Slot) restoreGit(saved savedGit) error {
 			return err
 		}
 	}
-	var packed, log strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(refs.Refs)) {
-		packed.WriteString(refs.Refs[name] + " " + name + "\n")
-	}
-	files := map[string]string{"packed-refs": packed.String(), "HEAD": "ref: " + refs.Head + "\n"}
+	all := map[string]string{}
+	maps.Copy(all, base.Refs)
+	maps.DeleteFunc(all, func(name, _ string) bool { return isCarriedRef(name) })
+	maps.Copy(all, refs.Refs)
+	var log strings.Builder
+	files := map[string]string{"packed-refs": packedRefs(all), "HEAD": "ref: " + refs.Head + "\n"}
 	if objectID().MatchString(refs.Head) {
 		files["HEAD"] = refs.Head + "\n"
 	}
@@ -180,7 +181,7 @@ func (s *Slot) restoreGit(saved savedGit) error {
 		files[stashRef], files[stashLog] = entry.ID+"\n", log.String()
 	}
 	return errors.Join(
-		privatefs.RemoveAll(filepath.Join(dir, "refs")),
+		privatefs.RemoveAll(filepath.Join(dir, "refs", "heads")),
 		privatefs.Dir(filepath.Join(dir, "refs", "heads")),
 		writeFiles(dir, files),
 	)

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/landrail/landrail/internal/base/exclude"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/repo"
@@ -59,27 +58,17 @@ func (r *Repo) ReadFile(
 }
 
 // Withheld returns the contents of the excluded files that view exposes through
-// ChecksRead or History, for redaction. It passes over a file of more than
-// 1 MiB and stops at 8 MiB in all, taking the base's own versions first.
+// ChecksRead, for redaction. It passes over a file of more than 1 MiB and stops
+// at 8 MiB in all.
 func (r *Repo) Withheld(ctx context.Context, base repo.Base, view repo.View) ([][]byte, error) {
 	surveyed, err := r.survey(ctx, base, view)
 	if err != nil {
 		return nil, err
 	}
-	exposed := slices.DeleteFunc(surveyed.Base.Hidden, func(e entry) bool {
-		return !view.History && !config.Match(view.ChecksRead, e.Path)
-	})
-	if view.History {
-		rules := exclude.New(view.Rules)
-		err := eachDifference(ctx, r.borrowing(), func(d difference) {
-			if rules.Excludes(d.Path, false) {
-				exposed = append(exposed, d.entry)
-			}
-		}, "log", "--format=", "--raw", "-z", "-m", "--root", "--no-renames", "--no-abbrev", base.Commit)
-		if err != nil {
-			return nil, incomplete(base, err)
-		}
-	}
+	exposed := slices.DeleteFunc(
+		surveyed.Base.Hidden,
+		func(e entry) bool { return !config.Match(view.ChecksRead, e.Path) },
+	)
 	seen := map[string]bool{}
 	exposed = slices.DeleteFunc(exposed, func(e entry) bool {
 		again := seen[e.ID]

@@ -123,8 +123,14 @@ type dependencyRecord struct {
 
 // A packRecord says what the slot's folder of base objects holds.
 type packRecord struct {
-	Key       string
-	Head, Tag string // object ids
+	Key      string
+	Head     string            // the commit that stands for the base
+	Tag      string            // no longer written
+	Tree     string            // the tree of Head
+	Refs     map[string]string // the other refs, by full name
+	Symbolic map[string]string // the targets of refs such as origin/HEAD
+	Shallow  []string          // the commits whose parents are left out
+	Config   string            // the remotes, as git's configuration
 }
 
 // The parts of the records above. Each field is explained on the type that the part is converted to.

@@ -33,18 +33,18 @@ func TestGitWorksInsideTheSandbox(t *testing.T) {
 	f.commit(files{"b": "b\n"})
 	slot := f.acquire("1")
 	f.equal("first round", f.inside(f.work(slot, f.base.Tree), `
-		git status --short; git branch --show-current; git describe; git rev-list --count HEAD
+		git status --short; git branch --show-current; git describe --tags --abbrev=0; git rev-list --count HEAD
 		echo edit >>a; git stash -q; git status --short; git stash pop -q
 		mkdir d; echo new >d/new; rm gone; touch x.tmp
 		git add .; git commit -qm work; git log --format=%s; git config alias.x y; git gc -q; git fsck --no-dangling`),
-		[]string{"feature/x", "rel/v1.2", "1", "work", "The base of this task"})
+		[]string{"feature/x", "rel/v1.2", "2", "work", "change", "change"})
 	saved := f.snapshot(slot)
 	f.equal("changes", must(f.repo.Changes(t.Context(), f.base.Tree, saved.Tree)),
 		[]repo.Change{{Path: "a", Status: "modified", Added: 1}, {Path: "d/new", Status: "added", Added: 1}, {Path: "gone", Status: "deleted", Removed: 1}})
 	f.equal("dropped", saved.Dropped, []string{})
 
 	look := `git diff HEAD | grep '^[-+][a-z]'; git status --short; git rev-list --count HEAD; fails git config alias.x; git fsck;`
-	soFar := []string{"+edit", "+new", "-g", "M  a", "A  d/new", "D  gone", "1"}
+	soFar := []string{"+edit", "+new", "-g", "M  a", "A  d/new", "D  gone", "2"}
 	f.equal("reviewer", f.inside(f.clean(slot, saved.Tree, ForReading), look+"fails touch a; fails touch .git/x"), soFar)
 	f.equal("checks", f.inside(f.clean(slot, saved.Tree, ForChecks), look+"echo x >a; touch out; git add ."), soFar)
 	f.equal("checks again", f.inside(f.clean(slot, saved.Tree, ForChecks), look), soFar)
@@ -69,25 +69,6 @@ func TestExcludedFilesAreOutOfReachInsideTheSandbox(t *testing.T) {
 	tree := f.snapshot(slot).Tree
 	f.equal("checks", f.inside(f.clean(slot, tree, ForChecks), search), []string{"SECRET for checks"})
 	f.equal("reviewer", f.inside(f.clean(slot, tree, ForReading), search), []string{})
-}
-
-func TestHistoryIsOptIn(t *testing.T) {
-	f := newFixture(t, files{"a": "a"})
-	f.sh(f.root, "git tag -am v1 v1")
-	f.commit(files{"b": "b"})
-	f.view.History = true
-	slot := f.acquire("1")
-	f.equal("nothing excluded", f.inside(f.work(slot, f.base.Tree), "git rev-parse HEAD; git describe; git status --short"),
-		[]string{f.base.Commit, f.sh(f.root, "git describe")})
-	f.ok(slot.Release())
-
-	f.commit(files{".env": "secret\n"})
-	slot = f.acquire("2")
-	f.equal("with an excluded file", f.inside(f.work(slot, f.base.Tree), "fails cat .env; git status --short; git show HEAD~:.env"), []string{"secret"})
-	f.ok(slot.Release())
-
-	f.view.History = false
-	f.equal("off again", f.inside(f.work(f.acquire("3"), f.base.Tree), "fails git cat-file -e "+f.base.Commit+"; git rev-list --count --all"), []string{"1"})
 }
 
 func TestDependencyFolders(t *testing.T) {

@@ -1,13 +1,14 @@
 package workspace
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -32,70 +33,6 @@ const sandboxSettings = `[core]
 [maintenance]
 	auto = false
 `
-
-func (s *Slot) baseObjects() string { return filepath.Join(s.dir, "objects") }
-
-// packBase fills the object folder that sandboxes see, unless it is already
-// right: one parentless commit of the visible tree, or all of history.
-func (s *Slot) packBase(ctx context.Context) (packRecord, error) {
-	objects := s.baseObjects()
-	visible := s.survey.Base.Visible
-	tag := s.survey.Tag
-	parent := ""
-	if s.view.History {
-		parent = s.base.Commit
-	}
-	file, key := objects+".record", digest(visible, tag, parent)
-	if last, err := load[packRecord](file); err == nil && last.Key == key && isFolder(objects) {
-		return last, nil
-	}
-	if err := os.RemoveAll(file); err != nil {
-		return packRecord{}, err
-	}
-	record := packRecord{Key: key}
-	var err error
-	if s.view.History {
-		record.Tag, err = s.packHistory(ctx)
-	} else {
-		err = s.repo.packShards(ctx, objects, visible)
-	}
-	if err != nil {
-		return packRecord{}, incomplete(s.base, err)
-	}
-	into, now := s.repo.store.Env("GIT_OBJECT_DIRECTORY="+objects), time.Now().Unix()
-	if s.view.History && visible == s.base.Tree {
-		record.Head = s.base.Commit
-	} else if record.Head, err = writeCommit(ctx, into, visible, parent, now); err != nil {
-		return packRecord{}, err
-	}
-	if tag != "" && !s.view.History {
-		text := fmt.Sprintf(
-			"object %s\ntype commit\ntag %s\ntagger %s %d +0000\n\n%[2]s\n",
-			record.Head,
-			tag,
-			identity,
-			now,
-		)
-		record.Tag, err = writeObject(ctx, into, "tag", text)
-		if err != nil {
-			return packRecord{}, err
-		}
-	}
-	return record, save(file, record)
-}
-
-// packHistory packs every commit up to the base, and returns the id of its tag.
-func (s *Slot) packHistory(ctx context.Context) (tag string, err error) {
-	objects, wanted := s.baseObjects(), []string{s.survey.Base.Visible, s.base.Commit}
-	if err := errors.Join(privatefs.RemoveAll(objects), privatefs.Dir(filepath.Join(objects, "pack"))); err != nil {
-		return "", err
-	}
-	// The real tag stands where it does in history, unless it was deleted since.
-	if tag, _ = s.repo.user.Line(ctx, "rev-parse", "--verify", "--quiet", "refs/tags/"+s.survey.Tag); tag != "" {
-		wanted = append(wanted, tag)
-	}
-	return tag, pack(ctx, s.repo.borrowing(), objects, wanted, "--revs")
-}
 
 // writeGitDir makes the .git that a sandbox sees with c: HEAD is the base and
 // the index is tree, so that git diff HEAD shows the work so far.
@@ -158,7 +95,21 @@ func writeFiles(dir string, files map[string]string) (err error) {
 }
 
 // branch is the ref that a new sandbox git folder has checked out.
-func (s *Slot) branch() string { return branchPrefix + cmp.Or(s.base.Branch, "landrail") }
+func (s *Slot) branch() string {
+	if s.base.Branch == "" || s.base.Branch == "HEAD" { // landing gives that name to a detached HEAD
+		return branchPrefix + "landrail"
+	}
+	return branchPrefix + s.base.Branch
+}
+
+// packedRefs returns the text of a packed-refs file.
+func packedRefs(refs map[string]string) string {
+	var text strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(refs)) {
+		text.WriteString(refs[name] + " " + name + "\n")
+	}
+	return text.String()
+}
 
 func (s *Slot) fillGitDir(ctx context.Context, dir, tree string) error {
 	base, err := s.packBase(ctx)
@@ -169,13 +120,21 @@ func (s *Slot) fillGitDir(ctx context.Context, dir, tree string) error {
 	files := map[string]string{
 		"HEAD":                    "ref: " + branch + "\n",
 		branch:                    base.Head + "\n",
-		"config":                  s.repo.gitConfig(sandboxSettings),
+		"config":                  s.repo.gitConfig(sandboxSettings + base.Config),
 		"info/attributes":         rawAttributes,
 		"info/exclude":            s.ignores + ignoreLines(s.survey.Dependencies),
 		"objects/info/alternates": "../" + baseObjectsName + "\n",
 	}
-	if base.Tag != "" {
-		files["refs/tags/"+s.survey.Tag] = base.Tag + "\n"
+	if len(base.Refs) > 0 {
+		files["packed-refs"] = packedRefs(base.Refs)
+	}
+	if len(base.Shallow) > 0 {
+		files["shallow"] = strings.Join(base.Shallow, "\n") + "\n"
+	}
+	for name, target := range base.Symbolic {
+		if base.Refs[target] != "" {
+			files[name] = "ref: " + target + "\n"
+		}
 	}
 	err = errors.Join(
 		privatefs.RemoveAll(dir),

@@ -25,6 +25,7 @@ type sideWork struct {
 	agentRefs
 	in        git.Runner // has the implementer's objects
 	objects   string
+	given     packRecord       // the history that the implementer was given
 	candidate map[string]entry // how the candidate differs from the base
 	asides    []repo.Aside
 }
@@ -40,11 +41,16 @@ func (s *Slot) saveSideWork(ctx context.Context, visible string, kept *keptWork)
 		return nil // the folder was destroyed, so what an earlier call left still stands
 	}
 	kept.Git, kept.Asides = savedGit{}, nil
-	if !s.hasSideRefs(refs) && len(refs.left)+len(refs.worktrees) == 0 && refs.commit(refs.Head) == s.state.Start {
+	given, err := load[packRecord](s.baseRecord())
+	if err != nil {
+		return err
+	}
+	if !s.hasSideRefs(refs, given) && len(refs.left)+len(refs.worktrees) == 0 &&
+		refs.commit(refs.Head) == s.state.Start {
 		return nil
 	}
 	return s.withAgentObjects(func(in git.Runner, objects string) error {
-		w := &sideWork{Slot: s, agentRefs: refs, in: in, objects: objects, candidate: map[string]entry{}}
+		w := &sideWork{Slot: s, agentRefs: refs, in: in, objects: objects, given: given, candidate: map[string]entry{}}
 		err := eachDifference(ctx, s.repo.store, func(d difference) { w.candidate[d.Path] = d.entry },
 			"diff-tree", "-r", "-z", s.survey.Base.Visible, visible)
 		if err != nil {
@@ -56,17 +62,17 @@ func (s *Slot) saveSideWork(ctx context.Context, visible string, kept *keptWork)
 			}
 		}
 		kept.Asides = w.asides
-		if len(w.asides) > 0 || s.hasSideRefs(w.agentRefs) {
+		if len(w.asides) > 0 || s.hasSideRefs(w.agentRefs, given) {
 			kept.Git, err = w.carry(ctx)
 		}
 		return err
 	})
 }
 
-// hasSideRefs reports whether there is a stash, or a branch besides the one that a new git folder has.
-func (s *Slot) hasSideRefs(refs agentRefs) bool {
-	for name := range refs.Refs {
-		if strings.HasPrefix(name, branchPrefix) && name != s.branch() {
+// hasSideRefs reports whether there is a stash, or a branch besides those that a new git folder has.
+func (s *Slot) hasSideRefs(refs agentRefs, given packRecord) bool {
+	for name, id := range refs.Refs {
+		if strings.HasPrefix(name, branchPrefix) && name != s.branch() && id != given.Refs[name] {
 			return true
 		}
 	}
@@ -76,14 +82,27 @@ func (s *Slot) hasSideRefs(refs agentRefs) bool {
 // beyondBase returns the input for git that selects all that the commits have and the base lacks.
 func (w *sideWork) beyondBase(commits ...string) []string {
 	wanted := append(slices.Clone(commits), "^"+w.survey.Base.Visible)
-	if w.view.History {
-		wanted = append(wanted, "^"+w.base.Commit)
+	if w.given.Tree == "" { // an earlier release made the history, which is therefore not kept beside the refs
+		return wanted
+	}
+	for _, id := range w.givenTips() {
+		wanted = append(wanted, "^"+id)
 	}
 	return wanted
 }
 
-func (w *sideWork) commits() []string {
-	ids := slices.Collect(maps.Values(w.Refs))
+// givenTips returns the ids from which all of the given history is reached.
+func (w *sideWork) givenTips() []string {
+	return union([]string{w.given.Head}, slices.Collect(maps.Values(w.given.Refs)))
+}
+
+// commits returns what the implementer's own refs point at.
+func (w *sideWork) commits() (ids []string) {
+	for name, id := range w.Refs {
+		if id != w.given.Refs[name] {
+			ids = append(ids, id)
+		}
+	}
 	for _, entry := range w.Stash {
 		ids = append(ids, entry.ID)
 	}
@@ -124,10 +143,10 @@ func (w *sideWork) dropDamaged(ctx context.Context) error {
 	return nil
 }
 
-// reaches reports whether commit is one of others, or an ancestor of one.
+// reaches reports whether commit is in the given history, is one of others, or is an ancestor of one.
 func (w *sideWork) reaches(ctx context.Context, others []string, commit string) (bool, error) {
 	input := []string{commit}
-	for _, id := range others {
+	for _, id := range slices.Concat(others, w.givenTips()) {
 		if id == commit {
 			return true, nil
 		} else if id != "" {
@@ -291,6 +310,9 @@ func (w *sideWork) changes(ctx context.Context, commit string, isStash bool) ([]
 			err = eachDifference(ctx, w.in, visit, "diff-tree", "-r", "-z", "--root", "--no-commit-id", parents[2])
 		}
 	}
+	if err == nil {
+		set, err = withoutPlaceholders(ctx, w.in, set)
+	}
 	return slices.Concat(removed, set), err
 }
 
@@ -340,7 +362,7 @@ func (w *sideWork) carry(ctx context.Context) (savedGit, error) {
 		w.Refs[w.Head] = cmp.Or(w.Refs[w.Head], w.state.Start)
 	}
 	commits := union(w.commits(), []string{w.state.Start})
-	saved := savedGit{Start: w.state.Start, Refs: w.agentRefs, Objects: digest(commits)}
+	saved := savedGit{Start: w.state.Start, Refs: w.agentRefs, Objects: digest(commits, w.given.Key)}
 	objects := filepath.Join(w.repo.keptDir(w.run), saved.Objects)
 	if err := privatefs.Dir(filepath.Join(objects, "pack")); err != nil {
 		return savedGit{}, err
@@ -350,5 +372,5 @@ func (w *sideWork) carry(ctx context.Context) (savedGit, error) {
 	} else if err != nil {
 		return savedGit{}, err
 	}
-	return saved, nil
+	return saved, w.keepHistory(saved, w.given)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/landrail/landrail/internal/base/exclude"
 	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/base/redact"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/sandbox"
@@ -29,6 +30,8 @@ type Slot struct {
 	rules   exclude.Rules
 	survey  survey
 	ignores string // the user's own ignore patterns
+	secrets *redact.Redactor
+	history packRecord // what the folder of base objects holds, once packBase has run
 
 	work, clean checkout
 	state       workState
@@ -74,6 +77,7 @@ func (r *Repo) newSlot(ctx context.Context, dir, run string, base repo.Base, vie
 		repo: r, dir: dir, run: run, base: base, view: view, rules: exclude.New(view.Rules), survey: found,
 		work: r.checkout(dir, "work"), clean: r.checkout(dir, "clean"),
 		splits: map[string]split{base.Tree: found.Base}, packed: map[string]string{},
+		secrets: redact.New(),
 	}, nil
 }
 

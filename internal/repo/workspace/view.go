@@ -29,7 +29,7 @@ const surveyFormat = "3"
 type survey struct {
 	Base         split
 	Dependencies []string // the view's, less those that are tracked, excluded or inside another
-	Tag          string
+	Tag          string   // no longer set, but a stored field
 	Shape        shape
 	Top          []string // the names in the root folder, which spare ReadFile most processes
 }
@@ -43,11 +43,6 @@ func (r *Repo) Import(ctx context.Context, base repo.Base, view repo.View) (excl
 	}
 	for _, e := range found.Base.Hidden {
 		excluded = append(excluded, e.Path)
-	}
-	// A commit can gain a tag after its survey, or be pruned and have no answer.
-	if tag, err := r.nearestTag(ctx, base.Commit); err == nil && tag != found.Tag {
-		found.Tag = tag
-		return excluded, save(r.surveyFile(base, view), recordSurvey(found))
 	}
 	return excluded, ctx.Err()
 }

@@ -93,13 +93,23 @@ func (p *Performer) baselineMarker(ctx context.Context, state run.State) (string
 			return "", err
 		}
 	}
-	if terms.View.History {
-		fmt.Fprintln(sum, terms.Base.Commit)
+	if err := p.stampGit(ctx, sum, state); err != nil {
+		return "", err
 	}
 	if err := p.stampTools(ctx, sum, terms); err != nil {
 		return "", err
 	}
 	return filepath.Join(p.toolchainCache(), "baselines", fmt.Sprintf("%s-%x", baselineFormat, sum.Sum(nil))), nil
+}
+
+// stampGit describes the commits, refs and remotes that git shows a check.
+func (p *Performer) stampGit(ctx context.Context, sum io.Writer, state run.State) error {
+	if err := p.acquire(ctx, state.Run, state.Terms); err != nil {
+		return err
+	}
+	digest, err := p.slot.GitDigest(ctx)
+	fmt.Fprintln(sum, digest)
+	return err
 }
 
 // stampTools describes the toolchains and the user's dependency folders.

@@ -237,8 +237,11 @@ func (p *Performer) acquire(ctx context.Context, runID string, terms run.Terms) 
 		p.deps.Redactor.Add(redact.Lines(content)...)
 	}
 	p.slotBase = terms.Base
-	p.slot, err = p.deps.Repo.Acquire(ctx, runID, terms.Base, terms.View)
-	return err
+	if p.slot, err = p.deps.Repo.Acquire(ctx, runID, terms.Base, terms.View); err != nil {
+		return err
+	}
+	p.slot.HideSecrets(p.deps.Secrets)
+	return nil
 }
 
 func since(start time.Time) config.Duration { return config.Duration(time.Since(start)) }
