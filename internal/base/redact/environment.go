@@ -117,6 +117,9 @@ const (
 	certain
 )
 
+// NamesSecret reports whether a name, whose words are parted by anything but letters, is one that secrets have.
+func NamesSecret(name string) bool { return weigh(name) != ordinary }
+
 func weigh(name string) suspicion {
 	words := strings.FieldsFunc(strings.ToUpper(name), func(r rune) bool { return !unicode.IsLetter(r) })
 	has := func(list []string) bool {

@@ -31,6 +31,17 @@ var (
 // WithoutLogins returns text without the users and passwords in its URLs.
 func WithoutLogins(text string) string { return userInfo().ReplaceAllLiteralString(text, "://") }
 
+// WithoutVendorTokens returns text without the tokens that their issuers give a prefix.
+// Those have a digit or a capital, which npm_config_registry has not.
+func WithoutVendorTokens(text string) string {
+	return prefixedToken().ReplaceAllStringFunc(text, func(token string) string {
+		if strings.ToLower(token) == token && !strings.ContainsAny(token, "0123456789") {
+			return token
+		}
+		return ""
+	})
+}
+
 // WithoutCredentials returns a script or a file of settings with an empty
 // string for each credential that it assigns. Its syntax and its other settings stay.
 func WithoutCredentials(text string) string {

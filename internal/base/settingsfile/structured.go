@@ -1,0 +1,180 @@
+package settingsfile
+
+import (
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2/unstable"
+	"github.com/tailscale/hujson"
+	"go.yaml.in/yaml/v4"
+
+	"github.com/landrail/landrail/internal/base/lazyregexp"
+)
+
+var (
+	hashComment = lazyregexp.New(`#[^\r\n]*`)
+	// Bundler keeps a login under the name of its host, with two underscores for each dot.
+	bundlerHost    = lazyregexp.New(`__|://`)
+	bundlerSetting = lazyregexp.New(`^BUNDLE_(BUILD|GEM|LOCAL|MIRROR|PATH|GITHUB__HTTPS)(__|$)`)
+	composerLogins = lazyregexp.New(
+		`http-basic|bearer|(github|gitlab|bitbucket|forgejo)-(oauth|token)|custom-headers|client-certificate`)
+)
+
+func parseTOML(text string) (fields []field, ok bool) {
+	var visit func(key []string, node *unstable.Node)
+	keyOf := func(outer []string, node *unstable.Node) []string {
+		key := slices.Clone(outer)
+		for parts := node.Key(); parts.Next(); {
+			key = append(key, string(parts.Node().Data))
+		}
+		return key
+	}
+	visit = func(key []string, node *unstable.Node) {
+		switch node.Kind {
+		case unstable.KeyValue:
+			visit(keyOf(key, node), node.Value())
+		case unstable.Array, unstable.InlineTable:
+			for items := node.Children(); items.Next(); {
+				visit(key, items.Node())
+			}
+		case unstable.Bool:
+		default:
+			start := int(node.Raw.Offset)
+			fields = append(fields, scalar(text, key, string(node.Data), start, start+int(node.Raw.Length)))
+		}
+	}
+	var p unstable.Parser
+	var table []string
+	for p.Reset([]byte(text)); p.NextExpression(); {
+		if node := p.Expression(); node.Kind == unstable.KeyValue {
+			visit(table, node)
+		} else {
+			table = keyOf(nil, node)
+		}
+	}
+	return append(fields, hashComments(text, fields)...), p.Error() == nil
+}
+
+// scalar returns the field that is written at text[start:end], with any quotes.
+func scalar(text string, key []string, value string, start, end int) field {
+	f := field{key: key, value: value, start: start, end: end, empty: `""`}
+	for _, quote := range []string{`"""`, `'''`, `"`, `'`} {
+		written := text[start:end]
+		if len(written) >= 2*len(quote) && strings.HasPrefix(written, quote) && strings.HasSuffix(written, quote) {
+			f.start, f.end, f.empty = start+len(quote), end-len(quote), ""
+			break
+		}
+	}
+	return f
+}
+
+// hashComments returns what follows each # that is outside the values.
+func hashComments(text string, values []field) (comments []field) {
+	outside := []byte(text)
+	for _, f := range values {
+		clear(outside[f.start:f.end])
+	}
+	for _, at := range hashComment().FindAllIndex(outside, -1) {
+		comments = append(comments, comment(text, at[0]+len("#"), at[1]))
+	}
+	return comments
+}
+
+func parseYAML(text string) (fields []field, ok bool) {
+	starts := []int{0} // of the lines
+	for _, line := range lines(text) {
+		starts = append(starts, starts[len(starts)-1]+len(line))
+	}
+	var visit func(key []string, node *yaml.Node)
+	visit = func(key []string, node *yaml.Node) {
+		switch node.Kind {
+		case yaml.ScalarNode:
+			f := placeYAML(text, starts, node)
+			f.key, f.secret = key, len(key) == 0 // a file of bare text is not settings
+			if f.secret {
+				f.key = []string{""}
+			}
+			fields = append(fields, f)
+		case yaml.AliasNode: // the value is written elsewhere, under another name
+			if len(key) > 0 && node.Alias != nil && node.Alias.Kind == yaml.ScalarNode {
+				fields = append(fields, field{key: key, value: node.Alias.Value})
+			}
+		case yaml.MappingNode:
+			for pair := range slices.Chunk(node.Content, 2) {
+				visit(append(slices.Clip(key), pair[0].Value), pair[1])
+			}
+		default:
+			for _, item := range node.Content {
+				visit(key, item)
+			}
+		}
+	}
+	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
+		var document yaml.Node
+		if err := decoder.Decode(&document); err != nil {
+			return append(fields, hashComments(text, fields)...), errors.Is(err, io.EOF)
+		}
+		visit(nil, &document)
+	}
+}
+
+// placeYAML finds a value that is written on one line, with no escape.
+func placeYAML(text string, starts []int, node *yaml.Node) field {
+	if node.Line < 1 || node.Line >= len(starts) {
+		return field{value: node.Value}
+	}
+	start, column := starts[node.Line-1], 1
+	for offset := range text[start:starts[node.Line]] {
+		if column == node.Column {
+			for _, quote := range []string{`"`, `'`, ""} {
+				if written := quote + node.Value + quote; strings.HasPrefix(text[start+offset:], written) {
+					return scalar(text, nil, node.Value, start+offset, start+offset+len(written))
+				}
+			}
+		}
+		column++
+	}
+	return field{value: node.Value}
+}
+
+func parseBundler(text string) ([]field, bool) {
+	fields, ok := parseYAML(text)
+	for i, f := range fields {
+		if len(f.key) > 0 && bundlerHost().MatchString(f.key[0]) && !bundlerSetting().MatchString(f.key[0]) {
+			fields[i].secret = true
+		}
+	}
+	return fields, ok
+}
+
+// parseComposer finds nothing in another file of that name, such as a translation.
+func parseComposer(text string) (fields []field, ok bool) {
+	root, err := hujson.Parse([]byte(text))
+	if err != nil {
+		return nil, !composerLogins().MatchString(text)
+	}
+	var visit func(key []string, value hujson.Value)
+	visit = func(key []string, value hujson.Value) {
+		switch inner := value.Value.(type) {
+		case *hujson.Object:
+			for _, member := range inner.Members {
+				name, _ := member.Name.Value.(hujson.Literal)
+				visit(append(slices.Clip(key), name.String()), member.Value)
+			}
+		case *hujson.Array:
+			for _, item := range inner.Elements {
+				visit(key, item)
+			}
+		case hujson.Literal:
+			if len(key) > 1 && composerLogins().FindString(key[0]) == key[0] {
+				f := scalar(text, key, inner.String(), value.StartOffset, value.EndOffset)
+				f.secret = true
+				fields = append(fields, f)
+			}
+		}
+	}
+	visit(nil, root)
+	return fields, len(fields) == 0 || root.IsStandard() // Composer allows no comment, so none is searched
+}
