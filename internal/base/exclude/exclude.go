@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/landrail/landrail/internal/base/settingsfile"
 )
 
 var (
@@ -49,7 +51,7 @@ func New(lines []string) Rules {
 // Builtins returns the text of the built-in lists. Whatever is cached from
 // Rules must be keyed by it.
 func Builtins() string {
-	return builtinText + sourceText + dataFilesText + loginsText + strings.Join(guarded, "\n")
+	return builtinText + sourceText + dataFilesText + loginsText + strings.Join(guarded, "\n") + settingsfile.Version
 }
 
 // Excludes reports whether the file at name, or the whole folder, is excluded.
@@ -61,6 +63,16 @@ func (r Rules) Excludes(name string, folder bool) bool {
 		return true
 	}
 	return !folder && (belowGuarded(lower) || dataFiles().matchesFile(lower)) && !source().matchesFile(lower)
+}
+
+// Scrubs reports whether name is a settings file that is shown once it is committed, without any
+// credential in it. That holds even if Excludes knows its name, but not in an excluded folder.
+func (r Rules) Scrubs(name string) bool {
+	if !settingsfile.Is(name) || r.ByUser(name, false) {
+		return false
+	}
+	lower := strings.ToLower(name)
+	return !belowGuarded(lower) && (!strings.Contains(name, "/") || !builtin().Covers(path.Dir(lower), true))
 }
 
 // IsLogin reports whether a path inside an installed package has the name of a

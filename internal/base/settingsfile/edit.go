@@ -9,7 +9,9 @@ import (
 func lines(text string) []string { return slices.Collect(strings.Lines(text)) }
 
 // content returns a line without its ending, and without the mark that may begin a file.
-func content(line string) string { return strings.TrimRight(strings.TrimPrefix(line, byteOrderMark), "\r\n") }
+func content(line string) string {
+	return strings.TrimRight(strings.TrimPrefix(line, byteOrderMark), "\r\n")
+}
 
 // bare returns a line without what an editor may change unasked.
 func bare(line string) string {
@@ -50,9 +52,7 @@ func Restore(name, original, edited string) (merged string, ok bool) {
 	}
 	merged = out.String()
 	// The next reader must find the credentials again, and see all else as it was written.
-	shownNext, ok := Scrub(name, merged)
-	want, wantOK := Scrub(name, edited)
-	if !ok || !wantOK || !slices.EqualFunc(lines(shownNext), lines(want), sameLine) {
+	if _, next := Compare(name, original, merged); !slices.EqualFunc(lines(next), lines(edited), sameLine) {
 		return "", false
 	}
 	now := credentials(name, merged)
@@ -76,17 +76,22 @@ func credentials(name, text string) (found []string) {
 }
 
 // Compare returns two versions of a file as a diff may show them. The credentials of
-// before are gone from both, as is any that has taken the place of one. All else
+// before are gone from both, as is any other value of the same settings. All else
 // that after adds stays, since a person must see what they accept.
 func Compare(name, before, after string) (shownBefore, shownAfter string) {
 	shownBefore, ok := Scrub(name, before)
 	if ok && shownBefore == before {
 		return before, after
 	}
+	if !ok {
+		shownBefore = "landrail cannot read this file, and hides it in case it holds a credential.\n"
+	}
 	scrubbed, afterOK := Scrub(name, after)
-	if !ok || !afterOK {
-		return "landrail hides this version, which may hold a credential.\n",
-			"landrail hides the new version too.\n"
+	switch {
+	case !afterOK:
+		return shownBefore, "landrail cannot read this version, and hides it in case it holds a credential.\n"
+	case !ok:
+		return shownBefore, scrubbed
 	}
 	originals, changed := lines(before), lines(after)
 	kept, hidden, replaced := map[string]bool{}, map[string]bool{}, map[string]bool{}
@@ -96,7 +101,7 @@ func Compare(name, before, after string) (shownBefore, shownAfter string) {
 	for i, line := range lines(shownBefore) {
 		if original := bare(originals[i]); line != originals[i] {
 			hidden[original] = true
-			replaced[bare(line)] = replaced[bare(line)] || !kept[original]
+			replaced[bare(line)] = replaced[bare(line)] || !kept[original] || !strings.Contains(line, removedComment)
 		}
 	}
 	for i, line := range lines(scrubbed) {

@@ -64,7 +64,10 @@ func parseLines(text string, spans [][]int, setting *regexp.Regexp) (fields []fi
 		at := setting.FindStringSubmatchIndex(text[start:end])
 		if at == nil {
 			if !bareLine().MatchString(text[start:end]) {
-				fields = append(fields, field{key: []string{""}, value: text[start:end], start: start, end: end, secret: true})
+				fields = append(
+					fields,
+					field{key: []string{""}, value: text[start:end], start: start, end: end, secret: true},
+				)
 			}
 			continue
 		}
@@ -75,7 +78,8 @@ func parseLines(text string, spans [][]int, setting *regexp.Regexp) (fields []fi
 			rest := comment(text, f.start+note[1], f.end)
 			fields, f.end = append(fields, rest), f.start+note[0]
 		}
-		if written := text[f.start:f.end]; len(written) > 1 && isQuote(written[0]) && written[len(written)-1] == written[0] {
+		if written := text[f.start:f.end]; len(written) > 1 && isQuote(written[0]) &&
+			written[len(written)-1] == written[0] {
 			f.start, f.end = f.start+1, f.end-1
 		}
 		f.value = text[f.start:f.end]

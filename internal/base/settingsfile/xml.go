@@ -79,7 +79,10 @@ func parseXML(text string) (fields []field, ok bool) {
 		case xml.EndElement:
 			key = key[:len(key)-1]
 		case xml.CharData:
-			fields = append(fields, field{key: append([]string{""}, key...), value: string(token), start: start, end: end})
+			fields = append(
+				fields,
+				field{key: append([]string{""}, key...), value: string(token), start: start, end: end},
+			)
 		case xml.Comment:
 			fields = append(fields, comment(text, start+len("<!--"), end-len("-->")))
 		case xml.Directive: // an entity could spell a value from elsewhere

@@ -14,6 +14,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/base/safetext"
@@ -220,8 +221,23 @@ func miseConfig(host proc.Env) string {
 	return filepath.Join(dir, "config.toml")
 }
 
+var settingsVariable = lazyregexp.New(`\$\{(\w+)\}`)
+
+// defineReferenced gives an empty value to each variable of the user's that the repository's settings
+// name and that the sandbox lacks. Yarn and pnpm refuse a file that names an undefined one.
+func (s *Set) defineReferenced(p *Provision) {
+	for _, file := range []string{".npmrc", ".yarnrc", ".yarnrc.yml"} {
+		for _, found := range settingsVariable().FindAllStringSubmatch(readText(os.DirFS(s.root), file), -1) {
+			if name := found[1]; len(s.host.Only(name)) > 0 && len(p.Env.Only(name)) == 0 {
+				p.Env = p.Env.With(name + "=")
+			}
+		}
+	}
+}
+
 // addSettings shows copies of the npm and Cargo settings, which it keeps in dir.
 func (s *Set) addSettings(p *Provision, dir string) error {
+	s.defineReferenced(p)
 	var npmrc []byte
 	for _, key := range slices.Sorted(maps.Keys(s.npmrc)) {
 		npmrc = fmt.Appendf(npmrc, "%s=%s\n", key, s.npmrc[key])

@@ -140,7 +140,8 @@ func (f *treeFilter) excludes(n *node, e entry) bool {
 	}
 	if n.excluded == nil {
 		hiddenInBase := n.base.stored != entry{} && !n.base.stored.isFolder() && n.base.shown == entry{}
-		n.excluded = new(hiddenInBase || f.Rules.Excludes(n.path, false))
+		// An older version of a settings file may hold a token.
+		n.excluded = new(hiddenInBase || f.Rules.Excludes(n.path, false) || f.Rules.Scrubs(n.path))
 	}
 	return *n.excluded
 }

@@ -106,7 +106,12 @@ func (r *Repo) Compare(ctx context.Context, from, to string) (changes []repo.Cha
 // Diff writes the patch from one tree to another, for reading. Renames are
 // paired, text is shown even with a NUL byte in it, UTF-16 and UTF-32 are
 // decoded, and other files are only named. No attribute of the repository applies.
+// A settings file is shown without the credentials that it has in from.
 func (r *Repo) Diff(ctx context.Context, w io.Writer, from, to string) error {
+	from, to, _, err := r.forReading(ctx, from, to)
+	if err != nil {
+		return err
+	}
 	all, err := r.count(ctx, from, to)
 	if err != nil {
 		return err
@@ -130,6 +135,10 @@ func (r *Repo) Diff(ctx context.Context, w io.Writer, from, to string) error {
 // are left out, and UTF-16 is also given decoded. Content is streamed, and is
 // valid only during the call. An error from visit is returned as it is.
 func (r *Repo) Added(ctx context.Context, from, to string, visit func(path string, content io.Reader) error) error {
+	from, to, _, err := r.forReading(ctx, from, to)
+	if err != nil {
+		return err
+	}
 	all, err := r.count(ctx, from, to)
 	if err != nil {
 		return err

@@ -22,7 +22,7 @@ type Filter struct {
 	repo     *Repo
 	run      string
 	rules    exclude.Rules
-	base     split             // Visible is only Full less Hidden
+	base     split             // Visible is only Full less Hidden, with the stand-ins
 	filtered map[string]string // by full tree
 	full     map[string]string // by filtered tree
 }
@@ -52,14 +52,15 @@ func (r *Repo) Filter(ctx context.Context, run string, base repo.Base, view repo
 			"this repository %s, which cannot travel to a worker", obstacle).
 			Then("run it on this machine, with `engine: embedded`")
 	}
+	rules := exclude.New(view.Rules)
 	parts := split{Full: base.Tree, Visible: found.Base.Visible, Hidden: found.Base.Hidden}
 	if !found.Shape.bare() || found.Shape.Outward {
-		parts.Visible, err = r.without(ctx, parts.Full, parts.Hidden)
+		parts.Visible, err = treeConverter{Repo: r, rules: rules}.conceal(ctx, parts.Full, parts.Hidden, parts.Hidden)
 		if err != nil {
 			return nil, err
 		}
 	}
-	return &Filter{repo: r, run: run, rules: exclude.New(view.Rules), base: parts,
+	return &Filter{repo: r, run: run, rules: rules, base: parts,
 		filtered: map[string]string{parts.Full: parts.Visible}, full: map[string]string{parts.Visible: parts.Full}}, nil
 }
 
@@ -75,7 +76,7 @@ func (f *Filter) Export(ctx context.Context, full string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	filtered, err := f.repo.without(ctx, full, hidden)
+	filtered, err := f.converter().conceal(ctx, full, hidden, f.base.Hidden)
 	if err == nil {
 		f.filtered[full] = filtered
 	}
@@ -102,7 +103,7 @@ func (f *Filter) Import(ctx context.Context, from, filtered string) (string, err
 		switch {
 		case d.Mode == modeAbsent:
 			removed = append(removed, d.entry)
-		case f.rejects(d.entry):
+		case f.rejects(d):
 			barred = append(barred, d.Path)
 		default:
 			set = append(set, d.entry)
@@ -122,6 +123,12 @@ func (f *Filter) Import(ctx context.Context, from, filtered string) (string, err
 	if err != nil {
 		return "", err
 	}
+	full, barred, err = f.converter().restoreCredentials(ctx, f.base.Full, full, f.base.Hidden)
+	if err != nil {
+		return "", err
+	} else if len(barred) > 0 {
+		return "", refuse("removes or moves a credential in " + summarize(barred))
+	}
 	// What the worker checked must be what the person sees. A name given twice would pass the diff.
 	if again, err := f.Export(ctx, full); err != nil {
 		return "", err
@@ -135,7 +142,13 @@ func (f *Filter) Import(ctx context.Context, from, filtered string) (string, err
 	return full, nil
 }
 
-func (f *Filter) rejects(e entry) bool {
+func (f *Filter) converter() treeConverter { return treeConverter{Repo: f.repo, rules: f.rules} }
+
+func (f *Filter) rejects(d difference) bool {
+	e := d.entry
+	if d.before.Mode != modeAbsent && f.rules.Scrubs(e.Path) { // the worker was given this file
+		return false
+	}
 	return !fs.ValidPath(e.Path) || slices.ContainsFunc(strings.Split(e.Path, "/"), reserved) ||
 		f.rules.Excludes(e.Path, e.Mode == modeGitlink) ||
 		slices.ContainsFunc(

@@ -33,7 +33,7 @@ func (r *Repo) Graft(ctx context.Context, onto, from string, choose func(path st
 }
 
 // Adopt makes a candidate of the user's own commit. Its changes to excluded
-// paths are dropped, so that no diff shows them to an agent.
+// paths, and to settings files with a credential, are dropped, so that no diff shows them to an agent.
 func (r *Repo) Adopt(
 	ctx context.Context,
 	run string,
@@ -44,8 +44,12 @@ func (r *Repo) Adopt(
 		return adopted, err
 	}
 	rules := exclude.New(view.Rules)
+	secret, err := r.gainedCredentials(ctx, base.Tree, head.Tree)
+	if err != nil {
+		return adopted, err
+	}
 	adopted.Tree, err = r.Graft(ctx, base.Tree, head.Tree, func(path string) bool {
-		excluded := rules.Excludes(path, false)
+		excluded := rules.Excludes(path, false) || slices.Contains(secret, path)
 		if excluded {
 			adopted.Dropped = append(adopted.Dropped, path)
 		}

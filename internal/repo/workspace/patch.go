@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/repo/patch"
 )
 
@@ -18,6 +19,13 @@ func (r *Repo) Patch(
 	from, to string,
 	vet func(path string, content io.Reader) error,
 ) error {
+	if _, _, settings, err := r.forReading(ctx, from, to); err != nil {
+		return err
+	} else if len(settings) > 0 {
+		return fault.New(fault.SecretInCandidate,
+			"the change edits %s, whose credentials an exact patch cannot leave out", summarize(settings)).
+			Then("landrail diff")
+	}
 	all, err := r.count(ctx, from, to)
 	if err != nil {
 		return err

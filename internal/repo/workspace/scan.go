@@ -180,7 +180,7 @@ func (w *scan) subfolder(ctx context.Context, dir string, ignores []ignoreFile, 
 func (w *scan) file(name string, kind fs.FileMode, ignored bool) bool {
 	_, displacesHidden := w.hidden[name]
 	switch {
-	case displacesHidden, w.rules.Excludes(name, false), !storable(name, kind):
+	case displacesHidden, w.rules.Excludes(name, false) && !w.revivable[name], !storable(name, kind):
 		w.dropped = append(w.dropped, name)
 	case ignored && !w.revivable[name] && !w.forced[name]:
 		w.litter, w.ignored = append(w.litter, name), append(w.ignored, name)

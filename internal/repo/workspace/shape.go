@@ -116,8 +116,9 @@ func (r *Repo) freshSurvey(ctx context.Context, base repo.Base, view repo.View) 
 type treeConverter struct {
 	*Repo
 	*shape
-	rules  exclude.Rules
-	prefix string // of a submodule's paths in the outermost repository
+	rules     exclude.Rules
+	prefix    string  // of a submodule's paths in the outermost repository
+	originals []entry // the base's hidden files, for restore
 }
 
 // convertBase completes a shape that has noted every entry of parts.Full, and
@@ -225,13 +226,13 @@ func (d treeConverter) convertEntries(ctx context.Context, entries []entry, part
 // the shape and only the base's is reported.
 func (s *Slot) converter() treeConverter {
 	own := s.survey.Shape
-	return treeConverter{Repo: s.repo, shape: &own, rules: s.rules}
+	return treeConverter{Repo: s.repo, shape: &own, rules: s.rules, originals: s.survey.Base.Hidden}
 }
 
 // show computes parts.Visible for a tree whose Full and Hidden are known.
 func (s *Slot) show(ctx context.Context, parts *split) (err error) {
 	if s.survey.Shape.bare() {
-		parts.Visible, err = s.repo.without(ctx, parts.Full, parts.Hidden)
+		parts.Visible, err = s.converter().conceal(ctx, parts.Full, parts.Hidden, s.survey.Base.Hidden)
 		return err
 	}
 	return s.converter().follow(ctx, s.survey.Base, parts)
@@ -240,17 +241,26 @@ func (s *Slot) show(ctx context.Context, parts *split) (err error) {
 // follow computes parts.Visible from that of base, in time proportional to their difference.
 func (d treeConverter) follow(ctx context.Context, base split, parts *split) error {
 	parts.Filled = slices.Clone(base.Filled)
-	var removed, set []entry
+	var removed, set, hidden []entry
 	err := eachDifference(ctx, d.store, func(change difference) {
 		parts.Filled = slices.DeleteFunc(parts.Filled, func(dir string) bool { return dir == change.Path })
 		removed = append(removed, entry{Path: change.Path, Mode: modeAbsent})
-		if change.Mode != modeAbsent && !d.rules.Excludes(change.Path, change.Mode == modeGitlink) {
+		switch {
+		case change.Mode == modeAbsent:
+		case base.hides(d.rules, change):
+			hidden = append(hidden, change.entry)
+		default:
 			set = append(set, change.entry)
 		}
 	}, "diff-tree", "-r", "-z", base.Full, parts.Full)
 	if err != nil {
 		return err
 	}
+	standIns, err := d.standIns(ctx, hidden, base.Hidden)
+	if err != nil {
+		return err
+	}
+	set = append(set, standIns...)
 	shown, err := d.convertEntries(ctx, set, parts)
 	if err != nil {
 		return err
@@ -266,7 +276,7 @@ func (d treeConverter) restore(
 	given split,
 	visible string,
 ) (full string, dropped []string, err error) {
-	if d.bare() {
+	if d.bare() && len(d.settingsAmong(given.Hidden)) == 0 {
 		full, err = d.edit(ctx, visible, given.Hidden)
 		return full, nil, err
 	}
@@ -288,8 +298,11 @@ func (d treeConverter) restore(
 	if err != nil {
 		return "", nil, err
 	}
-	full, err = d.record(ctx, given.Full, edits)
-	return full, dropped, err
+	if full, err = d.record(ctx, given.Full, edits); err != nil {
+		return "", nil, err
+	}
+	full, refused, err := d.restoreCredentials(ctx, given.Full, full, d.originals)
+	return full, append(dropped, refused...), err
 }
 
 // record makes edits, which are as a checkout holds them, in a full tree.

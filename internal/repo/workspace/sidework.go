@@ -323,7 +323,7 @@ func (w *sideWork) admits(e entry) bool {
 	} else if !e.regular() {
 		return false
 	}
-	return storable(e.Path, kind) && !w.rules.Excludes(e.Path, false) &&
+	return storable(e.Path, kind) && (!w.rules.Excludes(e.Path, false) || w.rules.Scrubs(e.Path)) &&
 		!slices.ContainsFunc(
 			strings.Split(e.Path, "/"),
 			func(part string) bool { return part == "" || part == "." || part == ".." || reserved(part) },

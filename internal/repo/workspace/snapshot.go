@@ -83,7 +83,8 @@ func (s *Slot) snapshot(ctx context.Context) (Snapshot, error) {
 		return Snapshot{}, err
 	}
 	s.state = next
-	if s.survey.Shape.bare() { // or else the files may hold what the tree does not
+	// Otherwise the files may hold what the tree does not.
+	if s.survey.Shape.bare() && len(s.converter().settingsAmong(saved.Hidden)) == 0 {
 		s.splits[saved.Full] = saved
 	}
 	return snapshot, nil

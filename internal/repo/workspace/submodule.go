@@ -44,16 +44,18 @@ func (d treeConverter) fill(ctx context.Context, tree string, link entry) (strin
 	parts := split{Full: base.Tree}
 	err = d.eachEntry(ctx, base.Tree, func(e entry) {
 		inner.note(e.Mode+" - "+e.ID, e.Path)
-		if d.rules.Excludes(inner.prefix+e.Path, e.Mode == modeGitlink) {
-			parts.Hidden, inner.Excluded = append(parts.Hidden, e), append(inner.Excluded, inner.prefix+e.Path)
+		if withholds(d.rules, inner.prefix+e.Path, e.Mode) {
+			parts.Hidden = append(parts.Hidden, e)
 		}
 	})
 	if err != nil {
 		return "", err
 	}
-	parts.Visible, err = d.without(ctx, base.Tree, parts.Hidden)
-	if err != nil {
+	if err := inner.concealBase(ctx, &parts); err != nil {
 		return "", err
+	}
+	for _, e := range parts.Hidden {
+		inner.Excluded = append(inner.Excluded, inner.prefix+e.Path)
 	}
 	err = inner.convertBase(ctx, base, &parts)
 	d.Excluded, d.Warnings, d.Awaited = union(

@@ -24,6 +24,11 @@ func (r *Repo) resurvey(ctx context.Context, tree string, view repo.View, rules 
 	if err != nil || len(committedCheckouts(slices.Concat(hidden, last.Base.Hidden))) > 0 {
 		return survey{}, false
 	}
+	for name := range changed {
+		if rules.Scrubs(name) { // its content decides
+			return survey{}, false
+		}
+	}
 	next, ok := shapeAfter(last, changed)
 	if !ok {
 		return survey{}, false
@@ -56,7 +61,7 @@ func (r *Repo) hiddenIn(
 	changed = map[string]string{}
 	err = eachDifference(ctx, r.store, func(d difference) {
 		changed[d.Path] = d.Mode
-		if d.Mode != modeAbsent && rules.Excludes(d.Path, d.Mode == modeGitlink) {
+		if d.Mode != modeAbsent && known.hides(rules, d) {
 			hidden = append(hidden, d.entry)
 		}
 	}, "diff-tree", "-r", "-z", known.Full, tree)

@@ -18,7 +18,7 @@ import (
 type split struct {
 	Full    string
 	Visible string   // Full less Hidden, as a checkout holds it
-	Hidden  []entry  // the excluded files
+	Hidden  []entry  // the excluded files, and the settings files that hold a credential
 	Filled  []string // the submodules whose files are in Visible
 }
 
@@ -80,12 +80,11 @@ func (r *Repo) survey(ctx context.Context, base repo.Base, view repo.View) (surv
 			return survey{}, err
 		}
 	}
-	found.Base.Visible, err = r.without(ctx, base.Tree, found.Base.Hidden)
-	if err != nil {
+	converter := treeConverter{Repo: r, shape: &found.Shape, rules: rules}
+	if err := converter.concealBase(ctx, &found.Base); err != nil {
 		return survey{}, err
 	}
-	err = (treeConverter{Repo: r, shape: &found.Shape, rules: rules}).convertBase(ctx, base, &found.Base)
-	if err != nil {
+	if err := converter.convertBase(ctx, base, &found.Base); err != nil {
 		return survey{}, err
 	}
 	record := recordSurvey(found)
@@ -109,9 +108,8 @@ func (r *Repo) surveyWhole(
 			found.Top = append(found.Top, top)
 		}
 		found.Shape.note(header, name)
-		if rules.Excludes(name, strings.HasPrefix(header, modeGitlink)) {
-			fields := strings.Fields(header) // mode type id
-			found.Base.Hidden = append(found.Base.Hidden, entry{Path: name, Mode: fields[0], ID: fields[2]})
+		if withholds(rules, name, header[:len(modeGitlink)]) {
+			found.Base.Hidden = append(found.Base.Hidden, listed(header, name))
 		}
 		found.Dependencies = slices.DeleteFunc(
 			found.Dependencies,
