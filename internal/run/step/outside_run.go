@@ -126,7 +126,7 @@ func (p *Performer) Rehearse(
 			return err
 		}
 		tail := proc.NewTail(evidenceLimit)
-		result, err := p.runCheck(ctx, terms.Access, spec, c, runner, tail)
+		result, err := p.runCheckUnlessIdle(ctx, terms.Access, spec, c, runner, tail)
 		if err == nil && result.Status == check.Passed {
 			err = runner.confirmPass(ctx, terms, checkout, tail.String(), &result)
 		}

@@ -66,6 +66,9 @@ func (p *Performer) sandboxSpec(
 		tools = tools.Offline()
 	}
 	spec = p.assemble(terms, tools.ForCheck(), checkout)
+	if isCheck { // Test runners then run once, ask nothing and write no new snapshots.
+		spec.Env = spec.Env.With("CI=true")
+	}
 	if use == toolchain.Reader {
 		return spec, nil
 	}
