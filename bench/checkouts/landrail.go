@@ -1,0 +1,171 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/landrail/landrail/internal/base/proc"
+)
+
+const (
+	harmlessGoal = "Tidy one expression"
+	brokenGoal   = "Make the planted mistake"
+	// mostAnswers bounds the questions that are answered for one run.
+	mostAnswers = 3
+)
+
+// implementer writes the version of the source file that the goal asks for. Asked for a fix, it writes the same again.
+const implementer = `#!/bin/sh
+prompt=$(cat)
+[ "$LANDRAIL_ROLE" = probe ] && exec echo ready
+case $prompt in *'` + brokenGoal + `'*) source=%s ;; *) source=%s ;; esac
+echo "$source" | base64 -d >"$1" && echo Done.
+`
+
+// reviewer passes everything, so that only the checks can catch a breakage.
+const reviewer = `#!/bin/sh
+cat >/dev/null
+[ "$LANDRAIL_ROLE" = probe ] && exec echo ready
+echo '{"verdict": "pass", "summary": "fine", "findings": []}'
+`
+
+// settings names the two agents and nothing else.
+const settings = `agents:
+  implementer: {adapter: command, vendor: one, command: [%q, %q]}
+  reviewer: {adapter: command, vendor: two, command: [%q]}
+roles: {implementer: [implementer], reviewer: [reviewer]}
+`
+
+// An answer is the part of a landrail command's JSON that the measurement reads.
+type answer struct {
+	OK      bool   `json:"ok"`
+	ID      string `json:"id"`
+	State   string `json:"state"`
+	Code    string `json:"code"`
+	Message string `json:"message"`
+	Spend   struct {
+		Calls int `json:"calls"`
+	} `json:"spend"`
+	Checks []checkResult `json:"checks"`
+	Flags  []struct {
+		Code string `json:"code"`
+	} `json:"flags"`
+}
+
+type checkResult struct {
+	Command string `json:"command"`
+	Result  string `json:"result"`
+	Base    string `json:"base"`
+}
+
+// An outcome is how a run ended, and what it asked on the way.
+type outcome struct {
+	answer
+	questions int
+	paidFirst int // the calls that had been paid when the last question came
+}
+
+// asks reports whether the run needs a person before it can go on. A check that also fails on the base
+// is such a case: the person is left to waive it.
+func (a answer) asks() bool {
+	redBase := slices.ContainsFunc(a.Checks, func(c checkResult) bool {
+		return slices.Contains([]string{"failed", "timed_out"}, c.Base) && c.Result == c.Base
+	})
+	return a.State == "waiting" || a.Code == "check_environment" || redBase
+}
+
+// doubts returns the run's flags that say that the change was not tested.
+func (a answer) doubts() (codes []string) {
+	for _, flag := range a.Flags {
+		if slices.Contains([]string{"no_checks", "unchecked_change", "no_tests_ran"}, flag.Code) {
+			codes = append(codes, flag.Code)
+		}
+	}
+	return codes
+}
+
+// configureAgents makes a state folder with two scripted agents.
+func (t *trial) configureAgents(ctx context.Context) error {
+	encoded := func(replacement string) string { return base64.StdEncoding.EncodeToString([]byte(t.with(replacement))) }
+	state, agents := filepath.Join(t.scratch, "state"), filepath.Join(t.scratch, "agents")
+	writes, reviews := filepath.Join(agents, "implementer"), filepath.Join(agents, "reviewer")
+	err := errors.Join(
+		os.Mkdir(state, 0o700),
+		os.Mkdir(agents, 0o700),
+		os.WriteFile(writes, fmt.Appendf(nil, implementer, encoded(t.Broken), encoded(t.Harmless)), 0o700),
+		os.WriteFile(reviews, []byte(reviewer), 0o700),
+		os.WriteFile(
+			filepath.Join(state, "config.yaml"),
+			fmt.Appendf(nil, settings, writes, "./"+t.File, reviews),
+			0o600,
+		),
+	)
+	if err != nil {
+		return err
+	}
+	for _, name := range []string{"implementer", "reviewer"} {
+		vetted, err := t.landrail(ctx, "agents", "vet", name, "--yes")
+		if err != nil {
+			return err
+		}
+		if !vetted.OK {
+			return fmt.Errorf("vetting the %s: %s", name, vetted.Message)
+		}
+	}
+	return nil
+}
+
+// run starts a run, and answers each question that landrail allow can answer.
+func (t *trial) run(ctx context.Context, goal string) (o outcome, err error) {
+	if o.answer, err = t.landrail(ctx, "run", "--no-plan", goal); err != nil {
+		return o, err
+	}
+	for o.asks() {
+		o.questions++
+		o.paidFirst = o.Spend.Calls
+		if o.Code != "check_environment" || o.questions > mostAnswers {
+			break
+		}
+		allowed, err := t.landrail(ctx, "allow", o.ID, "--yes")
+		if err != nil {
+			return o, err
+		}
+		if allowed.State == "" { // There was nothing to allow, so the run stays as it is.
+			break
+		}
+		o.answer = allowed
+	}
+	return o, nil
+}
+
+// landrail runs one command with --json, and logs what it prints.
+func (t *trial) landrail(ctx context.Context, args ...string) (a answer, err error) {
+	log, err := os.OpenFile(filepath.Join(t.scratch, "landrail.log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return a, err
+	}
+	defer log.Close()
+	var out bytes.Buffer
+	_, err = t.offline(ctx, "", proc.Command{
+		Args:   slices.Concat([]string{t.options.landrail}, args, []string{"--json"}),
+		Env:    t.env.With("LANDRAIL_HOME=" + filepath.Join(t.scratch, "state")),
+		Stdout: &out,
+		Stderr: log,
+	})
+	fmt.Fprintf(log, "$ landrail %s\n%s\n", strings.Join(args, " "), out.Bytes())
+	if err == nil {
+		err = json.Unmarshal(out.Bytes(), &a)
+	}
+	if err != nil {
+		return a, fmt.Errorf("landrail %s: %w", args[0], err)
+	}
+	return a, nil
+}
