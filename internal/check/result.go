@@ -12,6 +12,8 @@ type Result struct {
 	Exit    int             `json:"exit"`
 	Took    config.Duration `json:"took"`
 	Log     Log             `json:"log,omitzero"`
+	// Dir is the check's working folder, unless that is the repository's root.
+	Dir string `json:"dir,omitempty"`
 	// Denied lists each host and port to which the sandbox refused a connection.
 	Denied []string `json:"denied,omitempty"`
 	// Setup means that the check did not run, and that the other fields describe the set-up command that failed.
@@ -22,12 +24,20 @@ type Result struct {
 	Unbuilt bool `json:"unbuilt,omitempty"`
 	// Withheld is what the sandbox kept from a check that failed on the base.
 	Withheld []Hint `json:"withheld,omitempty"`
-	// Unrun says why a commit hook was skipped.
+	// Unrun says why a commit hook was skipped, or why the run goes without a check that is red on the base.
 	Unrun string `json:"unrun,omitempty"`
 	// Rewrote means that a commit hook changed files.
 	Rewrote bool `json:"rewrote,omitempty"`
 	// Screenshots has one image for each scenario of a browser check.
 	Screenshots []Screenshot `json:"screenshots,omitempty"`
+}
+
+// Label returns a check's command, with its folder unless that is the repository's root.
+func Label(command, dir string) string {
+	if dir == "" || dir == "." {
+		return command
+	}
+	return command + " (in " + dir + ")"
 }
 
 // Red reports whether the check ran, or should have, and did not pass.

@@ -1,5 +1,7 @@
 package config
 
+import "path"
+
 // Repo is a repository's .landrail/config.yaml: what "done" means. An absent list is nil, and [] is empty.
 type Repo struct {
 	// Setup installs dependencies before the checks; see toolchains.md#set-up. Without it, only what a
@@ -50,6 +52,8 @@ type Check struct {
 	Paths []string `json:"paths,omitempty"`
 	// Timeout is its time limit, by default 15 minutes.
 	Timeout Duration `json:"timeout,omitzero"`
+	// Optional lets a run go without the check if it fails before any change.
+	Optional bool `json:"optional,omitempty"`
 
 	// Browser has a server to start, and scenarios to play in Chromium; see browser.md.
 	Browser *Browser `json:"browser,omitempty"`
@@ -61,7 +65,19 @@ type Check struct {
 	// Hook is the host's path of the commit hook that this check stands for, if it does.
 	Hook  string `json:"hook,omitempty" key:"-"`
 	Hooks Hooks  `json:"hooks,omitempty" key:"-"`
+
+	// Language is set for a detected check. With Dir, it names the check's project.
+	Language string `json:"language,omitempty" key:"-"`
+	// Deferred means that the check runs on the base only once its result there matters.
+	Deferred bool `json:"deferred,omitempty" key:"-"`
+	// Preferred marks a test command that the project's CI runs, and Fallback the usual command beside it.
+	// A run can go without a Fallback that fails on the base, if a Preferred check passes there.
+	Preferred bool `json:"preferred,omitempty" key:"-"`
+	Fallback  bool `json:"fallback,omitempty" key:"-"`
 }
+
+// Folder returns the check's working folder as a clean slash path, which is "." for the root.
+func (c Check) Folder() string { return path.Clean(c.Dir) }
 
 // A CheckKind says how a check is run.
 type CheckKind string

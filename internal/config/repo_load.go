@@ -111,6 +111,7 @@ func (p Paths) check(v value) (c Check, err error) {
 		"browser":  into(&c.Browser, browser),
 		"dir":      into(&c.Dir, folder),
 		"paths":    into(&c.Paths, list(glob)),
+		"optional": into(&c.Optional, boolean),
 		"timeout":  into(&c.Timeout, duration),
 		"services": into(&c.Services, list(service)),
 		"env":      into(&c.Env, list(variable)),

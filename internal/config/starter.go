@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"text/template"
 )
@@ -15,7 +16,15 @@ import (
 var starterText string
 
 // A Starter is what was detected in a repository, for its first configuration.
-type Starter struct{ Checks, Dependencies []string }
+type Starter struct {
+	Checks       []Check
+	Dependencies []string
+}
+
+// KeepsDetecting reports whether a list of checks would lose how runs choose among those detected.
+func (s Starter) KeepsDetecting() bool {
+	return slices.ContainsFunc(s.Checks, func(c Check) bool { return c.Dir != "" || c.Preferred })
+}
 
 // Write creates the configuration in the checkout at root, unless it has one.
 func (s Starter) Write(root string) (path string, written bool, err error) {

@@ -2,10 +2,18 @@
 # `landrail init` tries this file in the sandbox, and never overwrites it.
 
 # Commands that must pass. Each runs under sh -c, in a sandbox with no network.
-{{- if .Checks}}
+{{- if .KeepsDetecting}}
+# With no `checks` key, each run detects these, and runs those that its change affects.
+# A list here replaces them all.
+# checks:
+{{- range .Checks}}
+#   - {{if .Dir}}{run: {{quote .Run}}, dir: {{quote .Dir}}}{{else}}{{quote .Run}}{{end}}
+{{- end}}
+{{- else if .Checks}}
 checks:
 {{- range .Checks}}
-  - {{quote .}}
+  - {{if .Optional}}{run: {{quote .Run}}, optional: true} # Left out if it fails before any change.
+    {{- else}}{{quote .Run}}{{end}}
 {{- end}}
 {{- else}}
 # None was detected.

@@ -33,7 +33,8 @@ const OutputExcerpt = 3 << 10
 func (f Files) checks(s run.State) []Check {
 	reports := make([]Check, len(s.Terms.Checks))
 	for i, spec := range s.Terms.Checks {
-		report := Check{Name: spec.Name, Command: spec.Run, Result: notRun, Base: notRun}
+		report := Check{Name: spec.Name, Command: spec.Run, Dir: spec.Dir, Result: notRun, Base: notRun}
+		report.LeftOut = s.LeftOut(i)
 		var decisive check.Result
 		if s.Baseline != nil {
 			report.BaseCached = s.Baseline.Cached
@@ -57,6 +58,8 @@ func (f Files) checks(s run.State) []Check {
 			// The error is dropped, since a lost log must not hide the run.
 			report.Output, _ = step.Excerpt(f.Dir(s.Run), decisive.Log, OutputExcerpt, f.Vault)
 		}
+		idle := report.Result == check.Skipped || report.Result == notRun && spec.Deferred
+		report.Unaffected = spec.Language != "" && idle && report.LeftOut == ""
 		reports[i] = report
 	}
 	return reports

@@ -88,7 +88,7 @@ func checksOutcome(results []check.Result, when string) Outcome {
 		case result.Setup:
 			return outcome(false, "the set-up command failed: "+result.Command)
 		case result.Red():
-			failed = append(failed, result.Command)
+			failed = append(failed, check.Label(result.Command, result.Dir))
 		case result.Status == check.Passed:
 			passed++
 		}

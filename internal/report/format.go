@@ -18,6 +18,8 @@ func (c Check) Verdict() (severity Severity, remark string) {
 	remark = strings.ReplaceAll(string(c.Result), "_", " ")
 	failedBefore := c.Base != notRun && c.Base.Red()
 	switch {
+	case c.LeftOut != "":
+		return Neutral, "left out: " + c.LeftOut
 	case c.Result == notRun && c.Base == check.NotStarted:
 		return Bad, "cannot start"
 	case c.Result == notRun && failedBefore:
@@ -35,7 +37,7 @@ func (c Check) Verdict() (severity Severity, remark string) {
 }
 
 // Title returns the check's name, or its command if it has none.
-func (c Check) Title() string { return cmp.Or(c.Name, c.Command) }
+func (c Check) Title() string { return cmp.Or(c.Name, check.Label(c.Command, c.Dir)) }
 
 // changeSize describes a candidate, which may be nil.
 func changeSize(candidate *Tree) string {

@@ -196,6 +196,12 @@ type Check struct {
 	Name string `json:"name,omitempty"`
 	// Command is the command that the check runs.
 	Command string `json:"command"`
+	// Dir is the check's working folder, unless that is the repository's root.
+	Dir string `json:"dir,omitempty"`
+	// LeftOut says why the run goes without a check that is red on the base.
+	LeftOut string `json:"left_out,omitempty"`
+	// Unaffected is true for a detected check whose project no change has affected.
+	Unaffected bool `json:"unaffected,omitempty"`
 	// Result is the outcome on the candidate.
 	Result check.Status `json:"result"`
 	// Base is the outcome on the base.

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -69,12 +70,22 @@ func FlagRow(flag run.RiskFlag) Row {
 	return Row{Severity: Warning, Lead: flag.Code + ":", Text: flag.Message}
 }
 
+// affectedChecks leaves out the checks of the projects that the change does not affect, which may be many.
+func (r *Report) affectedChecks() []Check {
+	return slices.DeleteFunc(slices.Clone(r.Checks), func(c Check) bool { return c.Unaffected })
+}
+
 func (r *Report) checkRows(outputLines int) (rows []Row) {
-	for _, c := range r.Checks {
+	checks := r.affectedChecks()
+	for _, c := range checks {
 		if lines := strings.Split(strings.TrimSpace(c.Output), "\n"); outputLines > 0 && len(lines) > outputLines {
 			c.Output = strings.Join(lines[len(lines)-outputLines:], "\n")
 		}
 		rows = append(rows, c.Rows()...)
+	}
+	if others := len(r.Checks) - len(checks); others > 0 {
+		text := run.Count(others, "check", "checks") + " of unaffected projects did not run"
+		rows = append(rows, Row{Lead: Neutral.Mark(), Text: text})
 	}
 	rows = labelled("checks", rows)
 	if r.Tests != "" {

@@ -23,8 +23,8 @@ func (r *Report) changeTotal() Row {
 // checksTotal is as severe as the worst of the checks.
 func (r *Report) checksTotal() Row {
 	row := Row{Label: "checks", Lead: "none", Text: "sandbox: " + r.Sandbox}
-	passed := 0
-	for _, c := range r.Checks {
+	passed, checks := 0, r.affectedChecks()
+	for _, c := range checks {
 		severity, _ := c.Verdict()
 		row.Severity = max(row.Severity, severity)
 		if severity == Good {
@@ -32,7 +32,7 @@ func (r *Report) checksTotal() Row {
 		}
 	}
 	if len(r.Checks) > 0 {
-		row.Lead = fmt.Sprintf("%d of %d passed", passed, len(r.Checks))
+		row.Lead = fmt.Sprintf("%d of %d passed", passed, len(checks))
 	}
 	return row
 }

@@ -1,7 +1,6 @@
 package run
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -24,9 +23,12 @@ func (s State) unchecked() (paths []string) {
 			ran = append(ran, c)
 		}
 	}
+	detected := s.Terms.Projects.Coverage(own, ran, s.Candidate.Files)
 	for _, file := range s.Candidate.Files {
-		covered := slices.ContainsFunc(ran, func(c config.Check) bool {
-			return covers(c, file.Path) && (!s.Terms.Detected || testfiles.MayTest(c.Run, file.Path))
+		covered := detected.Covers(file.Path) || slices.ContainsFunc(ran, func(c config.Check) bool {
+			// A run that was stored without its projects knows a detected check's language only by its command.
+			return c.Language == "" && covers(c, file.Path) &&
+				(!s.Terms.Detected || testfiles.MayTest(c.Run, file.Path))
 		})
 		if len(ran) == 0 || !covered && testfiles.IsSource(file.Path) {
 			paths = append(paths, file.Path)
@@ -41,7 +43,7 @@ func covers(c config.Check, file string) bool {
 	if len(c.Paths) > 0 {
 		return config.Match(c.Paths, file)
 	}
-	dir := path.Clean(c.Dir)
+	dir := c.Folder()
 	coversAll := dir == "." || testfiles.IsTestFolder(dir) || c.Kind() == config.BrowserCheck
 	return coversAll || strings.HasPrefix(file, dir+"/")
 }

@@ -41,6 +41,9 @@ func Next(s State) Event {
 	case s.Checks() == nil && len(s.Terms.Checks) > 0:
 		return s.begin(Step{Kind: Check, Tree: s.Candidate.Tree})
 	}
+	if next := s.nextLateBaseline(); next != nil {
+		return next
+	}
 	if next := s.nextForRedChecks(); next != nil {
 		return next
 	}

@@ -18,7 +18,7 @@ type Step struct {
 	Agent    string          `json:"agent,omitempty"`
 	WorkItem *WorkItem       `json:"task,omitempty"`
 	Timeout  config.Duration `json:"timeout,omitzero"`
-	// Checks has the indexes of the checks that a mixed run includes.
+	// Checks has the indexes of the checks that a mixed run or a late baseline includes.
 	Checks []int `json:"checks,omitempty"`
 	// Fresh forbids a cached baseline.
 	Fresh bool `json:"fresh,omitempty"`

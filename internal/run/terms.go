@@ -1,6 +1,7 @@
 package run
 
 import (
+	"github.com/landrail/landrail/internal/check/projects"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/repo"
 )
@@ -29,6 +30,9 @@ type Terms struct {
 	Scope    []string       `json:"scope,omitempty"`
 	Tests    []string       `json:"tests"` // Patterns for the test files. Nil means the defaults.
 	Access   Access         `json:"access,omitzero"`
+
+	// Projects are those that the detected checks belong to.
+	Projects projects.Layout `json:"projects,omitempty"`
 
 	Named    Named           `json:"named,omitzero"`
 	Roles    Roles           `json:"cast"`

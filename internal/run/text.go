@@ -26,7 +26,7 @@ func Describe(finding agent.Finding) string {
 func commands(results []check.Result) string {
 	names := make([]string, len(results))
 	for i, result := range results {
-		names[i] = "`" + result.Command + "`"
+		names[i] = check.Label("`"+result.Command+"`", result.Dir)
 	}
 	return Some(names)
 }

@@ -21,11 +21,13 @@ type Verification struct {
 
 	// remeasure forbids a cached baseline, because the machine was at fault for the last one.
 	remeasure bool
+	// measuredLate has the indexes of the deferred checks that have run on the base.
+	measuredLate []int
 }
 
 // dropResults forgets every run of the checks.
 func (v *Verification) dropResults() {
-	v.Baseline = nil
+	v.Baseline, v.measuredLate = nil, nil
 	v.Checked = nil
 	v.Mixed = nil
 }
@@ -70,7 +72,7 @@ func (e Checked) fold(s *State) {
 	switch {
 	case e.Unfinished:
 	case s.Pending.Kind == Baseline:
-		s.Baseline = &e
+		s.recordBaseline(e, s.Pending.Checks)
 	case s.Pending.mixed():
 		s.Mixed = appended(s.Mixed, e)
 	default:
@@ -116,7 +118,7 @@ func (s State) nextForRedChecks() Event {
 	regressions, redOnBase := s.RedChecks()
 	item := WorkItem{From: s.Candidate.Tree, Failed: appended(regressions, redOnBase...)}
 	switch {
-	case len(regressions) > 0 && s.Baseline.Cached: // Blame the change only after measuring the base again.
+	case len(regressions) > 0 && s.regressedFromCache(): // Blame the change only after measuring the base again.
 		return s.begin(Step{Kind: Baseline, Tree: s.Terms.Base.Tree, Fresh: true})
 	case s.Terms.Kind == KindReview: // No agent will fix the checks, so go on to the review.
 	case len(regressions) > 0 && s.mayFix():

@@ -3,14 +3,12 @@ package runs
 import (
 	"cmp"
 	"context"
-	"os"
 	"strings"
 
 	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/app/state"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/safetext"
-	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/repo/land"
@@ -90,6 +88,11 @@ func (svc *Service) repositoryTerms(
 	if err := svc.takeBase(ctx, &terms, request); err != nil {
 		return terms, user, err
 	}
+	if terms.Detected {
+		if terms.Projects, terms.Checks, err = svc.Detect(ctx, terms, request.Goal); err != nil {
+			return terms, user, err
+		}
+	}
 	err = svc.takeHook(ctx, &terms, file.Hooks)
 	return terms, user, err
 }
@@ -107,9 +110,7 @@ func (r Request) override(terms *run.Terms) error {
 		terms.Scope = r.Scope
 	}
 	commands := r.Checks
-	if len(commands) == 0 && terms.Checks == nil {
-		commands, terms.Detected = toolchain.Checks(os.DirFS(terms.Root)), true
-	}
+	terms.Detected = len(commands) == 0 && terms.Checks == nil
 	if len(commands) > 0 {
 		terms.Checks = nil
 	}

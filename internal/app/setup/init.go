@@ -4,19 +4,21 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 
 	"github.com/landrail/landrail/internal/app/runs"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/config"
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/repo/land"
 	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/run"
 )
 
 // Configure writes the repository's configuration from what is detected, unless there is one.
-func (svc *Service) Configure() (path string, written bool, err error) {
+func (svc *Service) Configure(ctx context.Context) (path string, written bool, err error) {
 	root, _, err := svc.Root()
 	if err != nil {
 		return "", false, err
@@ -24,8 +26,24 @@ func (svc *Service) Configure() (path string, written bool, err error) {
 	if file, err := config.LoadRepo(svc.Paths(), root); err != nil || file.Path != "" {
 		return file.Path, false, err
 	}
-	files := os.DirFS(root)
-	return config.Starter{Checks: toolchain.Checks(files), Dependencies: toolchain.Dependencies(files)}.Write(root)
+	starter := config.Starter{Dependencies: toolchain.Dependencies(os.DirFS(root))}
+	terms, err := svc.detectedTerms(ctx, root)
+	if err != nil {
+		return "", false, err
+	}
+	starter.Checks = terms.Checks
+	return starter.Write(root)
+}
+
+// detectedTerms returns terms with only the projects and the checks that are detected in the checkout at root.
+func (svc *Service) detectedTerms(ctx context.Context, root string) (terms run.Terms, err error) {
+	_, plain, err := svc.Root()
+	if err != nil {
+		return terms, err
+	}
+	terms = run.Terms{Root: root, Base: repo.Base{Plain: plain, Dirty: true}, Detected: true}
+	terms.Projects, terms.Checks, err = svc.Runs.Detect(ctx, terms, "")
+	return terms, err
 }
 
 // Rehearse runs the checks on the current commit as a run would, with no agent.
@@ -36,12 +54,24 @@ func (svc *Service) Rehearse(ctx context.Context, started func(command string)) 
 		return nil, err
 	}
 	var red *fault.Error
+	var later []report.Check
+	terms.Checks = slices.DeleteFunc(terms.Checks, func(c config.Check) bool {
+		if c.Deferred {
+			later = append(later, report.Check{
+				Command: c.Run, Dir: c.Dir, Result: check.Skipped, Base: check.Skipped, Unaffected: true,
+			})
+		}
+		return c.Deferred
+	})
+	results := make([]check.Result, len(terms.Checks))
 
 	err = performer.Rehearse(ctx, terms, func(i int, result check.Result, output string) {
 		c := terms.Checks[i]
+		results[i] = result
 		rep := report.Check{
 			Name:     c.Name,
 			Command:  c.Run,
+			Dir:      c.Dir,
 			Result:   result.Status,
 			Base:     result.Status,
 			Withheld: result.Withheld,
@@ -49,8 +79,10 @@ func (svc *Service) Rehearse(ctx context.Context, started func(command string)) 
 		if result.Red() {
 			rep.Output = output[max(0, len(output)-report.OutputExcerpt):]
 		}
-		switch {
+		switch excuse := (run.State{Terms: terms}).Excuse(i, result, results[:i]); {
 		case !result.Red():
+		case excuse != "":
+			rep.Result, rep.LeftOut = check.Skipped, excuse
 		case c.Hooks == config.HooksAuto:
 			rep.Result = check.Skipped // a run would go on without it
 		case result.Status == check.NotStarted || check.HasCause(result.Withheld):
@@ -62,6 +94,7 @@ func (svc *Service) Rehearse(ctx context.Context, started func(command string)) 
 		}
 		reports = append(reports, rep)
 	})
+	reports = append(reports, later...)
 	if err = errors.Join(err, performer.Close()); err == nil && red != nil {
 		return reports, red
 	}

@@ -61,6 +61,7 @@ type Check struct {
 	Result       check.Status
 	Exit         int
 	RedOnBase    bool
+	IfChanged    bool // It runs only if the change affects the project in Dir.
 	Output       string
 	Scenarios    []string // of a browser check, a line each
 }

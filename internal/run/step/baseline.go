@@ -18,7 +18,7 @@ import (
 	"github.com/landrail/landrail/internal/run"
 )
 
-// A green baseline is remembered as an empty file, named by all that it depended on.
+// A green baseline is remembered as a file, named by all that it depended on. It lists the checks that were left out.
 const (
 	baselineFormat = "v3"
 	baselineLife   = 24 * time.Hour
@@ -31,7 +31,7 @@ func (p *Performer) baseline(ctx context.Context, state run.State) (run.Event, e
 	if err != nil {
 		return nil, err
 	}
-	if marker != "" && !step.Fresh && recent(marker) {
+	if leftOut, found := readMarker(marker); found && !step.Fresh {
 		if len(state.Terms.Setup) > 0 { // this slot may lack it
 			event, err := p.checkStep(ctx, state, toolchain.Trusted, func(int, config.Check) bool { return false })
 			if checked, _ := event.(run.Checked); err != nil || checked.Unfinished || checked.FailedSetup() != nil {
@@ -39,25 +39,32 @@ func (p *Performer) baseline(ctx context.Context, state run.State) (run.Event, e
 			}
 		}
 		cached := run.Checked{Tree: step.Tree, Took: since(start), Cached: true}
-		for _, c := range state.Terms.Checks {
-			result := check.Result{Command: c.Run, Status: check.Passed}
-			if !onBase(0, c) {
+		for i, c := range state.Terms.Checks {
+			result := check.Result{Command: c.Run, Dir: c.Dir, Status: check.Passed}
+			if result.Unrun = leftOut[i]; !onBase(state)(i, c) || result.Unrun != "" {
 				result.Status = check.Skipped
 			}
 			cached.Results = append(cached.Results, result)
 		}
 		return cached, nil
 	}
-	event, err := p.checkStep(ctx, state, toolchain.Trusted, onBase)
+	event, err := p.checkStep(ctx, state, toolchain.Trusted, onBase(state))
 	checked, _ := event.(run.Checked)
 	if err != nil || marker == "" || checked.Unfinished {
 		return event, err
 	}
-	doubtful := func(r check.Result) bool { return r.Red() || len(r.Denied) > 0 }
+	doubtful := func(r check.Result) bool { return r.Red() || len(r.Denied) > 0 && r.Status != check.Skipped }
 	if slices.ContainsFunc(checked.Results, doubtful) {
 		return event, os.RemoveAll(marker)
 	}
-	return event, writeMarker(marker)
+	return event, writeMarker(marker, checked.Results)
+}
+
+// readMarker returns why each check that a recent baseline went without was left out, by the check's index.
+func readMarker(marker string) (leftOut map[int]string, found bool) {
+	data, err := os.ReadFile(marker)
+	found = err == nil && recent(marker) && json.Unmarshal(data, &leftOut) == nil
+	return leftOut, found
 }
 
 func recent(marker string) bool {
@@ -66,7 +73,7 @@ func recent(marker string) bool {
 }
 
 // writeMarker writes a marker, and clears away those that have expired.
-func writeMarker(marker string) error {
+func writeMarker(marker string, results []check.Result) error {
 	dir := filepath.Dir(marker)
 	if err := privatefs.Dir(dir); err != nil {
 		return err
@@ -77,14 +84,24 @@ func writeMarker(marker string) error {
 			_ = os.Remove(path) // another run may have been quicker
 		}
 	}
-	return privatefs.WriteFile(marker, nil)
+	leftOut := map[int]string{}
+	for i, result := range results {
+		if result.Unrun != "" {
+			leftOut[i] = result.Unrun
+		}
+	}
+	data, err := json.Marshal(leftOut)
+	if err != nil {
+		return err
+	}
+	return privatefs.WriteFile(marker, data)
 }
 
 // baselineMarker returns the file that stands for this baseline, or "" if the
 // checks may reach something that its name cannot describe.
 func (p *Performer) baselineMarker(ctx context.Context, state run.State) (string, error) {
 	terms, access := state.Terms, state.Terms.Access.For(state.Terms.Checks...)
-	if access.OpensChecks() || len(terms.View.ChecksRead) > 0 {
+	if late := len(state.Pending.Checks) > 0; late || access.OpensChecks() || len(terms.View.ChecksRead) > 0 {
 		return "", nil
 	}
 	sum := sha256.New()

@@ -94,7 +94,7 @@ func (p *Performer) rebase(ctx context.Context, state run.State, onto repo.Base)
 	if len(conflicts) > 0 || len(state.Terms.Checks) == 0 {
 		return event, nil
 	}
-	event.Results, err = p.runChecks(ctx, state, merged, toolchain.Candidate, touching(candidate.Files))
+	event.Results, err = p.runChecks(ctx, state, merged, toolchain.Candidate, touching(state, candidate.Files))
 	if err != nil {
 		return nil, err
 	}

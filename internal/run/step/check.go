@@ -39,17 +39,22 @@ func (p *Performer) checkStep(
 	return run.Checked{Tree: step.Tree, Results: results, Took: since(start)}, nil
 }
 
-// touching selects the checks whose paths match one of these changes, and those that name no paths.
-func touching(files []repo.Change) selection {
-	return func(_ int, c config.Check) bool {
-		return len(c.Paths) == 0 ||
-			slices.ContainsFunc(files, func(file repo.Change) bool { return config.Match(c.Paths, file.Path) })
-	}
+// touching selects the checks that these changes call for.
+func touching(state run.State, files []repo.Change) selection { return among(state.ChecksFor(files)) }
+
+func among(indexes []int) selection {
+	return func(i int, _ config.Check) bool { return slices.Contains(indexes, i) }
 }
 
-// onBase leaves out a hook, which has nothing staged there, unless it is required.
-func onBase(_ int, c config.Check) bool {
-	return c.Kind() != config.HookCheck || c.Hooks == config.HooksRequired
+// onBase selects the checks that a late baseline names. The first baseline leaves out
+// the deferred checks, and a hook, which has nothing staged there, unless it is required.
+func onBase(state run.State) selection {
+	if late := state.Pending.Checks; len(late) > 0 {
+		return among(late)
+	}
+	return func(_ int, c config.Check) bool {
+		return !c.Deferred && (c.Kind() != config.HookCheck || c.Hooks == config.HooksRequired)
+	}
 }
 
 // runChecks runs each check in a sandbox of its own, so none sees what another wrote.
@@ -73,7 +78,7 @@ func (p *Performer) runChecks(
 	results := make([]check.Result, len(state.Terms.Checks))
 	moved := false // whether judging a check has put another tree in the checkout
 	for i, c := range state.Terms.Checks {
-		results[i] = check.Result{Command: c.Run, Status: check.Skipped}
+		results[i] = check.Result{Command: c.Run, Dir: c.Dir, Status: check.Skipped, Unrun: state.LeftOut(i)}
 		if !applies(i, c) {
 			continue
 		}
@@ -88,9 +93,12 @@ func (p *Performer) runChecks(
 			moved = false
 		}
 		result, err := p.runLogged(ctx, state, checkout, use, c, fmt.Sprintf("-%02d", i+1))
-		switch {
+		result.Dir = c.Dir
+		switch redOnBase := state.Pending.Kind == run.Baseline && result.Red(); {
 		case err != nil:
-		case state.Pending.Kind == run.Baseline && result.Red():
+		case redOnBase && state.Excuse(i, result, results[:i]) != "":
+			result.Status, result.Unrun = check.Skipped, state.Excuse(i, result, results[:i])
+		case redOnBase:
 			var output string
 			if output, err = Excerpt(p.deps.Logs, result.Log, evidenceLimit, p.deps.Vault); err == nil {
 				result.Withheld, err = p.diagnose(ctx, state.Terms, checkout, c, result, output)
@@ -115,7 +123,7 @@ func (p *Performer) runLogged(
 	c config.Check,
 	name string,
 ) (check.Result, error) {
-	p.deps.Activity(c.Run)
+	p.deps.Activity(check.Label(c.Run, c.Dir))
 	state.Terms.Access = state.Terms.Access.For(c)
 	runner := p.runnerFor(c)
 	spec, err := runner.sandboxSpec(ctx, state.Terms, checkout, use)

@@ -131,10 +131,12 @@ func (p *Performer) promptData(ctx context.Context, state run.State, failed []ch
 			data.Advice = plan.Advice.Findings
 		}
 	}
-	for i, c := range terms.Checks {
+	for _, i := range state.ChecksToTell() {
+		c := terms.Checks[i]
 		told := prompt.Check{
 			Command:   c.Run,
 			Dir:       c.Dir,
+			IfChanged: c.Language != "" && c.Dir != "",
 			RedOnBase: state.BaseResult(i).Red(),
 			Scenarios: scenariosOf(c),
 		}
@@ -150,12 +152,13 @@ func (p *Performer) promptData(ctx context.Context, state run.State, failed []ch
 		}
 		redOnBase := slices.ContainsFunc(
 			data.Checks,
-			func(c prompt.Check) bool { return c.Command == result.Command && c.RedOnBase },
+			func(c prompt.Check) bool { return c.Command == result.Command && c.Dir == result.Dir && c.RedOnBase },
 		)
 		data.Failed = append(
 			data.Failed,
 			prompt.Check{
 				Command:   result.Command,
+				Dir:       result.Dir,
 				Result:    result.Status,
 				Exit:      result.Exit,
 				RedOnBase: redOnBase,

@@ -162,7 +162,7 @@ func (p *Performer) dispatch(
 	case run.Baseline:
 		return p.baseline(ctx, state)
 	case run.Check:
-		return p.checkStep(ctx, state, toolchain.Candidate, touching(state.Candidate.Files))
+		return p.checkStep(ctx, state, toolchain.Candidate, touching(state, state.Candidate.Files))
 	case run.OldTests, run.NewTests:
 		return p.mix(ctx, state)
 	case run.Implement:

@@ -42,7 +42,7 @@ func printHeader(out *screen, drafts ...runs.Draft) {
 		out.field("effort", "%s (%s)", terms.Effort.Level, terms.Effort.Why)
 	}
 	if terms.Kind != run.KindQuestion {
-		out.field("checks", "%s", checksLine(terms))
+		out.rows(report.CheckPlan(terms)...)
 	}
 	if len(terms.Scope) > 0 {
 		out.field("scope", "%s", strings.Join(terms.Scope, " "))
@@ -138,23 +138,6 @@ func rolesLine(state run.State) string {
 		line += "; the review is not independent"
 	}
 	return line + strings.Join(addresses, "")
-}
-
-func checksLine(terms run.Terms) string {
-	var commands []string
-	for _, check := range terms.Checks {
-		if check.Hooks != config.HooksOff {
-			commands = append(commands, check.Run)
-		}
-	}
-	switch line := strings.Join(commands, " · "); {
-	case line == "":
-		return "none; name one with --check COMMAND"
-	case terms.Detected:
-		return line + " (detected)"
-	default:
-		return line
-	}
 }
 
 func networkLine(terms run.Terms) string {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -10,6 +11,7 @@ import (
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/report"
+	"github.com/landrail/landrail/internal/run"
 )
 
 func (s *session) initCommand() *cobra.Command {
@@ -24,7 +26,7 @@ func (s *session) initCommand() *cobra.Command {
 }
 
 func (s *session) initialise(ctx context.Context) error {
-	path, written, err := s.app.Setup.Configure()
+	path, written, err := s.app.Setup.Configure(ctx)
 	switch {
 	case err != nil:
 		return err
@@ -47,16 +49,26 @@ func (s *session) initialise(ctx context.Context) error {
 			Checks  []report.Check `json:"checks"`
 		}{outcome: s.outcomeOf(why), Path: path, Written: written, Checks: append([]report.Check{}, checks...)})
 	}
+	var later []string
 	for _, c := range checks {
+		if c.Unaffected {
+			later = append(later, c.Dir)
+			continue
+		}
 		mark, remark := s.stdout.paint(ansi.Green, "✓"), strings.ReplaceAll(string(c.Result), "_", " ")
-		if c.Result == check.Skipped {
+		if c.LeftOut != "" {
+			mark, remark = "-", "runs will go without it, because "+c.LeftOut
+		} else if c.Result == check.Skipped {
 			mark, remark = "-", "this hook fails in the sandbox, so runs will go without it"
 		} else if c.Result.Red() {
 			mark = s.stdout.paint(ansi.Red, "✗")
 		}
-		s.stdout.field("check", "%s %s (%s)", mark, c.Command, remark)
+		s.stdout.field("check", "%s %s (%s)", mark, check.Label(c.Command, c.Dir), remark)
 		s.stdout.quote(c.Output)
 		s.stdout.rows(report.HintRows(c.Withheld)...)
+	}
+	if later = slices.Compact(later); len(later) > 0 {
+		s.stdout.field("untried", "%s, whose checks run when a change affects them", run.Some(later))
 	}
 	switch {
 	case err != nil:
