@@ -31,11 +31,17 @@ func hideInWorkspace(spec sandbox.Spec, patterns []string) sandbox.Spec {
 	for _, name := range found {
 		spec.Hide = append(spec.Hide, filepath.Join(spec.Dir, name))
 	}
-	git := mountAt(spec.Mounts, filepath.Join(spec.Dir, ".git"))
-	if len(found) > 0 && git != nil && git.Access != sandbox.Writable {
+	gitDir := filepath.Join(spec.Dir, ".git")
+	git := mountAt(spec.Mounts, gitDir)
+	switch {
+	case len(found) == 0 || git == nil:
+		return spec
+	case git.Access != sandbox.Writable:
 		git.Access = sandbox.Throwaway
-		spec.Args = slices.Concat([]string{"/bin/sh", "-c", trustIndex, "landrail"}, found, []string{"--"}, spec.Args)
+	case git.Source == gitDir: // Only the index of a private git folder may be changed.
+		return spec
 	}
+	spec.Args = slices.Concat([]string{"/bin/sh", "-c", trustIndex, "landrail"}, found, []string{"--"}, spec.Args)
 	return spec
 }
 
