@@ -243,9 +243,22 @@ func outage(r rig) {
 	r.work(Worker{Step: p.step, Concurrency: 2})
 	r.wake()
 	next(r, p.began)
-	r.server.Kill()
-	time.Sleep(time.Duration(r.config.HeartbeatTimeout))
-	must(r.T, r.server.Start())
+	// A heartbeat can reach the restarted server before it notices the silence. The outage is then repeated.
+	for givenUp := false; !givenUp; {
+		r.server.Kill()
+		time.Sleep(time.Duration(r.config.HeartbeatTimeout))
+		restarted := time.Now()
+		must(r.T, r.server.Start())
+		r.await("the server to give up the step, or to hear of it", func() bool {
+			found, err := r.sdk.DescribeWorkflowExecution(r.Context(), r.runName("a"), "")
+			if err != nil {
+				return false
+			}
+			steps := found.GetPendingActivities()
+			givenUp = len(steps) == 0
+			return givenUp || steps[0].GetLastHeartbeatTime().AsTime().After(restarted)
+		})
+	}
 	r.awaitInHistory(`"` + holdingSignal + `"`)
 	if len(p.began)+len(p.ended) > 0 {
 		r.Fatal("the step was given away or cut off")
