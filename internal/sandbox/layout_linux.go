@@ -169,7 +169,7 @@ func (l *layout) mount(m Mount) error {
 		return fmt.Errorf("unknown access %d to %s", m.Access, m.Source)
 	case !info.IsDir():
 		return fmt.Errorf("%s is a file, and only a folder can take a layer of writes", m.Source)
-	case !l.overlays:
+	case !l.overlays, m.Copy:
 		step.Kind, l.copies = launcher.Overlay, append(l.copies, m)
 	default:
 		for _, layer := range m.Layers {

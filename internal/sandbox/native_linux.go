@@ -71,6 +71,8 @@ func run(ctx context.Context, spec Spec, start starter) (status int, err error) 
 		Args: spec.Args, Env: spec.Env, Dir: cmp.Or(spec.Dir, "/"), HostRoot: os.Geteuid() == 0,
 		HostFiles: spec.HostFiles, HostNetwork: spec.HostNetwork, Secrets: spec.Secrets,
 	}
+	removable := findRemovables(spec.Mounts)
+	plan.ReportRemovals, spec.Ports = len(removable) > 0, withNames(spec)
 	for _, port := range spec.Ports {
 		if port.Number < 1 || port.Number > math.MaxUint16 {
 			return 0, unavailable("%d is not a port", port.Number)
@@ -87,7 +89,7 @@ func run(ctx context.Context, spec Spec, start starter) (status int, err error) 
 	plan.Sockets, sockets = limitSockets(spec)
 	spec.Hide = slices.Concat(spec.Hide, sockets)
 	root := beginLayout(ctx, spec, start.hasOverlays())
-	defer func() { err = also(err, root.remove()) }()
+	defer func() { err = also(err, errors.Join(root.remove(), removable.reset())) }()
 	command, err := start.command(&plan, root)
 	if err == nil {
 		for _, file := range command.Files {
@@ -95,7 +97,7 @@ func run(ctx context.Context, spec Spec, start starter) (status int, err error) 
 		}
 		command.Stdin = &planReader{plan: plan, root: root}
 		command.Started = spec.Meter.start
-		status, err = launch(ctx, spec, plan, command, start.explain)
+		status, err = launch(ctx, spec, plan, command, removable, start.explain)
 	}
 	steps, failure := root.wait()
 	if failure != nil {
@@ -124,6 +126,7 @@ func launch(
 	spec Spec,
 	plan launcher.Plan,
 	command proc.Command,
+	removable removables,
 	explain func(error) error,
 ) (status int, err error) {
 	// If we cannot serve the sandbox, the program is stopped and that is the error.
@@ -153,8 +156,11 @@ func launch(
 			}
 		}
 		var handed []*os.File
-		if handed, built = receive(ours, len(spec.Ports)+1); built {
-			if err := serve(alive, &servers, spec, streams, handed); err != nil {
+		if handed, built = receive(ours, len(spec.Ports)+2); built {
+			if last := len(handed) - 1; last > len(spec.Ports) || last == len(spec.Ports) && !spec.Terminal {
+				servers.Go(func() { removable.serve(alive, handed[last]) })
+			}
+			if err := serve(alive, &servers, spec, streams, handed, &loopback{control: ours}); err != nil {
 				abort(err)
 			}
 		}
@@ -248,7 +254,14 @@ func receive(control *net.UnixConn, limit int) (handed []*os.File, built bool) {
 }
 
 // serve takes over the listeners and the pseudo-terminal that were handed out.
-func serve(alive context.Context, servers *sync.WaitGroup, spec Spec, streams *streams, handed []*os.File) error {
+func serve(
+	alive context.Context,
+	servers *sync.WaitGroup,
+	spec Spec,
+	streams *streams,
+	handed []*os.File,
+	inside *loopback,
+) error {
 	if len(handed) < len(spec.Ports) || spec.Terminal && len(handed) == len(spec.Ports) {
 		return errors.New("take the sandbox's descriptors: too many open files")
 	}
@@ -258,7 +271,7 @@ func serve(alive context.Context, servers *sync.WaitGroup, spec Spec, streams *s
 		if err != nil {
 			return fmt.Errorf("serve port %d: %w", port.Number, err)
 		}
-		servers.Go(func() { port.Serve(alive, listener) })
+		servers.Go(func() { port.Serve(alive, portListener{Listener: listener, loopback: inside}) })
 		servers.Go(func() {
 			<-alive.Done()
 			listener.Close()

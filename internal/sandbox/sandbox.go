@@ -84,6 +84,9 @@ type Mount struct {
 	// Layers are the Uppers of earlier mounts of Source, oldest first. They
 	// show over it and never change. Only Throwaway and Layered take them.
 	Layers []string
+	// Copy asks for a private copy in place of an overlay, which cannot rename a folder
+	// of its Source. Only a Throwaway mount with no Layers takes it.
+	Copy bool
 	// NoSockets is for a folder in which the host may keep Unix sockets, since read-only does not
 	// stop a connection. An older kernel only hides those that are bound at the start.
 	NoSockets bool
@@ -103,7 +106,8 @@ const (
 	// Throwaway accepts writes to a folder and discards them afterwards.
 	Throwaway
 	// Layered keeps writes to a folder in Upper, for the next mount with the
-	// same Upper. Source never changes.
+	// same Upper. Source never changes. Inside a Writable mount, a program may
+	// remove the folder itself, and Upper is then emptied.
 	Layered
 )
 

@@ -117,8 +117,8 @@ func ownSteps(env proc.Env) []launcher.Step {
 		file("/etc/hostname", "%s\n", launcher.Hostname),
 		// Ports listen on IPv4, so localhost must not lead a client to ::1.
 		file("/etc/hosts", "127.0.0.1 localhost %s\n::1 ip6-localhost ip6-loopback\n", launcher.Hostname),
-		file("/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files\n"),
-		file("/etc/resolv.conf", ""),
+		file("/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files dns\n"),
+		file("/etc/resolv.conf", "nameserver 127.0.0.1\noptions use-vc\n"), // a Port serves only TCP
 		{Kind: launcher.Link, Target: "/etc/mtab", Source: "/proc/self/mounts"},
 		{Kind: launcher.Proc, Target: "/proc"},
 		{Kind: launcher.Memory, Target: launcher.SharedMemory},

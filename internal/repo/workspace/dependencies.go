@@ -13,6 +13,7 @@ import (
 	"github.com/landrail/landrail/internal/base/exclude"
 	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/base/redact"
+	"github.com/landrail/landrail/internal/base/settingsfile"
 )
 
 const (
@@ -206,6 +207,9 @@ func (s *Slot) scrubbedCopy(name string) string {
 // isShipped reports whether a file is an npm package's own and has only harmless
 // settings. Several popular packages have one, and `npm ci` cannot delete a cover.
 func isShipped(file, text string) bool {
+	if settingsfile.Is(file) {
+		return has(filepath.Dir(file), "package.json") && !holdsCredential(file, text)
+	}
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
 		if line != "" && !strings.ContainsAny(line[:1], "#;") && !strings.Contains(line, "=") {

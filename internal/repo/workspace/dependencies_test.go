@@ -31,6 +31,20 @@ func TestCredentialsInDependencyFoldersAreHidden(t *testing.T) {
 	f.equal("reviewer", f.inside(f.clean(slot, f.base.Tree, ForReading), look), want)
 }
 
+func TestTheImplementerCanReplaceADependencyFolder(t *testing.T) {
+	f := newFixture(t, files{"a": "a"})
+	f.write(f.root, files{"node_modules/old/package.json": "{}", "node_modules/old/.yarnrc.yml": "nodeLinker: pnp\n"})
+	f.view = repo.View{Dependencies: []string{"node_modules"}}
+	slot := f.acquire("1")
+	f.inside(f.work(slot, f.base.Tree), "rm -rf node_modules; mkdir -p node_modules/new")
+	saved := f.snapshot(slot)
+	f.equal("snapshot", saved.Tree, f.base.Tree)
+	f.equal("the next round", f.inside(f.work(slot, saved.Tree), "ls node_modules"), []string{"new"})
+	f.snapshot(slot)
+	f.ok(slot.Release())
+	f.equal("the next run", f.inside(f.work(f.acquire("2"), f.base.Tree), "ls node_modules"), []string{"old"})
+}
+
 func TestADependencyFolderIsWalkedOnlyWhenItChanges(t *testing.T) {
 	f := newFixture(t, files{"a": "a"})
 	f.write(f.root, files{"node_modules/m/a/b/c/.npmrc": "x"})

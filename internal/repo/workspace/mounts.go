@@ -64,8 +64,8 @@ func (s *Slot) mounts(
 		made = append(made, folders...)
 		if err != nil {
 			return nil, made, err
-		} else if !ok {
-			continue
+		} else if !ok || u == implementing && !vacant(c.dir, Output{Path: dir, Folder: true}) {
+			continue // the implementer has put something of its own there
 		}
 		layered, err := s.dependency(dir, u)
 		if err != nil {

@@ -102,7 +102,7 @@ func (p *Performer) runCheck(
 	defer cancel()
 	start := time.Now()
 	result.Command = c.Run
-	result.Exit, result.Denied, err = p.runAsCheck(limited, access, spec)
+	result.Exit, result.Denied, err = p.runRenaming(limited, access, spec)
 	result.Took = since(start)
 	result.Status = resultOf(result.Exit)
 	if ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded) {
@@ -129,6 +129,7 @@ func (p *Performer) runAsCheck(
 	spec sandbox.Spec,
 ) (exit int, denied []string, err error) {
 	spec.Env = spec.Env.With(p.deps.Env.Only(access.Env...)...)
+	spec.Mounts = p.withCopies(spec.Mounts)
 	served := map[int]string{}
 	for _, address := range access.Services {
 		port, err := egress.Service(address)

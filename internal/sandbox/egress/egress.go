@@ -99,7 +99,6 @@ func (g *Gateway) Ports() []sandbox.Port {
 // Env holds the NAME=value pairs that point clients at the proxy.
 func (g *Gateway) Env() []string {
 	proxy := g.proxyURL()
-	const direct = "127.0.0.1,localhost,::1"
 	return []string{
 		"HTTP_PROXY=" + proxy, "http_proxy=" + proxy,
 		"HTTPS_PROXY=" + proxy, "https_proxy=" + proxy,

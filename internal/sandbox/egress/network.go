@@ -97,6 +97,7 @@ type route struct {
 	to        netaddr.Endpoint
 	proxy     *url.URL     // the user's own, or nil
 	addresses []netip.Addr // the checked ones, for a direct connection
+	opened    net.Conn     // to a server inside the sandbox, or nil
 }
 
 // transport sends one request along r.
@@ -120,6 +121,9 @@ func (n *network) transport(r route, scheme string) *http.Transport {
 // connect opens a stream along r. It never resolves r's name again, so an
 // answer that changes after the check has no effect.
 func (n *network) connect(ctx context.Context, r route) (net.Conn, error) {
+	if r.opened != nil {
+		return r.opened, nil
+	}
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
 	if r.proxy != nil {

@@ -41,7 +41,12 @@ func (g *Gateway) serveProxy(ctx context.Context, listener net.Listener) {
 			http.Error(w, "landrail: this proxy takes CONNECT and absolute URLs: "+err.Error(), http.StatusBadRequest)
 			return
 		}
-		way, err := g.route(ctx, target.Scheme, to)
+		way := route{to: to, opened: g.ownServer(listener, to)}
+		if way.opened != nil {
+			defer way.opened.Close()
+		} else {
+			way, err = g.route(ctx, target.Scheme, to)
+		}
 		if reason, denied := errors.AsType[denial](err); denied {
 			g.recordDenial(to)
 			http.Error(w, fmt.Sprintf("landrail: the sandbox may not reach %s: %s", to, reason), http.StatusForbidden)

@@ -63,6 +63,9 @@ func launch() (int, error) {
 	if err := confine(plan); err != nil {
 		return 0, err
 	}
+	if plan.ReportRemovals {
+		handed = append(handed, reportRemovals()...)
+	}
 	if err := unix.Chdir(plan.Dir); err != nil {
 		return 0, fmt.Errorf("enter the working folder %s: %w", plan.Dir, err)
 	}

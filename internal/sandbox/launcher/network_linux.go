@@ -72,3 +72,17 @@ func listen(fd, port int) error {
 	}
 	return unix.Listen(fd, unix.SOMAXCONN)
 }
+
+// sendSocket answers the parent's request for a socket.
+func sendSocket(request byte) {
+	family := unix.AF_INET
+	if request == MakeIPv6Socket {
+		family = unix.AF_INET6
+	}
+	var rights []byte
+	if fd, err := unix.Socket(family, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0); err == nil {
+		defer unix.Close(fd)
+		rights = unix.UnixRights(fd)
+	}
+	_ = unix.Sendmsg(controlFD, []byte{0}, rights, nil, unix.MSG_NOSIGNAL) // fails once the parent is dead
+}

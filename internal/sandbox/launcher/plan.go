@@ -26,8 +26,9 @@ const (
 const (
 	// controlFD is a unix socket. Once the sandbox is built, the launcher sends
 	// one byte with a listener for each port and then the pseudo-terminal, if
-	// any. From then on its exit status is the program's. A byte from the parent
-	// means SIGTERM for all; the end of the stream means death at once.
+	// any, and last the descriptor that reports removals, if any. From then on its
+	// exit status is the program's. A zero from the parent means SIGTERM for all;
+	// the end of the stream means death at once.
 	controlFD = 3 + iota
 	// The program's own streams, unless it gets a pseudo-terminal.
 	stdinFD
@@ -40,6 +41,13 @@ const (
 // Wired is the parent's answer to a Wrapped launcher, which first sends it
 // sockets to pass to Wire.
 const Wired = 1
+
+// The parent's requests for a TCP socket in the sandbox's network. Each is
+// answered with one byte, and with the socket if it could be made.
+const (
+	MakeIPv4Socket = 4
+	MakeIPv6Socket = 6
+)
 
 // Exit statuses of a launcher that could not build the sandbox.
 const (
@@ -69,6 +77,8 @@ type Plan struct {
 	HostNetwork bool
 	Secrets     map[string][]byte // by name in SecretsDir
 	Sockets     Sockets
+	// ReportRemovals says that each rmdir waits for the parent.
+	ReportRemovals bool
 }
 
 // Sockets says which Unix sockets a program can reach by their paths.

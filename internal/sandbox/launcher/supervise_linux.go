@@ -57,9 +57,14 @@ func supervise(plan Plan, streams []uintptr) int {
 // obey carries out what the parent says on the control socket.
 func obey(stopping *atomic.Bool) {
 	control := os.NewFile(controlFD, "control")
+	request := make([]byte, 1)
 	for {
-		if _, err := io.ReadFull(control, make([]byte, 1)); err != nil {
+		if _, err := io.ReadFull(control, request); err != nil {
 			syscall.Exit(bySignal + int(unix.SIGKILL))
+		}
+		if request[0] == MakeIPv4Socket || request[0] == MakeIPv6Socket {
+			sendSocket(request[0])
+			continue
 		}
 		stopping.Store(true)
 		// These fail only when no process is left.
