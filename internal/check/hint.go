@@ -14,6 +14,7 @@ const (
 	MissingService  HintKind = "service"
 	MissingVariable HintKind = "variable"
 	MissingTool     HintKind = "tool"
+	MissingBuild    HintKind = "build"
 	OutsidePath     HintKind = "outside_path"
 	IgnoredFolder   HintKind = "ignored_folder"
 	IgnoredFile     HintKind = "ignored_file"
@@ -38,6 +39,7 @@ var hintFormats = map[HintKind]string{
 	MissingService:  "the sandbox cannot reach your service at %s",
 	MissingVariable: "the sandbox lacks your variable %s",
 	MissingTool:     "the sandbox lacks the program %s",
+	MissingBuild:    "the sandbox lacks what `%s` makes",
 	OutsidePath:     "the sandbox hides %s",
 	IgnoredFolder:   "the sandbox lacks the ignored folder %s",
 	IgnoredFile:     "the sandbox lacks the ignored file %s",
@@ -53,7 +55,7 @@ func (h Hint) String() string {
 		return text + "; install it in a folder on your PATH"
 	case h.Setting == "":
 		return text
-	case h.Kind == IgnoredFolder:
+	case h.Kind == IgnoredFolder, h.Kind == MissingBuild:
 		return text + "; to provide it, set `" + h.Setting + "` in .landrail/config.yaml"
 	}
 	return text + "; to provide it, set `" + h.Setting + "` in .landrail/config.yaml and run `landrail trust`"

@@ -24,6 +24,8 @@ type Result struct {
 	Unbuilt bool `json:"unbuilt,omitempty"`
 	// Withheld is what the sandbox kept from a check that failed on the base.
 	Withheld []Hint `json:"withheld,omitempty"`
+	// Cured means that the check, which failed on the base, passes there with what its baseline needs.
+	Cured bool `json:"cured,omitempty"`
 	// Unrun says why a commit hook was skipped, or why the run goes without a check that is red on the base.
 	Unrun string `json:"unrun,omitempty"`
 	// Rewrote means that a commit hook changed files.

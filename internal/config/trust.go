@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 
 	"al.essio.dev/pkg/shellescape"
@@ -60,6 +61,24 @@ func Trusted(paths Paths, root, digest string) (bool, error) {
 		return false, fault.New(fault.RepoUntrusted, format, path).Then("landrail trust")
 	}
 	return true, nil
+}
+
+// WithdrawTrust forgets all trust in the checkout at root, and reports whether there was any.
+func WithdrawTrust(paths Paths, root string) (had bool, err error) {
+	dir := filepath.Dir(trustPath(paths, root, ""))
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		data, _ := privatefs.ReadFile(path) // a record that cannot be read gives no trust
+		var record trustRecord
+		if json.Unmarshal(data, &record) == nil && record.Root == resolved(root) {
+			had, err = true, errors.Join(err, os.Remove(path))
+		}
+	}
+	return had, err
 }
 
 func trustPath(paths Paths, root, digest string) string {

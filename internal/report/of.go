@@ -35,6 +35,7 @@ func Of(s run.State, files Files) *Report {
 		Effort:          terms.Effort,
 		Posture:         terms.Posture,
 		Choices:         s.Choices(),
+		Allowed:         terms.Allowed,
 		Switches:        s.Switches,
 		Review:          reviewOf(s.Review()),
 		EarlierFindings: s.EarlierFindings(),
@@ -49,6 +50,9 @@ func Of(s run.State, files Files) *Report {
 		Waivable: terms.Kind == run.KindChange && s.Fault != nil && s.OpenQuestion() == nil &&
 			s.Obstacle(true) == nil &&
 			s.Obstacle(false) != nil,
+	}
+	if s.MayDecide(run.Allow, false) == nil {
+		r.Needs = s.Needs()
 	}
 	if terms.Team != "" {
 		r.Team = &Team{ID: terms.Team, Workers: []string{}}

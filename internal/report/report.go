@@ -34,6 +34,10 @@ type Report struct {
 	Next string `json:"next,omitempty"`
 	// Choices are the answers that `landrail decide` takes for this run now.
 	Choices []run.Choice `json:"choices,omitempty"`
+	// Needs is what the checks were shown to lack, while the run waits for `landrail allow`.
+	Needs []check.Need `json:"needs,omitempty"`
+	// Allowed is what the run's checks get because you allowed it, in this run or an earlier one.
+	Allowed []check.Need `json:"allowed,omitempty"`
 	// Questions are the held requests that wait for your answer while the run is at work.
 	Questions []journal.Question `json:"questions,omitempty"`
 	// Waits is the reason why a queued run cannot start yet.

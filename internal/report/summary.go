@@ -118,7 +118,7 @@ func Summarize(r *Report, options SummaryOptions) Summary {
 		}
 	}
 	add(TopicGoal, r.goalRows(options.Full))
-	add(TopicFault, r.faultRows())
+	add(TopicFault, append(r.faultRows(), r.needRows()...))
 	add(TopicProgress, r.progressRows())
 	add(TopicRace, RaceRows(r.Race, r.ID))
 	add(TopicQuestions, r.questionRows(options.Full))
@@ -137,7 +137,7 @@ func Summarize(r *Report, options SummaryOptions) Summary {
 			add(TopicPlan, PlanRows(r.Plan))
 		}
 		add(TopicVersions, r.versionRows())
-		add(TopicSetting, r.settingRows())
+		add(TopicSetting, append(r.settingRows(), labelled("allowed", allowanceRows(r.Allowed))...))
 	}
 	add(TopicSpend, r.spendRows(options.Full))
 	add(TopicNotices, labelled("note", textRows(r.Notices)))

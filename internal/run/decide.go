@@ -12,7 +12,7 @@ import (
 // A Choice is one answer to a run that waits.
 type Choice = string
 
-// The choices after a failed call, and those on a plan.
+// The choices after a failed call, those on a plan, and those on what the checks need.
 const (
 	Switch Choice = "switch"
 	Retry  Choice = "retry"
@@ -20,10 +20,13 @@ const (
 	Approve  Choice = "approve"
 	EditPlan Choice = "edit"
 
+	Allow Choice = "allow"
+	Deny  Choice = "deny"
+
 	Abort Choice = "abort"
 )
 
-// Decided is the choice that was made after a failed call, or about a plan.
+// Decided is the choice that was made after a failed call, about a plan, or about what the checks need.
 type Decided struct {
 	Choice Choice `json:"choice"`
 	// ByPolicy means that the user's configuration decided, and not a person.
@@ -65,6 +68,8 @@ func (e Decided) fold(s *State) {
 		s.switchTo(*e.To)
 	case Approve, EditPlan:
 		s.approvePlan(e.Plan)
+	case Allow, Deny:
+		s.answerNeeds(e.Choice)
 	}
 	s.Status = StatusRunning
 	s.Fault = nil
@@ -78,6 +83,8 @@ func (s State) Choices() []Choice {
 	switch {
 	case s.Fault == nil || s.Unsaved():
 		return nil
+	case s.Fault.Code == fault.CheckEnvironment && len(s.Needs()) > 0:
+		return []Choice{Allow, Deny}
 	case s.Failure != nil && s.Substitute() != "":
 		return []Choice{Switch, Retry, Abort}
 	case s.Failure != nil:

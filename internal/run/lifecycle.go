@@ -133,7 +133,7 @@ func (s *State) retryAfter(code fault.Code) {
 		return
 	case fault.CheckEnvironment:
 		s.Verification.dropResults()
-		s.remeasure = true
+		s.remeasure, s.NeedsDenied = true, false
 	case fault.ChecksFailed: // The cause may have been outside the tree.
 		s.dropChecksOf(s.Candidate.Tree)
 	case fault.NoChange, fault.WorkSetAside:

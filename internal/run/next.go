@@ -15,6 +15,8 @@ func Next(s State) Event {
 		return Began{Step: Step{Kind: Prepare}}
 	case s.Baseline == nil && len(s.Terms.Checks)+len(s.Terms.Setup) > 0:
 		return s.begin(Step{Kind: Baseline, Tree: s.Terms.Base.Tree, Fresh: s.remeasure})
+	case len(s.Needs()) > 0:
+		return s.askForNeeds()
 	case s.brokenCheck() != nil:
 		return fail(s.brokenCheck())
 	case s.mayMirror() && s.Mirrored != s.Candidate.Tree:

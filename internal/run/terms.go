@@ -1,6 +1,7 @@
 package run
 
 import (
+	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/check/projects"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/repo"
@@ -30,6 +31,8 @@ type Terms struct {
 	Scope    []string       `json:"scope,omitempty"`
 	Tests    []string       `json:"tests"` // Patterns for the test files. Nil means the defaults.
 	Access   Access         `json:"access,omitzero"`
+	// Allowed is what the person has let the checks have. Each baseline sets it, so a run starts with none.
+	Allowed []check.Need `json:"allowed,omitempty"`
 
 	// Projects are those that the detected checks belong to.
 	Projects projects.Layout `json:"projects,omitempty"`

@@ -19,6 +19,9 @@ type Verification struct {
 	// Mixed has the runs of one side's tests on the other side's code, oldest first.
 	Mixed []Checked
 
+	// NeedsDenied means that the person chose to go on without what the baseline needs.
+	NeedsDenied bool
+
 	// remeasure forbids a cached baseline, because the machine was at fault for the last one.
 	remeasure bool
 	// measuredLate has the indexes of the deferred checks that have run on the base.
@@ -57,6 +60,10 @@ type Checked struct {
 	Mixed bool `json:"mixed,omitempty"`
 	// Cached means that an earlier run measured this baseline.
 	Cached bool `json:"cached,omitempty"`
+	// Allowed is what a baseline ran with, of all that the person has allowed in the repository.
+	Allowed []check.Need `json:"allowed,omitempty"`
+	// Needs is what a baseline proved that its red checks lack.
+	Needs []check.Need `json:"needs,omitempty"`
 }
 
 func (e Checked) admit(s State) error { return s.admitEnd(e) }
@@ -73,6 +80,7 @@ func (e Checked) fold(s *State) {
 	case e.Unfinished:
 	case s.Pending.Kind == Baseline:
 		s.recordBaseline(e, s.Pending.Checks)
+		s.Terms.Allowed, s.Baseline.Needs = e.Allowed, e.Needs // a late baseline can find needs too
 	case s.Pending.mixed():
 		s.Mixed = appended(s.Mixed, e)
 	default:

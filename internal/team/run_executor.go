@@ -53,6 +53,9 @@ func (c *Client) Runs() RunExecutor {
 
 // Admit refuses a base that no worker could check out.
 func (e RunExecutor) Admit(ctx context.Context, terms run.Terms) error {
+	if err := requireLocal(Obstacle(terms)); err != nil {
+		return err
+	}
 	private, err := e.client.Workspace(ctx, terms)
 	if err != nil {
 		return err

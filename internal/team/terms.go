@@ -29,6 +29,8 @@ func Obstacle(terms run.Terms) string {
 		return "`history: true`"
 	case len(terms.View.ChecksRead) > 0:
 		return "`checks_read`"
+	case len(terms.Allowed) > 0:
+		return "giving the checks what `landrail allow` grants"
 	case terms.Posture == config.Posture{Permissions: config.Full, Approval: config.Ask}:
 		return "holding hosts and requests for you (`permissions: full` with `approval: ask`)"
 	case terms.Caller != "" && len(terms.Setup) > 0:

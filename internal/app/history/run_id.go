@@ -15,6 +15,7 @@ type Verb string
 // The verbs.
 const (
 	VerbAccept Verb = "accept"
+	VerbAllow  Verb = "allow"
 	VerbReject Verb = "reject"
 	VerbLand   Verb = "land"
 	VerbResume Verb = "resume"
@@ -28,6 +29,8 @@ func (v Verb) couldMean(summary journal.Summary) bool {
 		return false
 	case v == VerbStop:
 		return status.AtWork()
+	case v == VerbAllow:
+		return status == run.StatusWaiting
 	case v == VerbResume:
 		return status == run.StatusStopped || status == run.StatusFailed || status == run.StatusWaiting
 	}

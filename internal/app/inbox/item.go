@@ -52,6 +52,7 @@ const (
 	Host       Kind = step.HostQuestion
 	Permission Kind = step.PermissionQuestion
 	Setup      Kind = step.SetupQuestion
+	Allowance  Kind = "allowance"
 	Approval   Kind = "approval"
 	Workflow   Kind = "workflow"
 	Failover   Kind = "failover"
@@ -101,6 +102,8 @@ func kindOf(s run.State) Kind {
 		return Candidate
 	case s.Status == run.StatusFailed:
 		return Failure
+	case len(s.Needs()) > 0:
+		return Allowance
 	case s.OpenQuestion() != nil:
 		return Question
 	case s.Failure != nil:

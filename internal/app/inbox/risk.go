@@ -25,6 +25,7 @@ var itemOrder = []Kind{
 	Host,
 	Permission,
 	Setup,
+	Allowance,
 	Approval,
 	Workflow,
 	Failover,

@@ -113,6 +113,9 @@ type Decision struct {
 
 // Decide records the person's choice, and works on the run until it halts again.
 func (svc *Service) Decide(ctx context.Context, id string, decision Decision, options Options) (*report.Report, error) {
+	if decision.Choice == run.Allow || decision.Choice == run.Deny {
+		return svc.answerNeeds(ctx, id, decision, options)
+	}
 	report, err := svc.Change(ctx, id, Change{Name: "decide", Options: options}, func(h *Held) error {
 		event, err := h.decided(decision)
 		if err != nil {

@@ -23,7 +23,7 @@ type Executors interface {
 // An Executor is an engine.Executor with what only coding runs need.
 type Executor interface {
 	engine.Executor[run.State, run.Event, run.Step]
-	// Admit refuses a new run whose base the executor could not check out.
+	// Admit refuses terms that the executor could not serve, such as a base that it cannot check out.
 	Admit(ctx context.Context, terms run.Terms) error
 	// Enlist describes an agent for a run's terms. ready does so for a call from this machine.
 	Enlist(profile agent.Profile, ready func(agent.Profile) (run.Agent, error)) (run.Agent, error)

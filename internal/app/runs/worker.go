@@ -44,6 +44,7 @@ func (svc *Service) WorkerPerformer(
 	}
 	deps := agents.Deps(received)
 	deps.Logs = logs
+	deps.NoCheckout = true
 	deps.Operator = step.WorkerOperator{}
 	deps.Activity = func(string) {}
 	return step.New(deps), lock, nil

@@ -4,7 +4,10 @@ import (
 	"context"
 
 	"github.com/landrail/landrail/internal/app/state"
+	"github.com/landrail/landrail/internal/check/allowance"
 	"github.com/landrail/landrail/internal/config"
+	"github.com/landrail/landrail/internal/repo"
+	"github.com/landrail/landrail/internal/run"
 )
 
 // TrustRequest reads what this repository asks for.
@@ -24,4 +27,26 @@ func (svc *Service) Trust(ctx context.Context, request state.TrustRequest) error
 		return err
 	}
 	return config.Trust(svc.Paths(), request.Repository, request.Digest)
+}
+
+// Withdraw forgets the person's trust in this checkout, and what they have allowed the repository's checks.
+// It reports whether there was any.
+func (svc *Service) Withdraw(ctx context.Context) (withdrawn bool, err error) {
+	root, plain, err := svc.Root()
+	if err != nil {
+		return false, err
+	}
+	private, err := svc.Workspace(ctx, run.Terms{Root: root, Base: repo.Base{Plain: plain}})
+	if err != nil {
+		return false, err
+	}
+	allowed, err := allowance.For(svc.Paths(), private.Dir()).Withdraw()
+	if err != nil {
+		return false, err
+	}
+	trusted, err := config.WithdrawTrust(svc.Paths(), root)
+	if err != nil || !allowed && !trusted {
+		return false, err
+	}
+	return true, svc.Note(ctx, "trust", "repo.withdrawn", map[string]string{"repository": root})
 }

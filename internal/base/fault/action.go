@@ -11,6 +11,7 @@ type Verb string
 // The commands that landrail advises for a run.
 const (
 	VerbAccept     Verb = "accept"
+	VerbAllow      Verb = "allow"
 	VerbDecide     Verb = "decide"
 	VerbDiff       Verb = "diff"
 	VerbLand       Verb = "land"

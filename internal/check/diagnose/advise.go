@@ -1,6 +1,6 @@
 // Package diagnose explains a failed check by what the sandbox kept from it. It
-// reads the check's command and output, so it finds only what they name. It
-// reports only things that this machine really has.
+// reads clues from the check's command and output, and reports only things that
+// this machine really has. It also plans the trials that narrow what a check needs.
 package diagnose
 
 import (
@@ -35,6 +35,7 @@ var (
 		check.MissingHost:     "network: {checks: %s}",
 		check.MissingService:  "services: %s",
 		check.MissingVariable: "env: %s",
+		check.MissingBuild:    "setup: %s",
 		check.OutsidePath:     "read: %s",
 		check.IgnoredFolder:   "dependencies: %s",
 		check.IgnoredFile:     "checks_read: %s",
@@ -76,4 +77,22 @@ func Advise(clues []Clue, granted Granted) []check.Hint {
 		hints = append(hints, hint)
 	}
 	return hints
+}
+
+// clueKinds gives the kind of clue whose setting would provide each kind of need.
+var clueKinds = map[check.NeedKind]check.HintKind{
+	check.Fixture:         check.ExcludedFile,
+	check.EmptyFile:       check.ExcludedFile,
+	check.GeneratedFile:   check.IgnoredFile,
+	check.GeneratedFolder: check.IgnoredFolder,
+	check.LinkedFolder:    check.OutsidePath,
+	check.Build:           check.MissingBuild,
+}
+
+// Proven returns a fatal clue for each thing that a check was shown to need.
+func Proven(needs []check.Need) (clues []Clue) {
+	for _, need := range needs {
+		clues = append(clues, Clue{Kind: clueKinds[need.Kind], Subject: need.Name, Value: need.Name, Weight: Fatal})
+	}
+	return clues
 }

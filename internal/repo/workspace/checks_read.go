@@ -13,7 +13,6 @@ import (
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/repo"
-	"github.com/landrail/landrail/internal/sandbox"
 )
 
 // maxChecksRead bounds the files that ChecksRead returns, since each becomes a mount.
@@ -79,12 +78,4 @@ func (r *Repo) Ignored(ctx context.Context, name string) string {
 		}
 	}
 	return ""
-}
-
-// MountFolder returns the mounts that a check would get if dir were a dependency folder.
-func (s *Slot) MountFolder(dir string) ([]sandbox.Mount, error) {
-	if !realParents(s.repo.root, dir+"/") {
-		return nil, nil
-	}
-	return s.dependency(dir, checking)
 }

@@ -238,6 +238,24 @@ func isRegular(file string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
+// Wrote reports whether the commands left anything that sandboxes get.
+func (u Setup) Wrote() bool {
+	for _, layer := range u.Layers {
+		if entries, _ := os.ReadDir(sandbox.Written(layer)); len(entries) > 0 {
+			return true
+		}
+	}
+	return len(u.Installed)+len(u.Built) > 0
+}
+
+// Overlaps reports whether u, or a stage before it, made name, something in it, or a folder that holds it.
+func (u Setup) Overlaps(name string) bool {
+	return u.under != nil && u.under.Overlaps(name) ||
+		slices.ContainsFunc(slices.Concat(u.Installed, u.Built), func(o Output) bool {
+			return under(o.Path, name) || under(name, o.Path)
+		})
+}
+
 // Folders are the host folders that hold what u installed.
 func (u Setup) Folders() []fs.FS {
 	var folders []fs.FS

@@ -152,8 +152,8 @@ func (s *Slot) sweep(ctx context.Context, last workState, tree string) (touched 
 }
 
 // Clean brings the clean checkout to tree and returns its mounts, at Root. They
-// hold until the next call.
-func (s *Slot) Clean(ctx context.Context, tree string, purpose Purpose) ([]sandbox.Mount, error) {
+// hold until the next call. ForChecks adds those of the fixtures that tree has in just that version.
+func (s *Slot) Clean(ctx context.Context, tree string, purpose Purpose, fixtures ...Version) ([]sandbox.Mount, error) {
 	if !s.lock.Locked() {
 		return nil, errReleased
 	}
@@ -166,7 +166,9 @@ func (s *Slot) Clean(ctx context.Context, tree string, purpose Purpose) ([]sandb
 		use = checking
 		granted := slices.DeleteFunc(
 			slices.Clone(parts.Hidden),
-			func(e entry) bool { return !config.Match(s.view.ChecksRead, e.Path) },
+			func(e entry) bool {
+				return !config.Match(s.view.ChecksRead, e.Path) && !slices.Contains(fixtures, e.version())
+			},
 		)
 		if shown, err = s.repo.edit(ctx, shown, granted); err != nil {
 			return nil, err

@@ -54,7 +54,7 @@ func (s *Slot) Snapshot(ctx context.Context) (Snapshot, error) {
 }
 
 func (s *Slot) snapshot(ctx context.Context) (Snapshot, error) {
-	if err := s.recoverGitDir(); err != nil {
+	if err := errors.Join(s.takeBack(), s.recoverGitDir()); err != nil {
 		return Snapshot{}, err
 	}
 	saved, dropped, found, err := s.writeTree(ctx)

@@ -59,7 +59,9 @@ func (r runReader) outline() evidence.Run {
 		Trees:      evidence.Trees{Accepted: state.Acceptance.Tree, Landed: state.Landing.Tree},
 		View: evidence.View{
 			Excluded:      append([]string{}, state.Excluded[:min(len(state.Excluded), evidence.MaxExcluded)]...),
-			ExcludedCount: len(state.Excluded), ChecksRead: terms.View.ChecksRead, History: terms.View.History,
+			ExcludedCount: len(state.Excluded),
+			ChecksRead:    slices.Concat(terms.View.ChecksRead, check.Names(terms.Allowed, check.Fixture)),
+			History:       terms.View.History,
 		},
 		Sandbox: evidence.Sandbox{
 			Backend:     terms.Sandbox,

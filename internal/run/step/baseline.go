@@ -24,8 +24,38 @@ const (
 	baselineLife   = 24 * time.Hour
 )
 
-// baseline runs the checks on the base, unless they recently passed there.
-func (p *Performer) baseline(ctx context.Context, state run.State) (run.Event, error) {
+// baseline runs the checks on the base with what the person has allowed, and finds out what red ones need.
+func (p *Performer) baseline(ctx context.Context, state run.State) (_ run.Event, err error) {
+	step, start := state.Pending, time.Now()
+	limited, cancel := context.WithTimeout(ctx, time.Duration(step.Timeout))
+	defer cancel()
+	if state.Baseline == nil { // or else a candidate has been checked with what the terms have
+		if state.Terms, err = p.withAllowed(limited, state.Run, state.Terms); limited.Err() != nil {
+			return run.Checked{Tree: step.Tree, Took: since(start), Unfinished: true}, ctx.Err()
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	event, err := p.measureBase(ctx, state)
+	checked, measured := event.(run.Checked)
+	if err != nil || !measured || checked.Unfinished {
+		return event, err
+	}
+	checked.Allowed = state.Terms.Allowed
+	if !state.NeedsDenied {
+		checked.Needs, err = p.findNeeds(limited, state, checked.Results)
+	}
+	checked.Took = since(start)
+	if limited.Err() != nil {
+		return run.Checked{Tree: step.Tree, Took: checked.Took, Unfinished: true}, ctx.Err()
+	} else if err != nil {
+		return nil, err
+	}
+	return checked, nil
+}
+
+// measureBase runs the checks on the base, unless they recently passed there.
+func (p *Performer) measureBase(ctx context.Context, state run.State) (run.Event, error) {
 	step, start := state.Pending, time.Now()
 	marker, err := p.baselineMarker(ctx, state)
 	if err != nil {
@@ -48,7 +78,7 @@ func (p *Performer) baseline(ctx context.Context, state run.State) (run.Event, e
 		}
 		return cached, nil
 	}
-	event, err := p.checkStep(ctx, state, toolchain.Trusted, onBase(state))
+	event, err := p.checkStep(ctx, state, useOnBase(state.Terms), onBase(state))
 	checked, _ := event.(run.Checked)
 	if err != nil || marker == "" || checked.Unfinished {
 		return event, err
@@ -113,6 +143,7 @@ func (p *Performer) baselineMarker(ctx context.Context, state run.State) (string
 	if err := p.stampGit(ctx, sum, state); err != nil {
 		return "", err
 	}
+	fmt.Fprintf(sum, "%q\n", terms.Allowed)
 	if err := p.stampTools(ctx, sum, terms); err != nil {
 		return "", err
 	}
@@ -129,7 +160,7 @@ func (p *Performer) stampGit(ctx context.Context, sum io.Writer, state run.State
 	return err
 }
 
-// stampTools describes the toolchains and the user's dependency folders.
+// stampTools describes the toolchains, the user's dependency folders and the linked folders.
 func (p *Performer) stampTools(ctx context.Context, sum io.Writer, terms run.Terms) error {
 	toolchains, err := p.discover(ctx, terms)
 	if err != nil {
@@ -142,6 +173,10 @@ func (p *Performer) stampTools(ctx context.Context, sum io.Writer, terms run.Ter
 	fmt.Fprintf(sum, "%q\n", slices.Sorted(slices.Values(tools.Env)))
 	for _, dir := range filepath.SplitList(tools.Env.Get("PATH")) {
 		stamp(sum, dir)
+	}
+	for _, need := range check.OfKind(terms.Allowed, check.LinkedFolder) {
+		linked, _ := p.readLinked(ctx, need) // no sandbox starts with a folder that cannot be read
+		fmt.Fprintf(sum, "%q %s\n", need.Name, linked.Stamp)
 	}
 	for _, name := range terms.View.Dependencies {
 		dir := filepath.Join(terms.Root, name)

@@ -11,24 +11,35 @@ import (
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/base/redact"
 	"github.com/landrail/landrail/internal/check/toolchain"
+	"github.com/landrail/landrail/internal/repo/workspace"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/sandbox"
 )
 
-// checkoutForChecks adds the user's own files that checks_read names to a
-// checkout. They are mounts, so no tree and no agent's sandbox ever has them.
+// checkoutForChecks returns a checkout with what only checks get: the files that checks_read names, and those that
+// the person has allowed. Set-up gets no allowed fixture, since what it writes can reach an agent.
 func (p *Performer) checkoutForChecks(
 	ctx context.Context,
 	runID string,
 	terms run.Terms,
 	tree string,
-	use toolchain.Use,
+	_ toolchain.Use,
 ) ([]sandbox.Mount, error) {
-	mounts, err := p.checkout(ctx, runID, terms, tree, use)
+	if err := p.acquire(ctx, runID, terms); err != nil {
+		return nil, err
+	}
+	fixtures, err := p.allowedFixtures(ctx, terms)
+	if err != nil {
+		return nil, err
+	}
+	mounts, err := p.slot.Clean(ctx, tree, workspace.ForChecks, fixtures...)
 	if err != nil {
 		return nil, err
 	}
 	names, contents, err := p.deps.Repo.ChecksRead(ctx, terms.View)
+	if err != nil {
+		return nil, err
+	}
 	for _, content := range contents {
 		p.deps.Redactor.Add(redact.Lines(content)...)
 	}
@@ -36,7 +47,7 @@ func (p *Performer) checkoutForChecks(
 		file := filepath.Join(terms.Root, name)
 		mounts = mountFile(mounts, file, file)
 	}
-	return mounts, err
+	return p.mountAllowed(runID, terms, mounts)
 }
 
 // mountFile shows a file read-only at target, unless the checkout has something there or in the way.

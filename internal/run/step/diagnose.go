@@ -4,17 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/landrail/landrail/internal/base/exclude"
-	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/base/proc"
-	"github.com/landrail/landrail/internal/base/shellscript"
 	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/check/diagnose"
 	"github.com/landrail/landrail/internal/check/toolchain"
@@ -54,8 +50,6 @@ type diagnosis struct {
 	dir      string // the command's working folder
 	command  string
 	result   check.Result
-	// repeatable means that the command may be run again, as an experiment.
-	repeatable bool
 }
 
 // diagnose explains a red check from its log.
@@ -68,15 +62,14 @@ func (p *Performer) diagnose(
 	output string,
 ) ([]check.Hint, error) {
 	terms.Access = terms.Access.For(c)
-	command, repeatable := p.runnerFor(c).diagnosable()
+	command, _ := p.runnerFor(c).diagnosable()
 	d := diagnosis{
-		Performer:  p,
-		terms:      terms,
-		checkout:   checkout,
-		dir:        filepath.Join(terms.Root, c.Dir),
-		command:    command,
-		result:     result,
-		repeatable: repeatable && result.Status != check.TimedOut,
+		Performer: p,
+		terms:     terms,
+		checkout:  checkout,
+		dir:       filepath.Join(terms.Root, c.Dir),
+		command:   command,
+		result:    result,
 	}
 	return d.hints(ctx, strings.TrimPrefix(output, "$ "+c.Run+"\n"))
 }
@@ -92,11 +85,6 @@ func (d diagnosis) hints(ctx context.Context, output string) ([]check.Hint, erro
 	if err != nil {
 		return nil, err
 	}
-	if d.repeatable && d.deps.Sandbox.Name() != "none" { // only a sandbox makes a second run harmless
-		if clues, err = d.experiment(ctx, spec, failure, clues); err != nil {
-			return nil, err
-		}
-	}
 	clues = slices.Concat(clues, d.programs(failure), diagnose.Hosts(d.result.Denied),
 		failure.Services(diagnose.Listening, slices.Concat(access.Services, access.Network.Checks)),
 		failure.Variables(d.deps.Env.Without(access.Env...), spec.Env))
@@ -110,14 +98,20 @@ func (d diagnosis) hints(ctx context.Context, output string) ([]check.Hint, erro
 		func(c diagnose.Clue) bool { return d.deps.Redactor.String(c.Subject) != c.Subject },
 	)
 	slices.SortStableFunc(clues, func(a, b diagnose.Clue) int { return cmp.Compare(b.Weight, a.Weight) })
-	return diagnose.Advise(clues[:min(len(clues), maxHints)], diagnose.Granted{
-		check.MissingHost:     access.Network.Checks,
-		check.MissingService:  access.Services,
-		check.MissingVariable: access.Env,
-		check.OutsidePath:     access.Read,
-		check.IgnoredFolder:   d.terms.View.Dependencies,
-		check.IgnoredFile:     d.terms.View.ChecksRead,
-	}), nil
+	return diagnose.Advise(clues[:min(len(clues), maxHints)], granted(d.terms)), nil
+}
+
+// granted is what the settings behind the terms list already.
+func granted(terms run.Terms) diagnose.Granted {
+	return diagnose.Granted{
+		check.MissingHost:     terms.Access.Network.Checks,
+		check.MissingService:  terms.Access.Services,
+		check.MissingVariable: terms.Access.Env,
+		check.MissingBuild:    terms.Setup,
+		check.OutsidePath:     terms.Access.Read,
+		check.IgnoredFolder:   terms.View.Dependencies,
+		check.IgnoredFile:     terms.View.ChecksRead,
+	}
 }
 
 func fatal(c diagnose.Clue) bool { return c.Weight == diagnose.Fatal }
@@ -254,85 +248,4 @@ func (d diagnosis) programs(failure diagnose.Failure) (clues []diagnose.Clue) {
 		}
 	}
 	return clues
-}
-
-// experiment runs the check again with the ignored folders that it names, and
-// then with empty stand-ins for the files, whose contents need trust. It has no
-// network, and its output and writes are thrown away.
-func (d diagnosis) experiment(
-	ctx context.Context,
-	spec sandbox.Spec,
-	failure diagnose.Failure,
-	clues []diagnose.Clue,
-) ([]diagnose.Clue, error) {
-	var provided []int
-	for _, kinds := range [][]check.HintKind{{check.IgnoredFolder}, {check.IgnoredFile, check.ExcludedFile}} {
-		before := len(provided)
-		for i, clue := range clues {
-			if !slices.Contains(kinds, clue.Kind) || slices.Contains(buildOutputs, filepath.Base(clue.Subject)) {
-				continue
-			}
-			var err error
-			spec.Mounts, err = d.provide(spec.Mounts, clue)
-			if err != nil {
-				return nil, err
-			}
-			provided = append(provided, i)
-		}
-		if len(provided) == before || before > 0 && slices.ContainsFunc(clues, fatal) {
-			continue
-		}
-		passed, output, err := d.rerun(ctx, spec)
-		if err != nil {
-			return nil, err
-		}
-		if passed {
-			var needed []diagnose.Clue
-			for _, i := range provided {
-				clues[i].Weight = diagnose.Fatal
-				needed = append(needed, clues[i])
-			}
-			return needed, nil
-		}
-		failure.Output = output
-		further, err := d.files(ctx, spec, failure)
-		if err != nil {
-			return nil, err
-		}
-		for _, clue := range further {
-			if i := slices.IndexFunc(clues, func(c diagnose.Clue) bool { return c.Subject == clue.Subject }); i >= 0 {
-				clues[i].Weight = max(clues[i].Weight, clue.Weight)
-			} else {
-				clues = append(clues, clue)
-			}
-		}
-	}
-	return clues, nil
-}
-
-func (d diagnosis) provide(mounts []sandbox.Mount, clue diagnose.Clue) ([]sandbox.Mount, error) {
-	if clue.Kind == check.IgnoredFolder {
-		folder, err := d.slot.MountFolder(clue.Subject)
-		return slices.Concat(mounts, folder), err
-	}
-	standIn := filepath.Join(d.slot.Dir(), "stand-in")
-	return mountFile(mounts, standIn, filepath.Join(d.terms.Root, clue.Subject)), privatefs.WriteFile(standIn, nil)
-}
-
-func (d diagnosis) rerun(ctx context.Context, spec sandbox.Spec) (passed bool, output string, err error) {
-	script, err := shellscript.Strict(d.command)
-	if err != nil {
-		return false, "", nil // the check's own log says what is wrong with it
-	}
-	limited, cancel := context.WithTimeout(ctx, time.Duration(mixedGrace+2*d.result.Took))
-	defer cancel()
-	tail := proc.NewTail(evidenceLimit)
-	spec.Args = shellIn(d.dir, script)
-	spec.Stdout = tail
-	spec.Stderr = tail
-	exit, err := d.deps.Sandbox.Run(limited, spec)
-	if ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded) {
-		return false, "", nil
-	}
-	return exit == 0, tail.String(), err
 }

@@ -33,15 +33,21 @@ type Trial struct {
 	Withheld []check.Hint `json:"withheld,omitempty"`
 }
 
-// baseCheckout is the base as a check gets it, outside any run.
-func (p *Performer) baseCheckout(ctx context.Context, terms run.Terms, use toolchain.Use) ([]sandbox.Mount, error) {
+// noRun holds the slot of a command that belongs to no run.
+const noRun = "sandbox"
+
+// baseCheckout is the base as a check gets it, outside any run. It adds to the terms what the person has allowed.
+func (p *Performer) baseCheckout(ctx context.Context, terms *run.Terms) (_ []sandbox.Mount, err error) {
 	if _, err := p.deps.Repo.Import(ctx, terms.Base, terms.View); err != nil {
 		return nil, err
 	}
-	if err := p.setUpBase(ctx, "sandbox", terms); err != nil {
+	if *terms, err = p.withAllowed(ctx, noRun, *terms); err != nil {
 		return nil, err
 	}
-	return p.checkoutForChecks(ctx, "sandbox", terms, terms.Base.Tree, use)
+	if err := p.setUpBase(ctx, noRun, *terms); err != nil {
+		return nil, err
+	}
+	return p.checkoutForChecks(ctx, noRun, *terms, terms.Base.Tree, toolchain.Candidate)
 }
 
 // Try runs one command on the base, in the sandbox that a check would get.
@@ -52,11 +58,11 @@ func (p *Performer) Try(
 	args []string,
 	streams Streams,
 ) (trial Trial, err error) {
-	checkout, err := p.baseCheckout(ctx, terms, toolchain.Candidate)
+	checkout, err := p.baseCheckout(ctx, &terms)
 	if err != nil {
 		return trial, err
 	}
-	p.seedCaches(ctx, terms, checkout, toolchain.Trusted) // this is the base, and no agent's code
+	p.seedCaches(ctx, terms, checkout, useOnBase(terms)) // this is the base, and no agent's code
 	spec, err := p.sandboxSpec(ctx, terms, checkout, toolchain.Candidate)
 	if err != nil {
 		return trial, err
@@ -89,15 +95,13 @@ func (p *Performer) Try(
 		)
 		return trial, err
 	}
-	// The person's command may read its input or have effects, so it is not run again.
 	d := diagnosis{
-		Performer:  p,
-		terms:      terms,
-		checkout:   checkout,
-		dir:        dir,
-		command:    strings.Join(args, " "),
-		result:     check.Result{Status: resultOf(trial.Exit), Denied: trial.Denied},
-		repeatable: false,
+		Performer: p,
+		terms:     terms,
+		checkout:  checkout,
+		dir:       dir,
+		command:   strings.Join(args, " "),
+		result:    check.Result{Status: resultOf(trial.Exit), Denied: trial.Denied},
 	}
 	trial.Withheld, err = d.hints(ctx, outTail.String()+"\n"+errTail.String())
 	return trial, err
@@ -109,7 +113,7 @@ func (p *Performer) Rehearse(
 	terms run.Terms,
 	report func(i int, result check.Result, output string),
 ) error {
-	checkout, err := p.baseCheckout(ctx, terms, toolchain.Trusted)
+	checkout, err := p.baseCheckout(ctx, &terms)
 	if err != nil {
 		return err
 	}
@@ -121,7 +125,7 @@ func (p *Performer) Rehearse(
 		terms := terms
 		terms.Access = terms.Access.For(c)
 		runner := p.runnerFor(c)
-		spec, err := runner.sandboxSpec(ctx, terms, checkout, toolchain.Trusted)
+		spec, err := runner.sandboxSpec(ctx, terms, checkout, useOnBase(terms))
 		if err != nil {
 			return err
 		}
@@ -133,10 +137,29 @@ func (p *Performer) Rehearse(
 		if err == nil && result.Red() {
 			result.Withheld, err = p.diagnose(ctx, terms, checkout, c, result, tail.String())
 		}
+		if err == nil && result.Red() {
+			result.Withheld, err = p.provenHints(ctx, terms, c, result)
+		}
+		if err == nil && result.Red() { // the experiment has changed the checkout and the set-up
+			checkout, err = p.baseCheckout(ctx, &terms)
+		}
 		if err != nil {
 			return err
 		}
 		report(i, result, tail.String())
 	}
 	return nil
+}
+
+// provenHints returns the settings with which an experiment makes a red check pass. If there are none, it returns
+// the hints that the result has.
+func (p *Performer) provenHints(
+	ctx context.Context, terms run.Terms, c config.Check, result check.Result,
+) ([]check.Hint, error) {
+	terms.Checks = []config.Check{c}
+	needs, err := p.findNeeds(ctx, run.State{Run: noRun, Terms: terms}, []check.Result{result})
+	if len(needs) == 0 {
+		return result.Withheld, err
+	}
+	return diagnose.Advise(diagnose.Proven(needs), granted(terms)), nil
 }

@@ -65,7 +65,9 @@ func (p *Performer) sandboxSpec(
 	if isCheck && len(terms.Access.Network.Checks) == 0 {
 		tools = tools.Offline()
 	}
-	spec = p.assemble(terms, tools.ForCheck(), checkout)
+	if spec, err = p.withLinked(ctx, terms, p.assemble(terms, tools.ForCheck(), checkout)); err != nil {
+		return spec, err
+	}
 	if isCheck { // Test runners then run once, ask nothing and write no new snapshots.
 		spec.Env = spec.Env.With("CI=true")
 	}
@@ -131,7 +133,11 @@ func (p *Performer) checkout(
 	}
 	switch use {
 	case toolchain.Implementer:
-		return p.slot.Work(ctx, tree)
+		mounts, err := p.slot.Work(ctx, tree)
+		if err != nil {
+			return nil, err
+		}
+		return mounts, p.lendGenerated(runID, terms)
 	case toolchain.Reader:
 		return p.slot.Clean(ctx, tree, workspace.ForReading)
 	default:

@@ -77,7 +77,16 @@ func (p *Performer) setUpBase(ctx context.Context, runID string, terms run.Terms
 	return err
 }
 
-func (in installer) forTree(ctx context.Context, tree string) (none workspace.Setup, err error) {
+// forTree installs and builds what the checks of tree need.
+func (in installer) forTree(ctx context.Context, tree string) (workspace.Setup, error) {
+	installed, err := in.installed(ctx, tree)
+	if err != nil {
+		return installed, err
+	}
+	return in.built(ctx, tree, installed)
+}
+
+func (in installer) installed(ctx context.Context, tree string) (none workspace.Setup, err error) {
 	terms := in.state.Terms
 	if len(terms.Setup) == 0 && tree == terms.Base.Tree {
 		return none, nil
@@ -142,8 +151,10 @@ func (in installer) install(ctx context.Context, setup *workspace.Setup, current
 	if len(allowed) == 0 {
 		allowed = current.commands
 	}
-	if err := in.awaitSetupApproval(ctx, in.state, allowed); err != nil {
-		return err
+	if !current.build { // which can do no more than a check
+		if err := in.awaitSetupApproval(ctx, in.state, allowed); err != nil {
+			return err
+		}
 	}
 	spec, err := in.sandboxFor(ctx, setup, current)
 	if err != nil {
@@ -209,7 +220,12 @@ func (in installer) sandboxFor(
 	if err := cmp.Or(err, setup.Reset()); err != nil {
 		return spec, err
 	}
-	spec = in.assemble(terms, tools, checkout)
+	if run.build {
+		tools = tools.Offline()
+	}
+	if spec, err = in.withLinked(ctx, terms, in.assemble(terms, tools, checkout)); err != nil {
+		return spec, err
+	}
 	spec.Env = spec.Env.With(toolchain.Installing...)
 	spec.Mounts, err = in.slot.Show(run.under, spec.Mounts)
 	if err != nil {
@@ -231,7 +247,9 @@ func (in installer) runCommands(
 		)
 	}
 	access := run.Access{Network: config.Network{Checks: slices.Concat(hosts, in.toolchains.Registries(ctx))}}
-	if !current.agentCode && len(in.state.Terms.Setup) > 0 { // only then can the result stand for another tree
+	if current.build {
+		access, network, hosts = run.Access{}, config.Network{}, nil
+	} else if !current.agentCode && len(in.state.Terms.Setup) > 0 { // only then can the result stand for another tree
 		stop := in.slot.WatchReads()
 		defer func() { setup.Reads = stop() }()
 		probe := spec
@@ -261,7 +279,7 @@ func (in installer) runCommands(
 			return &setupFailure{result: result, lackedHost: true}, nil
 		case !result.Red():
 			continue
-		case len(result.Denied) > 0:
+		case len(result.Denied) > 0 && !current.build:
 			fmt.Fprintf(
 				log,
 				"[landrail refused %s; only the user can allow that, in `network.setup`]\n",

@@ -19,6 +19,7 @@ import (
 type stage struct {
 	commands []string
 	installs bool            // they only run package managers
+	build    bool            // they are the allowed build steps, which get no network
 	under    workspace.Setup // the stage before, for the same tree
 }
 
@@ -193,8 +194,11 @@ func (in installer) forCandidate(ctx context.Context, run stageRun) (workspace.S
 	return setup, err
 }
 
-// kind keeps the two stages' results from pushing each other out.
+// kind keeps the stages' results from pushing each other out.
 func (s stage) kind() string {
+	if s.build {
+		return "build-"
+	}
 	if s.under.Tree != "" {
 		return "later-"
 	}

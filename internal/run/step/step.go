@@ -33,6 +33,8 @@ type Deps struct {
 	Secrets *redact.Redactor
 	// Redactor filters all output. It must know what Secrets knows, and be the one that Agents uses.
 	Redactor *redact.Redactor
+	// NoCheckout means that Repo was received from elsewhere, so its root has no files of a person's to offer.
+	NoCheckout bool
 	// Vault opens the vault, which only a sealed run needs.
 	Vault func() (*vault.Vault, error)
 
@@ -105,6 +107,9 @@ func (p *Performer) Allow(state run.State, step run.Step) error {
 		if _, err := p.deps.Vault(); err != nil {
 			return err
 		}
+	}
+	if err := p.requireStillAllowed(state, step); err != nil {
+		return err
 	}
 	if err := requireSameConfig(state); err != nil || step.Role() == "" {
 		return err

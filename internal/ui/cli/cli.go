@@ -127,6 +127,7 @@ func (s *session) rootCommand() *cobra.Command {
 		s.reviewCommand(),
 		s.stopCommand(),
 		s.resumeCommand(),
+		s.allowCommand(),
 		s.reviseCommand(),
 		s.openCommand(),
 	)

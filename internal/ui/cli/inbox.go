@@ -75,7 +75,7 @@ func (s *session) decideCommand() *cobra.Command {
 		Use:   "decide ID CHOICE",
 		Short: "Answer something in the inbox",
 		Long: "After a failed call, choose switch, retry or abort. For a plan, choose approve, edit or abort.\n" +
-			"When an agent asks to reach a host or for a permission, choose allow or deny.\n" +
+			"When an agent asks to reach a host or for a permission, or the checks need something, choose allow or deny.\n" +
 			"For a task's approval, choose approve, which signs it, or deny.\n" +
 			"For a workflow's task that was interrupted, choose retry, done, failed or abort.\n" +
 			"For a proposed fact, choose approve or drop. Answer an agent's question with `landrail mail answer`.",
@@ -149,6 +149,8 @@ var choiceKeys = map[run.Choice]string{
 	run.Retry:    "r",
 	run.Approve:  "a",
 	run.EditPlan: "e",
+	run.Allow:    "a",
+	run.Deny:     "d",
 	run.Abort:    "x",
 }
 

@@ -12,17 +12,43 @@ import (
 )
 
 func (s *session) trustCommand() *cobra.Command {
-	var yes bool
+	var yes, withdraw bool
 	command := &cobra.Command{
 		Use:     "trust",
 		Short:   "Allow what this repository's configuration asks for",
 		Long:    "Trust is for the file exactly as it is now. Any edit to it needs trust again.",
-		Example: "  landrail trust",
+		Example: "  landrail trust\n  landrail trust --withdraw",
 		Args:    cobra.NoArgs,
-		RunE:    s.action(func(ctx context.Context, _ []string) error { return s.trust(ctx, yes) }),
+		RunE: s.action(func(ctx context.Context, _ []string) error {
+			if withdraw {
+				return s.withdrawTrust(ctx)
+			}
+			return s.trust(ctx, yes)
+		}),
 	}
 	command.Flags().BoolVarP(&yes, "yes", "y", false, "trust it without asking")
+	command.Flags().
+		BoolVar(&withdraw, "withdraw", false, "forget all that you have trusted and allowed in this repository")
+	command.MarkFlagsMutuallyExclusive("yes", "withdraw")
 	return command
+}
+
+func (s *session) withdrawTrust(ctx context.Context) error {
+	withdrawn, err := s.app.Setup.Withdraw(ctx)
+	switch {
+	case err != nil:
+		return err
+	case s.json:
+		return s.printJSON(struct {
+			outcome
+			Withdrawn bool `json:"withdrawn"`
+		}{outcome: success, Withdrawn: withdrawn})
+	case withdrawn:
+		s.stdout.line("nothing in this repository is trusted or allowed any longer")
+	default:
+		s.stdout.line("you had trusted and allowed nothing in this repository")
+	}
+	return nil
 }
 
 func (s *session) trust(ctx context.Context, yes bool) error {

@@ -1,0 +1,27 @@
+package report
+
+import (
+	"github.com/landrail/landrail/internal/base/safetext"
+	"github.com/landrail/landrail/internal/check"
+	"github.com/landrail/landrail/internal/run"
+)
+
+// needRows are the question about what the checks need. They name every file, since all of them would be allowed.
+func (r *Report) needRows() []Row {
+	if len(r.Needs) == 0 {
+		return nil
+	}
+	return append(labelled("needs", allowanceRows(r.Needs)),
+		Row{Label: "allow", Text: "is remembered for this repository, until `landrail trust --withdraw`"},
+		Row{Label: "deny", Text: "goes on without, so these checks stay red and the change needs a waiver"})
+}
+
+func allowanceRows(needs []check.Need) (rows []Row) {
+	for _, group := range run.GroupNeeds(needs) {
+		rows = append(rows, Row{Text: group.What + ", " + group.Effect + ":"})
+		for _, name := range group.Names {
+			rows = append(rows, Row{Lead: "-", Text: safetext.Name(name)})
+		}
+	}
+	return rows
+}
