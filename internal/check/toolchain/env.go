@@ -94,6 +94,11 @@ func (s *Set) showNamedPaths() {
 	if _, err := s.host.LookPath("asdf"); err == nil {
 		s.view.show(inHome(s.host, ".tool-versions"))
 	}
+	if s.project.has("Cargo.toml") {
+		for _, source := range s.cargo.Source {
+			s.view.show(cmp.Or(source.Directory, source.LocalRegistry))
+		}
+	}
 	authorities := []string{s.npmrc["cafile"], s.cargo.HTTP.CAInfo}
 	for _, name := range caVariables {
 		authorities = append(authorities, filepath.SplitList(s.env.Get(name))...)

@@ -172,8 +172,14 @@ func pipSettings(host proc.Env) proc.Env {
 // credential providers and the [env] table have no field here.
 type cargoConfig struct {
 	Source map[string]struct {
-		Registry    string `toml:"registry,omitempty"`
-		ReplaceWith string `toml:"replace-with,omitempty"`
+		Registry      string `toml:"registry,omitempty"`
+		ReplaceWith   string `toml:"replace-with,omitempty"`
+		Directory     string `toml:"directory,omitempty"`
+		LocalRegistry string `toml:"local-registry,omitempty"`
+		Git           string `toml:"git,omitempty"`
+		Branch        string `toml:"branch,omitempty"`
+		Tag           string `toml:"tag,omitempty"`
+		Rev           string `toml:"rev,omitempty"`
 	} `toml:"source,omitempty"`
 	Registries map[string]struct {
 		Index string `toml:"index,omitempty"`
@@ -199,7 +205,13 @@ func readCargoConfig(host proc.Env) cargoConfig {
 		return cargoConfig{} // Cargo refuses such a file in the user's shell too
 	}
 	for name, source := range config.Source {
-		source.Registry = withoutCredentials(source.Registry)
+		source.Registry, source.Git = withoutCredentials(source.Registry), withoutCredentials(source.Git)
+		for _, folder := range []*string{&source.Directory, &source.LocalRegistry} {
+			// Cargo starts a relative path above its home, which may be elsewhere in the sandbox.
+			if *folder != "" && !filepath.IsAbs(*folder) {
+				*folder = filepath.Join(cargoHome(host), "..", *folder)
+			}
+		}
 		config.Source[name] = source
 	}
 	for name, registry := range config.Registries {
