@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/sandbox"
@@ -62,7 +63,7 @@ func (s *Set) downloads() []download {
 		berry := inHome(s.host, ".yarn/berry/cache")
 		all = append(all, download{name: "yarn", user: berry, inside: berry, variable: ""})
 	}
-	return append(all, s.javaDownloads()...)
+	return slices.Concat(all, s.javaDownloads(), s.denoDownloads(), s.dotnetDownloads())
 }
 
 // goModules shows the module cache at the user's own path, since a package's
