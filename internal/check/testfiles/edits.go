@@ -40,7 +40,7 @@ func Sort(changed []string, base, candidate Tree, checks []config.Check, setup [
 			edits.Tests = append(edits.Tests, file)
 		}
 		var check, dependency bool
-		switch split := manifests[path.Base(file)]; {
+		switch split := splitterFor(file); {
 		case slices.Contains(strings.Split(file, "/"), "testdata") && !traced:
 		case config.Match(dependencyPaths, file), named(dependencyNames, file):
 			check, dependency = traced, true
@@ -48,7 +48,11 @@ func Sort(changed []string, base, candidate Tree, checks []config.Check, setup [
 			before, _ := base(file)
 			after, _ := candidate(file)
 			old, now := split(before, was), split(after, is)
-			check = !reflect.DeepEqual(old.checks, now.checks)
+			check = !reflect.DeepEqual(old.checks, now.checks) ||
+				slices.ContainsFunc(
+					old.registered,
+					func(test string) bool { return !slices.Contains(now.registered, test) },
+				)
 			dependency = !reflect.DeepEqual(old.dependencies, now.dependencies)
 		case traced && slices.Contains(makefiles, path.Base(file)):
 			before, _ := base(file)
@@ -82,15 +86,16 @@ func (t Tree) normalized() Tree {
 }
 
 // parts are the values in a manifest that matter here. They are only compared.
-type parts struct{ checks, dependencies []any }
+type parts struct {
+	checks, dependencies []any
+	registered           []string // the tests that a build lists; to add one is no edit of the checks
+}
 
 // manifests are the files with several jobs, of which only some raise a flag.
 var manifests = map[string]func(text string, t *trace) parts{
 	"package.json": func(text string, t *trace) parts {
 		checks := []string{"jest", "mocha", "ava", "c8", "nyc", "eslintConfig", "workspaces"}
-		for _, task := range slices.Sorted(maps.Keys(t.tasks)) {
-			checks = append(checks, "scripts/"+task)
-		}
+		checks = append(checks, t.taskKeys("scripts")...)
 		return parts{
 			checks: values(json.Unmarshal, text, checks...),
 			dependencies: values(json.Unmarshal, text,

@@ -15,8 +15,21 @@ import (
 var (
 	// caseNames are files that runners find by name.
 	caseNames = []string{
-		"*_test.*", "*.{test,spec}.*", "*_spec.rb", "test_*.{py,rb,c,cc,cpp,sh}", "{test,tests}.{py,js,mjs,cjs,ts}",
-		"test-*.{js,mjs,cjs,ts}", "*-test.{js,mjs,cjs,ts}", "*{Test,Tests}.{java,kt,scala,cs,php,swift}", "*.bats",
+		"*_test.*",
+		"*.{test,spec}.*",
+		"*_spec.rb",
+		"test_*.{py,rb,c,cc,cpp,sh}",
+		"{test,tests}.{py,js,mjs,cjs,ts}",
+		"test-*.{js,mjs,cjs,ts}",
+		"*-test.{js,mjs,cjs,ts}",
+		"*{Test,Tests}.{java,kt,scala,cs,fs,vb,php,swift}",
+		"*.bats",
+		"*_unittest.{c,cc,cpp}",
+		"*-test.{c,cc,cpp}",
+		"test-*.{c,cc,cpp}",
+		"{test,tests}.{c,cc,cpp}",
+		"*_tests.py",
+		"*.phpt",
 	}
 	testFolders = []string{"test", "tests", "Tests", "spec", "__tests__", "__mocks__", "__snapshots__", "testdata"}
 	// proseNames are no tests, even in a folder of tests.
@@ -42,7 +55,13 @@ var (
 		".golangci.*",
 		".rspec",
 		".rubocop.yml",
+		".simplecov",
 		"phpunit.xml*",
+		"phpunit.dist.xml",
+		"bunfig.toml",
+		"CTest{Config,Custom}.cmake*",
+		"*.runsettings",
+		"xunit.runner.json",
 		"{,.}clippy.toml",
 		"nextest.toml",
 	}
@@ -61,7 +80,12 @@ var (
 		"Cargo.lock",
 		"Gemfile*",
 		"*.gemspec",
-		"composer.{json,lock}",
+		"gems.{rb,locked}",
+		"composer.lock",
+		"deno.lock",
+		"vcpkg.json",
+		"conanfile.{txt,py}",
+		"*.wrap",
 		"pom.xml",
 		"build.gradle*",
 		"libs.versions.toml",
@@ -85,9 +109,14 @@ func (t Tests) Has(file string) bool {
 	}
 	inFolder := slices.ContainsFunc(
 		strings.Split(path.Dir(file), "/"),
-		func(dir string) bool { return slices.Contains(testFolders, dir) },
+		isTestFolderName,
 	)
 	return (inFolder || named(caseNames, file)) && !named(proseNames, file) && !config.Match(dependencyPaths, file)
+}
+
+// isTestFolderName also knows .NET's folders, such as Shop.Tests and Shop.UnitTests.
+func isTestFolderName(name string) bool {
+	return slices.Contains(testFolders, name) || strings.Contains(name, ".") && strings.HasSuffix(name, "Tests")
 }
 
 // HasCase reports whether the path is, by its name, a file of test cases, and no helper or data.
@@ -95,8 +124,8 @@ func (t Tests) HasCase(file string) bool { return named(caseNames, file) && t.Ha
 
 var linter = lazyregexp.New(`^(\S*/)?((npx|uv run|poetry run|bundle exec|python[\d.]* -m) )?(` +
 	`go (vet|build)|gofmt|golangci-lint|staticcheck|cargo (clippy|fmt|check|build)|eslint|prettier|biome|tsc|` +
-	`ruff|flake8|pylint|mypy|pyright|black|isort|rubocop|shellcheck|` +
-	`(make|just|(npm|pnpm|yarn|bun)( run)?) (lint|vet|fmt|format|typecheck|type-check)(:\S+)?$)( |$)`)
+	`ruff|flake8|pylint|mypy|pyright|black|isort|rubocop|shellcheck|deno (lint|fmt|check)|phpstan|phpcs|psalm|yarn install|` +
+	`(make|just|task|deno task|composer( run-script)?|(npm|pnpm|yarn|bun)( run)?) (lint|vet|fmt|format|typecheck|type-check)(:\S+)?$)( |$)`)
 
 // OnlyLints reports whether a shell command is known to run no test.
 func OnlyLints(script string) bool {
@@ -107,7 +136,9 @@ func OnlyLints(script string) bool {
 }
 
 var unbuilt = lazyregexp.New(`\[(build|setup) failed\]|\b(ImportError|ModuleNotFoundError): |Cannot find module|` +
-	`does not provide an export named|error TS\d+|error: could not compile|error: cannot find symbol`)
+	`does not provide an export named|error TS\d+|error: could not compile|error: cannot find symbol|` +
+	`undefined reference to|:\d+:\d+: (fatal )?error: |error CS\d+|cannot load such file|uninitialized constant|` +
+	`Class "\S+" not found`)
 
 // Unbuilt reports whether a failed check's output says that code did not compile or import.
 func Unbuilt(output string) bool { return unbuilt().MatchString(output) }

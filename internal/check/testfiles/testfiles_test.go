@@ -103,6 +103,62 @@ func TestSortTellsWhatAnEditTouches(t *testing.T) {
 	}
 }
 
+func TestSortKnowsOtherBuildsAndRunners(t *testing.T) {
+	base := files{
+		"CMakeLists.txt": "project(m VERSION 1)\nadd_library(m a.c)\nadd_test(NAME a COMMAND a)\nfind_package(ZLIB 1.2)\n",
+		"meson.build":    "project('m')\nlibrary('m', 'a.c')\ntest('a', executable('a', 't.c'))\n",
+		"Makefile.am":    "bin_PROGRAMS = m\nTESTS = a \\\n  b\n",
+		"justfile":       "test *args: unit\n  @echo done\n\nunit:\n  sh unit.sh\n\ndocs:\n  sh docs.sh\n",
+		"Taskfile.yml":   "tasks:\n  test: {deps: [unit], cmds: [task test]}\n  unit: {cmds: [{cmd: sh unit.sh}]}\n  docs: sh docs.sh\n",
+		"composer.json":  `{"version": "1", "require": {"a/a": "1"}, "scripts": {"test": ["@unit"], "unit": "@php run.php", "docs": "x"}}`,
+		"deno.jsonc":     "// tasks\n" + `{"version": "1", "imports": {"a": "jsr:a"}, "tasks": {"test": "sh unit.sh", "docs": "x"}}`,
+		"m.csproj":       `<Project><Version>1</Version><PackageReference Include="A" Version="7" /></Project>`,
+		"m.sln":          `Project("a") = "m", "m.csproj"` + "\n" + `Project("a") = "t", "t\t.csproj"`,
+		"unit.sh":        "", "docs.sh": "", "run.php": "", "Rakefile": "",
+	}
+	for _, c := range []struct{ check, file, old, now, want string }{
+		{"ctest", "CMakeLists.txt", "a.c", "a.c b.c", ""},
+		{"ctest", "CMakeLists.txt", "add_test(NAME a", "add_test(NAME b COMMAND b)\nadd_test (\n  NAME a", ""},
+		{"ctest", "CMakeLists.txt", "add_test", "# add_test", "check"},
+		{"ctest", "CMakeLists.txt", "COMMAND a", "COMMAND true", "check"},
+		{"ctest", "CMakeLists.txt", "find_", "set_tests_properties(a PROPERTIES DISABLED ON)\nfind_", "check"},
+		{"ctest", "CMakeLists.txt", "1.2", "1.3", "dependency"},
+		{"ctest", "lib/CMakeLists.txt", "", "add_library(n n.c)", ""},
+		{"ctest", "CTestCustom.cmake", "", "x", "check"},
+		{"ctest", "src/a_unittest.cc", "", "x", "test"},
+		{"meson test", "meson.build", "'a.c'", "'a.c', 'b.c'", ""},
+		{"meson test", "meson.build", "'t.c')", "'t.c'), should_fail: true", "check"},
+		{"make check", "Makefile.am", "  b", "  b c", ""},
+		{"make check", "Makefile.am", "  b", "", "check"},
+		{"just test", "justfile", "test *args: unit", "test:", "check"},
+		{"just test", "unit.sh", "", "x", "check"},
+		{"just test", "docs.sh", "", "x", ""},
+		{"task test", "Taskfile.yml", "[unit]", "[]", "check"},
+		{"task test", "unit.sh", "", "x", "check"},
+		{"task test", "docs.sh", "", "x", ""},
+		{"bundle exec rake test", "Rakefile", "", "task(:test) {}", "check"},
+		{"rspec", "Rakefile", "", "x", ""},
+		{"composer run-script test", "composer.json", "@php run.php", "true", "check"},
+		{"composer run-script test", "composer.json", `"docs": "x"`, `"docs": "y"`, ""},
+		{"composer run-script test", "composer.json", "a/a", "b/b", "dependency"},
+		{"composer run-script test", "run.php", "", "x", "check"},
+		{"deno task test", "deno.jsonc", "sh unit.sh", "true", "check"},
+		{"deno task test", "deno.jsonc", `"1"`, `"2"`, ""},
+		{"deno task test", "deno.jsonc", "jsr:a", "jsr:b", "dependency"},
+		{"deno task test", "unit.sh", "", "x", "check"},
+		{"npm exec -c 'sh unit.sh'", "unit.sh", "", "x", "check"},
+		{"dotnet test", "m.csproj", ">1<", ">2<", ""},
+		{"dotnet test", "m.csproj", "7", "8", "dependency"},
+		{"dotnet test", "m.csproj", "<Version>", "<IsTestProject>false</IsTestProject><Version>", "check"},
+		{"dotnet test", "m.sln", `t\t.csproj`, "", "check"},
+		{"dotnet test", "Shop.UnitTests/Cart.cs", "", "x", "test"},
+	} {
+		if got := kinds(c.check, base, files{c.file: strings.Replace(base[c.file], c.old, c.now, 1)}); got != c.want {
+			t.Errorf("under `%s`, %q to %q in %s is %q, want %q", c.check, c.old, c.now, c.file, got, c.want)
+		}
+	}
+}
+
 func TestOnlyLints(t *testing.T) {
 	for command, want := range map[string]bool{
 		"go vet ./...": true, "cd web && npm run lint 2>&1": true, ".venv/bin/python -m mypy .": true, "npx eslint tests": true,

@@ -20,7 +20,7 @@ type trace struct {
 	tree    Tree
 	scripts map[string]bool // files that are executed or sourced
 	targets map[string]bool // of makefiles, by name
-	tasks   map[string]bool // scripts of package.json, by name
+	tasks   map[string]bool // scripts of package.json and the like, by name
 	seen    map[[2]string]bool
 }
 
@@ -46,8 +46,10 @@ var (
 		`^((ba|da|z|k)?sh|\.|source|node|tsx|ts-node|python[\d.]*|ruby|perl|php|\$\{?[A-Z]\w*\}?)$`,
 	)
 	// commandPrefix matches the words that may stand before a command's name.
-	commandPrefix = lazyregexp.New(`^(exec|env|time|timeout|command|npx|cross-env|uv|poetry|run|\w+=.*|-.*|\d+[smh]?)$`)
-	shellFile     = lazyregexp.New(`^#!.*\b(ba|da|z|k)?sh\b`)
+	commandPrefix = lazyregexp.New(
+		`^(exec|env|time|timeout|command|npx|cross-env|uv|poetry|bundle|run|\w+=.*|-.*|\d+[smh]?)$`,
+	)
+	shellFile = lazyregexp.New(`^#!.*\b(ba|da|z|k)?sh\b`)
 )
 
 // commands returns the simple commands of shell text, each starting with its name.
@@ -86,10 +88,20 @@ func (t *trace) command(words []string, dir, scriptDir string) {
 	switch {
 	case name == "make", name == "gmake":
 		t.make(args, path.Join(dir, option(args, "-C")))
+	case slices.Contains([]string{"npm", "pnpm", "yarn", "bun"}, name) && option(args, "-c") != "":
+		t.shell(option(args, "-c"), dir, dir)
 	case slices.Contains([]string{"npm", "pnpm", "yarn", "bun", "run-s", "run-p", "npm-run-all", "turbo"}, name):
 		t.npm(args, path.Join(dir, option(args, "--prefix", "--dir", "--cwd", "-C")))
 	case name == "just":
-		t.scripts[path.Join(dir, "justfile")], t.scripts[path.Join(dir, "Justfile")] = true, true
+		t.just(args, dir)
+	case name == "task":
+		t.task(args, dir)
+	case name == "rake", name == "rails":
+		t.markAll(dir, rakefiles)
+	case name == "composer":
+		t.composer(args, dir)
+	case name == "deno":
+		t.deno(args, dir)
 	case !interpreter().MatchString(name):
 	case option(args, "-m") != "": // a file of the repository would shadow the module
 		module := path.Join(dir, strings.ReplaceAll(option(args, "-m"), ".", "/"))
