@@ -106,7 +106,7 @@ func (s *Set) addCaches(p *Provision, use Use, caches Caches) error {
 		return err
 	}
 	if use == Trusted || use == Candidate {
-		p.Env = p.Env.With(noReplay...)
+		p.Env = p.Env.With(noReplay...).With(s.uvRunSettings()...)
 		if err := expireGoTests(filepath.Join(caches.Repo, side+"-shared")); err != nil {
 			return fmt.Errorf("turn off Go's test cache: %w", err)
 		}

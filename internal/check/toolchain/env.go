@@ -58,7 +58,7 @@ var (
 		"PIP_RETRIES=0", "UV_OFFLINE=1", "CARGO_NET_OFFLINE=true", "MAVEN_ARGS=--offline",
 		"COMPOSER_DISABLE_NETWORK=1",
 		// Each of these would fetch something before it ran a test.
-		"UV_NO_SYNC=1", "npm_config_manage_package_manager_versions=false", "BUNDLE_VERSION=system", "NuGetAudit=false",
+		"npm_config_manage_package_manager_versions=false", "BUNDLE_VERSION=system", "NuGetAudit=false",
 	}
 )
 

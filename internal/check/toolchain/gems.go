@@ -48,7 +48,8 @@ func (s *Set) provideGems() {
 		With(s.host.Only(bundlerVariables...)...)
 	s.env = s.env.With(user...)
 	if len(s.project.bundles) > 0 {
-		s.env = s.env.With(bundlerSettings(readText(os.DirFS(s.root), s.project.bundles[0]+"/.bundle/config"))...)
+		s.env = s.env.With(
+			bundlerSettings(readText(os.DirFS(s.root), path.Join(s.project.bundles[0], ".bundle/config")))...)
 	}
 
 	folders := append(filepath.SplitList(s.host.Get("GEM_PATH")), s.host.Get("GEM_HOME"))

@@ -136,4 +136,7 @@ func (m *machine) expectNoSecret(p Provision) {
 	}
 }
 
-func (m *machine) checks() string { return strings.Join(Checks(os.DirFS(m.root)), "\n") }
+// checks returns the commands that are detected at the root, one to a line.
+func (m *machine) checks() string {
+	return strings.Join(commands(Detect(os.DirFS(m.root), ".", OnPath(m.host))), "\n")
+}

@@ -21,5 +21,8 @@ func HostVariables() []string {
 		"PIP_EXTRA_INDEX_URL",
 		"PIP_FIND_LINKS",
 		"PIP_INDEX_URL",
+		"POETRY_CACHE_DIR",
+		"POETRY_VIRTUALENVS_PATH",
+		"WORKON_HOME",
 	})
 }

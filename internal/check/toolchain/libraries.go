@@ -10,6 +10,7 @@ import (
 // provideLibraries shows the packages that the user installed outside any toolchain's own folder.
 func (s *Set) provideLibraries() {
 	s.provideGems()
+	s.activateManagedVenv()
 	// `pip install --user`
 	userBase := cmp.Or(s.host.Get("PYTHONUSERBASE"), inHome(s.host, ".local"))
 	for _, dir := range append(

@@ -9,6 +9,7 @@ import (
 
 	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/base/safetext"
+	"github.com/landrail/landrail/internal/base/shellscript"
 )
 
 // This file rewrites a script that waits for changes, or that tests only the
@@ -52,10 +53,11 @@ func Watches(script string) bool { return oneShot(script, nodePackage{}) != scri
 // itself if nothing in it needs to change, or if it cannot be understood.
 func oneShot(script string, p nodePackage) string {
 	r := rewrite{nodePackage: p, left: followedScripts}
-	if once := r.script(script); r.left > 0 && safetext.Check(once) == nil {
-		return once
+	once := r.script(script)
+	if _, parses := shellscript.Commands(once); !parses || r.left <= 0 || safetext.Check(once) != nil {
+		return script
 	}
-	return script
+	return once
 }
 
 type rewrite struct {

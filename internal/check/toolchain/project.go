@@ -112,7 +112,11 @@ func ownsNodeModules(entry fs.DirEntry) bool {
 // installedFor returns the folders into which a manifest's package manager has installed, besides node_modules.
 func installedFor(root fs.FS, dir, manifest string) (folders []string) {
 	add := func(folder, mark string) {
-		if _, err := fs.Stat(root, path.Join(dir, folder, mark)); err == nil && filepath.IsLocal(folder) {
+		// A project's own settings name the folder, so it may be anything.
+		if folder = path.Clean(folder); !filepath.IsLocal(folder) || folder == "." || strings.Contains(folder, ".git") {
+			return
+		}
+		if _, err := fs.Stat(root, path.Join(dir, folder, mark)); err == nil {
 			folders = append(folders, path.Join(dir, folder))
 		}
 	}

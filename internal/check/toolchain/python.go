@@ -49,7 +49,7 @@ func pythonChecks(d projectDir) []Check {
 	python := pythonPath(d) + interpreterOf(venv)
 	pytest := python + " -m pytest" + pytestArguments(d, own, others)
 	unittest := unittestCommands(d, python, own)
-	needed := d.has("conftest.py") || slices.ContainsFunc(own, func(name string) bool {
+	needed := d.has("conftest.py") || d.has("tests/conftest.py") || slices.ContainsFunc(own, func(name string) bool {
 		return d.has(path.Join(path.Dir(name), "conftest.py")) || pytestStyle().MatchString(d.text(name))
 	})
 	switch {
@@ -84,6 +84,7 @@ func findPythonTests(d projectDir) (own, others []string) {
 		switch other := otherProject(d, file); {
 		case other != "":
 			others = append(others, other)
+		case !isNamedAsTests(d, file):
 		case pythonCase().MatchString(d.text(file)):
 			own = append(own, file)
 		case matchesAny(pytestNames, path.Base(file)), path.Base(file) == "tests.py":
@@ -95,6 +96,13 @@ func findPythonTests(d projectDir) (own, others []string) {
 	}
 	slices.Sort(others)
 	return own, slices.Compact(others)
+}
+
+// isNamedAsTests tells tests from a library's own tools for testing, such as shop/testing.py.
+func isNamedAsTests(d projectDir, file string) bool {
+	name, dir := path.Base(file), path.Dir(file)
+	return matchesAny(pytestNames, name) || name == "tests.py" || strings.HasSuffix(name, "_tests.py") ||
+		!isPackage(d, dir) || strings.Contains(dir, "test")
 }
 
 func usesAnotherLanguage(d projectDir) bool {
@@ -140,6 +148,10 @@ func pytestArguments(d projectDir, own, others []string) string {
 	}
 	var args, overlooked []string
 	modules := map[string]bool{}
+	hasUsualNames := slices.ContainsFunc(
+		own,
+		func(file string) bool { return matchesAny(pytestNames, path.Base(file)) },
+	)
 	for _, file := range own {
 		module := strings.TrimPrefix(file, importRoot(d, file)+"/")
 		top, _, _ := strings.Cut(module, "/")
@@ -149,7 +161,7 @@ func pytestArguments(d projectDir, own, others []string) string {
 		}
 		modules[top], modules[importRoot(d, file)+"/"+top] = true, true
 		if name := path.Base(file); !matchesAny(pytestNames, name) && !slices.Contains(overlooked, name) &&
-			(isTestsModule(name) || len(own) == 1 || importRoot(d, file) != ".") {
+			(name == "tests.py" || !hasUsualNames) {
 			overlooked = append(overlooked, name)
 		}
 	}
@@ -160,10 +172,6 @@ func pytestArguments(d projectDir, own, others []string) string {
 		args = append(args, "--ignore="+dir)
 	}
 	return strings.TrimRight(" "+shellescape.QuoteCommand(args), " ")
-}
-
-func isTestsModule(name string) bool {
-	return name == "test.py" || name == "tests.py" || strings.HasSuffix(name, "_tests.py")
 }
 
 // unittestCommands returns a command for each folder that discovery must start from, because it enters
