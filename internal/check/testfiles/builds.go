@@ -3,6 +3,7 @@ package testfiles
 import (
 	"encoding/json"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/landrail/landrail/internal/base/lazyregexp"
@@ -12,6 +13,9 @@ import (
 
 // callArguments matches a call's parentheses, with one more level inside them.
 const callArguments = `\s*\((?:[^()]|\([^()]*\))*\)`
+
+// buildNames are the files in which a build lists its sources one by one.
+var buildNames = []string{"CMakeLists.txt", "*.cmake", "meson.build", "Makefile*", "{GNUm,m}akefile", "*.fsproj"}
 
 var (
 	hashComment = lazyregexp.New(`(?s:#\[=*\[.*?\]=*\])|(?m:^[ \t]*#.*)`)
@@ -112,6 +116,34 @@ func denoParts(text string, t *trace) parts {
 			append(t.taskKeys("tasks"), "test", "lint", "exclude", "workspace")...),
 		dependencies: values(json.Unmarshal, text, "imports", "scopes", "importMap"),
 	}
+}
+
+// namedByBuilds returns the added tests that are newly named in a build's file which is no test itself.
+func namedByBuilds(changed, tests []string, base, candidate Tree) (built []string) {
+	newWords := map[string]bool{}
+	for _, file := range changed {
+		if !named(buildNames, file) || slices.Contains(tests, file) {
+			continue
+		}
+		before, _ := base(file)
+		after, _ := candidate(file)
+		oldWords := word().FindAllString(before, -1)
+		slices.Sort(oldWords)
+		for _, name := range word().FindAllString(after, -1) {
+			if _, old := slices.BinarySearch(oldWords, name); !old {
+				newWords[name] = true
+			}
+		}
+	}
+	for _, file := range tests {
+		// A list of tests often leaves out their extensions.
+		if stem, _, _ := strings.Cut(path.Base(file), "."); newWords[stem] {
+			if _, existed := base(file); !existed {
+				built = append(built, file)
+			}
+		}
+	}
+	return built
 }
 
 // spaced gives statements the same layout, so that reformatting one changes nothing.

@@ -21,6 +21,8 @@ type Edits struct {
 	Dependencies []string
 	// Harness holds the Checks that have no other job, and so belong with the tests.
 	Harness []string
+	// Built holds the new Tests that a build's own changed file names. They cannot be parted from that file.
+	Built []string
 }
 
 // Sort classifies the changed paths by the part that they play in the checks and their set-up.
@@ -74,6 +76,7 @@ func Sort(changed []string, base, candidate Tree, checks []config.Check, setup [
 			edits.Dependencies = append(edits.Dependencies, file)
 		}
 	}
+	edits.Built = namedByBuilds(changed, edits.Tests, base, candidate)
 	return edits
 }
 

@@ -45,12 +45,8 @@ func (p *Performer) edits(ctx context.Context, terms run.Terms, candidate run.Ca
 	}
 	tests := testfiles.Tests(terms.Tests)
 	var changed []string
-	var written, caseWritten bool
 	for _, file := range candidate.Files {
 		changed = append(changed, file.Path)
-		if file.Status != "deleted" && (file.Added > 0 || file.Removed == 0) { // a binary file has no lines
-			written, caseWritten = written || tests.Has(file.Path), caseWritten || tests.HasCase(file.Path)
-		}
 	}
 	sorted := testfiles.Sort(changed, reader(base), reader(now), terms.Checks, terms.Setup, tests)
 	edits = run.Edits{Tests: sorted.Tests, Checks: sorted.Checks, Dependencies: sorted.Dependencies}
@@ -58,7 +54,16 @@ func (p *Performer) edits(ctx context.Context, terms run.Terms, candidate run.Ca
 		return edits, readErr
 	}
 
-	withTests := func(path string) bool { return tests.Has(path) || slices.Contains(sorted.Harness, path) }
+	var written, caseWritten bool
+	for _, file := range candidate.Files {
+		hasLines := file.Status != "deleted" && (file.Added > 0 || file.Removed == 0) // a binary file has no lines
+		if hasLines && !slices.Contains(sorted.Built, file.Path) {
+			written, caseWritten = written || tests.Has(file.Path), caseWritten || tests.HasCase(file.Path)
+		}
+	}
+	withTests := func(path string) bool {
+		return tests.Has(path) && !slices.Contains(sorted.Built, path) || slices.Contains(sorted.Harness, path)
+	}
 	oldPaths, err := base.Paths(ctx, func(path string) bool { return tests.Has(path) || tests.HasCase(path) })
 	if err != nil {
 		return edits, err
