@@ -170,9 +170,6 @@ func isFile(root fs.FS, name string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// ReadText returns the start of a manifest as text, whatever its encoding, or "" if there is none.
-func ReadText(root fs.FS, name string) string { return readText(root, name) }
-
 // readText returns "" for anything but a regular file; opening a FIFO would hang.
 func readText(root fs.FS, name string) string {
 	if !isFile(root, name) {
