@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/landrail/landrail/internal/base/lazyregexp"
@@ -13,9 +14,13 @@ import (
 	"github.com/landrail/landrail/internal/sandbox"
 )
 
-// GitFolder is where a sandbox has git's global configuration, from its home folder. Git gives a file here
-// the lowest rank of the user's, so a test's own ~/.gitconfig and a repository's settings still win.
-const GitFolder = ".config/git"
+const (
+	// gitFolder is where a sandbox has git's global configuration, from its home folder. Git ranks a file
+	// here below a test's own ~/.gitconfig and a repository's settings, and finds it with no variable.
+	gitFolder = ".config/git"
+	// gitSource names the folder of ours that is shown there.
+	gitSource = "git-config"
+)
 
 // gitIdentity lets a test commit in a repository that it makes.
 const gitIdentity = "[user]\n\tname = landrail\n\temail = landrail@localhost\n"
@@ -56,7 +61,7 @@ func gitConfig(host proc.Env) []byte {
 
 // addGitConfig shows that configuration in a folder that takes writes, since `git config --global` goes there.
 func (s *Set) addGitConfig(p *Provision, dir string) error {
-	source := filepath.Join(dir, "git")
+	source := filepath.Join(dir, gitSource)
 	file, config := filepath.Join(source, "config"), gitConfig(s.host)
 	if old, _ := os.ReadFile(file); !bytes.Equal(old, config) {
 		if err := privatefs.WriteFile(file, config); err != nil {
@@ -65,7 +70,28 @@ func (s *Set) addGitConfig(p *Provision, dir string) error {
 	}
 	p.Mounts = append(
 		p.Mounts,
-		sandbox.Mount{Source: source, Target: inHome(s.host, GitFolder), Access: sandbox.Throwaway},
+		sandbox.Mount{Source: source, Target: inHome(s.host, gitFolder), Access: sandbox.Throwaway},
 	)
 	return nil
+}
+
+// IsGitConfig reports whether m shows the folder whose file "config" is git's global configuration.
+func IsGitConfig(m sandbox.Mount) bool {
+	return m.Access == sandbox.Throwaway && filepath.Base(m.Source) == gitSource &&
+		(strings.HasSuffix(m.Target, "/"+gitFolder) || m.Target == cacheRoot+"/"+gitSource)
+}
+
+// Beside returns p for a sandbox that also shows these paths of the host. If one of them would cover git's
+// configuration, or leave no room to mount it, that moves elsewhere.
+func (p Provision) Beside(paths []string) Provision {
+	i := slices.IndexFunc(p.Mounts, IsGitConfig)
+	if i < 0 || !slices.ContainsFunc(paths, func(path string) bool {
+		return proc.Within(path, p.Mounts[i].Target) || proc.Within(p.Mounts[i].Target, path)
+	}) {
+		return p
+	}
+	p.Mounts = slices.Clone(p.Mounts)
+	p.Mounts[i].Target = cacheRoot + "/" + gitSource
+	p.Env = p.Env.With("GIT_CONFIG_GLOBAL=" + p.Mounts[i].Target + "/config")
+	return p
 }

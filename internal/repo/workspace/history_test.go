@@ -181,3 +181,15 @@ func TestABaseWithoutItsCommitIsAShallowClone(t *testing.T) {
 	f.base = repo.Base{Commit: strings.Repeat("1", 40), Tree: f.base.Tree, Branch: "topic"}
 	f.equal("the answers", f.look("echo b >a; git diff --name-only origin/main; git rev-parse --is-shallow-repository"), []string{"a", "true"})
 }
+
+func TestPlaceholdersJoinNoTree(t *testing.T) {
+	f := newProject(t)
+	saved := f.implement(f.acquire("1"), f.base.Tree, `git switch -qc fix origin/main; echo n >n; git add n; git commit -qm n
+		git switch -q topic; git checkout -q v1.0 -- settings; echo more >>last`)
+	f.equal("changes", f.changedPaths(saved.Tree), []string{"last"})
+	f.equal("dropped", saved.Dropped, []string{"settings"})
+	if len(saved.Asides) != 1 || f.tree(saved.Asides[0].Tree)["n"] != "n\n" || f.tree(saved.Asides[0].Tree)["ahead"] != "" {
+		t.Errorf("the asides are %+v", saved.Asides)
+	}
+}
+
