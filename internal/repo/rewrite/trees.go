@@ -134,13 +134,13 @@ func (f *treeFilter) scan(n *node, e entry) error {
 }
 
 // excludes reports whether the node's path is excluded, when it holds a file or a submodule.
+// A settings file counts, since an old version may hold a token.
 func (f *treeFilter) excludes(n *node, e entry) bool {
 	if e.mode == modeGitlink {
 		return f.Rules.Excludes(n.path, true)
 	}
 	if n.excluded == nil {
 		hiddenInBase := n.base.stored != entry{} && !n.base.stored.isFolder() && n.base.shown == entry{}
-		// An older version of a settings file may hold a token.
 		n.excluded = new(hiddenInBase || f.Rules.Excludes(n.path, false) || f.Rules.Scrubs(n.path))
 	}
 	return *n.excluded
@@ -197,6 +197,8 @@ func (f *treeFilter) showFile(ctx context.Context, n *node, file entry) (entry, 
 	switch excluded := f.excludes(n, file); {
 	case inMergeBase && (excluded || file.mode == modeGitlink): // without its credentials, or as a folder
 		return n.mergeBase.shown, f.copy(n.mergeBase.shown)
+	case excluded && file.mode != modeGitlink && f.Rules.Scrubs(n.path):
+		return f.withhold(file), nil
 	case excluded:
 		return entry{}, nil
 	case file.mode == modeGitlink:
@@ -217,11 +219,16 @@ func (f *treeFilter) showFile(ctx context.Context, n *node, file entry) (entry, 
 			return file, err
 		}
 	}
+	return f.withhold(file), nil
+}
+
+// withhold returns the placeholder for a version of a file.
+func (f *treeFilter) withhold(file entry) entry {
 	if f.placeholders[file.raw] == "" {
 		text := placeholder(len(f.placeholders) + 1)
 		f.placeholders[strings.Clone(file.raw)] = f.pack.add(blobObject, text)
 	}
-	return entryOf(file.mode, f.placeholders[file.raw]), nil
+	return entryOf(file.mode, f.placeholders[file.raw])
 }
 
 // heldSecret reports whether the path ever held the content of an excluded file, as before a rename.

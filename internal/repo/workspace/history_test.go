@@ -79,6 +79,15 @@ func TestHistoryAddsOldContentButNoExcludedFile(t *testing.T) {
 	f.equal("off again", f.look(everything), []string{})
 }
 
+func TestOldSettingsFilesShowNoToken(t *testing.T) {
+	f := newFixture(t, files{".yarnrc.yml": "npmAuthToken: SECRET-one\n"})
+	f.commit(files{".yarnrc.yml": "npmAuthToken: SECRET-two\n", ".npmrc": "_authToken=SECRET-three\nfund=false\n"})
+	f.sh(f.root, "git switch -qc topic")
+	f.commit(files{".yarnrc.yml": "nodeLinker: pnp\n", ".npmrc": "_authToken=SECRET-four\nfund=true\n"})
+	f.view.History = true
+	f.equal("in reach", f.look(everything+"; git diff main .npmrc | grep '^[-+]fund'"), []string{"-fund=false", "+fund=true"})
+}
+
 func TestCommitsKeepTheirIDsWhereNothingIsLeftOut(t *testing.T) {
 	f := newFixture(t, files{"a": "a"})
 	f.sh(f.root, "git tag -am v1 v1; echo b >a")

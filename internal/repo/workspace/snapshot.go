@@ -185,6 +185,8 @@ func (s *Slot) findTouched(ctx context.Context, found *scan) ([]string, error) {
 			return nil, err
 		}
 	}
+	touched, placeholders := s.work.splitPlaceholders(touched)
+	found.dropped = append(found.dropped, placeholders...)
 	return touched, nil
 }
 

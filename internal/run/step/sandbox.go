@@ -98,7 +98,7 @@ func (p *Performer) caches() toolchain.Caches {
 }
 
 func (p *Performer) assemble(terms run.Terms, tools toolchain.Provision, checkout []sandbox.Mount) sandbox.Spec {
-	spec := confine(p.deps.Paths, terms.Root, tools)
+	spec := confine(p.deps.Paths, terms.Root, tools.Beside(terms.Access.Read))
 	spec.Mounts = slices.Concat(spec.Mounts, checkout)
 	for _, path := range terms.Access.Read {
 		spec.Mounts = append(spec.Mounts, sandbox.Mount{Source: path, NoSockets: true})
