@@ -136,8 +136,9 @@ func readAgentRefs(dir string) agentRefs {
 }
 
 // borrowsGitFolder reports whether dir is a linked worktree or a submodule, and so no new project.
-func borrowsGitFolder(dir string) bool {
-	pointer := readRegular(dir, ".git")
+func borrowsGitFolder(dir string) bool { return pointsToBorrowedGit(readRegular(dir, ".git")) }
+
+func pointsToBorrowedGit(pointer string) bool {
 	return strings.Contains(pointer, ".git/worktrees/") || strings.Contains(pointer, ".git/modules/")
 }
 

@@ -16,6 +16,8 @@ import (
 type checkout struct {
 	dir string
 	git git.Runner
+	// live is set while a sandbox may be writing to dir. A scan then changes nothing, and opens files only through it.
+	live *os.Root
 }
 
 func (r *Repo) checkout(slot, name string) checkout {

@@ -35,6 +35,7 @@ type leftovers struct {
 // a .git in a tracked folder.
 type scan struct {
 	root         string
+	live         *os.Root // as in checkout
 	rules        exclude.Rules
 	dependencies []string
 	unseen       map[string]bool // the index's paths not met yet; true for a submodule
@@ -57,7 +58,7 @@ type ignoreFile struct {
 // scan walks the work checkout. The paths in forced count as not ignored.
 func (s *Slot) scan(ctx context.Context, forced []string) (*scan, error) {
 	w := &scan{
-		root: s.work.dir, rules: s.rules, dependencies: s.survey.Dependencies,
+		root: s.work.dir, live: s.work.live, rules: s.rules, dependencies: s.survey.Dependencies,
 		unseen: map[string]bool{}, folders: map[string]bool{}, revivable: map[string]bool{}, hidden: map[string]bool{},
 		forced: map[string]bool{},
 	}
@@ -116,11 +117,11 @@ func (w *scan) folder(ctx context.Context, dir string, ignores []ignoreFile, ign
 	prefix := strings.TrimPrefix(dir+"/", "/")
 	for _, e := range entries {
 		switch {
-		case e.Name() == ".git" && dir != "" && !w.folders[dir] && borrowsGitFolder(filepath.Join(w.root, dir)):
+		case e.Name() == ".git" && dir != "" && !w.folders[dir] && w.isLinkedCheckout(dir):
 			w.dropped = append(w.dropped, dir)
 			return false, nil
 		case e.Name() == ".gitignore" && e.Type().IsRegular() && !ignored:
-			list, err := readIgnoreFile(filepath.Join(w.root, dir, e.Name()))
+			list, err := w.ignoreList(dir)
 			if err != nil {
 				return false, err
 			}
@@ -133,7 +134,9 @@ func (w *scan) folder(ctx context.Context, dir string, ignores []ignoreFile, ign
 		inTree := false
 		switch {
 		case !e.IsDir() && !e.Type().IsRegular() && e.Type() != fs.ModeSymlink:
-			err = os.Remove(filepath.Join(w.root, name)) // a FIFO or socket has no content, and would block git
+			if w.live == nil {
+				err = os.Remove(filepath.Join(w.root, name)) // a FIFO or socket has no content, and would block git
+			}
 		case tracked && (e.Type().IsRegular() || !e.IsDir() && storable(name, e.Type())):
 			delete(w.unseen, name)
 			inTree = true
@@ -195,7 +198,7 @@ func (w *scan) file(name string, kind fs.FileMode, ignored bool) bool {
 // at once, because git would read it to compare the submodule's commit.
 func (w *scan) submodule(dir string) error {
 	entries, err := w.list(dir)
-	if err != nil || len(entries) == 0 {
+	if err != nil || len(entries) == 0 || w.live != nil {
 		return err
 	}
 	w.dropped = append(w.dropped, dir)
@@ -209,7 +212,7 @@ func (w *scan) list(dir string) ([]fs.DirEntry, error) {
 	if err != nil {
 		return nil, err
 	}
-	if info.Mode()&0o700 != 0o700 {
+	if info.Mode()&0o700 != 0o700 && w.live == nil {
 		if err := os.Chmod(folder, 0o755); err != nil {
 			return nil, err
 		}
