@@ -48,4 +48,6 @@ const (
 	AsideBranch  AsideKind = "branch"
 	// AsideConflict is the edits that a person made to a candidate which has since changed in the same places.
 	AsideConflict AsideKind = "conflict"
+	// AsideArtifacts is the new files that the checks themselves create, such as test binaries.
+	AsideArtifacts AsideKind = "artifacts"
 )

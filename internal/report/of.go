@@ -78,6 +78,9 @@ func Of(s run.State, files Files) *Report {
 	}
 	if s.Changed() {
 		r.Candidate = &Tree{Tree: s.Candidate.Tree, Files: s.Candidate.Files}
+		if artifacts := s.Artifacts(); artifacts != nil {
+			r.Candidate.LeftOut = &LeftOut{Paths: artifacts.Paths, Tree: artifacts.Tree}
+		}
 	}
 	for _, version := range s.Versions {
 		r.Candidates = append(r.Candidates, versionOf(version, s.Candidate.Tree))

@@ -176,6 +176,16 @@ type Tree struct {
 	Tree string `json:"tree"`
 	// Files are the files that differ from the base.
 	Files []repo.Change `json:"files"`
+	// LeftOut is present if the implementer also left files that the checks themselves create.
+	LeftOut *LeftOut `json:"left_out,omitempty"`
+}
+
+// LeftOut is the files that are not in a candidate because the checks create them.
+type LeftOut struct {
+	// Paths are the files, up to 200.
+	Paths []string `json:"paths"`
+	// Tree is the id of the tree that has them, for `restore --tree`.
+	Tree string `json:"tree"`
 }
 
 // A Version is a tree that the run has had as its candidate, or that holds work which was set aside.

@@ -8,6 +8,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/safetext"
 	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/run"
@@ -181,7 +182,15 @@ func (r *Report) fileRows(full bool) (rows []Row) {
 	if more := len(files) - limit; more > 0 {
 		rows = append(rows, Row{Text: fmt.Sprintf("and %d more", more)})
 	}
-	return labelled("files", rows)
+	rows = labelled("files", rows)
+	if left := r.Candidate.LeftOut; left != nil {
+		text := run.SomePaths(left.Paths) + ", which the checks create"
+		if r.State != run.StatusLanded {
+			text += fmt.Sprintf("; `%s` undoes that", fault.VerbRestore.On(r.ID, "--tree", run.Short(left.Tree)))
+		}
+		rows = append(rows, Row{Label: "left out", Text: text})
+	}
+	return rows
 }
 
 func (r *Report) accountRows(full bool) []Row {

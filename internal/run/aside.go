@@ -18,7 +18,7 @@ func (s State) Asides() (asides []repo.Aside) {
 				continue
 			}
 		}
-		if aside.Tree != s.Candidate.Tree {
+		if aside.Tree != s.Candidate.Tree && aside.Kind != repo.AsideArtifacts {
 			asides = append(asides, aside)
 		}
 	}
@@ -71,6 +71,8 @@ func DescribeAside(aside repo.Aside) string {
 	switch aside.Kind {
 	case repo.AsideIgnored:
 		return "in files that an ignore rule matches"
+	case repo.AsideArtifacts:
+		return "with the files that the checks create"
 	case repo.AsideStash:
 		return "in the implementer's stash"
 	case repo.AsideConflict:

@@ -22,6 +22,8 @@ type Candidate struct {
 	Unreadable []string `json:"unreadable,omitempty"`
 	// Asides is the work that was left outside the tree.
 	Asides []repo.Aside `json:"asides,omitempty"`
+	// MaybeArtifacts lists the added files that may only be left over from running the checks.
+	MaybeArtifacts []string `json:"maybe_artifacts,omitempty"`
 }
 
 // mapTrees returns a copy of c with its tree ids replaced, or nil if c is nil.
@@ -105,6 +107,9 @@ func (s *State) save(candidate *Candidate, name string) {
 		return
 	}
 	s.Candidate = *candidate
+	s.Candidate.MaybeArtifacts = filtered(candidate.MaybeArtifacts, func(path string) bool {
+		return !slices.Contains(s.wantedArtifacts, path)
+	})
 	s.Rebased = nil
 	s.Unusable = nil
 	s.Candidate.Asides = asides

@@ -19,6 +19,8 @@ func Next(s State) Event {
 		return s.askForNeeds()
 	case s.brokenCheck() != nil:
 		return fail(s.brokenCheck())
+	case s.mustSortArtifacts():
+		return s.begin(Step{Kind: Check, Tree: s.Candidate.Tree})
 	case s.mayMirror() && s.Mirrored != s.Candidate.Tree:
 		return Began{Step: Step{Kind: Mirror, Tree: s.Candidate.Tree}}
 	case s.asking:

@@ -113,6 +113,9 @@ func (e Restored) fold(s *State) {
 	if version.Agent != "" {
 		s.Writers = union(s.Writers, s.Terms.Roles.Agent(version.Agent).Profile.Vendor)
 	}
+	if version.Aside != nil && version.Aside.Kind == repo.AsideArtifacts {
+		s.wantedArtifacts = union(s.wantedArtifacts, version.Aside.Paths...)
+	}
 	s.startRound()
 	s.WorkItem = nil
 	s.Pending = nil

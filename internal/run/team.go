@@ -14,7 +14,8 @@ func ByWorker(s State, event Event) bool {
 	case Checked:
 		checks := len(s.Terms.Checks)
 		complete := len(e.Results) == checks || checks == 0 && e.FailedSetup() != nil
-		return e.Unfinished || s.Pending != nil && e.Tree == s.Pending.Tree && complete && len(e.Allowed) == 0
+		ofTheStep := s.Pending != nil && (e.Tree == s.Pending.Tree || e.Candidate != nil)
+		return e.Unfinished || ofTheStep && complete && len(e.Allowed) == 0
 	case Called, Saved, Waited:
 		return true
 	case Began:

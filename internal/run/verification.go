@@ -64,9 +64,17 @@ type Checked struct {
 	Allowed []check.Need `json:"allowed,omitempty"`
 	// Needs is what a baseline proved that its red checks lack.
 	Needs []check.Need `json:"needs,omitempty"`
+	// Candidate, if set, has Tree and replaces the step's candidate, which held files that the checks create.
+	Candidate *Candidate `json:"candidate,omitempty"`
 }
 
-func (e Checked) admit(s State) error { return s.admitEnd(e) }
+func (e Checked) admit(s State) error {
+	if e.Candidate != nil && (e.Candidate.Tree != e.Tree || len(s.Candidate.MaybeArtifacts) == 0 ||
+		s.Pending == nil || s.Pending.Kind != Check) {
+		return outOfOrder(e)
+	}
+	return s.admitEnd(e)
+}
 
 func (e Checked) fold(s *State) {
 	s.Spend.Time += time.Duration(e.Took)
@@ -85,12 +93,16 @@ func (e Checked) fold(s *State) {
 		s.Mixed = appended(s.Mixed, e)
 	default:
 		s.Checked = appended(s.Checked, e)
+		if e.Candidate != nil {
+			s.leaveOutArtifacts(*e.Candidate)
+		}
 	}
 	s.Pending = nil
 }
 
 func (e Checked) trees(to treeMap) Event {
 	e.Tree = to(e.Tree)
+	e.Candidate = e.Candidate.mapTrees(to)
 	return e
 }
 
@@ -167,7 +179,7 @@ func (s State) brokenCheck() *fault.Error {
 			return fault.New(fault.CheckEnvironment, format, result.Command, result.Exit).
 				ThenDo(fault.VerbLogs.On(s.Run))
 		}
-		if result.Idle {
+		if result.Idle && result.Red() {
 			const format = "the check `%s` sits idle before any change, as a watcher or a prompt does; " +
 				"start a run with a --check that ends by itself, or resume to wait for its full time limit"
 			return fault.New(fault.CheckEnvironment, format, result.Command).ThenDo(fault.VerbResume.On(s.Run))

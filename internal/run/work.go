@@ -36,6 +36,10 @@ type Work struct {
 
 	// restored is the tree that the person last went back to. No fix may change it.
 	restored string
+	// mustLeave is the tree that the last work item had to change, or "".
+	mustLeave string
+	// wantedArtifacts lists the files that the checks create, and that the person has taken back in.
+	wantedArtifacts []string
 	// toldIgnored means that the implementer has been told of ignored source files since the last revision.
 	toldIgnored bool
 }
@@ -59,6 +63,10 @@ func (w *Work) takeOver() {
 func (w *Work) finishWork(item WorkItem, summary string) {
 	// It can be right to leave alone a check that was already red, or a file that is meant to be ignored.
 	mustChange := item.Reason != ForRedBase && item.Reason != ForIgnored
+	w.mustLeave = ""
+	if mustChange {
+		w.mustLeave = item.From
+	}
 	w.Stalled = mustChange && w.Candidate.Tree == item.From
 	w.WorkItem = nil
 	w.Summary = summary

@@ -38,6 +38,8 @@ type Data struct {
 	Refusal   string
 	Conflicts []string
 	Ignored   []string // new source files that an ignore rule keeps out of the change
+	// CheckTool says that the call is offered run_checks, and ChecksSeeMore that checks get what the agent does not.
+	CheckTool, ChecksSeeMore bool
 
 	// For the reviewer.
 	Summary  string
@@ -75,27 +77,29 @@ var everything = Data{
 	Checks: []Check{
 		{Dir: ".", RedOnBase: true, Scenarios: []string{""}},
 	},
-	Failed:      []Check{{RedOnBase: true}},
-	Blockers:    []agent.Finding{{}},
-	Plan:        "-",
-	Advice:      []agent.Finding{{}},
-	EarlierPlan: "-",
-	Noted:       []agent.Finding{{}},
-	Named:       run.Named{Name: "-"},
-	Memories:    []string{""},
-	Mail:        []string{""},
-	Exchanges:   []run.Exchange{{Answer: "-"}},
-	MayAsk:      true,
-	Revised:     true,
-	CutOff:      true,
-	Refusal:     "-",
-	Conflicts:   []string{""},
-	Ignored:     []string{""},
-	Summary:     "-",
-	Files:       []repo.Change{{}},
-	Flags:       []run.RiskFlag{{}},
-	DiffFile:    "-",
-	Unusable:    "-",
-	Screenshots: []string{""},
-	Unshown:     1,
+	Failed:        []Check{{RedOnBase: true}},
+	Blockers:      []agent.Finding{{}},
+	Plan:          "-",
+	Advice:        []agent.Finding{{}},
+	EarlierPlan:   "-",
+	Noted:         []agent.Finding{{}},
+	Named:         run.Named{Name: "-"},
+	Memories:      []string{""},
+	Mail:          []string{""},
+	Exchanges:     []run.Exchange{{Answer: "-"}},
+	MayAsk:        true,
+	CheckTool:     true,
+	ChecksSeeMore: true,
+	Revised:       true,
+	CutOff:        true,
+	Refusal:       "-",
+	Conflicts:     []string{""},
+	Ignored:       []string{""},
+	Summary:       "-",
+	Files:         []repo.Change{{}},
+	Flags:         []run.RiskFlag{{}},
+	DiffFile:      "-",
+	Unusable:      "-",
+	Screenshots:   []string{""},
+	Unshown:       1,
 }

@@ -68,6 +68,7 @@ func (p *Performer) call(
 	if err != nil {
 		return called, err
 	}
+	stopChecks := p.addCheckTool(state, &call)
 	call.Prompt = runner.Deliverable(profile, p.deps.Redactor.String(call.Prompt))
 	_, err = p.writeLog(state, PromptExt, func(file io.Writer) error {
 		_, err := io.WriteString(file, call.Prompt)
@@ -85,6 +86,7 @@ func (p *Performer) call(
 			call.Activity = keeper.activity
 			var waited time.Duration
 			called.Outcome, waited, err = p.callAgent(ctx, state, call)
+			stopChecks()
 			start = start.Add(waited)
 			return err
 		})

@@ -16,7 +16,21 @@ func (p *Performer) snapshot(ctx context.Context, terms run.Terms) (*run.Candida
 	if err != nil {
 		return nil, err
 	}
-	return p.describe(ctx, terms, saved)
+	return p.describeWork(ctx, terms, saved)
+}
+
+// describeWork is describe for what an implementer left, which may include the files that running the checks creates.
+func (p *Performer) describeWork(
+	ctx context.Context,
+	terms run.Terms,
+	saved workspace.Snapshot,
+) (*run.Candidate, error) {
+	candidate, err := p.describe(ctx, terms, saved)
+	if err != nil {
+		return nil, err
+	}
+	candidate.MaybeArtifacts, err = p.suspectArtifacts(ctx, terms, *candidate)
+	return candidate, err
 }
 
 // describe compares a saved tree with the base.
@@ -67,7 +81,11 @@ func (p *Performer) rescue(ctx context.Context, state run.State) (run.Event, err
 	if !found {
 		return run.Saved{}, nil
 	}
-	candidate, err := p.describe(ctx, state.Terms, saved)
+	describe := p.describeWork
+	if state.Pending.Agent == "" { // the edits are the person's
+		describe = p.describe
+	}
+	candidate, err := describe(ctx, state.Terms, saved)
 	if err != nil {
 		return nil, err
 	}

@@ -130,9 +130,13 @@ func (p *Performer) runLogged(
 	if err != nil {
 		return check.Result{}, err
 	}
+	spec.Inspect = p.inspect
+	if state.Pending.Kind == run.Baseline {
+		spec.Inspect = func(written string) { p.learnArtifacts(state.Terms, c, written) }
+	}
 	runCheck := p.runCheck
 	switch step := state.Pending; {
-	case step.Kind == run.Baseline && step.Fresh:
+	case step.Kind == run.Baseline && (step.Fresh || len(step.Checks) > 0):
 		runCheck = p.runCheckPatiently
 	case step.Kind == run.Baseline:
 		runCheck = p.runCheckUnlessIdle

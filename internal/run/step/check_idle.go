@@ -63,7 +63,7 @@ func (p *Performer) runCheckUnlessIdle(
 	return result, err
 }
 
-// runCheckPatiently is runCheck for a baseline that is measured again. If the check
+// runCheckPatiently is runCheck for a baseline that is measured again, or late. If the check
 // passes after sitting idle, later baselines wait for it too.
 func (p *Performer) runCheckPatiently(
 	ctx context.Context,

@@ -47,7 +47,7 @@ type logFile struct {
 }
 
 func (p *Performer) createLog(state run.State, suffix string) (*logFile, error) {
-	name := fmt.Sprintf("%03d-%s%s", state.Steps, state.Pending.Kind, suffix)
+	name := fmt.Sprintf("%03d-%s%s%s", state.Steps, state.Pending.Kind, p.logTag, suffix)
 	var sealedIn *vault.Vault
 	if state.Terms.Sealed && suffix != diffExt {
 		var err error

@@ -35,6 +35,8 @@ func (p *Performer) implementerPrompt(ctx context.Context, state run.State) (str
 	data.Blockers = item.Blockers
 	data.Conflicts = item.Conflicts
 	data.Ignored = item.Ignored
+	data.CheckTool = offersCheckTool(state)
+	data.ChecksSeeMore = checksSeeMore(state.Terms)
 	name := prompt.Fix
 	if item.From == state.Terms.Base.Tree {
 		name = prompt.Implement

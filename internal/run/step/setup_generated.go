@@ -20,8 +20,9 @@ import (
 func (in installer) refuseStale(
 	ctx context.Context, setup workspace.Setup, current stageRun, log io.Writer,
 ) (*setupFailure, error) {
-	step := in.state.Pending
-	if !current.agentCode || step == nil || step.Kind != run.Check && step.Kind != run.Rebase {
+	// The checks reuse a set-up that passed for the implementer's tool, so that is judged too.
+	judged := []run.StepKind{run.Check, run.Rebase, run.Implement}
+	if step := in.state.Pending; !current.agentCode || step == nil || !slices.Contains(judged, step.Kind) {
 		return nil, nil
 	}
 	var err error

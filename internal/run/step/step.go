@@ -67,6 +67,10 @@ type Performer struct {
 	slotBase   repo.Base
 	toolchains *toolchain.Set
 	setup      workspace.Setup // what the sandboxes of the current step show
+	// inspect, if set, is shown the folder of each check's writes.
+	inspect func(written string)
+	// logTag keeps the files of an implementer's own run of the checks apart from the step's others.
+	logTag string
 }
 
 // New returns a Performer, which the caller closes.
@@ -167,7 +171,7 @@ func (p *Performer) dispatch(
 	case run.Baseline:
 		return p.baseline(ctx, state)
 	case run.Check:
-		return p.checkStep(ctx, state, toolchain.Candidate, touching(state, state.Candidate.Files))
+		return p.checkCandidate(ctx, state)
 	case run.OldTests, run.NewTests:
 		return p.mix(ctx, state)
 	case run.Implement:
