@@ -143,7 +143,7 @@ func (p *Performer) runLogged(
 	}
 	var result check.Result
 	log, err := p.writeLog(state, name+LogExt, func(log io.Writer) (err error) {
-		result, err = runCheck(ctx, state.Terms.Access, spec, c, runner, log)
+		result, err = p.watchingGit(runCheck)(ctx, state.Terms.Access, spec, c, runner, log)
 		if err == nil {
 			err = runner.saveOutput(state, name, &result, log)
 		}

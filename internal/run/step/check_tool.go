@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -16,7 +15,6 @@ import (
 	"github.com/landrail/landrail/internal/agent/runner"
 	"github.com/landrail/landrail/internal/agent/tools"
 	"github.com/landrail/landrail/internal/base/fault"
-	"github.com/landrail/landrail/internal/base/safetext"
 	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/config"
@@ -199,7 +197,9 @@ func (t *checkTool) runChecks(
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := t.logDiff(ctx, state.Candidate.Tree); err != nil {
+	p.deps.Activity(fmt.Sprintf("run %d, on tree %s", t.runs, run.Short(state.Candidate.Tree)))
+	// This code is about to run with the checks' access, and the agent may remove it afterwards.
+	if _, err := p.writeDiff(ctx, state, state.Candidate.Tree); err != nil {
 		return nil, nil, err
 	}
 	state.Terms.Checks = slices.Clone(state.Terms.Checks)
@@ -240,19 +240,6 @@ func (t *checkTool) currentFiles(ctx context.Context) (run.Candidate, error) {
 	return *candidate, err
 }
 
-// logDiff records the code that is about to run with the checks' access, which the agent may later remove.
-func (t *checkTool) logDiff(ctx context.Context, tree string) error {
-	p := t.performer
-	p.deps.Activity(fmt.Sprintf("run %d, on tree %s", t.runs, run.Short(tree)))
-	_, err := p.writeLog(t.state, diffExt, func(file io.Writer) error {
-		redacted := p.deps.Redactor.Writer(file)
-		visible := safetext.Visible(redacted)
-		err := p.deps.Repo.Diff(ctx, visible, t.state.Terms.Base.Tree, tree)
-		return errors.Join(err, visible.Close(), redacted.Close())
-	})
-	return err
-}
-
 // describe words one result for the agent, with up to limit bytes of its output.
 func (t *checkTool) describe(c config.Check, result check.Result, limit int64) (string, error) {
 	text := fmt.Sprintf("== %s: %s", titleOf(c), strings.ReplaceAll(string(result.Status), "_", " "))
@@ -277,6 +264,7 @@ func titleOf(c config.Check) string { return check.Label(cmp.Or(c.Name, c.Run), 
 // checksSeeMore reports whether the checks get files, variables, hosts or services that the implementer does not.
 func checksSeeMore(terms run.Terms) bool {
 	access := terms.Access.For(terms.Checks...)
-	return len(terms.View.ChecksRead)+len(access.Env)+len(access.Services)+len(access.Network.Checks) > 0 ||
+	files := len(terms.View.ChecksRead) + len(check.OfKind(terms.Allowed, check.Fixture, check.EmptyFile))
+	return files+len(access.Env)+len(access.Services)+len(access.Network.Checks) > 0 ||
 		len(access.Read) > len(terms.Access.Read)
 }

@@ -88,15 +88,7 @@ func (p *Performer) reviewerPrompt(ctx context.Context, state run.State) (string
 		return "", nil, err
 	}
 
-	diff, err := p.writeLog(state, diffExt, func(file io.Writer) error {
-		redacted := p.deps.Redactor.Writer(file)
-		visible := safetext.Visible(redacted)
-		return errors.Join(
-			p.deps.Repo.Diff(ctx, visible, state.Terms.Base.Tree, state.Pending.Tree),
-			visible.Close(),
-			redacted.Close(),
-		)
-	})
+	diff, err := p.writeDiff(ctx, state, state.Pending.Tree)
 	if err != nil {
 		return "", nil, err
 	}
@@ -115,6 +107,19 @@ func (p *Performer) reviewerPrompt(ctx context.Context, state run.State) (string
 	}
 	text, err := prompt.Render(prompt.Review, state.Terms.Prompts, data)
 	return text, mounts, err
+}
+
+// writeDiff writes how tree differs from the base into a file of the pending step.
+func (p *Performer) writeDiff(ctx context.Context, state run.State, tree string) (check.Log, error) {
+	return p.writeLog(state, diffExt, func(file io.Writer) error {
+		redacted := p.deps.Redactor.Writer(file)
+		visible := safetext.Visible(redacted)
+		return errors.Join(
+			p.deps.Repo.Diff(ctx, visible, state.Terms.Base.Tree, tree),
+			visible.Close(),
+			redacted.Close(),
+		)
+	})
 }
 
 // promptData gathers what every role is told, with the output of the failed checks.
