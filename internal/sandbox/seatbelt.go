@@ -45,6 +45,14 @@ func confineWithSeatbelt(ctx context.Context, s *stage, child *childSpec) (keepe
 	return append(seatbeltCommand(rules, loopbackRules(ctx, s.spec)), self), nil
 }
 
+// seatbeltRefusal explains what sandbox-exec or the keeper said when it started no program.
+func seatbeltRefusal(said string) error {
+	if strings.Contains(said, "sandbox_apply") { // macOS allows no sandbox inside another
+		return unavailable("%s", said).Then("run landrail outside any other sandbox, such as an agent CLI's own")
+	}
+	return unavailable("%s", said)
+}
+
 // A pathRule gives or denies access at and below a path.
 type pathRule struct{ path, rule string }
 

@@ -110,12 +110,13 @@ func newStage(ctx context.Context, spec Spec) (*stage, error) {
 	if err := os.Mkdir(s.home, 0o700); err != nil {
 		return s, err
 	}
-	for i := range s.places {
-		p := &s.places[i]
+	for i, p := range s.places {
 		if p.at != p.Target && proc.Within(p.Target, spec.Dir) {
-			s.workspace = p
+			s.workspace = &s.places[i]
 		}
-		if err := s.fill(ctx, p); err != nil {
+	}
+	for i := range s.places {
+		if err := s.fill(ctx, &s.places[i]); err != nil {
 			return s, err
 		}
 	}

@@ -18,16 +18,16 @@ func TestStageCopiesOnlyWhatIsNeededOfACache(t *testing.T) {
 		entries, _ := fs.ReadDir(workspace, ".")
 		return []string{"m/" + entries[0].Name(), "m/absent", "../secret"}
 	}
-	cache := filepath.Join(dir, "cache")
+	cache, repo := filepath.Join(dir, "cache"), filepath.Join(dir, "laid-out-after-the-cache")
 	lists := func(want string, m Mount) {
 		t.Helper()
 		var out strings.Builder
 		m.Source, m.Needs = cache, needs
 		status, err := unmounted{name: None}.Run(t.Context(), Spec{
 			Args:    []string{"/bin/sh", "-c", `cat "$1/go"; cd "$0"; find . -type f | sort; : >own`, cache, cache + "/toolchain"},
-			Dir:     "/repo",
+			Dir:     repo,
 			Env:     proc.Env{"PATH=/usr/bin:/bin"},
-			Mounts:  []Mount{{Source: filepath.Join(dir, "work"), Target: "/repo", Access: Writable}, m, {Source: cache + "/toolchain"}},
+			Mounts:  []Mount{{Source: filepath.Join(dir, "work"), Target: repo, Access: Writable}, m, {Source: cache + "/toolchain"}},
 			Scratch: filepath.Join(dir, "scratch"), Stdout: &out, Stderr: &out,
 		})
 		if got := strings.Join(strings.Fields(strings.TrimPrefix(out.String(), "cache/toolchain/go")), " "); status != 0 || err != nil || got != want {

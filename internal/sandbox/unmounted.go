@@ -172,7 +172,7 @@ func keep(ctx context.Context, spec Spec, self []string, c childSpec) (int, erro
 	case running.Err() != nil:
 		return 0, cmp.Or(ctx.Err(), context.Cause(running))
 	case c.Confined && !finished && exited && exit.Stderr != "":
-		return 0, unavailable("%s", exit.Stderr)
+		return 0, seatbeltRefusal(exit.Stderr)
 	case c.Confined && !finished:
 		return 0, fault.New(fault.SandboxUnavailable,
 			"the process that ends a sandbox's programs was killed, so some of them may still be running").
