@@ -3,7 +3,9 @@ package runs
 import (
 	"context"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 
 	"github.com/landrail/landrail/internal/base/exclude"
 	"github.com/landrail/landrail/internal/base/proc"
@@ -36,6 +38,21 @@ func (svc *Service) Detect(
 	}
 	layout, checks := found.Detect()
 	return layout, checks, nil
+}
+
+// withProjectDependencies adds the installed folders of projects that lie deeper than the search for them goes.
+func withProjectDependencies(terms run.Terms) []string {
+	folders := terms.View.Dependencies
+	for _, c := range terms.Checks {
+		for _, name := range []string{"node_modules", ".venv"} {
+			folder := path.Join(c.Dir, name)
+			info, err := os.Lstat(filepath.Join(terms.Root, folder))
+			if c.Dir != "" && err == nil && info.IsDir() && !slices.Contains(folders, folder) {
+				folders = append(folders, folder)
+			}
+		}
+	}
+	return folders
 }
 
 func (svc *Service) eachFileName(ctx context.Context, terms run.Terms, visit func(name string)) error {

@@ -92,6 +92,9 @@ func (svc *Service) repositoryTerms(
 		if terms.Projects, terms.Checks, err = svc.Detect(ctx, terms, request.Goal); err != nil {
 			return terms, user, err
 		}
+		if file.Dependencies == nil {
+			terms.View.Dependencies = withProjectDependencies(terms)
+		}
 	}
 	err = svc.takeHook(ctx, &terms, file.Hooks)
 	return terms, user, err

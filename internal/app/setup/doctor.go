@@ -73,6 +73,9 @@ func (svc *Service) Doctor(ctx context.Context, probe bool) (Diagnosis, error) {
 		file, err := svc.TrustedConfig(root)
 		checks = file.Checks
 		d = append(d, examined("repository", root, err))
+		if err == nil && checks == nil {
+			d = append(d, svc.examineProjects(ctx, root)...)
+		}
 	}
 	state := svc.examineFolder("state", svc.Paths().State, root)
 	cache := svc.examineFolder("cache", svc.Paths().Cache, root)

@@ -33,7 +33,7 @@ func (r *Repository) linkDependencies() {
 		if named[p.Language] == nil {
 			named[p.Language] = map[string][]*project{}
 		}
-		if name := r.nameOf(p); name != "" {
+		if name := r.nameOf(p); name != "" && (!p.Auxiliary || p.Language == projects.Go) {
 			named[p.Language][name] = append(named[p.Language][name], p)
 		}
 	}

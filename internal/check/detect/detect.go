@@ -53,6 +53,8 @@ type proposal struct {
 	lint bool
 	// preferred means that CI tests with this command, and the usual one is only a fallback.
 	preferred bool
+	// extra means that CI runs these tests too. They never stand in for the usual ones.
+	extra bool
 }
 
 func (p *project) hasTests() bool {
@@ -106,9 +108,9 @@ func (r *Repository) Detect() (projects.Layout, []config.Check) {
 				Run:       c.run,
 				Language:  string(p.Language),
 				Deferred:  !slices.Contains(first, p),
-				Optional:  p.Auxiliary || c.preferred || c.lint && anyTests,
+				Optional:  p.Auxiliary || c.preferred || c.extra || c.lint && anyTests,
 				Preferred: c.preferred,
-				Fallback:  hasPreferred && !c.preferred && !c.lint,
+				Fallback:  hasPreferred && !c.preferred && !c.extra && !c.lint,
 			}
 			if p.Dir != "." {
 				check.Dir = p.Dir

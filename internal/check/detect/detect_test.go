@@ -207,6 +207,22 @@ func TestWhatCIAddsAndDrops(t *testing.T) {
 	}
 }
 
+func TestOnlyCIsMainSuiteStandsInForTheUsualTests(t *testing.T) {
+	t.Parallel()
+	manifest := files{"package.json": `{"scripts": {"test": "a", "test:unit": "b", "test:types": "c", "test:docs": "d"}}`}
+	for ci, want := range map[string]bool{
+		"npm run test:unit":           true,
+		"npm run test:unit; npm test": false,
+		"npm run test:types":          false,
+		"npm run test:docs":           false,
+	} {
+		_, checks := manifest.with(workflow(ci)).detect("")
+		if usual := checks[len(checks)-1]; usual.Run != "npm test" || usual.Optional || usual.Fallback != want {
+			t.Errorf("with %q in CI, the last check is %+v", ci, usual)
+		}
+	}
+}
+
 func TestAModuleOutsideTheWorkspaceIsTestedWithoutIt(t *testing.T) {
 	t.Parallel()
 	_, checks := module("a", "").with(module("b", "")).with(files{"go.work": "use ./a\n"}).detect("")

@@ -17,6 +17,12 @@ import (
 var (
 	testName = lazyregexp.New(`^((ci|run)[:_-])?(tests?|unit|unittests?)([:_-][\w:-]+)?$`)
 	lintName = lazyregexp.New(`^(lint|eslint|typecheck|type-check|check[:-]types|(lint|format|fmt|prettier):check)$`)
+	// suiteName matches a script that is, by its name, the project's main tests.
+	suiteName = lazyregexp.New(
+		`^((ci|run)[:_-])?(tests?|unit|unit[:_-]?tests?)([:_-](unit|ci|all|node|cov|coverage))*$`,
+	)
+	// staticName matches a test script that only reads the code.
+	staticName = lazyregexp.New(`type|[:_-]d?ts$|lint|format`)
 	// heavyName matches a script that needs more than a sandbox has, never ends, or rewrites its own expectations.
 	heavyName = lazyregexp.New(`(?i)e2e|end-to-end|integ|accept|browser|playwright|cypress|karma|selenium|smoke|` +
 		`bench|perf|fuzz|docker|live|online|remote|watch|update|deploy|publish|release|install|setup|clean`)
@@ -90,15 +96,16 @@ func (r *Repository) weighNodeScripts(p *project) {
 		switch offered := (proposal{run: run, lint: true}); {
 		case run == "", chosen.reaches(s), slices.Contains(p.checks, offered), !staysInside(t):
 			continue
-		case lintName().MatchString(s.name):
+		case lintName().MatchString(s.name), testName().MatchString(s.name) && staticName().MatchString(s.name):
 			lints = append(lints, offered)
-		case !testName().MatchString(s.name), len(preferred) == maxPreferred:
+		case !testName().MatchString(s.name), len(preferred) == maxPreferred,
+			p.hasTests() && !suiteName().MatchString(s.name):
 			continue
 		case p.hasTests() && !testsAreHeavy && (t.reaches(script{dir: p.Dir, runner: s.runner, name: "test"}) ||
 			isVariant(s.name) && sameRunner(t, tests)):
 			continue
 		default:
-			preferred = append(preferred, proposal{run: run, preferred: true})
+			preferred = append(preferred, proposal{run: run, preferred: !ciRunsTests, extra: ciRunsTests})
 		}
 		r.scripts.follow(chosen, p.Dir, run)
 	}
@@ -176,8 +183,9 @@ func (r *Repository) weighTargets(p *project) {
 			case !slices.Contains(toolchain.Targets(r.Files, p.Dir, s.runner), s.name): // It needs arguments.
 			case s.name == "lint" && !slices.ContainsFunc(t.commands, isLinter):
 				p.checks = slices.Insert(p.checks, 0, proposal{run: run, lint: true})
-			case !testName().MatchString(s.name) && s.name != "check":
+			case !suiteName().MatchString(s.name) && s.name != "check":
 			case slices.ContainsFunc(p.checks, func(c proposal) bool { return c.preferred }):
+			case slices.ContainsFunc(t.commands, func(c command) bool { return c.dir != p.Dir }): // It tests others.
 			case !p.hasTests() || s.name != "check" && !isUsual(t):
 				p.prefer([]proposal{{run: run, preferred: true}})
 			}

@@ -33,6 +33,16 @@ func (p Project) Owns(c config.Check) bool {
 // A Layout is all the projects of a repository.
 type Layout []Project
 
+// Nested returns the folders of the projects below the root, less the auxiliary ones.
+func (l Layout) Nested() (dirs []string) {
+	for _, p := range l {
+		if p.Dir != "." && !p.Auxiliary {
+			dirs = append(dirs, p.Dir)
+		}
+	}
+	return dirs
+}
+
 // Within reports whether a slash path is dir or lies below it.
 func Within(dir, name string) bool {
 	return dir == "." || strings.HasPrefix(name, dir) && (len(name) == len(dir) || name[len(dir)] == '/')

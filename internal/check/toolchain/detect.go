@@ -136,11 +136,3 @@ func testChecks(ecosystem Ecosystem, commands ...string) (checks []Check) {
 	}
 	return checks
 }
-
-// Checks returns the shell commands that test the project at root.
-func Checks(root fs.FS) (commands []string) {
-	for _, check := range Detect(root, ".", nil) {
-		commands = append(commands, check.Run)
-	}
-	return commands
-}

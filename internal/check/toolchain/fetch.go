@@ -121,7 +121,7 @@ func HoldsProjectCopy(folder fs.FS) bool {
 		var origin struct {
 			Dir *struct{ Editable bool } `json:"dir_info"`
 		}
-		return json.Unmarshal([]byte(readText(folder, name)), &origin) == nil && origin.Dir != nil &&
+		return json.Unmarshal([]byte(ReadText(folder, name)), &origin) == nil && origin.Dir != nil &&
 			!origin.Dir.Editable
 	})
 }

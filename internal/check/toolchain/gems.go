@@ -36,7 +36,7 @@ func bundlerSettings(text string) (env proc.Env) {
 
 // bundlerFolder returns where Bundler would install the gems of the project in dir, if that is inside it.
 func bundlerFolder(root fs.FS, dir string) string {
-	settings := bundlerSettings(readText(root, path.Join(dir, ".bundle/config")))
+	settings := bundlerSettings(ReadText(root, path.Join(dir, ".bundle/config")))
 	return cmp.Or(settings.Get("BUNDLE_PATH"), "vendor/bundle")
 }
 
@@ -44,12 +44,12 @@ func bundlerFolder(root fs.FS, dir string) string {
 // settings as variables, because git usually ignores the project's file of them.
 func (s *Set) provideGems() {
 	file := cmp.Or(s.host.Get("BUNDLE_USER_CONFIG"), inHome(s.host, ".bundle/config"))
-	user := bundlerSettings(readText(os.DirFS(filepath.Dir(file)), filepath.Base(file))).
+	user := bundlerSettings(ReadText(os.DirFS(filepath.Dir(file)), filepath.Base(file))).
 		With(s.host.Only(bundlerVariables...)...)
 	s.env = s.env.With(user...)
 	if len(s.project.bundles) > 0 {
 		s.env = s.env.With(
-			bundlerSettings(readText(os.DirFS(s.root), path.Join(s.project.bundles[0], ".bundle/config")))...)
+			bundlerSettings(ReadText(os.DirFS(s.root), path.Join(s.project.bundles[0], ".bundle/config")))...)
 	}
 
 	folders := append(filepath.SplitList(s.host.Get("GEM_PATH")), s.host.Get("GEM_HOME"))

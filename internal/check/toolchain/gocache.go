@@ -104,7 +104,7 @@ func (s *Set) goDryRuns(program string, commands []string) [][]string {
 	runs := [][]string{dryRun("test", "-count=1"), dryRun("vet")}
 	text := strings.Join(commands, "\n")
 	for _, name := range taskFiles {
-		text += readText(os.DirFS(s.root), name)
+		text += ReadText(os.DirFS(s.root), name)
 	}
 	if strings.Contains(text, "-race") { // which has a standard library of its own
 		runs = append(runs, dryRun("test", "-count=1", "-race"))
@@ -120,7 +120,7 @@ func (s *Set) goSeedStamp(program string, dryRuns [][]string) []byte {
 		fmt.Fprintln(sum, info.Size(), info.ModTime().UnixNano())
 	}
 	for _, name := range []string{"go.mod", "go.work"} {
-		fmt.Fprintf(sum, "%q\n", readText(os.DirFS(s.root), name))
+		fmt.Fprintf(sum, "%q\n", ReadText(os.DirFS(s.root), name))
 	}
 	return fmt.Appendf(nil, "%x\n", sum.Sum(nil))
 }

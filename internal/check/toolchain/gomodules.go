@@ -27,7 +27,7 @@ func (s *Set) neededGoModules(checkout fs.FS) []string {
 		case entry.IsDir() && (base == ".git" || base == "node_modules"):
 			return fs.SkipDir
 		case base == "go.mod", base == "go.work":
-			needed = append(needed, goToolchainPaths(readText(checkout, name))...)
+			needed = append(needed, goToolchainPaths(ReadText(checkout, name))...)
 		case strings.HasSuffix(base, ".sum") && isFile(checkout, name): // -modfile may give it any name
 			needed = append(needed, goSumPaths(checkout, name)...)
 		}

@@ -37,7 +37,7 @@ type mavenProxy struct {
 
 func readMavenSettings(host proc.Env) mavenSettings {
 	var found mavenSettings
-	if xml.Unmarshal([]byte(readText(os.DirFS(inHome(host, ".m2")), "settings.xml")), &found) != nil {
+	if xml.Unmarshal([]byte(ReadText(os.DirFS(inHome(host, ".m2")), "settings.xml")), &found) != nil {
 		return mavenSettings{}
 	}
 	for i, mirror := range found.Mirrors {

@@ -74,7 +74,7 @@ func linksOf(root string, files, dependencies []string) (targets []string) {
 		if target, err := os.Readlink(filepath.Join(root, name)); err == nil {
 			written = []string{target}
 		} else if read := linkReaders[path.Base(name)]; read != nil {
-			written = read(readText(project, name))
+			written = read(ReadText(project, name))
 		}
 		for _, target := range written {
 			if !filepath.IsAbs(target) {
@@ -168,14 +168,14 @@ func editableInstalls(venv fs.FS) (folders []string) {
 			URL string
 			Dir struct{ Editable bool } `json:"dir_info"`
 		}
-		_ = json.Unmarshal([]byte(readText(venv, name)), &origin) // A broken file names nothing.
+		_ = json.Unmarshal([]byte(ReadText(venv, name)), &origin) // A broken file names nothing.
 		if address, err := url.Parse(origin.URL); err == nil && address.Scheme == "file" && origin.Dir.Editable {
 			folders = append(folders, filepath.Clean(address.Path))
 		}
 	}
 	lists, _ := fs.Glob(venv, packages+"*.pth")
 	for _, name := range lists {
-		for line := range strings.Lines(readText(venv, name)) {
+		for line := range strings.Lines(ReadText(venv, name)) {
 			if filepath.IsAbs(line) {
 				folders = append(folders, filepath.Clean(strings.TrimSpace(line)))
 			}

@@ -124,7 +124,7 @@ func installedFor(root fs.FS, dir, manifest string) (folders []string) {
 	case "Gemfile", "gems.rb":
 		add(bundlerFolder(root, dir), "ruby")
 	case "composer.json":
-		add(composerVendor(readText(root, path.Join(dir, manifest))), "autoload.php")
+		add(composerVendor(ReadText(root, path.Join(dir, manifest))), "autoload.php")
 	case "yarn.lock":
 		add(".yarn/cache", ".")
 		add(".yarn/unplugged", ".")
@@ -170,8 +170,8 @@ func isFile(root fs.FS, name string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// readText returns "" for anything but a regular file; opening a FIFO would hang.
-func readText(root fs.FS, name string) string {
+// ReadText returns "" for anything but a regular file; opening a FIFO would hang.
+func ReadText(root fs.FS, name string) string {
 	if !isFile(root, name) {
 		return ""
 	}

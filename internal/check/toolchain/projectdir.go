@@ -32,7 +32,7 @@ func (d projectDir) hasFolder(name string) bool {
 
 // text returns a file's text with plain line ends, or "".
 func (d projectDir) text(name string) string {
-	return strings.ReplaceAll(readText(d.root, path.Join(d.dir, name)), "\r\n", "\n")
+	return strings.ReplaceAll(ReadText(d.root, path.Join(d.dir, name)), "\r\n", "\n")
 }
 
 // texts joins the texts of several files.

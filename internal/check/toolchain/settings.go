@@ -44,7 +44,7 @@ type settings map[string]string
 
 // readSettings returns nil if the file is absent.
 func readSettings(path string) settings {
-	text := readText(os.DirFS(filepath.Dir(path)), filepath.Base(path))
+	text := ReadText(os.DirFS(filepath.Dir(path)), filepath.Base(path))
 	if text == "" {
 		return nil
 	}
@@ -201,7 +201,7 @@ func cargoHome(host proc.Env) string { return cmp.Or(host.Get("CARGO_HOME"), inH
 func readCargoConfig(host proc.Env) cargoConfig {
 	home := os.DirFS(cargoHome(host))
 	var config cargoConfig
-	if toml.Unmarshal([]byte(cmp.Or(readText(home, "config"), readText(home, "config.toml"))), &config) != nil {
+	if toml.Unmarshal([]byte(cmp.Or(ReadText(home, "config"), ReadText(home, "config.toml"))), &config) != nil {
 		return cargoConfig{} // Cargo refuses such a file in the user's shell too
 	}
 	for name, source := range config.Source {
@@ -226,7 +226,7 @@ func readCargoConfig(host proc.Env) cargoConfig {
 func miseConfig(host proc.Env) string {
 	dir := filepath.Join(xdg(host, "XDG_CONFIG_HOME"), "mise")
 	var config struct{ Tools, Env any }
-	if toml.Unmarshal([]byte(readText(os.DirFS(dir), "config.toml")), &config) != nil || config.Tools == nil ||
+	if toml.Unmarshal([]byte(ReadText(os.DirFS(dir), "config.toml")), &config) != nil || config.Tools == nil ||
 		config.Env != nil {
 		return ""
 	}
@@ -239,7 +239,7 @@ var settingsVariable = lazyregexp.New(`\$\{(\w+)\}`)
 // name and that the sandbox lacks. Yarn and pnpm refuse a file that names an undefined one.
 func (s *Set) defineReferenced(p *Provision) {
 	for _, file := range []string{".npmrc", ".yarnrc", ".yarnrc.yml"} {
-		for _, found := range settingsVariable().FindAllStringSubmatch(readText(os.DirFS(s.root), file), -1) {
+		for _, found := range settingsVariable().FindAllStringSubmatch(ReadText(os.DirFS(s.root), file), -1) {
 			if name := found[1]; len(s.host.Only(name)) > 0 && len(p.Env.Only(name)) == 0 {
 				p.Env = p.Env.With(name + "=")
 			}

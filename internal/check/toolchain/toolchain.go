@@ -9,6 +9,7 @@ package toolchain
 
 import (
 	"context"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -66,12 +67,16 @@ type Provision struct {
 
 // Discover finds the toolchains for the repository at root. host has the
 // user's original PATH. It only reads files, and starts no program.
-func Discover(ctx context.Context, host proc.Env, root string) (*Set, error) {
+// The projectDirs are slash paths that count even if they lie deeper than it looks.
+func Discover(ctx context.Context, host proc.Env, root string, projectDirs ...string) (*Set, error) {
 	if !filepath.IsAbs(host.Get("HOME")) || filepath.Clean(host.Get("HOME")) == "/" {
 		return nil, fault.New(fault.InvalidConfig, "HOME is %q, which is not a home folder", host.Get("HOME")).
 			Then("export HOME=/path/to/your/home")
 	}
 	s := &Set{host: host.Outside(root), root: root, project: survey(os.DirFS(root))}
+	for _, dir := range projectDirs {
+		maps.Copy(s.project.manifests, readFolder(os.DirFS(root), dir).manifests)
+	}
 	s.view = newView(s.host, root)
 	s.path = searchPath(host)
 	for _, dir := range s.path {

@@ -50,7 +50,7 @@ func (s *Set) pipenvVenvs() []string {
 	}
 	parent := cmp.Or(s.host.Get("WORKON_HOME"), filepath.Join(xdg(s.host, "XDG_DATA_HOME"), "virtualenvs"))
 	return slices.DeleteFunc(glob(parent, "*"), func(dir string) bool {
-		return resolved(strings.TrimSpace(readText(os.DirFS(dir), ".project"))) != resolved(s.root)
+		return resolved(strings.TrimSpace(ReadText(os.DirFS(dir), ".project"))) != resolved(s.root)
 	})
 }
 

@@ -108,7 +108,7 @@ func (p *Performer) assemble(terms run.Terms, tools toolchain.Provision, checkou
 
 func (p *Performer) discover(ctx context.Context, terms run.Terms) (_ *toolchain.Set, err error) {
 	if p.toolchains == nil {
-		p.toolchains, err = toolchain.Discover(ctx, p.deps.Env, terms.Root)
+		p.toolchains, err = toolchain.Discover(ctx, p.deps.Env, terms.Root, terms.Projects.Nested()...)
 	}
 	return p.toolchains, err
 }
