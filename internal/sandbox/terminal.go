@@ -28,9 +28,9 @@ func terminalSize(spec Spec) (*launcher.Size, error) {
 // join connects our terminal to the sandbox's pseudo-terminal. Ours is raw
 // meanwhile, so that Ctrl-C and line editing are the program's business.
 func (s *streams) join(spec Spec, inside *os.File) error {
-	s.drain(spec.Stdout, inside)
 	in := int(spec.Stdin.(*os.File).Fd())
 	before, err := term.MakeRaw(in)
+	s.drain(spec.Stdout, inside) // not sooner, or our terminal would add a second carriage return to a line
 	if err != nil {
 		return fmt.Errorf("set up the terminal: %w", err)
 	}
