@@ -89,6 +89,8 @@ func TestDetect(t *testing.T) {
 		{files{"setup.cfg": "[options]\npackage_dir =\n  =lib\n", "lib/m.py": "", "test_a.py": bare},
 			strings.Replace(fromSrc, "src", "lib", 1) + "python3 -m pytest"},
 		{files{"tests/a/test_x.py": bare, "tests/b/test_x.py": bare}, "python3 -m pytest --import-mode=importlib"},
+		{files{"tests/a/test_x.py": bare, "tests/b/test_x.py": bare, "tests/b/helper.py": ""},
+			"python3 -m pytest --import-mode=importlib -o pythonpath=tests/b"},
 		{files{"tests.py": bare}, "python3 -m pytest -o 'python_files=test_*.py *_test.py tests.py'"},
 		{files{"tests/test_a.py": bare, "examples/test_b.py": bare, "plugin/setup.py": "", "plugin/test_c.py": bare},
 			"python3 -m pytest --ignore=examples --ignore=plugin"},

@@ -157,7 +157,7 @@ func pytestArguments(d projectDir, own, others []string) string {
 		top, _, _ := strings.Cut(module, "/")
 		// Python would take the second module or package of a name for the first.
 		if place := importRoot(d, file) + "/" + top; modules[top] && !modules[place] && len(args) == 0 {
-			args = append(args, "--import-mode=importlib")
+			args = append(args, separateImports(d, own)...)
 		}
 		modules[top], modules[importRoot(d, file)+"/"+top] = true, true
 		if name := path.Base(file); !matchesAny(pytestNames, name) && !slices.Contains(overlooked, name) &&
@@ -172,6 +172,26 @@ func pytestArguments(d projectDir, own, others []string) string {
 		args = append(args, "--ignore="+dir)
 	}
 	return strings.TrimRight(" "+shellescape.QuoteCommand(args), " ")
+}
+
+// separateImports returns the arguments with which pytest keeps apart test files of one name.
+// In that mode tests no longer find the helpers beside them, unless pytest is told where they are.
+func separateImports(d projectDir, own []string) []string {
+	var folders []string
+	for _, file := range own {
+		folders = append(folders, importRoot(d, file))
+	}
+	slices.Sort(folders)
+	folders = slices.DeleteFunc(slices.Compact(folders), func(dir string) bool {
+		modules := openProject(d.root, path.Join(d.dir, dir), nil).matching("*.py")
+		return dir == "." || !slices.ContainsFunc(modules, func(name string) bool {
+			return name != "conftest.py" && !matchesAny(pytestNames, name)
+		})
+	})
+	if len(folders) == 0 || strings.Contains(d.texts(pytestSettings...), "pythonpath") {
+		return []string{"--import-mode=importlib"}
+	}
+	return []string{"--import-mode=importlib", "-o", "pythonpath=" + shellescape.QuoteCommand(folders)}
 }
 
 // unittestCommands returns a command for each folder that discovery must start from, because it enters
