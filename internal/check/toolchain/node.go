@@ -145,11 +145,6 @@ func lacksPlugAndPlay(d projectDir) bool {
 	return false
 }
 
-// NodeManager returns the package manager of the project in dir: npm, pnpm, yarn or bun.
-func NodeManager(root fs.FS, dir string, installed Installed) string {
-	return nodeManager(openProject(root, dir, installed))
-}
-
 // Script returns the command that runs a script of the package.json in dir once, or "" if there is no such script.
 func Script(root fs.FS, dir, name string, installed Installed) string {
 	p := readNodePackage(openProject(root, dir, installed))
