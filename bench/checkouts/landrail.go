@@ -61,9 +61,12 @@ type answer struct {
 }
 
 type checkResult struct {
-	Command string `json:"command"`
-	Result  string `json:"result"`
-	Base    string `json:"base"`
+	Command    string `json:"command"`
+	Dir        string `json:"dir"`
+	Unaffected bool   `json:"unaffected"`
+	LeftOut    string `json:"left_out"`
+	Result     string `json:"result"`
+	Base       string `json:"base"`
 }
 
 // An outcome is how a run ended, and what it asked on the way.

@@ -85,13 +85,21 @@ func (o outcome) describe() string {
 	return strings.Join(words, ", ")
 }
 
-// describeChecks lists the checks that landrail chose, and marks those that did not pass or that caught the breakage.
+// describeChecks lists the checks that landrail chose for the change.
+// It marks those that did not pass, and those that caught the breakage.
 func (r row) describeChecks() string {
 	var checks []string
 	for _, c := range r.harmless.Checks {
-		caught := func(b checkResult) bool { return b.Command == c.Command && catches(b) }
+		caught := func(b checkResult) bool { return b.Command == c.Command && b.Dir == c.Dir && catches(b) }
 		text := "`" + c.Command + "`"
+		if c.Dir != "" {
+			text += " in " + c.Dir
+		}
 		switch {
+		case c.Unaffected:
+			continue
+		case c.LeftOut != "":
+			text += " (left out: " + c.LeftOut + ")"
 		case c.Result != "passed":
 			text += fmt.Sprintf(" (%s; base %s)", c.Result, c.Base)
 		case slices.ContainsFunc(r.broken.Checks, caught):

@@ -71,9 +71,6 @@ func (t *trial) gitStatus(ctx context.Context) (string, error) {
 	return string(out), err
 }
 
-// errTimedOut is the error of a command that took longer than the limit.
-var errTimedOut = errors.New("timed out")
-
 // offline runs a command in the checkout, in namespaces that have only a loopback and mounts of their own.
 // The shell script prepare runs there first, with the right to mount. It can use $scratch, $checkout and $file.
 // offline reports whether the command exited with 0. A failure to get as far as the command is an error.
@@ -97,7 +94,7 @@ cd "$checkout"; : >"$scratch/started"; exec "$@"`
 	defer cancel()
 	err = proc.Run(limited, c)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return false, errTimedOut
+		return false, fmt.Errorf("it took more than %v", t.options.limit)
 	}
 	if _, missing := os.Stat(started); proc.ExitCode(err) > 0 && missing == nil {
 		return false, nil
