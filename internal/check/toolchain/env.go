@@ -58,7 +58,9 @@ var (
 		"PIP_RETRIES=0", "UV_OFFLINE=1", "CARGO_NET_OFFLINE=true", "MAVEN_ARGS=--offline",
 		"COMPOSER_DISABLE_NETWORK=1",
 		// Each of these would fetch something before it ran a test.
-		"npm_config_manage_package_manager_versions=false", "BUNDLE_VERSION=system", "NuGetAudit=false",
+		"BUNDLE_VERSION=system", "NuGetAudit=false",
+		// In capitals, because pnpm empties the lower-case name for a script, which may call pnpm again.
+		"NPM_CONFIG_MANAGE_PACKAGE_MANAGER_VERSIONS=false",
 	}
 )
 
