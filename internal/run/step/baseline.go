@@ -78,7 +78,15 @@ func (p *Performer) measureBase(ctx context.Context, state run.State) (run.Event
 		}
 		return cached, nil
 	}
-	event, err := p.checkStep(ctx, state, useOnBase(state.Terms), onBase(state))
+	use := useOnBase(state.Terms)
+	if use != toolchain.Trusted { // these checks keep nothing, so fill their caches from the base without its fixtures
+		checkout, err := p.checkout(ctx, state.Run, state.Terms, step.Tree, toolchain.Trusted)
+		if err != nil {
+			return nil, err
+		}
+		p.seedCaches(ctx, state.Terms, checkout, toolchain.Trusted)
+	}
+	event, err := p.checkStep(ctx, state, use, onBase(state))
 	checked, _ := event.(run.Checked)
 	if err != nil || marker == "" || checked.Unfinished {
 		return event, err

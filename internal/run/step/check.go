@@ -71,7 +71,7 @@ func (p *Performer) runChecks(
 	} else if err != nil {
 		return nil, err
 	}
-	checkout, err := p.checkoutForChecks(ctx, state.Run, state.Terms, tree, use)
+	checkout, err := p.checkoutForChecks(ctx, state.Run, state.Terms, tree)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +87,7 @@ func (p *Performer) runChecks(
 			continue
 		}
 		if moved {
-			if checkout, err = p.checkoutForChecks(ctx, state.Run, state.Terms, tree, use); err != nil {
+			if checkout, err = p.checkoutForChecks(ctx, state.Run, state.Terms, tree); err != nil {
 				return nil, err
 			}
 			moved = false

@@ -10,7 +10,6 @@ import (
 
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/base/redact"
-	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/repo/workspace"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/sandbox"
@@ -23,7 +22,6 @@ func (p *Performer) checkoutForChecks(
 	runID string,
 	terms run.Terms,
 	tree string,
-	_ toolchain.Use,
 ) ([]sandbox.Mount, error) {
 	if err := p.acquire(ctx, runID, terms); err != nil {
 		return nil, err

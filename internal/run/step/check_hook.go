@@ -85,7 +85,7 @@ func (r hookRunner) judge(
 // failsOnBase runs the hook with nothing staged, which moves the checkout to the base.
 func (r hookRunner) failsOnBase(ctx context.Context, state run.State, index int) (bool, error) {
 	p, terms := r.performer, state.Terms
-	checkout, err := p.checkoutForChecks(ctx, state.Run, terms, terms.Base.Tree, toolchain.Candidate)
+	checkout, err := p.checkoutForChecks(ctx, state.Run, terms, terms.Base.Tree)
 	if err != nil {
 		return false, err
 	}

@@ -193,7 +193,7 @@ func (e experiment) try(ctx context.Context, needs []check.Need, index int) (che
 	e.deps.Activity("finding out what this needs: " + c.Run)
 	access := terms.Access.For(c)
 	terms.Access = run.Access{Env: access.Env, Read: access.Read}
-	checkout, err := e.checkoutForChecks(ctx, e.state.Run, terms, terms.Base.Tree, toolchain.Candidate)
+	checkout, err := e.checkoutForChecks(ctx, e.state.Run, terms, terms.Base.Tree)
 	if err != nil {
 		return check.Result{}, err
 	}

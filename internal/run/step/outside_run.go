@@ -47,7 +47,7 @@ func (p *Performer) baseCheckout(ctx context.Context, terms *run.Terms) (_ []san
 	if err := p.setUpBase(ctx, noRun, *terms); err != nil {
 		return nil, err
 	}
-	return p.checkoutForChecks(ctx, noRun, *terms, terms.Base.Tree, toolchain.Candidate)
+	return p.checkoutForChecks(ctx, noRun, *terms, terms.Base.Tree)
 }
 
 // Try runs one command on the base, in the sandbox that a check would get.
