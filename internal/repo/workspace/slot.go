@@ -161,18 +161,24 @@ func (s *Slot) Clean(ctx context.Context, tree string, purpose Purpose, fixtures
 	if err != nil {
 		return nil, err
 	}
-	shown, use := parts.Visible, reading
+	tracked, use := parts.Visible, reading
+	var untracked []entry
 	if purpose == ForChecks {
 		use = checking
 		granted := slices.DeleteFunc(
 			slices.Clone(parts.Hidden),
-			func(e entry) bool {
-				return !config.Match(s.view.ChecksRead, e.Path) && !slices.Contains(fixtures, e.version())
-			},
+			func(e entry) bool { return !config.Match(s.view.ChecksRead, e.Path) },
 		)
-		if shown, err = s.repo.edit(ctx, shown, granted); err != nil {
+		if tracked, err = s.repo.edit(ctx, tracked, granted); err != nil {
 			return nil, err
 		}
+		untracked = slices.DeleteFunc(slices.Clone(parts.Hidden), func(e entry) bool {
+			return slices.Contains(granted, e) || !slices.Contains(fixtures, e.version())
+		})
+	}
+	shown, err := s.repo.edit(ctx, tracked, untracked)
+	if err != nil {
+		return nil, err
 	}
 	last, err := load[cleanRecord](s.clean.record())
 	if err != nil || !s.clean.intact() {
@@ -185,7 +191,10 @@ func (s *Slot) Clean(ctx context.Context, tree string, purpose Purpose, fixtures
 			return nil, err
 		}
 	}
-	mounts, made, err := s.mounts(ctx, s.clean, shown, use)
+	mounts, made, err := s.mounts(ctx, s.clean, tracked, use)
+	if err == nil {
+		err = s.untrack(ctx, untracked)
+	}
 	if err != nil || ready {
 		return mounts, err
 	}
