@@ -124,8 +124,10 @@ func (t Tests) HasCase(file string) bool { return named(caseNames, file) && t.Ha
 
 var linter = lazyregexp.New(`^(\S*/)?((npx|uv run|poetry run|bundle exec|python[\d.]* -m) )?(` +
 	`go (vet|build)|gofmt|golangci-lint|staticcheck|cargo (clippy|fmt|check|build)|eslint|prettier|biome|tsc|` +
-	`ruff|flake8|pylint|mypy|pyright|black|isort|rubocop|shellcheck|deno (lint|fmt|check)|phpstan|phpcs|psalm|yarn install|` +
-	`(make|just|task|deno task|composer( run-script)?|(npm|pnpm|yarn|bun)( run)?) (lint|vet|fmt|format|typecheck|type-check)(:\S+)?$)( |$)`)
+	`ruff|flake8|pylint|mypy|pyright|black|isort|rubocop|shellcheck|` +
+	`deno (lint|fmt|check)|phpstan|phpcs|psalm|yarn install|` +
+	`(make|just|task|deno task|composer( run-script)?|(npm|pnpm|yarn|bun)( run)?) ` +
+	`(lint|vet|fmt|format|typecheck|type-check)(:\S+)?$)( |$)`)
 
 // OnlyLints reports whether a shell command is known to run no test.
 func OnlyLints(script string) bool {
