@@ -186,7 +186,7 @@ func (r *Repository) weighTargets(p *project) {
 			case !suiteName().MatchString(s.name) && s.name != "check":
 			case slices.ContainsFunc(p.checks, func(c proposal) bool { return c.preferred }):
 			case slices.ContainsFunc(t.commands, func(c command) bool { return c.dir != p.Dir }): // It tests others.
-			case !p.hasTests() || s.name != "check" && !isUsual(t):
+			case !p.hasTests() || s.name != "check" && !strings.Contains(s.name, "cov") && !isUsual(t):
 				p.prefer([]proposal{{run: run, preferred: true}})
 			}
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/store/journal"
@@ -125,9 +126,13 @@ func (p *progress) Event(state run.State, event run.Event) {
 	}
 	switch e := event.(type) {
 	case run.Checked:
-		for _, result := range e.Results {
-			if result.Unrun != "" {
+		for i, result := range e.Results {
+			switch {
+			case result.Unrun == "":
+			case i >= len(state.Terms.OwnChecks()):
 				p.out.field("", "the pre-commit hook was skipped: %s", result.Unrun)
+			case e.Tree == state.Terms.Base.Tree:
+				p.out.field("", "the run goes without %s: %s", check.Label(result.Command, result.Dir), result.Unrun)
 			}
 			p.out.rows(report.HintRows(result.Withheld)...)
 		}
