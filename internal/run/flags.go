@@ -46,8 +46,8 @@ func (s State) Flags() []RiskFlag {
 	}
 	if len(s.Dropped) > 0 {
 		flags.add(FlagExcludedWrite,
-			"writes to excluded paths, submodules or unfetched files, or of withheld old content, were dropped: %s",
-			SomePaths(s.Dropped))
+			"writes to excluded paths, submodules or unfetched files, or of withheld old content, were dropped: %s%s",
+			SomePaths(s.Dropped), droppedSettingsAdvice(s.Dropped))
 	}
 	if len(s.Denied) > 0 {
 		flags.add(FlagAccessDenied,

@@ -71,6 +71,9 @@ func (r Rules) Scrubs(name string) bool {
 	if !settingsfile.Is(name) || r.ByUser(name, false) {
 		return false
 	}
+	if settingsfile.IsVariant(name) { // service-account-auth.json is no file of Composer's
+		return !r.Excludes(name, false)
+	}
 	lower := strings.ToLower(name)
 	return !belowGuarded(lower) && (!strings.Contains(name, "/") || !builtin().Covers(path.Dir(lower), true))
 }

@@ -6,7 +6,6 @@ package settingsfile
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
@@ -15,7 +14,7 @@ import (
 
 const (
 	// Version changes with what Scrub gives. Whatever is cached from it must be keyed by this.
-	Version = "1"
+	Version = "2"
 	// MaxSize bounds a file that Scrub reads.
 	MaxSize = 1 << 20
 
@@ -34,41 +33,6 @@ type field struct {
 
 // A parser lists the fields of a file. It reports false if the file is not in its format.
 type parser func(text string) ([]field, bool)
-
-// parserFor returns nil for a path that is not that of a settings file.
-func parserFor(name string) parser {
-	folder, base := path.Split(strings.ToLower(name))
-	switch base {
-	case ".npmrc", ".pnpmrc":
-		return parseNpmrc
-	case ".pypirc", "pip.conf", "pip.ini":
-		return parseINI
-	case ".yarnrc":
-		return parseYarnrc
-	case "gradle.properties":
-		return parseProperties
-	case ".yarnrc.yml", ".yarnrc.yaml", ".condarc", ".gemrc":
-		return parseYAML
-	case "bunfig.toml", ".bunfig.toml", "uv.toml", "poetry.toml", "pdm.toml":
-		return parseTOML
-	case "nuget.config":
-		return parseNuGet
-	case "settings.xml", "settings-security.xml":
-		return parseMaven
-	case "auth.json":
-		return parseComposer
-	}
-	switch path.Base(folder) + "/" + base {
-	case ".cargo/config", ".cargo/config.toml":
-		return parseTOML
-	case ".bundle/config":
-		return parseBundler
-	}
-	return nil
-}
-
-// Is reports whether the slash path has the name of a settings file that may hold a credential.
-func Is(name string) bool { return parserFor(name) != nil }
 
 // Scrub returns a settings file with every credential empty. The other bytes and the number of lines stay
 // as they are. It reports false if it cannot tell where the credentials are, and then nothing may be shown.
@@ -119,6 +83,9 @@ func scrub(parse parser, text string) (string, bool) {
 		written := text[f.start:f.end]
 		if clean == "" || written != f.value { // with escapes, no part of the value has a known place
 			clean = f.empty + lineBreaks(written)
+			if f.end == len(text) && strings.HasSuffix(clean, "\n") && !strings.HasSuffix(text, "\n") {
+				clean += " " // so that the last line is still one
+			}
 		}
 		out.WriteString(text[done:f.start] + clean)
 		done = f.end

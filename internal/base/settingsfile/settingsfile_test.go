@@ -15,6 +15,10 @@ var samples = []struct{ name, text string }{
 	{".yarnrc", "# yarn lockfile v1\nyarn-path \".yarn/releases/yarn-1.22.19.cjs\"\n\"//r.test/:_authToken\" \"«PLUM»\"\n--install.frozen-lockfile true\n"},
 	{".yarnrc.yml", "nodeLinker: pnp\nnpmAuthToken: «PLUM|\"\"» # é\nnpmScopes:\n  é: {npmAuthIdent: '«me:PLUM»', npmAlwaysAuth: true}\n  b:\n    npmAuthToken: \"${T:-}\"\n  c:\n    npmAuthToken: \"«${T:-PLUM}»\"\n"},
 	{".yarnrc.yml", "yarnPath: .yarn/releases/yarn-4.5.0.cjs\npackageExtensions:\n  a@*:\n    dependencies:\n      jsonwebtoken: \"*\"\nplugins:\n  - checksum: 0a1b2c3d4e5f6a7b8c9d0a1b2c3d\n"},
+	{".yarnrc.yml", "npmScopes:\n  a: {npmAuthToken: «PLUM|\"\"»}\n  b:\n    npmAuthToken: «>-\n      PLUM\n\n      PLUM|\"\"\n\n\n»\n    npmAuthIdent: \"«me:PL\\x55M»\"\nnote: >\n  stays\nnodeLinker: pnp\n"},
+	{".yarnrc.ci.yml", "npmAuthToken: «>\n  PLUM|\"\"\n »"},
+	{".npmrc.ci", "//r.test/:_authToken=«PLUM»\n"},
+	{"bin/write-npmrc", "#!/bin/sh\nnpm config set fund false\n"},
 	{"bunfig.toml", "[install]\nregistry = { url = \"https://r.test\", token = \"«PLUM»\" }\n[install.scopes]\na = \"https://«me:PLUM@»r.test/#x\"\nb = { password = \"$PASS\" }\nc.password = «1234|\"\"»\n"},
 	{".pypirc", "[distutils]\nindex-servers =\n    pypi\n    own\n\n[pypi]\nusername = __token__\npassword = «PLUM»\n[own]\n  username: me\n  password: «PLUM\n    PLUM|\n»\n"},
 	{"pip.conf", "[global]\nextra-index-url =\n    https://«PLUM@»a.test/simple\n    https://b.test/simple?token=«PLUM»\ntimeout = 60\n"},
@@ -65,7 +69,6 @@ func TestWhatCannotBeReadIsNotShown(t *testing.T) {
 		{".npmrc", "\xff\xfe_\x00a\x00u\x00t\x00h\x00=\x00P\x00"},
 		{".npmrc", strings.Repeat("a=b\n", MaxSize)},
 		{".yarnrc.yml", "npmAuthToken: [PLUM"},
-		{".yarnrc.yml", "npmAuthToken: >\n  PLUM\n"},
 		{".yarnrc.yml", "a: &x PLUM\nnpmAuthToken: *x\n"},
 		{"uv.toml", "token = PLUM"},
 		{"settings.xml", "<settings><password>PLUM</settings>"},
@@ -125,4 +128,19 @@ func FuzzScrub(f *testing.F) {
 			t.Errorf("the token is in %q", shown)
 		}
 	})
+}
+
+func TestVariantsOfANameCount(t *testing.T) {
+	for want, names := range map[bool]string{
+		true: `.npmrc.publish ci.npmrc .npmrc-ci _npmrc .npmrc~ .yarnrc.yml.bak ci_settings.xml gradle-ci.properties
+			NuGet.Release.Config pip.conf.prod .cargo/config.ci.toml .bundle/config.ci`,
+		false: `.npmrc npmrc.js npmrc_test.go docs/npmrc.md update-npmrc.yml gradle-wrapper.properties oauth.json
+			pipeline.ini config.ci.toml uv.lock`,
+	} {
+		for name := range strings.FieldsSeq(names) {
+			if IsVariant(name) != want {
+				t.Errorf("%s: want %t", name, want)
+			}
+		}
+	}
 }

@@ -15,6 +15,9 @@ import (
 
 var (
 	hashComment = lazyregexp.New(`#[^\r\n]*`)
+	quotedYAML  = lazyregexp.New(`^(?:"(?:[^"\\]|\\(?s:.))*"|'(?:[^']|'')*')`)
+	// blockStart matches the header of a block of text, and the indentation of its first line.
+	blockStart = lazyregexp.New(`^[|>][+-]?(?:[ \t][^\n]*|\r)?\n(?: *\r?\n)*( +)`)
 	// Bundler keeps a login under the name of its host, with two underscores for each dot.
 	bundlerHost    = lazyregexp.New(`__|://`)
 	bundlerSetting = lazyregexp.New(`^BUNDLE_(BUILD|GEM|LOCAL|MIRROR|PATH|GITHUB__HTTPS)(__|$)`)
@@ -120,7 +123,7 @@ func parseYAML(text string) (fields []field, ok bool) {
 	}
 }
 
-// placeYAML finds a value that is written on one line, with no escape.
+// placeYAML finds a value that is quoted, is a block of text, or is written plainly on one line.
 func placeYAML(text string, starts []int, node *yaml.Node) field {
 	if node.Line < 1 || node.Line >= len(starts) {
 		return field{value: node.Value}
@@ -128,15 +131,45 @@ func placeYAML(text string, starts []int, node *yaml.Node) field {
 	start, column := starts[node.Line-1], 1
 	for offset := range text[start:starts[node.Line]] {
 		if column == node.Column {
-			for _, quote := range []string{`"`, `'`, ""} {
-				if written := quote + node.Value + quote; strings.HasPrefix(text[start+offset:], written) {
-					return scalar(text, nil, node.Value, start+offset, start+offset+len(written))
-				}
+			if length := scalarLength(text[start+offset:], node.Value); length > 0 {
+				return scalar(text, nil, node.Value, start+offset, start+offset+length)
 			}
 		}
 		column++
 	}
 	return field{value: node.Value}
+}
+
+// scalarLength returns how many bytes at the start of text spell a YAML value, or 0 if it cannot tell.
+func scalarLength(text, value string) int {
+	if value == "" {
+		return 0
+	}
+	if quoted := quotedYAML().FindString(text); quoted != "" {
+		return len(quoted)
+	}
+	block := blockStart().FindStringSubmatch(text)
+	if block == nil {
+		if strings.HasPrefix(text, value) {
+			return len(value)
+		}
+		return 0
+	}
+	if strings.TrimSpace(value) == "" { // the indented line is the next setting
+		return 0
+	}
+	indentation := block[1]
+	start, length := len(block[0])-len(indentation), 0
+	for line := range strings.Lines(text[start:]) {
+		if strings.TrimSpace(line) != "" {
+			if !strings.HasPrefix(line, indentation) {
+				break
+			}
+			length = start + len(strings.TrimRight(line, "\r\n"))
+		}
+		start += len(line)
+	}
+	return length
 }
 
 func parseBundler(text string) ([]field, bool) {

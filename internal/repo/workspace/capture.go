@@ -18,7 +18,8 @@ import (
 
 // Capture returns head with the user's uncommitted files in its tree. Those
 // that view excludes are never read, and stay as head has them. So do those
-// with a filter, which the checkout may hold decrypted.
+// with a filter, which the checkout may hold decrypted. A settings file that
+// head has is taken even if its name is excluded, since it is shown without credentials.
 func (r *Repo) Capture(ctx context.Context, head repo.Base, view repo.View) (repo.Base, error) {
 	var err error
 	if head.Plain {
@@ -31,7 +32,9 @@ func (r *Repo) Capture(ctx context.Context, head repo.Base, view repo.View) (rep
 		return repo.Base{}, err
 	}
 	view.Dependencies = surveyed.Dependencies // a folder with tracked files is none
-	present, gone, err := r.Uncommitted(ctx, view)
+	present, gone, err := r.uncommittedFiles(ctx, view, func(name string) bool {
+		return !head.Plain && r.store.Run(ctx, "cat-file", "-e", head.Tree+":"+name) == nil
+	})
 	if err != nil {
 		return repo.Base{}, err
 	}
@@ -103,9 +106,19 @@ func (d treeConverter) splitFiltered(ctx context.Context, names []string) (plain
 // ones, less excluded paths, dependency folders and nested repositories. A
 // submodule that is at another commit counts as a changed file.
 func (r *Repo) Uncommitted(ctx context.Context, view repo.View) (present, gone []string, err error) {
+	return r.uncommittedFiles(ctx, view, func(string) bool { return false })
+}
+
+// uncommittedFiles is Uncommitted, with the excluded settings files for which committed is true.
+func (r *Repo) uncommittedFiles(
+	ctx context.Context,
+	view repo.View,
+	committed func(name string) bool,
+) (present, gone []string, err error) {
 	rules, foreign := exclude.New(view.Rules), r.foreignCheckouts()
 	_, err = r.uncommitted(ctx, func(name string) {
-		if strings.HasSuffix(name, "/") || rules.Excludes(name, false) || foreign.hold(name) ||
+		excluded := rules.Excludes(name, false) && (!rules.Scrubs(name) || !committed(name))
+		if strings.HasSuffix(name, "/") || excluded || foreign.hold(name) ||
 			slices.ContainsFunc(view.Dependencies, func(dir string) bool { return under(path.Clean(dir), name) }) {
 			return
 		}

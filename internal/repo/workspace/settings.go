@@ -86,6 +86,17 @@ func (d treeConverter) concealBase(ctx context.Context, parts *split) error {
 		return e.Mode == modeSymlink && d.rules.Scrubs(d.prefix+e.Path) ||
 			slices.Contains(settings, e) && !holdsCredential(e.Path, texts[e.ID])
 	})
+	var unreadable []string
+	for _, e := range settings {
+		if _, ok := settingsfile.Scrub(e.Path, texts[e.ID]); !ok {
+			unreadable = append(unreadable, d.prefix+e.Path)
+		}
+	}
+	if len(unreadable) > 0 {
+		d.warn("agents and checks do without the settings in %s, because landrail cannot tell where a credential "+
+			"may be there; commit it as valid UTF-8 in its format, with each credential on one line",
+			summarize(unreadable))
+	}
 	parts.Visible, err = d.conceal(ctx, parts.Full, parts.Hidden, parts.Hidden)
 	return err
 }

@@ -2,6 +2,8 @@ package workspace
 
 import (
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -72,4 +74,26 @@ func TestAWorkerEditsSettingsWithoutTheirCredentials(t *testing.T) {
 		files{".npmrc": "# The token stays\n//npm.test/:_authToken=SESAME\n", "web/.npmrc": text})
 	_, err := f.filter().Import(ctx, f.repo.Store(), edited("fund=true\n"))
 	f.refused(err, fault.UnsafePath)
+}
+
+func TestVariantsAreScrubbedAndWhatIsHiddenWholeIsNamed(t *testing.T) {
+	f := newFixture(t, files{".npmrc.ci": npmrc, "service-account-auth.json": "{}", ".yarnrc.yml": "a: [SESAME\n"})
+	f.equal("files", f.onDisk(f.work(f.acquire("1"), f.base.Tree)[0].Source),
+		files{".npmrc.ci": "fund=false\n//npm.test/:_authToken=\n"})
+	warnings, _, err := f.repo.Prepare(t.Context(), f.base, f.view)
+	if err != nil || len(warnings) != 1 || !strings.Contains(warnings[0], `the settings in ".yarnrc.yml",`) {
+		t.Errorf("warnings: %q, %v", warnings, err)
+	}
+}
+
+func TestUncommittedEditsToCommittedSettingsApply(t *testing.T) {
+	f := newFixture(t, files{".npmrc": "a=b\n"})
+	for _, name := range []string{".npmrc", ".pypirc"} {
+		f.ok(os.WriteFile(filepath.Join(f.repo.root, name), []byte(npmrc), 0o600))
+	}
+	f.base = must(f.repo.Capture(t.Context(), f.base, f.view))
+	slot := f.acquire("1")
+	f.equal("files", f.inside(f.work(slot, f.base.Tree), `test ! -e .pypirc; cat .npmrc
+		git cat-file --batch-all-objects --batch | fails grep -a SESAME`),
+		[]string{"fund=false", "//npm.test/:_authToken="})
 }

@@ -125,7 +125,7 @@ type treeConverter struct {
 // makes parts.Visible what a checkout holds.
 func (d treeConverter) convertBase(ctx context.Context, base repo.Base, parts *split) error {
 	if base.Plain {
-		*d.shape = shape{} // no git has had a say in these files
+		*d.shape = shape{Warnings: d.Warnings} // no git has had a say in these files
 		return nil
 	}
 	d.Conversion = base.Conversion
