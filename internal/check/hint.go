@@ -15,6 +15,7 @@ const (
 	MissingVariable HintKind = "variable"
 	MissingTool     HintKind = "tool"
 	MissingBuild    HintKind = "build"
+	MissingRevision HintKind = "revision"
 	OutsidePath     HintKind = "outside_path"
 	IgnoredFolder   HintKind = "ignored_folder"
 	IgnoredFile     HintKind = "ignored_file"
@@ -40,6 +41,7 @@ var hintFormats = map[HintKind]string{
 	MissingVariable: "the sandbox lacks your variable %s",
 	MissingTool:     "the sandbox lacks the program %s",
 	MissingBuild:    "the sandbox lacks what `%s` makes",
+	MissingRevision: "git in the sandbox lacks %s; compare with a tag, a remote-tracking branch or the default branch",
 	OutsidePath:     "the sandbox hides %s",
 	IgnoredFolder:   "the sandbox lacks the ignored folder %s",
 	IgnoredFile:     "the sandbox lacks the ignored file %s",

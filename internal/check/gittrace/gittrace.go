@@ -28,9 +28,18 @@ type Usage struct {
 	Committed string
 	// Uncommitted says that a command looked for changes that are not committed.
 	Uncommitted bool
+	// Unstaged is the first command that listed only changes that are not staged.
+	Unstaged string
+	// Staged says that a diff listed the staged changes.
+	Staged bool
+	// WantsClean says that a diff's exit status told whether anything is unstaged, as after a generator.
+	WantsClean bool
 	// Unknown lists the revisions and ranges for which a command failed.
 	Unknown []string
 }
+
+// MissedStaged reports whether the check may have taken its list of changes from the unstaged ones alone.
+func (u *Usage) MissedStaged() bool { return u.Unstaged != "" && !u.Staged && !u.WantsClean }
 
 // An event is a line of the trace. Each kind has only some of the fields.
 type event struct {
@@ -113,7 +122,34 @@ func (u *Usage) add(c *command, branch string) {
 		}
 	case slices.Contains([]string{"diff", "diff-index", "diff-files", "status", "stash"}, c.name):
 		u.Uncommitted = true
+		if c.name != "status" && c.name != "stash" {
+			u.addDiff(c.args[i:], options, operands, branch)
+		}
+	case c.name == "ls-files" && u.Unstaged == "":
+		if slices.ContainsFunc(options, listsUnstaged().MatchString) &&
+			!slices.ContainsFunc(options, listsMore().MatchString) {
+			u.Unstaged = "git " + strings.Join(c.args[i:], " ")
+		}
 	}
+}
+
+// addDiff notes a command that compares the files or the index with something. Args begin with its name.
+func (u *Usage) addDiff(args, options, operands []string, branch string) {
+	byStatus := hasAny(options, "--exit-code", "--quiet")
+	switch {
+	case hasAny(options, "--no-index"):
+	case args[0] == "diff-index", hasAny(options, "--cached", "--staged", "--merge-base"),
+		len(operands) > 0 && (operands[0] == branch || commitName().MatchString(operands[0])):
+		u.Staged = u.Staged || !byStatus
+	case byStatus:
+		u.WantsClean = true
+	case u.Unstaged == "":
+		u.Unstaged = "git " + strings.Join(args, " ")
+	}
+}
+
+func hasAny(options []string, names ...string) bool {
+	return slices.ContainsFunc(options, func(option string) bool { return slices.Contains(names, option) })
 }
 
 // split returns the names of a command's options, and its other arguments up to "--".
@@ -140,24 +176,25 @@ var (
 	commitRange = lazyregexp.New(`^([^./].*)?\.\.\.?([^./].*)?$|\^[!-]$`)
 	// commitName matches what can hardly be a path.
 	commitName = lazyregexp.New(`^(HEAD|@|[0-9a-f]{7,64}|main|master|(origin|upstream|refs)/.+)([~^]\d*)*$`)
+	// listsUnstaged matches an option with which ls-files lists changed or new files.
+	listsUnstaged = lazyregexp.New(`^(--modified|--others|-[a-z]*[mo][a-z]*)$`)
+	// listsMore matches one with which it lists every tracked file too, or ignored files instead.
+	listsMore = lazyregexp.New(`^(--cached|--stage|--ignored|-[a-z]*[csi][a-z]*)$`)
 	// listsFiles matches an option with which log says what each commit changed.
 	listsFiles = lazyregexp.New(`^(-p|-u|--patch|--raw|--name-only|--name-status|--(num|short)?stat|--check|-[SG].*)$`)
 )
 
 // readsCommittedChanges reports whether a command reads changes from commits alone.
 func readsCommittedChanges(name string, options, operands []string, branch string) bool {
-	hasOption := func(names ...string) bool {
-		return slices.ContainsFunc(options, func(option string) bool { return slices.Contains(names, option) })
-	}
 	switch name {
 	case "diff":
 		isRange := func(operand string) bool { return operand != ".." && commitRange().MatchString(operand) }
-		return !hasOption("--no-index") && (slices.ContainsFunc(operands, isRange) ||
+		return !hasAny(options, "--no-index") && (slices.ContainsFunc(operands, isRange) ||
 			len(operands) > 1 && (operands[1] == branch || commitName().MatchString(operands[1])))
 	case "log", "whatchanged":
 		return name != "log" || slices.ContainsFunc(options, listsFiles().MatchString)
 	case "show": // HEAD:FILE is how a script reads the version before its own changes
-		return !hasOption("-s", "--no-patch", "-q", "--quiet") &&
+		return !hasAny(options, "-s", "--no-patch", "-q", "--quiet") &&
 			!slices.ContainsFunc(operands, func(operand string) bool { return strings.Contains(operand, ":") })
 	}
 	return slices.Contains([]string{"diff-tree", "format-patch", "archive"}, name)

@@ -39,10 +39,30 @@ func TestCommandsThatMissUncommittedChanges(t *testing.T) {
 	}
 }
 
+func TestChecksThatMissStagedChanges(t *testing.T) {
+	for missed, checks := range map[bool][]string{
+		true: {"diff --name-only", "diff --check src", "diff-files", "ls-files -m -o --exclude-standard", "ls-files -zmo", "status;diff"},
+		false: {
+			"diff --exit-code", "diff --stat;diff --quiet", "status --porcelain", "diff HEAD;ls-files -o", "diff;diff --cached",
+			"ls-files", "ls-files -co", "ls-files -o -i", "diff --no-index a b",
+		},
+	} {
+		for _, lines := range checks {
+			var events strings.Builder
+			for line := range strings.SplitSeq(lines, ";") {
+				events.WriteString(trace("/repo", line, ""))
+			}
+			if got := Read(strings.NewReader(events.String()), "topic", "/repo"); got.MissedStaged() != missed {
+				t.Errorf("git %s: %+v", lines, got)
+			}
+		}
+	}
+}
+
 func TestOnlyTheProjectsOwnRepositoryCounts(t *testing.T) {
 	events := trace("/tmp/scratch", "diff a..b", "bad revision 'a..b'") + "not JSON\n" +
 		trace("/repo", "rev-parse --verify probe", "probe") + trace("/repo", "diff --name-only release src", "ambiguous argument 'release'")
-	want := Usage{Uncommitted: true, Unknown: []string{"release"}}
+	want := Usage{Uncommitted: true, Unstaged: "git diff --name-only release src", Unknown: []string{"release"}}
 	if got := Read(strings.NewReader(events), "topic", "/repo"); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}

@@ -19,11 +19,21 @@ import (
 // Branch is the name of the branch that git has checked out in a sandbox.
 func (s *Slot) Branch() string { return strings.TrimPrefix(s.branch(), branchPrefix) }
 
+// HasChanges reports whether the checkout in these mounts differs from the base.
+func (s *Slot) HasChanges(mounts []sandbox.Mount) bool { return s.stagedMount(mounts) >= 0 }
+
+// stagedMount returns the index of the mount of a .git that has changes staged, or -1.
+func (s *Slot) stagedMount(mounts []sandbox.Mount) int {
+	return slices.IndexFunc(mounts, func(m sandbox.Mount) bool {
+		return s.packed[m.Source] != "" && s.packed[m.Source] != s.survey.Base.Visible
+	})
+}
+
 // Committed returns the mounts of a check with another .git, in which the checkout's changes are one commit
 // on the base. They hold until the next call. It returns nil if the checkout has no changes.
 func (s *Slot) Committed(ctx context.Context, mounts []sandbox.Mount) ([]sandbox.Mount, error) {
-	i := slices.IndexFunc(mounts, func(m sandbox.Mount) bool { return s.packed[m.Source] != "" })
-	if i < 0 || s.packed[mounts[i].Source] == s.survey.Base.Visible {
+	i := s.stagedMount(mounts)
+	if i < 0 {
 		return nil, nil
 	}
 	staged := mounts[i].Source

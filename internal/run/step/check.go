@@ -98,6 +98,7 @@ func (p *Performer) runChecks(
 		case err != nil:
 		case redOnBase && state.Excuse(i, result, results[:i]) != "":
 			result.Status, result.Unrun = check.Skipped, state.Excuse(i, result, results[:i])
+		case redOnBase && check.HasCause(result.Withheld): // git's trace has shown why
 		case redOnBase:
 			var output string
 			if output, err = Excerpt(p.deps.Logs, result.Log, evidenceLimit, p.deps.Vault); err == nil {

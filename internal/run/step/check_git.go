@@ -32,7 +32,7 @@ type checkFunc func(
 //
 // A check finds the change staged, as in the user's shell before a commit. No state of a repository shows a
 // change both to `git diff HEAD` and to `git diff main...HEAD`. So a check that turns out to compare commits
-// is run again with the change committed.
+// is run again with the change committed, and one that lists unstaged files with the change unstaged.
 func (p *Performer) watchingGit(runCheck checkFunc) checkFunc {
 	return func(
 		ctx context.Context,
@@ -45,7 +45,11 @@ func (p *Performer) watchingGit(runCheck checkFunc) checkFunc {
 		if c.Kind() != config.ShellCheck {
 			return runCheck(ctx, access, spec, c, runner, log)
 		}
-		attempt := func(spec sandbox.Spec) (result check.Result, usage gittrace.Usage, err error) {
+		attempt := func(
+			spec sandbox.Spec,
+			runner checkRunner,
+			log io.Writer,
+		) (result check.Result, usage gittrace.Usage, err error) {
 			usage, err = p.traceGit(spec, func(traced sandbox.Spec) (err error) {
 				result, err = runCheck(ctx, access, traced, c, runner, log)
 				return err
@@ -55,7 +59,17 @@ func (p *Performer) watchingGit(runCheck checkFunc) checkFunc {
 			}
 			return result, usage, err
 		}
-		staged, usage, err := attempt(spec)
+		staged, usage, err := attempt(spec, runner, log)
+		if err == nil && staged.Status == check.Passed && usage.MissedStaged() && p.slot.HasChanges(spec.Mounts) {
+			rerun := func(script string, log io.Writer) (check.Result, gittrace.Usage, error) {
+				own := spec
+				own.Inspect = nil // the script's writes are not the check's
+				return attempt(own, preparedRunner{checkRunner: runner, script: script}, log)
+			}
+			if staged, err = p.checkUnstaged(staged, usage.Unstaged, rerun, log); staged.Status != check.Passed {
+				return staged, err
+			}
+		}
 		// A failure says nothing about the change only if the check could not have seen it through git.
 		stands := staged.Status != check.Passed && (staged.Status != check.Failed || usage.Uncommitted)
 		if err != nil || usage.Committed == "" || stands {
@@ -69,7 +83,7 @@ func (p *Performer) watchingGit(runCheck checkFunc) checkFunc {
 		if err != nil {
 			return staged, err
 		}
-		committed, _, err := attempt(spec)
+		committed, _, err := attempt(spec, runner, log)
 		committed.Took += staged.Took
 		return committed, err
 	}
@@ -89,6 +103,8 @@ func (p *Performer) requireRevisions(
 	if result.Status == check.Passed {
 		result.Status, result.Exit = check.Failed, exitGitFatal
 	}
+	result.Withheld = append(result.Withheld,
+		check.Hint{Kind: check.MissingRevision, Subject: p.deps.Redactor.String(revision), Cause: true})
 	return p.logRemark(log, "landrail counts the check as failed, because git in the sandbox does not have "+revision+
 		". Compare with a tag, a remote-tracking branch such as origin/main, or the default branch")
 }
