@@ -9,20 +9,67 @@ import (
 	"github.com/landrail/landrail/internal/config"
 )
 
+// uncheckedMessage says what the checks did not test, or returns "".
+func (s State) uncheckedMessage() string {
+	var parts []string
+	if paths := s.unchecked(); len(paths) > 0 {
+		advice := "see `paths` and `dir` of the checks in .landrail/config.yaml"
+		if s.Terms.Detected {
+			advice = "the checks were detected; name your own with --check, or with `checks` after `landrail init`"
+		}
+		parts = append(parts, "no check covered "+SomePaths(paths)+"; "+advice)
+	}
+	leftOut, removed := s.untestedProjects()
+	if len(leftOut) > 0 {
+		parts = append(parts, "the change may break "+SomePaths(leftOut)+
+			", whose tests were left out because they do not pass on the base")
+	}
+	if len(removed) > 0 {
+		parts = append(parts, "the change deletes or moves "+SomePaths(removed)+", whose checks did not run")
+	}
+	return strings.Join(parts, "; also, ")
+}
+
+// checksThatRan returns those of the run's own checks that were not skipped on the candidate.
+func (s State) checksThatRan() (ran []config.Check) {
+	for i, c := range s.Terms.OwnChecks() {
+		if s.Checks().Results[i].Status != check.Skipped {
+			ran = append(ran, c)
+		}
+	}
+	return ran
+}
+
+// untestedProjects lists the folders of the affected projects whose tests did not run: those
+// whose tests the run goes without, and those that the change removes.
+func (s State) untestedProjects() (leftOut, removed []string) {
+	if s.Checks() == nil {
+		return nil, nil
+	}
+	own, changes := s.Terms.OwnChecks(), s.Candidate.Files
+	for _, p := range s.Terms.Projects.Coverage(own, s.checksThatRan(), changes).Untested(changes) {
+		for i, c := range own {
+			switch {
+			case !p.Owns(c):
+			case p.RemovedBy(changes):
+				removed = append(removed, p.Dir)
+			case s.LeftOut(i) != "" && !testfiles.OnlyLints(c.Run):
+				leftOut = append(leftOut, p.Dir)
+			}
+		}
+	}
+	return slices.Compact(leftOut), slices.Compact(removed)
+}
+
 // unchecked lists the changed files that no check covered. That is all of them
 // if every check was skipped, and otherwise the source files that are outside
 // every check that ran. A run with no checks at all has a flag of its own.
 func (s State) unchecked() (paths []string) {
-	checks, own := s.Checks(), s.Terms.OwnChecks()
-	if checks == nil || len(own) == 0 {
+	own := s.Terms.OwnChecks()
+	if s.Checks() == nil || len(own) == 0 {
 		return nil
 	}
-	var ran []config.Check
-	for i, c := range own {
-		if checks.Results[i].Status != check.Skipped {
-			ran = append(ran, c)
-		}
-	}
+	ran := s.checksThatRan()
 	detected := s.Terms.Projects.Coverage(own, ran, s.Candidate.Files)
 	for _, file := range s.Candidate.Files {
 		covered := detected.Covers(file.Path) || slices.ContainsFunc(ran, func(c config.Check) bool {

@@ -2,9 +2,11 @@ package run
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/landrail/landrail/internal/check"
+	"github.com/landrail/landrail/internal/check/projects"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/repo"
 )
@@ -46,5 +48,49 @@ func TestADetectedCheckCoversOnlyItsOwnLanguage(t *testing.T) {
 		if got := s.unchecked(); !slices.Equal(got, want) {
 			t.Errorf("%s: unchecked %q, want %q", command, got, want)
 		}
+	}
+}
+
+func TestProjectsWhoseTestsDidNotRun(t *testing.T) {
+	for _, c := range []struct{ status, files, want string }{
+		{"modified", "lib/a.js", "the change may break app, whose tests were left out"},
+		{"modified", "lib/README.md", ""},
+		{"modified", "api/a.py", ""},
+		{"deleted", "api/setup.py", ""},
+		{"deleted", "api/setup.py api/pyproject.toml", "the change deletes or moves api,"},
+		{"added", "new/package.json new/a.js", "no check covered new/a.js; the checks were detected"},
+	} {
+		s := State{Terms: Terms{Detected: true, Projects: projects.Layout{
+			{Dir: ".", Language: projects.Node},
+			{Dir: "lib", Language: projects.Node},
+			{Dir: "api", Language: projects.Python, Manifests: []string{"pyproject.toml", "setup.py"}},
+			{Dir: "app", Language: projects.Node, Uses: []string{"lib"}},
+		}}}
+		for _, p := range s.Terms.Projects {
+			s.Terms.Checks = append(s.Terms.Checks, config.Check{Run: "./t", Dir: p.Dir, Language: string(p.Language)})
+		}
+		s.Baseline = &Checked{Results: []check.Result{3: {Status: check.Skipped, Unrun: "it fails before any change"}}}
+		for file := range strings.FieldsSeq(c.files) {
+			s.Candidate.Files = append(s.Candidate.Files, repo.Change{Path: file, Status: c.status})
+		}
+		results := slices.Repeat([]check.Result{{Status: check.Skipped}}, len(s.Terms.Checks))
+		for _, i := range s.ChecksFor(s.Candidate.Files) {
+			results[i].Status = check.Passed
+		}
+		s.Checked = []Checked{{Results: results}}
+		if got := s.uncheckedMessage(); !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
+			t.Errorf("%s %s: got %q, want %q", c.status, c.files, got, c.want)
+		}
+	}
+}
+
+func TestAProjectThatIsTriedEarlyStopsTheRunOnlyOnceItMatters(t *testing.T) {
+	s := State{Terms: Terms{Checks: []config.Check{{Run: "npm test", Dir: "web", Deferred: true}}}}
+	s.Baseline = &Checked{Results: []check.Result{{Status: check.NotStarted}}}
+	if err := s.brokenCheck(); err != nil {
+		t.Errorf("before the change is known: %v", err)
+	}
+	if s.measuredLate = []int{0}; s.brokenCheck() == nil {
+		t.Error("the run goes on with a check that it needs and cannot start")
 	}
 }

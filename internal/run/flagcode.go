@@ -11,7 +11,8 @@ const (
 	FlagUnreadableChange = "unreadable_change"
 	// FlagUncheckedChange means that every check was skipped, or a changed source file is outside the `paths` of
 	// every check that ran. A check with a `dir` and no `paths` covers only that folder, unless it is a folder
-	// of tests. A detected check covers only the source of its own project and language; see projects.md.
+	// of tests. A detected check covers only the source of its own project and language. The flag is also
+	// raised if the tests of an affected project were left out, or the change removes a project; see projects.md.
 	FlagUncheckedChange = "unchecked_change"
 	// FlagIgnoredSource means that an ignore rule keeps new source files out of the change. The implementer is first
 	// asked, once, to add or delete them.

@@ -28,9 +28,8 @@ func (s State) Flags() []RiskFlag {
 		flags.add(FlagUnreadableChange,
 			"the diff cannot show what changed in %s, so no one has read it", SomePaths(paths))
 	}
-	if paths := s.unchecked(); len(paths) > 0 {
-		flags.add(FlagUncheckedChange,
-			"no check covered %s; see `paths` and `dir` of the checks in .landrail/config.yaml", SomePaths(paths))
+	if message := s.uncheckedMessage(); message != "" {
+		flags.add(FlagUncheckedChange, "%s", message)
 	}
 	for _, aside := range s.Asides() {
 		flags = append(flags, s.asideFlag(aside))

@@ -10,13 +10,15 @@ import (
 )
 
 // ChecksFor returns the indexes of the checks that these changes call for. A detected check needs
-// its project to be affected, and a check with paths needs one of them to match.
+// its project to be affected and still there, and a check with paths needs one of them to match.
 func (s State) ChecksFor(changes []repo.Change) (indexes []int) {
 	files := make([]string, len(changes))
 	for i, change := range changes {
 		files[i] = change.Path
 	}
-	affected := s.Terms.Projects.Affected(files)
+	affected := slices.DeleteFunc(s.Terms.Projects.Affected(files), func(p projects.Project) bool {
+		return p.RemovedBy(changes)
+	})
 	for i, c := range s.Terms.Checks {
 		switch {
 		case s.LeftOut(i) != "":
@@ -92,6 +94,17 @@ func (s State) changesProjectOf(c config.Check) bool {
 	return slices.ContainsFunc(s.Candidate.Files, func(file repo.Change) bool {
 		return s.Terms.Projects.Home(file.Path) == c.Folder()
 	})
+}
+
+// decisiveOnBase returns the results on the base that can stop the run. A deferred check
+// that was only tried early is not among them, since the change may never affect its project.
+func (s State) decisiveOnBase() (results []check.Result) {
+	for i, result := range s.Baseline.Results {
+		if i >= len(s.Terms.Checks) || !s.Terms.Checks[i].Deferred || slices.Contains(s.measuredLate, i) {
+			results = append(results, result)
+		}
+	}
+	return results
 }
 
 // nextLateBaseline runs on the base the deferred checks whose result there has come to matter, or returns nil.

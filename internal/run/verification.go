@@ -165,14 +165,14 @@ func (s State) brokenCheck() *fault.Error {
 	if failed := s.Baseline.FailedSetup(); failed != nil {
 		return SetupFault(*failed).ThenDo(fault.VerbLogs.On(s.Run))
 	}
-	for _, result := range s.Baseline.Results {
+	for _, result := range s.decisiveOnBase() {
 		if check.HasCause(result.Withheld) {
 			const format = "the check `%s` fails before any change: %s"
 			return fault.New(fault.CheckEnvironment, format, result.Command, result.Withheld[0]).
 				Then("change the settings, try them with `landrail init`, and start a new run")
 		}
 	}
-	for _, result := range s.Baseline.Results {
+	for _, result := range s.decisiveOnBase() {
 		if result.Status == check.NotStarted {
 			const format = "the check `%s` cannot start in the sandbox (exit status %d); " +
 				"install what it lacks and resume, or start a run with another --check"

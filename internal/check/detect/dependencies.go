@@ -48,9 +48,10 @@ func (r *Repository) linkDependencies() {
 			}
 		}
 		// The root of a workspace is all that can test a member with no tests of its own.
+		// A root that only runs its members' scripts passes over such a member.
 		for parent := range r.above(p) {
 			if p.partOf == nil && !p.hasTests() && p.ecosystem == toolchain.Node &&
-				r.inNodeWorkspace(parent.Dir, p.Dir) {
+				r.inNodeWorkspace(parent.Dir, p.Dir) && !r.onlyRunsMembers(parent) {
 				parent.whole().Uses = append(parent.whole().Uses, p.Dir)
 			}
 		}

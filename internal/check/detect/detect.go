@@ -29,6 +29,7 @@ type Repository struct {
 	manifests   map[string][]string // the names of the manifests in each folder
 	goFiles     []string
 	pythonTests []string
+	files       []string
 
 	all     []*project // each after those above it in its language
 	byDir   map[string][]*project
@@ -64,6 +65,7 @@ func (p *project) hasTests() bool {
 // Add notes one of the repository's files, by its slash path.
 func (r *Repository) Add(file string) {
 	dir, name := path.Split(file)
+	r.files = append(r.files, file)
 	switch {
 	case strings.HasSuffix(name, ".go"):
 		r.goFiles = append(r.goFiles, file)
@@ -92,6 +94,7 @@ func (r *Repository) Detect() (projects.Layout, []config.Check) {
 	}
 	r.joinWorkspaces()
 	r.linkDependencies()
+	r.markEarly()
 
 	var layout projects.Layout
 	var checks []config.Check
@@ -101,6 +104,7 @@ func (r *Repository) Detect() (projects.Layout, []config.Check) {
 		if p.partOf != nil {
 			continue
 		}
+		p.Manifests = r.manifestsOf(p)
 		layout = append(layout, p.Project)
 		hasPreferred := slices.ContainsFunc(p.checks, func(c proposal) bool { return c.preferred })
 		for _, c := range p.checks {
@@ -156,6 +160,51 @@ func (r *Repository) checkedFirst() (first []*project) {
 	}
 	return append(first, ready...)
 }
+
+// markEarly marks the projects that are also tried on the base at once, so that a question about what they
+// need comes before any agent is paid. They are all of them if they are few, or else some that hold an excluded file.
+func (r *Repository) markEarly() {
+	ready := slices.DeleteFunc(slices.Clone(r.all), func(p *project) bool {
+		return p.Dir == "." || p.partOf != nil || p.Auxiliary || !p.hasTests() || !r.canStart(p)
+	})
+	if len(ready) > fewProjects {
+		holdsExcluded := map[string]bool{}
+		for _, file := range r.files {
+			if r.Excluded != nil && r.Excluded(file) {
+				holdsExcluded[r.homeOf(path.Dir(file))] = true
+			}
+		}
+		ready = slices.DeleteFunc(ready, func(p *project) bool { return !holdsExcluded[p.Dir] })
+	}
+	for _, p := range ready[:min(len(ready), fewProjects)] {
+		p.Early = true
+	}
+}
+
+// manifestsOf returns the files that make a folder below the root a project. For Python tests
+// with no manifest, those are the first few of the tests.
+func (r *Repository) manifestsOf(p *project) (names []string) {
+	if p.Dir == "." {
+		return nil
+	}
+	for _, name := range r.manifests[p.Dir] {
+		if ecosystem, _ := toolchain.Marks(name); languageOf(ecosystem) == p.Language {
+			names = append(names, name)
+		}
+	}
+	if len(names) > 0 || p.Language != projects.Python {
+		return names
+	}
+	for _, file := range r.pythonTests {
+		if projects.Within(p.Dir, file) && len(names) < maxStandIns {
+			names = append(names, below(p.Dir, file))
+		}
+	}
+	return names
+}
+
+// maxStandIns bounds the test files that are stored in place of a manifest.
+const maxStandIns = 20
 
 // mostUsed returns the project that most others depend on, or the first of those that tie.
 func (r *Repository) mostUsed(among []*project) *project {

@@ -18,6 +18,7 @@ type files map[string]string
 func (f files) detect(goal string) (projects.Layout, []config.Check) {
 	content := fstest.MapFS{}
 	r := Repository{Files: content, Goal: goal, Installed: func(program string) bool { return program != "flake8" }}
+	r.Excluded = func(file string) bool { return strings.HasSuffix(file, ".pem") }
 	for _, name := range slices.Sorted(maps.Keys(f)) {
 		content[name] = &fstest.MapFile{Data: []byte(f[name])}
 		r.Add(name)
@@ -136,21 +137,49 @@ func TestWhatTheFirstBaselineRuns(t *testing.T) {
 		repository files
 		goal, want string
 	}{
-		{module(".", "").with(module("a", "")), "", "."},
-		{module(".", "").with(module("a", "")), "fix a/a.go", ". a"},
+		{module(".", "").with(module("a", "")), "", ". a"},
+		{module(".", "").with(many), "", "."},
+		{module(".", "").with(many), "fix a/a.go", ". a"},
+		{module(".", "").with(many).with(files{"c/testdata/key.pem": ""}), "", ". c"},
 		{module("a", "").with(module("b", "")).with(module("examples/c", "")).with(uninstalled), "", "a b"},
 		{many, "", "lib"},
 		{uninstalled, "", "web"},
 	} {
-		_, checks := c.repository.detect(c.goal)
+		layout, checks := c.repository.detect(c.goal)
 		var dirs []string
 		for _, check := range checks {
-			if !check.Deferred {
+			if layout.RunsAtOnce(check) {
 				dirs = append(dirs, check.Folder())
 			}
 		}
 		if got := strings.Join(slices.Compact(dirs), " "); got != c.want {
 			t.Errorf("%q: got %q, want %q", c.repository, got, c.want)
+		}
+	}
+}
+
+func TestARootThatOnlyRunsItsMembersDoesNotTestOneWithNoTests(t *testing.T) {
+	t.Parallel()
+	for test, want := range map[string]bool{
+		"npm test --workspaces --if-present": false,
+		"turbo run test":                     false,
+		"pnpm -r test":                       false,
+		"cd packages/a && npm test":          false,
+		"pnpm -r test && jest":               true,
+		"jest":                               true,
+	} {
+		layout, checks := files{
+			"package.json":                      npm("root", test, `, "workspaces": ["packages/*"]`),
+			"packages/a/package.json":           npm("a", "node t.js", `, "dependencies": {"used": "*"}`),
+			"packages/used/package.json":        `{"name": "used"}`,
+			"packages/bare/package.json":        `{"name": "bare"}`,
+			"packages/placeholder/package.json": npm("placeholder", "echo none", ""),
+		}.detect("")
+		coverage := layout.Coverage(checks, checks, nil)
+		for member, covered := range map[string]bool{"a": true, "used": true, "bare": want, "placeholder": want} {
+			if got := coverage.Covers("packages/" + member + "/i.js"); got != covered {
+				t.Errorf("with %q, %s is covered: %v, want %v", test, member, got, covered)
+			}
 		}
 	}
 }

@@ -104,6 +104,18 @@ func (r *Repository) nodeTestsReach(parent, p *project) bool {
 	})
 }
 
+// onlyRunsMembers reports whether a root's tests call test scripts in other folders, and start no runner of their own.
+func (r *Repository) onlyRunsMembers(root *project) bool {
+	tests := r.testsOf(root)
+	delegates := slices.ContainsFunc(tests.scripts, func(s script) bool {
+		return s.dir != root.Dir && testName().MatchString(s.name)
+	})
+	return delegates && !slices.ContainsFunc(tests.commands, func(c command) bool {
+		_, inMembers := memberSelection(c)
+		return c.dir == root.Dir && !inMembers && c.from(nodeTestRunners...) != nil
+	})
+}
+
 // collectsMembers reports whether a command starts the member's own test runner on the whole workspace.
 // That is so if it names no files, and its settings either list projects or do not exist.
 func (r *Repository) collectsMembers(c command, own *trace) bool {

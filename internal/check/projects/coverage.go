@@ -53,6 +53,35 @@ func (c Coverage) Covers(file string) bool {
 	})
 }
 
+// Untested returns the projects that a change affects, other than by its prose, and whose tests did not run.
+func (c Coverage) Untested(changes []repo.Change) Layout {
+	var files []string
+	for _, change := range changes {
+		if !isProse(change.Path) {
+			files = append(files, change.Path)
+		}
+	}
+	return slices.DeleteFunc(c.layout.Affected(files), func(p Project) bool {
+		return c.tested.at(p.Dir).has(p.Language)
+	})
+}
+
+// RemovedBy reports whether a change deletes or moves the project, so that its checks have nothing to run on.
+func (p Project) RemovedBy(changes []repo.Change) bool {
+	deleted := 0
+	for _, change := range changes {
+		name, inside := strings.CutPrefix(change.Path, p.Dir+"/")
+		switch {
+		case !inside:
+		case change.Status != "deleted" && rootFiles[name] == p.Language: // One manifest replaces another.
+			return false
+		case change.Status == "deleted" && slices.Contains(p.Manifests, name):
+			deleted++
+		}
+	}
+	return deleted > 0 && deleted == len(p.Manifests)
+}
+
 // passedOverByGo reports whether the pattern ./... leaves out a file of a module.
 func passedOverByGo(file string) bool {
 	dir := path.Dir(file)

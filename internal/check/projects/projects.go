@@ -21,6 +21,11 @@ type Project struct {
 	Uses []string `json:"uses,omitempty"`
 	// Members has patterns for the folders in which its checks would test a new project.
 	Members []string `json:"members,omitempty"`
+	// Manifests has the files, from Dir, that make a folder below the root a project.
+	Manifests []string `json:"manifests,omitempty"`
+	// Early means that its checks are tried in the first baseline even if they are deferred.
+	// What they need is asked for then, but their failure does not stop the run.
+	Early bool `json:"early,omitempty"`
 	// Auxiliary marks an example, a documentation site or the like. Only a change to its own files affects it.
 	Auxiliary bool `json:"auxiliary,omitempty"`
 }
@@ -32,6 +37,11 @@ func (p Project) Owns(c config.Check) bool {
 
 // A Layout is all the projects of a repository.
 type Layout []Project
+
+// RunsAtOnce reports whether the first baseline runs a check.
+func (l Layout) RunsAtOnce(c config.Check) bool {
+	return !c.Deferred || slices.ContainsFunc(l, func(p Project) bool { return p.Early && p.Owns(c) })
+}
 
 // Nested returns the folders of the projects below the root, less the auxiliary ones.
 func (l Layout) Nested() (dirs []string) {

@@ -59,10 +59,12 @@ var (
 		"COMPOSER_DISABLE_NETWORK=1",
 		// Each of these would fetch something before it ran a test.
 		"BUNDLE_VERSION=system", "NuGetAudit=false",
-		// In capitals, because pnpm empties the lower-case name for a script, which may call pnpm again.
-		"NPM_CONFIG_MANAGE_PACKAGE_MANAGER_VERSIONS=false",
 	}
 )
+
+// keepPnpmVersion stops pnpm from fetching the version that a project pins. It is in capitals, because pnpm
+// empties the lower-case name for a script, which may call pnpm again. npm warns of it as an unknown setting.
+const keepPnpmVersion = "NPM_CONFIG_MANAGE_PACKAGE_MANAGER_VERSIONS=false"
 
 // The parts of a URL that can hold a credential. Lists of URLs are separated by
 // white space, commas or bars.

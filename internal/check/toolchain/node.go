@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/landrail/landrail/internal/base/lazyregexp"
+	"github.com/landrail/landrail/internal/base/shellscript"
 )
 
 var (
@@ -61,7 +62,7 @@ func nodeChecks(d projectDir) (checks []Check) {
 	}
 	p := readNodePackage(d)
 	for _, name := range []string{"lint", "typecheck", "type-check"} {
-		if p.scripts[name] != "" {
+		if p.doesWork(name) {
 			checks = append(checks, Check{Ecosystem: Node, Run: p.command(name), Lint: true})
 		}
 	}
@@ -80,7 +81,7 @@ func nodeChecks(d projectDir) (checks []Check) {
 func (p nodePackage) testScript() string {
 	runsOnce := func(name string) bool {
 		script := p.scripts[name]
-		return script != "" && oneShot(script, p) == script
+		return p.doesWork(name) && oneShot(script, p) == script
 	}
 	if runsOnce("test") {
 		return "test"
@@ -91,11 +92,36 @@ func (p nodePackage) testScript() string {
 		}
 	}
 	for _, name := range []string{"test", "tests", "test:unit"} {
-		if p.scripts[name] != "" {
+		if p.doesWork(name) {
 			return name
 		}
 	}
 	return ""
+}
+
+// doesWork reports whether a script exists and is more than a placeholder, such as `echo "no tests yet"`.
+func (p nodePackage) doesWork(name string) bool { return p.doesWorkWithin(name, maxScriptDepth) }
+
+func (p nodePackage) doesWorkWithin(name string, depth int) bool {
+	commands, whole := shellscript.Commands(p.scripts[name])
+	return !whole || slices.ContainsFunc(commands, func(words []string) bool {
+		if len(words) == 3 && slices.Contains(nodeManagers, words[0]) && words[1] == "run" &&
+			p.scripts[words[2]] != "" && depth > 0 {
+			return p.doesWorkWithin(words[2], depth-1)
+		}
+		return !slices.Contains([]string{"echo", "printf", "true", ":", "exit"}, words[0])
+	})
+}
+
+// maxScriptDepth bounds how far one script is followed into others.
+const maxScriptDepth = 2
+
+// namesPnpm reports whether the root or one of these folders has a manifest that speaks of pnpm.
+func namesPnpm(root fs.FS, dirs []string) bool {
+	return slices.ContainsFunc(append([]string{"."}, dirs...), func(dir string) bool {
+		return isFile(root, path.Join(dir, "pnpm-workspace.yaml")) ||
+			strings.Contains(ReadText(root, path.Join(dir, "package.json")), "pnpm")
+	})
 }
 
 // command returns the shell command that runs a script once.
@@ -148,7 +174,7 @@ func lacksPlugAndPlay(d projectDir) bool {
 // Script returns the command that runs a script of the package.json in dir once, or "" if there is no such script.
 func Script(root fs.FS, dir, name string, installed Installed) string {
 	p := readNodePackage(openProject(root, dir, installed))
-	if p.scripts[name] == "" {
+	if !p.doesWork(name) {
 		return ""
 	}
 	return p.command(name)

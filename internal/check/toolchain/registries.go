@@ -127,7 +127,7 @@ func (s *Set) ask(ctx context.Context, name string, args ...string) string {
 	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
 	env := s.host.Operational("COREPACK_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME").With(s.env...).
-		With(unattended...).
+		With(unattended...).With(keepPnpmVersion).
 		With(offline...).With("GOTOOLCHAIN=local", "GOWORK=off", "GOFLAGS=", "GOENV=off", "npm_config_logs_max=0")
 	out, err := proc.Output(ctx, proc.Command{Args: append([]string{program}, args...), Dir: "/", Env: env})
 	if err != nil {

@@ -31,6 +31,7 @@ type Set struct {
 	npmrc   settings
 	cargo   cargoConfig
 	maven   mavenSettings
+	pnpm    bool // whether the repository uses it
 }
 
 // Use says who will run the toolchains, which decides the caches that they get.
@@ -63,6 +64,7 @@ type Provision struct {
 	Env       proc.Env // complete: the operational allowlist and the toolchains' variables
 
 	maven sandbox.Mount // Maven's repository, with its writes thrown away
+	pnpm  bool          // whether the repository uses it
 }
 
 // Discover finds the toolchains for the repository at root. host has the
@@ -77,6 +79,7 @@ func Discover(ctx context.Context, host proc.Env, root string, projectDirs ...st
 	for _, dir := range projectDirs {
 		maps.Copy(s.project.manifests, readFolder(os.DirFS(root), dir).manifests)
 	}
+	s.pnpm = s.project.has("pnpm-lock.yaml") || namesPnpm(os.DirFS(root), projectDirs)
 	s.view = newView(s.host, root)
 	s.path = searchPath(host)
 	for _, dir := range s.path {
@@ -108,7 +111,7 @@ func Discover(ctx context.Context, host proc.Env, root string, projectDirs ...st
 // Call it for each sandbox, because a Candidate gets what Trusted has
 // downloaded so far. A Reader may have no Caches, and then starts cold.
 func (s *Set) Provide(use Use, caches Caches) (Provision, error) {
-	p := Provision{Mounts: s.view.mounts(), Hide: s.view.hidden()}
+	p := Provision{Mounts: s.view.mounts(), Hide: s.view.hidden(), pnpm: s.pnpm}
 	p.Env = s.host.Operational().Without("TMP", "TEMP").With(s.env...).With(unattended...).
 		With("TMPDIR=/tmp", "PATH="+s.pathFor(use))
 	if use == Reader && caches == (Caches{}) {
@@ -127,6 +130,9 @@ func (s *Set) Provide(use Use, caches Caches) (Provision, error) {
 // then use what they have, or say at once what is missing.
 func (p Provision) Offline() Provision {
 	p.Env = p.Env.With(offline...)
+	if p.pnpm {
+		p.Env = p.Env.With(keepPnpmVersion)
+	}
 	return p
 }
 

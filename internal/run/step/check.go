@@ -47,13 +47,13 @@ func among(indexes []int) selection {
 }
 
 // onBase selects the checks that a late baseline names. The first baseline leaves out
-// the deferred checks, and a hook, which has nothing staged there, unless it is required.
+// most deferred checks, and a hook, which has nothing staged there, unless it is required.
 func onBase(state run.State) selection {
 	if late := state.Pending.Checks; len(late) > 0 {
 		return among(late)
 	}
 	return func(_ int, c config.Check) bool {
-		return !c.Deferred && (c.Kind() != config.HookCheck || c.Hooks == config.HooksRequired)
+		return state.Terms.Projects.RunsAtOnce(c) && (c.Kind() != config.HookCheck || c.Hooks == config.HooksRequired)
 	}
 }
 
