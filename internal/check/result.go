@@ -25,6 +25,7 @@ type Result struct {
 	// Withheld is what the sandbox kept from a check that failed on the base.
 	Withheld []Hint `json:"withheld,omitempty"`
 	// Cured means that the check, which failed on the base, passes there with what its baseline needs.
+	// For a check that passed, it means that the check opens some of that when it is there.
 	Cured bool `json:"cured,omitempty"`
 	// Unrun says why a commit hook was skipped, or why the run goes without a check that is red on the base.
 	Unrun string `json:"unrun,omitempty"`

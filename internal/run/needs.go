@@ -18,9 +18,11 @@ func (s State) Needs() []check.Need {
 
 // askForNeeds halts the run with the one question about all that its checks need.
 func (s State) askForNeeds() Halted {
-	var cured []check.Result
+	var cured, reading []check.Result
 	for _, result := range s.Baseline.Results {
-		if result.Cured {
+		if result.Cured && result.Status == check.Passed {
+			reading = append(reading, result)
+		} else if result.Cured {
 			cured = append(cured, result)
 		}
 	}
@@ -28,11 +30,16 @@ func (s State) askForNeeds() Halted {
 	for _, group := range GroupNeeds(s.Needs()) {
 		wanted = append(wanted, fmt.Sprintf("%s (%s)", group.What, SomePaths(group.Names)))
 	}
-	const format = "the checks need something that the sandbox withholds: %s. With that, the base passes %s"
+	message := "the checks need something that the sandbox withholds: " + strings.Join(wanted, "; ")
+	if len(cured) > 0 {
+		message += ". With that, the base passes " + commands(cured)
+	}
+	if len(reading) > 0 {
+		message += ". Without that, tests that read it may be skipped in " + commands(reading)
+	}
 	return Halted{
 		Status: StatusWaiting,
-		Fault: fault.New(fault.CheckEnvironment, format, strings.Join(wanted, "; "), commands(cured)).
-			ThenDo(fault.VerbAllow.On(s.Run)),
+		Fault: fault.New(fault.CheckEnvironment, "%s", message).ThenDo(fault.VerbAllow.On(s.Run)),
 	}
 }
 

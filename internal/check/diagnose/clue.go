@@ -108,6 +108,30 @@ func (f Failure) words(inSource, errorLine, inErrorLine *regexp.Regexp) (words [
 // Paths returns the words that may be the names of files.
 func (f Failure) Paths() []Word { return f.words(pathWord(), absence(), pathWord()) }
 
+var (
+	failedImport = lazyregexp.New(`ModuleNotFoundError: No module named '([\w.]+)'|` +
+		`ImportError: cannot import name '(\w+)' from '([\w.]+)'|Error: Cannot find module '([./][^'\n]+)'`)
+	settingsName = lazyregexp.New(`(?i)(settings|config|secret|credential|local)[^/]*$`)
+)
+
+// SettingsModules returns the files that could hold the modules of settings that Python or Node failed to import.
+func (f Failure) SettingsModules() (words []Word) {
+	for _, match := range failedImport().FindAllStringSubmatch(f.Output, maxWords) {
+		files := []string{match[4], match[4] + ".js", match[4] + ".json"}
+		if match[4] == "" {
+			module := strings.TrimSuffix(match[1]+match[3]+"."+match[2], ".")
+			file := strings.ReplaceAll(module, ".", "/") + ".py"
+			files = []string{file, "src/" + file}
+		}
+		for _, file := range files {
+			if settingsName().MatchString(file) {
+				words = append(words, Word{Text: file, Weight: Missed})
+			}
+		}
+	}
+	return words
+}
+
 // Programs returns the names that a shell or the like did not find on PATH.
 func (f Failure) Programs() []Word { return f.words(nil, toolWord(), toolWord()) }
 

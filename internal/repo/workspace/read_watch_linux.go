@@ -109,3 +109,33 @@ func (w *readWatch) record(events []byte) {
 		}
 	}
 }
+
+// WatchOpens records which of these files of the clean checkout are opened, until stop returns them.
+// It reports none where the system cannot tell.
+func (s *Slot) WatchOpens(names []string) (stop func() []string) {
+	fd, err := unix.InotifyInit1(unix.IN_CLOEXEC | unix.IN_NONBLOCK)
+	if err != nil {
+		return func() []string { return nil }
+	}
+	watched := map[int32][]string{} // a symlink shares the watch of its target
+	for _, name := range names {
+		// With one event to a file, the kernel's queue can hold them until the end.
+		id, err := unix.InotifyAddWatch(fd, filepath.Join(s.clean.dir, name), unix.IN_OPEN|unix.IN_ONESHOT)
+		if err == nil {
+			watched[int32(id)] = append(watched[int32(id)], name)
+		}
+	}
+	return func() (opened []string) {
+		defer unix.Close(fd)
+		buffer := make([]byte, 64<<10)
+		for n, _ := unix.Read(fd, buffer); n > 0; n, _ = unix.Read(fd, buffer) {
+			for events := buffer[:n]; len(events) >= unix.SizeofInotifyEvent; {
+				if binary.NativeEndian.Uint32(events[4:])&unix.IN_OPEN != 0 {
+					opened = append(opened, watched[int32(binary.NativeEndian.Uint32(events))]...)
+				}
+				events = events[unix.SizeofInotifyEvent+int(binary.NativeEndian.Uint32(events[12:])):]
+			}
+		}
+		return opened
+	}
+}

@@ -20,7 +20,7 @@ import (
 
 // A green baseline is remembered as a file, named by all that it depended on. It lists the checks that were left out.
 const (
-	baselineFormat = "v3"
+	baselineFormat = "v4"
 	baselineLife   = 24 * time.Hour
 )
 
@@ -36,14 +36,20 @@ func (p *Performer) baseline(ctx context.Context, state run.State) (_ run.Event,
 			return nil, err
 		}
 	}
-	event, err := p.measureBase(ctx, state)
+	marker, err := p.baselineMarker(ctx, state)
+	if err != nil {
+		return nil, err
+	}
+	event, err := p.measureBase(ctx, state, marker)
 	checked, measured := event.(run.Checked)
 	if err != nil || !measured || checked.Unfinished {
 		return event, err
 	}
 	checked.Allowed = state.Terms.Allowed
-	if !state.NeedsDenied {
-		checked.Needs, err = p.findNeeds(limited, state, checked.Results)
+	if !state.NeedsDenied && !checked.Cached {
+		if checked.Needs, err = p.findNeeds(limited, state, checked.Results); err == nil {
+			checked.Needs, err = p.addOpenedFixtures(limited, state, checked.Results, checked.Needs)
+		}
 	}
 	checked.Took = since(start)
 	if limited.Err() != nil {
@@ -51,16 +57,25 @@ func (p *Performer) baseline(ctx context.Context, state run.State) (_ run.Event,
 	} else if err != nil {
 		return nil, err
 	}
-	return checked, nil
+	return checked, rememberBaseline(marker, state, checked)
+}
+
+// rememberBaseline writes the marker of a baseline that has just passed, and removes it for any other.
+// One that raises a question is not remembered, or the next run would go on without asking.
+func rememberBaseline(marker string, state run.State, checked run.Checked) error {
+	doubtful := func(r check.Result) bool { return r.Red() || len(r.Denied) > 0 && r.Status != check.Skipped }
+	switch {
+	case marker == "" || checked.Cached:
+		return nil
+	case state.NeedsDenied || len(checked.Needs) > 0 || slices.ContainsFunc(checked.Results, doubtful):
+		return os.RemoveAll(marker)
+	}
+	return writeMarker(marker, checked.Results)
 }
 
 // measureBase runs the checks on the base, unless they recently passed there.
-func (p *Performer) measureBase(ctx context.Context, state run.State) (run.Event, error) {
+func (p *Performer) measureBase(ctx context.Context, state run.State, marker string) (run.Event, error) {
 	step, start := state.Pending, time.Now()
-	marker, err := p.baselineMarker(ctx, state)
-	if err != nil {
-		return nil, err
-	}
 	if leftOut, found := readMarker(marker); found && !step.Fresh {
 		if len(state.Terms.Setup) > 0 { // this slot may lack it
 			event, err := p.checkStep(ctx, state, toolchain.Trusted, func(int, config.Check) bool { return false })
@@ -86,16 +101,7 @@ func (p *Performer) measureBase(ctx context.Context, state run.State) (run.Event
 		}
 		p.seedCaches(ctx, state.Terms, checkout, toolchain.Trusted)
 	}
-	event, err := p.checkStep(ctx, state, use, onBase(state))
-	checked, _ := event.(run.Checked)
-	if err != nil || marker == "" || checked.Unfinished {
-		return event, err
-	}
-	doubtful := func(r check.Result) bool { return r.Red() || len(r.Denied) > 0 && r.Status != check.Skipped }
-	if slices.ContainsFunc(checked.Results, doubtful) {
-		return event, os.RemoveAll(marker)
-	}
-	return event, writeMarker(marker, checked.Results)
+	return p.checkStep(ctx, state, use, onBase(state))
 }
 
 // readMarker returns why each check that a recent baseline went without was left out, by the check's index.

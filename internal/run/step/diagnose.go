@@ -27,7 +27,7 @@ const (
 )
 
 // buildOutputs are ignored folders that a check usually makes itself. The user's
-// stale copy could make a broken build pass, so its absence is never the cause.
+// stale copy could make a broken build pass, so its absence is never the cause, and no setting is advised.
 var buildOutputs = []string{
 	"build",
 	"dist",
@@ -148,7 +148,11 @@ func (d diagnosis) files(
 ) (clues []diagnose.Clue, err error) {
 	var paths []string
 	weights := map[string]diagnose.Weight{}
-	for _, word := range failure.Paths() {
+	imported := map[string]bool{}
+	for _, word := range failure.SettingsModules() {
+		imported[d.onHost(word.Text)] = true
+	}
+	for _, word := range slices.Concat(failure.Paths(), failure.SettingsModules()) {
 		if path := d.onHost(word.Text); path != "" && !slices.Contains(paths, path) {
 			paths, weights[path] = append(paths, path), word.Weight
 		}
@@ -166,6 +170,9 @@ func (d diagnosis) files(
 	for path := range strings.Lines(absent.String()) {
 		path = strings.TrimSuffix(path, "\n")
 		clue, found := d.classify(ctx, path, weights[path])
+		if imported[path] && clue.Kind == check.IgnoredFile { // a runner prints its summary after such an error
+			clue.Weight = diagnose.Fatal
+		}
 		if found && len(clues) < maxHints &&
 			!slices.ContainsFunc(clues, func(c diagnose.Clue) bool { return c.Subject == clue.Subject }) {
 			clues = append(clues, clue)
@@ -202,6 +209,9 @@ func (d diagnosis) classify(ctx context.Context, path string, weight diagnose.We
 	if err != nil || slices.Contains(strings.Split(name, "/"), ".git") {
 		return diagnose.Clue{}, false
 	}
+	if target := proc.Resolved(path); !proc.Within(proc.Resolved(d.terms.Root), target) && d.behindSymlink(name) {
+		return diagnose.Clue{Kind: check.OutsidePath, Subject: target, Value: target, Weight: weight}, d.mayRead(target)
+	}
 	clue := diagnose.Clue{Subject: name, Value: name, Weight: weight}
 	ignored := d.deps.Repo.Ignored(ctx, name)
 	switch {
@@ -218,13 +228,24 @@ func (d diagnosis) classify(ctx context.Context, path string, weight diagnose.We
 		clue.Subject = ignored
 		clue.Value = ignored
 		if slices.Contains(buildOutputs, filepath.Base(ignored)) {
-			clue.Weight = min(weight, diagnose.Missed)
+			clue.Value, clue.Weight = "", min(weight, diagnose.Missed)
 		}
 	}
 	if _, err := os.Readlink(filepath.Join(d.terms.Root, clue.Subject)); err == nil {
 		clue.Value = "" // no setting follows a symlink
 	}
 	return clue, true
+}
+
+// behindSymlink reports whether the way to a file of the repository has a symlink that the sandbox has too.
+func (d diagnosis) behindSymlink(name string) bool {
+	i := slices.IndexFunc(d.checkout, func(m sandbox.Mount) bool { return m.Target == d.terms.Root })
+	for ; i >= 0 && name != "."; name = filepath.Dir(name) {
+		if _, err := os.Readlink(filepath.Join(d.checkout[i].Source, name)); err == nil {
+			return true
+		}
+	}
+	return false
 }
 
 // mayRead reports whether `read` is good advice for a path outside the repository.

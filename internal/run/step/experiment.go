@@ -5,15 +5,16 @@ import (
 	"context"
 	"errors"
 	"io"
-	"path"
 	"slices"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/check/diagnose"
 	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/sandbox"
 )
 
 const (
@@ -42,7 +43,7 @@ type experiment struct {
 func (p *Performer) findNeeds(ctx context.Context, state run.State, results []check.Result) ([]check.Need, error) {
 	var red []int
 	for i, c := range state.Terms.Checks {
-		if _, repeatable := p.runnerFor(c).diagnosable(); repeatable && results[i].Red() && !results[i].Setup {
+		if _, repeatable := p.runnerFor(c).diagnosable(); repeatable && worthTrying(c, results[i]) {
 			red = append(red, i)
 		}
 	}
@@ -69,6 +70,26 @@ func (p *Performer) findNeeds(ctx context.Context, state run.State, results []ch
 	return needs, nil
 }
 
+// worthTrying reports whether a check has just failed on the base. That includes one that the run would go without,
+// unless it is only a linter, because a break that it alone catches would otherwise pass.
+func worthTrying(c config.Check, result check.Result) bool {
+	if excused := result.Unrun != "" && result.Log.Name != ""; excused {
+		return !onlyLints(c)
+	}
+	return result.Red() && !result.Setup
+}
+
+var (
+	linterWord = lazyregexp.New(`lint|fmt|format|prettier|\b(ruff|flake8|black|isort|rubocop|clippy|vet)\b`)
+	typesWord  = lazyregexp.New(`type-?check|check[:-]types|\b(tsc|mypy|pyright)\b`)
+	testWord   = lazyregexp.New(`test|spec`)
+)
+
+// onlyLints reports whether a check's command names a linter or a formatter, and neither tests nor a type check.
+func onlyLints(c config.Check) bool {
+	return linterWord().MatchString(c.Run) && !testWord().MatchString(c.Run) && !typesWord().MatchString(c.Run)
+}
+
 // offer lists all that is withheld and could be allowed.
 func (e experiment) offer(ctx context.Context, red []int, results []check.Result) ([]check.Need, error) {
 	terms := e.state.Terms
@@ -81,6 +102,7 @@ func (e experiment) offer(ctx context.Context, red []int, results []check.Result
 		if ignored, err = e.slot.IgnoredPaths(ctx); err != nil {
 			return nil, err
 		}
+		offered = append(offered, e.siblingFolders(ctx, terms.Root, outsidePaths(results), offered)...)
 		offered = append(offered, emptyFiles(terms, results, ignored, offered)...)
 	}
 	allowed := setOf(terms.Allowed)
@@ -90,8 +112,10 @@ func (e experiment) offer(ctx context.Context, red []int, results []check.Result
 
 	dirs := []string{"."}
 	for _, i := range red {
-		if dir := path.Clean(terms.Checks[i].Dir); !slices.Contains(dirs, dir) {
-			dirs = append(dirs, dir)
+		for _, dir := range terms.Projects.BuildOrder(terms.Checks[i].Folder()) {
+			if !slices.Contains(dirs, dir) {
+				dirs = append(dirs, dir)
+			}
 		}
 	}
 	var commands []string
@@ -182,25 +206,46 @@ func (e experiment) search(ctx context.Context, red []int, offered []check.Need)
 
 // try runs one check on the base, with needs beside what is already allowed.
 func (e experiment) try(ctx context.Context, needs []check.Need, index int) (check.Result, error) {
-	terms := e.termsWith(needs)
-	c := terms.Checks[index]
+	c := e.state.Terms.Checks[index]
 	if took, passed := e.cured[index]; passed {
 		c.Timeout = min(cmp.Or(c.Timeout, config.Duration(defaultCheckTimeout)), hangGrace+2*took)
 	}
-	if passed, err := e.setUpQuietly(ctx, e.state.Run, terms); !passed {
+	prepared, err := e.prepareTrial(ctx, needs, c)
+	if prepared == nil {
 		return check.Result{Status: check.Failed}, err
+	}
+	return e.runTrial(ctx, *prepared)
+}
+
+// A trial is one check, with a sandbox on the base that is ready for it.
+type trial struct {
+	check  config.Check
+	access run.Access
+	runner checkRunner
+	spec   sandbox.Spec
+}
+
+func (e experiment) runTrial(ctx context.Context, t trial) (check.Result, error) {
+	return e.runCheckUnlessIdle(ctx, t.access, t.spec, t.check, t.runner, io.Discard)
+}
+
+// prepareTrial sets the base up with needs beside what is already allowed. It returns nil if the set-up fails.
+func (e experiment) prepareTrial(ctx context.Context, needs []check.Need, c config.Check) (*trial, error) {
+	terms := e.termsWith(needs)
+	if passed, err := e.setUpQuietly(ctx, e.state.Run, terms); !passed {
+		return nil, err
 	}
 	e.deps.Activity("finding out what this needs: " + c.Run)
 	access := terms.Access.For(c)
 	terms.Access = run.Access{Env: access.Env, Read: access.Read}
 	checkout, err := e.checkoutForChecks(ctx, e.state.Run, terms, terms.Base.Tree)
 	if err != nil {
-		return check.Result{}, err
+		return nil, err
 	}
 	runner := e.runnerFor(c)
 	spec, err := runner.sandboxSpec(ctx, terms, checkout, toolchain.Candidate)
 	if err != nil {
-		return check.Result{}, err
+		return nil, err
 	}
-	return e.runCheckUnlessIdle(ctx, terms.Access, spec, c, runner, io.Discard)
+	return &trial{check: c, access: terms.Access, runner: runner, spec: spec}, nil
 }

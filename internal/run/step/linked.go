@@ -33,15 +33,58 @@ func (p *Performer) linkedFolders(ctx context.Context, terms run.Terms) (needs [
 		return nil, err
 	}
 	for _, dir := range toolchain.Links(terms.Root, slices.Concat(manifests, symlinks), terms.View.Dependencies) {
-		need := check.Need{Kind: check.LinkedFolder, Name: dir, Digest: proc.Resolved(dir)}
-		if !p.mayLink(terms.Root, need.Name) || !p.mayLink(terms.Root, need.Digest) {
-			continue
-		}
-		if _, err := p.readLinked(ctx, need); err == nil {
+		if need, fit := p.linkedFolder(ctx, terms.Root, dir); fit {
 			needs = append(needs, need)
 		}
 	}
 	return needs, ctx.Err()
+}
+
+// linkedFolder returns the need for a folder, and reports whether a person could allow it.
+func (p *Performer) linkedFolder(ctx context.Context, root, dir string) (need check.Need, fit bool) {
+	need = check.Need{Kind: check.LinkedFolder, Name: dir, Digest: proc.Resolved(dir)}
+	if !p.mayLink(root, need.Name) || !p.mayLink(root, need.Digest) {
+		return need, false
+	}
+	_, err := p.readLinked(ctx, need)
+	return need, err == nil
+}
+
+// siblingFolders returns the folders beside the repository that hold one of the paths and that a person could allow.
+// It leaves out those that overlap a linked folder in known. Code reaches them by a plain relative path.
+func (p *Performer) siblingFolders(
+	ctx context.Context,
+	root string,
+	paths []string,
+	known []check.Need,
+) (needs []check.Need) {
+	parent, seen := filepath.Dir(root), check.Names(known, check.LinkedFolder)
+	for _, path := range paths {
+		way, err := filepath.Rel(parent, path)
+		first, _, _ := strings.Cut(way, "/")
+		dir := filepath.Join(parent, first)
+		overlaps := func(other string) bool { return proc.Within(other, dir) || proc.Within(dir, other) }
+		if err != nil || !filepath.IsLocal(way) || slices.ContainsFunc(seen, overlaps) {
+			continue
+		}
+		seen = append(seen, dir)
+		if need, fit := p.linkedFolder(ctx, root, dir); fit {
+			needs = append(needs, need)
+		}
+	}
+	return needs
+}
+
+// outsidePaths returns the paths outside the repository that the failures named.
+func outsidePaths(results []check.Result) (paths []string) {
+	for _, result := range results {
+		for _, hint := range result.Withheld {
+			if hint.Kind == check.OutsidePath {
+				paths = append(paths, hint.Subject)
+			}
+		}
+	}
+	return paths
 }
 
 // mayLink reports whether a folder is in a place where people keep code. That rules out whatever holds the

@@ -56,7 +56,8 @@ func (p *Performer) withheld(ctx context.Context, terms run.Terms, like []check.
 		return needs, nil
 	}
 	linked, err := p.linkedFolders(ctx, terms)
-	return append(needs, linked...), err
+	siblings := p.siblingFolders(ctx, terms.Root, check.Names(like, check.LinkedFolder), linked)
+	return slices.Concat(needs, linked, siblings), err
 }
 
 // emptyFiles returns stand-ins for the person's own environment files, and for the files that a failure named and
