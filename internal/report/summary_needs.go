@@ -11,9 +11,14 @@ func (r *Report) needRows() []Row {
 	if len(r.Needs) == 0 {
 		return nil
 	}
-	return append(labelled("needs", allowanceRows(r.Needs)),
+	return append(
+		labelled("needs", allowanceRows(r.Needs)),
 		Row{Label: "allow", Text: "is remembered for this repository, until `landrail trust --withdraw`"},
-		Row{Label: "deny", Text: "goes on without, so these checks stay red and the change needs a waiver"})
+		Row{
+			Label: "deny",
+			Text:  "goes on without, so some tests may not run, and a check that stays red needs a waiver",
+		},
+	)
 }
 
 func allowanceRows(needs []check.Need) (rows []Row) {

@@ -39,7 +39,7 @@ func (s State) askForNeeds() Halted {
 	}
 	return Halted{
 		Status: StatusWaiting,
-		Fault: fault.New(fault.CheckEnvironment, "%s", message).ThenDo(fault.VerbAllow.On(s.Run)),
+		Fault:  fault.New(fault.CheckEnvironment, "%s", message).ThenDo(fault.VerbAllow.On(s.Run)),
 	}
 }
 
