@@ -36,18 +36,27 @@ func Declared(host proc.Env, names []string) (secrets []string) {
 }
 
 // Lines returns what to redact for a withheld file: each line of 12 or more
-// characters, and each value of that length after an = or a colon.
+// characters, each value of that length, and the shorter passwords.
 func Lines(content []byte) (secrets []string) {
+	seen := map[string]bool{}
+	add := func(values ...string) {
+		for _, value := range values {
+			if !seen[value] {
+				secrets, seen[value] = append(secrets, value), true
+			}
+		}
+	}
 	for line := range strings.Lines(strings.TrimPrefix(string(content), "\uFEFF")) {
 		line = strings.TrimSpace(line)
 		if long(line) {
-			secrets = append(secrets, line)
+			add(line)
 		}
 		if i := strings.IndexAny(line, "=:"); i >= 0 {
 			if value := strings.Trim(line[i+1:], " \t\"',;"); long(value) {
-				secrets = append(secrets, value)
+				add(value)
 			}
 		}
+		add(valuesIn(line)...)
 	}
 	return secrets
 }
