@@ -140,7 +140,7 @@ func Summarize(r *Report, options SummaryOptions) Summary {
 		add(TopicSetting, append(r.settingRows(), labelled("allowed", allowanceRows(r.Allowed))...))
 	}
 	add(TopicSpend, r.spendRows(options.Full))
-	add(TopicNotices, labelled("note", textRows(r.Notices)))
+	add(TopicNotices, labelled("note", append(textRows(r.Notices), r.generatedRows()...)))
 	add(TopicNext, r.nextRows())
 	return s
 }

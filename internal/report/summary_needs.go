@@ -21,6 +21,15 @@ func (r *Report) needRows() []Row {
 	)
 }
 
+// generatedRows name the files that the checks took from the person's checkout, and not from the candidate.
+func (r *Report) generatedRows() []Row {
+	names := check.Names(r.Allowed, check.GeneratedFile, check.GeneratedFolder)
+	if len(names) == 0 || r.Candidate == nil {
+		return nil
+	}
+	return []Row{{Text: "copied from your checkout, not regenerated: " + run.SomePaths(names)}}
+}
+
 func allowanceRows(needs []check.Need) (rows []Row) {
 	for _, group := range run.GroupNeeds(needs) {
 		rows = append(rows, Row{Text: group.What + ", " + group.Effect + ":"})

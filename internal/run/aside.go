@@ -25,13 +25,15 @@ func (s State) Asides() (asides []repo.Aside) {
 	return asides
 }
 
+// ignoredSource lists the ignored files that the implementer is asked about. An allowed generated file is ignored
+// on purpose, so an edit to it is only flagged.
 func (s State) ignoredSource() (paths []string) {
 	for _, aside := range s.Asides() {
 		if aside.Kind == repo.AsideIgnored {
 			paths = union(paths, aside.Paths...)
 		}
 	}
-	return paths
+	return slices.DeleteFunc(paths, s.Terms.inGenerated)
 }
 
 // nextForIgnoredSource gives the implementer one chance to add or remove the source files that

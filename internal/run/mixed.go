@@ -18,6 +18,8 @@ type Edits struct {
 	// Checks lists the changed scripts and settings that run the checks.
 	Checks       []string `json:"checks,omitempty"`
 	Dependencies []string `json:"dependencies,omitempty"`
+	// Inputs lists, for an allowed generated file, the changed files that its header or its generator names.
+	Inputs map[string][]string `json:"inputs,omitempty"`
 
 	// OldTests is the candidate's tree with the base's tests. It is empty if there is nothing to learn from it.
 	OldTests string `json:"old_tests,omitempty"`

@@ -104,11 +104,12 @@ func lentLine(name string, content []byte) string {
 	return fmt.Sprintf("%x %s", sha256.Sum256(content), name)
 }
 
-// takeBack removes the lent files that are unchanged, and the folders that this leaves empty.
-func (s *Slot) takeBack() error {
+// takeBack removes the lent files that are unchanged, and the folders that this leaves empty. It returns the
+// edited ones. The list of lent files stays until those are saved.
+func (s *Slot) takeBack() (edited []entry, err error) {
 	lent, err := load[[]string](s.lentFile())
 	if err != nil || len(lent) == 0 {
-		return err
+		return nil, err
 	}
 	for _, line := range lent {
 		_, name, _ := strings.Cut(line, " ")
@@ -118,11 +119,12 @@ func (s *Slot) takeBack() error {
 			continue
 		}
 		if content, err := os.ReadFile(file); err != nil || lentLine(name, content) != line {
+			edited = append(edited, entry{Path: name})
 			continue
 		}
 		for name != "." && os.Remove(filepath.Join(s.work.dir, name)) == nil {
 			name = path.Dir(name)
 		}
 	}
-	return os.Remove(s.lentFile())
+	return edited, nil
 }

@@ -47,7 +47,13 @@ func (s *Slot) loadKept() (keptWork, error) {
 }
 
 // setAside saves the work that is not in visible, the tree that was made of the scanned checkout.
-func (s *Slot) setAside(ctx context.Context, visible string, found *scan) (asides []repo.Aside, err error) {
+// That includes lent, the generated files that the implementer edited.
+func (s *Slot) setAside(
+	ctx context.Context,
+	visible string,
+	found *scan,
+	lent []entry,
+) (asides []repo.Aside, err error) {
 	kept, err := s.loadKept()
 	if err != nil {
 		return nil, err
@@ -58,7 +64,7 @@ func (s *Slot) setAside(ctx context.Context, visible string, found *scan) (aside
 		ignored.source(),
 		ignored.usedSource(edited),
 		ignored.namedData(edited),
-		ignored.stillThere(kept.Ignored),
+		ignored.stillThere(slices.Concat(kept.Ignored, lent)),
 	)
 	kept.Ignored = nil
 	if len(source) > 0 {

@@ -54,7 +54,8 @@ func (s *Slot) Snapshot(ctx context.Context) (Snapshot, error) {
 }
 
 func (s *Slot) snapshot(ctx context.Context) (Snapshot, error) {
-	if err := errors.Join(s.takeBack(), s.recoverGitDir()); err != nil {
+	lent, err := s.takeBack()
+	if err := errors.Join(err, s.recoverGitDir()); err != nil {
 		return Snapshot{}, err
 	}
 	saved, dropped, found, err := s.writeTree(ctx)
@@ -65,8 +66,11 @@ func (s *Slot) snapshot(ctx context.Context) (Snapshot, error) {
 		return Snapshot{}, err
 	}
 	snapshot := Snapshot{Tree: saved.Full, Dropped: dropped}
-	snapshot.Asides, err = s.setAside(ctx, saved.Visible, found)
+	snapshot.Asides, err = s.setAside(ctx, saved.Visible, found, lent)
 	if err != nil {
+		return Snapshot{}, err
+	}
+	if err := os.RemoveAll(s.lentFile()); err != nil {
 		return Snapshot{}, err
 	}
 	if saved.Full == s.state.Given.Full && len(dropped)+len(snapshot.Asides) == 0 {

@@ -59,6 +59,10 @@ func (p *Performer) describe(ctx context.Context, terms run.Terms, saved workspa
 	if err != nil {
 		return nil, err
 	}
+	candidate.Edits.Inputs, err = p.generatorInputs(ctx, terms, *candidate)
+	if err != nil {
+		return nil, err
+	}
 	return candidate, p.findSecrets(ctx, terms, candidate)
 }
 
