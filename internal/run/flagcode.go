@@ -13,9 +13,11 @@ const (
 	// every check that ran. A check with a `dir` and no `paths` covers only that folder, unless it is a folder
 	// of tests. A detected check covers only the source of its own project and language. The flag is also
 	// raised if the tests of an affected project were left out, or the change removes a project; see projects.md.
+	// It is also raised when the change edits a likely input of an allowed generated file; see allow.md.
 	FlagUncheckedChange = "unchecked_change"
 	// FlagIgnoredSource means that an ignore rule keeps new source files out of the change. The implementer is first
 	// asked, once, to add or delete them.
+	// It is also raised when the implementer edits an allowed generated file.
 	FlagIgnoredSource = "ignored_source"
 	// FlagWorkSetAside means that some work is in the implementer's stash or on a side branch, or your own edits
 	// conflict with a later candidate. `landrail restore` makes that work the candidate.

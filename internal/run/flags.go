@@ -31,6 +31,7 @@ func (s State) Flags() []RiskFlag {
 	if message := s.uncheckedMessage(); message != "" {
 		flags.add(FlagUncheckedChange, "%s", message)
 	}
+	flags = append(flags, s.staleFlags()...)
 	for _, aside := range s.Asides() {
 		flags = append(flags, s.asideFlag(aside))
 	}
