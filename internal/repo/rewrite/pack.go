@@ -13,6 +13,7 @@ import (
 	"hash"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/landrail/landrail/internal/repo/git"
 )
@@ -121,7 +122,11 @@ func (p *packWriter) finish(ctx context.Context, from git.Runner) error {
 	if err := errors.Join(p.file.Sync(), os.Rename(p.file.Name(), name)); err != nil {
 		return err
 	}
-	if err := from.Run(ctx, "index-pack", name); err != nil || len(p.copies) == 0 {
+	if err := from.Run(ctx, "index-pack", "--no-rev-index", name); err != nil {
+		return err
+	}
+	// Git makes the index of a named pack readable by everyone, whatever its settings say.
+	if err := os.Chmod(strings.TrimSuffix(name, ".pack")+".idx", 0o400); err != nil || len(p.copies) == 0 {
 		return err
 	}
 	// Git reuses a delta only if its base is in the same pack, so no other content comes along.
