@@ -82,7 +82,10 @@ func serveNames(ctx context.Context, listener net.Listener) {
 		go func() {
 			defer conn.Close()
 			defer context.AfterFunc(ctx, func() { conn.Close() })()
-			for answerQuestion(conn) == nil {
+			for {
+				if answerQuestion(conn) != nil {
+					return
+				}
 			}
 		}()
 	}

@@ -129,7 +129,7 @@ func TestWhichProjectsAChangeRuns(t *testing.T) {
 func TestWhatTheFirstBaselineRuns(t *testing.T) {
 	t.Parallel()
 	many := module("lib", "")
-	for _, dir := range strings.Fields("a b c d e") {
+	for dir := range strings.FieldsSeq("a b c d e") {
 		many = many.with(module(dir, "replace example.com/lib => ../lib\n"))
 	}
 	uninstalled := files{"web/package.json": npm("web", "jest", `, "devDependencies": {"jest": "1"}`)}
@@ -185,11 +185,11 @@ func TestARootThatOnlyRunsItsMembersDoesNotTestOneWithNoTests(t *testing.T) {
 }
 
 func workflow(commands ...string) files {
-	text := "on: [push]\njobs:\n  test:\n    steps:\n"
+	text := []byte("on: [push]\njobs:\n  test:\n    steps:\n")
 	for _, command := range commands {
-		text += fmt.Sprintf("      - run: %q\n", command)
+		text = fmt.Appendf(text, "      - run: %q\n", command)
 	}
-	return files{".github/workflows/ci.yml": text}
+	return files{".github/workflows/ci.yml": string(text)}
 }
 
 func TestWhatCIAddsAndDrops(t *testing.T) {
@@ -266,7 +266,7 @@ func FuzzDetect(f *testing.F) {
 	f.Add("a: &a {run: 'cd ../..; npm -C / t'}\nb: [*a]\n", "X = $(X)\ntest:\n\t$(MAKE) test\n")
 	f.Fuzz(func(t *testing.T, ci, manifest string) {
 		repository := files{".github/workflows/ci.yml": ci, "package.json": `{"scripts": {"test:unit": "jest"}}`}
-		for _, name := range strings.Fields("Makefile justfile Taskfile.yml go.work a/go.mod a/a.go b/Cargo.toml c/package.json") {
+		for name := range strings.FieldsSeq("Makefile justfile Taskfile.yml go.work a/go.mod a/a.go b/Cargo.toml c/package.json") {
 			repository[name] = strings.ReplaceAll(manifest, "MARK", "")
 		}
 		_, checks := repository.with(files{"setup.py": "", "test_a.py": unittest}).detect("")

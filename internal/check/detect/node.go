@@ -126,13 +126,14 @@ func (r *Repository) collectsMembers(c command, own *trace) bool {
 	if words == nil || !own.starts(words[0]) || slices.ContainsFunc(words[1:], narrows) {
 		return false
 	}
-	settings := string(r.scripts.nodePackage(c.dir).Jest)
-	for _, extension := range strings.Fields("js ts mjs mts cjs json") {
+	texts := []string{string(r.scripts.nodePackage(c.dir).Jest)}
+	for extension := range strings.FieldsSeq("js ts mjs mts cjs json") {
 		if r.exists(c.dir, "vitest.workspace."+extension) {
 			return true
 		}
-		settings += r.text(c.dir, words[0]+".config."+extension) + r.text(c.dir, "vite.config."+extension)
+		texts = append(texts, r.text(c.dir, words[0]+".config."+extension), r.text(c.dir, "vite.config."+extension))
 	}
+	settings := strings.Join(texts, "")
 	return settings == "" || strings.Contains(settings, "projects")
 }
 

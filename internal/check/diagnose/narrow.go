@@ -33,11 +33,12 @@ func Narrow(offered []check.Need, passes func([]check.Need) (bool, error)) ([]ch
 		rest := without(kept, queue[0])
 		if key := fmt.Sprint(rest); !failed[key] {
 			passed, err := passes(rest)
-			if errors.Is(err, ErrEnough) {
-				break
-			} else if err != nil {
+			switch {
+			case errors.Is(err, ErrEnough):
+				return kept, nil
+			case err != nil:
 				return nil, err
-			} else if passed {
+			case passed:
 				kept = rest
 				continue
 			}

@@ -53,11 +53,11 @@ func cmakeChecks(d projectDir) []Check {
 	for _, match := range cmakeSwitch().FindAllStringSubmatch(strings.ReplaceAll(top, "${PROJECT_NAME}", project[1]), -1) {
 		switches = append(switches, match[1]+match[2]+match[3])
 	}
-	command := newBuildFolder + `cmake -S . -B "$b"`
+	configure := []string{`cmake -S . -B "$b"`}
 	for _, name := range testOptions(project[1], switches) {
-		command += " -D" + name + "=ON"
+		configure = append(configure, "-D"+name+"=ON")
 	}
-	command += ` && cd "$b" && cmake --build .`
+	command := newBuildFolder + strings.Join(configure, " ") + ` && cd "$b" && cmake --build .`
 	if target := cmakeTestsTarget().FindStringSubmatch(all); target != nil && cmakeLeavesOut().MatchString(all) {
 		command += " && cmake --build . --target " + target[1]
 	}

@@ -102,11 +102,11 @@ func (s *Set) goDryRuns(program string, commands []string) [][]string {
 		return slices.Concat([]string{program, verb, "-n", "-buildvcs=false"}, flags, []string{"./..."})
 	}
 	runs := [][]string{dryRun("test", "-count=1"), dryRun("vet")}
-	text := strings.Join(commands, "\n")
+	texts := slices.Clone(commands)
 	for _, name := range taskFiles {
-		text += ReadText(os.DirFS(s.root), name)
+		texts = append(texts, ReadText(os.DirFS(s.root), name))
 	}
-	if strings.Contains(text, "-race") { // which has a standard library of its own
+	if strings.Contains(strings.Join(texts, "\n"), "-race") { // which has a standard library of its own
 		runs = append(runs, dryRun("test", "-count=1", "-race"))
 	}
 	return runs

@@ -3,6 +3,7 @@ package toolchain
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/landrail/landrail/internal/base/lazyregexp"
 )
@@ -26,11 +27,12 @@ func mesonChecks(d projectDir) []Check {
 	for _, option := range mesonOption().FindAllStringSubmatch(d.texts("meson.options", "meson_options.txt"), -1) {
 		values[option[1]] = mesonOn[option[2]]
 	}
-	command := newBuildFolder + `meson setup "$b"`
+	configure := []string{`meson setup "$b"`}
 	for _, name := range testOptions(project[1], slices.Sorted(maps.Keys(values))) {
-		command += " -D" + name + "=" + values[name]
+		configure = append(configure, "-D"+name+"="+values[name])
 	}
 	// `meson test` builds only what the tests need, and passes when there are none.
-	command += ` && cd "$b" && meson compile && meson test --print-errorlogs && test -s meson-logs/testlog.json`
+	command := newBuildFolder + strings.Join(configure, " ") +
+		` && cd "$b" && meson compile && meson test --print-errorlogs && test -s meson-logs/testlog.json`
 	return []Check{{Ecosystem: Meson, Run: command, program: "meson"}}
 }

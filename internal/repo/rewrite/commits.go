@@ -103,12 +103,13 @@ func (w *rewriter) writeCommits(
 			if tree == "" {
 				tree = w.noticeTree(number + 1)
 			}
-			header := "tree " + tree + "\n"
+			lines := []string{"tree " + tree + "\n"}
 			for _, parent := range commits.byID[id].parents {
 				if w.ids[parent] != "" {
-					header += "parent " + w.ids[parent] + "\n"
+					lines = append(lines, "parent "+w.ids[parent]+"\n")
 				}
 			}
+			header := strings.Join(lines, "")
 			w.ids[id] = w.pack.add(commitObject, w.recommit(text, header))
 			if isRoot(header) && !isRoot(text) {
 				history.Shallow = append(history.Shallow, w.ids[id])

@@ -68,7 +68,7 @@ func (s *Slot) LeftOut(ctx context.Context, revisions []string) (string, error) 
 	}
 	for _, revision := range revisions {
 		names := []string{s.base.Commit}
-		for _, name := range strings.Split(strings.Replace(revision, "...", "..", 1), "..") {
+		for name := range strings.SplitSeq(strings.Replace(revision, "...", "..", 1), "..") {
 			if name = strings.TrimPrefix(name, "^"); name != "" {
 				names = append(names, name)
 			}

@@ -40,7 +40,7 @@ func newProject(t *testing.T, initFlags ...string) *fixture {
 func (f *fixture) look(script string) []string {
 	f.Helper()
 	slot := f.acquire("look")
-	defer slot.Release()
+	defer func() { _ = slot.Release() }()
 	return f.inside(f.clean(slot, f.base.Tree, ForChecks), script)
 }
 
@@ -156,7 +156,7 @@ func TestGitDigestFollowsWhatGitShows(t *testing.T) {
 		f.sh(f.root, script)
 		f.resolve()
 		slot := f.acquire("1")
-		defer slot.Release()
+		defer func() { _ = slot.Release() }()
 		return must(slot.GitDigest(t.Context()))
 	}
 	last := digestAfter("true")

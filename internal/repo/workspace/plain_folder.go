@@ -63,7 +63,7 @@ func (r *Repo) createGitDir(ctx context.Context) (base repo.Base, err error) {
 	if err != nil {
 		return base, err
 	}
-	base.Commit, err = writeCommit(ctx, r.user, base.Tree, "", 0)
+	base.Commit, err = writeCommit(ctx, r.user, base.Tree, "")
 	return base, err
 }
 

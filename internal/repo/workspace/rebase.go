@@ -32,15 +32,15 @@ func (r *Repo) Rebase(
 // merge does the merge of Rebase, on trees that are already in the store.
 func (r *Repo) merge(ctx context.Context, run, base, tree, onto string) (merged string, conflicts []string, err error) {
 	// Commits of our own make base the merge base, even if history was rewritten.
-	ancestor, err := writeCommit(ctx, r.store, base, "", 0)
+	ancestor, err := writeCommit(ctx, r.store, base, "")
 	if err != nil {
 		return "", nil, err
 	}
-	upstream, err := writeCommit(ctx, r.store, onto, ancestor, 0)
+	upstream, err := writeCommit(ctx, r.store, onto, ancestor)
 	if err != nil {
 		return "", nil, err
 	}
-	candidate, err := writeCommit(ctx, r.store, tree, ancestor, 0)
+	candidate, err := writeCommit(ctx, r.store, tree, ancestor)
 	if err != nil {
 		return "", nil, err
 	}
@@ -65,22 +65,13 @@ func (r *Repo) merge(ctx context.Context, run, base, tree, onto string) (merged 
 }
 
 // writeCommit needs neither the tree nor the parent, if any, to be in reach.
-func writeCommit(ctx context.Context, in git.Runner, tree, parent string, seconds int64) (string, error) {
+func writeCommit(ctx context.Context, in git.Runner, tree, parent string) (string, error) {
 	header := "tree " + tree
 	if parent != "" {
 		header += "\nparent " + parent
 	}
-	return writeObject(
-		ctx,
-		in,
-		"commit",
-		fmt.Sprintf(
-			"%s\nauthor %s %d +0000\ncommitter %[2]s %[3]d +0000\n\nThe base of this task\n",
-			header,
-			identity,
-			seconds,
-		),
-	)
+	const format = "%s\nauthor %s 0 +0000\ncommitter %[2]s 0 +0000\n\nThe base of this task\n"
+	return writeObject(ctx, in, "commit", fmt.Sprintf(format, header, identity))
 }
 
 func writeObject(ctx context.Context, in git.Runner, kind, text string) (string, error) {

@@ -250,11 +250,11 @@ func outage(r rig) {
 		restarted := time.Now()
 		must(r.T, r.server.Start())
 		r.await("the server to give up the step, or to hear of it", func() bool {
-			found, err := r.sdk.DescribeWorkflowExecution(r.Context(), r.runName("a"), "")
+			found, err := r.sdk.DescribeWorkflow(r.Context(), r.runName("a"), "")
 			if err != nil {
 				return false
 			}
-			steps := found.GetPendingActivities()
+			steps := found.RawResponse.GetPendingActivities()
 			givenUp = len(steps) == 0
 			return givenUp || steps[0].GetLastHeartbeatTime().AsTime().After(restarted)
 		})

@@ -56,11 +56,12 @@ func (s *session) initialise(ctx context.Context) error {
 			continue
 		}
 		mark, remark := s.stdout.paint(ansi.Green, "✓"), strings.ReplaceAll(string(c.Result), "_", " ")
-		if c.LeftOut != "" {
+		switch {
+		case c.LeftOut != "":
 			mark, remark = "-", "runs will go without it, because "+c.LeftOut
-		} else if c.Result == check.Skipped {
+		case c.Result == check.Skipped:
 			mark, remark = "-", "this hook fails in the sandbox, so runs will go without it"
-		} else if c.Result.Red() {
+		case c.Result.Red():
 			mark = s.stdout.paint(ansi.Red, "✗")
 		}
 		s.stdout.field("check", "%s %s (%s)", mark, check.Label(c.Command, c.Dir), remark)
