@@ -94,15 +94,16 @@ func (p *Performer) runChecks(
 		}
 		result, err := p.runLogged(ctx, state, checkout, use, c, fmt.Sprintf("-%02d", i+1))
 		result.Dir = c.Dir
-		switch redOnBase := state.Pending.Kind == run.Baseline && result.Red(); {
+		switch {
 		case err != nil:
-		case redOnBase && state.Excuse(i, result, results[:i]) != "":
-			result.Status, result.Unrun = check.Skipped, state.Excuse(i, result, results[:i])
-		case redOnBase && check.HasCause(result.Withheld): // git's trace has shown why
-		case redOnBase:
-			var output string
-			if output, err = Excerpt(p.deps.Logs, result.Log, evidenceLimit, p.deps.Vault); err == nil {
-				result.Withheld, err = p.diagnose(ctx, state.Terms, checkout, c, result, output)
+		case state.Pending.Kind == run.Baseline && result.Red():
+			if excuse := state.Excuse(i, result, results[:i]); excuse != "" {
+				result.Status, result.Unrun = check.Skipped, excuse
+			} else if !check.HasCause(result.Withheld) { // git's trace may already have shown why
+				var output string
+				if output, err = Excerpt(p.deps.Logs, result.Log, evidenceLimit, p.deps.Vault); err == nil {
+					result.Withheld, err = p.diagnose(ctx, state.Terms, checkout, c, result, output)
+				}
 			}
 		default:
 			moved, err = p.runnerFor(c).judge(ctx, state, checkout, i, &result)
