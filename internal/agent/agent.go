@@ -26,4 +26,12 @@ const (
 	PayerKey   Payer = "API key"
 	PayerLogin Payer = "login"
 	PayerOwn   Payer = "own" // the program brings its own credentials
+
+	PayerBedrock Payer = "Bedrock"
+	PayerVertex  Payer = "Vertex AI"
+	PayerAzure   Payer = "Azure"
+	PayerLocal   Payer = "local model"
 )
+
+// Brokered reports whether the requests that p pays for go through the broker.
+func (p Payer) Brokered() bool { return p != "" && p != PayerLogin && p != PayerOwn }

@@ -17,7 +17,7 @@ const UnknownVendor = "unknown"
 type Profile struct {
 	Name string `json:"name"`
 	config.Agent
-	// Exported is set by the runner if an API key pays and has an address exported beside it.
+	// Exported is set by the runner if an API key pays and has an address exported beside it, or a provider has one.
 	Exported Exported `json:"exported,omitzero"`
 }
 
@@ -38,14 +38,14 @@ func (p Profile) Digest() string {
 
 // Address is where p's requests go when payer pays, or "" for the vendor's own servers.
 func (p Profile) Address(payer Payer) string {
-	if payer != PayerKey && payer != PayerLogin {
+	if !payer.Brokered() && payer != PayerLogin {
 		return ""
 	}
 	return cmp.Or(p.BaseURL, p.Exported.URL)
 }
 
 // BrokerPrices reports whether the broker knows what each request of such a call costs.
-func (p Profile) BrokerPrices(payer Payer) bool { return payer == PayerKey && p.Prices != nil }
+func (p Profile) BrokerPrices(payer Payer) bool { return payer.Brokered() && p.Prices != nil }
 
 // IsCommand reports whether p is a program of the user's own, which may not know every role.
 func (p Profile) IsCommand() bool { return p.Adapter == "command" }

@@ -63,6 +63,9 @@ type Agent struct {
 	KeyEnv string `json:"key_env,omitempty"`
 	// BaseURL is the model API, with or without `/v1` as in the provider's default.
 	BaseURL string `json:"base_url,omitempty"`
+	// Provider is `bedrock`, `vertex`, `azure` or `ollama`. By default it is found from the vendor's own variables and
+	// settings; see providers.md.
+	Provider string `json:"provider,omitempty"`
 	// Prices are dollars per million tokens; see spending.md.
 	Prices *Prices `json:"prices,omitempty"`
 	// Prompt is how a command gets its prompt: `stdin`, the default, `file` or `argv`.

@@ -109,6 +109,7 @@ func (p Paths) agent(v value) (Agent, error) {
 		"auth":     into(&agent.Auth, oneOf("key", "login")),
 		"key_env":  into(&agent.KeyEnv, variable),
 		"base_url": into(&agent.BaseURL, baseURL),
+		"provider": into(&agent.Provider, oneOf("bedrock", "vertex", "azure", "ollama")),
 		"prices":   into(&agent.Prices, prices),
 		"prompt":   into(&agent.Prompt, oneOf("stdin", "file", "argv")),
 		"read":     into(&agent.Read, list(p.readable)),

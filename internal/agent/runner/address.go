@@ -19,6 +19,10 @@ import (
 func (r *Runner) Route(profiles []agent.Profile) []agent.Profile {
 	profiles = slices.Clone(profiles)
 	for i, p := range profiles {
+		if p.Provider = r.selectedProvider(p); p.Provider != "" {
+			profiles[i] = r.routeProvider(p)
+			continue
+		}
 		cli, err := adapterFor(p)
 		if err != nil || cli.Vendor() == nil || len(cli.Vendor().KeyVariables) == 0 || r.usesLogin(p) {
 			continue

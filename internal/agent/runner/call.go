@@ -196,6 +196,9 @@ func (s *session) connect(
 	mayRefresh bool,
 	hosts []string,
 ) (*egress.Gateway, error) {
+	if s.profile.Provider != "" {
+		return s.connectProvider(request, meter, hosts)
+	}
 	vendor := s.cli.Vendor()
 	switch payer {
 	case agent.PayerKey:

@@ -121,13 +121,13 @@ func checkProfile(p agent.Profile, vendor *adapter.Vendor) error {
 			)
 		}
 	}
-	return nil
+	return checkProvider(p)
 }
 
 // Variables names what p's calls read from landrail's environment.
 func Variables(p agent.Profile) []string {
 	if cli, err := adapterFor(p); err == nil && cli.Vendor() != nil {
-		return slices.Concat(keyVariables(p, cli.Vendor()), cli.Vendor().URLVariables, p.Env)
+		return slices.Concat(keyVariables(p, cli.Vendor()), cli.Vendor().URLVariables, providerVariables(p), p.Env)
 	}
 	return p.Env
 }

@@ -45,6 +45,9 @@ func (r *Runner) Ready(p agent.Profile) (agent.Payer, error) {
 	if err := r.checkPassedKeys(p); err != nil {
 		return "", err
 	}
+	if p.Provider != "" {
+		return r.providerPayer(p)
+	}
 	vendor := cli.Vendor()
 	if vendor == nil {
 		return agent.PayerOwn, nil

@@ -33,6 +33,13 @@ type Broker struct {
 	PathSecrets []string
 	// Restore, if set, changes the body of each POST before it is passed on.
 	Restore func(body []byte) []byte
+	// Keyless sends no credential, and then allows plain http on a local network. Header is still
+	// where the client presents its placeholder.
+	Keyless bool
+	// Authorize, if set, gives each request its credential, in place of Key.
+	Authorize Authorizer
+	// Permits, if set, decides which requests pass. The path is as it was sent, without the upstream's own.
+	Permits func(method, path string, query url.Values) bool
 }
 
 // droppedHeaders never pass from the client to the upstream.
@@ -41,6 +48,7 @@ var droppedHeaders = []string{
 	"Authorization", "Cookie", "X-Api-Key", "Api-Key", "X-Goog-Api-Key",
 	// What a front end may route by, in place of the URL.
 	"X-Host", "X-Original-Url", "X-Rewrite-Url", "X-Forwarded-Server", "X-Http-Method-Override",
+	"X-Http-Method", "X-Method-Override",
 	// What would give an answer that cannot be searched for the key.
 	"Accept-Encoding", "Range", "Connection", "Upgrade",
 }
@@ -60,18 +68,27 @@ type broker struct {
 
 // ParseUpstream refuses a base URL that a Broker cannot send a key to. Its error names only the host.
 func ParseUpstream(rawURL string) (*url.URL, error) {
-	_, upstream, err := parseUpstream(rawURL)
+	_, upstream, err := parseUpstream(rawURL, false)
 	return upstream, err
 }
 
-func parseUpstream(rawURL string) (netaddr.Endpoint, *url.URL, error) {
+// ParseKeylessUpstream is ParseUpstream for a Broker that is Keyless.
+func ParseKeylessUpstream(rawURL string) (*url.URL, error) {
+	_, upstream, err := parseUpstream(rawURL, true)
+	return upstream, err
+}
+
+func parseUpstream(rawURL string, keyless bool) (netaddr.Endpoint, *url.URL, error) {
 	to, upstream, err := netaddr.ParseURL(rawURL)
 	switch {
 	case err != nil:
 	case upstream.User != nil || upstream.RawQuery != "" || upstream.Fragment != "":
 		err = fault.New(fault.InvalidConfig, "the base URL for %s has a user name, a query or a fragment", to).
 			Then("write base_url with a host and a path only")
-	case upstream.Scheme == "http" && !to.Loopback():
+	case upstream.Scheme == "http" && keyless && !onLocalNetwork(to):
+		err = fault.New(fault.InvalidConfig, "your code would travel unencrypted to %s, outside your network", to).
+			Then("use an https base_url, the server's private IP address, or a tunnel on 127.0.0.1")
+	case upstream.Scheme == "http" && !keyless && !to.Loopback():
 		err = fault.New(fault.InvalidConfig, "the key would travel unencrypted to %s", to).
 			Then("use an https base_url, or a tunnel on 127.0.0.1")
 	}
@@ -79,7 +96,7 @@ func parseUpstream(rawURL string) (netaddr.Endpoint, *url.URL, error) {
 }
 
 func newBroker(b Broker, n *network) (*broker, error) {
-	to, upstream, err := parseUpstream(b.Upstream)
+	to, upstream, err := parseUpstream(b.Upstream, b.Keyless)
 	if err != nil {
 		return nil, err
 	}
@@ -87,6 +104,7 @@ func newBroker(b Broker, n *network) (*broker, error) {
 	switch {
 	case !httpguts.ValidHeaderFieldName(b.Header):
 		return nil, fault.New(fault.InvalidConfig, "%q is not a header name", b.Header)
+	case b.Keyless || b.Authorize != nil:
 	case b.Key == "" || !httpguts.ValidHeaderFieldValue(b.Key):
 		return nil, fault.New(fault.AuthMissing, "the key for %s is empty or holds a control character", to).
 			Then("set the variable that key_env names again")
@@ -119,6 +137,10 @@ func (b *broker) serve(ctx context.Context, listener net.Listener) {
 		transport.TLSClientConfig = &tls.Config{RootCAs: b.network.roots()}
 	}
 	redactor := redact.New(append([]string{b.Key}, b.PathSecrets...)...)
+	var sender http.RoundTripper = transport
+	if b.Authorize != nil {
+		sender = authorizing{next: transport, authorize: b.Authorize, redactor: redactor}
+	}
 	serveHTTP(ctx, listener, func(w http.ResponseWriter, r *http.Request) {
 		if !b.admits(r) {
 			http.Error(w, "landrail: the key broker needs this call's placeholder key", http.StatusUnauthorized)
@@ -128,7 +150,11 @@ func (b *broker) serve(ctx context.Context, listener net.Listener) {
 			http.Error(w, "landrail: the key broker serves only requests below its base URL", http.StatusForbidden)
 			return
 		}
-		proxy := &httputil.ReverseProxy{Transport: transport, Rewrite: b.rewrite, ModifyResponse: searchable}
+		if !b.permits(r) {
+			http.Error(w, "landrail: the key broker passes on only requests to a model", http.StatusForbidden)
+			return
+		}
+		proxy := &httputil.ReverseProxy{Transport: sender, Rewrite: b.rewrite, ModifyResponse: searchable}
 		scrubbed := newScrubber(w, redactor)
 		if r.Method == http.MethodPost {
 			b.post(ctx, scrubbed, r, proxy)
@@ -150,6 +176,15 @@ func (b *broker) covers(r *http.Request) bool {
 	return !climbs && strings.HasPrefix(path+"/", strings.TrimSuffix(b.upstream.Path, "/")+"/")
 }
 
+func (b *broker) permits(r *http.Request) bool {
+	if b.Permits == nil {
+		return true
+	}
+	path, below := strings.CutPrefix(r.URL.EscapedPath(), strings.TrimSuffix(b.upstream.EscapedPath(), "/"))
+	query, err := url.ParseQuery(r.URL.RawQuery)
+	return below && err == nil && b.Permits(r.Method, path, query)
+}
+
 func (b *broker) rewrite(p *httputil.ProxyRequest) {
 	out := p.Out
 	out.URL = &url.URL{
@@ -168,7 +203,10 @@ func (b *broker) rewrite(p *httputil.ProxyRequest) {
 	for _, name := range droppedHeaders {
 		out.Header.Del(name)
 	}
-	out.Header.Set(b.Header, strings.TrimSpace(b.Scheme+" "+b.Key))
+	out.Header.Del(b.Header)
+	if !b.Keyless && b.Authorize == nil {
+		out.Header.Set(b.Header, strings.TrimSpace(b.Scheme+" "+b.Key))
+	}
 }
 
 // searchable refuses an answer in which the key could pass unseen. The

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"regexp"
+	"strings"
 	"sync"
 	"time"
 
@@ -14,10 +15,12 @@ import (
 
 var (
 	// generation matches the paths whose successful answers are billed.
-	generation = lazyregexp.New(`(?i)(/messages|/responses|/completions|generateContent)/?$`)
+	generation = lazyregexp.New(
+		`(?i)(/messages|/responses|/completions|generateContent|rawPredict|/invoke|/invoke-with-response-stream)/?$`,
+	)
 	// counting matches the paths that only count tokens, which is free.
 	counting = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(/count_tokens|/input_tokens|:countTokens)$`)
+		return regexp.MustCompile(`(/count_tokens|/input_tokens|:countTokens|/count-tokens|/count-tokens:rawPredict)$`)
 	})
 )
 
@@ -91,8 +94,7 @@ func (m *Meter) limited() bool { return m != nil && m.limit != nil }
 // waits. Then only the last one to start can cross the limit. A refusal waits
 // too, so that the open requests are counted.
 func (m *Meter) admit(ctx context.Context, path string, body []byte) (*metered, error) {
-	r := &metered{meter: m, owesCount: generation().MatchString(path)}
-	r.scanner.found = r.count
+	r := &metered{meter: m, owesCount: generation().MatchString(path) && !counting().MatchString(path)}
 	if m.limited() && !counting().MatchString(path) {
 		r.bound = new(boundOf(body))
 	}
@@ -172,7 +174,7 @@ type metered struct {
 	io.ReadCloser
 	meter     *Meter
 	bound     *bound // nil for a request that is free, or under no limit
-	scanner   usageScanner
+	scanner   interface{ scan(p []byte) }
 	tally     tally
 	owesCount bool
 	status    int // 0 until the upstream answers
@@ -180,6 +182,10 @@ type metered struct {
 
 func (r *metered) watch(response *http.Response) {
 	r.status, r.ReadCloser, response.Body = response.StatusCode, response.Body, r
+	r.scanner = &usageScanner{found: r.count}
+	if strings.HasPrefix(response.Header.Get("Content-Type"), eventStreamType) {
+		r.scanner = &frameScanner{found: r.count}
+	}
 }
 
 // Read counts before the client sees the bytes, and so before its next request.
