@@ -72,6 +72,8 @@ type Request struct {
 	Key     string // "" when a login pays
 	// Images are PNGs that go with the prompt, if Capabilities.Images is Supported.
 	Images [][]byte
+	// HomeFiles will be in Home too. The launch switches on the skills and subagents among them.
+	HomeFiles []agent.HomeFile
 	// Bridge is the URL of an MCP server with the call's tools, or "".
 	Bridge string
 	// Ceiling is the dollars at which the CLI should stop, if it can; 0 is none.

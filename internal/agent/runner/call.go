@@ -37,6 +37,8 @@ type Call struct {
 	Prompt  string
 	// Images are PNGs that go with the prompt, to a profile that SeesImages.
 	Images [][]byte
+	// HomeFiles are copied into the CLI's configuration folder. adapter.PlacesOf says where it looks.
+	HomeFiles []agent.HomeFile
 	// Effort picks the profile's model, and how hard it thinks. "" leaves both alone.
 	Effort agent.Effort
 	// Ceiling is the dollars that the call may spend before it fails with class
@@ -119,6 +121,7 @@ func (s *session) call(
 	request := s.request()
 	request.Prompt = adapter.Deliverable(s.cli.Capabilities(), c.Prompt)
 	request.Images = c.Images
+	request.HomeFiles = c.HomeFiles
 	request.Edits = c.Role == agent.Implementer
 	request.Effort, request.Profile.Model = string(c.Effort), s.profile.ModelFor(c.Effort)
 	ctx, stop := context.WithCancelCause(ctx)
@@ -145,6 +148,9 @@ func (s *session) call(
 		return agent.Outcome{Failure: &agent.Failure{Class: agent.Other, Message: err.Error()}}, nil
 	}
 	spec, err := s.spec(launch, gateway)
+	if err == nil {
+		err = s.placeHomeFiles(request.HomeFiles)
+	}
 	if err == nil {
 		err = s.tryOwnSandbox(ctx, spec, launch)
 	}
