@@ -32,6 +32,9 @@ type User struct {
 	// Delivery has the channels that schedules may name, each a command or a webhook; see tasks/schedules.md.
 	Delivery map[string]Channel `json:"delivery,omitempty"`
 
+	// WebAccess lists the hosts that agents may read documentation from; see security/network.md#documentation-hosts.
+	WebAccess []string `json:"web_access,omitempty"`
+
 	// Engine is `embedded`, the default, or `temporal` to give new work to a team; see tasks/team.md.
 	Engine string `json:"engine,omitempty"`
 	// Temporal is the team's server. `engine: temporal` needs this and `team`.

@@ -144,6 +144,8 @@ func describeCall(e run.Called) (bool, string) {
 		return false, cost + ", failed: " + string(e.Outcome.Failure.Class)
 	case e.Unusable != "":
 		return false, cost + ", no usable answer"
+	case e.PlanRequest != "":
+		return true, cost + ", asks for a plan"
 	case e.Plan != nil:
 		return true, cost + ", " + run.Count(len(e.Plan.Steps), "step", "steps")
 	case e.Verdict != nil && slices.ContainsFunc(e.Verdict.Findings, agent.Finding.Blocks):

@@ -30,6 +30,7 @@ func Of(s run.State, files Files) *Report {
 			Branch: terms.Base.Branch,
 			Dirty:  terms.Base.Dirty,
 		},
+		Attachments:     terms.AttachmentNames(),
 		InPlace:         terms.InPlace,
 		Kind:            terms.Kind,
 		Effort:          terms.Effort,

@@ -90,6 +90,8 @@ type Report struct {
 	Checks []Check `json:"checks"`
 	// Tests is a sentence on what the old and new tests showed, if they raised no flag.
 	Tests string `json:"tests,omitempty"`
+	// Attachments are the names of the files that were given with `--attach`.
+	Attachments []string `json:"attachments,omitempty"`
 	// Review is the verdict on the candidate, or null if it has not been reviewed.
 	Review *Review `json:"review"`
 	// EarlierFindings are the blockers and notes of earlier rounds that the last review no longer reports.

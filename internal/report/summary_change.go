@@ -141,7 +141,22 @@ func (r *Report) reviewRows() []Row {
 		}
 		earlier = append(earlier, row)
 	}
-	return append(labelled("review", verdictRows(r.Review)), labelled("earlier", earlier)...)
+	return append(
+		labelled("review", append(verdictRows(r.Review), r.dependenceRows()...)),
+		labelled("earlier", earlier)...)
+}
+
+// dependenceRows say that the review is not independent, unless a flag does.
+func (r *Report) dependenceRows() []Row {
+	if r.Review == nil || r.Review.Independent {
+		return nil
+	}
+	for _, flag := range r.Flags {
+		if flag.Code == run.FlagReviewNotIndependent {
+			return nil
+		}
+	}
+	return []Row{{Text: "not independent, because no agent of a second vendor was ready"}}
 }
 
 func verdictRows(review *Review) []Row {

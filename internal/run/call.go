@@ -65,11 +65,13 @@ type Called struct {
 	Unusable string `json:"unusable,omitempty"`
 	// Question is what the agent needs the person to answer before it can continue.
 	Question string `json:"question,omitempty"`
+	// PlanRequest is why the implementer wants a plan before it goes on.
+	PlanRequest string `json:"plan_request,omitempty"`
 }
 
 func (e Called) admit(s State) error {
 	inCall := s.Pending != nil && s.Pending.callsAgent() && s.ended == nil
-	if !inCall || e.Question != "" && !s.MayAsk() {
+	if !inCall || e.Question != "" && !s.MayAsk() || e.PlanRequest != "" && !s.MayRequestPlan() {
 		return outOfOrder(e)
 	}
 	return nil
@@ -131,6 +133,7 @@ func (s *State) applyOutcome(step Step, e Called) {
 			s.Unusable = nil
 		} else {
 			s.Unusable = appended(s.Unusable, e.Unusable)
+			s.forgoRequestedPlan(step)
 		}
 	}
 }
@@ -138,6 +141,8 @@ func (s *State) applyOutcome(step Step, e Called) {
 // applyAnswer records the answer of a call that worked, and reports whether it was usable.
 func (s *State) applyAnswer(step Step, e Called) bool {
 	switch {
+	case e.PlanRequest != "":
+		s.requestPlan(step.Agent, e.PlanRequest)
 	case step.Kind == Implement:
 		s.finishWork(*step.WorkItem, e.Outcome.Answer)
 	case step.Kind == Answer && e.Unusable == "":

@@ -2,9 +2,10 @@ package run
 
 import (
 	"fmt"
-	"slices"
+	"strings"
 
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 )
 
 // Effort is how much a run is worth spending on.
@@ -23,33 +24,44 @@ func (e Effort) For(role agent.Role) agent.Effort {
 	return e.Level
 }
 
-// A goal can be small if it has at most smallGoal words, and is large if it has more than largeGoal.
+// A goal can be trivial if it has at most trivialGoal words. It is large if it has
+// more than largeGoal words and lists at least largeList things to do.
 const (
-	smallGoal = 12
-	largeGoal = 150
+	trivialGoal = 12
+	largeGoal   = 150
+	largeList   = 8
 )
 
 var (
-	hardWords = []string{
-		"refactor", "refactoring", "redesign", "rewrite", "architecture", "migrate", "migration",
-		"security", "vulnerability", "concurrency", "deadlock",
-	}
-	easyWords = []string{"typo", "typos", "spelling", "rename", "comment", "comments", "readme", "wording", "bump"}
+	// trivialFix matches a goal that starts by asking for a slip in some text to be corrected.
+	trivialFix = lazyregexp.New(
+		`^(please )?((fix|correct) (\S+ ){0,2})?(typos?|misspellings?|spelling( mistakes?| errors?)?)( (in|on|at|of) |$)`,
+	)
+	// moreWork matches words that join a second task to the first.
+	moreWork = lazyregexp.New(`\b(and|then|also|plus|that|which|so|because|causing|breaking)\b`)
+	// largeVerb and wideReach must both match. Each alone is common in small goals.
+	largeVerb = lazyregexp.New(`^(please )?(refactor|redesign|rewrite|rearchitect|restructure|migrate|port|convert) `)
+	wideReach = lazyregexp.New(
+		`\b((whole|entire|across the|throughout the) (\S+ )?(code ?base|repo|repository|project|app|application|` +
+			`system|service|backend|frontend)|(all|every) (the |our )?(services?|packages?|modules?))\b`)
+	listItem = lazyregexp.New(`(?m)^([-*]|\d+[.)]) +\S`)
 )
 
-// Estimate chooses a goal's effort. It matches whole words, and a hard one outranks an easy one.
+// Estimate chooses a goal's effort. A goal's words say little about the size of the work, so
+// the answer is medium unless the goal is plainly trivial or plainly large.
 func Estimate(goal string) Effort {
 	words := lowerWords(goal)
-	indexOfAny := func(list []string) int {
-		return slices.IndexFunc(words, func(word string) bool { return slices.Contains(list, word) })
-	}
-	switch hard, easy := indexOfAny(hardWords), indexOfAny(easyWords); {
-	case hard >= 0:
-		return Effort{Level: agent.High, Why: fmt.Sprintf("the goal says %q", words[hard])}
-	case len(words) > largeGoal:
-		return Effort{Level: agent.High, Why: fmt.Sprintf("the goal has over %d words", largeGoal)}
-	case easy >= 0 && len(words) <= smallGoal:
-		return Effort{Level: agent.Low, Why: fmt.Sprintf("a short goal that says %q", words[easy])}
+	firstLine, _, _ := strings.Cut(goal, "\n")
+	text, opening := strings.Join(words, " "), strings.Join(lowerWords(firstLine), " ")
+	items := len(listItem().FindAllStringIndex(goal, -1))
+	switch {
+	case largeVerb().MatchString(opening) && wideReach().MatchString(opening):
+		return Effort{Level: agent.High, Why: "the goal asks to rework the whole project"}
+	case len(words) > largeGoal && items >= largeList:
+		return Effort{Level: agent.High, Why: fmt.Sprintf("a long goal that lists %d points", items)}
+	case len(words) <= trivialGoal && trivialFix().MatchString(text) && !moreWork().MatchString(text) &&
+		!wideReach().MatchString(text):
+		return Effort{Level: agent.Low, Why: "the goal only corrects spelling"}
 	}
 	return Effort{Level: agent.Medium, Why: "nothing marks the goal as small or large"}
 }

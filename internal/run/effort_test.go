@@ -10,15 +10,26 @@ import (
 
 func TestEstimate(t *testing.T) {
 	for goal, want := range map[string]agent.Effort{
-		"Fix a typo.":                         agent.Low,
-		"Fix a typo in the SECURITY checks":   agent.High,
-		"fix the flaky retry test":            agent.Medium,
-		"add typography to the bumper":        agent.Medium,
-		"修复重试测试":                              agent.Medium,
-		"typo" + strings.Repeat(" word", 11):  agent.Low,
-		"typo" + strings.Repeat(" word", 12):  agent.Medium,
-		"typo" + strings.Repeat(" word", 149): agent.Medium,
-		"typo" + strings.Repeat(" word", 150): agent.High,
+"Fix a typo.": agent.Low,
+"fix typo in SECURITY.md": agent.Low,
+"correct two spelling mistakes in the migration guide": agent.Low,
+"typo in the README": agent.Low,
+"fix the typo in main.go and add retries": agent.Medium,
+"fix the typo detector": agent.Medium,
+"add a spelling checker": agent.Medium,
+"fix typos in the whole repository": agent.Medium,
+"rename User to Account across the API and database": agent.Medium,
+"bump React from 16 to 19": agent.Medium,
+"let users delete a comment": agent.Medium,
+"refactor this loop": agent.Medium,
+"rewrite the whole sentence": agent.Medium,
+"add a migration for the new column": agent.Medium,
+"修复重试测试": agent.Medium,
+"fix this crash:\n" + strings.Repeat("  at main.run(main.go:12)\n", 100): agent.Medium,
+"do these:\n" + strings.Repeat("- one\n", 9): agent.Medium,
+"Migrate the entire code base to TypeScript": agent.High,
+"port all services to gRPC": agent.High,
+"build this:\n" + strings.Repeat("1."+strings.Repeat(" word", 20)+"\n", 8): agent.High,
 	} {
 		if got := run.Estimate(goal); got.Level != want {
 			t.Errorf("%.50q: got %+v, want %s", goal, got, want)

@@ -42,7 +42,7 @@ const (
 	// manifest.
 	FlagDependenciesChanged = "dependencies_changed"
 	// FlagReviewNotIndependent means that the reviewer's vendor is not known to differ from the vendors that wrote the
-	// change.
+	// change, although you had a second vendor.
 	FlagReviewNotIndependent = "review_not_independent"
 	// FlagExcludedWrite means that a write was dropped, because it went to an excluded path, into a submodule, or to a
 	// file that a partial clone has not fetched.

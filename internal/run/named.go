@@ -26,9 +26,12 @@ func (k Kind) MainRole() agent.Role {
 	return agent.Implementer
 }
 
-// AsCalled returns a vetted profile with the named agent's model, where that applies.
+// AsCalled returns a vetted profile with the run's or the named agent's model, where that applies.
 // It leaves the profile's Model alone, so that the adapter can refuse a model from another vendor.
 func (t Terms) AsCalled(profile agent.Profile, role agent.Role) agent.Profile {
+	if t.Model.appliesTo(profile, role) {
+		return t.Model.Apply(profile)
+	}
 	if model := t.Named.Model; model != "" && profile.Name == t.Named.Agent && role == t.Kind.MainRole() {
 		profile.Models = config.Models{Low: model, Medium: model, High: model}
 	}

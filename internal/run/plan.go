@@ -12,6 +12,8 @@ type Planning struct {
 	Plan *Planned
 	// Superseded is the plan that a revision or an edit replaced.
 	Superseded *Planned
+	// PlanRequest is the reason with which the implementer asked for a plan, or "".
+	PlanRequest string
 }
 
 // dropPlan makes the planner write a new plan, with the old one to start from.

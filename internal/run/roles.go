@@ -14,6 +14,11 @@ type Roles struct {
 	Advisors     []string `json:"advisors,omitempty"`
 	Implementers []string `json:"implementers,omitempty"`
 	Reviewers    []string `json:"reviewers,omitempty"`
+	// PlanOnRequest lets the implementer ask for a plan. One of StandbyPlanners writes it, or else the implementer.
+	PlanOnRequest   bool     `json:"plan_on_request,omitempty"`
+	StandbyPlanners []string `json:"standby_planners,omitempty"`
+	// SoleVendor means that the person had no second vendor ready when the run started.
+	SoleVendor bool `json:"sole_vendor,omitempty"`
 }
 
 // An Agent is a profile that a run may call, and how its calls are paid for.
@@ -115,7 +120,7 @@ func (s State) Assignments() (assignments []Assignment) {
 		if name != "" {
 			assignments = append(assignments, Assignment{
 				Role:   role,
-				Agent:  s.Terms.Roles.Agent(name),
+				Agent:  s.Terms.inRole(name, role),
 				Effort: s.Terms.Effort.For(role),
 			})
 		}

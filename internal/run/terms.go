@@ -53,6 +53,12 @@ type Terms struct {
 	Sandbox     string `json:"sandbox"`
 	// Sealed keeps the run's prompts, transcripts and logs encrypted to the vault.
 	Sealed bool `json:"sealed,omitempty"`
+	// Model is the implementer's model, if the person named one.
+	Model ModelChoice `json:"model,omitzero"`
+	// Attachments are the person's files for the agents to read. A revision can add more.
+	Attachments []Attachment `json:"attachments,omitempty"`
+	// WebAccess lists the hosts that every agent may read documentation from.
+	WebAccess []string `json:"web_access,omitempty"`
 	// Pack is nil for a run with none.
 	Pack *Pack `json:"pack,omitempty"`
 	// Memories are the facts that were approved when the run started.

@@ -130,6 +130,8 @@ func (s State) implement(item WorkItem) Event {
 // Revised is a person's feedback on the candidate.
 type Revised struct {
 	Note string `json:"note"`
+	// Attachments are the files that came with the note.
+	Attachments []Attachment `json:"attachments,omitempty"`
 }
 
 func (Revised) admit(s State) error {
@@ -149,6 +151,7 @@ func (e Revised) fold(s *State) {
 		s.beginRevision()
 	}
 	s.Notes = appended(s.Notes, e.Note)
+	s.Terms.attach(e.Attachments)
 	s.startRound()
 }
 

@@ -23,6 +23,10 @@ func Obstacle(terms run.Terms) string {
 		return "--race"
 	case terms.Sealed:
 		return "a sealed run (--seal, or `seal_runs`)"
+	case len(terms.Attachments) > 0:
+		return "--attach"
+	case terms.Model.Name != "":
+		return "--model"
 	case terms.Pack != nil:
 		return "a pack"
 	case terms.View.History:
@@ -58,6 +62,11 @@ func Permit(terms run.Terms, worker config.User, sandbox string) error {
 		return refuse("`permissions: full` with `approval: yolo`, which this worker does not have")
 	}
 	allow := worker.Team.Worker.Allow
+	for _, host := range terms.WebAccess {
+		if !slices.Contains(worker.WebAccess, host) && !slices.Contains(allow.Network, host) {
+			return refuse("web_access: %s", host).Then("add it to web_access in this worker's config.yaml")
+		}
+	}
 	// A key that is missing here allows nothing.
 	allowed := map[string][]string{
 		"read": allow.Read, "env": allow.Env, "services": allow.Services, "network": allow.Network,

@@ -70,7 +70,9 @@ type Request struct {
 	Home    string // an empty, writable folder for this start alone
 	BaseURL string // "" is the CLI's default
 	Key     string // "" when a login pays
-	// Images are PNGs that go with the prompt, if Capabilities.Images is Supported.
+	// WebFetch offers the tools in the toolbox's web list.
+	WebFetch bool
+	// Images each have an ImageType, and go with the prompt, if Capabilities.Images is Supported.
 	Images [][]byte
 	// HomeFiles will be in Home too. The launch switches on the skills and subagents among them.
 	HomeFiles []agent.HomeFile

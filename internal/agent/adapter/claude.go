@@ -44,6 +44,7 @@ func (claude) toolbox() toolbox {
 	return toolbox{
 		always:  []string{"Bash", "Read", "Glob", "Grep", "Task"},
 		editing: []string{"Edit", "Write", "NotebookEdit"},
+		web:     []string{"WebFetch"},
 	}
 }
 
@@ -60,9 +61,9 @@ func (c claude) Prepare(r Request) (Launch, error) {
 		args = append(args, "--mcp-config="+path.Join(r.Home, "mcp.json"))
 	}
 	if r.Unconfined { // its file tools then keep to the workspace
-		args = append(args, "--permission-mode=acceptEdits", "--allowedTools=Bash,mcp__"+bridgeName)
+		args = append(args, "--permission-mode=acceptEdits", "--allowedTools=Bash,WebFetch,mcp__"+bridgeName)
 	} else {
-		args = append(args, `--settings={"sandbox":{"enabled":false}}`, "--dangerously-skip-permissions")
+		args = append(args, claudeSettingsFlag(r), "--dangerously-skip-permissions")
 	}
 	args = append(args, "--tools="+strings.Join(c.toolbox().allowed(r), ","))
 	if r.Profile.Model != "" {
@@ -103,6 +104,15 @@ func (c claude) Prepare(r Request) (Launch, error) {
 		Files: files,
 		Stdin: stdin,
 	}, nil
+}
+
+// claudeSettingsFlag switches off Claude Code's own sandbox. Before each fetch it would also ask Anthropic
+// about the host, which a sandbox that pays with a key cannot do. The user's list of hosts decides instead.
+func claudeSettingsFlag(r Request) string {
+	if r.WebFetch {
+		return `--settings={"sandbox":{"enabled":false},"skipWebFetchPreflight":true}`
+	}
+	return `--settings={"sandbox":{"enabled":false}}`
 }
 
 type claudeServers struct {

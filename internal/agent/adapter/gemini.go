@@ -23,7 +23,7 @@ func (g gemini) Capabilities() Capabilities {
 	return Capabilities{
 		Usage:           Tokens,
 		Bridge:          Supported,
-		Images:          Unsupported,
+		Images:          Supported,
 		toolbox:         new(g.toolbox()),
 		expandsMentions: true,
 	}
@@ -131,15 +131,17 @@ func (g gemini) Prepare(r Request) (Launch, error) {
 		// With no model, each turn first pays another model to choose one.
 		"--model=" + cmp.Or(r.Profile.Model, "pro"),
 	}
+	files := map[string][]byte{".gemini/settings.json": append([]byte(geminiDefaults), variables[1:]...)}
+	imageFlags, mentions := geminiImages(r, files)
 	return Launch{
-		Args: slices.Concat(r.Profile.Command, args, r.Profile.Args),
+		Args: slices.Concat(r.Profile.Command, args, imageFlags, r.Profile.Args),
 		Env: []string{
 			"GEMINI_CLI_HOME=" + r.Home, "GEMINI_SANDBOX=false", "GEMINI_CLI_NO_RELAUNCH=true",
 			"GOOGLE_GEMINI_BASE_URL=" + r.BaseURL, "GEMINI_API_KEY=" + r.Key,
 		},
-		Files: map[string][]byte{".gemini/settings.json": append([]byte(geminiDefaults), variables[1:]...)},
+		Files: files,
 		Hide:  []string{".gemini", ".geminiignore", "GEMINI.md", Nested + "GEMINI.md"},
-		Stdin: strings.NewReader(r.Prompt),
+		Stdin: strings.NewReader(r.Prompt + mentions),
 	}, nil
 }
 

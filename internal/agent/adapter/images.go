@@ -2,10 +2,27 @@ package adapter
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
+	"net/http"
 	"path"
+	"strings"
 )
+
+// ImageType returns the media type of an image that every vendor's model takes, or "" for any other content.
+func ImageType(content []byte) string {
+	switch found := http.DetectContentType(content); found {
+	case "image/png", "image/jpeg", "image/gif", "image/webp":
+		return found
+	}
+	return ""
+}
+
+// imageFile names the file for a request's image. CLIs take the format from its ending.
+func imageFile(index int, image []byte) string {
+	return fmt.Sprintf("image-%d.%s", index+1, strings.TrimPrefix(cmp.Or(ImageType(image), "png"), "image/"))
+}
 
 // A claudeInput is one line of Claude Code's stream-json input, its only way to take an image with a prompt.
 type claudeInput struct {
@@ -34,7 +51,10 @@ func claudeInputWithImages(r Request) io.Reader {
 	for _, image := range r.Images {
 		input.Message.Content = append(
 			input.Message.Content,
-			claudeInputBlock{Type: "image", Source: &claudeImage{Type: "base64", MediaType: "image/png", Data: image}},
+			claudeInputBlock{
+				Type:   "image",
+				Source: &claudeImage{Type: "base64", MediaType: ImageType(image), Data: image},
+			},
 		)
 	}
 	input.Message.Content = append(input.Message.Content, claudeInputBlock{Type: "text", Text: r.Prompt})
@@ -44,8 +64,23 @@ func claudeInputWithImages(r Request) io.Reader {
 // codexImages adds the images to a launch's files, and returns the flags that name them.
 func codexImages(r Request, files map[string][]byte) (flags []string) {
 	for i, image := range r.Images {
-		name := fmt.Sprintf("image-%d.png", i+1)
+		name := imageFile(i, image)
 		files[name], flags = image, append(flags, "--image="+path.Join(r.Home, name))
 	}
 	return flags
+}
+
+// geminiImages adds the images to a launch's files. Gemini CLI takes an image only where the prompt mentions
+// a file in one of its folders, so this returns the flags that add the folder, and the text to end the prompt with.
+func geminiImages(r Request, files map[string][]byte) (flags []string, mentions string) {
+	if len(r.Images) == 0 {
+		return nil, ""
+	}
+	const folder = "images"
+	for i, image := range r.Images {
+		name := path.Join(folder, imageFile(i, image))
+		files[name] = image
+		mentions += "\n@" + path.Join(r.Home, name)
+	}
+	return []string{"--include-directories=" + path.Join(r.Home, folder)}, "\n" + mentions
 }

@@ -12,13 +12,21 @@ import (
 // A toolbox lists the tools that a CLI is given, by its own names for them.
 // The tools left out search the web from the vendor's side, wait for a person,
 // leave the workspace, or schedule work for after the result.
-type toolbox struct{ always, editing []string }
+type toolbox struct {
+	always, editing []string
+	// web has the tools that fetch a page from inside the sandbox, through its proxy. Gemini CLI's web_fetch is not
+	// one: it has Google fetch the page, and its direct mode refuses any name that the sandbox cannot resolve.
+	web []string
+}
 
 // allowed lists the tools for a request: the role's, less those that the profile leaves out.
 func (t toolbox) allowed(r Request) []string {
 	tools := slices.Clone(t.always)
 	if r.Edits {
 		tools = append(tools, t.editing...)
+	}
+	if r.WebFetch {
+		tools = append(tools, t.web...)
 	}
 	return slices.DeleteFunc(tools, func(tool string) bool {
 		return r.Profile.Tools != nil && !slices.Contains(r.Profile.Tools, tool)
@@ -34,7 +42,7 @@ func checkTools(cli Adapter, p config.Agent) error {
 	if box == nil {
 		return fmt.Errorf("the %s adapter cannot limit its program's tools; remove `tools`", p.Adapter)
 	}
-	all := slices.Concat(box.always, box.editing)
+	all := slices.Concat(box.always, box.editing, box.web)
 	for _, tool := range p.Tools {
 		if !slices.Contains(all, tool) {
 			return fmt.Errorf(

@@ -35,7 +35,9 @@ type Call struct {
 	Profile agent.Profile
 	Role    agent.Role
 	Prompt  string
-	// Images are PNGs that go with the prompt, to a profile that SeesImages.
+	// WebFetch offers the CLI's own tool for fetching pages, if it has one that keeps to the allowed hosts.
+	WebFetch bool
+	// Images go with the prompt, to a profile that SeesImages.
 	Images [][]byte
 	// HomeFiles are copied into the CLI's configuration folder. adapter.PlacesOf says where it looks.
 	HomeFiles []agent.HomeFile
@@ -121,6 +123,7 @@ func (s *session) call(
 	request := s.request()
 	request.Prompt = adapter.Deliverable(s.cli.Capabilities(), c.Prompt)
 	request.Images = c.Images
+	request.WebFetch = c.WebFetch
 	request.HomeFiles = c.HomeFiles
 	request.Edits = c.Role == agent.Implementer
 	request.Effort, request.Profile.Model = string(c.Effort), s.profile.ModelFor(c.Effort)

@@ -32,16 +32,17 @@ func (svc *Service) Editor(command []string, streams step.Streams) (Editor, erro
 	switch configured := cmp.Or(svc.Env().Get("VISUAL"), svc.Env().Get("EDITOR")); {
 	case len(command) > 0:
 		return Editor{args: command, streams: streams}, nil
-	case configured != "": // a shell command, as git reads it
-		return Editor{
-			args:      []string{"/bin/sh", "-c", configured + ` "$@"`, configured},
-			withFiles: true,
-			streams:   streams,
-		}, nil
+	case configured != "":
+		return textEditor(configured, streams), nil
 	case streams.Terminal:
 		return Editor{args: []string{cmp.Or(svc.Env().Get("SHELL"), "/bin/sh")}, streams: streams}, nil
 	}
 	return Editor{}, fault.New(fault.Usage, "neither VISUAL nor EDITOR is set").Then("landrail open RUN -- COMMAND")
+}
+
+// textEditor runs a shell command with the files as its arguments, as git does with $EDITOR.
+func textEditor(command string, streams step.Streams) Editor {
+	return Editor{args: []string{"/bin/sh", "-c", command + ` "$@"`, command}, withFiles: true, streams: streams}
 }
 
 func (e Editor) run(ctx context.Context, host proc.Env, dir string, changed []repo.Change) error {

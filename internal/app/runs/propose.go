@@ -38,6 +38,10 @@ type Request struct {
 	Plan, NoPlan, ApprovePlan bool
 	// After is the run that must land before this one starts. It detaches the run.
 	After string
+	// Model is the implementer's model, or "" for that of its profile.
+	Model string
+	// Attach has the absolute paths of files for the agents to read.
+	Attach []string
 	// Pack names a built pack, or is "".
 	Pack string
 	// Local keeps the run on this machine, whatever the engine.
@@ -52,7 +56,8 @@ type Draft struct {
 	// Notices say what will not be as the person might expect, and why.
 	Notices []string
 
-	untried sandbox.Backend // until Confine has built a sandbox with it
+	attached attached
+	untried  sandbox.Backend // until Confine has built a sandbox with it
 
 }
 
@@ -79,6 +84,8 @@ func (svc *Service) Propose(ctx context.Context, request Request) (Draft, error)
 	}
 	terms.Caller = request.Caller
 	terms.Goal = goal
+	terms.WebAccess = user.WebAccess
+	terms.Model.Name = request.Model // takeModel completes it, once the implementer is known
 	terms.Failover = user.Failover
 	terms.ApprovePlan = request.ApprovePlan
 	terms.Effort = run.Effort{Level: request.Effort}
@@ -134,6 +141,13 @@ func (svc *Service) Propose(ctx context.Context, request Request) (Draft, error)
 		return Draft{}, err
 	}
 	draft.Notices = append(draft.Notices, notices...)
+	if err := draft.takeModel(request.Model); err != nil {
+		return Draft{}, err
+	}
+	if draft.attached, err = svc.readAttachments(request.Attach, draft.Terms, agents); err != nil {
+		return Draft{}, err
+	}
+	draft.Terms.Attachments = draft.attached.list
 	if err := svc.takePack(&draft.Terms, agents, request.Pack); err != nil {
 		return Draft{}, err
 	}

@@ -88,6 +88,8 @@ func (r Request) checkRace(names []string) error {
 		wrong = "--race names an agent twice; to race one CLI against itself, give it a second profile"
 	case r.Agents[agent.Implementer] != "":
 		wrong = "--race names the implementers, so it cannot go with --agent implementer=NAME"
+	case r.Model != "":
+		wrong = "a model belongs to one agent, so --race cannot go with --model; set `model` in each rival's profile"
 	case r.InPlace:
 		wrong = "rivals cannot all write your checkout, so --race cannot go with --in-place; " +
 			"--dirty starts them from your files"
@@ -157,7 +159,17 @@ func (svc *Service) beginRace(ctx context.Context, race Race, status run.Status)
 		frozen.Roles, frozen.Budget = rival.Terms.Roles, rival.Terms.Budget
 		rivals = append(rivals, frozen)
 	}
-	return svc.Engine().StartRace(ctx, rivals, status)
+	started, err := svc.Engine().StartRace(ctx, rivals, status)
+	for _, rival := range started {
+		err = errors.Join(err, race.Rivals[0].attached.store(svc.Engine().Dir(rival.State().Run)))
+	}
+	if err != nil {
+		for _, rival := range started {
+			err = errors.Join(err, rival.Release())
+		}
+		return nil, err
+	}
+	return started, nil
 }
 
 // ResumeRace resumes at once the rivals of a run's race that were stopped, and reports the best.

@@ -36,7 +36,25 @@ func (svc *Service) Revise(
 	limits Limits,
 	options Options,
 ) (*report.Report, error) {
-	note, err := validateText("note", note, `landrail revise `+id+` "what to change"`)
+	return svc.ReviseWith(ctx, id, Revision{Note: note, Limits: limits}, options)
+}
+
+// A Revision is a person's note, with what goes with it.
+type Revision struct {
+	Note string
+	// Attach has the absolute paths of more files for the agents to read.
+	Attach []string
+	Limits Limits
+}
+
+// ReviseWith is Revise for a note that may have attachments.
+func (svc *Service) ReviseWith(
+	ctx context.Context,
+	id string,
+	revision Revision,
+	options Options,
+) (*report.Report, error) {
+	note, err := validateText("note", revision.Note, `landrail revise `+id+` "what to change"`)
 	if err != nil {
 		return nil, err
 	}
@@ -44,10 +62,14 @@ func (svc *Service) Revise(
 		if err := h.Agents.RefuseSecret("the note", note); err != nil {
 			return err
 		}
+		attachments, err := h.attach(revision.Attach)
+		if err != nil {
+			return err
+		}
 		if _, err := h.takeEdits(ctx); err != nil {
 			return err
 		}
-		return h.resume(ctx, limits, run.Revised{Note: note})
+		return h.resume(ctx, revision.Limits, run.Revised{Note: note, Attachments: attachments})
 	})
 }
 

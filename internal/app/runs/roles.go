@@ -65,8 +65,18 @@ func (b roster) assign(terms *run.Terms, roles config.Roles, request Request) (n
 	}
 	if terms.Kind == run.KindChange {
 		request.assignPlanning(&chosen, wished, *terms)
+		request.offerPlanning(&chosen, wished, ready)
 	}
-	names := slices.Concat(chosen.Planners, chosen.Advisors, chosen.Implementers, chosen.Reviewers)
+	chosen.SoleVendor = run.OneVendor(slices.DeleteFunc(slices.Clone(enlisted), func(one run.Agent) bool {
+		return !slices.Contains(ready, one.Profile.Name)
+	}))
+	names := slices.Concat(
+		chosen.Planners,
+		chosen.Advisors,
+		chosen.Implementers,
+		chosen.Reviewers,
+		chosen.StandbyPlanners,
+	)
 	for _, name := range names {
 		if _, err := b.Profile(name); err != nil {
 			return nil, err
@@ -140,6 +150,19 @@ func (r Request) assignPlanning(chosen *run.Roles, wished run.Roles, terms run.T
 		chosen.Advisors = wished.Advisors
 	case terms.Effort.Level == agent.High:
 		chosen.Advisors = vendorCLIs(chosen.Reviewers)
+	}
+}
+
+// offerPlanning lets the implementer ask for a plan, if the run has none and the person left that choice to landrail.
+func (r Request) offerPlanning(chosen *run.Roles, wished run.Roles, ready []string) {
+	if r.NoPlan || r.Effort != "" || len(chosen.Planners) > 0 {
+		return
+	}
+	chosen.PlanOnRequest = true
+	for _, name := range wished.Planners {
+		if slices.Contains(ready, name) {
+			chosen.StandbyPlanners = append(chosen.StandbyPlanners, name)
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package runs
 
 import (
 	"context"
+	"errors"
 
 	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/run"
@@ -22,6 +23,9 @@ func (svc *Service) Start(ctx context.Context, draft Draft, options Options) (*r
 	if err != nil {
 		return nil, err
 	}
+	if err := draft.attached.store(svc.Engine().Dir(claimed.State().Run)); err != nil {
+		return nil, errors.Join(err, claimed.Release())
+	}
 	return svc.work(ctx, claimed, Change{Name: "run", Options: options}, func(h *Held) error { return h.drive(ctx) })
 }
 
@@ -41,6 +45,9 @@ func (svc *Service) Enqueue(ctx context.Context, draft Draft, began func(id stri
 		return nil, err
 	}
 	defer claimed.Release() //nolint:errcheck // closing a lock file loses nothing
+	if err := draft.attached.store(svc.Engine().Dir(claimed.State().Run)); err != nil {
+		return nil, err
+	}
 	if err := began(claimed.State().Run); err != nil {
 		return nil, err
 	}

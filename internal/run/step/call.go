@@ -50,6 +50,7 @@ func (p *Performer) call(
 		called.Took = since(start)
 		called.Interrupted = err != nil
 		called.Question = question
+		called.PlanRequest = planRequest(state, called)
 	}()
 
 	call := runner.Call{
@@ -68,6 +69,13 @@ func (p *Performer) call(
 	if err != nil {
 		return called, err
 	}
+	removeAttachments, err := p.addAttachments(state, &call)
+	defer removeAttachments()
+	if err != nil {
+		return called, err
+	}
+	addWebAccess(state.Terms, &call)
+	call.Prompt += describePlanRequest(state)
 	stopChecks := p.addCheckTool(state, &call)
 	call.Prompt = runner.Deliverable(profile, p.deps.Redactor.String(call.Prompt))
 	_, err = p.writeLog(state, PromptExt, func(file io.Writer) error {

@@ -2,8 +2,6 @@ package step
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -24,12 +22,17 @@ const (
 
 // ReadScreenshot returns a PNG from a run's folder, if it is still the one that the journal names.
 func ReadScreenshot(dir string, log check.Log, open func() (*vault.Vault, error)) ([]byte, error) {
+	return readKept(dir, log, open)
+}
+
+// readKept returns the content of a file of a run's folder, unsealed, if it is still the one that the journal names.
+func readKept(dir string, log check.Log, open func() (*vault.Vault, error)) ([]byte, error) {
 	data, err := os.ReadFile(filepath.Join(dir, filepath.Base(log.Name)))
 	if err != nil {
 		return nil, err
 	}
-	if sum := sha256.Sum256(data); hex.EncodeToString(sum[:]) != log.SHA256 {
-		return nil, fmt.Errorf("the screenshot %s has changed since it was taken", filepath.Join(dir, log.Name))
+	if DescribeCopy(log.Name, data).SHA256 != log.SHA256 {
+		return nil, fmt.Errorf("%s has changed since it was taken", filepath.Join(dir, log.Name))
 	}
 	if filepath.Ext(log.Name) != SealedExt {
 		return data, nil
@@ -50,10 +53,11 @@ func (p *Performer) shownScreenshots(state run.State) (shown []browser.Shot, uns
 	if state.Pending.Kind != run.Review || checks == nil {
 		return nil, 0, nil
 	}
-	sees, size := runner.SeesImages(state.Terms.Roles.Agent(state.Pending.Agent).Profile), 0
+	sees := runner.SeesImages(state.Terms.Roles.Agent(state.Pending.Agent).Profile)
+	attached, size := state.Terms.AttachedImages()
 	for _, result := range checks.Results {
 		for _, shot := range result.Screenshots {
-			if !sees || len(shown) == maxShown || size > maxShownBytes {
+			if !sees || attached+len(shown) >= maxShown || size > maxShownBytes {
 				unshown++
 				continue
 			}

@@ -6,6 +6,9 @@ import (
 	"os"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
+	"github.com/spf13/pflag"
+
 	"github.com/landrail/landrail/internal/app/runs"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/safetext"
@@ -25,6 +28,32 @@ func (s *session) goal(words []string, file string) (string, error) {
 			Then("landrail run --goal-file FILE")
 	}
 	return text, nil
+}
+
+// settleGoalDraft removes the file in which the person wrote a goal. After a failure, it says where the file is.
+func (s *session) settleGoalDraft(path string, failure error) {
+	switch {
+	case path == "":
+	case failure == nil:
+		_ = os.Remove(path) // the journal has the goal, so a file that stays does no harm
+	default:
+		s.stderr.line("your goal is kept; to use it again, add --goal-file %s", shellescape.Quote(path))
+	}
+}
+
+// attachFlag declares --attach, and returns what gives the absolute paths of the files.
+func (s *session) attachFlag(flags *pflag.FlagSet) func() ([]string, error) {
+	names := flags.StringArray("attach", nil, "let the agents read `FILE`, or see it if it is an image (repeatable)")
+	return func() (paths []string, err error) {
+		for _, name := range *names {
+			path, err := s.path(name)
+			if err != nil {
+				return nil, err
+			}
+			paths = append(paths, path)
+		}
+		return paths, nil
+	}
 }
 
 // readText reads a text file of at most app.GoalLimit bytes; - is stdin.

@@ -44,6 +44,12 @@ func printHeader(out *screen, drafts ...runs.Draft) {
 	if terms.Kind != run.KindQuestion {
 		out.rows(report.CheckPlan(terms)...)
 	}
+	if terms.Model.Name != "" {
+		out.field("model", "%s, for %s as the implementer", terms.Model.Name, terms.Model.Agent)
+	}
+	if len(terms.Attachments) > 0 {
+		out.field("attached", "%s", run.SomePaths(terms.AttachmentNames()))
+	}
 	if len(terms.Scope) > 0 {
 		out.field("scope", "%s", strings.Join(terms.Scope, " "))
 	}
@@ -145,7 +151,7 @@ func networkLine(terms run.Terms) string {
 	if terms.Kind == run.KindChange {
 		hosts = slices.Concat(hosts, []string{"package registries"}, access.Network.Implementer)
 	}
-	hosts = slices.Concat(hosts, access.Network.Checks, access.Services)
+	hosts = slices.Concat(hosts, terms.WebAccess, access.Network.Checks, access.Services)
 	switch terms.Posture {
 	case config.Posture{Permissions: config.Full, Approval: config.Ask}:
 		hosts = append(hosts, "other hosts once you allow them")

@@ -85,9 +85,15 @@ func (s *session) reviseCommand() *cobra.Command {
 	}
 	limits := limitFlags(command.Flags())
 	s.detachFlag(command.Flags())
+	attachments := s.attachFlag(command.Flags())
 	command.RunE = s.action(func(ctx context.Context, args []string) error {
+		paths, err := attachments()
+		if err != nil {
+			return err
+		}
+		revision := runs.Revision{Note: strings.Join(args[1:], " "), Attach: paths, Limits: limits()}
 		return s.work(ctx, func(options runs.Options) (*report.Report, error) {
-			return s.app.Runs.Revise(ctx, args[0], strings.Join(args[1:], " "), limits(), options)
+			return s.app.Runs.ReviseWith(ctx, args[0], revision, options)
 		})
 	})
 	return command

@@ -16,11 +16,13 @@ import (
 
 func (s *session) runCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "run GOAL",
+		Use:   "run [GOAL]",
 		Short: "Have agents make a change, check it and review it",
+		Long:  "With no goal, on a terminal, landrail opens your editor so that you can write one.",
 		Example: `  landrail run "fix the flaky retry test"
   landrail run --goal-file task.md --check "make test" --scope "src/**"
   landrail run --agent implementer=codex --agent reviewer=claude "add a --verbose flag"
+  landrail run --attach mockup.png --model opus "build this page"
   landrail run --race claude,codex "speed up the parser"`,
 	}
 	request := &runs.Request{}
@@ -37,6 +39,7 @@ func (s *session) runCommand() *cobra.Command {
 		"include your uncommitted files, and copy the edits into your checkout after each call",
 	)
 	flags.StringVar(&request.After, "after", "", "wait in the background until `RUN` has landed, and start from there")
+	flags.StringVar(&request.Model, "model", "", "have the implementer use the model `NAME`")
 	s.raceFlag(command)
 	flags.Bool("init-repo", false, "if this folder is not a git repository, first make it one")
 	command.MarkFlagsMutuallyExclusive("plan", "no-plan")
@@ -100,6 +103,7 @@ func (s *session) startCommand(command *cobra.Command, request *runs.Request, ro
 	flags.BoolVar(&dryRun, "dry-run", false, "show what would run, and start nothing")
 	flags.BoolVar(&detach, "detach", false, "join the queue, and continue in the background")
 	flags.BoolVar(&request.Local, "local", false, "work on this machine, although your engine is temporal")
+	attachments := s.attachFlag(flags)
 	limits := limitFlags(flags)
 	command.ValidArgsFunction = cobra.NoFileCompletions
 	cobra.CheckErr(command.RegisterFlagCompletionFunc("agent", s.completeRoles(roles)))
@@ -117,13 +121,6 @@ func (s *session) startCommand(command *cobra.Command, request *runs.Request, ro
 				args = []string{runs.ReviewGoal}
 			}
 		}
-		err = interruptible(ctx, func() (err error) {
-			request.Goal, err = s.goal(args, goalFile)
-			return err
-		})
-		if err != nil {
-			return err
-		}
 		request.Agents, err = parseAgents(agents, roles)
 		if err != nil {
 			return err
@@ -133,6 +130,24 @@ func (s *session) startCommand(command *cobra.Command, request *runs.Request, ro
 			return err
 		}
 		request.Limits = limits()
+		if request.Attach, err = attachments(); err != nil {
+			return err
+		}
+		err = interruptible(ctx, func() (err error) {
+			request.Goal, err = s.goal(args, goalFile)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		if request.Kind == "" && len(args) == 0 && goalFile == "" && !dryRun && s.streams().Terminal {
+			var draft string
+			request.Goal, draft, err = s.app.Runs.WriteGoal(ctx, s.streams())
+			defer func() { s.settleGoalDraft(draft, err) }()
+			if err != nil {
+				return err
+			}
+		}
 		initRepo, _ := flags.GetBool("init-repo") // only `landrail run` has this flag
 		if initRepo && !dryRun && strings.TrimSpace(request.Goal) != "" {
 			if err := s.app.Setup.InitRepo(ctx, s.interactive()); err != nil {
