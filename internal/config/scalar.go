@@ -129,12 +129,15 @@ func agentName(v value) (string, error) {
 	return v.Value, nil
 }
 
-// baseURL keeps the value out of its error: it may hold a password.
+// baseURL keeps the value out of its error: it may hold a password. The one query that it takes is Azure's.
 func baseURL(v value) (string, error) {
 	_, hostErr := netaddr.HostOf(v.Value)
 	u, err := url.Parse(v.Value)
 	if err != nil || hostErr != nil || u.Scheme != "https" && u.Scheme != "http" || u.User != nil ||
-		strings.ContainsAny(v.Value, "?# ") {
+		strings.ContainsAny(
+			strings.Replace(v.Value, "?api-version=", "", 1),
+			"?# ",
+		) || strings.Contains(u.RawQuery, "&") {
 		return "", v.errorf("expected a URL such as https://api.example.com/v1, with no password, query or fragment")
 	}
 	return line(v)

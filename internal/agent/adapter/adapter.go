@@ -76,6 +76,8 @@ type Request struct {
 	Images [][]byte
 	// HomeFiles will be in Home too. The launch switches on the skills and subagents among them.
 	HomeFiles []agent.HomeFile
+	// CloudEnv tells the CLI its region, project and models, where the Profile's Provider is a cloud.
+	CloudEnv []string
 	// Bridge is the URL of an MCP server with the call's tools, or "".
 	Bridge string
 	// Ceiling is the dollars at which the CLI should stop, if it can; 0 is none.

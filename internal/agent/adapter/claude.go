@@ -100,7 +100,7 @@ func (c claude) Prepare(r Request) (Launch, error) {
 	}
 	return Launch{
 		Args:  slices.Concat(r.Profile.Command, args, r.Profile.Args, claudeBudget(r)),
-		Env:   env,
+		Env:   claudeOnCloud(r, env),
 		Files: files,
 		Stdin: stdin,
 	}, nil

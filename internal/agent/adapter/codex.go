@@ -99,7 +99,7 @@ type codexProvider struct {
 func (codex) Prepare(r Request) (Launch, error) {
 	env := []string{"CODEX_HOME=" + r.Home}
 	provider := codexProvider{
-		Name:           "landrail",
+		Name:           codexProviderName(r),
 		BaseURL:        r.BaseURL,
 		Login:          r.Key == "",
 		RequestRetries: 1,

@@ -133,7 +133,7 @@ func (g gemini) Prepare(r Request) (Launch, error) {
 	}
 	files := map[string][]byte{".gemini/settings.json": append([]byte(geminiDefaults), variables[1:]...)}
 	imageFlags, mentions := geminiImages(r, files)
-	return Launch{
+	return geminiOnCloud(r, Launch{
 		Args: slices.Concat(r.Profile.Command, args, imageFlags, r.Profile.Args),
 		Env: []string{
 			"GEMINI_CLI_HOME=" + r.Home, "GEMINI_SANDBOX=false", "GEMINI_CLI_NO_RELAUNCH=true",
@@ -142,7 +142,7 @@ func (g gemini) Prepare(r Request) (Launch, error) {
 		Files: files,
 		Hide:  []string{".gemini", ".geminiignore", "GEMINI.md", Nested + "GEMINI.md"},
 		Stdin: strings.NewReader(r.Prompt + mentions),
-	}, nil
+	}), nil
 }
 
 func (g gemini) prepareACP(r Request) (Launch, error) {

@@ -145,7 +145,7 @@ func credentialVariables(p agent.Profile, vendor *adapter.Vendor) []string {
 	if vendor == nil {
 		return nil
 	}
-	return slices.Concat(keyVariables(p, vendor), vendor.KeyVariables, vendor.TokenVariables)
+	return slices.Concat(keyVariables(p, vendor), vendor.KeyVariables, vendor.TokenVariables, cloudSecrets(p))
 }
 
 func invalidProfile(p agent.Profile, format string, args ...any) error {

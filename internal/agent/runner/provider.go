@@ -8,6 +8,7 @@ import (
 
 	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/agent/adapter"
+	"github.com/landrail/landrail/internal/agent/cloud"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/sandbox/egress"
 )
@@ -31,7 +32,11 @@ type provider interface {
 }
 
 // providers holds each value of a profile's Provider.
-var providers = map[string]provider{}
+var providers = map[string]provider{
+	"azure":   cloudProvider{service: &cloud.Azure, billed: agent.PayerAzure},
+	"bedrock": cloudProvider{service: &cloud.Bedrock, billed: agent.PayerBedrock},
+	"vertex":  cloudProvider{service: &cloud.Vertex, billed: agent.PayerVertex},
+}
 
 // selectedProvider names the provider that p's CLI would use by itself. A
 // profile that says how it pays has none but its own.
@@ -61,6 +66,8 @@ func (r *Runner) routeProvider(p agent.Profile) agent.Profile {
 func checkProvider(p agent.Profile) error {
 	via, known := providers[p.Provider]
 	switch {
+	case strings.Contains(p.BaseURL, "?") && (p.Provider != "azure" || p.Adapter != "codex"):
+		return invalidProfile(p, "only Azure OpenAI takes `?api-version=`; for Codex, add `provider: azure`")
 	case p.Provider == "":
 		return nil
 	case !known:

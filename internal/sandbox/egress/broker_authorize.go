@@ -16,7 +16,7 @@ import (
 
 // An Authorizer adds a credential to a request that is otherwise ready to send,
 // and returns the secrets that it used. An error with the code AuthMissing is
-// answered with 401, and any other with 503. It is called concurrently.
+// answered with 401, one with InvalidInput with 403, and any other with 503. It is called concurrently.
 type Authorizer func(r *http.Request, body []byte) (secrets []string, err error)
 
 // authorizing is a transport that has each request authorized first.
@@ -55,12 +55,18 @@ func unauthorized(r *http.Request, err error) *http.Response {
 	status := http.StatusServiceUnavailable
 	if fault.Is(err, fault.AuthMissing) {
 		status = http.StatusUnauthorized
+	} else if fault.Is(err, fault.InvalidInput) {
+		status = http.StatusForbidden
+	}
+	header := http.Header{"Content-Type": {"application/json"}}
+	if status != http.StatusServiceUnavailable {
+		header.Set("X-Should-Retry", "false")
 	}
 	message := "landrail: " + err.Error()
 	body, _ := json.Marshal(failure{Message: message, Error: &failure{Message: message}}) // strings always encode
 	return &http.Response{
 		StatusCode: status,
-		Header:     http.Header{"Content-Type": {"application/json"}},
+		Header:     header,
 		Body:       io.NopCloser(bytes.NewReader(body)),
 		Request:    r,
 	}

@@ -95,6 +95,7 @@ func (m *Meter) limited() bool { return m != nil && m.limit != nil }
 // too, so that the open requests are counted.
 func (m *Meter) admit(ctx context.Context, path string, body []byte) (*metered, error) {
 	r := &metered{meter: m, owesCount: generation().MatchString(path) && !counting().MatchString(path)}
+	r.scanner = &usageScanner{found: r.count}
 	if m.limited() && !counting().MatchString(path) {
 		r.bound = new(boundOf(body))
 	}
@@ -182,7 +183,6 @@ type metered struct {
 
 func (r *metered) watch(response *http.Response) {
 	r.status, r.ReadCloser, response.Body = response.StatusCode, response.Body, r
-	r.scanner = &usageScanner{found: r.count}
 	if strings.HasPrefix(response.Header.Get("Content-Type"), eventStreamType) {
 		r.scanner = &frameScanner{found: r.count}
 	}
