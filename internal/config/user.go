@@ -86,6 +86,12 @@ type Agent struct {
 	KeyVault string `json:"key_vault,omitempty"`
 	// LoginVault seals the login in the vault.
 	LoginVault bool `json:"login_vault,omitempty"`
+
+	// MCP names servers in your own settings for the CLI, whose tools the agent gets; see mcp-servers.md.
+	MCP []string `json:"mcp,omitempty"`
+	// MCPAllow lists the tools, as `SERVER.TOOL`, that an implementer may call without asking though they are not
+	// read-only.
+	MCPAllow []string `json:"mcp_allow,omitempty"`
 }
 
 // Models replace an agent's Model at each level of effort.

@@ -120,6 +120,9 @@ func (p Paths) agent(v value) (Agent, error) {
 
 		"key_vault":   into(&agent.KeyVault, line),
 		"login_vault": into(&agent.LoginVault, boolean),
+
+		"mcp":       into(&agent.MCP, list(line)),
+		"mcp_allow": into(&agent.MCPAllow, list(line)),
 	}.read(v)
 	return agent, err
 }

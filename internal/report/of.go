@@ -44,6 +44,7 @@ func Of(s run.State, files Files) *Report {
 		Checks:          files.checks(s),
 		Tests:           s.TestsVerdict(),
 		Flags:           s.Flags(),
+		MCPCalls:        s.MCPCalls,
 		Warnings:        s.Warnings,
 		Spend:           spendOf(s),
 		Accepted:        s.Acceptance,

@@ -98,6 +98,8 @@ type Report struct {
 	EarlierFindings []run.Tracked `json:"earlier_findings,omitempty"`
 	// Flags are the unusual things about the candidate, gravest first.
 	Flags []run.RiskFlag `json:"flags"`
+	// MCPCalls are the agents' calls to your MCP servers, oldest first; see mcp-servers.md.
+	MCPCalls []run.MCPCall `json:"mcp_calls,omitempty"`
 	// Warnings are problems with the private copies and the agents' calls.
 	Warnings []string `json:"warnings,omitempty"`
 	// Notices are remarks about this request.

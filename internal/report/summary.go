@@ -53,6 +53,7 @@ const (
 	TopicReview
 	TopicFiles
 	TopicAccount // the implementer's own account of the change
+	TopicMCP     // the calls to the user's MCP servers
 	TopicVersions
 	TopicSetting // the base and the sandbox
 	TopicSpend
@@ -132,6 +133,7 @@ func Summarize(r *Report, options SummaryOptions) Summary {
 	add(TopicReview, r.reviewRows())
 	add(TopicFiles, r.fileRows(options.Full))
 	add(TopicAccount, r.accountRows(options.Full))
+	add(TopicMCP, r.mcpRows(options.Full))
 	if options.Full {
 		if r.Candidate != nil {
 			add(TopicPlan, PlanRows(r.Plan))

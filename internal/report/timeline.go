@@ -64,7 +64,7 @@ func (t *Timeline) Visit(at time.Time, event run.Event, state run.State) {
 	} else if what, ok, detail := DescribeDecision(event, state); what != "" {
 		t.moments = append(t.moments, Moment{At: at, What: what, OK: ok, Detail: detail})
 		t.pending = nil
-	} else if t.pending != nil {
+	} else if t.pending != nil && !run.WithinStep(event) {
 		t.end(at, event, state)
 	}
 }

@@ -30,6 +30,9 @@ var storedEvents = codec.Kinds[Event]{
 	"run.pushed":     Pushed{},
 	"run.proposed":   PullRequestOpened{},
 	"run.refused":    Refused{},
+
+	"run.mcp_called":   MCPCalled{},
+	"run.mcp_answered": MCPAnswered{},
 }
 
 // Encode returns an event's stored name and body.

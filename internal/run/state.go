@@ -34,6 +34,8 @@ type State struct {
 	// Denied lists the connections that the sandbox refused to an agent or a failing check.
 	Denied   []string
 	Warnings []string
+	// MCPCalls are the agents' calls to the user's MCP servers, oldest first.
+	MCPCalls []MCPCall
 
 	Calling
 	Planning

@@ -99,7 +99,7 @@ func (svc *Service) updatesAmong(
 			begun = began.Step
 			pending = strings.TrimSpace(began.Step.Label() + " " + began.Step.Agent)
 			what, detail = pending, "began"
-		} else if what == "" && pending != "" {
+		} else if what == "" && pending != "" && !run.WithinStep(event) {
 			outcome, judged := report.StepOutcome(begun, event, state)
 			what, detail, pending = pending, "ended", ""
 			if judged && !outcome.OK {

@@ -151,6 +151,9 @@ func (svc *Service) Propose(ctx context.Context, request Request) (Draft, error)
 	if err := svc.takePack(&draft.Terms, agents, request.Pack); err != nil {
 		return Draft{}, err
 	}
+	if err := svc.takeServers(&draft, agents); err != nil {
+		return Draft{}, err
+	}
 	if err := checkReadable(draft.Terms); err != nil {
 		return Draft{}, err
 	}

@@ -32,6 +32,9 @@ const (
 	NoProgress Code = "no_progress"
 	// AgentFailed means that a call to an agent failed. The message gives the agent's own error.
 	AgentFailed Code = "agent_failed"
+	// MCPUnavailable means that an MCP server which a profile names did not start, did not answer or refused its
+	// credentials.
+	MCPUnavailable Code = "mcp_unavailable"
 	// AgentTimeout means that an agent gave no result within the time limit for one call.
 	AgentTimeout Code = "agent_timeout"
 	// QuotaExhausted means that the vendor's allowance or the account's credit is used up.

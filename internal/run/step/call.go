@@ -77,6 +77,12 @@ func (p *Performer) call(
 	addWebAccess(state.Terms, &call)
 	call.Prompt += describePlanRequest(state)
 	stopChecks := p.addCheckTool(state, &call)
+	servers, err := p.addServers(ctx, state, &call)
+	if err != nil {
+		called.Outcome.Usage.CostUSD = new(0.0)
+		return called, err
+	}
+	defer servers.close()
 	call.Prompt = runner.Deliverable(profile, p.deps.Redactor.String(call.Prompt))
 	_, err = p.writeLog(state, PromptExt, func(file io.Writer) error {
 		_, err := io.WriteString(file, call.Prompt)
@@ -88,6 +94,7 @@ func (p *Performer) call(
 	_, err = p.writeLog(state, LogExt, func(log io.Writer) (err error) {
 		fmt.Fprintf(log, "%s as %s\n", step.Agent, step.Role())
 		keeper := p.newGatekeeper(ctx, state, log)
+		servers.watch(keeper)
 		called.Transcript, err = p.writeLog(state, TranscriptExt, func(transcript io.Writer) (err error) {
 			call.Transcript = transcript
 			call.Gate = keeper.gate()

@@ -71,6 +71,8 @@ type Performer struct {
 	inspect func(written string)
 	// logTag keeps the files of an implementer's own run of the checks apart from the step's others.
 	logTag string
+	// record writes an event in the middle of the current step.
+	record func(run.Event) error
 }
 
 // New returns a Performer, which the caller closes.
@@ -146,6 +148,7 @@ func (p *Performer) Perform(ctx context.Context, state run.State, record func(ru
 // Perform does the state's pending step.
 func (b Bound) Perform(ctx context.Context, state run.State, record func(run.Event) error) (run.Event, error) {
 	p := b.performer
+	p.record = record
 	if err := p.RecallSecrets(ctx, state); err != nil {
 		return nil, err
 	}
@@ -207,6 +210,9 @@ func (p *Performer) Close() error {
 }
 
 func (p *Performer) prepare(ctx context.Context, state run.State) (run.Event, error) {
+	if err := p.tryServers(ctx, state); err != nil {
+		return nil, err
+	}
 	warnings, inner, err := p.deps.Repo.Prepare(ctx, state.Terms.Base, state.Terms.View)
 	if err != nil {
 		return nil, err

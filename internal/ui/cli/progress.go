@@ -107,6 +107,9 @@ func (p *progress) took(event run.Event) time.Duration {
 
 // Event implements app.Progress.
 func (p *progress) Event(state run.State, event run.Event) {
+	if run.WithinStep(event) {
+		return
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.clear()
