@@ -27,7 +27,11 @@ type journalLog[S, E, T any] struct {
 func (l journalLog[S, E, T]) Append(ctx context.Context, state S, _ []E, records []journal.Record) error {
 	now := l.rules.stand(state)
 	ctx = context.WithoutCancel(ctx)
-	return l.engine.Journal.AppendToRun(ctx, l.rules.index, now.id, now.status, now.code(), records...)
+	err := l.engine.Journal.AppendToRun(ctx, l.rules.index, now.id, now.status, now.code(), records...)
+	if err == nil && l.rules.tidy != nil {
+		l.rules.tidy(l.engine.Dir(now.id), state)
+	}
+	return err
 }
 
 func (l journalLog[S, E, T]) Stoppable(ctx context.Context, state S) (context.Context, context.CancelFunc) {

@@ -13,6 +13,9 @@ type Reviewing struct {
 	Reviews []Reviewed
 	// Findings has everything that any review of the run has reported.
 	Findings []Tracked
+
+	// latestBlockers are those of the last review, on whichever base.
+	latestBlockers []agent.Finding
 }
 
 // dropResults forgets the verdicts. The findings stay, so that they keep their ids.
@@ -21,6 +24,7 @@ func (r *Reviewing) dropResults() { r.Reviews = nil }
 func (r *Reviewing) addReview(review Reviewed) {
 	review.Findings = r.trackFindings(review.Findings)
 	r.Reviews = appended(r.Reviews, review)
+	r.latestBlockers = review.Blockers()
 }
 
 // Reviewed is a verdict on one tree, or on a plan.

@@ -78,6 +78,8 @@ type Request struct {
 	HomeFiles []agent.HomeFile
 	// CloudEnv tells the CLI its region, project and models, where the Profile's Provider is a cloud.
 	CloudEnv []string
+	// Session, if set, asks a CLI that KeepsSessions to record the conversation, and to continue one that has begun.
+	Session *Session
 	// Bridge is the URL of an MCP server with the call's tools, or "".
 	Bridge string
 	// Ceiling is the dollars at which the CLI should stop, if it can; 0 is none.

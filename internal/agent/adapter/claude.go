@@ -50,12 +50,13 @@ func (claude) toolbox() toolbox {
 
 func (c claude) Prepare(r Request) (Launch, error) {
 	args := []string{
-		"--print", "--output-format=stream-json", "--verbose", "--no-session-persistence",
+		"--print", "--output-format=stream-json", "--verbose",
 		// The user's settings are the empty Home. Without this, the repository's
 		// run hooks and can redirect the base URL, even under --bare.
 		"--setting-sources=user", "--strict-mcp-config",
 	}
 	files := map[string][]byte{}
+	args = append(args, claudeSession(r, files)...)
 	if r.Bridge != "" { // in a file, since every user can read the arguments
 		files["mcp.json"] = encoded(claudeServers{Servers: mcpServers(r, "http")})
 		args = append(args, "--mcp-config="+path.Join(r.Home, "mcp.json"))

@@ -152,7 +152,7 @@ func (codex) Prepare(r Request) (Launch, error) {
 	files := map[string][]byte{"config.toml": append([]byte(codexSettings), variables...)}
 	args = append(args, codexImages(r, files)...)
 	return Launch{
-		Args:  slices.Concat(r.Profile.Command, args, r.Profile.Args, []string{"-"}),
+		Args:  slices.Concat(r.Profile.Command, args, r.Profile.Args, codexSession(r, files), []string{"-"}),
 		Env:   env,
 		Files: files,
 		Stdin: strings.NewReader(r.Prompt),

@@ -115,6 +115,11 @@ func readCodexSession(home string) (report Report) {
 		return report
 	}
 	defer file.Close()
+	return scanCodexSession(file)
+}
+
+// scanCodexSession returns the last model of a session, and the usage of all its calls.
+func scanCodexSession(file io.Reader) (report Report) {
 	lines := bufio.NewScanner(io.LimitReader(file, maxSession))
 	lines.Buffer(nil, maxSessionLine)
 	for lines.Scan() {

@@ -132,6 +132,7 @@ func (g gemini) Prepare(r Request) (Launch, error) {
 		"--model=" + cmp.Or(r.Profile.Model, "pro"),
 	}
 	files := map[string][]byte{".gemini/settings.json": append([]byte(geminiDefaults), variables[1:]...)}
+	args = append(args, geminiSession(r, files)...)
 	imageFlags, mentions := geminiImages(r, files)
 	return geminiOnCloud(r, Launch{
 		Args: slices.Concat(r.Profile.Command, args, imageFlags, r.Profile.Args),

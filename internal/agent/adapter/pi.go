@@ -57,19 +57,21 @@ func (p pi) launch(r Request, modelsFile string, tools toolbox, flags ...string)
 		return Launch{}, err
 	}
 	args := []string{
-		"--print", "--mode", "json", "--no-session", "--no-extensions", "--no-skills",
+		"--print", "--mode", "json", "--no-extensions", "--no-skills",
 		"--provider", p.provider, "--model", p.modelName(r), "--tools", strings.Join(tools.allowed(r), ","),
 	}
 	if r.Effort != "" {
 		args = append(args, "--thinking", r.Effort)
 	}
+	files := map[string][]byte{modelsFile: models}
+	args = append(args, piSession(r, files)...)
 	env := []string{"PI_CODING_AGENT_DIR=" + r.Home}
 	if variables := p.Vendor().KeyVariables; len(variables) > 0 {
 		env = append(env, variables[0]+"="+r.Key)
 	}
 	return Launch{
 		Args: slices.Concat(r.Profile.Command, args, flags, r.Profile.Args), Env: env,
-		Files: map[string][]byte{modelsFile: models}, Stdin: strings.NewReader(r.Prompt),
+		Files: files, Stdin: strings.NewReader(r.Prompt),
 	}, nil
 }
 

@@ -30,7 +30,7 @@ var (
 	errCeiling  = errors.New("ceiling")
 )
 
-// A Call is one prompt for a fresh session of an agent.
+// A Call is one prompt for an agent.
 type Call struct {
 	Profile agent.Profile
 	Role    agent.Role
@@ -64,6 +64,11 @@ type Call struct {
 	// Activity, if set, gets one readable, redacted line for each tool call or
 	// message. Calls to it never overlap.
 	Activity func(string)
+	// Sessions, if set, lets a CLI that can do so continue the session of an earlier call.
+	Sessions SessionStore
+
+	// session is what one attempt continues, or nil if it keeps none.
+	session *adapter.Session
 }
 
 // Deliverable returns the prompt as a Call of p gives it to the model, byte for byte.
@@ -71,12 +76,8 @@ func Deliverable(p agent.Profile, prompt string) string {
 	return adapter.Deliverable(adapter.CapabilitiesOf(p.Adapter), prompt)
 }
 
-// Call runs one prompt. Whatever goes wrong with the agent or its vendor is the
-// Outcome's Failure. The error is for a failure of ours or of the sandbox, or
-// for the end of ctx, and the Outcome then still holds the usage so far.
-//
-// It does not check that the profile is vetted.
-func (r *Runner) Call(ctx context.Context, c Call) (agent.Outcome, error) {
+// attempt starts the CLI once for a Call.
+func (r *Runner) attempt(ctx context.Context, c Call) (outcome agent.Outcome, err error) {
 	payer, err := r.Ready(c.Profile)
 	if err != nil {
 		return agent.Outcome{}, err
@@ -89,6 +90,7 @@ func (r *Runner) Call(ctx context.Context, c Call) (agent.Outcome, error) {
 	defer s.close()
 	s.gate = c.Gate
 	out := newOutput(c, s.cli, r.redactor)
+	defer s.keepSession(c, out)(&outcome)
 	if payer != agent.PayerLogin {
 		return s.call(ctx, c, payer, out, false)
 	}
@@ -102,7 +104,7 @@ func (r *Runner) Call(ctx context.Context, c Call) (agent.Outcome, error) {
 	}
 	// A file that is half written fails now; Return has the last word.
 	out.before = func() { _ = lease.Sync() }
-	outcome, err := s.call(ctx, c, payer, out, lease.MayRefresh())
+	outcome, err = s.call(ctx, c, payer, out, lease.MayRefresh())
 	refused := outcome.Failure != nil && outcome.Failure.Class == agent.Auth
 	if refused {
 		outcome.Failure.Message += fmt.Sprintf(" (if this persists: landrail agents login %s)", c.Profile.Name)
@@ -123,6 +125,7 @@ func (s *session) call(
 	request := s.request()
 	request.Prompt = adapter.Deliverable(s.cli.Capabilities(), c.Prompt)
 	request.Images = c.Images
+	request.Session = c.session
 	request.WebFetch = c.WebFetch
 	request.HomeFiles = c.HomeFiles
 	request.Edits = c.Role == agent.Implementer
@@ -166,6 +169,7 @@ func (s *session) call(
 	defer s.converse(ctx, request, out, &spec)()
 
 	report, err := s.run(ctx, spec, c.Timeout, out)
+	report.Usage = adapter.OwnUsage(s.cli, c.session, report.Usage)
 	usage := spent(report.Usage, meter.Reading(), s.profile.Prices)
 	stoppedItself := report.Failure != nil && report.Failure.Class == agent.TurnLimit &&
 		request.Ceiling > 0 && usage.CostUSD != nil && *usage.CostUSD >= request.Ceiling

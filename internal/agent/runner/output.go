@@ -39,6 +39,7 @@ type output struct {
 	errorText  strings.Builder
 	last       string // the latest activity
 	closed     bool
+	finished   bool // the streams have ended
 	skipped    int
 }
 
@@ -81,7 +82,10 @@ func (o *output) hasResult() bool {
 
 // finish takes what is left once the streams have ended, and returns warnings.
 func (o *output) finish() (warnings []string) {
+	o.mu.Lock()
 	o.before()
+	o.finished = true
+	o.mu.Unlock()
 	o.stdout.end()
 	o.stderr.end()
 	o.errors.finish()

@@ -26,6 +26,12 @@ var (
 		dependencies: sandbox.Throwaway,
 		checksRead:   true,
 	}
+	reviewing = use{
+		files:        sandbox.Throwaway,
+		git:          sandbox.Throwaway,
+		dependencies: sandbox.Throwaway,
+		checksRead:   false,
+	}
 	reading = use{
 		files:        sandbox.ReadOnly,
 		git:          sandbox.ReadOnly,

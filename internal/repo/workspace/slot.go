@@ -64,6 +64,8 @@ const (
 	ForReading Purpose = iota
 	// ForChecks throws writes away, and adds the files of View.ChecksRead.
 	ForChecks
+	// ForReviewing throws writes away, and shows only what ForReading shows.
+	ForReviewing
 )
 
 var errReleased = errors.New("the slot was released")
@@ -163,6 +165,9 @@ func (s *Slot) Clean(ctx context.Context, tree string, purpose Purpose, fixtures
 	}
 	tracked, use := parts.Visible, reading
 	var untracked []entry
+	if purpose == ForReviewing {
+		use = reviewing
+	}
 	if purpose == ForChecks {
 		use = checking
 		granted := slices.DeleteFunc(

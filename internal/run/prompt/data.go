@@ -32,7 +32,8 @@ type Data struct {
 	// For the planner and the advisor: the plan that this one replaces.
 	EarlierPlan string
 
-	// For the implementer.
+	// For the implementer, who also gets Summary.
+	Open      []agent.Finding // the open findings that are not among Blockers
 	Revised   bool
 	CutOff    bool
 	Refusal   string
@@ -48,6 +49,7 @@ type Data struct {
 	Diff     string
 	DiffFile string          // where the whole diff is, when Diff is cut
 	Noted    []agent.Finding // by earlier reviews
+	MayWrite bool            // writes to the working folder succeed, and are thrown away
 	ByPerson bool            // the change is the person's own
 	// Screenshots names the scenario of each attached image. Unshown counts those that are not attached.
 	Screenshots []string
@@ -82,6 +84,8 @@ var everything = Data{
 	Plan:          "-",
 	Advice:        []agent.Finding{{}},
 	EarlierPlan:   "-",
+	Open:          []agent.Finding{{}},
+	MayWrite:      true,
 	Noted:         []agent.Finding{{}},
 	Named:         run.Named{Name: "-"},
 	Memories:      []string{""},

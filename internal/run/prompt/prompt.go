@@ -3,7 +3,6 @@
 package prompt
 
 import (
-	"cmp"
 	"embed"
 	"errors"
 	"fmt"
@@ -87,8 +86,7 @@ func readOverride(path string) (string, error) {
 	return text, err
 }
 
-// Render fills in the named template. Where a user's template leaves mail.md out,
-// that part comes last, or an agent would ask again what the person has answered.
+// Render fills in the named template. Where a user's template leaves a required part out, that part comes last.
 func Render(name string, overrides map[string]string, data Data) (string, error) {
 	functions := template.FuncMap{"fence": fence, "describe": run.Describe, "join": strings.Join, "name": safetext.Name}
 	set, err := template.New("").Funcs(functions).ParseFS(embedded, "templates/*")
@@ -100,14 +98,29 @@ func Render(name string, overrides map[string]string, data Data) (string, error)
 			return "", err
 		}
 	}
-	var out, mail strings.Builder
-	if err := cmp.Or(set.ExecuteTemplate(&out, name, data), set.ExecuteTemplate(&mail, "mail.md", data)); err != nil {
+	var out strings.Builder
+	if err := set.ExecuteTemplate(&out, name, data); err != nil {
 		return "", err
 	}
-	if !strings.Contains(out.String(), mail.String()) {
-		out.WriteString("\n" + mail.String())
+	for _, required := range requiredParts(name) {
+		var part strings.Builder
+		if err := set.ExecuteTemplate(&part, required, data); err != nil {
+			return "", err
+		}
+		if !strings.Contains(out.String(), part.String()) {
+			out.WriteString("\n" + part.String())
+		}
 	}
 	return out.String(), nil
+}
+
+// requiredParts lists what a prompt must hold. Without mail.md an agent would ask again what the person
+// has answered, and without earlier.md it would not know what a revision refers to.
+func requiredParts(name string) []string {
+	if name == Implement || name == Fix {
+		return []string{"earlier.md", "mail.md"}
+	}
+	return []string{"mail.md"}
 }
 
 var backticks = lazyregexp.New("```+")

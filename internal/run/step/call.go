@@ -57,6 +57,7 @@ func (p *Performer) call(
 		Profile: profile, Role: step.Role(), Prompt: text, Timeout: time.Duration(step.Timeout),
 		Effort: step.Effort, Ceiling: step.Ceiling, Sandbox: spec, Hosts: hosts, Tools: p.mailTools(state, &question),
 	}
+	call.Sessions = p.sessionStore(state)
 	shown, _, err := p.shownScreenshots(state)
 	if err != nil {
 		return called, err

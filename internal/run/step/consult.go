@@ -7,13 +7,12 @@ import (
 	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/safetext"
-	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/run"
 )
 
-// consult calls a role on a read-only checkout, and reads its answer.
+// consult calls a role that cannot change the candidate, and reads its answer.
 func (p *Performer) consult(ctx context.Context, state run.State) (run.Event, error) {
-	spec, err := p.checkoutSpec(ctx, state.Run, state.Terms, state.Pending.Tree, toolchain.Reader)
+	spec, err := p.readerSpec(ctx, state)
 	if err != nil {
 		return nil, err
 	}

@@ -33,6 +33,10 @@ func (p *Performer) implementerPrompt(ctx context.Context, state run.State) (str
 	data.CutOff = item.CutOff && state.Candidate.Tree != item.From
 	data.Revised, data.Refusal = item.Reason == run.ForRevision, item.Refusal
 	data.Blockers = item.Blockers
+	data.Summary = state.Summary
+	data.Open = slices.DeleteFunc(state.OpenFindings(), func(open agent.Finding) bool {
+		return slices.ContainsFunc(item.Blockers, func(listed agent.Finding) bool { return listed.ID == open.ID })
+	})
 	data.Conflicts = item.Conflicts
 	data.Ignored = item.Ignored
 	data.CheckTool = offersCheckTool(state)
@@ -83,6 +87,7 @@ func (p *Performer) reviewerPrompt(ctx context.Context, state run.State) (string
 			data.Noted = append(data.Noted, finding.Finding)
 		}
 	}
+	data.MayWrite = p.mayWriteToTest(state)
 	data.ByPerson = state.Terms.Kind == run.KindReview
 	if err := p.describeScreenshots(state, &data); err != nil {
 		return "", nil, err
