@@ -185,6 +185,9 @@ func (h *Held[S, E, T]) write(ctx context.Context, mark *Mark, events []E) (err 
 // cannot be written; every other outcome is in the run's state.
 func (h *Held[S, E, T]) Drive(ctx context.Context, performer Performer[S, E, T], watch Watcher[S, E]) error {
 	for h.rules.stand(h.state).status == running {
+		if err := h.takeIn(ctx, performer, watch); err != nil {
+			return h.Halt(ctx, watch, err)
+		}
 		next := h.rules.next(h.state)
 		if step, begins := h.rules.stepOf(next); begins {
 			if err := h.Step(ctx, performer, watch, step); err != nil {

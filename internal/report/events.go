@@ -138,6 +138,8 @@ func describeCall(e run.Called) (bool, string) {
 	switch {
 	case e.Question != "":
 		return true, cost + ", has a question for you"
+	case e.EndedForNote:
+		return true, cost + ", ended to go on with your note"
 	case e.Interrupted:
 		return false, cost + ", stopped before the end"
 	case e.Outcome.Failure != nil:
@@ -186,6 +188,8 @@ func DescribeDecision(event run.Event, state run.State) (what string, ok bool, d
 		return "answered", true, e.Text
 	case run.Revised:
 		return "revised", true, e.Note
+	case run.Steered:
+		return "steered", true, e.Note
 	case run.Accepted:
 		detail = "tree " + run.Short(e.Tree)
 		if e.Waiver != "" {

@@ -65,6 +65,10 @@ type Called struct {
 	Unusable string `json:"unusable,omitempty"`
 	// Question is what the agent needs the person to answer before it can continue.
 	Question string `json:"question,omitempty"`
+	// Heard counts the run's steering notes, from the first, that the implementer was given.
+	Heard int `json:"heard,omitempty"`
+	// EndedForNote means that the call was interrupted so that the next one could have a steering note.
+	EndedForNote bool `json:"ended_for_note,omitempty"`
 	// PlanRequest is why the implementer wants a plan before it goes on.
 	PlanRequest string `json:"plan_request,omitempty"`
 }
@@ -144,6 +148,7 @@ func (s *State) applyAnswer(step Step, e Called) bool {
 	case e.PlanRequest != "":
 		s.requestPlan(step.Agent, e.PlanRequest)
 	case step.Kind == Implement:
+		s.heard = max(s.heard, e.Heard)
 		s.finishWork(*step.WorkItem, e.Outcome.Answer)
 	case step.Kind == Answer && e.Unusable == "":
 		s.Answer = e.Outcome.Answer

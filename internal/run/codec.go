@@ -18,6 +18,7 @@ var storedEvents = codec.Kinds[Event]{
 	"run.dequeued":   Dequeued{},
 	"run.resumed":    Resumed{},
 	"run.revised":    Revised{},
+	"run.steered":    Steered{},
 	"run.accepted":   Accepted{},
 	"run.rejected":   Rejected{},
 	"run.restored":   Restored{},

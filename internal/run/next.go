@@ -35,6 +35,8 @@ func Next(s State) Event {
 		return s.nextForPlan()
 	case s.WorkItem != nil:
 		return s.implement(*s.WorkItem)
+	case len(s.OpenSteers()) > 0:
+		return s.implementSteers()
 	case !s.Changed():
 		return s.nextWithoutCandidate()
 	case s.violation() != nil:

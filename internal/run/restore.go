@@ -108,7 +108,7 @@ func (e Restored) fold(s *State) {
 	s.Candidate = e.Candidate
 	s.Candidate.Asides = version.Candidate.Asides
 	// The later revisions are withdrawn, or the reviewer would ask for them again.
-	s.Notes = version.Notes
+	s.Notes = s.withOpenSteers(version.Notes)
 	s.Summary = version.Summary
 	if version.Agent != "" {
 		s.Writers = union(s.Writers, s.Terms.Roles.Agent(version.Agent).Profile.Vendor)

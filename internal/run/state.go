@@ -27,7 +27,7 @@ type State struct {
 	Pending *Step
 	Spend   Spend
 
-	// Notes are the revisions that the person has asked for.
+	// Notes are the revisions and the steering notes that the person has sent.
 	Notes []string
 	// Excluded lists the files of the base that no agent sees.
 	Excluded []string
@@ -39,6 +39,7 @@ type State struct {
 
 	Calling
 	Planning
+	Steering
 	Work
 	Verification
 	Reviewing

@@ -61,8 +61,9 @@ func (w *Work) takeOver() {
 
 // finishWork records that the implementer has completed item.
 func (w *Work) finishWork(item WorkItem, summary string) {
-	// It can be right to leave alone a check that was already red, or a file that is meant to be ignored.
-	mustChange := item.Reason != ForRedBase && item.Reason != ForIgnored
+	// It can be right to leave alone a check that was already red, or a file that is meant to be ignored,
+	// and the candidate may already follow a steering note.
+	mustChange := item.Reason != ForRedBase && item.Reason != ForIgnored && item.Reason != ForSteering
 	w.mustLeave = ""
 	if mustChange {
 		w.mustLeave = item.From
@@ -108,6 +109,7 @@ type Reason string
 const (
 	ForGoal       Reason = "goal"
 	ForRevision   Reason = "revision"
+	ForSteering   Reason = "steering" // A note came after the last call had ended.
 	ForRegression Reason = "regression"
 	ForRedBase    Reason = "red_base" // The only red checks are red on the base too.
 	ForBlockers   Reason = "blockers"
@@ -115,7 +117,9 @@ const (
 )
 
 // IsFix reports whether the item counts against the limit on fixes.
-func (t WorkItem) IsFix() bool { return t.Reason != ForGoal && t.Reason != ForRevision }
+func (t WorkItem) IsFix() bool {
+	return t.Reason != ForGoal && t.Reason != ForRevision && t.Reason != ForSteering
+}
 
 func (s State) mayFix() bool {
 	return s.Fixes < s.Terms.Budget.MaxFixes && s.Candidate.Tree != s.restored

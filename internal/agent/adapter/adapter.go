@@ -80,6 +80,8 @@ type Request struct {
 	CloudEnv []string
 	// Session, if set, asks a CLI that KeepsSessions to record the conversation, and to continue one that has begun.
 	Session *Session
+	// Live means that a LiveInput follows the Launch's Stdin.
+	Live bool
 	// Bridge is the URL of an MCP server with the call's tools, or "".
 	Bridge string
 	// Ceiling is the dollars at which the CLI should stop, if it can; 0 is none.

@@ -96,7 +96,7 @@ func (c claude) Prepare(r Request) (Launch, error) {
 		env = append(env, "CLAUDE_CODE_MAX_TOOL_USE_CONCURRENCY=1")
 	}
 	var stdin io.Reader = strings.NewReader(r.Prompt)
-	if len(r.Images) > 0 {
+	if len(r.Images) > 0 || r.Live {
 		args, stdin = append(args, "--input-format=stream-json"), claudeInputWithImages(r)
 	}
 	return Launch{

@@ -41,6 +41,8 @@ type Call struct {
 	Images [][]byte
 	// HomeFiles are copied into the CLI's configuration folder. adapter.PlacesOf says where it looks.
 	HomeFiles []agent.HomeFile
+	// Live, if set, comes from NewLiveInput, and takes further messages while the call lasts.
+	Live LiveInput
 	// Effort picks the profile's model, and how hard it thinks. "" leaves both alone.
 	Effort agent.Effort
 	// Ceiling is the dollars that the call may spend before it fails with class
@@ -128,6 +130,7 @@ func (s *session) call(
 	request.Session = c.session
 	request.WebFetch = c.WebFetch
 	request.HomeFiles = c.HomeFiles
+	request.Live = c.Live != nil
 	request.Edits = c.Role == agent.Implementer
 	request.Effort, request.Profile.Model = string(c.Effort), s.profile.ModelFor(c.Effort)
 	ctx, stop := context.WithCancelCause(ctx)
@@ -167,6 +170,7 @@ func (s *session) call(
 	spec.Stdin = launch.Stdin
 	spec.Ports = append(spec.Ports, offered.Port())
 	defer s.converse(ctx, request, out, &spec)()
+	joinLive(ctx, c.Live, out, &spec)
 
 	report, err := s.run(ctx, spec, c.Timeout, out)
 	report.Usage = adapter.OwnUsage(s.cli, c.session, report.Usage)

@@ -24,12 +24,12 @@ func (svc *Service) Status(ctx context.Context, id string) (*report.Report, erro
 		result.Waits = ReportWait(wait)
 		result.Next = cmp.Or(wait.Next, result.Next)
 	}
-	return svc.withQuestions(ctx, svc.withMail(ctx, svc.withWait(ctx, s, svc.WithRace(ctx, s, result))))
+	return svc.withQuestions(ctx, svc.withMail(ctx, s, svc.withWait(ctx, s, svc.WithRace(ctx, s, result))))
 }
 
 // Outcome reports a run that this process holds, and has just worked on.
 func (svc *Service) Outcome(ctx context.Context, s run.State) *report.Report {
-	return svc.withMail(ctx, svc.WithRace(ctx, s, svc.withPlacement(ctx, s, svc.Report(s))))
+	return svc.withMail(ctx, s, svc.WithRace(ctx, s, svc.withPlacement(ctx, s, svc.Report(s))))
 }
 
 // withPlacement adds to a run's report who has worked on it, and whether the report may be stale.
@@ -64,7 +64,7 @@ func ReportWait(wait *engine.Wait) *report.Wait {
 }
 
 // withMail warns of notes that their reader has not seen, so that no one decides on a run without knowing of them.
-func (svc *Service) withMail(ctx context.Context, report *report.Report) *report.Report {
+func (svc *Service) withMail(ctx context.Context, s run.State, report *report.Report) *report.Report {
 	thread, err := mail.Box{Journal: svc.Engine().Journal}.Thread(context.WithoutCancel(ctx), report.ID)
 	var warnings []string
 	if err != nil {
@@ -77,7 +77,7 @@ func (svc *Service) withMail(ctx context.Context, report *report.Report) *report
 	if n := mail.Unread(thread, mail.Operator); n > 0 && !report.State.AtWork() {
 		warnings = append(warnings, "no agent has read "+run.Count(n, "message", "messages")+" of yours"+show)
 	}
-	report.Warnings = slices.Concat(report.Warnings, warnings)
+	report.Warnings = slices.Concat(report.Warnings, warnings, svc.SteeringWarnings(ctx, s))
 	return report
 }
 

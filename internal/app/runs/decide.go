@@ -35,10 +35,12 @@ func (svc *Service) Accept(ctx context.Context, id, tree, waiver string) (*repor
 		if waiver, err = h.OptionalText("reason", waiver, "landrail accept "+state.Run+" --waive REASON"); err != nil {
 			return err
 		}
-		if state.Status == run.StatusAccepted {
-			return nil
+		if state.Status != run.StatusAccepted {
+			notices, err = h.win(ctx, run.Accepted{Tree: tree, Waiver: waiver})
 		}
-		notices, err = h.win(ctx, run.Accepted{Tree: tree, Waiver: waiver})
+		if err == nil {
+			notices = append(notices, svc.History.SteeringWarnings(ctx, h.State())...)
+		}
 		return err
 	})
 	if report != nil {

@@ -86,26 +86,35 @@ func (svc *Service) SendMail(ctx context.Context, runID, text string) (*report.R
 		return nil, fault.New(fault.WrongState, "run %s is %s, so no agent would read it", state.Run, state.Status).
 			Then("landrail memory add TEXT")
 	}
-	if err := svc.Executors.For(state.Terms).AdmitMail(state.Run); err != nil {
-		return nil, err
+	return svc.History.Report(state), svc.post(ctx, state, mail.Note, text)
+}
+
+// post checks a note of the person's, and adds it to the run's thread.
+func (svc *Service) post(ctx context.Context, state run.State, kind mail.Kind, text string) error {
+	if svc.Env().Get("LANDRAIL_ROLE") != "" {
+		return fault.New(fault.NotPermitted, "an agent inside a run cannot write to a run as the person").
+			Then("landrail inbox")
 	}
-	if text, err = validateText("message", text, "landrail mail send "+state.Run+" TEXT"); err != nil {
-		return nil, err
+	if err := svc.Executors.For(state.Terms).AdmitMail(state.Run); err != nil {
+		return err
+	}
+	example := "landrail mail send " + state.Run + " TEXT"
+	if kind == mail.Steer {
+		example = "landrail steer " + state.Run + " NOTE"
+	}
+	text, err := validateText("message", text, example)
+	if err != nil {
+		return err
 	}
 	agents, err := svc.CurrentAgents(state.Terms)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if err := agents.RefuseSecret("the message", text); err != nil {
-		return nil, err
+		return err
 	}
 	box := mail.Box{Journal: svc.Engine().Journal}
-	return svc.History.Report(state), box.Send(ctx, mail.Message{
-		Run:  state.Run,
-		Kind: mail.Note,
-		From: mail.Operator,
-		Text: text,
-	})
+	return box.Send(ctx, mail.Message{Run: state.Run, Kind: kind, From: mail.Operator, Text: text})
 }
 
 // AnswerAgent answers the question that a run waits on, and works on the run until it halts again.

@@ -144,6 +144,8 @@ func (r runReader) history(ctx context.Context) (calls []evidence.Call, decision
 			decision.Kind = "revised"
 			decision.Tree = before.Candidate.Tree
 			decision.TextDigest = textDigest(event.Note)
+		case run.Steered:
+			decision.Kind, decision.TextDigest = "steered", textDigest(event.Note)
 		case run.Accepted:
 			decision.Kind, decision.Tree = "accepted", event.Tree
 			if event.Waiver != "" {

@@ -44,6 +44,7 @@ type Kind string
 // The kinds of message. A question and its answer are copies: the run's own events decide.
 const (
 	Note     Kind = "note"
+	Steer    Kind = "steer" // A note for the implementer, which becomes part of the goal.
 	Question Kind = "question"
 	Answer   Kind = "answer"
 )
@@ -69,6 +70,8 @@ type Message struct {
 type receipt struct {
 	From    Party `json:"from"`
 	Through int   `json:"through"`
+	// Steers means that it is for the steering notes, and not for the other notes.
+	Steers bool `json:"steers,omitempty"`
 }
 
 // A Box holds every thread of one journal.
@@ -96,6 +99,15 @@ func (b Box) Send(ctx context.Context, message Message) error {
 			return journal.Record{}, fault.New(fault.WrongState,
 				"run %s already has %d messages from the %s, which is the limit", message.Run, MaxNotes, message.From).
 				ThenDo(fault.VerbRevise.On(message.Run).WithInput("NOTE"))
+		}
+		if message.Kind == Steer && len(Steers(thread)) >= MaxSteers {
+			return journal.Record{}, fault.New(
+				fault.WrongState,
+				"run %s already has %d steering notes, which is the limit; stop it and revise it",
+				message.Run,
+				MaxSteers,
+			).
+				ThenDo(fault.VerbStop.On(message.Run))
 		}
 		body, err := json.Marshal(message)
 		return journal.Record{Kind: kindSent, Body: body}, err
@@ -150,7 +162,7 @@ func Notes(thread []Message, from Party) []Message {
 // Unread counts the notes of one party that the other has not seen.
 func Unread(thread []Message, from Party) (count int) {
 	for _, message := range thread {
-		if message.From == from && message.Unread {
+		if message.From == from && message.Kind == Note && message.Unread {
 			count++
 		}
 	}
@@ -169,13 +181,14 @@ func fold(entries []journal.Entry) ([]Message, error) {
 			err = json.Unmarshal(entry.Body, &message)
 			message.Number = len(thread) + 1
 			message.At = entry.At
-			message.Unread = message.Kind == Note
+			message.Unread = message.Kind == Note || message.Kind == Steer
 			thread = append(thread, message)
 		case kindRead:
 			var read receipt
 			err = json.Unmarshal(entry.Body, &read)
 			for i, message := range thread {
-				if message.From == read.From && message.Number <= read.Through {
+				if message.From == read.From && message.Number <= read.Through &&
+					(message.Kind == Steer) == read.Steers {
 					thread[i].Unread = false
 				}
 			}

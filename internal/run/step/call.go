@@ -11,6 +11,7 @@ import (
 	"github.com/landrail/landrail/internal/agent/runner"
 	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/run/prompt"
 	"github.com/landrail/landrail/internal/sandbox"
 )
 
@@ -20,6 +21,7 @@ func (p *Performer) implement(ctx context.Context, state run.State, record func(
 	if err != nil {
 		return nil, err
 	}
+	text += prompt.OpenNotes(state.OpenSteers())
 	spec, err := p.checkoutSpec(ctx, state.Run, state.Terms, state.Pending.Tree, toolchain.Implementer)
 	if err != nil {
 		return nil, err
@@ -27,6 +29,7 @@ func (p *Performer) implement(ctx context.Context, state run.State, record func(
 	hosts := slices.Concat(state.Terms.Access.Network.Implementer, p.toolchains.Registries(ctx))
 	called, callErr := p.call(ctx, state, text, spec, hosts)
 	recordErr := record(called)
+	p.recordSteers(ctx, state, record)
 	candidate, err := p.snapshot(ctx, state.Terms)
 	if err := cmp.Or(err, recordErr); err != nil {
 		return nil, err // the step stays open, so a resume rescues the edits
@@ -48,7 +51,7 @@ func (p *Performer) call(
 	var question string
 	defer func() {
 		called.Took = since(start)
-		called.Interrupted = err != nil
+		called.Interrupted = err != nil || called.EndedForNote
 		called.Question = question
 		called.PlanRequest = planRequest(state, called)
 	}()
@@ -101,7 +104,9 @@ func (p *Performer) call(
 			call.Gate = keeper.gate()
 			call.Activity = keeper.activity
 			var waited time.Duration
-			called.Outcome, waited, err = p.callAgent(ctx, state, call)
+			calling, finish := p.steer(ctx, state, &call)
+			called.Outcome, waited, err = p.callAgent(calling, state, call)
+			err = finish(&called, err)
 			stopChecks()
 			start = start.Add(waited)
 			return err

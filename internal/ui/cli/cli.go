@@ -128,6 +128,7 @@ func (s *session) rootCommand() *cobra.Command {
 		s.stopCommand(),
 		s.resumeCommand(),
 		s.allowCommand(),
+		s.steerCommand(),
 		s.reviseCommand(),
 		s.openCommand(),
 	)

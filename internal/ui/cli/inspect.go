@@ -46,7 +46,7 @@ func (s *session) diffCommand() *cobra.Command {
   landrail diff 12 --raw > change.patch`,
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: s.completeRuns,
 		RunE: s.action(func(ctx context.Context, args []string) error {
-			diff := s.app.History.Diff
+			diff := s.app.History.DiffSoFar
 			if sinceLast {
 				diff = s.app.History.DiffSinceLook
 			} else if tree != "" {

@@ -145,7 +145,7 @@ func (s *session) sendMail(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	notice, next := "it joins the run's next prompt, if another call is needed", run.Next
+	notice, next := "it joins the run's next prompt, if another call is needed; `landrail steer` does not wait for one", run.Next
 	if !run.State.AtWork() {
 		notice = "the run is " + string(run.State) + ", so no agent reads it until the run continues"
 		if run.Code == fault.AnswerNeeded {

@@ -147,9 +147,9 @@ func (p *progress) Event(state run.State, event run.Event) {
 		if e.Plan != nil && !state.Terms.ApprovePlan { // otherwise the summary shows the plan
 			p.out.quote(e.Plan.String())
 		}
-	case run.Decided:
+	case run.Decided, run.Steered:
 		what, _, detail := report.DescribeDecision(event, state)
-		p.out.line("%-10s %s", what, detail)
+		p.out.line("%-10s %s", what, oneLine(detail))
 	}
 	p.step = nil
 }

@@ -45,7 +45,7 @@ func (m *model) runActions(r *report.Report) []action {
 	switch {
 	case r.State.AtWork():
 		return append(
-			m.questionActions(r),
+			append(m.questionActions(r), m.steerActions(r)...),
 			m.mailAction(id),
 			keyAction(
 				"s",

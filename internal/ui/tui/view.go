@@ -26,7 +26,7 @@ Candidate  a accept the tree on screen and land it    b the same, on a branch
            r revise with a note    x reject    > next rival in a race
 Decision   a allow or approve    x deny, drop or abort    r retry or answer
            s switch agents    e edit the plan    D done    F failed
-At work    s stop    m message its agents    i see its question
+At work    t steer    s stop    m message its agents    i see its question
 Stopped    c resume
 History    N rename    p pin    z archive
 
