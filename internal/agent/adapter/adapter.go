@@ -76,6 +76,8 @@ type Request struct {
 	Images [][]byte
 	// HomeFiles will be in Home too. The launch switches on the skills and subagents among them.
 	HomeFiles []agent.HomeFile
+	// WorkspaceSkills are the SKILL.md files below Dir that the CLI would find, and must not load.
+	WorkspaceSkills []string
 	// CloudEnv tells the CLI its region, project and models, where the Profile's Provider is a cloud.
 	CloudEnv []string
 	// Session, if set, asks a CLI that KeepsSessions to record the conversation, and to continue one that has begun.

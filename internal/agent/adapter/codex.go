@@ -129,7 +129,7 @@ func (codex) Prepare(r Request) (Launch, error) {
 		Projects:  map[string]codexProject{r.Dir: {Trust: "untrusted"}},
 		Providers: map[string]codexProvider{"landrail": provider},
 		Servers:   servers,
-		Skills:    codexSkills{Disabled: mentionedSkills(r.Prompt)},
+		Skills:    codexSkills{Disabled: append(mentionedSkills(r.Prompt), workspaceSkillsOff(r)...)},
 	})
 	if err != nil {
 		return Launch{}, err

@@ -152,10 +152,12 @@ func (s *session) call(
 	if len(c.Tools) > 0 {
 		request.Bridge = offered.URL()
 	}
+	candidateSkills := s.shutOutWorkspaceSkills(&request)
 	launch, err := s.cli.Prepare(request)
 	if err != nil {
 		return agent.Outcome{Failure: &agent.Failure{Class: agent.Other, Message: err.Error()}}, nil
 	}
+	launch.Hide = append(launch.Hide, candidateSkills...)
 	spec, err := s.spec(launch, gateway)
 	if err == nil {
 		err = s.placeHomeFiles(request.HomeFiles)

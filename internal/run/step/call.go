@@ -68,6 +68,9 @@ func (p *Performer) call(
 	for _, shot := range shown {
 		call.Images = append(call.Images, shot.PNG)
 	}
+	if err := p.addSkills(ctx, state.Terms, &call); err != nil {
+		return called, err
+	}
 	done, err := p.addPack(state, &call)
 	defer done()
 	if err != nil {

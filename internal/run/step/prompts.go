@@ -182,6 +182,6 @@ func (p *Performer) promptData(ctx context.Context, state run.State, failed []ch
 	if err != nil {
 		return data, err
 	}
-	data.Instructions, err = p.instructions(ctx, terms)
+	data.Instructions, err = p.instructions(ctx, state)
 	return data, err
 }

@@ -66,6 +66,7 @@ type Performer struct {
 	slot       *workspace.Slot
 	slotBase   repo.Base
 	toolchains *toolchain.Set
+	guidance   baseGuidance
 	setup      workspace.Setup // what the sandboxes of the current step show
 	// inspect, if set, is shown the folder of each check's writes.
 	inspect func(written string)
@@ -221,6 +222,11 @@ func (p *Performer) prepare(ctx context.Context, state run.State) (run.Event, er
 	if err != nil {
 		return nil, err
 	}
+	guide, err := p.loadGuidance(ctx, state.Terms)
+	if err != nil {
+		return nil, err
+	}
+	warnings = append(warnings, guide.Warnings...)
 	prepared, terms := run.Prepared{Excluded: append(excluded, inner...), Warnings: warnings}, state.Terms
 	if terms.Kind != run.KindReview {
 		return prepared, nil

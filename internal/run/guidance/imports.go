@@ -1,4 +1,4 @@
-package step
+package guidance
 
 import (
 	"path"
