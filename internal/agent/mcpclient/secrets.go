@@ -46,15 +46,23 @@ func (s Server) Secrets() (secrets []string) {
 			}
 			secrets = append(secrets, token)
 			if login, err := base64.StdEncoding.DecodeString(token); err == nil && strings.EqualFold(scheme, "Basic") {
-				_, password, _ := strings.Cut(string(login), ":")
-				secrets = append(secrets, password)
+				if _, password, _ := strings.Cut(string(login), ":"); distinctive(password) {
+					secrets = append(secrets, password)
+				}
 			}
 		case tokenShape().MatchString(value) && someDigits().MatchString(value) && !identifier().MatchString(name),
-			redact.NamesSecret(name) && len(value) >= redact.MinLength && !strings.ContainsAny(value, "/$ "):
+			redact.NamesSecret(name) && distinctive(value) && !strings.ContainsAny(value, "/$ "):
 			secrets = append(secrets, value)
 		}
 	}
 	return secrets
+}
+
+// distinctive reports whether a value can be redacted without garbling ordinary text, as
+// the password `postgres` of a development database could not.
+func distinctive(value string) bool {
+	const longWord = 12
+	return len(value) >= longWord || len(value) >= redact.MinLength && strings.ContainsAny(value, "0123456789")
 }
 
 // inURL returns the parts of an address that may be credentials, as NAME=value.

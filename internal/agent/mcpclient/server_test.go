@@ -122,7 +122,7 @@ func TestCredentialsAreFoundWhereverSettingsHaveThem(t *testing.T) {
 	}
 	plain := Server{
 		args:    []string{"npx", "-y", "@acme/mcp-server@1.2.3", "--project-ref", random, "--mode", "production"},
-		env:     map[string]string{"TEAM_ID": random, "KEY_FILE": "/etc/acme.json"},
+		env:     map[string]string{"TEAM_ID": random, "KEY_FILE": "/etc/acme.json", "PGPASSWORD": "postgres"},
 		headers: map[string]string{"Content-Type": "application/json"},
 	}
 	if found := plain.Secrets(); len(found) > 0 {

@@ -56,6 +56,11 @@ func (p *Performer) connectServers(
 	terms run.Terms,
 	profile agent.Profile,
 ) ([]*mcpclient.Connection, error) {
+	if _, onWorker := p.deps.Operator.(WorkerOperator); onWorker && len(profile.MCP) > 0 {
+		return nil, fault.New(fault.UnsupportedCapability,
+			"a worker cannot offer the MCP servers of its agent %s", profile.Name).
+			Then("remove agents.%s.mcp from the worker's config.yaml", profile.Name)
+	}
 	servers, err := MCPServers(p.deps.Env, terms, profile)
 	if err != nil || len(servers) == 0 {
 		return nil, err
