@@ -27,11 +27,16 @@ const (
 	PayerLogin Payer = "login"
 	PayerOwn   Payer = "own" // the program brings its own credentials
 
+	PayerSubscription Payer = "subscription token"
+
 	PayerBedrock Payer = "Bedrock"
 	PayerVertex  Payer = "Vertex AI"
 	PayerAzure   Payer = "Azure"
 	PayerLocal   Payer = "local model"
 )
+
+// Metered reports whether each request that p pays for may be billed.
+func (p Payer) Metered() bool { return p.Brokered() && p != PayerSubscription }
 
 // Brokered reports whether the requests that p pays for go through the broker.
 func (p Payer) Brokered() bool { return p != "" && p != PayerLogin && p != PayerOwn }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/base/safetext"
 	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/run/step"
@@ -142,6 +143,8 @@ func describeCall(e run.Called) (bool, string) {
 		return true, cost + ", ended to go on with your note"
 	case e.Interrupted:
 		return false, cost + ", stopped before the end"
+	case e.Outcome.Failure != nil && e.Outcome.Failure.Class == agent.Unavailable:
+		return false, cost + ", failed: unavailable: " + safetext.Line(e.Outcome.Failure.Message)
 	case e.Outcome.Failure != nil:
 		return false, cost + ", failed: " + string(e.Outcome.Failure.Class)
 	case e.Unusable != "":

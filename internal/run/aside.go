@@ -39,7 +39,7 @@ func (s State) ignoredSource() (paths []string) {
 // nextForIgnoredSource gives the implementer one chance to add or remove the source files that
 // an ignore rule keeps out, if that leaves a call for the review. Otherwise it returns nil.
 func (s State) nextForIgnoredSource() Event {
-	spare := s.Spend.Calls+2 <= s.Terms.Budget.MaxCalls
+	spare := s.Spend.Budgeted()+2 <= s.Terms.Budget.MaxCalls
 	if s.toldIgnored || len(s.ignoredSource()) == 0 || s.Terms.Kind != KindChange || !s.mayFix() || !spare {
 		return nil
 	}

@@ -13,11 +13,16 @@ import (
 // Spend is what a run has used.
 type Spend struct {
 	Calls int
+	// Repeated counts the calls that failed and were waited out.
+	Repeated int `json:",omitempty"`
 	// Unpriced counts the calls that have begun and have not reported their full cost.
 	Unpriced int
 	CostUSD  float64
 	Time     time.Duration
 }
+
+// Budgeted returns the calls that count against the budget.
+func (s Spend) Budgeted() int { return s.Calls - s.Repeated }
 
 // exhausted says which budget forbids step, or returns nil.
 func (s State) exhausted(step Step) *fault.Error {
@@ -26,10 +31,10 @@ func (s State) exhausted(step Step) *fault.Error {
 	case s.Spend.Time >= time.Duration(budget.MaxTime):
 		return fault.New(fault.BudgetExhausted, "the run has used its %s of working time", budget.MaxTime).
 			ThenDo(fault.VerbResume.On(s.Run, "--max-time", (2 * budget.MaxTime).String()))
-	case step.callsAgent() && s.Spend.Calls >= budget.MaxCalls:
+	case step.callsAgent() && s.Spend.Budgeted() >= budget.MaxCalls:
 		const format = "the run has used %d of %d calls, and needs another to %s"
-		return fault.New(fault.BudgetExhausted, format, s.Spend.Calls, budget.MaxCalls, step.Kind).
-			ThenDo(fault.VerbResume.On(s.Run, "--max-calls", strconv.Itoa(s.Spend.Calls+2)))
+		return fault.New(fault.BudgetExhausted, format, s.Spend.Budgeted(), budget.MaxCalls, step.Kind).
+			ThenDo(fault.VerbResume.On(s.Run, "--max-calls", strconv.Itoa(s.Spend.Budgeted()+2)))
 	case step.callsAgent() && s.Spend.CostUSD >= budget.MaxCostUSD:
 		return s.overCeiling()
 	}

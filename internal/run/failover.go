@@ -3,17 +3,11 @@ package run
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/config"
 )
-
-// backOff is the pause before each new attempt after a rate limit.
-var backOff = []time.Duration{2 * time.Second, 10 * time.Second, 30 * time.Second}
-
-const longestBackOff = 5 * time.Minute
 
 // CallFailure is a failed call that no one has dealt with yet.
 type CallFailure struct {
@@ -35,14 +29,9 @@ func (s State) afterFailure() Event {
 		const format = "%s did not finish within %s; any edits are kept"
 		return fail(fault.New(fault.AgentTimeout, format, failure.Step.Agent, budget.CallTimeout).
 			ThenDo(fault.VerbResume.On(s.Run, "--call-timeout", (2 * budget.CallTimeout).String())))
-	case agent.RateLimit:
-		if s.BackOffs < len(backOff) && spent == nil {
-			return Began{Step: Step{
-				Kind:    Wait,
-				Pause:   config.Duration(backOff[s.BackOffs]),
-				Until:   failure.ResetsAt,
-				Timeout: config.Duration(longestBackOff),
-			}}
+	case agent.RateLimit, agent.Unavailable:
+		if wait, ok := s.pause(); ok && spent == nil {
+			return Began{Step: wait}
 		}
 	}
 
@@ -127,12 +116,15 @@ type Switched struct {
 	After agent.Class `json:"after"`
 }
 
-// Waited is the end of a pause after a vendor's limit.
+// Waited is the end of a pause after a vendor's limit or outage.
 type Waited struct{}
 
 func (e Waited) admit(s State) error { return s.admitEnd(e) }
 
 func (Waited) fold(s *State) {
+	if s.Pending.Repeats {
+		s.Spend.Repeated++
+	}
 	s.Pending = nil
 	s.Failure = nil
 	s.BackOffs++

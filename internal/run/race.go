@@ -49,7 +49,7 @@ func (r Rivals) Budget() (calls int, dollars float64) {
 func (r Rivals) heldByOthers(run string) (calls int, dollars float64) {
 	for _, s := range r {
 		if s.Run != run {
-			calls += max(s.Terms.Budget.MaxCalls, s.Spend.Calls)
+			calls += max(s.Terms.Budget.MaxCalls, s.Spend.Budgeted())
 			dollars += max(s.Terms.Budget.MaxCostUSD, s.Spend.CostUSD)
 		}
 	}
@@ -63,9 +63,9 @@ func (r Rivals) Reshare(s State, calls *int, dollars *float64) (config.Budget, e
 	takenCalls, takenDollars := r.heldByOthers(s.Run)
 	if calls != nil {
 		share.MaxCalls = *calls - takenCalls
-		if share.MaxCalls < max(1, s.Spend.Calls) {
+		if share.MaxCalls < max(1, s.Spend.Budgeted()) {
 			const format = "--max-calls is for the whole race, where run %s has used %d and its rivals hold %d"
-			return share, fault.New(fault.Usage, format, s.Run, s.Spend.Calls, takenCalls).
+			return share, fault.New(fault.Usage, format, s.Run, s.Spend.Budgeted(), takenCalls).
 				ThenDo(r.moreCalls(s))
 		}
 	}
@@ -88,7 +88,7 @@ func (r Rivals) Fault(s State) *fault.Error {
 		return s.Fault
 	}
 	next := r.moreDollars(s)
-	if s.Spend.Calls >= s.Terms.Budget.MaxCalls && (s.Failure == nil || s.Failure.Class != agent.Budget) {
+	if s.Spend.Budgeted() >= s.Terms.Budget.MaxCalls && (s.Failure == nil || s.Failure.Class != agent.Budget) {
 		next = r.moreCalls(s)
 	}
 	calls, dollars := r.Budget()
@@ -109,7 +109,7 @@ func (r Rivals) overspent() bool {
 
 func (r Rivals) moreCalls(s State) fault.Action {
 	taken, _ := r.heldByOthers(s.Run)
-	more := taken + max(s.Spend.Calls+2, s.Terms.Budget.MaxCalls)
+	more := taken + max(s.Spend.Budgeted()+2, s.Terms.Budget.MaxCalls)
 	return fault.VerbResume.On(s.Run, "--max-calls", strconv.Itoa(more))
 }
 

@@ -34,19 +34,23 @@ func always(t *testing.T, newRule func() func(w *world, before run.State, event 
 
 func TestNoOrderOfEventsExceedsTheCallBudget(t *testing.T) {
 	always(t, func() func(*world, run.State, run.Event) bool {
-		var calls, allowed int
-		return func(w *world, _ run.State, event run.Event) bool {
+		var calls, repeated, allowed int
+		return func(w *world, before run.State, event run.Event) bool {
 			switch e := event.(type) {
 			case run.Started:
 				allowed = e.Terms.Budget.MaxCalls
 			case run.Resumed:
 				allowed = e.Budget.MaxCalls
+			case run.Waited:
+				if before.Pending.Repeats {
+					repeated++
+				}
 			case run.Began:
 				if e.Step.Role() != "" {
-					if calls++; calls > allowed || calls != w.state.Spend.Calls {
+					if calls++; calls-repeated > allowed || calls != w.state.Spend.Calls {
 						w.Fatalf("call %d of %d, counted as %d", calls, allowed, w.state.Spend.Calls)
 					}
-					return calls == allowed
+					return calls-repeated == allowed
 				}
 			}
 			return false

@@ -29,6 +29,8 @@ type Step struct {
 	// A wait lasts at least for Pause and until Until, but no longer than any Timeout.
 	Pause config.Duration `json:"pause,omitzero"`
 	Until time.Time       `json:"until,omitzero"`
+	// Repeats means that the call after a wait takes the failed one's place in the budget of calls.
+	Repeats bool `json:"repeats,omitempty"`
 }
 
 // StepKind names a step.

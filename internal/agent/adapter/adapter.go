@@ -42,6 +42,10 @@ type Vendor struct {
 	BaseURL, KeyHeader, KeyScheme string
 	// KeyVariables may hold an API key, in order of preference.
 	KeyVariables []string
+	// BearerVariable and SubscriptionVariable may hold a token that pays in place of a key: a gateway's, and a plan's.
+	BearerVariable, SubscriptionVariable string
+	// AccountVariables say which part of an account is billed. They are no secrets, and pass to the CLI.
+	AccountVariables []string
 	// URLVariables may hold the address that an exported key is for. The CLI's own comes first.
 	URLVariables []string
 	// VersionPath is what an exported address may end in, and BaseURL does not.
@@ -58,6 +62,10 @@ type Vendor struct {
 	Login login.Format
 	// ModelHost serves the calls of a login; AuthHost issues and renews it.
 	ModelHost, AuthHost string
+	// RegionHosts may serve a login's calls in place of ModelHost.
+	RegionHosts []string
+	// LoginNeeds, if set, is what the account must allow before a login can work.
+	LoginNeeds string
 }
 
 // A Request is what varies between starts of a CLI. Paths are as it sees them.
@@ -70,6 +78,12 @@ type Request struct {
 	Home    string // an empty, writable folder for this start alone
 	BaseURL string // "" is the CLI's default
 	Key     string // "" when a login pays
+	// KeyVariable is where the CLI must find Key, if that stands for a token and not an API key.
+	KeyVariable string
+	// Local means that the models come from a server of the user's own.
+	Local bool
+	// Probe means that a person waits for the result, so the CLI should not sit out an outage.
+	Probe bool
 	// WebFetch offers the tools in the toolbox's web list.
 	WebFetch bool
 	// Images each have an ImageType, and go with the prompt, if Capabilities.Images is Supported.

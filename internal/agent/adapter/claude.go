@@ -37,6 +37,9 @@ func (claude) Vendor() *Vendor {
 		Login:          login.Format{File: ".credentials.json", Parse: parseClaudeLogin},
 		ModelHost:      "api.anthropic.com",
 		AuthHost:       "platform.claude.com",
+
+		BearerVariable:       claudeBearerVariable,
+		SubscriptionVariable: claudeSubscriptionVariable,
 	}
 }
 
@@ -80,7 +83,6 @@ func (c claude) Prepare(r Request) (Launch, error) {
 		"CLAUDE_CODE_DISABLE_AUTO_MEMORY=1",
 		"CLAUDE_CODE_DISABLE_ATTACHMENTS=1",      // or it acts on the prompt's @paths and keywords
 		"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1", // so that the first result is the last
-		"CLAUDE_CODE_MAX_RETRIES=3",              // the default spends three minutes on a wrong key
 	}
 	if !r.Unconfined {
 		env = append(env, "IS_SANDBOX=1") // lets root skip permissions
@@ -88,10 +90,8 @@ func (c claude) Prepare(r Request) (Launch, error) {
 	if r.BaseURL != "" {
 		env = append(env, "ANTHROPIC_BASE_URL="+r.BaseURL)
 	}
-	if r.Key != "" {
-		env = append(env, "ANTHROPIC_API_KEY="+r.Key)
-	}
-	if r.Key != "" && r.Ceiling > 0 {
+	env = append(env, claudePayment(r)...)
+	if r.Key != "" && r.KeyVariable != claudeSubscriptionVariable && r.Ceiling > 0 {
 		// It looks at its budget between requests, so subagents side by side would each pass it.
 		env = append(env, "CLAUDE_CODE_MAX_TOOL_USE_CONCURRENCY=1")
 	}

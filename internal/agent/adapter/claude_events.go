@@ -17,6 +17,7 @@ type claudeEvent struct {
 	Subtype string `json:"subtype"`
 	Model   string `json:"model"`
 	Error   string `json:"error"` // the class of an API error
+	claudeRetry
 
 	Message struct {
 		ID      string `json:"id"`
@@ -79,6 +80,7 @@ type claudeReader struct {
 	soFar     agent.Usage // for a call that ends without a result
 	apiError  string      // the class of the last message, if that was an error
 	trouble   string
+	refusals  int  // of the credential, in a row
 	spent     bool // the plan's allowance
 	resetsAt  int64
 	result    *claudeEvent
@@ -92,8 +94,7 @@ func (r *claudeReader) Line(line []byte) bool {
 	case event.Type == "system" && event.Subtype == "init":
 		r.model = event.Model
 	case event.Type == "system" && event.Subtype == "api_retry":
-		r.trouble = "retrying after an API error: " + event.Error
-		r.activity(r.trouble)
+		r.retry(event)
 	case event.Type == "rate_limit_event":
 		r.spent = event.RateLimit.Status == "rejected" && !event.RateLimit.IsUsingOverage
 		r.resetsAt = event.RateLimit.ResetsAt
@@ -102,7 +103,7 @@ func (r *claudeReader) Line(line []byte) bool {
 	case event.Type == "result":
 		r.result = &event
 	}
-	return r.result != nil
+	return r.result != nil || r.refusals > claudeRefusals
 }
 
 func (r *claudeReader) message(event claudeEvent) {

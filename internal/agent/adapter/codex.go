@@ -36,12 +36,16 @@ func (codex) Vendor() *Vendor {
 		Login:          login.Format{File: "auth.json", Parse: parseCodexLogin},
 		ModelHost:      "chatgpt.com",
 		AuthHost:       "auth.openai.com",
+		RegionHosts:    []string{"*.chatgpt.com"},
+		LoginNeeds: "device code authorization must be on in ChatGPT, under Settings and then Security; " +
+			"in a managed workspace, its administrator turns it on",
+
+		AccountVariables: []string{"OPENAI_ORGANIZATION", "OPENAI_PROJECT"},
 	}
 }
 
 // codexSettings is the fixed part of config.toml.
-const codexSettings = `model_provider = "landrail"
-approval_policy = "never"
+const codexSettings = `approval_policy = "never"
 cli_auth_credentials_store = "file"
 check_for_update_on_startup = false
 web_search = "disabled"
@@ -57,17 +61,16 @@ features.plugins = false
 features.apps = false
 features.hooks = false
 features.api_key_model_discovery = false
-features.unbounded_connection_retries = false
+features.enable_request_compression = false
 `
 
 // codexVariables is the part of config.toml that varies.
 type codexVariables struct {
-	Effort     string                   `toml:"model_reasoning_effort,omitempty"`
-	AccountURL string                   `toml:"chatgpt_base_url,omitempty"`
-	Projects   map[string]codexProject  `toml:"projects"`
-	Providers  map[string]codexProvider `toml:"model_providers"`
-	Servers    map[string]codexServer   `toml:"mcp_servers,omitempty"`
-	Skills     codexSkills              `toml:"skills"`
+	codexRoute
+	Effort   string                  `toml:"model_reasoning_effort,omitempty"`
+	Projects map[string]codexProject `toml:"projects"`
+	Servers  map[string]codexServer  `toml:"mcp_servers,omitempty"`
+	Skills   codexSkills             `toml:"skills"`
 }
 
 type codexSkills struct {
@@ -86,31 +89,9 @@ type codexProject struct {
 	Trust string `toml:"trust_level"`
 }
 
-// A codexProvider stands in for the built-in one, whose retries cannot be set.
-type codexProvider struct {
-	Name           string `toml:"name"`
-	BaseURL        string `toml:"base_url,omitempty"`
-	KeyVariable    string `toml:"env_key,omitempty"`
-	Login          bool   `toml:"requires_openai_auth"`
-	RequestRetries int    `toml:"request_max_retries"`
-	StreamRetries  int    `toml:"stream_max_retries"`
-}
-
 func (codex) Prepare(r Request) (Launch, error) {
 	env := []string{"CODEX_HOME=" + r.Home}
-	provider := codexProvider{
-		Name:           codexProviderName(r),
-		BaseURL:        r.BaseURL,
-		Login:          r.Key == "",
-		RequestRetries: 1,
-		StreamRetries:  3,
-	}
-	var accountURL string
-	if r.Key == "" {
-		// A login also asks about its account, one level above the model's path.
-		accountURL = strings.TrimSuffix(strings.TrimSuffix(r.BaseURL, "/"), "/codex")
-	} else {
-		provider.KeyVariable = "CODEX_API_KEY"
+	if r.Key != "" {
 		env = append(env, "CODEX_API_KEY="+r.Key)
 	}
 	servers := map[string]codexServer{}
@@ -124,17 +105,19 @@ func (codex) Prepare(r Request) (Launch, error) {
 	}
 	variables, err := toml.Marshal(codexVariables{
 		Effort:     r.Effort,
-		AccountURL: accountURL,
+		codexRoute: codexRouteOf(r),
 		// A trusted project's .codex/config.toml applies, and starts MCP servers.
-		Projects:  map[string]codexProject{r.Dir: {Trust: "untrusted"}},
-		Providers: map[string]codexProvider{"landrail": provider},
-		Servers:   servers,
-		Skills:    codexSkills{Disabled: append(mentionedSkills(r.Prompt), workspaceSkillsOff(r)...)},
+		Projects: map[string]codexProject{r.Dir: {Trust: "untrusted"}},
+		Servers:  servers,
+		Skills:   codexSkills{Disabled: append(mentionedSkills(r.Prompt), workspaceSkillsOff(r)...)},
 	})
 	if err != nil {
 		return Launch{}, err
 	}
 	args := []string{"exec", "--json", "--ignore-rules", "--skip-git-repo-check"}
+	if r.Probe {
+		args = append(args, "--config=features.unbounded_connection_retries=false")
+	}
 	const waiver = "--dangerously-bypass-approvals-and-sandbox"
 	var trial []string
 	switch {

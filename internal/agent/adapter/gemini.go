@@ -42,6 +42,11 @@ func (gemini) toolbox() toolbox {
 
 // geminiSettings is the part of settings.json that geminiDefaults does not fix.
 type geminiSettings struct {
+	General struct {
+		Updates       bool `json:"enableAutoUpdate"`
+		UpdateNotices bool `json:"enableAutoUpdateNotification"`
+		Attempts      int  `json:"maxAttempts,omitempty"`
+	} `json:"general"`
 	Tools struct {
 		Core      []string `json:"core"`
 		Confirmed []string `json:"confirmationRequired,omitempty"`
@@ -69,7 +74,6 @@ type geminiThinking struct {
 // geminiDefaults is the fixed part of settings.json, without its closing brace.
 const geminiDefaults = `{
 "security": {"auth": {"selectedType": "gemini-api-key"}},
-"general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false, "maxAttempts": 3},
 "privacy": {"usageStatisticsEnabled": false},
 "telemetry": {"enabled": false},
 "advanced": {"ignoreLocalEnv": true},
@@ -96,6 +100,9 @@ func (g gemini) Prepare(r Request) (Launch, error) {
 		return Launch{}, errors.New("gemini would cut the prompt at 8 MiB; shorten the goal, or choose another agent")
 	}
 	var settings geminiSettings
+	if r.Probe {
+		settings.General.Attempts = 3
+	}
 	settings.Tools.Core = g.toolbox().allowed(r)
 	allowedServer := "none"
 	settings.Servers = mcpServers(r, "http")

@@ -41,6 +41,7 @@ type opencodeSettings struct {
 }
 
 type opencodeProvider struct {
+	Library string `json:"npm,omitempty"`
 	Options struct {
 		BaseURL string `json:"baseURL"`
 		Key     string `json:"apiKey"`
@@ -53,6 +54,7 @@ func (o opencode) Prepare(r Request) (Launch, error) {
 	provider := opencodeProvider{Models: map[string]struct{}{o.modelName(r): {}}}
 	provider.Options.BaseURL = o.versioned(r, map[string]string{"anthropic": "/v1", "google": "/v1beta"})
 	provider.Options.Key = r.Key
+	o.describeLocal(&provider)
 	permission := map[string]string{"*": "deny", "external_directory": "allow"}
 	for _, tool := range o.toolbox().allowed(r) {
 		permission[tool] = "allow"

@@ -31,6 +31,7 @@ type piModels struct {
 
 type piProvider struct {
 	BaseURL string `json:"baseUrl"`
+	piLocal
 }
 
 func (p pi) Prepare(r Request) (Launch, error) {
@@ -38,7 +39,9 @@ func (p pi) Prepare(r Request) (Launch, error) {
 	if err != nil {
 		return Launch{}, err
 	}
-	launch.Files["settings.json"] = []byte(`{"retry":{"maxRetries":2,"provider":{"maxRetries":0}}}`)
+	if r.Probe {
+		launch.Files["settings.json"] = []byte(`{"retry":{"maxRetries":2,"provider":{"maxRetries":0}}}`)
+	}
 	launch.Env = append(launch.Env, "PI_OFFLINE=1", "PI_TELEMETRY=0", "PI_SKIP_VERSION_CHECK=1")
 	launch.Hide = []string{".pi"} // no flag stops its settings, which can name the shell
 	return launch, nil
@@ -49,7 +52,10 @@ func (p pi) launch(r Request, modelsFile string, tools toolbox, flags ...string)
 	models, err := json.Marshal(
 		piModels{
 			Providers: map[string]piProvider{
-				p.provider: {BaseURL: p.versioned(r, map[string]string{"google": "/v1beta"})},
+				p.provider: {
+					BaseURL: p.versioned(r, map[string]string{"google": "/v1beta"}),
+					piLocal: p.describeLocal(r),
+				},
 			},
 		},
 	)

@@ -82,8 +82,14 @@ type route struct{ provider, maker string }
 
 func routeOf(model string) (route, error) {
 	provider, name, _ := strings.Cut(model, "/")
+	if strings.HasPrefix(provider, "github-copilot") {
+		return route{}, fmt.Errorf(
+			"landrail does not support GitHub Copilot; use a provider that takes an API key, in place of %q",
+			model,
+		)
+	}
 	if _, known := providers[provider]; !known || name == "" {
-		return route{}, fmt.Errorf("write the model %q as PROVIDER/MODEL, where PROVIDER is one of %s",
+		return route{}, fmt.Errorf("write the model %q as PROVIDER/MODEL, where PROVIDER is ollama or one of %s",
 			model, strings.Join(slices.Sorted(maps.Keys(providers)), ", "))
 	}
 	if provider != "openrouter" {
@@ -99,6 +105,9 @@ func routeOf(model string) (route, error) {
 
 // routeFor refuses a profile whose vendor would change with the effort.
 func routeFor(p config.Agent) (route, error) {
+	if NamesOllama(p) {
+		return localRoute(), nil
+	}
 	if p.Model == "" && p.Models == (config.Models{}) {
 		return route{}, nil
 	}
@@ -121,6 +130,9 @@ func routeFor(p config.Agent) (route, error) {
 // Vendor has no KeyVariables while the route is zero.
 func (r route) Vendor() *Vendor {
 	vendor := providers[r.provider]
+	if r.provider == Ollama {
+		vendor.KeyHeader, vendor.KeyScheme = "Authorization", "Bearer"
+	}
 	vendor.Name = r.maker
 	vendor.TokenVariables = []string{"ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_OAUTH_TOKEN", "GOOGLE_API_KEY"}
 	for _, provider := range providers {

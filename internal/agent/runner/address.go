@@ -19,8 +19,11 @@ import (
 func (r *Runner) Route(profiles []agent.Profile) []agent.Profile {
 	profiles = slices.Clone(profiles)
 	for i, p := range profiles {
-		if p.Provider = r.selectedProvider(p); p.Provider != "" {
-			profiles[i] = r.routeProvider(p)
+		if p.Provider = r.selectedProvider(p); p.Provider == "" {
+			p.Provider = r.localProvider(p)
+		}
+		if p.Provider != "" {
+			profiles[i] = asLocal(r.routeProvider(p))
 			continue
 		}
 		cli, err := adapterFor(p)
@@ -67,7 +70,8 @@ func (r *Runner) destination(p agent.Profile, vendor *adapter.Vendor) (export, e
 				p.Name, p.Name)
 	}
 	// The address belongs to the key that the API's own clients would send to it.
-	if key != r.firstSet(slices.Concat(vendor.APIKeyVariables(), vendor.KeyVariables)) {
+	if key != r.firstSet(slices.Concat(vendor.APIKeyVariables(), vendor.KeyVariables)) &&
+		(named && key != r.firstSet([]string{vendor.BearerVariable}) || r.tokenVariable(vendor, key) == "") {
 		return export{}, fault.New(fault.InvalidConfig,
 			"agent %s: %s=%s is exported, and landrail cannot tell whether this agent's key is for that address",
 			p.Name, to.variable, to.shown()).

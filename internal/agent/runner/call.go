@@ -94,7 +94,11 @@ func (r *Runner) attempt(ctx context.Context, c Call) (outcome agent.Outcome, er
 	out := newOutput(c, s.cli, r.redactor)
 	defer s.keepSession(c, out)(&outcome)
 	if payer != agent.PayerLogin {
-		return s.call(ctx, c, payer, out, false)
+		outcome, err := s.call(ctx, c, payer, out, false)
+		if err != nil {
+			return outcome, err
+		}
+		return s.orFreeModel(ctx, c, outcome)
 	}
 
 	lease, err := r.store(c.Profile, s.cli.Vendor()).Lend(ctx, login.Borrower{
@@ -131,6 +135,7 @@ func (s *session) call(
 	request.WebFetch = c.WebFetch
 	request.HomeFiles = c.HomeFiles
 	request.Live = c.Live != nil
+	request.Probe = c.Role == agent.Probe
 	request.Edits = c.Role == agent.Implementer
 	request.Effort, request.Profile.Model = string(c.Effort), s.profile.ModelFor(c.Effort)
 	ctx, stop := context.WithCancelCause(ctx)
@@ -140,6 +145,7 @@ func (s *session) call(
 			stop(errCeiling)
 		}
 	})
+	s.troubled = out.troubled
 	gateway, err := s.connect(&request, meter, payer, mayRefresh, c.Hosts)
 	if err != nil {
 		return agent.Outcome{}, err
@@ -220,10 +226,13 @@ func (s *session) connect(
 	}
 	vendor := s.cli.Vendor()
 	switch payer {
-	case agent.PayerKey:
+	case agent.PayerKey, agent.PayerSubscription:
 		broker, err := s.broker(vendor)
 		if err != nil {
 			return nil, err
+		}
+		if request.KeyVariable = s.tokenVariable(vendor, broker.Key); request.KeyVariable != "" {
+			broker.Header, broker.Scheme = "Authorization", "Bearer"
 		}
 		broker.Meter, broker.Restore = meter, adapter.Shield(s.cli, request)
 		gateway, err := s.gateway(broker, hosts...)
@@ -238,6 +247,7 @@ func (s *session) connect(
 			return nil, err
 		}
 		request.BaseURL, hosts = s.profile.BaseURL, append(slices.Clone(hosts), model)
+		hosts = append(hosts, vendor.RegionHosts...)
 		if mayRefresh {
 			hosts = append(hosts, vendor.AuthHost)
 		}
@@ -302,7 +312,7 @@ func (s *session) run(
 		return report, err
 	case ended != nil && out.closed:
 		// The result is paid for, whatever ended the wait for the exit.
-		if _, serves := out.reader.(adapter.Talker); !serves { // a server need not exit
+		if _, serves := out.reader.(adapter.Talker); !serves && report.Failure == nil { // a server need not exit
 			report.Warnings = append(report.Warnings, "the agent gave a result but did not exit, and was ended")
 		}
 	case errors.Is(ended, errTimeout):

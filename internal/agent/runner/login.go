@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"strings"
 
@@ -44,6 +45,9 @@ func (r *Runner) Login(ctx context.Context, p agent.Profile, base sandbox.Spec) 
 	if err != nil {
 		return err
 	}
+	if vendor.LoginNeeds != "" && spec.Stderr != nil {
+		fmt.Fprintf(spec.Stderr, "For this login, %s.\n", vendor.LoginNeeds)
+	}
 	status, err := r.backend.Run(ctx, spec)
 	if err != nil {
 		return err
@@ -61,6 +65,9 @@ func (r *Runner) Login(ctx context.Context, p agent.Profile, base sandbox.Spec) 
 			denied,
 			", ",
 		) + ", which agents." + p.Name + ".network can allow"
+	}
+	if vendor.LoginNeeds != "" {
+		failure.Message += "; " + vendor.LoginNeeds
 	}
 	return failure.Then("landrail agents login %s", p.Name)
 }

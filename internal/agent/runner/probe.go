@@ -39,7 +39,7 @@ func (r *Runner) Probe(ctx context.Context, p agent.Profile, base sandbox.Spec) 
 		return ProbeResult{}, err
 	}
 	result := ProbeResult{Digest: p.Digest()}
-	if payer == agent.PayerKey {
+	if payer == agent.PayerKey || payer == agent.PayerSubscription {
 		result.key, err = r.checkProbedKey(p)
 		if err != nil {
 			return result, err

@@ -127,7 +127,13 @@ func checkProfile(p agent.Profile, vendor *adapter.Vendor) error {
 // Variables names what p's calls read from landrail's environment.
 func Variables(p agent.Profile) []string {
 	if cli, err := adapterFor(p); err == nil && cli.Vendor() != nil {
-		return slices.Concat(keyVariables(p, cli.Vendor()), cli.Vendor().URLVariables, providerVariables(p), p.Env)
+		return slices.Concat(
+			payingVariables(p, cli.Vendor()),
+			cli.Vendor().URLVariables,
+			cli.Vendor().AccountVariables,
+			providerVariables(p),
+			p.Env,
+		)
 	}
 	return p.Env
 }

@@ -36,6 +36,9 @@ var providers = map[string]provider{
 	"azure":   cloudProvider{service: &cloud.Azure, billed: agent.PayerAzure},
 	"bedrock": cloudProvider{service: &cloud.Bedrock, billed: agent.PayerBedrock},
 	"vertex":  cloudProvider{service: &cloud.Vertex, billed: agent.PayerVertex},
+
+	adapter.Ollama:  local{ollama: true},
+	keylessProvider: local{},
 }
 
 // selectedProvider names the provider that p's CLI would use by itself. A

@@ -69,7 +69,10 @@ func (r *Runner) Ready(p agent.Profile) (agent.Payer, error) {
 		if _, err := r.upstream(p, vendor); err != nil {
 			return "", err
 		}
-		return agent.PayerKey, nil
+		return r.keyPayer(vendor, key), nil
+	}
+	if err := r.unsupportedPayment(p, vendor); err != nil {
+		return "", err
 	}
 	variables := keyVariables(p, vendor)
 	if p.Auth == authKey || vendor.LoginArgs == nil {
@@ -85,7 +88,7 @@ func (r *Runner) Ready(p agent.Profile) (agent.Payer, error) {
 // usesLogin holds for a damaged login too: a key that merely lies about must
 // not move a subscriber to metered billing.
 func (r *Runner) usesLogin(p agent.Profile) bool {
-	return p.Auth == authLogin || p.Auth == "" && r.HasLogin(p)
+	return p.Auth == authLogin && !r.tokenStandsForLogin(p) || p.Auth == "" && r.HasLogin(p)
 }
 
 // Secrets lists what must be redacted for p: its keys, used or not, the tokens
@@ -134,7 +137,7 @@ func (r *Runner) key(p agent.Profile, vendor *adapter.Vendor) (string, error) {
 	if p.KeyVault != "" {
 		return r.vaultKey(p)
 	}
-	return r.firstSet(keyVariables(p, vendor)), nil
+	return r.firstSet(payingVariables(p, vendor)), nil
 }
 
 // statePath is where a record of that kind is kept for p.

@@ -27,6 +27,8 @@ type session struct {
 	outer   *privatefs.Scratch
 	gate    Gate
 	opened  []*egress.Gateway
+	// troubled, if set, is told when the broker passes on a vendor's failure.
+	troubled func(status int)
 }
 
 // open begins a session, which the caller closes.
@@ -69,6 +71,9 @@ func (s *session) request() adapter.Request {
 
 // gateway allows the profile's hosts and the given ones.
 func (s *session) gateway(broker *egress.Broker, hosts ...string) (*egress.Gateway, error) {
+	if broker != nil {
+		broker.Troubled = s.troubled
+	}
 	gateway, err := egress.New(
 		egress.Config{
 			Hosts:    slices.Concat(s.profile.Network, hosts),
@@ -122,11 +127,13 @@ func (s *session) spec(launch adapter.Launch, gateway *egress.Gateway) (sandbox.
 	spec.Args = launch.Args
 	spec.Mounts = slices.Concat(spec.Mounts, mounts)
 	spec.Hide = slices.Concat(spec.Hide, hide, []string{s.stateDir})
+	passed := s.profile.Env
 	withheld := credentialVariables(s.profile, s.cli.Vendor())
 	if vendor := s.cli.Vendor(); vendor != nil { // or the CLI would take a login's token to that address
 		withheld = append(withheld, vendor.URLVariables...)
+		passed = slices.Concat(passed, vendor.AccountVariables)
 	}
-	spec.Env = s.host.Only(s.profile.Env...).With(spec.Env...).Without(withheld...).
+	spec.Env = s.host.Only(passed...).With(spec.Env...).Without(withheld...).
 		With(gateway.Env()...).With(launch.Env...)
 	spec.Ports = gateway.Ports()
 	return hideInWorkspace(spec, launch.Hide), s.refuseUnhidden(launch.Hide)

@@ -30,7 +30,7 @@ func (p *Performer) callAgent(
 		return unspent, 0, err
 	}
 	dir := filepath.Join(filepath.Dir(p.deps.Logs), race[0])
-	if payer.Brokered() && runner.Priced(call.Profile, payer) {
+	if payer.Metered() && runner.Priced(call.Profile, payer) {
 		// A CLI that keeps the ceiling itself gives no cost until it ends, so nothing may be billed beside it.
 		how, start := unix.LOCK_EX, time.Now()
 		if call.Profile.BrokerPrices(payer) {

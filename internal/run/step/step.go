@@ -188,7 +188,7 @@ func (p *Performer) dispatch(
 		}
 		return run.Mirrored{Tree: state.Pending.Tree}, nil
 	case run.Wait:
-		return p.wait(ctx, *state.Pending)
+		return p.wait(ctx, state)
 	case run.Edit:
 		return nil, p.edit(ctx, state, args.Editor, record)
 	case run.Rescue:

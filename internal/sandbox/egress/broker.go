@@ -33,6 +33,8 @@ type Broker struct {
 	PathSecrets []string
 	// Restore, if set, changes the body of each POST before it is passed on.
 	Restore func(body []byte) []byte
+	// Troubled, if set, is told of each POST that is answered with 429 or a server's error.
+	Troubled func(status int)
 	// Keyless sends no credential, and then allows plain http on a local network. Header is still
 	// where the client presents its placeholder.
 	Keyless bool
@@ -150,12 +152,19 @@ func (b *broker) serve(ctx context.Context, listener net.Listener) {
 			http.Error(w, "landrail: the key broker serves only requests below its base URL", http.StatusForbidden)
 			return
 		}
+		if strings.EqualFold(
+			r.Header.Get("Upgrade"),
+			"websocket",
+		) { // At this status, Codex turns to plain HTTP at once.
+			http.Error(w, "landrail: the key broker serves no WebSockets", http.StatusUpgradeRequired)
+			return
+		}
 		if !b.permits(r) {
 			http.Error(w, "landrail: the key broker passes on only requests to a model", http.StatusForbidden)
 			return
 		}
 		proxy := &httputil.ReverseProxy{Transport: sender, Rewrite: b.rewrite, ModifyResponse: searchable}
-		scrubbed := newScrubber(w, redactor)
+		scrubbed := newScrubber(b.watchForTrouble(w, r), redactor)
 		if r.Method == http.MethodPost {
 			b.post(ctx, scrubbed, r, proxy)
 		} else {
