@@ -84,6 +84,8 @@ type Request struct {
 	Local bool
 	// Probe means that a person waits for the result, so the CLI should not sit out an outage.
 	Probe bool
+	// Attachments is the folder with the person's files, or "".
+	Attachments string
 	// WebFetch offers the tools in the toolbox's web list.
 	WebFetch bool
 	// Images each have an ImageType, and go with the prompt, if Capabilities.Images is Supported.

@@ -23,7 +23,7 @@ func (g gemini) Capabilities() Capabilities {
 	return Capabilities{
 		Usage:           Tokens,
 		Bridge:          Supported,
-		Images:          Supported,
+		Images:          Unsupported,
 		toolbox:         new(g.toolbox()),
 		expandsMentions: true,
 	}
@@ -140,16 +140,15 @@ func (g gemini) Prepare(r Request) (Launch, error) {
 	}
 	files := map[string][]byte{".gemini/settings.json": append([]byte(geminiDefaults), variables[1:]...)}
 	args = append(args, geminiSession(r, files)...)
-	imageFlags, mentions := geminiImages(r, files)
 	return geminiOnCloud(r, Launch{
-		Args: slices.Concat(r.Profile.Command, args, imageFlags, r.Profile.Args),
+		Args: slices.Concat(r.Profile.Command, args, geminiAttachments(r), r.Profile.Args),
 		Env: []string{
 			"GEMINI_CLI_HOME=" + r.Home, "GEMINI_SANDBOX=false", "GEMINI_CLI_NO_RELAUNCH=true",
 			"GOOGLE_GEMINI_BASE_URL=" + r.BaseURL, "GEMINI_API_KEY=" + r.Key,
 		},
 		Files: files,
 		Hide:  []string{".gemini", ".geminiignore", "GEMINI.md", Nested + "GEMINI.md"},
-		Stdin: strings.NewReader(r.Prompt + mentions),
+		Stdin: strings.NewReader(r.Prompt),
 	}), nil
 }
 

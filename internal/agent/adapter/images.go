@@ -70,17 +70,11 @@ func codexImages(r Request, files map[string][]byte) (flags []string) {
 	return flags
 }
 
-// geminiImages adds the images to a launch's files. Gemini CLI takes an image only where the prompt mentions
-// a file in one of its folders, so this returns the flags that add the folder, and the text to end the prompt with.
-func geminiImages(r Request, files map[string][]byte) (flags []string, mentions string) {
-	if len(r.Images) == 0 {
-		return nil, ""
+// geminiAttachments returns the flags that let read_file open the attachments. That is Gemini CLI's only way
+// to show its model an image, because it skips one that a prompt mentions with @.
+func geminiAttachments(r Request) []string {
+	if r.Attachments == "" {
+		return nil
 	}
-	const folder = "images"
-	for i, image := range r.Images {
-		name := path.Join(folder, imageFile(i, image))
-		files[name] = image
-		mentions += "\n@" + path.Join(r.Home, name)
-	}
-	return []string{"--include-directories=" + path.Join(r.Home, folder)}, "\n" + mentions
+	return []string{"--include-directories=" + r.Attachments}
 }

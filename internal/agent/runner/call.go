@@ -35,6 +35,8 @@ type Call struct {
 	Profile agent.Profile
 	Role    agent.Role
 	Prompt  string
+	// Attachments is the folder, inside, with the person's files, or "".
+	Attachments string
 	// WebFetch offers the CLI's own tool for fetching pages, if it has one that keeps to the allowed hosts.
 	WebFetch bool
 	// Images go with the prompt, to a profile that SeesImages.
@@ -133,6 +135,7 @@ func (s *session) call(
 	request.Images = c.Images
 	request.Session = c.session
 	request.WebFetch = c.WebFetch
+	request.Attachments = c.Attachments
 	request.HomeFiles = c.HomeFiles
 	request.Live = c.Live != nil
 	request.Probe = c.Role == agent.Probe

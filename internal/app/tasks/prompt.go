@@ -104,6 +104,9 @@ func narrow(terms *run.Terms, t manifest.Task, binding approval.Binding) error {
 	if c.Network == "restricted" && len(terms.Access.For(terms.Checks...).Services) > 0 {
 		return unenforceable(t, "a restricted network", "this repository's checks reach services on the host")
 	}
+	if c.Network == "restricted" { // the user's list may name a private host
+		terms.WebAccess = nil
+	}
 	if c.MaxCostUSD != nil {
 		terms.Budget.MaxCostUSD = min(terms.Budget.MaxCostUSD, *c.MaxCostUSD)
 		for _, one := range terms.Roles.Agents {

@@ -70,6 +70,7 @@ func (p *Performer) addAttachments(state run.State, call *runner.Call) (done fun
 	}
 	call.Sandbox.Mounts = append(slices.Clip(call.Sandbox.Mounts), sandbox.Mount{Source: folder.Dir, Target: at})
 	call.Sandbox.Env = call.Sandbox.Env.With(attachmentsVariable + "=" + at)
+	call.Attachments = at
 	call.Prompt += describeAttachments(attachments, at, seesImages)
 	return done, nil
 }
@@ -89,7 +90,9 @@ func describeAttachments(attachments []run.Attachment, dir string, seesImages bo
 		}
 		text.WriteString("\n")
 	}
-	if shown > 0 && seesImages {
+	if shown > 0 && !seesImages {
+		text.WriteString("\nOpen each image with your tool for reading files. If you cannot see it, say so.\n")
+	} else if shown > 0 {
 		text.WriteString("\nThose images also come with this message, in that order, after any screenshots.\n")
 	}
 	return text.String()
