@@ -46,13 +46,14 @@ func (codex) sessionFormat() sessionFormat {
 	}
 }
 
-// codexSession returns a subcommand, which must follow every flag.
+// codexSession returns a subcommand, which must follow every flag. Without --cd, Codex would work
+// in the folder in which the session began, which may be another run's by now.
 func codexSession(r Request, files map[string][]byte) []string {
 	if !r.Session.Begun() {
 		return nil
 	}
 	files[r.Session.Name] = r.Session.Lines
-	return []string{"resume", r.Session.id()}
+	return []string{"--cd=" + r.Dir, "resume", r.Session.id()}
 }
 
 func (gemini) sessionFormat() sessionFormat {
