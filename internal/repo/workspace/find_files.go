@@ -131,7 +131,7 @@ func (t *linkedTree) resolve(name string) (string, bool) {
 func (t *linkedTree) follow(name, link string, through []string, visit func(BaseFile)) {
 	target, ok := t.resolve(link)
 	through = append(slices.Clip(through), link)
-	if !ok || slices.ContainsFunc(through, func(taken string) bool { return strings.HasPrefix(taken, target+"/") }) {
+	if !ok || target == "." || slices.ContainsFunc(through, func(taken string) bool { return under(target, taken) }) {
 		return // a link to a folder that holds it has no end
 	}
 	byPath := func(e entry, name string) int { return strings.Compare(e.Path, name) }

@@ -193,7 +193,7 @@ func (g *gathering) cycleTo(name string) error {
 	}
 	return fault.New(fault.InvalidInput, "the repository's instructions have an import cycle: %s",
 		safetext.Line(strings.Join(cycle, " imports ")+", which imports "+name)).
-		Then("remove that import from %s, or put it in backticks, and run again", safetext.Line(cycle[len(cycle)-1]))
+		Then("remove that import from %s, or put it in backticks, and commit the file", safetext.Line(cycle[len(cycle)-1]))
 }
 
 func (g *gathering) has(text string) bool {
@@ -203,12 +203,12 @@ func (g *gathering) has(text string) bool {
 func tooLong(name string) error {
 	return fault.New(fault.InvalidInput, "with %s, the repository's instructions are longer than the limit of %d KiB",
 		safetext.Line(name), instructionLimit>>10).
-		Then("shorten them, or name a long file without the @ so that agents read it when they need it")
+		Then("shorten them, or name a long file without the @ so that it is not imported, and commit the change")
 }
 
 func tooManyImports(name string) error {
 	return fault.New(fault.InvalidInput, "the imports of %s name more than %d paths", safetext.Line(name), lookupLimit).
-		Then("remove imports, or put backticks around the words that start with @ and are not imports")
+		Then("remove imports, or put backticks around the words that start with @ and are not imports, and commit the file")
 }
 
 // fromBase points an agent away from the working folder's copy, which may be the candidate's.

@@ -2,6 +2,7 @@ package guidance
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -14,6 +15,8 @@ const (
 	scopedLimit = 64 << 10
 	// namedLimit is how many it names.
 	namedLimit = 300
+	// maxPath is the length past which a word is no path.
+	maxPath = 1024
 )
 
 // A scopedFile is an instruction file for a part of the repository. A CLI would
@@ -44,10 +47,11 @@ func scopeOf(name string, file source) scopedFile {
 
 // Instructions returns the instructions for a prompt. Where those of folders do
 // not all fit, it prefers the folders that about mentions: the goal, and the paths at stake.
-func (s *Set) Instructions(about string) []prompt.File {
+func (s *Set) Instructions(about ...string) []prompt.File {
+	mentioned := foldersIn(about)
 	var near, far []scopedFile
 	for _, file := range s.scoped {
-		if file.dir == "." || strings.Contains(about, file.dir) {
+		if mentioned[file.dir] {
 			near = append(near, file)
 		} else {
 			far = append(far, file)
@@ -73,6 +77,20 @@ func (s *Set) Instructions(about string) []prompt.File {
 		files = append(files, prompt.File{Path: "more files", Text: advice + strings.Join(named, "\n")})
 	}
 	return files
+}
+
+// foldersIn takes each text, and each word of it, for a path, and returns those paths with the folders above them.
+func foldersIn(texts []string) map[string]bool {
+	folders := map[string]bool{".": true}
+	for _, text := range texts {
+		for _, word := range append(strings.Fields(text), text) {
+			word = strings.TrimRight(strings.TrimLeft(word, "`'\"(@/"), "`'\").,;:")
+			for dir := path.Clean(word); len(dir) <= maxPath && !folders[dir]; dir = path.Dir(dir) {
+				folders[dir] = true
+			}
+		}
+	}
+	return folders
 }
 
 // quote returns those of the files that the prompt lacks, each with its scope, and their size.

@@ -3,7 +3,6 @@ package step
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/landrail/landrail/internal/agent/runner"
 	"github.com/landrail/landrail/internal/repo"
@@ -39,7 +38,7 @@ func (p *Performer) instructions(ctx context.Context, state run.State) ([]prompt
 	for _, file := range state.Candidate.Files {
 		about = append(about, file.Path)
 	}
-	return set.Instructions(strings.Join(about, "\n")), nil
+	return set.Instructions(about...), nil
 }
 
 // addSkills gives the call the base's skills and subagents.
