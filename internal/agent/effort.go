@@ -15,5 +15,5 @@ const (
 // ModelFor is the model that p uses at that effort; "" is the CLI's own choice.
 func (p Profile) ModelFor(effort Effort) string {
 	models := map[Effort]string{Low: p.Models.Low, Medium: p.Models.Medium, High: p.Models.High}
-	return cmp.Or(models[effort], p.Model)
+	return cmp.Or(models[effort], p.Model, p.Inherited.Model)
 }

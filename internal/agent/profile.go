@@ -19,6 +19,8 @@ type Profile struct {
 	config.Agent
 	// Exported is set by the runner if an API key pays and has an address exported beside it, or a provider has one.
 	Exported Exported `json:"exported,omitzero"`
+	// Inherited is set by the runner. It is no setting of the profile, so vetting does not bind it.
+	Inherited Inherited `json:"inherited,omitzero"`
 }
 
 // An Exported is an address that was exported beside a profile's key, in the
@@ -32,6 +34,7 @@ type Exported struct {
 // Digest identifies every setting of the profile, and any exported address. It covers
 // the program's path but not what lies there, so that updating a CLI does not undo its vetting.
 func (p Profile) Digest() string {
+	p.Inherited = Inherited{}
 	data, _ := json.Marshal(p) // only a price that is not finite could fail, and config refuses it
 	return checksum.Of(data)
 }

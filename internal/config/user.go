@@ -87,6 +87,10 @@ type Agent struct {
 	// LoginVault seals the login in the vault.
 	LoginVault bool `json:"login_vault,omitempty"`
 
+	// Inherit lists what the CLI gets of your own set-up for it: `instructions`, `skills`, `subagents` and `model`.
+	// By default it gets all four, and with `[]` none; see agent-setup.md#your-own-set-up.
+	Inherit []string `json:"inherit,omitzero"`
+
 	// MCP names servers in your own settings for the CLI, whose tools the agent gets; see mcp-servers.md.
 	MCP []string `json:"mcp,omitempty"`
 	// MCPAllow lists the tools, as `SERVER.TOOL`, that an implementer may call without asking though they are not

@@ -118,6 +118,7 @@ func (p Paths) agent(v value) (Agent, error) {
 		"network":  into(&agent.Network, list(host)),
 		"acp":      into(&agent.ACP, acp),
 
+		"inherit":     into(&agent.Inherit, inheritedParts),
 		"key_vault":   into(&agent.KeyVault, line),
 		"login_vault": into(&agent.LoginVault, boolean),
 

@@ -91,7 +91,7 @@ func Of(s run.State, files Files) *Report {
 		r.Agents = append(r.Agents, Agent{
 			Role: part.Role, Name: part.Profile.Name, Vendor: part.Profile.Vendor, Payer: part.Payer,
 			Model: terms.AsCalled(part.Profile, part.Role).ModelFor(part.Effort), Effort: part.Effort,
-			Address: part.Profile.Address(part.Payer),
+			Address: part.Profile.Address(part.Payer), Inherited: part.Profile.Inherited,
 		})
 	}
 	for i := range r.Agents {

@@ -145,10 +145,12 @@ type Agent struct {
 	Payer agent.Payer `json:"payer"`
 	// Address is where the agent's requests go, if that is not the vendor's own address.
 	Address string `json:"address,omitempty"`
-	// Model is the model that is asked for, if the profile names one.
+	// Model is the model that is asked for, if the profile or your own setting in the CLI names one.
 	Model string `json:"model,omitempty"`
 	// Effort is the level of effort in this role.
 	Effort agent.Effort `json:"effort"`
+	// Inherited is what the agent gets of your own set-up for its CLI; see agent-setup.md#your-own-set-up.
+	Inherited agent.Inherited `json:"inherited,omitzero"`
 	// Command is the command line that would start the agent, in a dry run.
 	Command []string `json:"command,omitempty"`
 }

@@ -47,6 +47,7 @@ func (claude) toolbox() toolbox {
 	return toolbox{
 		always:  []string{"Bash", "Read", "Glob", "Grep", "Task"},
 		editing: []string{"Edit", "Write", "NotebookEdit"},
+		skills:  []string{"Skill"},
 		web:     []string{"WebFetch"},
 	}
 }

@@ -35,8 +35,10 @@ func (gemini) Vendor() *Vendor { return route{provider: "google", maker: "google
 
 func (gemini) toolbox() toolbox {
 	return toolbox{
-		always:  []string{"run_shell_command", "read_file", "list_directory", "glob", "grep_search"},
-		editing: []string{"write_file", "replace"},
+		always:    []string{"run_shell_command", "read_file", "list_directory", "glob", "grep_search"},
+		editing:   []string{"write_file", "replace"},
+		skills:    []string{"activate_skill"},
+		subagents: []string{"invoke_agent"},
 	}
 }
 
@@ -77,9 +79,7 @@ const geminiDefaults = `{
 "privacy": {"usageStatisticsEnabled": false},
 "telemetry": {"enabled": false},
 "advanced": {"ignoreLocalEnv": true},
-"experimental": {"enableAgents": false},
 "hooksConfig": {"enabled": false},
-"skills": {"enabled": false},
 `
 
 // geminiEfforts replace the settings that each family of models inherits. Not
@@ -138,7 +138,9 @@ func (g gemini) Prepare(r Request) (Launch, error) {
 		// With no model, each turn first pays another model to choose one.
 		"--model=" + cmp.Or(r.Profile.Model, "pro"),
 	}
-	files := map[string][]byte{".gemini/settings.json": append([]byte(geminiDefaults), variables[1:]...)}
+	files := map[string][]byte{
+		".gemini/settings.json": append([]byte(geminiDefaults+geminiSwitches(r)), variables[1:]...),
+	}
 	args = append(args, geminiSession(r, files)...)
 	return geminiOnCloud(r, Launch{
 		Args: slices.Concat(r.Profile.Command, args, geminiAttachments(r), r.Profile.Args),

@@ -23,9 +23,11 @@ func (o opencode) Configure(p config.Agent) (_ Adapter, err error) {
 // These are the names of its permissions: "edit" covers every tool that writes.
 func (opencode) toolbox() toolbox {
 	return toolbox{
-		always:  []string{"bash", "read", "glob", "grep", "todowrite"},
-		editing: []string{"edit"},
-		web:     []string{"webfetch"},
+		always:    []string{"bash", "read", "glob", "grep", "todowrite"},
+		editing:   []string{"edit"},
+		skills:    []string{"skill"},
+		subagents: []string{"task"},
+		web:       []string{"webfetch"},
 	}
 }
 

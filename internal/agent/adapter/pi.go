@@ -35,7 +35,8 @@ type piProvider struct {
 }
 
 func (p pi) Prepare(r Request) (Launch, error) {
-	launch, err := p.launch(r, "models.json", p.toolbox(), "--no-prompt-templates", "--no-context-files", "--no-themes")
+	flags := append([]string{"--no-prompt-templates", "--no-context-files", "--no-themes"}, piBrought(r)...)
+	launch, err := p.launch(r, "models.json", p.toolbox(), flags...)
 	if err != nil {
 		return Launch{}, err
 	}

@@ -17,6 +17,8 @@ type toolbox struct {
 	// web has the tools that fetch a page from inside the sandbox, through its proxy. Gemini CLI's web_fetch is not
 	// one: it has Google fetch the page, and its direct mode refuses any name that the sandbox cannot resolve.
 	web []string
+	// skills and subagents have the tools that use those, which are given only if a request brings some.
+	skills, subagents []string
 }
 
 // allowed lists the tools for a request: the role's, less those that the profile leaves out.
@@ -24,6 +26,12 @@ func (t toolbox) allowed(r Request) []string {
 	tools := slices.Clone(t.always)
 	if r.Edits {
 		tools = append(tools, t.editing...)
+	}
+	if r.bringsSkills() {
+		tools = append(tools, t.skills...)
+	}
+	if r.bringsSubagents() {
+		tools = append(tools, t.subagents...)
 	}
 	if r.WebFetch {
 		tools = append(tools, t.web...)
@@ -42,7 +50,7 @@ func checkTools(cli Adapter, p config.Agent) error {
 	if box == nil {
 		return fmt.Errorf("the %s adapter cannot limit its program's tools; remove `tools`", p.Adapter)
 	}
-	all := slices.Concat(box.always, box.editing, box.web)
+	all := slices.Concat(box.always, box.editing, box.web, box.skills, box.subagents)
 	for _, tool := range p.Tools {
 		if !slices.Contains(all, tool) {
 			return fmt.Errorf(

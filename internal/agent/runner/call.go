@@ -136,7 +136,7 @@ func (s *session) call(
 	request.Session = c.session
 	request.WebFetch = c.WebFetch
 	request.Attachments = c.Attachments
-	request.HomeFiles = c.HomeFiles
+	request.HomeFiles = s.withUsersFiles(c.HomeFiles)
 	request.Live = c.Live != nil
 	request.Probe = c.Role == agent.Probe
 	request.Edits = c.Role == agent.Implementer
@@ -178,6 +178,7 @@ func (s *session) call(
 		return agent.Outcome{}, err
 	}
 	spec.Env = spec.Env.With("LANDRAIL_ROLE="+string(c.Role), tools.Variable+"="+offered.URL())
+	spec.Mounts = append(spec.Mounts, s.skillMounts(spec)...)
 	spec.Stdin = launch.Stdin
 	spec.Ports = append(spec.Ports, offered.Port())
 	defer s.converse(ctx, request, out, &spec)()

@@ -33,7 +33,7 @@ func Profiles(host proc.Env, user config.User) ([]agent.Profile, error) {
 	var profiles []agent.Profile
 	for _, name := range names {
 		settings, configured := user.Agents[name]
-		profile, err := resolve(host, agent.Profile{Name: name, Agent: settings})
+		profile, err := resolve(host, withUsersRoute(host, agent.Profile{Name: name, Agent: settings}))
 		if err != nil {
 			return nil, err
 		}

@@ -27,6 +27,8 @@ type Runner struct {
 	stateDir string
 	redactor *redact.Redactor
 	vault    func() (*vault.Vault, error)
+	// policyRoot is "" for the machine's own.
+	policyRoot string
 }
 
 // New returns a Runner that starts every CLI through backend, and adds
@@ -40,6 +42,9 @@ func New(host proc.Env, backend sandbox.Backend, stateDir string, redactor *reda
 func (r *Runner) Ready(p agent.Profile) (agent.Payer, error) {
 	cli, err := r.installed(p)
 	if err != nil {
+		return "", err
+	}
+	if _, err := r.policyOf(p); err != nil {
 		return "", err
 	}
 	if err := r.checkPassedKeys(p); err != nil {

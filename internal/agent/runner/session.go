@@ -99,6 +99,10 @@ func (s *session) modelHost() (string, error) {
 
 // spec writes the launch's files, and adds to the base all that the CLI needs.
 func (s *session) spec(launch adapter.Launch, gateway *egress.Gateway) (sandbox.Spec, error) {
+	launch, policyMounts, err := s.underPolicy(launch)
+	if err != nil {
+		return sandbox.Spec{}, err
+	}
 	for name, content := range launch.Files {
 		if err := privatefs.WriteFile(filepath.Join(s.home, name), content); err != nil {
 			return sandbox.Spec{}, err
@@ -125,7 +129,7 @@ func (s *session) spec(launch adapter.Launch, gateway *egress.Gateway) (sandbox.
 
 	spec := s.base
 	spec.Args = launch.Args
-	spec.Mounts = slices.Concat(spec.Mounts, mounts)
+	spec.Mounts = slices.Concat(spec.Mounts, policyMounts, mounts)
 	spec.Hide = slices.Concat(spec.Hide, hide, []string{s.stateDir})
 	passed := s.profile.Env
 	withheld := credentialVariables(s.profile, s.cli.Vendor())

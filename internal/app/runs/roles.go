@@ -20,7 +20,7 @@ type roster struct {
 
 // enlist describes a profile for a run's terms. The error says why it cannot be called now.
 func (b roster) enlist(profile agent.Profile) (run.Agent, error) {
-	return b.executor.Enlist(profile, b.Agent)
+	return b.executor.Enlist(profile, b.localAgent)
 }
 
 // plannedCalls is the fewest calls with which a plan leaves room for the work.
@@ -59,7 +59,7 @@ func (b roster) assign(terms *run.Terms, roles config.Roles, request Request) (n
 			return nil, nearest(unready)
 		}
 		*chosen.For(role), notices = ready, nil
-		for _, why := range unready {
+		for _, why := range worthNaming(unready) {
 			notices = append(notices, fmt.Sprintf("left out: %s (%s)", why.Message, why.Next))
 		}
 	}

@@ -49,7 +49,7 @@ func (req *Request) AgentSet(user config.User, terms run.Terms) (*AgentSet, erro
 	opened, shut := req.VaultStore().Open()
 	b.Vault = func() (*vault.Vault, error) { return opened, shut }
 	b.Runner = runner.New(host, backend, req.Paths().State, b.Redactor).WithVault(b.Vault)
-	b.Profiles = b.Runner.Route(profiles)
+	b.Profiles = b.Runner.InheritModels(b.Runner.Route(profiles))
 	known := redact.Declared(host, terms.Access.For(terms.Checks...).Env)
 	known = append(known, req.VaultSecrets()...)
 	known = append(known, PackSecrets(host, terms)...)

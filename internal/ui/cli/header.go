@@ -38,6 +38,11 @@ func printHeader(out *screen, drafts ...runs.Draft) {
 	for _, notice := range drafts[0].Notices {
 		out.field("", "%s", notice)
 	}
+	label = "yours"
+	for _, line := range report.InheritedLines(rivals...) {
+		out.field(label, "%s", line)
+		label = ""
+	}
 	if terms.Effort.Why != "" {
 		out.field("effort", "%s (%s)", terms.Effort.Level, terms.Effort.Why)
 	}

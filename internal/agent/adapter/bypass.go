@@ -1,0 +1,34 @@
+package adapter
+
+import (
+	"slices"
+	"strings"
+)
+
+// WithoutBypass returns a launch's arguments for a CLI whose mode without
+// approvals is forbidden. The role's tools are allowed by name instead, so the
+// organisation's rules still judge each use. The first words, of the profile's command, stay.
+func WithoutBypass(args []string, first int) []string {
+	allowed := "--allowedTools=mcp__" + bridgeName
+	for _, arg := range args[first:] {
+		if tools, ok := strings.CutPrefix(arg, "--tools="); ok {
+			for tool := range strings.SplitSeq(tools, ",") {
+				if !slices.Contains(claude{}.toolbox().editing, tool) { // acceptEdits covers those in the workspace
+					allowed += "," + tool
+				}
+			}
+		}
+	}
+	kept := slices.Clone(args[:first])
+	for _, arg := range args[first:] {
+		switch arg {
+		case "--dangerously-skip-permissions":
+			kept = append(kept, "--permission-mode=acceptEdits", allowed)
+		case "--approval-mode=yolo": // Gemini CLI takes its list of core tools as allowed
+			kept = append(kept, "--approval-mode=auto_edit")
+		default:
+			kept = append(kept, arg)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,26 @@
+package runs
+
+import (
+	"slices"
+
+	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/run"
+)
+
+// localAgent describes a profile that this machine calls, with what it gets of the user's own set-up.
+func (b roster) localAgent(profile agent.Profile) (run.Agent, error) {
+	one, err := b.Agent(profile)
+	if err == nil || fault.Is(err, fault.AgentUnvetted) { // a failover may still choose it
+		one.Profile = b.Runner.Inherit(profile)
+	}
+	return one, err
+}
+
+// worthNaming drops the reasons that only say that an agent is not installed.
+func worthNaming(unready []*fault.Error) []*fault.Error {
+	return slices.DeleteFunc(
+		slices.Clone(unready),
+		func(why *fault.Error) bool { return why.Code == fault.AgentMissing },
+	)
+}
