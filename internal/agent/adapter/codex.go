@@ -109,7 +109,7 @@ func (codex) Prepare(r Request) (Launch, error) {
 		// A trusted project's .codex/config.toml applies, and starts MCP servers.
 		Projects: map[string]codexProject{r.Dir: {Trust: "untrusted"}},
 		Servers:  servers,
-		Skills:   codexSkills{Disabled: append(mentionedSkills(r.Prompt), workspaceSkillsOff(r)...)},
+		Skills:   codexSkillsFor(r),
 	})
 	if err != nil {
 		return Launch{}, err

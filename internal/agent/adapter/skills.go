@@ -24,7 +24,7 @@ func codexSkillsFor(r Request) codexSkills {
 		brought[path.Base(path.Dir(file.Path))] = true
 	}
 	disabled := slices.DeleteFunc(mentionedSkills(r.Prompt), func(s codexSkill) bool { return brought[s.Name] })
-	return codexSkills{Listed: r.bringsSkills(), Disabled: disabled}
+	return codexSkills{Listed: r.bringsSkills(), Disabled: append(disabled, workspaceSkillsOff(r)...)}
 }
 
 // geminiSwitches is the part of settings.json that turns on what the request brings. It ends with a comma.

@@ -26,7 +26,7 @@ func writeBelow(t *testing.T, root string, files map[string]string) {
 	}
 }
 
-func cliNamed(name string) cli {
+func realCLI(name string) cli {
 	return clis[slices.IndexFunc(clis, func(c cli) bool { return c.adapter == name })]
 }
 
@@ -58,7 +58,7 @@ func TestTheUsersSetUpReachesEachCLI(t *testing.T) {
 			model := play(fakeKey,
 				modelstub.Step{Shell: "~/" + c.dir + "/skills/tidy/run.sh > ran.txt; grep -rs PLU[M] ~ /run/landrail-agent/"},
 				modelstub.Step{Text: "Done."})
-			r := cliNamed(c.cli).start(t, model)
+			r := realCLI(c.cli).start(t, model)
 			dir := filepath.Join(r.host.Get("HOME"), c.dir)
 			writeBelow(t, dir, c.files)
 			writeBelow(t, dir, map[string]string{
@@ -145,7 +145,7 @@ func TestAManagedPolicyStaysInForce(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			c := cliNamed(name)
+			c := realCLI(name)
 			model := play(fakeKey, denied, modelstub.Step{Shell: "echo ran | tee shell.txt"}, c.edit,
 				modelstub.Step{Text: "Done."})
 			r, root := c.start(t, model), t.TempDir()
