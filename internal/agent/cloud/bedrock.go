@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"net/http"
+	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/aws/smithy-go/aws-http-auth/sigv4"
@@ -36,27 +38,40 @@ func findBedrock(s Setup) (*Account, error) {
 	if err := checkLabel("AWS_REGION", region); err != nil {
 		return nil, err
 	}
-	service := "bedrock-runtime"
+	domain := "." + region + ".amazonaws.com"
 	if s.on("AWS_USE_FIPS_ENDPOINT") || strings.EqualFold(profile["use_fips_endpoint"], "true") {
-		service += "-fips"
+		domain = "-fips" + domain
 	}
 	account := s.claudeAccount(cmp.Or(
 		s.BaseURL,
 		s.get("ANTHROPIC_BEDROCK_BASE_URL", "AWS_ENDPOINT_URL_BEDROCK_RUNTIME"),
-		"https://"+service+"."+region+".amazonaws.com",
+		"https://bedrock-runtime"+domain,
 	), "AWS_REGION="+region)
 	authorize, err := s.bedrockAuthorizer(region)
 	if err != nil {
 		return nil, err
 	}
-	account.paths = bedrockPaths()
+	account.paths, account.looksUp = bedrockPaths(), looksUpProfiles
 	account.authorize = func(r *http.Request, body []byte) ([]string, error) {
-		if err := checkSelfContained(body); err != nil {
-			return nil, err
+		if r.Method != http.MethodGet {
+			if err := checkSelfContained(body); err != nil {
+				return nil, err
+			}
+		} else if r.URL.Host == "bedrock-runtime"+domain { // which has only the models themselves
+			r.URL.Host = "bedrock" + domain
 		}
 		return authorize(r, body)
 	}
 	return account, nil
+}
+
+// looksUpProfiles matches the two requests by which Claude Code learns the ids
+// of the region's models, and which model an ARN stands for.
+func looksUpProfiles(path string, query url.Values) bool {
+	if id, one := strings.CutPrefix(path, "/inference-profiles/"); one {
+		return id != "" && !strings.Contains(id, "/") && len(query) == 0
+	}
+	return path == "/inference-profiles" && slices.Equal(query["type"], []string{"SYSTEM_DEFINED"})
 }
 
 func (s Setup) bedrockAuthorizer(region string) (egress.Authorizer, error) {

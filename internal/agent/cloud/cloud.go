@@ -54,14 +54,18 @@ type Account struct {
 	// Model is the one that the user's settings name beside the account, or "".
 	Model string
 
-	paths      *regexp.Regexp // of the requests to a model, below Endpoint
-	parameters []string       // the only ones that their query may have
-	headers    http.Header    // the user's own, for each request
+	paths      *regexp.Regexp                           // of the requests to a model, below Endpoint
+	parameters []string                                 // the only ones that their query may have
+	looksUp    func(path string, query url.Values) bool // if set, permits a GET that only describes models
+	headers    http.Header                              // the user's own, for each request
 	authorize  egress.Authorizer
 }
 
-// Permits reports whether a request is one to a model.
+// Permits reports whether a request is one to a model, or asks what the models are called.
 func (a *Account) Permits(method, path string, query url.Values) bool {
+	if method == http.MethodGet && a.looksUp != nil {
+		return a.looksUp(path, query)
+	}
 	for name := range query {
 		if !slices.Contains(a.parameters, name) {
 			return false

@@ -191,6 +191,25 @@ func TestOnlyRequestsToAModelArePermitted(t *testing.T) {
 	}
 }
 
+func TestBedrockListsOnlyItsOwnModels(t *testing.T) {
+	account, err := Bedrock.Find(user(t, "claude", nil, "AWS_BEARER_TOKEN_BEDROCK=k"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for path, want := range map[string]bool{
+		"/inference-profiles?type=SYSTEM_DEFINED": true, "/inference-profiles/arn:x%2Fy": true,
+		"/inference-profiles": false, "/inference-profiles?type=APPLICATION": false, "/logging/modelinvocations": false,
+	} {
+		r, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, account.Endpoint+path, nil)
+		if account.Permits(r.Method, r.URL.EscapedPath(), r.URL.Query()) != want {
+			t.Errorf("%s: want %v", path, want)
+		}
+		if _, err := account.Authorize(r, nil); err != nil || r.URL.Host != "bedrock.us-east-1.amazonaws.com" {
+			t.Errorf("it goes to %s: %v", r.URL.Host, err)
+		}
+	}
+}
+
 func TestAModelMayNotReadTheAccountsStorage(t *testing.T) {
 	env := []string{"AWS_BEARER_TOKEN_BEDROCK=k", "GOOGLE_API_KEY=k"}
 	for body, refused := range map[string]bool{

@@ -189,6 +189,16 @@ func TestTheCeilingHoldsOnBedrock(t *testing.T) {
 	}
 }
 
+func TestClaudeFindsItsModelInBedrocksList(t *testing.T) {
+	t.Parallel()
+	user := cloudUsers["Bedrock with an API key"]
+	user.model = "haiku"
+	r, _ := user.start(t, []string{testenv.Installed(t, "claude")}, play("", modelstub.Step{Text: "All done."}))
+	if got := r.succeed(r.request("THE-TASK"), "All done.").Model; got != cloudstub.ListedModel {
+		t.Errorf("it used %s", got)
+	}
+}
+
 func TestAnExpiredSignInIsNamed(t *testing.T) {
 	t.Parallel()
 	user := cloudUser{

@@ -4,12 +4,16 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"hash/crc32"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"time"
 )
+
+// ListedModel is the one inference profile that Bedrock lists.
+const ListedModel = "global.anthropic.claude-haiku-4-5-20251001-v1:0"
 
 // Bedrock admits requests that keys signed, or that bring apiKey if that is not empty.
 func Bedrock(keys AWSKeys, apiKey string, model http.Handler) *Front {
@@ -20,6 +24,11 @@ func Bedrock(keys AWSKeys, apiKey string, model http.Handler) *Front {
 				if err := keys.Verify(r, body, "bedrock", time.Now()); err != nil {
 					return err
 				}
+			}
+			if r.Method == http.MethodGet && r.RequestURI == "/inference-profiles?type=SYSTEM_DEFINED" {
+				w.Header().Set("Content-Type", "application/json")
+				_, err := fmt.Fprintf(w, `{"inferenceProfileSummaries":[{"inferenceProfileId":%q}]}`, ListedModel)
+				return err
 			}
 			parts := strings.Split(r.URL.EscapedPath(), "/")
 			if r.Method != http.MethodPost || len(parts) != 4 || parts[1] != "model" ||
