@@ -53,7 +53,8 @@ func (svc *Service) Agents() ([]AgentInfo, error) {
 		}
 		if problem != nil {
 			info.Problem = fault.From(problem)
-			info.CanLogIn = info.Problem.Code == fault.AuthMissing && profile.KeyEnv == "" && profile.Auth != "key"
+			info.CanLogIn = info.Problem.Code == fault.AuthMissing && profile.KeyEnv+profile.Provider == "" &&
+				profile.Auth != "key"
 		}
 		infos = append(infos, info)
 	}
