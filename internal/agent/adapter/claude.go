@@ -60,6 +60,7 @@ func (c claude) Prepare(r Request) (Launch, error) {
 		"--setting-sources=user", "--strict-mcp-config",
 	}
 	files := map[string][]byte{}
+	addClaudeCatalog(r, files)
 	args = append(args, claudeSession(r, files)...)
 	if r.Bridge != "" { // in a file, since every user can read the arguments
 		files["mcp.json"] = encoded(claudeServers{Servers: mcpServers(r, "http")})
