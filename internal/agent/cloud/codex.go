@@ -26,6 +26,7 @@ type codexProvider struct {
 	Name            string            `toml:"name"`
 	BaseURL         string            `toml:"base_url"`
 	KeyVariable     string            `toml:"env_key"`
+	UsesOpenAIKey   bool              `toml:"requires_openai_auth"`
 	Token           string            `toml:"experimental_bearer_token"`
 	Query           map[string]string `toml:"query_params"`
 	Headers         map[string]string `toml:"http_headers"`
@@ -38,19 +39,27 @@ type codexProvider struct {
 	model string // that the file selects with it
 }
 
+// A codexConfig is the part of the user's config.toml that chooses a provider.
+type codexConfig struct {
+	codexChoice
+	Profile   string                   `toml:"profile"`
+	Profiles  map[string]codexChoice   `toml:"profiles"`
+	Providers map[string]codexProvider `toml:"model_providers"`
+}
+
+// codexConfig is zero if the file is absent or damaged.
+func (s Setup) codexConfig() (config codexConfig) {
+	data, _ := readText(s.file("CODEX_HOME", ".codex", "config.toml"))
+	if toml.Unmarshal(data, &config) != nil {
+		return codexConfig{}
+	}
+	return config
+}
+
 // codexAzure returns the provider that the user's config.toml selects, if that is at Azure.
 // Otherwise it returns the one called azure, which may be zero.
 func (s Setup) codexAzure() (provider codexProvider, selected bool) {
-	var config struct {
-		codexChoice
-		Profile   string                   `toml:"profile"`
-		Profiles  map[string]codexChoice   `toml:"profiles"`
-		Providers map[string]codexProvider `toml:"model_providers"`
-	}
-	data, _ := readText(s.file("CODEX_HOME", ".codex", "config.toml"))
-	if toml.Unmarshal(data, &config) != nil {
-		return codexProvider{}, false
-	}
+	config := s.codexConfig()
 	profile := config.Profiles[config.Profile]
 	id := cmp.Or(profile.Provider, config.Provider)
 	provider = config.Providers[id]

@@ -19,7 +19,10 @@ import (
 func (r *Runner) Route(profiles []agent.Profile) []agent.Profile {
 	profiles = slices.Clone(profiles)
 	for i, p := range profiles {
-		if p.Provider = r.selectedProvider(p); p.Provider == "" {
+		p.Provider = r.selectedProvider(p)
+		p = r.followCodexSettings(p)
+		profiles[i] = p
+		if p.Provider == "" {
 			p.Provider = r.localProvider(p)
 		}
 		if p.Provider != "" {

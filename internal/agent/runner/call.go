@@ -96,11 +96,7 @@ func (r *Runner) attempt(ctx context.Context, c Call) (outcome agent.Outcome, er
 	out := newOutput(c, s.cli, r.redactor)
 	defer s.keepSession(c, out)(&outcome)
 	if payer != agent.PayerLogin {
-		outcome, err := s.call(ctx, c, payer, out, false)
-		if err != nil {
-			return outcome, err
-		}
-		return s.orFreeModel(ctx, c, outcome)
+		return s.call(ctx, c, payer, out, false)
 	}
 
 	lease, err := r.store(c.Profile, s.cli.Vendor()).Lend(ctx, login.Borrower{

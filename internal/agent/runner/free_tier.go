@@ -7,24 +7,25 @@ import (
 	"github.com/landrail/landrail/internal/agent/adapter"
 )
 
-// orFreeModel makes a call again with the model that an unpaid key may use, if
-// the vendor refused the default one for that reason. A model that the person chose is never replaced.
-func (s *session) orFreeModel(
-	ctx context.Context,
-	c Call,
-	outcome agent.Outcome,
-) (agent.Outcome, error) {
-	free := adapter.FreeModel(s.cli, outcome.Failure)
+// attemptOnAnyTier is attempt. If the vendor refuses the default model to an unpaid key, it
+// tries the model that such a key may use. A model that the profile names is never replaced.
+func (r *Runner) attemptOnAnyTier(ctx context.Context, c Call) (agent.Outcome, error) {
+	outcome, err := r.attempt(ctx, c)
+	if err != nil || outcome.Failure == nil {
+		return outcome, err
+	}
+	cli, err := adapterFor(c.Profile)
+	free := adapter.FreeModel(cli, outcome.Failure)
 	if free == "" {
-		return outcome, nil
+		return outcome, err
 	}
 	advice := "set agents." + c.Profile.Name + ".model to " + free + " in your config.yaml"
-	if s.profile.ModelFor(c.Effort) != "" {
+	if c.Profile.ModelFor(c.Effort) != "" {
 		outcome.Failure.Message = "an unpaid key cannot use this model, so " + advice + ": " + outcome.Failure.Message
 		return outcome, nil
 	}
 	c.Profile.Model = free
-	outcome, err := s.Call(ctx, c)
+	outcome, err = r.attempt(ctx, c)
 	outcome.Warnings = append(outcome.Warnings,
 		"an unpaid key cannot use the default model, so "+free+" was used; to ask for it at once, "+advice)
 	return outcome, err

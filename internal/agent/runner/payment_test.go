@@ -99,6 +99,32 @@ func TestTokensLocalServersAndUnsupportedWaysToPay(t *testing.T) {
 	}
 }
 
+func TestCodexGoesWhereItsOwnSettingsSendIt(t *testing.T) {
+	t.Parallel()
+	const mine = "model_provider = 'mine'\n[model_providers.mine]\n"
+	for settings, want := range map[string]string{
+		"model_provider = 'openai'":                                        "API key at ",
+		"model_provider = 'ollama'":                                        "local model at http://127.0.0.1:11434/v1",
+		"model_provider = 'lmstudio'":                                      "local model at http://127.0.0.1:1234/v1",
+		mine + "base_url = 'http://127.0.0.1:8080/v1'":                     "local model at http://127.0.0.1:8080/v1",
+		mine + "base_url = 'https://a.example/v1'\nenv_key = 'MINE'":       "API key at https://a.example/v1",
+		mine + "base_url = 'https://a.example/v1'\nenv_key = 'UNSET'":      "auth_missing",
+		mine + "base_url = 'https://a.example/v1'\nhttp_headers = {a='b'}": "unsupported_capability",
+	} {
+		r := newRig(t, config.Agent{Adapter: "codex", Command: script("true")})
+		r.write("config.toml", "model = 'qwen3'\n"+settings)
+		r.export("CODEX_HOME="+r.work, "OPENAI_API_KEY="+fakeKey, "MINE=another-key")
+		payer, err := r.runner.Ready(r.profile)
+		got := fmt.Sprintf("%s at %s", payer, r.profile.Address(payer))
+		if err != nil {
+			got = string(fault.From(err).Code)
+		}
+		if got != want {
+			t.Errorf("%s: got %q, want %q", settings, got, want)
+		}
+	}
+}
+
 func TestALocalServerGetsNoKeyAndOnlyQuestionsForAModel(t *testing.T) {
 	t.Parallel()
 	const remove = `curl -s -X DELETE "$ANTHROPIC_BASE_URL/api/delete" >seen`

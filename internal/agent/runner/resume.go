@@ -34,18 +34,18 @@ type SessionStore interface {
 func (r *Runner) Call(ctx context.Context, c Call) (agent.Outcome, error) {
 	cli, err := adapterFor(c.Profile)
 	if err != nil || c.Sessions == nil || !adapter.KeepsSessions(cli) {
-		return r.attempt(ctx, c)
+		return r.attemptOnAnyTier(ctx, c)
 	}
 	kept := c.Sessions.Load()
 	kept.Lines = r.redacted(kept.Lines) // more secrets may be known by now
 	if !adapter.Resumable(cli, kept) {
 		c.session = &adapter.Session{}
-		return r.attempt(ctx, c)
+		return r.attemptOnAnyTier(ctx, c)
 	}
 	c.session = &kept
 	c.tell("continuing its earlier session")
 	start := time.Now()
-	outcome, err := r.attempt(ctx, c)
+	outcome, err := r.attemptOnAnyTier(ctx, c)
 	if err != nil || !mayBeTheSession(outcome) {
 		return outcome, err
 	}
@@ -55,7 +55,7 @@ func (r *Runner) Call(ctx context.Context, c Call) (agent.Outcome, error) {
 	}
 	c.session = &adapter.Session{}
 	c.tell("the earlier session could not be continued, so a new one begins")
-	return r.attempt(ctx, c)
+	return r.attemptOnAnyTier(ctx, c)
 }
 
 // mayBeTheSession reports whether a call failed before the model answered, for a reason other than

@@ -62,6 +62,9 @@ func (r *Runner) Ready(p agent.Profile) (agent.Payer, error) {
 			"agent %s serves several providers, and its profile names no model", p.Name).
 			Then("set agents.%s.model to PROVIDER/MODEL in your config.yaml", p.Name)
 	}
+	if err := r.checkCodexSettings(p); err != nil {
+		return "", err
+	}
 	if r.usesLogin(p) {
 		if _, err := r.store(p, vendor).Load(); err != nil {
 			return "", err

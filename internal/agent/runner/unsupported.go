@@ -32,10 +32,12 @@ func (r *Runner) otherPayment(p agent.Profile) string {
 	home := r.host.Get("HOME")
 	switch p.Adapter {
 	case "claude":
-		if hasKeyHelper(cmp.Or(r.host.Get("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude"))) {
-			return "an apiKeyHelper"
+		if way := claudeSettingsPayment(
+			cmp.Or(r.host.Get("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude")),
+		); way != "" {
+			return way
 		}
-		return r.firstExported("CLAUDE_CODE_USE_FOUNDRY", "CLAUDE_CODE_USE_MANTLE")
+		return r.firstExported("CLAUDE_CODE_USE_MANTLE")
 	case "codex":
 		return r.firstExported("CODEX_ACCESS_TOKEN")
 	case "gemini":
@@ -74,15 +76,27 @@ func isFile(folder, name string) bool {
 	return err == nil && filepath.IsAbs(folder) && info.Mode().IsRegular()
 }
 
-// hasKeyHelper reports whether Claude Code's settings in folder name a program that prints its key.
-func hasKeyHelper(folder string) bool {
+// claudeSettingsPayment describes how Claude Code's settings in folder give it a key, if they do.
+func claudeSettingsPayment(folder string) string {
 	if !isFile(folder, "settings.json") {
-		return false
+		return ""
 	}
 	var settings struct {
 		Helper string `json:"apiKeyHelper"`
+		Env    struct {
+			Key   string `json:"ANTHROPIC_API_KEY"`
+			Token string `json:"ANTHROPIC_AUTH_TOKEN"`
+		} `json:"env"`
 	}
-	data, _ := os.ReadFile(filepath.Join(folder, "settings.json")) // settings that cannot be read name none
+	// Settings that cannot be read give none.
+	data, _ := os.ReadFile(filepath.Join(folder, "settings.json"))
 	text, _ := safetext.Decode(data)
-	return json.Unmarshal([]byte(text), &settings) == nil && settings.Helper != ""
+	_ = json.Unmarshal([]byte(text), &settings)
+	switch {
+	case settings.Helper != "":
+		return "an apiKeyHelper"
+	case settings.Env.Key+settings.Env.Token != "":
+		return "a key under `env` in its settings.json"
+	}
+	return ""
 }
