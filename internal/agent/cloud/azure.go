@@ -68,7 +68,7 @@ func findFoundry(s Setup) (*Account, error) {
 	default:
 		account.authorize, err = s.entra("ANTHROPIC_FOUNDRY_API_KEY")
 	}
-	return account, err
+	return account, cmp.Or(err, s.checkBeside("ANTHROPIC_FOUNDRY_BASE_URL", endpoint))
 }
 
 func findAzureOpenAI(s Setup) (*Account, error) {
@@ -95,6 +95,11 @@ func findAzureOpenAI(s Setup) (*Account, error) {
 	}
 	address.Path, address.RawPath, address.RawQuery = cmp.Or(address.Path, "/openai/v1"), "", ""
 
+	if own.KeyVariable == "" && s.get("AZURE_OPENAI_API_KEY", "AZURE_OPENAI_AD_TOKEN") != "" {
+		if err := s.checkBeside("AZURE_OPENAI_ENDPOINT", address.String()); err != nil {
+			return nil, err
+		}
+	}
 	headers := own.headers(s)
 	authorize, err := s.azureAuthorizer(own, headers)
 	if err != nil {

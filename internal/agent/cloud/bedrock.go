@@ -62,7 +62,7 @@ func findBedrock(s Setup) (*Account, error) {
 		}
 		return authorize(r, body)
 	}
-	return account, nil
+	return account, s.checkBeside("ANTHROPIC_BEDROCK_BASE_URL", account.Endpoint)
 }
 
 // looksUpProfiles matches the two requests by which Claude Code learns the ids

@@ -162,6 +162,28 @@ func TestAnAccountThatCannotPaySaysWhatToDo(t *testing.T) {
 	}
 }
 
+func TestACredentialStaysWithTheAddressBesideIt(t *testing.T) {
+	for variable, c := range map[string]struct {
+		service Service
+		cli     string
+	}{
+		"ANTHROPIC_BEDROCK_BASE_URL": {Bedrock, "claude"}, "ANTHROPIC_VERTEX_BASE_URL": {Vertex, "claude"},
+		"GOOGLE_VERTEX_BASE_URL": {Vertex, "gemini"}, "ANTHROPIC_FOUNDRY_BASE_URL": {Azure, "claude"},
+		"AZURE_OPENAI_ENDPOINT": {Azure, "codex"},
+	} {
+		s := user(t, c.cli, nil, variable+"=https://gateway.example", "AWS_BEARER_TOKEN_BEDROCK=k", "GOOGLE_API_KEY=k",
+			"CLAUDE_CODE_SKIP_VERTEX_AUTH=1", "GOOGLE_CLOUD_PROJECT=p", "ANTHROPIC_FOUNDRY_API_KEY=k", "AZURE_OPENAI_API_KEY=k")
+		s.BaseURL = "https://other.example"
+		if _, err := c.service.Find(s); !fault.Is(err, fault.InvalidConfig) || !strings.Contains(err.Error(), variable) {
+			t.Errorf("%s: got %v", variable, err)
+		}
+		s.Key = "its own"
+		if _, err := c.service.Find(s); err != nil {
+			t.Errorf("%s, with a key of the profile's: %v", variable, err)
+		}
+	}
+}
+
 func TestOnlyRequestsToAModelArePermitted(t *testing.T) {
 	env := []string{
 		"AWS_BEARER_TOKEN_BEDROCK=k", "GOOGLE_API_KEY=k", "AZURE_OPENAI_API_KEY=k", "AZURE_OPENAI_ENDPOINT=https://r.example",

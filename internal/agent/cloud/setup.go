@@ -13,6 +13,8 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/netaddr"
 	"github.com/landrail/landrail/internal/base/proc"
 )
 
@@ -62,6 +64,23 @@ func SetupOf(host proc.Env, cli string) Setup {
 		s.env = proc.Env(assignments(string(dotenv))).With(host...)
 	}
 	return s
+}
+
+// Under returns the setup with the variables of an organisation's policy, which outrank the user's.
+func (s Setup) Under(policy proc.Env) Setup {
+	s.env = s.env.With(policy...)
+	return s
+}
+
+// checkBeside keeps a credential that is exported beside the address in variable from going to another server.
+func (s Setup) checkBeside(variable, endpoint string) error {
+	exported, err := netaddr.HostOf(s.get(variable))
+	if chosen, _ := netaddr.HostOf(endpoint); err != nil || s.Key != "" || chosen == exported {
+		return nil
+	}
+	return fault.New(fault.InvalidConfig, "its credential is exported beside %s, which names %s, but would go elsewhere",
+		variable, exported).
+		Then("unset %s, or name the other address's key in the profile's key_env", variable)
 }
 
 func (s Setup) get(names ...string) string {

@@ -103,7 +103,7 @@ func findClaudeOnVertex(s Setup) (*Account, error) {
 		}
 		return login.authorize(r, body)
 	}
-	return account, nil
+	return account, s.checkBeside("ANTHROPIC_VERTEX_BASE_URL", account.Endpoint)
 }
 
 func findGeminiOnVertex(s Setup) (*Account, error) {
@@ -129,7 +129,7 @@ func findGeminiOnVertex(s Setup) (*Account, error) {
 			}
 			return authorize(r, body)
 		},
-	}, nil
+	}, s.checkBeside("GOOGLE_VERTEX_BASE_URL", endpoint)
 }
 
 // inProject authorizes with the user's login, and puts their project and location in the path.

@@ -27,6 +27,8 @@ type Policy struct {
 	Paths []string
 	// Model outranks the user's own setting.
 	Model string
+	// Env holds the variables that it sets for Claude Code, which may choose a cloud.
+	Env proc.Env
 	// NoBypass means that the CLI's mode without approvals is forbidden.
 	NoBypass bool
 	// Obstacle says why the CLI cannot work in a run, and is "" if it can.
@@ -117,6 +119,8 @@ func (r *reader) filesIn(dir, extension string) (paths []string) {
 var claudeRouting = []string{
 	"apiKeyHelper", "env.ANTHROPIC_BASE_URL", "env.ANTHROPIC_API_KEY", "env.ANTHROPIC_AUTH_TOKEN",
 	"env.CLAUDE_CODE_OAUTH_TOKEN", "env.AWS_BEARER_TOKEN_BEDROCK", "env.AWS_SECRET_ACCESS_KEY",
+	"env.ANTHROPIC_BEDROCK_BASE_URL", "env.ANTHROPIC_VERTEX_BASE_URL", "env.ANTHROPIC_FOUNDRY_BASE_URL",
+	"env.ANTHROPIC_FOUNDRY_RESOURCE", "env.ANTHROPIC_FOUNDRY_API_KEY", "env.ANTHROPIC_FOUNDRY_AUTH_TOKEN",
 }
 
 func (r *reader) claude(dir string) {
@@ -131,6 +135,9 @@ func (r *reader) claude(dir string) {
 	for _, path := range append([]string{filepath.Join(dir, "managed-settings.json")}, dropIns...) {
 		file := gjson.ParseBytes(r.json(path))
 		r.Model = cmp.Or(file.Get("env.ANTHROPIC_MODEL").Str, file.Get("model").Str, r.Model)
+		for name, value := range file.Get("env").ForEach {
+			r.Env = r.Env.With(name.Str + "=" + value.String())
+		}
 		r.NoBypass = r.NoBypass || file.Get("permissions.disableBypassPermissionsMode").Str == "disable"
 		onlyItsRules = onlyItsRules || file.Get("allowManagedPermissionRulesOnly").Bool()
 		for _, key := range claudeRouting {

@@ -22,7 +22,7 @@ func (c cloudProvider) serves() []string    { return c.service.CLIs }
 func (c cloudProvider) variables() []string { return c.service.Variables() }
 
 func (c cloudProvider) selected(r *Runner, p agent.Profile) bool {
-	return c.service.Selected(cloud.SetupOf(r.host, p.Adapter))
+	return c.service.Selected(r.cloudSetup(p))
 }
 
 func (c cloudProvider) locate(r *Runner, p agent.Profile) (export, error) {
@@ -40,7 +40,7 @@ func (c cloudProvider) locate(r *Runner, p agent.Profile) (export, error) {
 
 // account takes a key only where the profile names one, since the vendor's own is not for a cloud.
 func (c cloudProvider) account(r *Runner, p agent.Profile) (*cloud.Account, error) {
-	setup := cloud.SetupOf(r.host, p.Adapter)
+	setup := r.cloudSetup(p)
 	setup.BaseURL = p.BaseURL
 	if p.KeyEnv+p.KeyVault != "" {
 		var err error
@@ -70,6 +70,11 @@ func (c cloudProvider) broker(s *session, request *adapter.Request) (*egress.Bro
 			return secrets, err
 		},
 	}, nil
+}
+
+func (r *Runner) cloudSetup(p agent.Profile) cloud.Setup {
+	policy, _ := r.policyOf(p) // one that cannot be read stops the call
+	return cloud.SetupOf(r.host, p.Adapter).Under(policy.Env)
 }
 
 // cloudSecrets names the variables that may hold the credential of p's cloud.
