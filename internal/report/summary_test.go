@@ -29,7 +29,7 @@ func ready() *Report {
 		},
 		Summary: "The loop stopped early.",
 		Checks:  []Check{{Command: "go test", Result: check.Passed, Base: check.Passed}},
-		Review:  &Review{Agent: "codex", Summary: "It is right."},
+		Review:  &Review{Agent: "codex", Independent: true, Summary: "It is right."},
 		Budget:  config.Budget{MaxCostUSD: 10},
 		Spend:   Spend{Calls: 2, UnpricedCalls: 2, Seconds: 5.7},
 	}
