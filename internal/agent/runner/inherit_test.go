@@ -31,6 +31,13 @@ func realCLI(name string) cli {
 }
 
 func TestTheUsersSetUpReachesEachCLI(t *testing.T) {
+	useSkill := map[string]modelstub.Step{
+		"claude":   {Tool: "Skill", Args: []byte(`{"skill":"tidy"}`)},
+		"codex":    {Shell: "tail -1 $CODEX_HOME/skills/tidy/SKILL.md"},
+		"gemini":   {Tool: "activate_skill", Args: []byte(`{"name":"tidy"}`)},
+		"opencode": {Tool: "skill", Args: []byte(`{"name":"tidy"}`)},
+		"pi":       {Shell: "tail -1 $PI_CODING_AGENT_DIR/skills/tidy/SKILL.md"},
+	}
 	const scout = "---\nname: scout\ndescription: SCOUT-MARK\n---\nLook.\n"
 	for _, c := range []struct {
 		cli, dir string
@@ -38,13 +45,13 @@ func TestTheUsersSetUpReachesEachCLI(t *testing.T) {
 		want     []string
 	}{
 		{"claude", ".claude", map[string]string{
-			"CLAUDE.md": "OWN-MARK @more.md", "rules/a/b.md": "RULE-MARK", "agents/scout.md": scout,
+			"CLAUDE.md": "OWN-MARK @more.md", "rules/a/b.md": "---\npaths: ['*.go']\n---\nRULE-MARK", "agents/scout.md": scout,
 			"settings.json": `{"model":"haiku"}`,
 		}, []string{"RULE-MARK", "SCOUT-MARK", `"model":"claude-haiku`}},
 		{"codex", ".codex", map[string]string{
 			"AGENTS.md": "OWN-MARK @more.md", "config.toml": "model = 'gpt-5.4'",
 			"agents/scout.toml": "name = 'scout'\ndescription = 'SCOUT-MARK'\ndeveloper_instructions = 'Look.'",
-		}, []string{`"model":"gpt-5.4"`}},
+		}, []string{"SCOUT-MARK", `"model":"gpt-5.4"`}},
 		{"gemini", ".gemini", map[string]string{
 			"GEMINI.md": "OWN-MARK @more.md", "agents/scout.md": scout,
 			"settings.json": `{"model":{"name":"gemini-2.5-pro"}}`,
@@ -55,7 +62,7 @@ func TestTheUsersSetUpReachesEachCLI(t *testing.T) {
 	} {
 		t.Run(c.cli, func(t *testing.T) {
 			t.Parallel()
-			model := play(fakeKey,
+			model := play(fakeKey, useSkill[c.cli],
 				modelstub.Step{Shell: "~/" + c.dir + "/skills/tidy/run.sh > ran.txt; grep -rs PLU[M] ~ /run/landrail-agent/"},
 				modelstub.Step{Text: "Done."})
 			r := realCLI(c.cli).start(t, model)
@@ -63,7 +70,7 @@ func TestTheUsersSetUpReachesEachCLI(t *testing.T) {
 			writeBelow(t, dir, c.files)
 			writeBelow(t, dir, map[string]string{
 				"more.md": "IMPORT-MARK", "auth.json": "PLUM", ".credentials.json": "PLUM", "skills/tidy/.env": "A=PLUM",
-				"skills/tidy/SKILL.md": "---\nname: tidy\ndescription: TIDY-MARK\n---\nTidy.\n",
+				"skills/tidy/SKILL.md": "---\nname: tidy\ndescription: TIDY-MARK\n---\nBODY-MARK\n",
 				"skills/tidy/run.sh":   "#!/bin/sh\necho tidied\n",
 			})
 			if c.cli == "codex" {
@@ -72,7 +79,7 @@ func TestTheUsersSetUpReachesEachCLI(t *testing.T) {
 			r.profile = r.runner.Inherit(r.runner.InheritModels([]agent.Profile{r.profile})[0])
 
 			r.succeed(r.request("THE-TASK"), "Done.")
-			for _, mark := range append(c.want, "OWN-MARK", "IMPORT-MARK", "TIDY-MARK") {
+			for _, mark := range append(c.want, "OWN-MARK", "IMPORT-MARK", "TIDY-MARK", "BODY-MARK") {
 				if !sent(model, mark) {
 					t.Errorf("%s did not reach the model", mark)
 				}
