@@ -31,7 +31,8 @@ func (p *Performer) implementerPrompt(ctx context.Context, state run.State) (str
 		return "", err
 	}
 	data.CutOff = item.CutOff && state.Candidate.Tree != item.From
-	data.Revised, data.Refusal = item.Reason == run.ForRevision, item.Refusal
+	data.Revised = item.Reason == run.ForRevision || item.Reason == run.ForSteering
+	data.Refusal = item.Refusal
 	data.Blockers = item.Blockers
 	data.Summary = state.Summary
 	data.Open = slices.DeleteFunc(state.OpenFindings(), func(open agent.Finding) bool {
