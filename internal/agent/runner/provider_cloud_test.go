@@ -11,6 +11,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -32,7 +33,7 @@ type cloudUser struct {
 	adapter, model string
 	payer          agent.Payer
 	env            []string
-	files          map[string]string // below their home
+	files          map[string]string // below their home, which is also the root for policies
 	// renewed is the header whose value must change between two requests.
 	renewed string
 }
@@ -129,6 +130,7 @@ func (u cloudUser) start(t *testing.T, command []string, model http.Handler) (*r
 		check(t, os.MkdirAll(filepath.Dir(path), 0o700))
 		check(t, os.WriteFile(path, []byte(fill.Replace(content)), 0o600))
 	}
+	r.runner.WithPolicyRoot(r.host.Get("HOME"))
 	r.profile = r.runner.Route([]agent.Profile{r.profile})[0]
 	if payer, err := r.runner.Ready(r.profile); payer != u.payer {
 		t.Fatalf("%q pays, not %q: %v", payer, u.payer, err)
@@ -197,6 +199,23 @@ func TestClaudeFindsItsModelInBedrocksList(t *testing.T) {
 	if got := r.succeed(r.request("THE-TASK"), "All done.").Model; got != cloudstub.ListedModel {
 		t.Errorf("it used %s", got)
 	}
+}
+
+func TestAnOrganisationsPolicyChoosesTheCloud(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS != "linux" {
+		t.Skip("the policy's path is that of Linux")
+	}
+	user := cloudUser{
+		adapter: "claude", payer: agent.PayerBedrock, env: []string{"ANTHROPIC_BEDROCK_BASE_URL=$URL", "AWS_REGION=us-west-2"},
+		files: map[string]string{
+			"etc/claude-code/managed-settings.json": `{"env":{"CLAUDE_CODE_USE_BEDROCK":"1","AWS_PROFILE":"corp","AWS_REGION":"eu-west-1"}}`,
+			".aws/credentials": "[corp]\naws_access_key_id=" + awsKeys.ID + "\naws_secret_access_key=" + awsKeys.Secret +
+				"\naws_session_token=" + awsKeys.Session + "1\n",
+		},
+	}
+	r, _ := user.start(t, []string{testenv.Installed(t, "claude")}, play("", modelstub.Step{Text: "All done."}))
+	r.succeed(r.request("THE-TASK"), "All done.")
 }
 
 func TestAnExpiredSignInIsNamed(t *testing.T) {
