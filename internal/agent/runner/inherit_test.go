@@ -3,7 +3,6 @@ package runner_test
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -24,10 +23,6 @@ func writeBelow(t *testing.T, root string, files map[string]string) {
 		check(t, os.MkdirAll(filepath.Dir(path), 0o755))
 		check(t, os.WriteFile(path, []byte(content), 0o755))
 	}
-}
-
-func realCLI(name string) cli {
-	return clis[slices.IndexFunc(clis, func(c cli) bool { return c.adapter == name })]
 }
 
 func TestTheUsersSetUpReachesEachCLI(t *testing.T) {
@@ -65,7 +60,7 @@ func TestTheUsersSetUpReachesEachCLI(t *testing.T) {
 			model := play(fakeKey, useSkill[c.cli],
 				modelstub.Step{Shell: "~/" + c.dir + "/skills/tidy/run.sh > ran.txt; grep -rs PLU[M] ~ /run/landrail-agent/"},
 				modelstub.Step{Text: "Done."})
-			r := realCLI(c.cli).start(t, model)
+			r := cliNamed(c.cli).start(t, model)
 			dir := filepath.Join(r.host.Get("HOME"), c.dir)
 			writeBelow(t, dir, c.files)
 			writeBelow(t, dir, map[string]string{
@@ -79,7 +74,11 @@ func TestTheUsersSetUpReachesEachCLI(t *testing.T) {
 			r.profile = r.runner.Inherit(r.runner.InheritModels([]agent.Profile{r.profile})[0])
 
 			r.succeed(r.request("THE-TASK"), "Done.")
-			for _, mark := range append(c.want, "OWN-MARK", "IMPORT-MARK", "TIDY-MARK", "BODY-MARK") {
+			listed := "TIDY-MARK"
+			if c.cli == "codex" { // which lists skills by name alone, outside a run too
+				listed = "- tidy:"
+			}
+			for _, mark := range append(c.want, "OWN-MARK", "IMPORT-MARK", listed, "BODY-MARK") {
 				if !sent(model, mark) {
 					t.Errorf("%s did not reach the model", mark)
 				}
@@ -152,7 +151,7 @@ func TestAManagedPolicyStaysInForce(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			c := realCLI(name)
+			c := cliNamed(name)
 			model := play(fakeKey, denied, modelstub.Step{Shell: "echo ran | tee shell.txt"}, c.edit,
 				modelstub.Step{Text: "Done."})
 			r, root := c.start(t, model), t.TempDir()
