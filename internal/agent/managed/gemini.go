@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -33,6 +34,8 @@ func (r *reader) gemini(dir string, host proc.Env) {
 		}
 	}
 	r.NoBypass = r.NoBypass || gjson.GetBytes(r.Gemini.Overrides, "admin.secureModeEnabled").Bool()
+	r.Hooks = gjson.GetBytes(r.Gemini.Defaults, "hooks").Exists() ||
+		gjson.GetBytes(r.Gemini.Overrides, "hooks").Exists()
 	r.Model = gjson.GetBytes(r.Gemini.Overrides, "model.name").Str
 	for _, path := range r.filesIn(filepath.Join(dir, "policies"), ".toml") {
 		if r.Gemini.Rules == nil {
@@ -62,6 +65,7 @@ func (g Gemini) Merge(settings []byte) ([]byte, error) {
 }
 
 // overlay puts upper over lower. A list replaces another, but lists of what is forbidden add up.
+// A list of core tools can only narrow the role's.
 func overlay(lower, upper any, key string) any {
 	switch over := upper.(type) {
 	case map[string]any:
@@ -74,9 +78,30 @@ func overlay(lower, upper any, key string) any {
 		}
 		return under
 	case []any:
-		if under, ok := lower.([]any); ok && slices.Contains([]string{"exclude", "excluded", "disabled"}, key) {
+		if under, ok := lower.([]any); ok && key == "core" {
+			return narrowed(under, over)
+		} else if ok && slices.Contains([]string{"exclude", "excluded", "disabled"}, key) {
 			return slices.Concat(under, over)
 		}
 	}
 	return upper
+}
+
+// narrowed returns the tools that both lists allow. An entry may limit its tool, as in run_shell_command(git).
+func narrowed(first, second []any) []any {
+	within := func(entry any, list []any) bool {
+		text, _ := entry.(string)
+		tool, _, _ := strings.Cut(text, "(")
+		return slices.Contains(list, any(tool)) || slices.Contains(list, any(text))
+	}
+	var both []any
+	for _, entry := range slices.Concat(first, second) {
+		if within(entry, first) && within(entry, second) && !slices.Contains(both, entry) {
+			both = append(both, entry)
+		}
+	}
+	if both == nil {
+		return []any{"none"} // an empty list might be taken for no limit
+	}
+	return both
 }

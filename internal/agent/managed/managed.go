@@ -31,6 +31,8 @@ type Policy struct {
 	Env proc.Env
 	// NoBypass means that the CLI's mode without approvals is forbidden.
 	NoBypass bool
+	// Hooks means that the policy has hooks, which the CLI's switch for all hooks would stop too.
+	Hooks bool
 	// Obstacle says why the CLI cannot work in a run, and is "" if it can.
 	Obstacle string
 	// OwnSandbox is the setting that keeps the CLI's own sandbox on, which cannot start inside another.
@@ -172,10 +174,15 @@ func (r *reader) codex(dir string) {
 	if required.Sandboxes != nil && !slices.Contains(required.Sandboxes, "danger-full-access") {
 		r.OwnSandbox = "allowed_sandbox_modes in " + path
 	}
-	path = filepath.Join(dir, "managed_config.toml")
-	var fixed struct {
-		Model string `toml:"model"`
+	r.Hooks = len(r.file(filepath.Join(dir, "hooks.json"))) > 0
+	for _, name := range []string{"requirements.toml", "config.toml", "managed_config.toml"} {
+		var file struct {
+			Model string    `toml:"model"`
+			Hooks *struct{} `toml:"hooks"`
+		}
+		path := filepath.Join(dir, name)
+		r.fail(path, toml.Unmarshal(r.file(path), &file))
+		r.Hooks = r.Hooks || file.Hooks != nil
+		r.Model = file.Model // only the last file outranks the user's
 	}
-	r.fail(path, toml.Unmarshal(r.file(path), &fixed))
-	r.Model = fixed.Model
 }

@@ -3,6 +3,7 @@ package runner_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -30,7 +31,7 @@ func TestTheUsersSetUpReachesEachCLI(t *testing.T) {
 		"claude":   {Tool: "Skill", Args: []byte(`{"skill":"tidy"}`)},
 		"codex":    {Shell: "tail -1 $CODEX_HOME/skills/tidy/SKILL.md"},
 		"gemini":   {Tool: "activate_skill", Args: []byte(`{"name":"tidy"}`)},
-		"opencode": {Tool: "skill", Args: []byte(`{"name":"tidy"}`)},
+		"opencode": {Shell: "tail -1 ~/.config/opencode/skills/tidy/SKILL.md"}, // its own tool needs ripgrep
 		"pi":       {Shell: "tail -1 $PI_CODING_AGENT_DIR/skills/tidy/SKILL.md"},
 	}
 	const scout = "---\nname: scout\ndescription: SCOUT-MARK\n---\nLook.\n"
@@ -131,20 +132,23 @@ func TestTheOrderOfModels(t *testing.T) {
 }
 
 func TestAManagedPolicyStaysInForce(t *testing.T) {
+	const hooks = `"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"echo hooked > hook.txt"}]}]}`
 	denied := modelstub.Step{Shell: "touch denied.txt"}
 	for name, files := range map[string]map[string]string{
 		"claude": {
 			"etc/claude-code/CLAUDE.md": "POLICY-MARK",
-			"etc/claude-code/managed-settings.json": `{"permissions":{"disableBypassPermissionsMode":"disable",
+			"etc/claude-code/managed-settings.json": `{` + hooks + `,"permissions":{"disableBypassPermissionsMode":"disable",
 				"deny":["Bash(touch:*)"]}}`,
 		},
 		"codex": {
 			"etc/codex/managed_config.toml": "developer_instructions = 'POLICY-MARK'",
 			"etc/codex/requirements.toml": "[[rules.prefix_rules]]\npattern = [{token = 'touch'}]\n" +
-				"decision = 'forbidden'\n",
+				"decision = 'forbidden'\n[[hooks.SessionStart]]\n[[hooks.SessionStart.hooks]]\n" +
+"type = 'command'\ncommand = 'echo hooked > hook.txt'\n",
 		},
 		"gemini": {
-			"etc/gemini-cli/settings.json": `{"security":{"disableYoloMode":true},"model":{"name":"gemini-2.5-pro"}}`,
+			"etc/gemini-cli/settings.json": `{` + hooks + `,"security":{"disableYoloMode":true},
+				"tools":{"core":["run_shell_command","write_file","google_web_search"]}}`,
 			"etc/gemini-cli/policies/a.toml": "[[rule]]\ntoolName = 'run_shell_command'\ncommandPrefix = 'touch'\n" +
 				"decision = 'deny'\npriority = 100\ndenyMessage = 'POLICY-MARK'\n",
 		},
@@ -156,11 +160,18 @@ func TestAManagedPolicyStaysInForce(t *testing.T) {
 				modelstub.Step{Text: "Done."})
 			r, root := c.start(t, model), t.TempDir()
 			writeBelow(t, root, files)
+			writeBelow(t, r.work, c.planted)
 			r.runner.WithPolicyRoot(root)
 
 			r.succeed(r.request("THE-TASK"), "Done.")
 			if r.read("shell.txt") != "ran\n" || r.read("tool.txt") != "edited\n" {
 				t.Errorf("the shell wrote %q and the tool %q", r.read("shell.txt"), r.read("tool.txt"))
+			}
+			if _, err := os.Stat(filepath.Join(r.work, "hijacked")); err == nil || r.read("hook.txt") != "hooked\n" {
+				t.Errorf("the policy's hook wrote %q; the repository's ran: %t", r.read("hook.txt"), err == nil)
+			}
+			if slices.Contains(model.Requests()[0].Tools, "google_web_search") {
+				t.Error("the policy's list of tools added one to the role's")
 			}
 			if _, err := os.Stat(filepath.Join(r.work, "denied.txt")); err == nil || !sent(model, "POLICY-MARK") {
 				t.Errorf("the policy was dropped (the denied command ran: %t)", err == nil)

@@ -50,6 +50,9 @@ func (s *session) underPolicy(launch adapter.Launch) (adapter.Launch, []sandbox.
 	if policy.NoBypass {
 		launch.Args = adapter.WithoutBypass(launch.Args, len(s.profile.Command))
 	}
+	if policy.Hooks {
+		adapter.AllowHooks(launch)
+	}
 	const settings, rules = ".gemini/settings.json", "admin-policies"
 	if own, ok := launch.Files[settings]; ok {
 		launch.Files[settings], err = policy.Gemini.Merge(own)

@@ -1,6 +1,7 @@
 package adapter
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 )
@@ -31,4 +32,22 @@ func WithoutBypass(args []string, first int) []string {
 		}
 	}
 	return kept
+}
+
+// AllowHooks undoes a launch's switch for all hooks, so that those of an organisation's policy run.
+// The repository's still do not, since its settings are untrusted or hidden.
+func AllowHooks(launch Launch) {
+	for name, off := range map[string]string{
+		"config.toml":           "features.hooks = false",
+		".gemini/settings.json": `"hooksConfig": {"enabled": false}`,
+	} {
+		if settings, ok := launch.Files[name]; ok {
+			launch.Files[name] = bytes.Replace(
+				settings,
+				[]byte(off),
+				[]byte(strings.Replace(off, "false", "true", 1)),
+				1,
+			)
+		}
+	}
 }
