@@ -53,7 +53,8 @@ type Agent struct {
 	Command []string `json:"command,omitempty"`
 	// Args are added after the adapter's own.
 	Args []string `json:"args,omitempty"`
-	// Model is passed to the CLI as written. By default it is the CLI's own, and `pro` for Gemini CLI.
+	// Model is passed to the CLI as written. By default it is your own choice in the CLI; see
+	// agent-setup.md#which-model-is-used.
 	Model string `json:"model,omitempty"`
 	// Models replace `model` at each level of effort, from the same provider and vendor; see
 	// agents.md#effort-and-tools.

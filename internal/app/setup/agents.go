@@ -44,8 +44,13 @@ func (svc *Service) Agents() ([]AgentInfo, error) {
 	for _, profile := range agents.Profiles {
 		one, problem := agents.Agent(profile)
 		info := AgentInfo{
-			Name: profile.Name, Adapter: profile.Adapter, Vendor: profile.Vendor,
-			Command: profile.Command, Model: profile.Model, Payer: one.Payer, Address: profile.Address(one.Payer),
+			Name:    profile.Name,
+			Adapter: profile.Adapter,
+			Vendor:  profile.Vendor,
+			Command: profile.Command,
+			Model:   profile.ModelFor(""),
+			Payer:   one.Payer,
+			Address: profile.Address(one.Payer),
 		}
 		info.Vetted, err = runner.Vetted(svc.Paths().State, profile)
 		if err != nil {
