@@ -29,6 +29,8 @@ type Store struct {
 	// Requests are the person's revisions so far. A session that saw one which has since been
 	// withdrawn is not continued, or the agent would still follow it.
 	Requests []string
+	// Told, if set, returns the requests that were sent into the running call, which follow Requests.
+	Told func() []string
 }
 
 type record struct {
@@ -60,6 +62,9 @@ func (s Store) Load() adapter.Session {
 
 // Save replaces the kept session. The caller has redacted it.
 func (s Store) Save(session adapter.Session) error {
+	if s.Told != nil {
+		s.Requests = slices.Concat(s.Requests, s.Told())
+	}
 	data, err := json.Marshal(record{
 		Version:  version,
 		Adapter:  s.Profile.Adapter,

@@ -3,12 +3,15 @@ package step
 import (
 	"context"
 	"errors"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/landrail/landrail/internal/agent/runner"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/run/mail"
 	"github.com/landrail/landrail/internal/run/prompt"
+	"github.com/landrail/landrail/internal/run/sessions"
 )
 
 // steerPoll is how often an implementer's call looks for steering notes.
@@ -67,6 +70,9 @@ type steering struct {
 	endCall   context.CancelCauseFunc
 	// known counts the notes that are in the prompt or were sent live, and marked those recorded as delivered.
 	known, marked int
+
+	mu   sync.Mutex
+	told []string // the notes that were sent live
 }
 
 // steer watches for notes during the pending call, if that is an implementer's. The call must use the
@@ -84,6 +90,10 @@ func (p *Performer) steer(
 	calling, endCall := context.WithCancelCause(ctx)
 	s := &steering{
 		performer: p, operator: operator, state: state, live: call.Live, endCall: endCall, known: len(state.Steers),
+	}
+	if store, kept := call.Sessions.(sessions.Store); kept {
+		store.Told = s.toldLive // so that the session is dropped if one of them is withdrawn
+		call.Sessions = store
 	}
 	done := make(chan struct{})
 	go func() {
@@ -127,9 +137,18 @@ func (s *steering) deliver(ctx context.Context) (needsNewCall bool) {
 		return len(notes) > s.known
 	}
 	for ; s.known < len(notes); s.known++ {
+		s.mu.Lock()
+		s.told = append(s.told, notes[s.known].Text)
+		s.mu.Unlock()
 		s.live.Send(s.performer.deps.Redactor.String(prompt.LiveNote(notes[s.known].Text)), time.Now())
 	}
 	return s.live.Hurry(time.Now())
+}
+
+func (s *steering) toldLive() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.told)
 }
 
 // delivered counts the notes that are in the prompt, or that the model has had since.
