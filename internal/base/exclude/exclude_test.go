@@ -25,6 +25,7 @@ var (
 		prod.env a/Docker.ENV app.env.local .dev.vars .dev.vars.staging secrets.yaml config/secrets.yml secrets.json secrets.prod.yaml
 		.streamlit/secrets.toml app-secrets.yml k8s/secret.yaml secrets.sh .secrets terraform.tfvars a.auto.tfvars.json .htpasswd
 		id_ed25519_github id_rsa.bak id_rsa_github.com work_rsa pip.conf pip.ini .my.cnf gcp-credentials.json
+		.gemini/oauth_creds.json .gemini/mcp-oauth-tokens.json .claude.json
 		.stringbean/runs/1/task.md web/.stringbean/runs/a.py .hg/store/a.i lib/.svn/wc.db`)
 	ordinary = strings.Fields(`.env.example .env.sample a/.env.local.template .env.dist env.go environment.yml id_rsa.pub
 		key.go main.tf secrets.md secrets/load.go pkg/credentials/a/b.py bin/credentials .aws/readme
