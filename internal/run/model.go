@@ -21,10 +21,11 @@ func (c ModelChoice) appliesTo(profile agent.Profile, role agent.Role) bool {
 }
 
 // Apply returns the profile with the chosen model. The profile's prices are
-// for the models that it names, so they are dropped for any other.
+// for the models that it names, so they are dropped for any other, unless Ollama serves them all for nothing.
 func (c ModelChoice) Apply(profile agent.Profile) agent.Profile {
 	own := []string{profile.Model, profile.Models.Low, profile.Models.Medium, profile.Models.High}
-	if !slices.Contains(own, c.Name) {
+	free := profile.Provider == "ollama" && profile.Prices != nil && *profile.Prices == config.Prices{}
+	if !free && !slices.Contains(own, c.Name) {
 		profile.Prices = nil
 	}
 	profile.Models = config.Models{Low: c.Name, Medium: c.Name, High: c.Name}
