@@ -45,6 +45,8 @@ type codexConfig struct {
 	Profile   string                   `toml:"profile"`
 	Profiles  map[string]codexChoice   `toml:"profiles"`
 	Providers map[string]codexProvider `toml:"model_providers"`
+	// OpenAIBaseURL replaces the address of the built-in provider.
+	OpenAIBaseURL string `toml:"openai_base_url"`
 }
 
 // codexConfig is zero if the file is absent or damaged.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/agent/adapter"
 	"github.com/landrail/landrail/internal/agent/cloud"
@@ -78,7 +80,7 @@ func checkProvider(p agent.Profile) error {
 			p.Provider, strings.Join(slices.Sorted(maps.Keys(providers)), ", "))
 	case !slices.Contains(via.serves(), p.Adapter):
 		return invalidProfile(p, "the provider %s works with %s, and not with the %s adapter",
-			p.Provider, strings.Join(via.serves(), " and "), p.Adapter)
+			p.Provider, english.WordSeries(via.serves(), "and"), p.Adapter)
 	case p.Auth == authLogin:
 		return invalidProfile(p, "a login cannot pay for the provider %s; remove `auth` and `login_vault`", p.Provider)
 	}

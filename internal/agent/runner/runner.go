@@ -65,6 +65,9 @@ func (r *Runner) Ready(p agent.Profile) (agent.Payer, error) {
 	if err := r.checkCodexSettings(p); err != nil {
 		return "", err
 	}
+	if err := r.checkService(p); err != nil {
+		return "", err
+	}
 	if r.usesLogin(p) {
 		if _, err := r.store(p, vendor).Load(); err != nil {
 			return "", err
@@ -75,6 +78,9 @@ func (r *Runner) Ready(p agent.Profile) (agent.Payer, error) {
 		return "", err
 	} else if key != "" {
 		if _, err := r.upstream(p, vendor); err != nil {
+			return "", err
+		}
+		if err := r.checkSettingsAddress(p, vendor, key); err != nil {
 			return "", err
 		}
 		return r.keyPayer(vendor, key), nil

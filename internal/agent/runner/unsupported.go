@@ -32,12 +32,7 @@ func (r *Runner) otherPayment(p agent.Profile) string {
 	home := r.host.Get("HOME")
 	switch p.Adapter {
 	case "claude":
-		if way := claudeSettingsPayment(
-			cmp.Or(r.host.Get("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude")),
-		); way != "" {
-			return way
-		}
-		return r.firstExported("CLAUDE_CODE_USE_MANTLE")
+		return claudeSettingsPayment(cmp.Or(r.host.Get("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude")))
 	case "codex":
 		return r.firstExported("CODEX_ACCESS_TOKEN")
 	case "gemini":
