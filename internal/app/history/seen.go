@@ -105,6 +105,10 @@ func (svc *Service) DiffSinceLook(ctx context.Context, id string, out io.Writer)
 		from, notice = look.Tree, look.Describe(report)
 	}
 	report.Notices = append(report.Notices, notice)
+	if state.Unsaved() && state.Pending.Agent != "" {
+		report.Notices = append(report.Notices,
+			"the implementer's edits so far are left out; `"+fault.VerbDiff.On(state.Run).String()+"` shows them")
+	}
 	return report, svc.patch(ctx, state, from, report.Tree(), out)
 }
 
