@@ -9,20 +9,29 @@ import (
 )
 
 func TestAnOutageIsWaitedOutLongerWhereTheRunWouldEnd(t *testing.T) {
-	for policy, want := range map[config.Policy]time.Duration{
-		config.Stop: 8*time.Minute + 42*time.Second,
-		config.Auto: 42 * time.Second,
+	const short, long = 42 * time.Second, 8*time.Minute + 42*time.Second
+	for _, c := range []struct {
+		policy config.Policy
+		agents []string
+		want   time.Duration
+	}{
+		{config.Stop, []string{"first", "second"}, long},
+		{config.Auto, []string{"first", "second"}, short},
+		{config.Auto, []string{"first"}, long},
+		{config.Confirm, []string{"first"}, long},
 	} {
 		var s State
-		s.Terms.Failover.OnVendorFailure = policy
-		s.Failure = &CallFailure{Failure: agent.Failure{Class: agent.Unavailable}}
+		s.Terms.Failover.OnVendorFailure, s.Terms.Roles.Implementers = c.policy, c.agents
+		s.Failure = &CallFailure{
+			Step: Step{Kind: Implement, Agent: "first"}, Failure: agent.Failure{Class: agent.Unavailable},
+		}
 		var waited time.Duration
 		for wait, ok := s.pause(); ok; wait, ok = s.pause() {
 			waited += time.Duration(wait.Pause)
 			s.BackOffs++
 		}
-		if waited != want {
-			t.Errorf("under %s, the run waited %s, and not %s", policy, waited, want)
+		if waited != c.want {
+			t.Errorf("under %s with %q, the run waited %s, and not %s", c.policy, c.agents, waited, c.want)
 		}
 	}
 }
