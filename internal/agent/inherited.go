@@ -12,4 +12,6 @@ type Inherited struct {
 	Subagents int `json:"subagents,omitempty"`
 	// LeftOut names what the CLI would load by itself and does not get, each with its reason.
 	LeftOut []string `json:"left_out,omitempty"`
+	// Cycle describes the first import cycle in the instructions. No run starts with one, so it is never stored.
+	Cycle string `json:"-"`
 }

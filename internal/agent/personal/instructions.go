@@ -2,6 +2,7 @@ package personal
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/base/safetext"
 )
 
 // maxImportDepth is as deep as Claude Code and Gemini CLI follow imports.
@@ -115,7 +117,10 @@ func (c *copier) importOf(name string, chain []string, seen map[string]bool) (co
 	text, err := c.readProse(path)
 	switch {
 	case slices.ContainsFunc(chain, func(above string) bool { return proc.Resolved(above) == target }):
-		err = errCycle
+		if importer := chain[len(chain)-1]; c.Cycle == "" && proc.Resolved(importer) != target {
+			c.Cycle = safetext.Line(fmt.Sprintf("%s imports %s, which leads back to it", importer, name))
+		}
+		return "", true
 	case seen[target]:
 		return "", true
 	case len(chain) > maxImportDepth:

@@ -94,7 +94,10 @@ func TestImportsAreFollowedOnce(t *testing.T) {
 			t.Errorf("%q is there %d times:\n%s", part, got, text)
 		}
 	}
-	if want := []string{"~/dotfiles/main.md (an import cycle)", "gone.md (not found)"}; !slices.Equal(c.LeftOut, want) {
+	if !strings.HasSuffix(c.Cycle, "beside.md imports main.md, which leads back to it") {
+		t.Errorf("cycle: %q", c.Cycle)
+	}
+	if want := []string{"gone.md (not found)"}; !slices.Equal(c.LeftOut, want) {
 		t.Errorf("left out: %q", c.LeftOut)
 	}
 }

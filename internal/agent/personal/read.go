@@ -35,7 +35,6 @@ var (
 	errUnreadable = errors.New("cannot be read")
 	errMissing    = errors.New("not found")
 	errOutside    = errors.New("links out of its skill")
-	errCycle      = errors.New("an import cycle")
 	errDeep       = errors.New("imported too deeply")
 	errPackages   = errors.New("installed packages")
 	errOwnSkill   = errors.New("landrail's own skill")

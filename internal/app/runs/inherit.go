@@ -24,3 +24,15 @@ func worthNaming(unready []*fault.Error) []*fault.Error {
 		func(why *fault.Error) bool { return why.Code == fault.AgentMissing },
 	)
 }
+
+// refuseImportCycles refuses terms in which the user's instructions for an agent import each other.
+func refuseImportCycles(state run.State) error {
+	for _, assignment := range state.Assignments() {
+		profile := assignment.Profile
+		if cycle := profile.Inherited.Cycle; cycle != "" {
+			return fault.New(fault.InvalidInput, "your instructions for %s have an import cycle: %s", profile.Name, cycle).
+				Then("remove that import, or put it in backticks")
+		}
+	}
+	return nil
+}

@@ -154,6 +154,9 @@ func (svc *Service) Propose(ctx context.Context, request Request) (Draft, error)
 	if err := svc.takeServers(&draft, agents); err != nil {
 		return Draft{}, err
 	}
+	if err := refuseImportCycles(draft.State()); err != nil {
+		return Draft{}, err
+	}
 	if err := checkReadable(draft.Terms); err != nil {
 		return Draft{}, err
 	}

@@ -117,8 +117,8 @@ func (t packTool) sandboxSpec(ctx context.Context, allowed pack.Capabilities) (s
 	if i < 0 {
 		return sandbox.Spec{}, errors.New("this call has no workspace")
 	}
-	workspace := t.caller.Mounts[i] // read-only already, unless the role may edit
-	if !allowed.Has(pack.WriteWorkspace) {
+	workspace := t.caller.Mounts[i]
+	if !allowed.Has(pack.WriteWorkspace) || workspace.Access == sandbox.Throwaway { // as a reviewer's is
 		workspace.Access = sandbox.ReadOnly
 	}
 	spec.Hide = append(spec.Hide, filepath.Join(root, ".git")) // the agent's is mounted on that folder
