@@ -31,6 +31,10 @@ type Result struct {
 	Unrun string `json:"unrun,omitempty"`
 	// Rewrote means that a commit hook changed files.
 	Rewrote bool `json:"rewrote,omitempty"`
+	// Tests counts the tests that the check ran. It is nil if they were not counted.
+	Tests *Tests `json:"tests,omitempty"`
+	// Uncounted says why the tests were not counted.
+	Uncounted string `json:"uncounted,omitempty"`
 	// Screenshots has one image for each scenario of a browser check.
 	Screenshots []Screenshot `json:"screenshots,omitempty"`
 }
