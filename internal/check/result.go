@@ -22,6 +22,10 @@ type Result struct {
 	Idle bool `json:"idle,omitempty"`
 	// Unbuilt means that the output of a mixed run reported code that does not compile or import.
 	Unbuilt bool `json:"unbuilt,omitempty"`
+	// Narrowed means that the check ran without some files of tests, so it says nothing about the tests in those.
+	Narrowed bool `json:"narrowed,omitempty"`
+	// UsedGit means that the check ran git, so its result may depend on more than the files.
+	UsedGit bool `json:"used_git,omitempty"`
 	// Withheld is what the sandbox kept from a check that failed on the base.
 	Withheld []Hint `json:"withheld,omitempty"`
 	// Cured means that the check, which failed on the base, passes there with what its baseline needs.
