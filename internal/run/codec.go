@@ -8,6 +8,7 @@ var storedEvents = codec.Kinds[Event]{
 	"run.began":      Began{},
 	"run.prepared":   Prepared{},
 	"run.checked":    Checked{},
+	"run.mutated":    Mutated{},
 	"run.called":     Called{},
 	"run.saved":      Saved{},
 	"run.waited":     Waited{},

@@ -48,6 +48,7 @@ const (
 	Check     StepKind = "checks"    // Run the checks on the candidate.
 	OldTests  StepKind = "old_tests" // Run the base's tests on the candidate's code.
 	NewTests  StepKind = "new_tests" // Run the candidate's tests on the base's code.
+	Mutate    StepKind = "mutants"   // Break a few changed lines, and run the tests that can reach them.
 	Review    StepKind = "review"    // Ask for a verdict on the candidate.
 	Edit      StepKind = "edit"      // Let the person edit the candidate.
 	Rescue    StepKind = "rescue"    // Save what a killed step left behind.
@@ -79,6 +80,7 @@ var stepKinds = map[StepKind]stepTraits{
 	Check:     {endedBy: Checked{}},
 	OldTests:  {endedBy: Checked{}},
 	NewTests:  {endedBy: Checked{}},
+	Mutate:    {endedBy: Mutated{}},
 	Review:    {endedBy: Called{}, role: agent.Reviewer},
 	Edit:      {endedBy: Saved{}, edits: true},
 	Rescue:    {endedBy: Saved{}, edits: true},

@@ -16,7 +16,7 @@ func ByWorker(s State, event Event) bool {
 		complete := len(e.Results) == checks || checks == 0 && e.FailedSetup() != nil
 		ofTheStep := s.Pending != nil && (e.Tree == s.Pending.Tree || e.Candidate != nil)
 		return e.Unfinished || ofTheStep && complete && len(e.Allowed) == 0
-	case Called, Saved, Waited:
+	case Called, Saved, Waited, Mutated:
 		return true
 	case Began:
 		return storedAlike(Next(s), e)

@@ -34,6 +34,11 @@ type Terms struct {
 	// Allowed is what the person has let the checks have. Each baseline sets it, so a run starts with none.
 	Allowed []check.Need `json:"allowed,omitempty"`
 
+	// Measured means that the run measures how much its change is proved. Older runs take none of those steps.
+	Measured bool `json:"measured,omitempty"`
+	// Mutants says how the changed lines are broken, in a run that is measured.
+	Mutants config.Mutants `json:"mutants,omitzero"`
+
 	// Projects are those that the detected checks belong to.
 	Projects projects.Layout `json:"projects,omitempty"`
 

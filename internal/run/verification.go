@@ -18,6 +18,8 @@ type Verification struct {
 	Checked []Checked
 	// Mixed has the runs of one side's tests on the other side's code, oldest first.
 	Mixed []Checked
+	// Mutated has what the tests made of each candidate's mutants, oldest first.
+	Mutated []Mutated
 
 	// NeedsDenied means that the person chose to go on without what the baseline needs.
 	NeedsDenied bool
@@ -33,6 +35,7 @@ func (v *Verification) dropResults() {
 	v.Baseline, v.measuredLate = nil, nil
 	v.Checked = nil
 	v.Mixed = nil
+	v.Mutated = nil
 }
 
 // dropChecksOf forgets the runs of the checks on one candidate.

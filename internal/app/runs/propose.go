@@ -84,6 +84,7 @@ func (svc *Service) Propose(ctx context.Context, request Request) (Draft, error)
 	}
 	terms.Caller = request.Caller
 	terms.Goal = goal
+	terms.Measured = true
 	terms.WebAccess = user.WebAccess
 	terms.Model.Name = request.Model // takeModel completes it, once the implementer is known
 	terms.Failover = user.Failover
