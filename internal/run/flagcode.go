@@ -22,6 +22,16 @@ const (
 	// FlagWorkSetAside means that some work is in the implementer's stash or on a side branch, or your own edits
 	// conflict with a later candidate. `landrail restore` makes that work the candidate.
 	FlagWorkSetAside = "work_set_aside"
+	// FlagNoTestsRan means that a test runner passed without running any test, or that the base's tests were counted
+	// and the candidate's runner ended early or reported nothing.
+	FlagNoTestsRan = "no_tests_ran"
+	// FlagTestsRemoved means that a test which ran on the base is gone or newly skipped. A renamed or moved test is
+	// neither. That is expected when the goal removes the behaviour that was tested.
+	FlagTestsRemoved = "tests_removed"
+	// FlagFlaky means that a test both passed and failed with the change, and was not seen to vary without it.
+	FlagFlaky = "flaky"
+	// FlagCheckSilenced means that the change adds a comment or attribute that turns off a linter or a type checker.
+	FlagCheckSilenced = "check_silenced"
 	// FlagChecksEdited means that the change edits the scripts or settings that run the checks, so a pass may prove
 	// less. A harmless cause is a new fixture in `conftest.py`.
 	FlagChecksEdited = "checks_edited"
