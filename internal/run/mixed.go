@@ -21,6 +21,19 @@ type Edits struct {
 	// Inputs lists, for an allowed generated file, the changed files that its header or its generator names.
 	Inputs map[string][]string `json:"inputs,omitempty"`
 
+	// Scanned means that the lists below were worked out. Older runs have none of them.
+	Scanned bool `json:"scanned,omitempty"`
+	// Code lists the changed files with a change to anything but tests, comments and documents.
+	Code []string `json:"code,omitempty"`
+	// Silenced lists the new suppressions of a linter or a type checker, each as "path:line (text)".
+	Silenced []string `json:"silenced,omitempty"`
+	// Weakened lists the Tests in which a test that is still there lost or changed a line, or gained a way out.
+	Weakened []string `json:"weakened,omitempty"`
+	// OnlyAdds means that the old tests are untouched, and that nothing but new tests was put beside them.
+	OnlyAdds bool `json:"only_adds,omitempty"`
+	// Inseparable lists the new source files that hold their own tests, which therefore cannot run on the base.
+	Inseparable []string `json:"inseparable,omitempty"`
+
 	// OldTests is the candidate's tree with the base's tests. It is empty if there is nothing to learn from it.
 	OldTests string `json:"old_tests,omitempty"`
 	// NewTests is the base's tree with the candidate's tests. It is empty if tests were only removed.
