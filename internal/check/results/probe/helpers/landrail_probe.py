@@ -1,0 +1,350 @@
+"""Writes what pytest and unittest report, as the events that events.go reads. It prints nothing."""
+import functools
+import os
+import re
+import sys
+
+# Tests replace functions of os with mocks, so the real ones are kept. JSON is written without the json module,
+# which a project's own module of that name could hide.
+from _json import encode_basestring_ascii as quote
+from os import getpid, write
+
+REPORTS = "LANDRAIL_PROBE_REPORTS"
+FOLDER = os.path.dirname(os.path.abspath(__file__))
+DETAIL_LIMIT = 1000
+NAME_LIMIT = 2000
+
+# The run in progress. A runner that starts during it was started by a test.
+current = None
+
+
+def started_by_compiled_test(reports):
+    """Tells whether a test of Go, Cargo or CTest is among the check's processes above this one."""
+    pid = os.getppid()
+    try:
+        while pid > 1:
+            with open("/proc/%d/environ" % pid, "rb") as file:
+                if os.fsencode(REPORTS + "=" + reports) not in file.read().split(b"\0"):
+                    return False
+            with open("/proc/%d/cmdline" % pid, "rb") as file:
+                if re.search(rb"^[^\0]*(\.test|/deps/[^/\0]+-[0-9a-f]{16})\0|^([^\0]*/)?ctest\0", file.read()):
+                    return True
+            with open("/proc/%d/stat" % pid, "rb") as file:
+                pid = int(file.read().rpartition(b")")[2].split()[1])
+    except (OSError, ValueError, IndexError):
+        pass
+    return False
+
+
+class Run:
+    """One run of a runner. While it lasts, the processes that it starts do not see the probe."""
+
+    def __init__(self, runner, reports):
+        name = "%d-%s.jsonl" % (getpid(), os.urandom(6).hex())
+        self.file = os.open(os.path.join(reports, name), os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o644)
+        self.runner, self.reports, self.pid, self.running = runner, reports, getpid(), False
+        self.emit("start", runner=runner)
+        del os.environ[REPORTS]
+        self.set_path(self.path())
+
+    @staticmethod
+    def path():
+        entries = os.environ["PYTHONPATH"].split(os.pathsep) if "PYTHONPATH" in os.environ else []
+        return [entry for entry in entries if os.path.normpath(entry) != FOLDER]
+
+    @staticmethod
+    def set_path(entries):
+        if entries:
+            os.environ["PYTHONPATH"] = os.pathsep.join(entries)
+        else:
+            os.environ.pop("PYTHONPATH", None)
+
+    def emit(self, event, **fields):
+        if getpid() != self.pid:
+            return
+        fields["event"] = event
+        pairs = ('"%s":%s' % (key, quote(value[:NAME_LIMIT])) for key, value in fields.items())
+        try:
+            write(self.file, ("{%s}\n" % ",".join(pairs)).encode())
+        except OSError:
+            pass  # The report then lacks its end.
+
+    def close(self, event):
+        global current
+        if current is not self:
+            return
+        current = None
+        self.emit(event)
+        os.environ[REPORTS] = self.reports
+        self.set_path([FOLDER] + self.path())
+
+
+def begin(runner):
+    """Starts a run, or returns None for a runner that a test has started."""
+    global current
+    reports = os.environ.get(REPORTS)
+    if current is not None or not reports or started_by_compiled_test(reports):
+        return None
+    try:
+        current = Run(runner, reports)
+    except OSError:
+        return None
+    return current
+
+
+class Outcome:
+    """The sum of a test's phases and subtests, of which the worst counts."""
+
+    RANKS = ("", "skipped", "passed", "failed")
+
+    def __init__(self):
+        self.status, self.detail = "", ""
+
+    def add(self, status, detail=""):
+        if self.RANKS.index(status) > self.RANKS.index(self.status):
+            self.status, self.detail = status, detail[:DETAIL_LIMIT]
+
+
+class PytestPlugin:
+    """Under xdist, only the controller has this plugin, and it gets the reports of all workers."""
+
+    def __init__(self, run, config):
+        self.run, self.root = run, str(getattr(config, "rootpath", None) or config.rootdir)
+        self.outcomes, self.files = {}, {}
+        self.started = self.finished = self.interrupted = False
+        self.testless = set()
+
+    def place(self, nodeid):
+        path, _, name = nodeid.partition("::")
+        return self.files.get(path) or os.path.join(self.root, path), name or path
+
+    def pytest_sessionstart(self):
+        self.started = True
+
+    def pytest_itemcollected(self, item):
+        # The ID of a test outside pytest's root folder does not give its path.
+        self.files[item.nodeid.partition("::")[0]] = str(getattr(item, "path", None) or item.fspath)
+
+    def pytest_collectreport(self, report):
+        file, name = self.place(report.nodeid)
+        if report.failed:
+            self.run.emit("unbuilt", file=file)
+        elif report.skipped and report.nodeid not in self.testless:
+            self.testless.add(report.nodeid)
+            self.run.emit("test", file=file, name=name, status="skipped")
+
+    def pytest_runtest_logreport(self, report):
+        if report.outcome == "rerun":
+            self.outcomes.pop(report.nodeid, None)
+            return
+        outcome = self.outcomes.setdefault(report.nodeid, Outcome())
+        if report.failed:
+            crash = getattr(report.longrepr, "reprcrash", None)
+            outcome.add("failed", str(getattr(crash, "message", None) or report.longrepr))
+        elif report.skipped:
+            outcome.add("skipped")
+        elif report.when == "call":
+            outcome.add("passed")
+        # A worker that crashes reports a phase that has no name.
+        if report.when not in ("setup", "call"):
+            self.flush(report.nodeid)
+
+    def flush(self, nodeid):
+        outcome = self.outcomes.pop(nodeid)
+        if outcome.status:
+            file, name = self.place(nodeid)
+            self.run.emit("test", file=file, name=name, status=outcome.status, detail=outcome.detail)
+
+    def pytest_keyboard_interrupt(self):
+        self.interrupted = True
+
+    def pytest_internalerror(self):
+        self.interrupted = True
+
+    def pytest_sessionfinish(self, session):
+        for nodeid in list(self.outcomes):
+            self.flush(nodeid)
+        self.finished = not (self.interrupted or session.shouldstop or session.shouldfail)
+
+    def pytest_unconfigure(self):
+        if self.started:
+            self.run.close("end" if self.finished else "stop")
+
+    def cleanup(self):
+        # Without a session, pytest has only printed something, such as its help.
+        self.run.close("stop" if self.started else "cancel")
+
+
+def watch_pytest(module):
+    prepare = module._prepareconfig
+
+    @functools.wraps(prepare)
+    def prepare_config(*args, **kwargs):
+        __tracebackhide__ = True
+        # The run starts before conftest.py is imported, which may already end the process.
+        run = begin("pytest")
+        if run is None:
+            return prepare(*args, **kwargs)
+        try:
+            config = prepare(*args, **kwargs)
+        except BaseException:
+            run.close("stop")
+            raise
+        plugin = PytestPlugin(run, config)
+        config.pluginmanager.register(plugin, "landrail-probe")
+        config.add_cleanup(plugin.cleanup)
+        if getattr(config.option, "version", 0) or getattr(config.option, "help", False):
+            run.close("cancel")
+        return config
+
+    module._prepareconfig = prepare_config
+
+
+def describe(error):
+    try:
+        return "%s: %s" % (error[0].__name__, error[1])
+    except Exception:
+        return ""
+
+
+class UnittestListener:
+    """Listens to the result object of the outermost suite, whatever its class."""
+
+    def __init__(self, run, unittest, suite):
+        self.run, self.unittest = run, unittest
+        self.outcomes, self.replaced = {}, []
+        # The tests without a result. Only their names are kept, as a suite frees each test that has run.
+        self.waiting = dict.fromkeys(self.places(suite))
+
+    def places(self, suite):
+        # A suite that makes its tests as it is read must not be read twice.
+        for test in getattr(suite, "_tests", ()):
+            if isinstance(test, self.unittest.BaseTestSuite):
+                yield from self.places(test)
+            elif isinstance(test, self.unittest.TestCase):
+                yield self.place(test)
+
+    @staticmethod
+    def place(test):
+        """Returns a test's suite, name and file."""
+        suite, _, name = test.id().rpartition(".")
+        doctest = getattr(test, "_dt_test", None)
+        if doctest is not None:
+            return "doctest", test.id(), doctest.filename or ""
+        module = type(test).__module__
+        prefix = "%s.%s." % (module, type(test).__qualname__)
+        if test.id().startswith(prefix):
+            suite, name = prefix[:-1], test.id()[len(prefix):]
+        file = getattr(sys.modules.get(module), "__file__", None)
+        return suite, name, os.path.abspath(file) if file else ""
+
+    def listen(self, result):
+        handlers = {
+            "addSuccess": lambda test: self.add(test, "passed"),
+            "addError": lambda test, error: self.add(test, "failed", describe(error)),
+            "addFailure": lambda test, error: self.add(test, "failed", describe(error)),
+            "addSkip": lambda test, reason: self.add(test, "skipped"),
+            "addExpectedFailure": lambda test, error: self.add(test, "skipped"),
+            "addUnexpectedSuccess": lambda test: self.add(test, "failed", "unexpected success"),
+            "addSubTest": lambda test, _, error: self.add(test, "failed" if error else "passed", describe(error)),
+            "stopTest": self.flush,
+        }
+        for name, handler in handlers.items():
+            if hasattr(result, name):
+                self.replaced.append((name, vars(result).get(name)))
+                setattr(result, name, self.tee(handler, getattr(result, name)))
+
+    def leave(self, result):
+        for name, own in self.replaced:
+            if own is None:
+                vars(result).pop(name, None)
+            else:
+                setattr(result, name, own)
+
+    def tee(self, handler, method):
+        def call(*args, **kwargs):
+            try:
+                handler(*args)
+            except Exception:
+                self.run.emit("unreadable")
+            return method(*args, **kwargs)
+
+        return call
+
+    def add(self, test, status, detail=""):
+        if isinstance(test, self.unittest.case._SubTest):
+            test = test.test_case
+        if type(test).__name__ == "_ErrorHolder":
+            self.add_fixture(test.id(), status, detail[:DETAIL_LIMIT])
+        elif type(test).__name__ == "_FailedTest":
+            self.run.emit("unbuilt", suite=test._testMethodName)
+        else:
+            self.outcomes.setdefault(id(test), Outcome()).add(status, detail)
+
+    def add_fixture(self, description, status, detail):
+        """Gives the outcome of setUpClass or setUpModule to the tests that it kept from running."""
+        fixture, _, owner = description.rstrip(")").partition(" (")
+        places = [place for place in self.waiting if owner in (place[0], place[0].rpartition(".")[0])]
+        if not fixture.startswith("setUp") or not places:
+            places = [(owner, fixture, "")]
+        for place in places:
+            self.emit(place, status, detail)
+
+    def flush(self, test):
+        outcome = self.outcomes.pop(id(test), None)
+        if outcome is not None:
+            self.emit(self.place(test), outcome.status, outcome.detail)
+
+    def emit(self, place, status, detail):
+        self.waiting.pop(place, None)
+        self.run.emit("test", suite=place[0], name=place[1], file=place[2], status=status, detail=detail)
+
+
+def watch_unittest(unittest):
+    def loading():
+        return current if current is not None and current.runner == "unittest" and not current.running else None
+
+    def watch_suite(method):
+        @functools.wraps(method)
+        def run_suite(suite, result, *args, **kwargs):
+            run = loading() or begin("unittest")
+            if run is None:
+                return method(suite, result, *args, **kwargs)
+            run.running = True
+            try:
+                listener = UnittestListener(run, unittest, suite)
+                listener.listen(result)
+            except Exception:
+                run.emit("unreadable")
+                return method(suite, result, *args, **kwargs)
+            try:
+                returned = method(suite, result, *args, **kwargs)
+                if not getattr(result, "shouldStop", False):
+                    run.close("end")
+                return returned
+            finally:
+                listener.leave(result)
+                run.close("stop")
+
+        return run_suite
+
+    create, run_all = unittest.TestProgram.createTests, unittest.TestProgram.runTests
+
+    @functools.wraps(create)
+    def create_tests(*args, **kwargs):
+        # The run starts before the tests are imported, which may already end the process.
+        begin("unittest")
+        return create(*args, **kwargs)
+
+    @functools.wraps(run_all)
+    def run_tests(*args, **kwargs):
+        try:
+            return run_all(*args, **kwargs)
+        finally:
+            # A runner that never runs the suite itself cannot be counted.
+            if loading():
+                current.close("cancel")
+
+    unittest.TestProgram.createTests, unittest.TestProgram.runTests = create_tests, run_tests
+    unittest.BaseTestSuite.__call__ = watch_suite(unittest.BaseTestSuite.__call__)
+    unittest.TestSuite.run = watch_suite(unittest.TestSuite.run)
