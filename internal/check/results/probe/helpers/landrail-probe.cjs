@@ -18,7 +18,7 @@ let current = null;
 
 // Tells whether a test of Go, Cargo or CTest is among the check's processes above this one.
 function startedByCompiledTest() {
-  const compiledTest = /^[^\0]*(\.test|\/deps\/[^/\0]+-[0-9a-f]{16})\0|^([^\0]*\/)?ctest\0/;
+  const compiledTest = /^[^\0]*(\.test\0-test\.|\/deps\/[^/\0]+-[0-9a-f]{16}\0)|^([^\0]*\/)?ctest\0/;
   try {
     for (let pid = process.ppid; pid > 1; ) {
       const read = (name) => readFileSync(`/proc/${pid}/${name}`, 'utf8');

@@ -13,6 +13,7 @@ REPORTS = "LANDRAIL_PROBE_REPORTS"
 FOLDER = os.path.dirname(os.path.abspath(__file__))
 DETAIL_LIMIT = 1000
 NAME_LIMIT = 2000
+COMPILED_TEST = rb"^[^\0]*(\.test\0-test\.|/deps/[^/\0]+-[0-9a-f]{16}\0)|^([^\0]*/)?ctest\0"
 
 # The run in progress. A runner that starts during it was started by a test.
 current = None
@@ -27,7 +28,7 @@ def started_by_compiled_test(reports):
                 if os.fsencode(REPORTS + "=" + reports) not in file.read().split(b"\0"):
                     return False
             with open("/proc/%d/cmdline" % pid, "rb") as file:
-                if re.search(rb"^[^\0]*(\.test|/deps/[^/\0]+-[0-9a-f]{16})\0|^([^\0]*/)?ctest\0", file.read()):
+                if re.search(COMPILED_TEST, file.read()):
                     return True
             with open("/proc/%d/stat" % pid, "rb") as file:
                 pid = int(file.read().rpartition(b")")[2].split()[1])
@@ -75,6 +76,8 @@ class Run:
             return
         current = None
         self.emit(event)
+        os.close(self.file)
+        self.pid = None
         os.environ[REPORTS] = self.reports
         self.set_path([FOLDER] + self.path())
 
