@@ -9,6 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/landrail/landrail/bench/internal/rig"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/base/yamldoc"
 )
@@ -52,7 +53,7 @@ func loadCheckouts(dir string, names []string) ([]*checkout, error) {
 			return nil, err
 		}
 	}
-	env, err := loadEnvironment(filepath.Join(dir, environmentFile))
+	env, err := rig.LoadEnvironment(filepath.Join(dir, environmentFile))
 	if err != nil {
 		return nil, err
 	}
@@ -113,38 +114,6 @@ func (c *checkout) load(path string, env proc.Env) error {
 	if n := strings.Count(c.source, c.Original); n != 1 {
 		return fmt.Errorf("the original text occurs %d times in %s, and must occur once", n, c.File)
 	}
-	c.env, err = extend(env, c.Env)
+	c.env, err = rig.Extend(env, c.Env)
 	return err
-}
-
-// loadEnvironment returns the owner's variables. Nothing comes from our own environment.
-func loadEnvironment(path string) (proc.Env, error) {
-	text, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, os.ErrNotExist) {
-		return nil, err
-	}
-	env, err := extend(
-		proc.Env{"PATH=/usr/local/bin:/usr/bin:/bin", "LANG=C.UTF-8", "GIT_CONFIG_NOSYSTEM=1"},
-		strings.Split(strings.TrimPrefix(string(text), "\ufeff"), "\n"),
-	)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return env, nil
-}
-
-// extend adds NAME=value lines to env. In a value, $NAME stands for a variable that is set before it.
-func extend(env proc.Env, lines []string) (proc.Env, error) {
-	for _, line := range lines {
-		line = strings.TrimSpace(line)
-		if line == "" || strings.HasPrefix(line, "#") {
-			continue
-		}
-		name, value, found := strings.Cut(line, "=")
-		if !found || name == "" || strings.ContainsAny(name, " \t") {
-			return nil, fmt.Errorf("%q is not of the form NAME=value", line)
-		}
-		env = env.With(name + "=" + os.Expand(value, env.Get))
-	}
-	return env, nil
 }

@@ -1,18 +1,10 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"encoding/base64"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
-
-	"github.com/landrail/landrail/internal/base/proc"
 )
 
 const (
@@ -28,20 +20,6 @@ prompt=$(cat)
 [ "$LANDRAIL_ROLE" = probe ] && exec echo ready
 case $prompt in *'` + brokenGoal + `'*) source=%s ;; *) source=%s ;; esac
 echo "$source" | base64 -d >"$1" && echo Done.
-`
-
-// reviewer passes everything, so that only the checks can catch a breakage.
-const reviewer = `#!/bin/sh
-cat >/dev/null
-[ "$LANDRAIL_ROLE" = probe ] && exec echo ready
-echo '{"verdict": "pass", "summary": "fine", "findings": []}'
-`
-
-// settings names the two agents and nothing else.
-const settings = `agents:
-  implementer: {adapter: command, vendor: one, command: [%q, %q]}
-  reviewer: {adapter: command, vendor: two, command: [%q]}
-roles: {implementer: [implementer], reviewer: [reviewer]}
 `
 
 // An answer is the part of a landrail command's JSON that the measurement reads.
@@ -98,32 +76,7 @@ func (a answer) doubts() (codes []string) {
 // configureAgents makes a state folder with two scripted agents.
 func (t *trial) configureAgents(ctx context.Context) error {
 	encoded := func(replacement string) string { return base64.StdEncoding.EncodeToString([]byte(t.with(replacement))) }
-	state, agents := filepath.Join(t.scratch, "state"), filepath.Join(t.scratch, "agents")
-	writes, reviews := filepath.Join(agents, "implementer"), filepath.Join(agents, "reviewer")
-	err := errors.Join(
-		os.Mkdir(state, 0o700),
-		os.Mkdir(agents, 0o700),
-		os.WriteFile(writes, fmt.Appendf(nil, implementer, encoded(t.Broken), encoded(t.Harmless)), 0o700),
-		os.WriteFile(reviews, []byte(reviewer), 0o700),
-		os.WriteFile(
-			filepath.Join(state, "config.yaml"),
-			fmt.Appendf(nil, settings, writes, "./"+t.File, reviews),
-			0o600,
-		),
-	)
-	if err != nil {
-		return err
-	}
-	for _, name := range []string{"implementer", "reviewer"} {
-		vetted, err := t.landrail(ctx, "agents", "vet", name, "--yes")
-		if err != nil {
-			return err
-		}
-		if !vetted.OK {
-			return fmt.Errorf("vetting the %s: %s", name, vetted.Message)
-		}
-	}
-	return nil
+	return t.rig().ConfigureAgents(ctx, fmt.Sprintf(implementer, encoded(t.Broken), encoded(t.Harmless)), "./"+t.File)
 }
 
 // run starts a run, and answers each question that landrail allow can answer.
@@ -151,24 +104,6 @@ func (t *trial) run(ctx context.Context, goal string) (o outcome, err error) {
 
 // landrail runs one command with --json, and logs what it prints.
 func (t *trial) landrail(ctx context.Context, args ...string) (a answer, err error) {
-	log, err := os.OpenFile(filepath.Join(t.scratch, "landrail.log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-	if err != nil {
-		return a, err
-	}
-	defer log.Close()
-	var out bytes.Buffer
-	_, err = t.offline(ctx, "", proc.Command{
-		Args:   slices.Concat([]string{t.options.landrail}, args, []string{"--json"}),
-		Env:    t.env.With("LANDRAIL_HOME=" + filepath.Join(t.scratch, "state")),
-		Stdout: &out,
-		Stderr: log,
-	})
-	fmt.Fprintf(log, "$ landrail %s\n%s\n", strings.Join(args, " "), out.Bytes())
-	if err == nil {
-		err = json.Unmarshal(out.Bytes(), &a)
-	}
-	if err != nil {
-		return a, fmt.Errorf("landrail %s: %w", args[0], err)
-	}
-	return a, nil
+	err = t.rig().Landrail(ctx, &a, args...)
+	return a, err
 }

@@ -5,7 +5,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -17,8 +16,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/landrail/landrail/bench/internal/rig"
 	"github.com/landrail/landrail/internal/base/privatefs"
-	"github.com/landrail/landrail/internal/base/proc"
 )
 
 // options holds the command line.
@@ -64,7 +63,7 @@ func report(ctx context.Context, o options, out, progress io.Writer) error {
 	if err != nil {
 		return err
 	}
-	scratch, err := scratchFolder(o.keep)
+	scratch, err := rig.ScratchFolder(o.keep)
 	if err != nil {
 		return err
 	}
@@ -72,7 +71,7 @@ func report(ctx context.Context, o options, out, progress io.Writer) error {
 		defer privatefs.RemoveAll(scratch) //nolint:errcheck // it is a temporary folder
 	}
 	if !o.shellOnly {
-		if o.landrail, err = landrailProgram(ctx, o.landrail, scratch); err != nil {
+		if o.landrail, err = rig.LandrailProgram(ctx, o.landrail, scratch); err != nil {
 			return err
 		}
 	}
@@ -93,34 +92,4 @@ func report(ctx context.Context, o options, out, progress io.Writer) error {
 		return err
 	}
 	return writeTable(out, rows, o.shellOnly)
-}
-
-// scratchFolder makes the folder that holds all that the measurement writes.
-func scratchFolder(keep string) (string, error) {
-	if keep == "" {
-		// Not in /tmp, which is often in memory.
-		return os.MkdirTemp("/var/tmp", "landrail-checkouts-")
-	}
-	if err := os.Mkdir(keep, 0o700); errors.Is(err, os.ErrExist) {
-		return "", fmt.Errorf("%s exists, and may hold the answers of earlier runs: give -keep a new folder", keep)
-	} else if err != nil {
-		return "", err
-	}
-	return filepath.Abs(keep)
-}
-
-// landrailProgram returns the absolute path of the given landrail, or builds one in scratch.
-func landrailProgram(ctx context.Context, given, scratch string) (string, error) {
-	if given != "" {
-		path, err := filepath.Abs(given)
-		if err != nil {
-			return "", err
-		}
-		return proc.Env{}.LookPath(path)
-	}
-	path := filepath.Join(scratch, "landrail")
-	return path, proc.Run(ctx, proc.Command{
-		Args: []string{"go", "build", "-o", path, "github.com/landrail/landrail/cmd/landrail"},
-		Env:  proc.Env(os.Environ()).With("CGO_ENABLED=0"),
-	})
 }

@@ -15,7 +15,7 @@ import (
 // need the checkout's own path, to which editable installs point, and must leave no build of a broken file behind.
 const overlay = `cd "$scratch/overlay"; mkdir lower upper work; mount --rbind "$checkout" lower
 mount -t overlay overlay -o lowerdir=lower,upperdir=upper,workdir=work,userxattr "$checkout"
-cat source >"$checkout/$file"`
+cat source >"$checkout/$BENCH_FILE"`
 
 // tryInShell reports whether the owner's test command passes. A description whose harmless change fails that
 // command, or whose broken change passes it, is an error.
@@ -55,7 +55,8 @@ func (t *trial) test(ctx context.Context, name, source string) (passes bool, err
 		// Some tests expect a file's permissions to be enforced, as they are for an ordinary owner.
 		args = append([]string{"setpriv", "--bounding-set=-dac_override,-dac_read_search"}, args...)
 	}
-	passes, err = t.offline(ctx, overlay, proc.Command{Args: args, Env: t.env, Stdout: log})
+	passes, err = t.rig().
+		Offline(ctx, overlay, proc.Command{Args: args, Env: t.env.With("BENCH_FILE=" + t.File), Stdout: log})
 	if err != nil {
 		return false, fmt.Errorf("the owner's tests on the %s source: %w", name, err)
 	}

@@ -2,13 +2,12 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
+	"github.com/landrail/landrail/bench/internal/rig"
 	"github.com/landrail/landrail/internal/base/proc"
 )
 
@@ -71,33 +70,7 @@ func (t *trial) gitStatus(ctx context.Context) (string, error) {
 	return string(out), err
 }
 
-// offline runs a command in the checkout, in namespaces that have only a loopback and mounts of their own.
-// The shell script prepare runs there first, with the right to mount. It can use $scratch, $checkout and $file.
-// offline reports whether the command exited with 0. A failure to get as far as the command is an error.
-func (t *trial) offline(ctx context.Context, prepare string, c proc.Command) (succeeded bool, err error) {
-	started := filepath.Join(t.scratch, "started")
-	if err := os.RemoveAll(started); err != nil {
-		return false, err
-	}
-	unshare := []string{"unshare", "--net", "--mount"}
-	if os.Getuid() != 0 {
-		// The command gets the user's own identity back, since tests behave differently as root.
-		unshare = append(unshare, "--map-root-user")
-		user, group := fmt.Sprint("--map-user=", os.Getuid()), fmt.Sprint("--map-group=", os.Getgid())
-		c.Args = append([]string{"unshare", user, group}, c.Args...)
-	}
-	script := `set -e; scratch=$1 checkout=$2 file=$3; shift 3
-(PATH=$PATH:/usr/sbin:/sbin; ip link set lo up; ` + prepare + `)
-cd "$checkout"; : >"$scratch/started"; exec "$@"`
-	c.Args = slices.Concat(unshare, []string{"/bin/sh", "-c", script, "sh", t.scratch, t.dir, t.File}, c.Args)
-	limited, cancel := context.WithTimeout(ctx, t.options.limit)
-	defer cancel()
-	err = proc.Run(limited, c)
-	if errors.Is(err, context.DeadlineExceeded) {
-		return false, fmt.Errorf("it took more than %v", t.options.limit)
-	}
-	if _, missing := os.Stat(started); proc.ExitCode(err) > 0 && missing == nil {
-		return false, nil
-	}
-	return err == nil, err
+// rig returns what runs the trial's commands.
+func (t *trial) rig() rig.Rig {
+	return rig.Rig{Program: t.options.landrail, Checkout: t.dir, Scratch: t.scratch, Env: t.env, Limit: t.options.limit}
 }
