@@ -39,6 +39,8 @@ type Result struct {
 	Tests *Tests `json:"tests,omitempty"`
 	// Uncounted says why the tests were not counted.
 	Uncounted string `json:"uncounted,omitempty"`
+	// Changes compares the tests with those of the same check on the base. It is nil if they were not compared.
+	Changes *TestChanges `json:"changes,omitempty"`
 	// Screenshots has one image for each scenario of a browser check.
 	Screenshots []Screenshot `json:"screenshots,omitempty"`
 }

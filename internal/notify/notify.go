@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
@@ -37,12 +38,14 @@ type Sender struct {
 // A Notice is a new item of the inbox.
 type Notice struct {
 	ID, Kind, Title string
+	Assurance       string // of a candidate, or ""
 	JSON            []byte // the whole item
 }
 
 // Announce gives a notice to the notify command.
 func (s Sender) Announce(ctx context.Context, to config.Notify, n Notice) error {
-	text := ansi.Truncate(safetext.Line(fmt.Sprintf("%s %s: %s", n.Kind, n.ID, n.Title)), lineWidth, "…")
+	about := strings.TrimSpace(n.Assurance + " " + n.Kind)
+	text := ansi.Truncate(safetext.Line(fmt.Sprintf("%s %s: %s", about, n.ID, n.Title)), lineWidth, "…")
 	env := s.commandEnv(to.Env).With("LANDRAIL_ID="+n.ID, "LANDRAIL_KIND="+n.Kind, "LANDRAIL_TEXT="+text)
 	err := s.run(ctx, to.Command, env, n.JSON, time.Duration(to.Timeout))
 	if errors.Is(err, context.DeadlineExceeded) {

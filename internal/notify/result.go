@@ -38,6 +38,8 @@ type Result struct {
 	To string `json:"to,omitempty"`
 	// State is how the task or the run ended.
 	State string `json:"state"`
+	// Assurance is how much the checks prove about a run's candidate.
+	Assurance string `json:"assurance,omitempty"`
 	// Next is the command to type next.
 	Next string `json:"next,omitempty"`
 
@@ -68,6 +70,9 @@ func (r Result) outgoing(redactor *redact.Redactor) Result {
 	r.Text = safetext.Line(
 		strings.Join(strings.Fields(fmt.Sprintf("%s: %s %s %s", r.Schedule, r.ID, r.Task, r.State)), " "),
 	)
+	if r.Assurance != "" {
+		r.Text += ", " + r.Assurance
+	}
 	if why := r.Error; why != nil {
 		r.Error, r.Next = &fault.Error{Code: why.Code, Message: fit(why.Message)}, fit(why.Next)
 		r.Text += " (" + string(why.Code) + ")"

@@ -43,6 +43,7 @@ func Of(s run.State, files Files) *Report {
 		Summary:         s.Summary,
 		Checks:          files.checks(s),
 		Tests:           s.TestsVerdict(),
+		Mutants:         s.Mutants(),
 		Flags:           s.Flags(),
 		MCPCalls:        s.MCPCalls,
 		Warnings:        s.Warnings,
@@ -53,6 +54,8 @@ func Of(s run.State, files Files) *Report {
 			s.Obstacle(true) == nil &&
 			s.Obstacle(false) != nil,
 	}
+	r.Assurance, r.AssuranceReason = s.Assurance()
+	r.tally = tallyOf(s.Checks())
 	if s.MayDecide(run.Allow, false) == nil {
 		r.Needs = s.Needs()
 	}

@@ -32,6 +32,8 @@ type Rival struct {
 	Agent string `json:"agent"`
 	// State is where the run stands.
 	State run.Status `json:"state"`
+	// Assurance is how much the checks prove about the run's candidate.
+	Assurance run.Assurance `json:"assurance,omitempty"`
 	// Code is the run's error code, if it has one.
 	Code fault.Code `json:"code,omitempty"`
 	// Why is the reason for the run's place.
@@ -53,6 +55,7 @@ func RaceOf(rivals run.Rivals, run string) *Race {
 			State: ranked.Status,
 			Why:   ranked.Why,
 		}
+		rival.Assurance, _ = ranked.Assurance()
 		if ranked.Fault != nil {
 			rival.Code = ranked.Fault.Code
 		}

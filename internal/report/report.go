@@ -24,6 +24,11 @@ type Report struct {
 	Kind run.Kind `json:"kind"`
 	// State is where the run stands.
 	State run.Status `json:"state,omitempty"`
+	// Assurance is how much the checks prove about the candidate; see assurance.md. It is absent while the run
+	// is at work or has no change.
+	Assurance run.Assurance `json:"assurance,omitempty"`
+	// AssuranceReason is what was measured to earn that word, or why nothing could be.
+	AssuranceReason string `json:"assurance_reason,omitempty"`
 	// DryRun is true if nothing was started.
 	DryRun bool `json:"dry_run,omitempty"`
 	// Code is the error code, when `ok` is false; see errors.md.
@@ -90,6 +95,8 @@ type Report struct {
 	Checks []Check `json:"checks"`
 	// Tests is a sentence on what the old and new tests showed, if they raised no flag.
 	Tests string `json:"tests,omitempty"`
+	// Mutants are the small breakages of the changed lines that were put to the tests.
+	Mutants []check.Mutant `json:"mutants,omitempty"`
 	// Attachments are the names of the files that were given with `--attach`.
 	Attachments []string `json:"attachments,omitempty"`
 	// Review is the verdict on the candidate, or null if it has not been reviewed.
@@ -119,6 +126,7 @@ type Report struct {
 	Waivable bool `json:"-"`
 
 	action fault.Action // see NextAction
+	tally  testTally
 }
 
 // Base is where a run started.

@@ -19,6 +19,8 @@ type Summary struct {
 	// State is the run's state, followed by the step that it is at, if any.
 	State    string
 	Severity Severity
+	// Assurance comes right after State, in the colour of AssuranceSeverity. It may be empty.
+	Assurance run.Assurance
 	// Size describes the candidate.
 	Size string
 	// Problems has one row for each thing that stands in the candidate's way,
@@ -107,11 +109,12 @@ type SummaryOptions struct {
 // Summarize returns the summary of a run.
 func Summarize(r *Report, options SummaryOptions) Summary {
 	s := Summary{
-		ID:       r.ID,
-		State:    strings.TrimSpace(string(r.State) + " " + StepName(string(r.Step))),
-		Severity: r.severity(),
-		Size:     changeSize(r.Candidate),
-		Problems: r.problemRows(),
+		ID:        r.ID,
+		State:     strings.TrimSpace(string(r.State) + " " + StepName(string(r.Step))),
+		Severity:  r.severity(),
+		Assurance: r.Assurance,
+		Size:      changeSize(r.Candidate),
+		Problems:  r.problemRows(),
 	}
 	add := func(topic Topic, rows []Row) {
 		if len(rows) > 0 {
@@ -129,7 +132,7 @@ func Summarize(r *Report, options SummaryOptions) Summary {
 	if r.Candidate == nil { // the plan is what there is to decide on
 		add(TopicPlan, PlanRows(r.Plan))
 	}
-	add(TopicChecks, r.checkRows(options.OutputLines))
+	add(TopicChecks, append(r.checkRows(options.OutputLines), r.testRows(options.Full)...))
 	add(TopicReview, r.reviewRows())
 	add(TopicFiles, r.fileRows(options.Full))
 	add(TopicAccount, r.accountRows(options.Full))
@@ -146,6 +149,9 @@ func Summarize(r *Report, options SummaryOptions) Summary {
 	add(TopicNext, r.nextRows())
 	return s
 }
+
+// AssuranceSeverity returns the severity of the summary's word.
+func (s Summary) AssuranceSeverity() Severity { return AssuranceSeverity(s.Assurance) }
 
 // Only returns the rows on the given topics, in the summary's order.
 func (s Summary) Only(topics ...Topic) []Row { return s.rows(topics, true) }

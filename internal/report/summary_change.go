@@ -88,11 +88,7 @@ func (r *Report) checkRows(outputLines int) (rows []Row) {
 		text := run.Count(others, "check", "checks") + " of unaffected projects did not run"
 		rows = append(rows, Row{Lead: Neutral.Mark(), Text: text})
 	}
-	rows = labelled("checks", rows)
-	if r.Tests != "" {
-		rows = append(rows, Row{Label: "tests", Text: r.Tests})
-	}
-	return rows
+	return labelled("checks", rows)
 }
 
 // Rows show a check's result and output, then what the sandbox kept from it, then its screenshots.

@@ -55,7 +55,8 @@ func RaceRows(race *Race, id string) (rows []Row) {
 	}
 	names, width := make([]string, len(race.Rivals)), 0
 	for i, rival := range race.Rivals {
-		names[i] = strings.TrimSpace(fmt.Sprintf("#%s %s %s %s", rival.ID, rival.Agent, rival.State, rival.Code))
+		name := fmt.Sprintf("#%s %s %s %s %s", rival.ID, rival.Agent, rival.State, rival.Code, rival.Assurance)
+		names[i] = strings.Join(strings.Fields(name), " ")
 		width = max(width, len(names[i]))
 	}
 	for i, rival := range race.Rivals {

@@ -79,7 +79,7 @@ func TestEachCriterionOutweighsAllLaterOnes(t *testing.T) {
 		{"standing", func(s *run.State) { s.Status = run.StatusWaiting }},
 		{"checks not passed", func(s *run.State) { s.Checked = nil }},
 		{"review", func(s *run.State) { s.Reviews[0].Independent = false }},
-		{"flags on the tests", func(s *run.State) { s.Candidate.Edits.Checks = []string{"Makefile"} }},
+		{"assurance", func(s *run.State) { s.Candidate.Edits.Checks = []string{"Makefile"} }},
 		{"other flags", func(s *run.State) { s.Denied = []string{"example.com"} }},
 		{"new tests", func(s *run.State) { s.Mixed = nil }},
 		{"review notes", finding("note")},

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -19,6 +20,9 @@ type criterion struct {
 	// words has a name for each score. It is nil if the score is a count.
 	words []string
 }
+
+// assuranceOrder has the assurances, best first, and then the word for a rival that has none.
+var assuranceOrder = []string{string(Proven), string(Tested), string(Untested), string(NoCode), string(Suspect), "none"}
 
 // criteria rank a race: the first on which two rivals differ decides. No rival
 // gains by having skipped a check or the review.
@@ -43,6 +47,7 @@ var criteria = []criterion{
 		words: []string{"an independent pass", "a pass that is not independent", "blocked", "none"},
 	},
 	{name: "blockers", score: func(s State) int { return s.findingCount(true) }},
+	{name: "assurance", score: State.assuranceGrade, words: assuranceOrder},
 	{name: "flags on the tests", score: func(s State) int { return s.flagCount(true) }},
 	{name: "other flags", score: func(s State) int { return s.flagCount(false) }},
 	{
@@ -141,13 +146,17 @@ func (s State) findingCount(blocking bool) (n int) {
 
 // flagCount counts the flags about the tests if onTests is set, and otherwise the other flags.
 func (s State) flagCount(onTests bool) (n int) {
-	testFlags := []string{FlagChecksEdited, FlagOldTestsFail, FlagNewTestsPassOnBase}
 	for _, flag := range s.Flags() {
-		if slices.Contains(testFlags, flag.Code) == onTests {
+		if slices.Contains(suspectFlags, flag.Code) == onTests {
 			n++
 		}
 	}
 	return n
+}
+
+func (s State) assuranceGrade() int {
+	word, _ := s.Assurance()
+	return slices.Index(assuranceOrder, cmp.Or(string(word), "none"))
 }
 
 func (s State) proofGrade() int {

@@ -71,7 +71,9 @@ func (svc *Service) Search(ctx context.Context, query Query) ([]journal.Summary,
 		}
 	}
 	svc.Refresh(ctx)
-	return state.List(ctx, filter)
+	runs, err := state.List(ctx, filter)
+	svc.addAssurance(ctx, runs)
+	return runs, err
 }
 
 // Title is a run's name, or else the start of its goal.

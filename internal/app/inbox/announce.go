@@ -33,7 +33,13 @@ func (svc *Service) send(ctx context.Context, to config.Notify, item Item) error
 	if err != nil {
 		return err
 	}
-	notice := notify.Notice{ID: item.ID, Kind: string(item.Kind), Title: item.Title, JSON: data}
+	notice := notify.Notice{
+		ID:        item.ID,
+		Kind:      string(item.Kind),
+		Assurance: string(item.Assurance),
+		Title:     item.Title,
+		JSON:      data,
+	}
 	return svc.Sender(item.Repository).Announce(ctx, to, notice)
 }
 

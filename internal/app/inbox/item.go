@@ -20,6 +20,10 @@ type Item struct {
 	Kind Kind `json:"kind"`
 	// Risk is what a careless answer could cost.
 	Risk Risk `json:"risk"`
+	// Assurance is how much the checks prove about a candidate; see assurance.md.
+	Assurance run.Assurance `json:"assurance,omitempty"`
+	// AssuranceReason is what was measured to earn that word, or why nothing could be.
+	AssuranceReason string `json:"assurance_reason,omitempty"`
 	// Run is the run that the item belongs to.
 	Run string `json:"run,omitempty"`
 	// Repository is the repository or folder that the item belongs to.
@@ -80,6 +84,7 @@ func ofRun(run journal.Summary, state run.State) Item {
 		Since:      run.Updated,
 		Lines:      changedLines(state.Candidate),
 	}
+	item.Assurance, item.AssuranceReason = state.Assurance()
 	if state.Fault != nil {
 		item.Message = state.Fault.Message
 	}

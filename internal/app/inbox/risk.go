@@ -3,6 +3,8 @@ package inbox
 import (
 	"cmp"
 	"slices"
+
+	"github.com/landrail/landrail/internal/run"
 )
 
 // A Risk is how much a careless answer to an item could cost.
@@ -39,6 +41,9 @@ var itemOrder = []Kind{
 	Memory,
 }
 
+// assuranceOrder puts first, within one risk and kind, the change that needs the closest reading.
+var assuranceOrder = []run.Assurance{run.Suspect, run.Untested, run.Tested, run.Proven, run.NoCode, ""}
+
 // graveFlags are those under which a green result may mean nothing.
 var graveFlags = []string{
 	"unconfined",
@@ -57,9 +62,9 @@ func (i Item) risk() Risk {
 	case Landing, Mail, Memory:
 		return RiskLow
 	case Candidate:
-		if len(i.Flags) == 0 {
+		if len(i.Flags) == 0 && i.Assurance != run.Untested {
 			return RiskLow
-		} else if i.graveFlags() == 0 {
+		} else if i.graveFlags() == 0 && i.Assurance != run.Suspect {
 			return RiskMedium
 		}
 	}
@@ -84,6 +89,7 @@ func Rank(items []Item) {
 		return cmp.Or(
 			slices.Index(riskOrder, a.Risk)-slices.Index(riskOrder, b.Risk),
 			slices.Index(itemOrder, a.Kind)-slices.Index(itemOrder, b.Kind),
+			slices.Index(assuranceOrder, a.Assurance)-slices.Index(assuranceOrder, b.Assurance),
 			b.graveFlags()-a.graveFlags(), len(b.Flags)-len(a.Flags), b.Lines-a.Lines, a.Since.Compare(b.Since))
 	})
 }

@@ -93,6 +93,9 @@ func (f *firing) attendRun(ctx context.Context) error {
 		result.Error = &fault.Error{Code: report.Code, Message: report.Message, Next: report.Next}
 		err = result.Error
 	}
+	if report != nil {
+		result.Assurance = string(report.Assurance)
+	}
 	if channel := f.schedule.Run.Channel; channel != "" {
 		f.deliver(ctx, channel, result)
 	}

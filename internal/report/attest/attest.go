@@ -103,6 +103,8 @@ func (r runReader) outline() evidence.Run {
 			Blockers: blockers, Notes: len(review.Findings) - blockers,
 		}
 	}
+	word, _ := state.Assurance()
+	record.Assurance = string(word)
 	for _, flag := range state.Flags() {
 		record.Flags = append(record.Flags, flag.Code)
 	}

@@ -15,6 +15,7 @@ import (
 type Run struct {
 	Run        string     `json:"run"`
 	GoalDigest string     `json:"goal_digest"`
+	Assurance  string     `json:"assurance,omitempty"` // of the accepted tree; "" in older records
 	Base       Base       `json:"base"`
 	Trees      Trees      `json:"trees"`
 	Rebase     *Base      `json:"rebased_onto,omitempty"`

@@ -23,6 +23,8 @@ type Summary struct {
 	Name     string `json:"name,omitempty"`
 	Pinned   bool   `json:"pinned,omitempty"`
 	Archived bool   `json:"archived,omitempty"`
+	// Assurance is how much the checks prove, for a run that is ready, waiting or accepted. The index does not hold it.
+	Assurance string `json:"assurance,omitempty"`
 	// Goal is given to StartRuns for searches, and is not read back.
 	Goal string `json:"-"`
 }

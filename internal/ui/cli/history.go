@@ -77,7 +77,8 @@ func (s *session) explainEmptyList(ctx context.Context, query history.Query) err
 func printRuns(out *screen, runs []journal.Summary, withRepository bool) {
 	var rows [][]string
 	for _, run := range runs {
-		row := []string{"#" + run.ID, strings.TrimSpace(run.Status + " " + run.Code), humanize.Time(run.Updated)}
+		standing := strings.Join(strings.Fields(run.Status+" "+run.Code+" "+run.Assurance), " ")
+		row := []string{"#" + run.ID, standing, humanize.Time(run.Updated)}
 		if run.Pinned {
 			row[0] += " pinned"
 		}

@@ -54,6 +54,9 @@ func printItem(out *screen, item inbox.Item) {
 		about += ", " + string(item.Risk) + " risk"
 	}
 	out.field("", "%s", about)
+	if item.Assurance != "" {
+		out.rows(report.AssuranceRow(item.Assurance, item.AssuranceReason))
+	}
 	out.quote(item.Message)
 	out.rows(report.RaceRows(item.Race, item.Run)...)
 	for _, flag := range item.Flags {

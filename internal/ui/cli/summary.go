@@ -61,7 +61,11 @@ func printSummary(out *screen, r *report.Report) {
 }
 
 func (s *screen) headline(summary report.Summary) {
-	s.line("#%s %s  %s", summary.ID, s.paintSeverity(summary.Severity, summary.State), summary.Size)
+	state := s.paintSeverity(summary.Severity, summary.State)
+	if word := summary.Assurance; word != "" {
+		state += "  " + s.paintSeverity(report.AssuranceSeverity(word), string(word))
+	}
+	s.line("#%s %s  %s", summary.ID, state, summary.Size)
 }
 
 // rows draws rows of a summary.

@@ -88,6 +88,9 @@ func (s *session) printRunEvidence(run evidence.Run, differences []string) {
 			agents = append(agents, part)
 		}
 	}
+	if run.Assurance != "" {
+		out.field("tests", "%s", run.Assurance)
+	}
 	out.field("agents", "%s", strings.Join(agents, ", "))
 	if run.Team != nil {
 		s.printWorkers(run.Team.Workers)

@@ -9,12 +9,14 @@ import (
 
 // A runStatus begins every tool's result.
 type runStatus struct {
-	ID         string     `json:"id"`
-	State      run.Status `json:"state"`
-	Code       fault.Code `json:"code,omitempty"`
-	Message    string     `json:"message,omitempty"`
-	WaitingFor []question `json:"waiting_for,omitempty" jsonschema:"questions that hold the run up, and that only the user can answer"`
-	Next       string     `json:"next,omitempty" jsonschema:"what the user types in their own terminal; never run it for them"`
+	ID         string        `json:"id"`
+	State      run.Status    `json:"state"`
+	Assurance  run.Assurance `json:"assurance,omitempty" jsonschema:"how much the checks prove: proven, tested, untested, no_code or suspect"`
+	Reason     string        `json:"assurance_reason,omitempty"`
+	Code       fault.Code    `json:"code,omitempty"`
+	Message    string        `json:"message,omitempty"`
+	WaitingFor []question    `json:"waiting_for,omitempty" jsonschema:"questions that hold the run up, and that only the user can answer"`
+	Next       string        `json:"next,omitempty" jsonschema:"what the user types in their own terminal; never run it for them"`
 }
 
 type question struct {
@@ -24,6 +26,7 @@ type question struct {
 
 func statusOf(r *report.Report) runStatus {
 	s := runStatus{ID: r.ID, State: r.State, Code: r.Code, Message: r.Message, Next: r.Next}
+	s.Assurance, s.Reason = r.Assurance, r.AssuranceReason
 	if r.Waits != nil && r.Waits.For != report.WaitConfiguration { // that message quotes the user's configuration
 		s.Message = "it waits " + r.Waits.Message
 	}

@@ -118,6 +118,9 @@ func (s *sheet) run(r *report.Report) {
 
 func (s *sheet) headline(summary report.Summary) {
 	state := paint(severityColours[summary.Severity], safetext.Line(summary.State))
+	if word := summary.Assurance; word != "" {
+		state += "  " + paint(severityColours[report.AssuranceSeverity(word)], string(word))
+	}
 	s.lines = append(s.lines, " "+bold("#"+safetext.Line(summary.ID))+" "+state+"  "+summary.Size)
 }
 

@@ -145,7 +145,7 @@ func (l *list) lines(width, height int) (lines []string) {
 	}
 	for i, r := range shown {
 		id, kind := fit(r.label(), idWidth), fit(safetext.Line(r.kind), 10)
-		title := fit(r.mark()+safetext.Line(r.title), width-idWidth-placeWidth-22)
+		title := fit(r.assurance()+r.mark()+safetext.Line(r.title), width-idWidth-placeWidth-22)
 		end := fit(r.place(), placeWidth) + fmt.Sprintf(" %3s ", age(r.since))
 		if first+i == l.cursor {
 			lines = append(lines, reverse("> "+id+"  "+kind+" "+title+"  "+end))
@@ -165,6 +165,20 @@ func (r row) label() string {
 }
 
 func (r row) place() string { return safetext.Line(filepath.Base(cmp.Or(r.repository, "-"))) }
+
+// assurance returns the row's word as a column before the title, or "" if it has none.
+func (r row) assurance() string {
+	var word string
+	if r.item != nil {
+		word = string(r.item.Assurance)
+	} else if r.summary != nil {
+		word = r.summary.Assurance
+	}
+	if word == "" {
+		return ""
+	}
+	return fmt.Sprintf("%-9s", word)
+}
 
 func (r row) mark() string {
 	switch {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/landrail/landrail/internal/base/safetext"
+	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/run"
 )
 
@@ -32,7 +33,14 @@ func (m *Model) heading() line {
 		return heading
 	}
 	state := span{text: m.summary.State, style: severityStyles[m.summary.Severity].strong()}
-	heading = append(heading, state, span{text: "  " + m.title})
+	heading = append(heading, state)
+	if word := m.summary.Assurance; word != "" {
+		heading = append(
+			heading,
+			span{text: "  " + string(word), style: severityStyles[report.AssuranceSeverity(word)]},
+		)
+	}
+	heading = append(heading, span{text: "  " + m.title})
 	if r.Candidate == nil {
 		return heading
 	}

@@ -1,0 +1,24 @@
+package history
+
+import (
+	"context"
+	"slices"
+
+	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/store/journal"
+)
+
+// addAssurance gives its word to each run that still waits for a decision or a landing. The word takes a
+// replay of the run, so finished runs go without it, and a long history stays quick to list.
+func (svc *Service) addAssurance(ctx context.Context, runs []journal.Summary) {
+	open := []run.Status{run.StatusReady, run.StatusWaiting, run.StatusAccepted}
+	for i, summary := range runs {
+		if summary.Kind == string(run.KindQuestion) || !slices.Contains(open, run.Status(summary.Status)) {
+			continue
+		}
+		if state, err := svc.Engine().Load(ctx, summary.ID); err == nil { // one damaged run must not hide the list
+			word, _ := state.Assurance()
+			runs[i].Assurance = string(word)
+		}
+	}
+}
