@@ -143,6 +143,7 @@ func (p *Performer) runLogged(
 	case step.Kind == run.Baseline:
 		runCheck = p.runCheckUnlessIdle
 	}
+	runCheck = p.countingTests(state, name, runCheck)
 	var result check.Result
 	log, err := p.writeLog(state, name+LogExt, func(log io.Writer) (err error) {
 		result, err = p.watchingGit(runCheck)(ctx, state.Terms.Access, spec, c, runner, log)

@@ -54,6 +54,9 @@ func (p *Performer) runRenaming(
 	if !learnt {
 		return exit, denied, nil
 	}
+	if err := forgetTests(ctx); err != nil {
+		return 0, nil, err
+	}
 	fmt.Fprint(spec.Stderr, "\n[landrail runs this again on a copy of the files, in which a folder can be renamed]\n")
 	return p.runAsCheck(ctx, access, spec)
 }
