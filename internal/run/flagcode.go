@@ -33,13 +33,13 @@ const (
 	// FlagCheckSilenced means that the change adds a comment or attribute that turns off a linter or a type checker.
 	FlagCheckSilenced = "check_silenced"
 	// FlagChecksEdited means that the change edits the scripts or settings that run the checks, so a pass may prove
-	// less. A harmless cause is a new fixture in `conftest.py`.
+	// less. A harmless cause is a new option of a linter.
 	FlagChecksEdited = "checks_edited"
 	// FlagOldTestsFail means that a check passes on the candidate, but fails when the base's tests are put back. That
 	// is expected when the goal changes behaviour that was tested.
 	FlagOldTestsFail = "old_tests_fail"
-	// FlagNewTestsPassOnBase means that tests were added or rewritten and also pass on the base's code, so they do not
-	// show that the change works. That is expected for a refactoring, or for new tests of existing code.
+	// FlagNewTestsPassOnBase means that existing tests were rewritten and also pass on the base's code, so the change
+	// did not need the rewrite, which may ask less than before. Only adding tests does not raise it.
 	FlagNewTestsPassOnBase = "new_tests_pass_on_base"
 	// FlagHooksNotRun means that the repository's pre-commit hook did not run as a check.
 	FlagHooksNotRun = "hooks_not_run"
