@@ -37,6 +37,8 @@ type Finding struct {
 	Path string `json:"path,omitempty"`
 	// Line is the line in that file.
 	Line int `json:"line,omitempty"`
+	// ReportedBy names the reviewers that reported it, if there were several; see reviewers.md.
+	ReportedBy string `json:"reported_by,omitempty"`
 	// Message is the finding in words.
 	Message string `json:"message"`
 }

@@ -22,6 +22,8 @@ type Repo struct {
 	// Tests has patterns for the test files, in place of the defaults; see checks.md#test-files. `[]` turns the
 	// mixed runs off.
 	Tests []string `json:"tests"`
+	// Reviewers are called beside the usual reviewer, for some paths or flags; see reviewers.md.
+	Reviewers []ReviewerRule `json:"reviewers,omitempty"`
 	// Hooks is `auto`, the default, `required` or `off`: the pre-commit hook as a check; see checks.md#commit-hooks.
 	Hooks Hooks `json:"hooks,omitempty"`
 

@@ -68,6 +68,7 @@ func (p Paths) parseRepo(path, text string) (repo Repo, excluded []ignoreRule, e
 		"dependencies": into(&repo.Dependencies, list(dependency)),
 		"scope":        into(&repo.Scope, list(glob)),
 		"tests":        into(&repo.Tests, list(glob)),
+		"reviewers":    into(&repo.Reviewers, reviewerRules),
 		"hooks":        into(&repo.Hooks, oneOf(HooksAuto, HooksRequired, HooksOff)),
 		"exclude":      into(&excluded, list(excludeRule)),
 		"checks_read":  into(&repo.ChecksRead, list(glob)),

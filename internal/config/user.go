@@ -4,6 +4,8 @@ package config
 
 // User is the user's config.yaml: who runs, and with what authority.
 type User struct {
+	// MaxCallsSet means that the file gives `budget.max_calls`.
+	MaxCallsSet bool `json:"-" key:"-"`
 	// Agents are profiles, by name; see agents.md#profiles. The known CLIs on PATH need none.
 	Agents map[string]Agent `json:"agents,omitempty"`
 	// Named are persistent roles, by name; see integrate/named-agents.md.

@@ -40,7 +40,10 @@ func (p Paths) parseUser(path, text string) (User, error) {
 			"reviewer":    into(&user.Roles.Reviewer, list(agentName)),
 		}.read,
 		"budget": fields{
-			"max_calls":    into(&user.Budget.MaxCalls, atLeast(1)),
+			"max_calls": func(v value) error {
+				user.MaxCallsSet = true
+				return into(&user.Budget.MaxCalls, atLeast(1))(v)
+			},
 			"max_fixes":    into(&user.Budget.MaxFixes, atLeast(0)),
 			"max_cost_usd": into(&user.Budget.MaxCostUSD, ceiling),
 			"max_time":     into(&user.Budget.MaxTime, duration),

@@ -31,6 +31,12 @@ func (r Repo) Widenings() (sentences []string) {
 		sayOfCheck("gets the values of your variables", c.Env)
 		sayOfCheck("can read", c.Read)
 	}
+	for _, rule := range r.Reviewers {
+		if rule.Agent != "" {
+			sentences = append(sentences, fmt.Sprintf(
+				"Your agent %s is called as the reviewer %s, and is shown the code.", rule.Agent, rule.Name))
+		}
+	}
 	if r.History {
 		const sentence = "Agents can read every old version of the files, with any secret that was committed and later removed."
 		sentences = append(sentences, sentence)

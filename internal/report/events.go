@@ -54,6 +54,8 @@ func StepOutcome(ended run.Step, event run.Event, state run.State) (Outcome, boo
 		return checksOutcome(e.Results, " after the merge"), true
 	case run.Called:
 		return outcome(describeCall(e)), true
+	case run.Examined:
+		return examOutcome(e), true
 	case run.Waited:
 		return outcome(true, ""), true
 	case run.Saved:

@@ -39,6 +39,7 @@ func Of(s run.State, files Files) *Report {
 		Allowed:         terms.Allowed,
 		Switches:        s.Switches,
 		Review:          reviewOf(s.Review()),
+		Examination:     examinationOf(s),
 		EarlierFindings: s.EarlierFindings(),
 		Summary:         s.Summary,
 		Checks:          files.checks(s),
@@ -149,6 +150,7 @@ func reviewOf(review *run.Reviewed) *Review {
 	return &Review{
 		Agent:       review.Agent,
 		Verdict:     review.Verdict.Verdict,
+		Reviewers:   reviewersOf(review.Panel),
 		Independent: review.Independent,
 		Summary:     review.Summary,
 		Findings:    append([]agent.Finding{}, review.Findings...),

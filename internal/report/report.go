@@ -101,6 +101,8 @@ type Report struct {
 	Attachments []string `json:"attachments,omitempty"`
 	// Review is the verdict on the candidate, or null if it has not been reviewed.
 	Review *Review `json:"review"`
+	// Examination is the examiner's tests and their result, in a run with `--examine`.
+	Examination *Examination `json:"examination,omitempty"`
 	// EarlierFindings are the blockers and notes of earlier rounds that the last review no longer reports.
 	EarlierFindings []run.Tracked `json:"earlier_findings,omitempty"`
 	// Flags are the unusual things about the candidate, gravest first.
@@ -259,6 +261,9 @@ type Review struct {
 	Summary string `json:"summary"`
 	// Findings are the blockers and notes.
 	Findings []agent.Finding `json:"findings"`
+	// Reviewers has each reviewer's own verdict, if there were several. The fields above are then those of the
+	// first reviewer that blocks, or else of the first reviewer, but with the findings of all.
+	Reviewers []Reviewer `json:"reviewers,omitempty"`
 }
 
 // Spend is what a run has used.

@@ -133,7 +133,7 @@ func Summarize(r *Report, options SummaryOptions) Summary {
 		add(TopicPlan, PlanRows(r.Plan))
 	}
 	add(TopicChecks, append(r.checkRows(options.OutputLines), r.testRows(options.Full)...))
-	add(TopicReview, r.reviewRows())
+	add(TopicReview, append(r.examRows(), r.reviewRows()...))
 	add(TopicFiles, r.fileRows(options.Full))
 	add(TopicAccount, r.accountRows(options.Full))
 	add(TopicMCP, r.mcpRows(options.Full))

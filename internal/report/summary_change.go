@@ -144,7 +144,7 @@ func (r *Report) reviewRows() []Row {
 
 // dependenceRows say that the review is not independent, unless a flag does.
 func (r *Report) dependenceRows() []Row {
-	if r.Review == nil || r.Review.Independent {
+	if r.Review == nil || r.Review.Independent || len(r.Review.Reviewers) > 0 {
 		return nil
 	}
 	for _, flag := range r.Flags {
@@ -158,6 +158,9 @@ func (r *Report) dependenceRows() []Row {
 func verdictRows(review *Review) []Row {
 	if review == nil {
 		return nil
+	}
+	if len(review.Reviewers) > 0 {
+		return panelRows(review)
 	}
 	rows := []Row{{Text: fmt.Sprintf("%s: %s. %s", review.Agent, FindingCounts(review.Findings), review.Summary)}}
 	for _, finding := range review.Findings {

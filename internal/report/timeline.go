@@ -61,6 +61,8 @@ type Timeline struct {
 func (t *Timeline) Visit(at time.Time, event run.Event, state run.State) {
 	if began, ok := event.(run.Began); ok {
 		t.begin(at, began.Step)
+	} else if called, ok := event.(run.Called); ok && called.Seat != nil && t.pending != nil {
+		t.endSeat(at, called, state)
 	} else if what, ok, detail := DescribeDecision(event, state); what != "" {
 		t.moments = append(t.moments, Moment{At: at, What: what, OK: ok, Detail: detail})
 		t.pending = nil
@@ -95,6 +97,17 @@ func (t *Timeline) end(at time.Time, event run.Event, state run.State) {
 	moment.Seconds = at.Sub(moment.At).Round(time.Millisecond).Seconds()
 	if called, ok := event.(run.Called); ok {
 		moment.Model = called.Outcome.Model
+	}
+}
+
+// endSeat gives the moment of a panel's step to the reviewer that has ended, and opens another for the rest.
+func (t *Timeline) endSeat(at time.Time, called run.Called, state run.State) {
+	moment := &t.moments[len(t.moments)-1]
+	moment.Agent = called.Seat.Agent
+	began := moment.At
+	t.end(at, called, state)
+	if state.Pending != nil {
+		t.begin(began, state.Pending.For(state.AwaitedSeats()[0]))
 	}
 }
 

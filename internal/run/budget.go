@@ -51,7 +51,7 @@ func (s State) overCeiling() *fault.Error {
 func (s State) CeilingBinds() bool {
 	unpriced := s.Spend.Unpriced
 	if s.Status == StatusRunning && s.Pending != nil && s.Pending.callsAgent() && s.ended == nil {
-		unpriced-- // The running call has yet to report its cost.
+		unpriced -= max(1, len(s.sitting.open)) // A running call has yet to report its cost.
 	}
 	return unpriced == 0 && !slices.ContainsFunc(s.Assignments(), func(a Assignment) bool { return !a.Priced })
 }
@@ -62,8 +62,9 @@ func (t Terms) Calls() (least, most int) {
 	for _, role := range agent.Roles() {
 		least += min(1, len(*t.Roles.For(role)))
 	}
+	fewestExtra, mostExtra := t.ExtraCalls()
 	if t.Kind != KindChange {
-		return least, least
+		return least + fewestExtra, least + mostExtra
 	}
-	return least, least + 2*t.Budget.MaxFixes
+	return least + fewestExtra, least + mostExtra + 2*t.Budget.MaxFixes
 }

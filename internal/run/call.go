@@ -61,6 +61,10 @@ type Called struct {
 	Transcript  check.Log       `json:"transcript,omitzero"`
 	Plan        *agent.Plan     `json:"plan,omitempty"`
 	Verdict     *agent.Verdict  `json:"verdict,omitempty"`
+	// Seat says which reviewer of a panel was called.
+	Seat *Seat `json:"seat,omitempty"`
+	// Exam has the test files that were taken from an examiner's answer.
+	Exam []ExamFile `json:"exam,omitempty"`
 	// Unusable says why the answer held no Plan or no Verdict.
 	Unusable string `json:"unusable,omitempty"`
 	// Question is what the agent needs the person to answer before it can continue.
@@ -75,7 +79,7 @@ type Called struct {
 
 func (e Called) admit(s State) error {
 	inCall := s.Pending != nil && s.Pending.callsAgent() && s.ended == nil
-	if !inCall || e.Question != "" && !s.MayAsk() || e.PlanRequest != "" && !s.MayRequestPlan() {
+	if !inCall || !s.awaits(e.Seat) || e.Question != "" && !s.MayAsk() || e.PlanRequest != "" && !s.MayRequestPlan() {
 		return outOfOrder(e)
 	}
 	return nil
@@ -83,6 +87,9 @@ func (e Called) admit(s State) error {
 
 func (e Called) fold(s *State) {
 	step := *s.Pending
+	if e.Seat != nil {
+		step = step.For(*e.Seat)
+	}
 	s.Spend.Time += time.Duration(e.Took)
 	if cost := e.Outcome.Usage.CostUSD; cost != nil {
 		s.Spend.CostUSD += *cost
@@ -93,6 +100,10 @@ func (e Called) fold(s *State) {
 	s.Denied = union(s.Denied, e.Outcome.Denied...)
 	for _, warning := range e.Outcome.Warnings {
 		s.Warnings = union(s.Warnings, step.Agent+": "+warning)
+	}
+	if e.Seat != nil {
+		s.endSeat(e)
+		return
 	}
 	if step.edits() {
 		s.ended = &endedCall{step: step, Called: e}
@@ -109,7 +120,8 @@ func (s State) admitCall(step Step) error {
 	if s.asking {
 		return fmt.Errorf("run %s waits for an answer", s.Run)
 	}
-	if step.Agent != s.pick(step.Role()) {
+	seated := len(step.Seats) > 0 && step.Kind == Review && storedAlike(s.nextForReview(), Began{Step: step})
+	if !seated && (len(step.Seats) > 0 || step.Agent != s.pick(step.Role())) {
 		return fmt.Errorf("%s is not the %s of run %s", step.Agent, step.Role(), s.Run)
 	}
 	if spent := s.exhausted(step); spent != nil {
@@ -157,6 +169,8 @@ func (s *State) applyAnswer(step Step, e Called) bool {
 		s.Plan = &Planned{Plan: *e.Plan, Agent: step.Agent}
 	case step.Kind == Advise && e.Verdict != nil && s.Plan != nil:
 		s.addAdvice(s.reviewed(step, *e.Verdict))
+	case step.Kind == Examine && len(e.Exam) > 0:
+		s.Exam = &Exam{Agent: step.Agent, Files: e.Exam}
 	case step.Kind == Review && e.Verdict != nil:
 		s.addReview(s.reviewed(step, *e.Verdict))
 	default:

@@ -15,6 +15,7 @@ var storedEvents = codec.Kinds[Event]{
 	"run.decided":    Decided{},
 	"run.answered":   Answered{},
 	"run.mirrored":   Mirrored{},
+	"run.examined":   Examined{},
 	"run.halted":     Halted{},
 	"run.dequeued":   Dequeued{},
 	"run.resumed":    Resumed{},

@@ -3,6 +3,7 @@ package run
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/landrail/landrail/internal/agent"
 )
@@ -70,4 +71,30 @@ func (s State) EarlierFindings() []Tracked {
 		return review != nil &&
 			slices.ContainsFunc(review.Findings, func(f agent.Finding) bool { return f.ID == old.ID })
 	})
+}
+
+// merged returns the verdict of a whole panel, which fails if any of its reviewers reports a blocker.
+// It goes under the name of the first reviewer that blocks, or else of the first reviewer.
+func merged(opinions []Opinion) Reviewed {
+	opinions = slices.Clone(opinions)
+	slices.SortFunc(opinions, func(a, b Opinion) int { return strings.Compare(a.Seat.Name, b.Seat.Name) })
+	blocking := slices.IndexFunc(opinions, func(o Opinion) bool { return len(o.Blockers()) > 0 })
+	review := opinions[max(0, blocking)].Reviewed
+	review.Panel, review.Findings = opinions, []agent.Finding{}
+	for _, opinion := range opinions {
+		ofOthers := len(review.Findings)
+		for _, finding := range opinion.Findings {
+			finding.ReportedBy = opinion.Seat.Label()
+			i := slices.IndexFunc(review.Findings[:ofOthers], func(other agent.Finding) bool {
+				return other.Path == finding.Path && other.Line == finding.Line &&
+					other.Severity == finding.Severity && slices.Equal(lowerWords(other.Message), lowerWords(finding.Message))
+			})
+			if i < 0 {
+				review.Findings = append(review.Findings, finding)
+			} else if by := &review.Findings[i].ReportedBy; !strings.HasSuffix(*by, ", "+finding.ReportedBy) {
+				*by += ", " + finding.ReportedBy
+			}
+		}
+	}
+	return review
 }

@@ -39,7 +39,7 @@ func (s State) Flags() []RiskFlag {
 	if paths := s.Candidate.Edits.Dependencies; len(paths) > 0 {
 		flags.add(FlagDependenciesChanged, "dependencies change in %s", SomePaths(paths))
 	}
-	if review := s.Review(); review != nil && !review.Independent && s.Terms.Roles.hadOtherVendor() {
+	if review := s.Review(); review != nil && !review.AnyIndependent() && s.Terms.Roles.hadOtherVendor() {
 		flags.add(FlagReviewNotIndependent,
 			"no reviewer is left whose vendor is known to differ from the change's (%s), "+
 				"so %s reviewed in a fresh call", Some(s.Writers), review.Agent)

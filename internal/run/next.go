@@ -33,6 +33,8 @@ func Next(s State) Event {
 		return Halted{Status: StatusReady}
 	case !s.planSettled():
 		return s.nextForPlan()
+	case s.needsExam():
+		return s.askExaminer()
 	case s.WorkItem != nil:
 		return s.implement(*s.WorkItem)
 	case len(s.OpenSteers()) > 0:

@@ -28,7 +28,7 @@ func (s State) Obstacle(waived bool) *fault.Error {
 		return nil
 	case len(review.Blockers()) > 0:
 		blockers := Count(len(review.Blockers()), "blocker", "blockers")
-		return fault.New(fault.ReviewBlocked, "%s reports %s%s", review.Agent, blockers, s.afterFixes()).
+		return fault.New(fault.ReviewBlocked, "%s %s%s", review.blockedBy(), blockers, s.afterFixes()).
 			ThenDo(fault.VerbRevise.On(s.Run).WithInput("NOTE"))
 	case len(redOnBase) > 0:
 		const format = "a check that failed before the change still fails, which may hide a regression: %s"

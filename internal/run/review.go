@@ -16,10 +16,15 @@ type Reviewing struct {
 
 	// latestBlockers are those of the last review, on whichever base.
 	latestBlockers []agent.Finding
+	// opinions are the verdicts of a panel that has not been heard in full.
+	opinions []Opinion
+	sitting  sitting
+
+	Examining
 }
 
 // dropResults forgets the verdicts. The findings stay, so that they keep their ids.
-func (r *Reviewing) dropResults() { r.Reviews = nil }
+func (r *Reviewing) dropResults() { r.Reviews, r.opinions, r.examined = nil, nil, nil }
 
 func (r *Reviewing) addReview(review Reviewed) {
 	review.Findings = r.trackFindings(review.Findings)
@@ -35,6 +40,21 @@ type Reviewed struct {
 	Agent       string
 	Independent bool
 	agent.Verdict
+	// Panel has each reviewer's own verdict, if there were several.
+	Panel []Opinion
+}
+
+// AnyIndependent reports whether at least one of the reviewers is independent.
+func (r Reviewed) AnyIndependent() bool {
+	return r.Independent || slices.ContainsFunc(r.Panel, func(o Opinion) bool { return o.Independent })
+}
+
+// blockedBy says who reports the blockers, as the subject and the verb of a sentence.
+func (r Reviewed) blockedBy() string {
+	if len(filtered(r.Panel, func(o Opinion) bool { return len(o.Blockers()) > 0 })) > 1 {
+		return "the reviewers report"
+	}
+	return r.Agent + " reports"
 }
 
 // Blockers returns the findings that block.
@@ -55,8 +75,14 @@ func (s State) Review() *Reviewed {
 func (s State) nextForReview() Event {
 	review := s.Review()
 	switch {
+	case s.Exam != nil && s.ExamResult() == nil:
+		return s.begin(Step{Kind: ExamTests, Tree: s.Candidate.Tree})
 	case review == nil || !slices.Equal(review.Notes, s.Notes):
-		return s.consult(Review, fault.NoVerdict, "verdict")
+		next := s.consult(Review, fault.NoVerdict, "verdict")
+		if began, ok := next.(Began); ok {
+			return Began{Step: s.seat(began.Step)}
+		}
+		return next
 	case len(review.Blockers()) == 0, s.Terms.Kind == KindReview:
 		return nil
 	case s.mayFix():

@@ -117,7 +117,14 @@ func (s State) Assignments() (assignments []Assignment) {
 		if review := s.Review(); review != nil && role == agent.Reviewer {
 			name = review.Agent
 		}
-		if name != "" {
+		if name == "" {
+			continue
+		}
+		names := []string{name}
+		if role == agent.Reviewer {
+			names = append(names, s.otherReviewers(name)...)
+		}
+		for _, name := range names {
 			assignments = append(assignments, Assignment{
 				Role:   role,
 				Agent:  s.Terms.inRole(name, role),

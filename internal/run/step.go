@@ -26,6 +26,8 @@ type Step struct {
 	Effort agent.Effort `json:"effort,omitempty"`
 	// Ceiling is the dollars that a call may spend.
 	Ceiling float64 `json:"ceiling,omitempty"`
+	// Seats are the reviewers that a review calls side by side. Agent is then the first, and Ceiling is for each.
+	Seats []Seat `json:"seats,omitempty"`
 	// A wait lasts at least for Pause and until Until, but no longer than any Timeout.
 	Pause config.Duration `json:"pause,omitzero"`
 	Until time.Time       `json:"until,omitzero"`
@@ -50,6 +52,8 @@ const (
 	NewTests  StepKind = "new_tests" // Run the candidate's tests on the base's code.
 	Mutate    StepKind = "mutants"   // Break a few changed lines, and run the tests that can reach them.
 	Review    StepKind = "review"    // Ask for a verdict on the candidate.
+	Examine   StepKind = "examine"   // Ask for tests that the implementer never sees.
+	ExamTests StepKind = "exam"      // Run those tests on the candidate.
 	Edit      StepKind = "edit"      // Let the person edit the candidate.
 	Rescue    StepKind = "rescue"    // Save what a killed step left behind.
 	Mirror    StepKind = "mirror"    // Copy the candidate into the user's checkout.
@@ -82,6 +86,8 @@ var stepKinds = map[StepKind]stepTraits{
 	NewTests:  {endedBy: Checked{}},
 	Mutate:    {endedBy: Mutated{}},
 	Review:    {endedBy: Called{}, role: agent.Reviewer},
+	Examine:   {endedBy: Called{}, role: agent.Reviewer},
+	ExamTests: {endedBy: Examined{}},
 	Edit:      {endedBy: Saved{}, edits: true},
 	Rescue:    {endedBy: Saved{}, edits: true},
 	Mirror:    {endedBy: Mirrored{}},
@@ -144,8 +150,9 @@ func (e Began) fold(s *State) {
 	s.Steps++
 	s.Pending = &step
 	if step.callsAgent() {
-		s.Spend.Calls++
-		s.Spend.Unpriced++
+		s.Spend.Calls += step.calls()
+		s.Spend.Unpriced += step.calls()
+		s.sitting = sitting{open: step.Seats}
 	}
 	switch step.Kind {
 	case Implement:

@@ -48,6 +48,10 @@ type Terms struct {
 	Effort   Effort          `json:"effort"`
 	Failover config.Failover `json:"failover"`
 	Posture  config.Posture  `json:"posture"`
+	// Panel adds reviewers to the one that every run has.
+	Panel Panel `json:"panel,omitzero"`
+	// Examine has another vendor write tests that the implementer never sees.
+	Examine bool `json:"examine,omitempty"`
 	// InPlace copies each of the implementer's results into the user's checkout.
 	InPlace bool `json:"in_place,omitempty"`
 	// SettingsDigest is the digest of landrail's settings files in the repository. It is

@@ -27,6 +27,8 @@ func Obstacle(terms run.Terms) string {
 		return "--attach"
 	case terms.Model.Name != "":
 		return "--model"
+	case terms.Examine:
+		return "--examine"
 	case terms.Pack != nil:
 		return "a pack"
 	case terms.View.History:

@@ -36,6 +36,10 @@ type Request struct {
 	// Effort "" is chosen from the goal.
 	Effort                    agent.Effort
 	Plan, NoPlan, ApprovePlan bool
+	// Reviewers is how many reviewers every candidate gets, or nil for one.
+	Reviewers *int
+	// Examine has another vendor write tests that the implementer never sees.
+	Examine bool
 	// After is the run that must land before this one starts. It detaches the run.
 	After string
 	// Model is the implementer's model, or "" for that of its profile.
@@ -150,6 +154,9 @@ func (svc *Service) Propose(ctx context.Context, request Request) (Draft, error)
 	}
 	draft.Terms.Attachments = draft.attached.list
 	if err := svc.takePack(&draft.Terms, agents, request.Pack); err != nil {
+		return Draft{}, err
+	}
+	if err := draft.fitReviewers(request, user); err != nil {
 		return Draft{}, err
 	}
 	if err := svc.takeServers(&draft, agents); err != nil {

@@ -76,6 +76,7 @@ func (b roster) assign(terms *run.Terms, roles config.Roles, request Request) (n
 		chosen.Implementers,
 		chosen.Reviewers,
 		chosen.StandbyPlanners,
+		ruleAgents(*terms),
 	)
 	for _, name := range names {
 		if _, err := b.Profile(name); err != nil {

@@ -96,6 +96,9 @@ func (svc *Service) repositoryTerms(
 			terms.View.Dependencies = withProjectDependencies(terms)
 		}
 	}
+	if err := request.takeReviewers(&terms, file.Reviewers); err != nil {
+		return terms, user, err
+	}
 	err = svc.takeHook(ctx, &terms, file.Hooks)
 	return terms, user, err
 }

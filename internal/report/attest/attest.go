@@ -114,25 +114,31 @@ func (r runReader) outline() evidence.Run {
 // history lists the run's calls and decisions, in order.
 func (r runReader) history(ctx context.Context) (calls []evidence.Call, decisions []evidence.Decision, err error) {
 	var before run.State
+	var seats []run.Seat // of the last step
 	err = r.engine.Replay(ctx, r.state.Run, func(at time.Time, event run.Event, state run.State) {
 		decision := evidence.Decision{At: at.UTC()}
 		switch event := event.(type) {
 		case run.Began:
-			if role := event.Step.Role(); role != "" {
-				profile := state.Terms.Roles.Agent(event.Step.Agent).Profile
+			seats = event.Step.Seats
+			for _, name := range event.Step.Agents() {
+				profile := state.Terms.Roles.Agent(name).Profile
 				calls = append(calls, evidence.Call{
-					Role:          string(role),
+					Role:          string(event.Step.Role()),
 					Agent:         profile.Name,
 					Adapter:       profile.Adapter,
 					Vendor:        r.portable(profile.Vendor),
 					ProfileDigest: profile.Digest(),
 				})
-			} else if event.Step.Kind == run.Edit {
+			}
+			if event.Step.Kind == run.Edit {
 				decision.Kind, decision.Tree = "edited", event.Step.Tree
 			}
 		case run.Called:
 			if len(calls) > 0 {
 				call := &calls[len(calls)-1]
+				if event.Seat != nil {
+					call = &calls[len(calls)-len(seats)+slices.Index(seats, *event.Seat)]
+				}
 				call.Model, call.TranscriptDigest = r.portable(event.Outcome.Model), logDigest(event.Transcript)
 			}
 		case run.Decided:

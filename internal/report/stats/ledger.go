@@ -83,7 +83,14 @@ func (t *tally) visit(_ time.Time, event run.Event, after run.State) {
 			t.judge(false)
 		}
 	case run.Called:
+		if e.Seat != nil {
+			t.call = new(t.state.Pending.For(*e.Seat))
+		}
 		t.endCall(e)
+		if e.Seat != nil && after.Pending != nil {
+			t.call = new(*after.Pending)
+			t.call.Seats = after.AwaitedSeats()
+		}
 	case run.Saved:
 		if t.state.Pending.Agent == "" && after.Candidate.Tree != t.state.Candidate.Tree {
 			t.first = nil // an attempt that the person edited says nothing about the agent
@@ -109,6 +116,16 @@ func (t *tally) endCall(e run.Called) {
 	t.call = nil
 	if step == nil {
 		return
+	}
+	if len(step.Seats) > 1 { // the calls of a panel that a crash cut off
+		for _, seat := range step.Seats {
+			t.call = new(step.For(seat))
+			t.endCall(e)
+		}
+		return
+	}
+	if len(step.Seats) == 1 {
+		step = new(step.For(step.Seats[0]))
 	}
 	asked := terms.AsCalled(terms.Roles.Agent(step.Agent).Profile, step.Role()).ModelFor(step.Effort)
 	record := t.record(step.Role(), step.Agent, cmp.Or(e.Outcome.Model, asked))

@@ -56,7 +56,7 @@ func Overrides(dir string) (map[string]string, error) {
 	if len(overrides) == 0 {
 		return nil, nil
 	}
-	for _, name := range []string{Plan, Advise, Ask, Implement, Fix, Review} {
+	for _, name := range []string{Plan, Advise, Ask, Implement, Fix, Review, Examine} {
 		if _, err := Render(name, overrides, everything); err != nil {
 			return nil, fault.New(fault.InvalidConfig, "%s: %w", dir, err).Then("edit or remove that file")
 		}

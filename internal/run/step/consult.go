@@ -3,11 +3,14 @@ package step
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/safetext"
 	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/run/prompt"
+	"github.com/landrail/landrail/internal/sandbox"
 )
 
 // consult calls a role that cannot change the candidate, and reads its answer.
@@ -16,12 +19,44 @@ func (p *Performer) consult(ctx context.Context, state run.State) (run.Event, er
 	if err != nil {
 		return nil, err
 	}
-	text, attached, err := p.readerPrompt(ctx, state)
+	if len(state.Pending.Seats) > 0 {
+		return nil, p.consultPanel(ctx, state, spec)
+	}
+	asked, err := p.prepareConsultation(ctx, state, spec)
 	if err != nil {
 		return nil, err
 	}
-	spec.Mounts = append(spec.Mounts, attached...)
-	called, err := p.call(ctx, state, text, spec, nil)
+	return p.hear(ctx, asked)
+}
+
+// A consultation is a call to a read-only role that is ready to be made.
+type consultation struct {
+	state  run.State
+	prompt string
+	spec   sandbox.Spec
+}
+
+func (p *Performer) prepareConsultation(ctx context.Context, state run.State, spec sandbox.Spec) (consultation, error) {
+	if state.Pending.Kind == run.Examine {
+		text, err := p.examinerPrompt(ctx, state)
+		return consultation{state: state, prompt: text, spec: spec}, err
+	}
+	text, attached, err := p.readerPrompt(ctx, state)
+	if err != nil {
+		return consultation{}, err
+	}
+	exam, err := p.describeFailedExam(state)
+	if seats := state.Pending.Seats; len(seats) > 0 {
+		text += prompt.Focus(seats[0].Focus)
+	}
+	spec.Mounts = slices.Concat(spec.Mounts, attached)
+	return consultation{state: state, prompt: text + exam, spec: spec}, err
+}
+
+// hear makes the call and reads its answer.
+func (p *Performer) hear(ctx context.Context, asked consultation) (run.Called, error) {
+	state := asked.state
+	called, err := p.call(ctx, state, asked.prompt, asked.spec, nil)
 	if fault.Is(err, fault.RoleViolatedReadOnly) {
 		called.Outcome.Answer, err = "", fault.New(fault.RoleViolatedReadOnly,
 			"%s: %s", state.Pending.Agent, p.redacted(fault.From(err).Message)).
@@ -33,8 +68,14 @@ func (p *Performer) consult(ctx context.Context, state run.State) (run.Event, er
 	switch answer := called.Outcome.Answer; {
 	case state.Pending.Kind == run.Plan:
 		called.Plan, err = p.plan(answer)
+	case state.Pending.Kind == run.Examine:
+		called.Outcome.Answer = "" // the journal holds the tests only once
+		called.Exam, err = p.takeExam(ctx, state, answer)
 	case state.Pending.Kind != run.Answer:
 		called.Verdict, err = p.verdict(answer)
+		if err == nil && showsExam(state) {
+			hideExam(state, called.Verdict)
+		}
 	case answer == "":
 		err = errors.New("the answer is empty")
 	}
@@ -67,6 +108,7 @@ func (p *Performer) verdict(answer string) (*agent.Verdict, error) {
 	for i := range verdict.Findings {
 		finding := &verdict.Findings[i]
 		finding.ID = p.redacted(finding.ID)
+		finding.ReportedBy = "" // only landrail says who reported it
 		finding.Path = p.redacted(finding.Path)
 		finding.Message = p.redacted(finding.Message)
 	}

@@ -13,7 +13,8 @@ import (
 // mayWriteToTest reports whether the pending call gets a checkout whose writes are thrown away, so that it can
 // run tests. With no sandbox, a write is the only sign of a reviewer that strays, so it still stops the run.
 func (p *Performer) mayWriteToTest(state run.State) bool {
-	return state.Pending.Kind == run.Review && p.deps.Sandbox.Name() != sandbox.None
+	kind := state.Pending.Kind
+	return (kind == run.Review || kind == run.Examine) && p.deps.Sandbox.Name() != sandbox.None
 }
 
 // readerSpec returns the sandbox of a role that cannot change the candidate.

@@ -13,7 +13,7 @@ import (
 // conversation in the clear, and a team's worker keeps nothing between steps.
 func (p *Performer) sessionStore(state run.State) runner.SessionStore {
 	step := state.Pending
-	judges := step.Kind == run.Review || step.Kind == run.Advise
+	judges := step.Kind == run.Review || step.Kind == run.Advise || step.Kind == run.Examine
 	if judges || state.Terms.Sealed || p.deps.NoCheckout {
 		return nil
 	}

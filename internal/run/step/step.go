@@ -110,6 +110,9 @@ func (p *Performer) Allow(state run.State, step run.Step) error {
 	if step.Kind == run.Rescue { // Nothing may keep edits from being saved.
 		return nil
 	}
+	if len(step.Seats) > 1 {
+		return p.allowSeats(state, step)
+	}
 	if state.Terms.Sealed {
 		if _, err := p.deps.Vault(); err != nil {
 			return err
@@ -180,8 +183,10 @@ func (p *Performer) dispatch(
 		return p.mix(ctx, state)
 	case run.Implement:
 		return p.implement(ctx, state, record)
-	case run.Plan, run.Advise, run.Answer, run.Review:
+	case run.Plan, run.Advise, run.Answer, run.Review, run.Examine:
 		return p.consult(ctx, state)
+	case run.ExamTests:
+		return p.runExam(ctx, state)
 	case run.Mirror:
 		if err := p.Mirror(ctx, state, state.Pending.Tree); err != nil {
 			return nil, err

@@ -120,6 +120,9 @@ func (p *progress) Event(state run.State, event run.Event) {
 		p.activity = ""
 		return
 	}
+	if called, ok := event.(run.Called); ok && called.Seat != nil && p.step != nil {
+		p.step = new(p.step.For(*called.Seat))
+	}
 	if p.step != nil {
 		if outcome, shown := report.StepOutcome(*p.step, event, state); shown {
 			mark := p.out.paintSeverity(outcome.Severity, outcome.Severity.Mark())
@@ -152,6 +155,9 @@ func (p *progress) Event(state run.State, event run.Event) {
 		p.out.line("%-10s %s", what, oneLine(detail))
 	}
 	p.step = nil
+	if called, ok := event.(run.Called); ok && called.Seat != nil && state.Pending != nil {
+		p.step = new(state.Pending.For(state.AwaitedSeats()[0]))
+	}
 }
 
 func (p *progress) beat() {

@@ -40,6 +40,7 @@ func (s *session) runCommand() *cobra.Command {
 	)
 	flags.StringVar(&request.After, "after", "", "wait in the background until `RUN` has landed, and start from there")
 	flags.StringVar(&request.Model, "model", "", "have the implementer use the model `NAME`")
+	flags.BoolVar(&request.Examine, "examine", false, "have another vendor write tests that the implementer never sees")
 	s.raceFlag(command)
 	flags.Bool("init-repo", false, "if this folder is not a git repository, first make it one")
 	command.MarkFlagsMutuallyExclusive("plan", "no-plan")
@@ -100,6 +101,10 @@ func (s *session) startCommand(command *cobra.Command, request *runs.Request, ro
 		flags.StringVar(&request.Named, "as", "", "give the work to the named agent `NAME` of your configuration")
 		cobra.CheckErr(command.RegisterFlagCompletionFunc("as", s.completeNamed))
 	}
+	reviewers := 1
+	if request.Kind != run.KindQuestion {
+		flags.IntVar(&reviewers, "reviewers", 1, "have `N` reviewers judge the change side by side")
+	}
 	flags.BoolVar(&dryRun, "dry-run", false, "show what would run, and start nothing")
 	flags.BoolVar(&detach, "detach", false, "join the queue, and continue in the background")
 	flags.BoolVar(&request.Local, "local", false, "work on this machine, although your engine is temporal")
@@ -130,6 +135,9 @@ func (s *session) startCommand(command *cobra.Command, request *runs.Request, ro
 			return err
 		}
 		request.Limits = limits()
+		if flags.Changed("reviewers") {
+			request.Reviewers = &reviewers
+		}
 		if request.Attach, err = attachments(); err != nil {
 			return err
 		}
