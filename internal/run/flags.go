@@ -64,17 +64,31 @@ func (s State) checkFlags() (flags riskFlags) {
 		flags.add(FlagChecksEdited,
 			"the change edits how the checks run, so their passing may mean less: %s", SomePaths(edits.Checks))
 	}
-	if failing, _ := s.oldTests(); len(failing) > 0 {
-		flags.add(FlagOldTestsFail,
-			"%s passes only because tests changed, and fails with the base's tests; see %s",
-			commands(failing), SomePaths(edits.Tests))
+	if len(edits.Silenced) > 0 {
+		flags.add(FlagCheckSilenced,
+			"the change tells a linter or a type checker to overlook code: %s", Some(edits.Silenced))
 	}
-	if s.newTests() == proofPassed {
-		why := "the new tests pass without the rest of the change, so they do not show that it works"
-		if edits.NewTests == s.Candidate.Tree {
+	if failing, _ := s.oldTests(); len(failing) > 0 {
+		which := ""
+		if names := s.brokenOldTests(); len(names) > 0 {
+			which = " (" + Some(names) + ")"
+		} else if failing[0].Unbuilt {
+			which = ", which no longer build"
+		}
+		flags.add(FlagOldTestsFail,
+			"%s passes only because tests changed, and fails with the base's tests%s; see %s",
+			commands(failing), which, SomePaths(edits.Tests))
+	}
+	if s.weakensTests() {
+		why, paths := "the new tests pass without the rest of the change, so they do not show that it works", edits.Tests
+		switch {
+		case edits.Scanned:
+			why = "existing tests were rewritten and pass on the base's code too, so check that they ask no less"
+			paths = edits.Weakened
+		case edits.NewTests == s.Candidate.Tree:
 			why = "only tests changed, so they pass on the base's code and show no fix"
 		}
-		flags.add(FlagNewTestsPassOnBase, "%s: %s", why, SomePaths(edits.Tests))
+		flags.add(FlagNewTestsPassOnBase, "%s: %s", why, SomePaths(paths))
 	}
 	switch unrun, rewrote := s.hookOutcome(); {
 	case unrun != "":

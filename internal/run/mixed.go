@@ -1,6 +1,7 @@
 package run
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -65,12 +66,21 @@ func (s State) mixedTree(kind StepKind) string {
 	switch {
 	case len(indexes) == 0:
 		return ""
+	case kind == OldTests && s.oldTestsRanAlready():
+		return ""
 	case kind == OldTests:
 		return edits.OldTests
 	case edits.NewTestsAlone != "" && slices.ContainsFunc(indexes, func(i int) bool { return s.BaseResult(i).Red() }):
 		return edits.NewTestsAlone // An old test that fails would look like a failure of the new ones.
 	}
 	return edits.NewTests
+}
+
+// oldTestsRanAlready reports whether the candidate's own checks ran the base's tests as they were.
+// A check that was red on the base has to show that it passes without the new tests too.
+func (s State) oldTestsRanAlready() bool {
+	return s.Candidate.Edits.OnlyAdds &&
+		!slices.ContainsFunc(s.testChecks(), func(i int) bool { return s.BaseResult(i).Red() })
 }
 
 // mixedResults returns the results for a mixed run, or nil. Any run of its checks on the same tree will do.
@@ -138,7 +148,7 @@ func (s State) newTests() proof {
 	for _, i := range s.testChecks() {
 		switch result := mixed.Results[i]; {
 		case !result.Red():
-		case s.BaseResult(i).Red():
+		case s.BaseResult(i).Red() && !turnedRed(result, s.ResultOnBase(i)):
 			strongest = max(strongest, proofMasked)
 		case result.Status == check.TimedOut:
 			strongest = max(strongest, proofUnfinished)
@@ -151,28 +161,57 @@ func (s State) newTests() proof {
 	return strongest
 }
 
+// turnedRed reports whether the counts of a mixed run show a failing test that did not fail on the base.
+func turnedRed(mixed, base check.Result) bool {
+	return base.Tests != nil && len(base.Tests.Unbuilt)+len(base.Tests.Unfinished) == 0 &&
+		mixed.Changes != nil && mixed.Changes.Counts.NewlyFailing > 0
+}
+
+// weakensTests reports whether tests were rewritten although the base's code passes them as they now are.
+// For an older run that is assumed of every test that passes on the base.
+func (s State) weakensTests() bool {
+	return s.newTests() == proofPassed && (!s.Candidate.Edits.Scanned || len(s.Candidate.Edits.Weakened) > 0)
+}
+
+// newTestsVerdict says what the candidate's tests did on the base's code.
+func (s State) newTestsVerdict(shown proof) string {
+	names, failed := s.newlyFailing(false)
+	switch added := s.addedTests(); {
+	case shown == proofPassed && len(s.Candidate.Edits.Code) == 0:
+		return "no code changed, and the checks pass with the new tests"
+	case shown == proofPassed && len(s.Candidate.Edits.Inseparable) > 0:
+		return "the tests inside new files cannot run on the base, and the other new tests pass there"
+	case shown == proofPassed:
+		return "the new tests also pass without the change, so they do not show that it works"
+	case shown == proofMasked:
+		return "the new tests pass now, but the base was red already, so they may prove nothing"
+	case shown == proofUnfinished:
+		return "the new tests do not finish on the base and pass now"
+	case shown == proofUnbuilt:
+		return "the new tests do not build on the base, which shows only that they use new code, and pass now"
+	case failed > 0 && failed < added:
+		return fmt.Sprintf("of %d new tests, only %s failed on the base, and all pass now", added, Some(names))
+	}
+	return "the new tests fail on the base and pass now"
+}
+
 // TestsVerdict says what the mixed runs showed. It returns "" if they raised a flag or
-// have not run, or if the candidate edits the checks, which could make them show anything.
+// have not run, or if the candidate edits the checks or loses tests, which could make them show anything.
 func (s State) TestsVerdict() string {
 	failing, known := s.oldTests()
 	shown := s.newTests()
-	if len(failing) > 0 || shown == proofPassed || len(s.Candidate.Edits.Checks) > 0 || s.nextMixedRun() != nil {
+	if len(failing) > 0 || s.weakensTests() || len(s.Candidate.Edits.Checks) > 0 || s.nextMixedRun() != nil ||
+		s.testsInDoubt() {
 		return ""
 	}
 	var parts []string
 	if shown != proofNotRun {
-		parts = append(parts, map[proof]string{
-			proofMasked:     "the new tests pass now, but the base was red already, so they may prove nothing",
-			proofUnfinished: "the new tests do not finish on the base and pass now",
-			proofUnbuilt: "the new tests do not build on the base, which shows only that they use new code, " +
-				"and pass now",
-			proofFailed: "the new tests fail on the base and pass now",
-		}[shown])
+		parts = append(parts, s.newTestsVerdict(shown))
 	}
 	_, redOnBase := s.RedChecks()
 	switch {
-	case s.mixedResults(OldTests) == nil:
-	case !known:
+	case s.mixedResults(OldTests) == nil && (s.Candidate.Edits.OldTests == "" || len(s.testChecks()) == 0):
+	case !known && !s.oldTestsRanAlready():
 		parts = append(parts, "the old tests ran out of time")
 	case len(redOnBase) > 0:
 		parts = append(parts, "the old tests still pass, outside the red checks")

@@ -19,7 +19,7 @@ var (
 		"*.{test,spec}.*",
 		"*_spec.rb",
 		"test_*.{py,rb,c,cc,cpp,sh}",
-		"{test,tests}.{py,js,mjs,cjs,ts}",
+		"{test,tests}.{py,js,mjs,cjs,ts,rs}",
 		"test-*.{js,mjs,cjs,ts}",
 		"*-test.{js,mjs,cjs,ts}",
 		"*{Test,Tests}.{java,kt,scala,cs,fs,vb,php,swift}",
@@ -32,6 +32,8 @@ var (
 		"*.phpt",
 	}
 	testFolders = []string{"test", "tests", "Tests", "spec", "__tests__", "__mocks__", "__snapshots__", "testdata"}
+	// goldenNames hold what a test expects.
+	goldenNames = []string{"*.{golden,snap,ambr}", "*.{golden,approved,verified}.{txt,json,xml,html,yaml,png}"}
 	// proseNames are no tests, even in a folder of tests.
 	proseNames = []string{"README*"}
 
@@ -111,7 +113,8 @@ func (t Tests) Has(file string) bool {
 		strings.Split(path.Dir(file), "/"),
 		isTestFolderName,
 	)
-	return (inFolder || named(caseNames, file)) && !named(proseNames, file) && !config.Match(dependencyPaths, file)
+	return (inFolder || named(caseNames, file) || named(goldenNames, file)) && !named(proseNames, file) &&
+		!config.Match(dependencyPaths, file)
 }
 
 // isTestFolderName also knows .NET's folders, such as Shop.Tests and Shop.UnitTests.
@@ -144,3 +147,10 @@ var unbuilt = lazyregexp.New(`\[(build|setup) failed\]|\b(ImportError|ModuleNotF
 
 // Unbuilt reports whether a failed check's output says that code did not compile or import.
 func Unbuilt(output string) bool { return unbuilt().MatchString(output) }
+
+var missingName = lazyregexp.New(`AttributeError: (module|type object|'(?:[^N']|N[^o])[^']*' object|<)|` +
+	`\bNameError: |\bReferenceError: |is not a (function|constructor)|unexpected keyword argument|` +
+	`takes (from )?\d+ (to \d+ )?positional argument|undefined method .* for [^n]|Call to undefined (function|method)`)
+
+// UsesNewCode reports whether a test's failure says only that something it calls does not exist.
+func UsesNewCode(failure string) bool { return Unbuilt(failure) || missingName().MatchString(failure) }
