@@ -242,6 +242,10 @@ type Check struct {
 	Output string `json:"output,omitempty"`
 	// Withheld is what the check needed and the sandbox did not provide.
 	Withheld []check.Hint `json:"withheld,omitempty"`
+	// Tests counts the tests that the check ran on the candidate. It is absent if they could not be counted.
+	Tests *TestCounts `json:"tests,omitempty"`
+	// Uncounted says why the check's tests could not be counted.
+	Uncounted string `json:"uncounted,omitempty"`
 	// Screenshots are the pictures that a browser check took of the candidate.
 	Screenshots []Screenshot `json:"screenshots,omitempty"`
 }

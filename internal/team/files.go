@@ -13,7 +13,7 @@ import (
 )
 
 // stepFile matches the names that steps give their files, and no lock or other file of a run's folder.
-var stepFile = lazyregexp.New(`^[0-9]{3,}-.*\.(log|prompt|transcript|diff|png)$`)
+var stepFile = lazyregexp.New(`^[0-9]{3,}-.*\.(log|prompt|transcript|diff|png|tests)$`)
 
 // newFiles reads the steps' files in dir that the chain lacks.
 func newFiles(dir string, chain *remote.Chain) (map[string][]byte, error) {
