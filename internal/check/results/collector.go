@@ -14,6 +14,8 @@ type Site struct {
 	Dir, Inside string
 	// Root is the repository's root as the check finds it, and Checkout is the host's folder that is shown there.
 	Root, Checkout string
+	// Command is the check's command, and Folder is where it starts, from the root.
+	Command, Folder string
 }
 
 // A Collector gathers the tests of one execution of a check. The check's output is to be written to it.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/check/results/probe"
@@ -17,7 +18,15 @@ const nodeRunner = "node --test"
 func (c *Collector) installProbes(env proc.Env) ([]string, error) {
 	helpers := filepath.Join(helpersDir, probesDir)
 	variables := probe.Env(env.Get, filepath.Join(c.site.Inside, helpers), filepath.Join(c.site.Inside, probesDir))
-	return variables, os.CopyFS(filepath.Join(c.site.Dir, helpers), probe.Files())
+	if err := os.CopyFS(filepath.Join(c.site.Dir, helpers), probe.Files()); err != nil {
+		return nil, err
+	}
+	folder := filepath.Join(c.site.Checkout, c.site.Folder)
+	shimmed, err := probe.WriteShims(filepath.Join(c.site.Dir, helpers), folder, c.site.Command, env)
+	if shimmed && !strings.ContainsAny(c.site.Inside, `:"\`) {
+		variables = append(variables, "PATH="+filepath.Join(c.site.Inside, helpers, probe.ShimsDir)+":"+env.Get("PATH"))
+	}
+	return variables, err
 }
 
 // readProbes reads what those helpers reported.

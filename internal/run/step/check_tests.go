@@ -44,7 +44,7 @@ func (p *Performer) countingTests(state run.State, name string, runCheck checkFu
 			return result, err
 		}
 		defer func() { err = errors.Join(err, scratch.Remove()) }()
-		collector, err := p.collectTests(scratch.Dir+"/tests", &access, &spec)
+		collector, err := p.collectTests(scratch.Dir+"/tests", c, &access, &spec)
 		if err != nil {
 			return result, err
 		}
@@ -73,9 +73,15 @@ func forgetTests(ctx context.Context) error {
 }
 
 // collectTests makes a collector in dir, and joins it to a check's sandbox.
-func (p *Performer) collectTests(dir string, access *run.Access, spec *sandbox.Spec) (*results.Collector, error) {
+func (p *Performer) collectTests(
+	dir string,
+	c config.Check,
+	access *run.Access,
+	spec *sandbox.Spec,
+) (*results.Collector, error) {
 	root := p.deps.Repo.Root()
 	site := results.Site{Dir: dir, Inside: resultsTarget, Root: sandbox.Locate(p.deps.Sandbox, *spec, root)}
+	site.Command, site.Folder = c.Run, c.Dir
 	if sandbox.Unmounted(p.deps.Sandbox) {
 		site.Inside = dir
 	}

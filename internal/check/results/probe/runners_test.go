@@ -10,6 +10,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/testenv"
 )
 
@@ -87,6 +88,15 @@ func (p project) run(t *testing.T, command string) (string, string) {
 	cmd := exec.CommandContext(t.Context(), "sh", "-c", command)
 	cmd.Dir = p.root
 	cmd.Env = append(Env(func(name string) string { return own[name] }, p.helpers, reports), p.env...)
+	if err := os.RemoveAll(filepath.Join(p.helpers, ShimsDir)); err != nil {
+		t.Fatal(err)
+	}
+	env := proc.Env(nil).With(cmd.Env...)
+	if shimmed, err := WriteShims(p.helpers, p.root, command, env); err != nil {
+		t.Fatal(err)
+	} else if shimmed {
+		cmd.Env = env.With("PATH=" + filepath.Join(p.helpers, ShimsDir) + ":" + env.Get("PATH"))
+	}
 	log, _ := cmd.CombinedOutput()
 	runs, err := Read(reports, p.root)
 	if err != nil {

@@ -6,11 +6,11 @@ const EventEmitter = require('events');
 const Module = require('module');
 const path = require('path');
 // Tests replace these with mocks, so the real ones are kept.
-const { openSync, readFileSync, realpathSync, writeSync } = require('fs');
+const { existsSync, openSync, readFileSync, realpathSync, writeSync } = require('fs');
 const { stringify } = JSON;
 
 const REPORTS = 'LANDRAIL_PROBE_REPORTS';
-const TEXT_LIMIT = 2000;
+const TEXT_LIMIT = 4000;
 const reports = process.env[REPORTS];
 
 // The run in progress. A runner that starts during it was started by a test.
@@ -32,6 +32,12 @@ function startedByCompiledTest() {
   return false;
 }
 
+// A long text is cut between words, because a secret that was cut in two would no longer be redacted.
+function clip(key, value) {
+  if (typeof value !== 'string' || value.length <= TEXT_LIMIT) return value;
+  return value.slice(0, key === 'detail' ? value.lastIndexOf(' ', TEXT_LIMIT) + 1 : TEXT_LIMIT);
+}
+
 class Run {
   constructor(runner, file) {
     const name = `${process.pid}-${Math.random().toString(36).slice(2)}.jsonl`;
@@ -40,7 +46,6 @@ class Run {
   }
 
   emit(event, fields) {
-    const clip = (_, value) => (typeof value === 'string' ? value.slice(0, TEXT_LIMIT) : value);
     try {
       writeSync(this.descriptor, stringify({ event, ...fields }, clip) + '\n');
     } catch (_) {
@@ -217,13 +222,14 @@ function watchJest() {
 function listenToMocha(run, runner) {
   // A test can fail after it has passed, so each is written at the end.
   const outcomes = new Map();
+  // A hook that fails keeps the rest of its suite from running.
+  let stopped = false;
   const record = (status) =>
     run.guard((test, error) => {
       const name = test.titlePath().join(' > ');
       outcomes.set(test, { file: test.file || (test.parent && test.parent.file), name, status, detail: message(error) });
       if (test.type === 'hook') stopped = true;
     });
-  let stopped = false;
   const flush = () => {
     for (const outcome of outcomes.values()) run.emit('test', outcome);
     outcomes.clear();
@@ -317,6 +323,12 @@ function exposeVitest(url, loaded) {
   return { ...loaded, source: `${source}\n;globalThis[Symbol.for('landrail.vitest')]?.(Vitest);` };
 }
 
+// The shim that started a package manager has left PATH, but the scripts of the package still need it.
+function keepShims() {
+  const shims = path.join(__dirname, 'shims');
+  if (existsSync(shims) && !process.env.PATH.split(':').includes(shims)) process.env.PATH = `${shims}:${process.env.PATH}`;
+}
+
 function watch() {
   const entry = process.argv[1] || '';
   if (process.execArgv.includes('--test')) {
@@ -331,8 +343,8 @@ function watch() {
   if (process.env.MOCHA_WORKER_ID !== undefined) return;
   const program = realpathSync(entry);
   if (/\/vitest\/(vitest\.mjs|dist\/cli\.js)$/.test(program)) return watchVitest();
+  if (/\/(npm|npx|pnpm|yarn)(-cli)?\.[cm]?js$/.test(program)) return keepShims();
   // Programs that have nothing to do with tests are left as they are.
-  if (/\/(npm|npx|pnpm|yarn)(-cli)?\.[cm]?js$/.test(program)) return;
   if (!/jest|mocha|test|spec/i.test(process.argv.slice(1).join(' '))) return;
   watchJest();
   watchMocha();

@@ -11,8 +11,7 @@ from os import getpid, write
 
 REPORTS = "LANDRAIL_PROBE_REPORTS"
 FOLDER = os.path.dirname(os.path.abspath(__file__))
-DETAIL_LIMIT = 1000
-NAME_LIMIT = 2000
+TEXT_LIMIT = 4000
 COMPILED_TEST = rb"^[^\0]*(\.test\0-test\.|/deps/[^/\0]+-[0-9a-f]{16}\0)|^([^\0]*/)?ctest\0"
 
 # The run in progress. A runner that starts during it was started by a test.
@@ -35,6 +34,11 @@ def started_by_compiled_test(reports):
     except (OSError, ValueError, IndexError):
         pass
     return False
+
+
+def clip(detail):
+    """Cuts a long text between words, because a secret that was cut in two would no longer be redacted."""
+    return detail if len(detail) <= TEXT_LIMIT else detail[:TEXT_LIMIT].rpartition(" ")[0]
 
 
 class Run:
@@ -64,7 +68,7 @@ class Run:
         if getpid() != self.pid:
             return
         fields["event"] = event
-        pairs = ('"%s":%s' % (key, quote(value[:NAME_LIMIT])) for key, value in fields.items())
+        pairs = ('"%s":%s' % (key, quote(value[:TEXT_LIMIT])) for key, value in fields.items())
         try:
             write(self.file, ("{%s}\n" % ",".join(pairs)).encode())
         except OSError:
@@ -105,7 +109,7 @@ class Outcome:
 
     def add(self, status, detail=""):
         if self.RANKS.index(status) > self.RANKS.index(self.status):
-            self.status, self.detail = status, detail[:DETAIL_LIMIT]
+            self.status, self.detail = status, clip(detail)
 
 
 class PytestPlugin:
@@ -278,7 +282,7 @@ class UnittestListener:
         if isinstance(test, self.unittest.case._SubTest):
             test = test.test_case
         if type(test).__name__ == "_ErrorHolder":
-            self.add_fixture(test.id(), status, detail[:DETAIL_LIMIT])
+            self.add_fixture(test.id(), status, clip(detail))
         elif type(test).__name__ == "_FailedTest":
             self.run.emit("unbuilt", suite=test._testMethodName)
         else:
