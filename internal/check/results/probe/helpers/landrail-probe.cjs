@@ -356,3 +356,6 @@ try {
 } catch (_) {
   // The program is no file, or this Node is too old. Its tests are not counted.
 }
+
+// Under a name that is no file's, this is left out of a measurement of coverage.
+//# sourceURL=landrail-probe

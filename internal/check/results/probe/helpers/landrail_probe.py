@@ -1,4 +1,8 @@
-"""Writes what pytest and unittest report, as the events that events.go reads. It prints nothing."""
+"""Writes what pytest and unittest report, as the events that events.go reads. It prints nothing.
+
+landrail_watcher.py provides FOLDER, the folder of these files.
+"""
+import contextlib
 import functools
 import os
 import re
@@ -10,7 +14,6 @@ from _json import encode_basestring_ascii as quote
 from os import getpid, write
 
 REPORTS = "LANDRAIL_PROBE_REPORTS"
-FOLDER = os.path.dirname(os.path.abspath(__file__))
 TEXT_LIMIT = 4000
 COMPILED_TEST = rb"^[^\0]*(\.test\0-test\.|/deps/[^/\0]+-[0-9a-f]{16}\0)|^([^\0]*/)?ctest\0"
 
@@ -80,7 +83,8 @@ class Run:
             return
         current = None
         self.emit(event)
-        os.close(self.file)
+        with contextlib.suppress(OSError):
+            os.close(self.file)
         self.pid = None
         os.environ[REPORTS] = self.reports
         self.set_path([FOLDER] + self.path())
