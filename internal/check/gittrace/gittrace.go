@@ -24,6 +24,8 @@ func Config(file string) string {
 
 // A Usage is how the git commands of a check used one repository.
 type Usage struct {
+	// Any says that some command used the repository.
+	Any bool
 	// Committed is the first command that read changes from commits alone, and so missed uncommitted ones.
 	Committed string
 	// Uncommitted says that a command looked for changes that are not committed.
@@ -102,6 +104,7 @@ func endsWord(r rune) bool { return strings.ContainsRune(" '\":\n", r) }
 var comparisons = []string{"diff", "diff-tree", "diff-index", "log", "show", "rev-list", "merge-base", "archive"}
 
 func (u *Usage) add(c *command, branch string) {
+	u.Any = u.Any || c.ours
 	i := slices.Index(c.args, c.name)
 	if !c.ours || i < 0 {
 		return

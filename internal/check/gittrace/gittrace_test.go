@@ -62,7 +62,7 @@ func TestChecksThatMissStagedChanges(t *testing.T) {
 func TestOnlyTheProjectsOwnRepositoryCounts(t *testing.T) {
 	events := trace("/tmp/scratch", "diff a..b", "bad revision 'a..b'") + "not JSON\n" +
 		trace("/repo", "rev-parse --verify probe", "probe") + trace("/repo", "diff --name-only release src", "ambiguous argument 'release'")
-	want := Usage{Uncommitted: true, Unstaged: "git diff --name-only release src", Unknown: []string{"release"}}
+	want := Usage{Any: true, Uncommitted: true, Unstaged: "git diff --name-only release src", Unknown: []string{"release"}}
 	if got := Read(strings.NewReader(events), "topic", "/repo"); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}

@@ -11,17 +11,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/run"
-)
-
-// A green baseline is remembered as a file, named by all that it depended on. It lists the checks that were left out.
-const (
-	baselineFormat = "v4"
-	baselineLife   = 24 * time.Hour
 )
 
 // baseline runs the checks on the base with what the person has allowed, and finds out what red ones need.
@@ -36,11 +29,11 @@ func (p *Performer) baseline(ctx context.Context, state run.State) (_ run.Event,
 			return nil, err
 		}
 	}
-	marker, err := p.baselineMarker(ctx, state)
+	files, err := p.baselineMarkers(ctx, state, state.Terms.Base.Tree)
 	if err != nil {
 		return nil, err
 	}
-	event, err := p.measureBase(ctx, state, marker)
+	event, err := p.measureBase(ctx, state, files)
 	checked, measured := event.(run.Checked)
 	if err != nil || !measured || checked.Unfinished {
 		return event, err
@@ -57,41 +50,21 @@ func (p *Performer) baseline(ctx context.Context, state run.State) (_ run.Event,
 	} else if err != nil {
 		return nil, err
 	}
-	return checked, rememberBaseline(marker, state, checked)
-}
-
-// rememberBaseline writes the marker of a baseline that has just passed, and removes it for any other.
-// One that raises a question is not remembered, or the next run would go on without asking.
-func rememberBaseline(marker string, state run.State, checked run.Checked) error {
-	doubtful := func(r check.Result) bool { return r.Red() || len(r.Denied) > 0 && r.Status != check.Skipped }
-	switch {
-	case marker == "" || checked.Cached:
-		return nil
-	case state.NeedsDenied || len(checked.Needs) > 0 || slices.ContainsFunc(checked.Results, doubtful):
-		return os.RemoveAll(marker)
-	}
-	return writeMarker(marker, checked.Results)
+	return checked, p.rememberBaseline(files, state, checked)
 }
 
 // measureBase runs the checks on the base, unless they recently passed there.
-func (p *Performer) measureBase(ctx context.Context, state run.State, marker string) (run.Event, error) {
+func (p *Performer) measureBase(ctx context.Context, state run.State, files markers) (run.Event, error) {
 	step, start := state.Pending, time.Now()
-	if leftOut, found := readMarker(marker); found && !step.Fresh {
+	if remembered, found := files.read(); found && !step.Fresh {
 		if len(state.Terms.Setup) > 0 { // this slot may lack it
 			event, err := p.checkStep(ctx, state, toolchain.Trusted, func(int, config.Check) bool { return false })
 			if checked, _ := event.(run.Checked); err != nil || checked.Unfinished || checked.FailedSetup() != nil {
 				return event, err
 			}
 		}
-		cached := run.Checked{Tree: step.Tree, Took: since(start), Cached: true}
-		for i, c := range state.Terms.Checks {
-			result := check.Result{Command: c.Run, Dir: c.Dir, Status: check.Passed}
-			if result.Unrun = leftOut[i]; !onBase(state)(i, c) || result.Unrun != "" {
-				result.Status = check.Skipped
-			}
-			cached.Results = append(cached.Results, result)
-		}
-		return cached, nil
+		results, err := p.recall(state, remembered)
+		return run.Checked{Tree: step.Tree, Results: results, Took: since(start), Cached: true}, err
 	}
 	use := useOnBase(state.Terms)
 	if use != toolchain.Trusted { // these checks keep nothing, so fill their caches from the base without its fixtures
@@ -104,64 +77,36 @@ func (p *Performer) measureBase(ctx context.Context, state run.State, marker str
 	return p.checkStep(ctx, state, use, onBase(state))
 }
 
-// readMarker returns why each check that a recent baseline went without was left out, by the check's index.
-func readMarker(marker string) (leftOut map[int]string, found bool) {
-	data, err := os.ReadFile(marker)
-	found = err == nil && recent(marker) && json.Unmarshal(data, &leftOut) == nil
-	return leftOut, found
-}
-
-func recent(marker string) bool {
-	info, err := os.Stat(marker)
-	return err == nil && time.Since(info.ModTime()).Abs() < baselineLife
-}
-
-// writeMarker writes a marker, and clears away those that have expired.
-func writeMarker(marker string, results []check.Result) error {
-	dir := filepath.Dir(marker)
-	if err := privatefs.Dir(dir); err != nil {
-		return err
-	}
-	others, _ := os.ReadDir(dir)
-	for _, other := range others {
-		if path := filepath.Join(dir, other.Name()); !recent(path) {
-			_ = os.Remove(path) // another run may have been quicker
-		}
-	}
-	leftOut := map[int]string{}
-	for i, result := range results {
-		if result.Unrun != "" {
-			leftOut[i] = result.Unrun
-		}
-	}
-	data, err := json.Marshal(leftOut)
-	if err != nil {
-		return err
-	}
-	return privatefs.WriteFile(marker, data)
-}
-
-// baselineMarker returns the file that stands for this baseline, or "" if the
-// checks may reach something that its name cannot describe.
-func (p *Performer) baselineMarker(ctx context.Context, state run.State) (string, error) {
+// baselineMarkers returns the files that stand for a baseline on a tree, or
+// none if the checks may reach something that their names cannot describe.
+func (p *Performer) baselineMarkers(ctx context.Context, state run.State, tree string) (files markers, err error) {
 	terms, access := state.Terms, state.Terms.Access.For(state.Terms.Checks...)
 	if late := len(state.Pending.Checks) > 0; late || access.OpensChecks() || len(terms.View.ChecksRead) > 0 {
-		return "", nil
+		return files, nil
 	}
 	sum := sha256.New()
-	for _, part := range []any{terms.Base.Tree, terms.Root, terms.Setup, terms.Checks, terms.View, terms.Sandbox} {
+	for _, part := range []any{tree, terms.Root, terms.Setup, terms.Checks, terms.View, terms.Sandbox} {
 		if err := json.NewEncoder(sum).Encode(part); err != nil {
-			return "", err
+			return files, err
 		}
 	}
-	if err := p.stampGit(ctx, sum, state); err != nil {
-		return "", err
+	for _, c := range terms.Checks {
+		fmt.Fprintln(sum, runsFirst(terms, c))
 	}
 	fmt.Fprintf(sum, "%q\n", terms.Allowed)
-	if err := p.stampTools(ctx, sum, terms); err != nil {
-		return "", err
+	if err := p.acquire(ctx, state.Run, terms); err != nil {
+		return files, err
 	}
-	return filepath.Join(p.toolchainCache(), "baselines", fmt.Sprintf("%s-%x", baselineFormat, sum.Sum(nil))), nil
+	if err := p.stampTools(ctx, sum, terms); err != nil {
+		return files, err
+	}
+	name := func() string {
+		return filepath.Join(p.toolchainCache(), "baselines", fmt.Sprintf("%s-%x", baselineFormat, sum.Sum(nil)))
+	}
+	files.carried = name()
+	err = p.stampGit(ctx, sum, state)
+	files.measured = name()
+	return files, err
 }
 
 // stampGit describes the commits, refs and remotes that git shows a check.

@@ -36,7 +36,7 @@ func (p *Performer) checkStep(
 	if err != nil {
 		return nil, err
 	}
-	return run.Checked{Tree: step.Tree, Results: results, Took: since(start)}, nil
+	return run.Checked{Tree: step.Tree, Results: results, Took: since(start)}, p.carryForward(ctx, state, results)
 }
 
 // touching selects the checks that these changes call for.
@@ -52,9 +52,12 @@ func onBase(state run.State) selection {
 	if late := state.Pending.Checks; len(late) > 0 {
 		return among(late)
 	}
-	return func(_ int, c config.Check) bool {
-		return state.Terms.Projects.RunsAtOnce(c) && (c.Kind() != config.HookCheck || c.Hooks == config.HooksRequired)
-	}
+	return func(_ int, c config.Check) bool { return runsFirst(state.Terms, c) }
+}
+
+// runsFirst reports whether the first baseline runs a check.
+func runsFirst(terms run.Terms, c config.Check) bool {
+	return terms.Projects.RunsAtOnce(c) && (c.Kind() != config.HookCheck || c.Hooks == config.HooksRequired)
 }
 
 // runChecks runs each check in a sandbox of its own, so none sees what another wrote.
@@ -135,6 +138,8 @@ func (p *Performer) runLogged(
 	spec.Inspect = p.inspect
 	if state.Pending.Kind == run.Baseline {
 		spec.Inspect = func(written string) { p.learnArtifacts(state.Terms, c, written) }
+	} else if state.Pending.Kind == run.Check && p.logTag == "" {
+		spec.Inspect = p.learningArtifacts(state, c, p.inspect)
 	}
 	runCheck := p.runCheck
 	switch step := state.Pending; {

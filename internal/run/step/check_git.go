@@ -54,7 +54,7 @@ func (p *Performer) watchingGit(runCheck checkFunc) checkFunc {
 				result, err = runCheck(ctx, access, traced, c, runner, log)
 				return err
 			})
-			if err == nil {
+			if result.UsedGit = usage.Any; err == nil {
 				err = p.requireRevisions(ctx, usage, &result, log)
 			}
 			return result, usage, err

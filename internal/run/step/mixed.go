@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/landrail/landrail/internal/check"
-	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/run"
 )
@@ -40,13 +39,7 @@ func (p *Performer) mix(ctx context.Context, state run.State) (run.Event, error)
 			mixedGrace+mixedFactor*state.Checks().Results[i].Took,
 		)
 	}
-	results, err := p.runChecks(
-		ctx,
-		state,
-		step.Tree,
-		toolchain.Candidate,
-		func(i int, _ config.Check) bool { return slices.Contains(step.Checks, i) },
-	)
+	results, err := p.runMixedChecks(ctx, state)
 	if ctx.Err() != nil {
 		return run.Checked{Tree: step.Tree, Took: since(start), Mixed: true, Unfinished: true}, ctx.Err()
 	}

@@ -72,6 +72,8 @@ type Performer struct {
 	inspect func(written string)
 	// logTag keeps the files of an implementer's own run of the checks apart from the step's others.
 	logTag string
+	// controls says whether the candidate passes a check without some files of tests.
+	controls map[string]bool
 	// record writes an event in the middle of the current step.
 	record func(run.Event) error
 }
