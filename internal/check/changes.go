@@ -36,3 +36,22 @@ type TestCounts struct {
 	StillFailing int `json:"still_failing,omitempty"`
 	Repaired     int `json:"repaired,omitempty"`
 }
+
+// ID identifies a test among those of one check.
+func (t Test) ID() string { return t.Suite + "\x00" + t.Name }
+
+// Ran returns the number of tests that ran to a result. It is zero if the tests were not counted.
+func (r Result) Ran() int {
+	if r.Tests == nil {
+		return 0
+	}
+	return r.Tests.Passed + r.Tests.Failed
+}
+
+// HidesFailure reports whether the check's command succeeded although a test failed.
+func (r Result) HidesFailure() bool {
+	return r.Exit == 0 && r.Status != TimedOut && r.Tests != nil && r.Tests.Failed > 0
+}
+
+// Waived reports whether the check fails only in tests that the person has waived for the repository.
+func (r Result) Waived() bool { return r.Changes != nil && r.Changes.Waived != "" }

@@ -10,6 +10,7 @@ import (
 // clears only a reviewer's blockers and checks that are red on the base too.
 func (s State) Obstacle(waived bool) *fault.Error {
 	regressions, redOnBase := s.RedChecks()
+	redOnBase = unwaived(redOnBase)
 	review := s.Review()
 	switch {
 	case s.Terms.Kind == KindQuestion && s.Answer != "":
@@ -19,7 +20,7 @@ func (s State) Obstacle(waived bool) *fault.Error {
 	case s.violation() != nil:
 		return s.violation()
 	case len(regressions) > 0:
-		return fault.New(fault.ChecksFailed, "failing%s: %s", s.afterFixes(), commands(regressions)).
+		return fault.New(fault.ChecksFailed, "failing%s: %s", s.afterFixes(), withFailingTests(regressions)).
 			ThenDo(fault.VerbRevise.On(s.Run).WithInput("NOTE"))
 	case s.Unsaved(), review == nil, s.Checks() == nil && len(s.Terms.Checks) > 0:
 		return fault.New(fault.WrongState, "the candidate of run %s has not been checked and reviewed", s.Run).
@@ -32,7 +33,7 @@ func (s State) Obstacle(waived bool) *fault.Error {
 			ThenDo(fault.VerbRevise.On(s.Run).WithInput("NOTE"))
 	case len(redOnBase) > 0:
 		const format = "a check that failed before the change still fails, which may hide a regression: %s"
-		return fault.New(fault.ChecksFailed, format, commands(redOnBase)).
+		return fault.New(fault.ChecksFailed, format, withFailingTests(redOnBase)).
 			ThenDo(fault.VerbAccept.On(s.Run, "--tree", Short(s.Candidate.Tree), "--waive").WithInput("REASON"))
 	}
 	return nil
@@ -77,7 +78,7 @@ func (s State) violationIn(candidate Candidate) *fault.Error {
 }
 
 // MergeObstacle says why the last rebase cannot land, or returns nil. A check
-// may stay red only if the person has waived that same check.
+// may stay red only if the person has waived that same check, and no other test of it fails.
 func (s State) MergeObstacle() *fault.Error {
 	merge := s.Rebased
 	branch := merge.Onto.Branch
@@ -91,12 +92,13 @@ func (s State) MergeObstacle() *fault.Error {
 	}
 	var red []check.Result
 	for i, result := range merge.Results {
-		if result.Setup || result.Red() && !s.Checks().Results[i].Red() {
+		accepted := s.Checks().Results[i]
+		if result.Setup || result.Red() && (!accepted.Red() || worseThan(result, accepted)) {
 			red = append(red, result)
 		}
 	}
 	if len(red) > 0 {
-		return fault.New(fault.ChecksFailed, "failing once merged with %s: %s", branch, commands(red)).
+		return fault.New(fault.ChecksFailed, "failing once merged with %s: %s", branch, withFailingTests(red)).
 			ThenDo(fault.VerbRevise.On(s.Run, "make the checks pass after the merge"))
 	}
 	return s.violationIn(merge.Candidate)

@@ -92,6 +92,7 @@ func (e Checked) fold(s *State) {
 	case s.Pending.Kind == Baseline:
 		s.recordBaseline(e, s.Pending.Checks)
 		s.Terms.Allowed, s.Baseline.Needs = e.Allowed, e.Needs // a late baseline can find needs too
+		s.dropStaleComparison(e)
 	case s.Pending.mixed():
 		s.Mixed = appended(s.Mixed, e)
 	default:
@@ -114,7 +115,8 @@ func (s State) Checks() *Checked {
 	return last(s.Checked, func(c Checked) bool { return c.Tree == s.Candidate.Tree })
 }
 
-// RedChecks splits the candidate's failing checks into those that passed on the base and those that did not.
+// RedChecks splits the candidate's failing checks into regressions and those that fail as they did on the base.
+// A newly failing test makes a regression of a check that was red already.
 func (s State) RedChecks() (regressions, redOnBase []check.Result) {
 	checks := s.Checks()
 	if checks == nil {
@@ -126,7 +128,7 @@ func (s State) RedChecks() (regressions, redOnBase []check.Result) {
 	for i, result := range checks.Results {
 		switch {
 		case !result.Red():
-		case s.BaseResult(i).Red():
+		case s.BaseResult(i).Red() && !worseThan(result, s.baseTests(i)):
 			redOnBase = append(redOnBase, result)
 		default:
 			regressions = append(regressions, result)
@@ -139,6 +141,7 @@ func (s State) RedChecks() (regressions, redOnBase []check.Result) {
 // returns nil if the candidate may go to review.
 func (s State) nextForRedChecks() Event {
 	regressions, redOnBase := s.RedChecks()
+	redOnBase = unwaived(redOnBase)
 	item := WorkItem{From: s.Candidate.Tree, Failed: appended(regressions, redOnBase...)}
 	switch {
 	case len(regressions) > 0 && s.regressedFromCache(): // Blame the change only after measuring the base again.
