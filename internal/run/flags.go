@@ -35,6 +35,7 @@ func (s State) Flags() []RiskFlag {
 	for _, aside := range s.Asides() {
 		flags = append(flags, s.asideFlag(aside))
 	}
+	flags = append(flags, s.testResultFlags()...)
 	flags = append(flags, s.checkFlags()...)
 	if paths := s.Candidate.Edits.Dependencies; len(paths) > 0 {
 		flags.add(FlagDependenciesChanged, "dependencies change in %s", SomePaths(paths))

@@ -5,6 +5,7 @@ import (
 
 	"github.com/landrail/landrail/internal/app/state"
 	"github.com/landrail/landrail/internal/check/allowance"
+	"github.com/landrail/landrail/internal/check/testmemory"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/run"
@@ -29,8 +30,8 @@ func (svc *Service) Trust(ctx context.Context, request state.TrustRequest) error
 	return config.Trust(svc.Paths(), request.Repository, request.Digest)
 }
 
-// Withdraw forgets the person's trust in this checkout, and what they have allowed the repository's checks.
-// It reports whether there was any.
+// Withdraw forgets the person's trust in this checkout, and what they have allowed the repository's checks,
+// with its waived and flaky tests. It reports whether there was any.
 func (svc *Service) Withdraw(ctx context.Context) (withdrawn bool, err error) {
 	root, plain, err := svc.Root()
 	if err != nil {
@@ -44,8 +45,12 @@ func (svc *Service) Withdraw(ctx context.Context) (withdrawn bool, err error) {
 	if err != nil {
 		return false, err
 	}
+	remembered, err := testmemory.For(svc.Paths(), private.Dir()).Withdraw()
+	if err != nil {
+		return false, err
+	}
 	trusted, err := config.WithdrawTrust(svc.Paths(), root)
-	if err != nil || !allowed && !trusted {
+	if err != nil || !allowed && !remembered && !trusted {
 		return false, err
 	}
 	return true, svc.Note(ctx, "trust", "repo.withdrawn", map[string]string{"repository": root})

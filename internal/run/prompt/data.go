@@ -65,7 +65,8 @@ type Check struct {
 	Result       check.Status
 	Exit         int
 	RedOnBase    bool
-	IfChanged    bool // It runs only if the change affects the project in Dir.
+	IfChanged    bool   // It runs only if the change affects the project in Dir.
+	Tests        string // which tests fail, if they were counted
 	Output       string
 	Scenarios    []string // of a browser check, a line each
 }

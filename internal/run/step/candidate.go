@@ -106,6 +106,7 @@ func (p *Performer) rebase(ctx context.Context, state run.State, onto repo.Base)
 	if err != nil {
 		return nil, err
 	}
+	acceptedChecks := state.Checks()
 	state.Terms.Base = onto
 	candidate, err := p.describe(ctx, state.Terms, workspace.Snapshot{Tree: merged})
 	if err != nil {
@@ -117,6 +118,9 @@ func (p *Performer) rebase(ctx context.Context, state run.State, onto repo.Base)
 		return event, nil
 	}
 	event.Results, err = p.runChecks(ctx, state, merged, toolchain.Candidate, touching(state, candidate.Files))
+	if err == nil {
+		err = p.compareMerged(ctx, state, acceptedChecks, event.Results)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -175,6 +175,7 @@ func (p *Performer) promptData(ctx context.Context, state run.State, failed []ch
 				Result:    result.Status,
 				Exit:      result.Exit,
 				RedOnBase: redOnBase,
+				Tests:     run.FailingTests(result),
 				Output:    output,
 			},
 		)

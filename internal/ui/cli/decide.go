@@ -15,6 +15,7 @@ import (
 
 func (s *session) acceptCommand() *cobra.Command {
 	var tree, waiver string
+	var remember bool
 	command := &cobra.Command{
 		Use:   "accept [RUN]",
 		Short: "Accept the change that a run has made, exactly as it is now",
@@ -22,6 +23,10 @@ func (s *session) acceptCommand() *cobra.Command {
   landrail accept 12 --tree 4b825dc642cb --waive "that test needs a GPU"`,
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: s.completeRuns,
 		RunE: s.action(func(ctx context.Context, args []string) error {
+			if remember && waiver == "" {
+				return fault.New(fault.Usage, "--remember needs a reason").
+					Then("landrail accept RUN --waive REASON --remember")
+			}
 			id, err := s.app.History.NamedRun(ctx, optional(args), history.VerbAccept, false)
 			if err != nil {
 				return err
@@ -33,6 +38,13 @@ func (s *session) acceptCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if remember && !report.Refused {
+				notice, err := s.app.Runs.RememberWaiver(ctx, report.ID)
+				if err != nil {
+					return err
+				}
+				report.Notices = append(report.Notices, notice)
+			}
 			return s.printAccepted(report)
 		}),
 	}
@@ -40,6 +52,8 @@ func (s *session) acceptCommand() *cobra.Command {
 		"the `ID` of the tree that you looked at; needed if the run has had more than one")
 	command.Flags().StringVar(&waiver, "waive", "",
 		"accept for this `REASON` despite blockers, or checks that already failed before the change")
+	command.Flags().BoolVar(&remember, "remember", false,
+		"with --waive, also waive the tests that already failed for later runs in this repository")
 	return command
 }
 
