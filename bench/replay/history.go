@@ -105,7 +105,7 @@ func (h *history) prepare(ctx context.Context, c commit) error {
 		return h.git(
 			ctx,
 			"diff-tree",
-			"-rz",
+			"-r", "-z",
 			"--name-only",
 			"--ignore-submodules",
 			"--diff-filter="+filter,
