@@ -1,11 +1,25 @@
 package run
 
 import (
+	"slices"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/check"
+	"github.com/landrail/landrail/internal/check/source"
 	"github.com/landrail/landrail/internal/config"
+	"github.com/landrail/landrail/internal/repo"
 )
+
+// By default, mutants may take a multiple of what the tests took on the candidate, within these bounds.
+const (
+	mutantsFactor = 3
+	mutantsLeast  = config.Duration(30 * time.Second)
+	mutantsMost   = config.Duration(5 * time.Minute)
+)
+
+// TestsNote is the note of a revision that only asks for tests.
+const TestsNote = "Add tests that notice when the changed lines are broken."
 
 // Mutated ends a Mutate step. It holds what the tests made of a few changed lines that were broken one at a time.
 // No event names a mutant's tree, so a mutant can never become a candidate.
@@ -81,6 +95,94 @@ func (s State) whyNotMutate() string {
 		return "`mutants.budget` is 0 in .landrail/config.yaml"
 	case len(s.testChecks()) == 0:
 		return "no check that runs tests has passed"
+	case len(s.Candidate.Edits.Code) == 0:
+		return "no code changed"
+	case !slices.ContainsFunc(s.Candidate.Edits.Code, source.Known):
+		return "the changed files are settings or data, or in a language that landrail cannot break"
+	case len(s.MutablePaths()) == 0:
+		return "the change only removes code"
 	}
 	return ""
+}
+
+// MutablePaths returns the changed files that may have a line to break, those with the most added lines first.
+func (s State) MutablePaths() (paths []string) {
+	files := filtered(s.Candidate.Files, func(file repo.Change) bool {
+		return file.Added > 0 && source.Known(file.Path) && slices.Contains(s.Candidate.Edits.Code, file.Path)
+	})
+	slices.SortStableFunc(files, func(a, b repo.Change) int { return b.Added - a.Added })
+	for _, file := range files {
+		paths = append(paths, file.Path)
+	}
+	return paths
+}
+
+// nextForMutants begins the candidate's Mutate step, or the request for tests that the settings ask for.
+// It returns nil if neither is due.
+func (s State) nextForMutants() Event {
+	if s.mutated() == nil && s.whyNotMutate() == "" {
+		next := s.begin(Step{Kind: Mutate, Tree: s.Candidate.Tree, Checks: s.testChecks()})
+		if began, begins := next.(Began); begins {
+			began.Step.Timeout = min(began.Step.Timeout/3, s.mutantsBudget()) // The review needs time too.
+			return began
+		}
+		return next
+	}
+	// The request is optional, so it must leave the calls, time and money for a review.
+	budget := s.Terms.Budget
+	affordable := s.Spend.Budgeted()+2 <= budget.MaxCalls && 2*s.Spend.CostUSD < budget.MaxCostUSD &&
+		2*s.Spend.Time < time.Duration(budget.MaxTime)
+	if s.Terms.Mutants.AskForTests && !s.askedForTests && s.MayAskForTests() && s.mayFix() && affordable &&
+		s.Review() == nil {
+		return s.implement(WorkItem{Reason: ForTests, From: s.Candidate.Tree, Survivors: s.Survivors()})
+	}
+	return nil
+}
+
+func (s State) mutantsBudget() config.Duration {
+	if budget := s.Terms.Mutants.Budget; budget != nil {
+		return *budget
+	}
+	var suite config.Duration
+	for _, i := range s.testChecks() {
+		suite += s.Checks().Results[i].Took
+	}
+	return min(max(mutantsFactor*suite, mutantsLeast), mutantsMost)
+}
+
+// MayAskForTests reports whether the candidate has surviving mutants that can go back to the implementer.
+func (s State) MayAskForTests() bool {
+	return s.Terms.Kind == KindChange && s.requireOpen() == nil && s.Rebased == nil && len(s.Survivors()) > 0
+}
+
+// AskForTestsAction returns the command that sends the surviving mutants back, or nil if it is not on offer.
+func (s State) AskForTestsAction() *fault.Action {
+	if s.Status.AtWork() || !s.MayAskForTests() {
+		return nil
+	}
+	action := fault.VerbRevise.On(s.Run, "--tests")
+	return &action
+}
+
+// admitAskForTests refuses a person's request for tests if there is nothing to send back.
+func (s State) admitAskForTests() error {
+	if err := s.requireOpen(); err != nil || s.MayAskForTests() {
+		return err
+	}
+	return fault.New(fault.WrongState, "run %s has no surviving mutant to ask tests for", s.Run).
+		ThenDo(fault.VerbRevise.On(s.Run).WithInput("NOTE"))
+}
+
+// askForTests adds the survivors to the revision that has just been set. With no other request in it, the
+// implementer may leave the candidate alone, since a mutant can be one that no test could notice.
+func (s *State) askForTests(note string) {
+	if s.WorkItem == nil {
+		return
+	}
+	item := *s.WorkItem
+	item.Survivors = s.Survivors()
+	if note == TestsNote {
+		item.Reason = ForTests
+	}
+	s.WorkItem = &item
 }
