@@ -109,7 +109,7 @@ func TestOnlyNewCodeIsBrokenAndGoStillParses(t *testing.T) {
 				t.Fatalf("%s: %v", mutant.After, err)
 			}
 		}
-		if slices.Sort(broken); !slices.Equal(slices.Compact(broken), added) {
+		if slices.Sort(broken); !slices.Equal(slices.Compact(slices.Clone(broken)), added) {
 			t.Fatalf("lines %v are new, but %v were broken in\n%s", added, broken, now)
 		}
 	}
