@@ -2,7 +2,9 @@ package report
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/run"
 )
@@ -25,4 +27,14 @@ func mutantsOutcome(e run.Mutated) Outcome {
 		found.Severity = Warning
 	}
 	return found
+}
+
+// AskForTests returns the command that sends the surviving mutants back to the implementer, or nil if there is none.
+func (r *Report) AskForTests() *fault.Action {
+	survived := slices.ContainsFunc(r.Mutants, func(m check.Mutant) bool { return m.Outcome == check.Survived })
+	ended := r.State == run.StatusLanded || r.State == run.StatusRejected
+	if !survived || ended || r.Kind != run.KindChange || r.State.AtWork() {
+		return nil
+	}
+	return new(fault.VerbRevise.On(r.ID, "--tests"))
 }

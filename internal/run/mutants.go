@@ -155,15 +155,6 @@ func (s State) MayAskForTests() bool {
 	return s.Terms.Kind == KindChange && s.requireOpen() == nil && s.Rebased == nil && len(s.Survivors()) > 0
 }
 
-// AskForTestsAction returns the command that sends the surviving mutants back, or nil if it is not on offer.
-func (s State) AskForTestsAction() *fault.Action {
-	if s.Status.AtWork() || !s.MayAskForTests() {
-		return nil
-	}
-	action := fault.VerbRevise.On(s.Run, "--tests")
-	return &action
-}
-
 // admitAskForTests refuses a person's request for tests if there is nothing to send back.
 func (s State) admitAskForTests() error {
 	if err := s.requireOpen(); err != nil || s.MayAskForTests() {
