@@ -24,6 +24,8 @@ type Repo struct {
 	Tests []string `json:"tests"`
 	// Reviewers are called beside the usual reviewer, for some paths or flags; see reviewers.md.
 	Reviewers []ReviewerRule `json:"reviewers,omitempty"`
+	// Mutants says how changed lines are broken, to learn whether the tests notice; see mutants.md.
+	Mutants Mutants `json:"mutants,omitzero"`
 	// Hooks is `auto`, the default, `required` or `off`: the pre-commit hook as a check; see checks.md#commit-hooks.
 	Hooks Hooks `json:"hooks,omitempty"`
 

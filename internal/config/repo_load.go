@@ -72,6 +72,10 @@ func (p Paths) parseRepo(path, text string) (repo Repo, excluded []ignoreRule, e
 		"hooks":        into(&repo.Hooks, oneOf(HooksAuto, HooksRequired, HooksOff)),
 		"exclude":      into(&excluded, list(excludeRule)),
 		"checks_read":  into(&repo.ChecksRead, list(glob)),
+		"mutants": fields{
+			"budget":        into(&repo.Mutants.Budget, timeOrOff),
+			"ask_for_tests": into(&repo.Mutants.AskForTests, boolean),
+		}.read,
 		"network": fields{
 			"checks":      into(&repo.Network.Checks, list(host)),
 			"setup":       into(&repo.Network.Setup, list(host)),

@@ -47,6 +47,8 @@ func StepOutcome(ended run.Step, event run.Event, state run.State) (Outcome, boo
 	switch e := event.(type) {
 	case run.Checked:
 		return checkedOutcome(ended.Kind, e, state), true
+	case run.Mutated:
+		return mutantsOutcome(e), true
 	case run.Rebased:
 		if len(e.Conflicts) > 0 {
 			return outcome(false, "conflicts in "+run.SomePaths(e.Conflicts)), true

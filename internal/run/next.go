@@ -61,6 +61,9 @@ func Next(s State) Event {
 	if next := s.nextMixedRun(); next != nil {
 		return next
 	}
+	if next := s.nextForMutants(); next != nil {
+		return next
+	}
 	if next := s.nextForReview(); next != nil {
 		return next
 	}

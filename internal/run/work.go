@@ -42,6 +42,8 @@ type Work struct {
 	wantedArtifacts []string
 	// toldIgnored means that the implementer has been told of ignored source files since the last revision.
 	toldIgnored bool
+	// askedForTests means that surviving mutants have gone back to the implementer in this run.
+	askedForTests bool
 }
 
 // startRound gives the implementer a full set of fixes again.
@@ -62,8 +64,9 @@ func (w *Work) takeOver() {
 // finishWork records that the implementer has completed item.
 func (w *Work) finishWork(item WorkItem, summary string) {
 	// It can be right to leave alone a check that was already red, or a file that is meant to be ignored,
-	// and the candidate may already follow a steering note.
-	mustChange := item.Reason != ForRedBase && item.Reason != ForIgnored && item.Reason != ForSteering
+	// and the candidate may already follow a steering note. No test may be able to notice a mutant.
+	mustChange := item.Reason != ForRedBase && item.Reason != ForIgnored && item.Reason != ForSteering &&
+		item.Reason != ForTests
 	w.mustLeave = ""
 	if mustChange {
 		w.mustLeave = item.From
@@ -83,6 +86,7 @@ func (s *State) beginWork(item WorkItem) {
 	// The item counts as cut off until its call ends, so a crash needs no event.
 	item.CutOff = true
 	s.toldIgnored = s.toldIgnored || len(item.Ignored) > 0
+	s.askedForTests = s.askedForTests || len(item.Survivors) > 0
 	s.WorkItem = &item
 }
 
@@ -96,6 +100,8 @@ type WorkItem struct {
 	Conflicts []string        `json:"conflicts,omitempty"`
 	// Ignored lists the new source files that an ignore rule keeps out of the candidate.
 	Ignored []string `json:"ignored,omitempty"`
+	// Survivors are the mutants that the implementer is to write tests for.
+	Survivors []check.Mutant `json:"survivors,omitempty"`
 	// Refusal says why the candidate cannot stand as it is.
 	Refusal string `json:"refusal,omitempty"`
 	// CutOff means that an earlier call began this item and did not finish.
@@ -114,6 +120,7 @@ const (
 	ForRedBase    Reason = "red_base" // The only red checks are red on the base too.
 	ForBlockers   Reason = "blockers"
 	ForIgnored    Reason = "ignored_source"
+	ForTests      Reason = "tests" // Some mutants survived.
 )
 
 // IsFix reports whether the item counts against the limit on fixes.
@@ -136,11 +143,16 @@ type Revised struct {
 	Note string `json:"note"`
 	// Attachments are the files that came with the note.
 	Attachments []Attachment `json:"attachments,omitempty"`
+	// Tests sends the surviving mutants along, as a request for tests.
+	Tests bool `json:"tests,omitempty"`
 }
 
-func (Revised) admit(s State) error {
+func (e Revised) admit(s State) error {
 	if s.Terms.Kind == KindReview {
 		return s.readOnlyFault()
+	}
+	if e.Tests {
+		return s.admitAskForTests()
 	}
 	return s.requireOpen()
 }
@@ -153,6 +165,9 @@ func (e Revised) fold(s *State) {
 		s.dropPlan()
 	default:
 		s.beginRevision()
+	}
+	if e.Tests {
+		s.askForTests(e.Note)
 	}
 	s.Notes = appended(s.Notes, e.Note)
 	s.Terms.attach(e.Attachments)

@@ -45,6 +45,8 @@ type Revision struct {
 	// Attach has the absolute paths of more files for the agents to read.
 	Attach []string
 	Limits Limits
+	// Tests sends the surviving mutants back as a request for tests. Note may then be empty.
+	Tests bool
 }
 
 // ReviseWith is Revise for a note that may have attachments.
@@ -54,6 +56,9 @@ func (svc *Service) ReviseWith(
 	revision Revision,
 	options Options,
 ) (*report.Report, error) {
+	if revision.Tests && revision.Note == "" {
+		revision.Note = run.TestsNote
+	}
 	note, err := validateText("note", revision.Note, `landrail revise `+id+` "what to change"`)
 	if err != nil {
 		return nil, err
@@ -69,7 +74,7 @@ func (svc *Service) ReviseWith(
 		if _, err := h.takeEdits(ctx); err != nil {
 			return err
 		}
-		return h.resume(ctx, revision.Limits, run.Revised{Note: note, Attachments: attachments})
+		return h.resume(ctx, revision.Limits, run.Revised{Note: note, Attachments: attachments, Tests: revision.Tests})
 	})
 }
 

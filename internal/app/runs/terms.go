@@ -67,6 +67,7 @@ func (svc *Service) repositoryTerms(
 		Checks:  file.Checks,
 		Scope:   file.Scope,
 		Tests:   file.Tests,
+		Mutants: file.Mutants,
 		Sandbox: user.Sandbox,
 		Base:    repo.Base{Plain: plainFolder},
 		View:    ViewOf(root, file),

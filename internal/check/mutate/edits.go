@@ -38,11 +38,49 @@ type swap struct {
 
 // A comparison is negated and not shifted, because < and <= often do the same for every possible input.
 var opposites = map[string]string{
-	"==": "!=", "!=": "==", "===": "!==", "!==": "===", "<": ">=", ">=": "<", ">": "<=", "<=": ">",
-	"is not": "is", "is": "is not", "not in": "in", "&&": "||", "||": "&&", "and": "or", "or": "and",
-	"+": "-", "-": "+", "*": "/", "/": "*", "//": "*", "%": "*", "+=": "-=", "-=": "+=", "*=": "/=", "++": "--", "--": "++",
-	"true": "false", "false": "true", "True": "False", "False": "True", "not ": "", "!": "", "min": "max", "max": "min",
-	"-eq": "-ne", "-ne": "-eq", "-lt": "-ge", "-ge": "-lt", "-gt": "-le", "-le": "-gt", "-z": "-n", "-n": "-z", "=": "!=",
+	"==":     "!=",
+	"!=":     "==",
+	"===":    "!==",
+	"!==":    "===",
+	"<":      ">=",
+	">=":     "<",
+	">":      "<=",
+	"<=":     ">",
+	"is not": "is",
+	"is":     "is not",
+	"not in": "in",
+	"&&":     "||",
+	"||":     "&&",
+	"and":    "or",
+	"or":     "and",
+	"+":      "-",
+	"-":      "+",
+	"*":      "/",
+	"/":      "*",
+	"//":     "*",
+	"%":      "*",
+	"+=":     "-=",
+	"-=":     "+=",
+	"*=":     "/=",
+	"++":     "--",
+	"--":     "++",
+	"true":   "false",
+	"false":  "true",
+	"True":   "False",
+	"False":  "True",
+	"not ":   "",
+	"!":      "",
+	"min":    "max",
+	"max":    "min",
+	"-eq":    "-ne",
+	"-ne":    "-eq",
+	"-lt":    "-ge",
+	"-ge":    "-lt",
+	"-gt":    "-le",
+	"-le":    "-gt",
+	"-z":     "-n",
+	"-n":     "-z",
+	"=":      "!=",
 }
 
 var (
@@ -71,7 +109,9 @@ var (
 
 	number      = lazyregexp.New(`(?:^|[^\w.$"])(0|[1-9]\d{0,14})(?:\.\d+)?(?:[^\w.]|$)`)
 	shellNumber = lazyregexp.New(`(?:\b(?:exit|return) |\w=)(0|[1-9]\d{0,14})(?:[\s;]|$)`)
-	tuning      = lazyregexp.New(`(?i)\bmake\(|capacity|reserve\(|\.grow\(|timeout|buf(fer)?_?size|sleep|delay|interval`)
+	tuning      = lazyregexp.New(
+		`(?i)\bmake\(|capacity|reserve\(|\.grow\(|timeout|buf(fer)?_?size|sleep|delay|interval`,
+	)
 	message     = lazyregexp.New(`(?i)error|exception|\b(raise|throw|panic|expect|require|help|usage|description)\b`)
 	valueString = lazyregexp.New(`(?:\breturn|\becho|\bprintf|[^=!<>]=>?|^)\s*f?(""+)`)
 
@@ -83,9 +123,13 @@ var (
 
 	returnedValue = lazyregexp.New(`^\s*return ([^;]*[\w)\]}"]);?\s*$`)
 	returnedError = lazyregexp.New(`^\s*return (?:.*, )?(err|(?:fmt\.Errorf|errors\.New)\(.*\))\s*$`)
-	call          = lazyregexp.New(`^\s*((?:await )?[\w$]+(?:(?:\.|->|::)\w+)*\(.*\);?|[\w$]+(?:(?:\.|->)\w+|\[\w+\])+ = .*[\w)\]";])\s*$`)
-	shellCall     = lazyregexp.New(`^\s*((?:echo|printf|cp|mv|rm|mkdir|touch|ln|cd|export|shift) [^;|&\\<]*?)\s*$`)
-	notACall      = lazyregexp.New(`^\s*(?:if|for|while|switch|return|super|catch|with|elif|not|func|function)\b|(?i:lock|close|flush|free)\(`)
+	call          = lazyregexp.New(
+		`^\s*((?:await )?[\w$]+(?:(?:\.|->|::)\w+)*\(.*\);?|[\w$]+(?:(?:\.|->)\w+|\[\w+\])+ = .*[\w)\]";])\s*$`,
+	)
+	shellCall = lazyregexp.New(`^\s*((?:echo|printf|cp|mv|rm|mkdir|touch|ln|cd|export|shift) [^;|&\\<]*?)\s*$`)
+	notACall  = lazyregexp.New(
+		`^\s*(?:if|for|while|switch|return|super|catch|with|elif|not|func|function)\b|(?i:lock|close|flush|free)\(`,
+	)
 )
 
 // A dialect says how the lines of a language are broken.
@@ -102,8 +146,15 @@ type dialect struct {
 
 var (
 	cLike = dialect{
-		swaps: bangSwaps, number: number, ifLine: bracketIf, negated: "!(X)", call: call, noStatement: ";", semicolons: true,
-		result: returnedValue, nothing: "0",
+		swaps:       bangSwaps,
+		number:      number,
+		ifLine:      bracketIf,
+		negated:     "!(X)",
+		call:        call,
+		noStatement: ";",
+		semicolons:  true,
+		result:      returnedValue,
+		nothing:     "0",
 	}
 	objectLike = dialect{
 		swaps: bangSwaps, number: number, ifLine: bracketIf, negated: "!(X)", call: call, noStatement: ";",
@@ -111,8 +162,14 @@ var (
 	}
 	// dialects has the languages by the names that package source gives them.
 	dialects = map[string]dialect{
-		"c": cLike, "java": objectLike, "csharp": objectLike, "kotlin": objectLike, "scala": objectLike,
-		"dart": objectLike, "php": objectLike, "javascript": objectLike,
+		"c":          cLike,
+		"java":       objectLike,
+		"csharp":     objectLike,
+		"kotlin":     objectLike,
+		"scala":      objectLike,
+		"dart":       objectLike,
+		"php":        objectLike,
+		"javascript": objectLike,
 		"go": {
 			swaps: bangSwaps, number: number, ifLine: bareIf, negated: "!(X)", call: call,
 			result: returnedError, nothing: "nil",
@@ -127,7 +184,14 @@ var (
 			swaps: bangSwaps, number: number, ifLine: rubyIf, negated: "!(X)", call: call, noStatement: "nil",
 			result: returnedValue, nothing: "nil",
 		},
-		"shell": {swaps: shellSwaps, number: shellNumber, ifLine: shellIf, negated: "! X", call: shellCall, noStatement: ":"},
+		"shell": {
+			swaps:       shellSwaps,
+			number:      shellNumber,
+			ifLine:      shellIf,
+			negated:     "! X",
+			call:        shellCall,
+			noStatement: ":",
+		},
 	}
 )
 

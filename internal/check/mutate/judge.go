@@ -7,7 +7,9 @@ import (
 )
 
 var (
-	malformed = lazyregexp.New(`\b(?:Syntax|Indentation)Error\b|(?i:\bsyntax error\b)|\bParse error\b|COMPILATION ERROR`)
+	malformed = lazyregexp.New(
+		`\b(?:Syntax|Indentation)Error\b|(?i:\bsyntax error\b)|\bParse error\b|COMPILATION ERROR`,
+	)
 	// complaint matches what compilers, linters and formatters print, and test runners do not.
 	complaint = lazyregexp.New(`(?m)^\S+\.\w+:\d+:\d+: \S|^\S+\.pyi?:\d+: error: |(?i:would reformat)|^Diff in |` +
 		`\bSC\d{4}\b|\d+ problems? \(\d+ errors?|Code style issues|offenses? detected|^Found \d+ errors?\b`)

@@ -12,15 +12,21 @@ import (
 
 var (
 	// Breaking these statements changes a log, a declaration or a tuning value, which no test should have to pin.
-	inertStatement = lazyregexp.New(`^\s*(?:(?:import|package|using|use|extern|typedef|template|require|require_relative)\s|` +
-		`from \S+ import\b|export (?:\*|\{|type\b)|(?:pub )?type \w+|[#@]\w+[^=]*$|#|if __name__\b|if TYPE_CHECKING\b|` +
-		`set [-+]|(?:\w+[.:>-]+)*_?(?i:s?log|logger|logging|tracing|warnings)(?:\.|::|->)\w|` +
-		`console\.(?:debug|info|warn|error|trace)|(?:debug|trace|info|warn|error|eprintln|dbg|debug_assert\w*)!|` +
-		`assert\b|(?:\w+\.)?[sS]leep\()|(?:os\.Stderr|sys\.stderr|\(stderr|std::cerr|>&2)`)
-	functionHeader = lazyregexp.New(`^\s*(?:(?:export|default|async|pub(?:\(\w+\))?|const|unsafe|public|private|static)\s+)*` +
-		`(?:func|def|fn|fun|function)\b|=>\s*\{\s*$|^\s*(?:[\w:<>*&\[\],]+\s+)*[\w:*]+\([^;]*\)[\w\s:<>\[\]]*\{`)
+	inertStatement = lazyregexp.New(
+		`^\s*(?:(?:import|package|using|use|extern|typedef|template|require|require_relative)\s|` +
+			`from \S+ import\b|export (?:\*|\{|type\b)|(?:pub )?type \w+|[#@]\w+[^=]*$|#|if __name__\b|if TYPE_CHECKING\b|` +
+			`set [-+]|(?:\w+[.:>-]+)*_?(?i:s?log|logger|logging|tracing|warnings)(?:\.|::|->)\w|` +
+			`console\.(?:debug|info|warn|error|trace)|(?:debug|trace|info|warn|error|eprintln|dbg|debug_assert\w*)!|` +
+			`assert\b|(?:\w+\.)?[sS]leep\()|(?:os\.Stderr|sys\.stderr|\(stderr|std::cerr|>&2)`,
+	)
+	functionHeader = lazyregexp.New(
+		`^\s*(?:(?:export|default|async|pub(?:\(\w+\))?|const|unsafe|public|private|static)\s+)*` +
+			`(?:func|def|fn|fun|function)\b|=>\s*\{\s*$|^\s*(?:[\w:<>*&\[\],]+\s+)*[\w:*]+\([^;]*\)[\w\s:<>\[\]]*\{`,
+	)
 	controlWord = lazyregexp.New(`^\s*(?:\}\s*)?(?:if|else|for|while|switch|catch|match)\b`)
-	idleBody    = lazyregexp.New(`^(?:pass|\.\.\.|(?:return\s+)?(?:(?:0|0\.0|nil|null|None|undefined|[fF]alse|""|''|\[\]|\{\}),?\s*)+;?)$`)
+	idleBody    = lazyregexp.New(
+		`^(?:pass|\.\.\.|(?:return\s+)?(?:(?:0|0\.0|nil|null|None|undefined|[fF]alse|""|''|\[\]|\{\}),?\s*)+;?)$`,
+	)
 )
 
 // A line is one line of a file, without its line break.
@@ -83,7 +89,10 @@ func (l *line) place(previous line, open []bracket) []bracket {
 	if n := len(open); n > 0 && !open[n-1].block {
 		l.continues, l.inert = true, open[n-1].inert
 	}
-	if above := strings.TrimSpace(previous.code); above != "" && strings.ContainsAny(above[len(above)-1:], `\,=+&|.?>`) {
+	if above := strings.TrimSpace(
+		previous.code,
+	); above != "" &&
+		strings.ContainsAny(above[len(above)-1:], `\,=+&|.?>`) {
 		l.continues = true
 	}
 	if len(l.code) <= maxLine {

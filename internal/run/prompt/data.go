@@ -38,7 +38,8 @@ type Data struct {
 	CutOff    bool
 	Refusal   string
 	Conflicts []string
-	Ignored   []string // new source files that an ignore rule keeps out of the change
+	Ignored   []string       // new source files that an ignore rule keeps out of the change
+	Survivors []check.Mutant // changed lines that were broken without any test noticing
 	// CheckTool says that the call is offered run_checks, and ChecksSeeMore that checks get what the agent does not.
 	CheckTool, ChecksSeeMore bool
 
@@ -100,6 +101,7 @@ var everything = Data{
 	Refusal:       "-",
 	Conflicts:     []string{""},
 	Ignored:       []string{""},
+	Survivors:     []check.Mutant{{}},
 	Summary:       "-",
 	Files:         []repo.Change{{}},
 	Flags:         []run.RiskFlag{{}},

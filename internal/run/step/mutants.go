@@ -24,8 +24,8 @@ const (
 
 // A mutant's tests hang if they take this much time, plus a multiple of what the whole check took on the candidate.
 const (
-	hangGrace  = config.Duration(10 * time.Second)
-	hangFactor = 2
+	mutantGrace  = config.Duration(10 * time.Second)
+	mutantFactor = 2
 )
 
 // A mutation is one Mutate step.
@@ -194,7 +194,7 @@ func (m *mutation) trial(
 ) (trial mutate.Trial, inTime bool, err error) {
 	usual := m.state.Checks().Results[index]
 	m.runs++
-	which.Tag, which.Timeout = fmt.Sprintf("-%02d", m.runs), hangGrace+hangFactor*usual.Took
+	which.Tag, which.Timeout = fmt.Sprintf("-%02d", m.runs), mutantGrace+mutantFactor*usual.Took
 	limited, cancel := context.WithDeadline(ctx, m.deadline)
 	defer cancel()
 	trial.Result, err = m.runTests(limited, m.state, tree, index, which)

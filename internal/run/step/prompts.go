@@ -40,6 +40,7 @@ func (p *Performer) implementerPrompt(ctx context.Context, state run.State) (str
 	})
 	data.Conflicts = item.Conflicts
 	data.Ignored = item.Ignored
+	data.Survivors = item.Survivors
 	data.CheckTool = offersCheckTool(state)
 	data.ChecksSeeMore = checksSeeMore(state.Terms)
 	name := prompt.Fix
@@ -80,6 +81,7 @@ func (p *Performer) reviewerPrompt(ctx context.Context, state run.State) (string
 	data.Summary = state.Summary
 	data.Files = state.Candidate.Files
 	data.Flags = state.Flags()
+	data.Survivors = state.Survivors()
 	if n := len(state.Reviews); n > 0 {
 		data.Blockers = state.Reviews[n-1].Blockers()
 	}

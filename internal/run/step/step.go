@@ -183,6 +183,8 @@ func (p *Performer) dispatch(
 		return p.checkCandidate(ctx, state)
 	case run.OldTests, run.NewTests:
 		return p.mix(ctx, state)
+	case run.Mutate:
+		return p.mutate(ctx, state)
 	case run.Implement:
 		return p.implement(ctx, state, record)
 	case run.Plan, run.Advise, run.Answer, run.Review, run.Examine:

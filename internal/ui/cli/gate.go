@@ -28,6 +28,9 @@ func (s *session) decide(ctx context.Context, r *report.Report) error {
 		accept = "[a]ccept"
 	}
 	offer, keys := accept+"  [d]iff  [r]evise  [o]pen  [x] reject", "adroxq"
+	if r.AskForTests() != nil {
+		offer, keys = offer+"  ask for [t]ests", keys+"t"
+	}
 	if !decidable(r) { // the person has switched to a rival that cannot be accepted
 		offer, keys = "[d]iff", "dq"
 	}
@@ -64,6 +67,10 @@ func (s *session) act(ctx context.Context, r *report.Report, key byte) (done boo
 		}
 		return true, s.work(ctx, func(options runs.Options) (*report.Report, error) {
 			return s.app.Runs.Revise(ctx, r.ID, text, runs.Limits{}, options)
+		})
+	case 't':
+		return true, s.work(ctx, func(options runs.Options) (*report.Report, error) {
+			return s.app.Runs.ReviseWith(ctx, r.ID, runs.Revision{Tests: true}, options)
 		})
 	case 'o':
 		editor, err := s.app.Runs.Editor(nil, s.streams())

@@ -78,10 +78,19 @@ func (s *session) stopCommand() *cobra.Command {
 
 func (s *session) reviseCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:     "revise RUN NOTE",
-		Short:   "Send a change back to the agent with your feedback",
-		Example: `  landrail revise 12 "keep the old flag as an alias"`,
-		Args:    cobra.MinimumNArgs(2), ValidArgsFunction: s.completeRuns,
+		Use:   "revise RUN NOTE",
+		Short: "Send a change back to the agent with your feedback",
+		Example: `  landrail revise 12 "keep the old flag as an alias"
+  landrail revise 12 --tests`,
+		ValidArgsFunction: s.completeRuns,
+	}
+	tests := command.Flags().
+		Bool("tests", false, "ask for tests that catch the surviving mutants; NOTE is then optional")
+	command.Args = func(command *cobra.Command, args []string) error {
+		if *tests {
+			return cobra.MinimumNArgs(1)(command, args)
+		}
+		return cobra.MinimumNArgs(2)(command, args)
 	}
 	limits := limitFlags(command.Flags())
 	s.detachFlag(command.Flags())
@@ -91,7 +100,7 @@ func (s *session) reviseCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		revision := runs.Revision{Note: strings.Join(args[1:], " "), Attach: paths, Limits: limits()}
+		revision := runs.Revision{Note: strings.Join(args[1:], " "), Attach: paths, Limits: limits(), Tests: *tests}
 		return s.work(ctx, func(options runs.Options) (*report.Report, error) {
 			return s.app.Runs.ReviseWith(ctx, args[0], revision, options)
 		})

@@ -93,6 +93,15 @@ func (m *model) runActions(r *report.Report) []action {
 			m.promptAction("r", "revise", prompt{title: "What should change in #" + id + "?", submit: revise}),
 		)
 	}
+	if r.AskForTests() != nil {
+		ask := func(ctx context.Context, a *app.App, _ string) (*report.Report, error) {
+			return a.Runs.ReviseWith(ctx, id, runs.Revision{Tests: true}, runs.Options{Detach: true})
+		}
+		actions = append(
+			actions,
+			keyAction("t", "ask for tests", m.onRun(id, "continues with a request for tests", ask)),
+		)
+	}
 	if r.State == run.StatusStopped || r.State == run.StatusFailed ||
 		r.State == run.StatusWaiting && !r.Waivable && r.Code != fault.AnswerNeeded {
 		actions = append(
