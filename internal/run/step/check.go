@@ -158,5 +158,8 @@ func (p *Performer) runLogged(
 		return err
 	})
 	result.Log = log
+	if result.Status == check.Passed && result.HidesFailure() {
+		result.Status = check.Failed
+	}
 	return result, err
 }

@@ -40,6 +40,9 @@ func (p *Performer) mix(ctx context.Context, state run.State) (run.Event, error)
 		)
 	}
 	results, err := p.runMixedChecks(ctx, state)
+	if err == nil {
+		err = p.excuseFlaky(ctx, state, step.Tree, results)
+	}
 	if ctx.Err() != nil {
 		return run.Checked{Tree: step.Tree, Took: since(start), Mixed: true, Unfinished: true}, ctx.Err()
 	}

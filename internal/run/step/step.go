@@ -180,7 +180,7 @@ func (p *Performer) dispatch(
 	case run.Baseline:
 		return p.baseline(ctx, state)
 	case run.Check:
-		return p.checkCandidate(ctx, state)
+		return p.checkAndCompare(ctx, state)
 	case run.OldTests, run.NewTests:
 		return p.mix(ctx, state)
 	case run.Mutate:
