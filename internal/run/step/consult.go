@@ -73,7 +73,7 @@ func (p *Performer) hear(ctx context.Context, asked consultation) (run.Called, e
 		called.Exam, err = p.takeExam(ctx, state, answer)
 	case state.Pending.Kind != run.Answer:
 		called.Verdict, err = p.verdict(answer)
-		if err == nil && showsExam(state) {
+		if err == nil && state.Exam != nil {
 			hideExam(state, called.Verdict)
 		}
 	case answer == "":
