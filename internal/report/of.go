@@ -44,6 +44,7 @@ func Of(s run.State, files Files) *Report {
 		Summary:         s.Summary,
 		Checks:          files.checks(s),
 		Tests:           s.TestsVerdict(),
+		TestNotes:       s.TestNotes(),
 		Mutants:         s.Mutants(),
 		Flags:           s.Flags(),
 		MCPCalls:        s.MCPCalls,

@@ -95,6 +95,8 @@ type Report struct {
 	Checks []Check `json:"checks"`
 	// Tests is a sentence on what the old and new tests showed, if they raised no flag.
 	Tests string `json:"tests,omitempty"`
+	// TestNotes names the flaky and the waived tests, whose failures were not held against the change.
+	TestNotes []string `json:"test_notes,omitempty"`
 	// Mutants are the small breakages of the changed lines that were put to the tests.
 	Mutants []check.Mutant `json:"mutants,omitempty"`
 	// Attachments are the names of the files that were given with `--attach`.

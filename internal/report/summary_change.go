@@ -88,6 +88,9 @@ func (r *Report) checkRows(outputLines int) (rows []Row) {
 		text := run.Count(others, "check", "checks") + " of unaffected projects did not run"
 		rows = append(rows, Row{Lead: Neutral.Mark(), Text: text})
 	}
+	for _, note := range r.TestNotes {
+		rows = append(rows, Row{Lead: Neutral.Mark(), Text: note})
+	}
 	return labelled("checks", rows)
 }
 
