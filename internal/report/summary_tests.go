@@ -95,6 +95,9 @@ func (r *Report) testRows(full bool) (rows []Row) {
 			})
 		}
 	}
+	if ask := r.AskForTests(); ask != nil {
+		rows = append(rows, Row{Text: "`" + ask.String() + "` asks the implementer for tests that notice"})
+	}
 	return labelled("tests", rows)
 }
 
