@@ -89,9 +89,8 @@ func (l *line) place(previous line, open []bracket) []bracket {
 	if n := len(open); n > 0 && !open[n-1].block {
 		l.continues, l.inert = true, open[n-1].inert
 	}
-	if above := strings.TrimSpace(
-		previous.code,
-	); above != "" &&
+	above := strings.TrimSuffix(strings.TrimSpace(previous.code), "++")
+	if above != "" &&
 		strings.ContainsAny(above[len(above)-1:], `\,=+&|.?>`) {
 		l.continues = true
 	}
