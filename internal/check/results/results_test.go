@@ -44,6 +44,8 @@ var outputs = [][2]string{
 	{"1..2\r\nok 1 - sesame\r\nok 2 b # SKIP no\r\n", "|***=passed; |b=skipped"},
 	{"ok 1 a\nnot ok 2 a\nnot ok 3 c # TODO\n1..3\n", "|a=passed; |a #2=failed; |c=skipped"},
 	{"1..1\nok 1 a\n1..1\nnot ok 1 b", "|a=passed; |b=failed"},
+	{"TAP version 13\n# a\nok 1 same\n# b\nok 2 same\n1..2\n# ok\n", "|a [same]=passed; |b [same]=passed"},
+	{"TAP version 13\n# Subtest: a\nok 1 - a\n# took 3 ms\nok 2 - b\n1..2\n", "|a=passed; |b=passed"},
 	{"1..3\nok 1 a\n", "|a=passed; unfinished TAP"},
 	{"1..1\nok 1 a\nok 2 b\n", "not counted"},
 	{"1..0 # SKIP\n", ""},

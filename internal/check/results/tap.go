@@ -26,6 +26,8 @@ type tapOutput struct {
 	document Report
 	declared bool // the open document is known to be TAP
 	planned  int  // 0 until its plan has been read
+	titled   bool // the open document began with a version, as those of tape do
+	title    string
 }
 
 func (t *tapOutput) line(text string) {
@@ -33,7 +35,7 @@ func (t *tapOutput) line(text string) {
 	case t.err != nil || text == "":
 	case strings.HasPrefix(text, "TAP version "):
 		t.end()
-		t.declared = true
+		t.declared, t.titled = true, true
 	case strings.HasPrefix(text, "1.."):
 		if match := tapPlan().FindStringSubmatch(text); match != nil {
 			planned, _ := strconv.Atoi(match[1])
@@ -42,8 +44,15 @@ func (t *tapOutput) line(text string) {
 	case strings.HasPrefix(text, "ok  \t"): // go test's line for a package
 	case strings.HasPrefix(text, "ok") || strings.HasPrefix(text, "not ok"):
 		if match := tapPoint().FindStringSubmatch(text); match != nil {
+			if strings.HasSuffix(strings.TrimSpace(strings.TrimSuffix(text, match[3])), "-") {
+				t.titled, t.title = false, "" // The producers that write a dash use comments for other things.
+			}
 			t.point(match[1] == "", match[2], match[3])
 		}
+	case t.titled && t.planned == 0 && strings.HasPrefix(text, "# "):
+		// tape reports each assertion, mostly under the same few words, and names their test in a comment.
+		t.title = strings.TrimPrefix(text, "# ")
+		fallthrough
 	case text[0] == '#' || text[0] == ' ':
 		if tests := t.document.Tests; len(tests) > 0 && tests[len(tests)-1].Status == check.Failed {
 			detail := &tests[len(tests)-1].Detail
@@ -85,6 +94,9 @@ func (t *tapOutput) point(ok bool, number, description string) {
 		description = description[:at[0]]
 	}
 	test.Name = cmp.Or(strings.TrimSpace(description), "test "+strconv.Itoa(len(t.document.Tests)+1))
+	if t.title != "" {
+		test.Name = t.title + " [" + test.Name + "]" // as a case of that test
+	}
 	t.document.add(test)
 }
 
@@ -104,6 +116,7 @@ func (t *tapOutput) end() {
 		t.include(&t.document)
 	}
 	t.document, t.declared, t.planned = Report{}, false, 0
+	t.titled, t.title = false, ""
 }
 
 // finish closes the last document, and returns them all.

@@ -160,7 +160,7 @@ func declared(tests []check.Test, declarations Declarations) (families []declare
 var (
 	goSubtest = lazyregexp.New(`^((?:Test|Fuzz|Example)\w*)/`)
 	// caseSuffix matches a parameter as pytest and JUnit write it, a subtest of unittest, and a doctest's line.
-	caseSuffix = lazyregexp.New(`(?s)(\w)\[.*\]$|(\w)\(.*\)$| \(\w+=.*\)$| \[.*\]$| \(line \d+\).*$`)
+	caseSuffix = lazyregexp.New(`(?s)(\w)\[.*\]$|(\w)\(.*\)$| \(\w+=.*\)$| \[.*\](?: #\d+)?$| \(line \d+\).*$`)
 )
 
 // stem returns the start of a test's name that all the cases of one test function share.
