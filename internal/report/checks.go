@@ -49,6 +49,7 @@ func (f Files) checks(s run.State) []Check {
 		}
 		if checks := s.Checks(); checks != nil {
 			decisive, report.Result = checks.Results[i], checks.Results[i].Status
+			report.SetupFailed = decisive.Setup && decisive.Red()
 			report.Tests, report.Uncounted = testCounts(decisive.Tests), decisive.Uncounted
 			report.Screenshots = f.screenshots(s.Run, decisive)
 			if decisive.Unrun != "" || decisive.Status == check.Passed {

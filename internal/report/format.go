@@ -20,6 +20,8 @@ func (c Check) Verdict() (severity Severity, remark string) {
 	switch {
 	case c.LeftOut != "":
 		return Neutral, "left out: " + c.LeftOut
+	case c.SetupFailed:
+		return Bad, "did not run, because a set-up command failed"
 	case c.Result == notRun && c.Base == check.NotStarted:
 		return Bad, "cannot start"
 	case c.Result == notRun && failedBefore:

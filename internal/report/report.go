@@ -236,6 +236,8 @@ type Check struct {
 	Unaffected bool `json:"unaffected,omitempty"`
 	// Result is the outcome on the candidate.
 	Result check.Status `json:"result"`
+	// SetupFailed is true if the check did not run on the candidate, because a set-up command failed first.
+	SetupFailed bool `json:"setup_failed,omitempty"`
 	// Base is the outcome on the base.
 	Base check.Status `json:"base"`
 	// BaseCached is true if the outcome on the base comes from an earlier run.

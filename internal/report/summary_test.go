@@ -85,6 +85,11 @@ func TestProblemsAreListedGravestFirst(t *testing.T) {
 ✗ blocker: retry.go:3: it never ends`)
 }
 
+func TestAFailedSetupIsNotCalledAFailedCheck(t *testing.T) {
+	_, remark := Check{Result: check.Failed, Base: check.Passed, SetupFailed: true}.Verdict()
+	equal(t, remark, "did not run, because a set-up command failed")
+}
+
 func TestOnlyAReviewedRunWithoutProblemsIsAllClear(t *testing.T) {
 	for name, spoil := range map[string]func(*Report){
 		"no review":    func(r *Report) { r.Review = nil },
