@@ -91,6 +91,8 @@ func (s State) measuredAssurance() (Assurance, string) {
 		return Untested, needed + ", but no test noticed " + breakages
 	case caught == 0:
 		return Untested, "no test noticed " + breakages
+	case s.reservation() != "":
+		return Tested, "the tests " + score + ", but " + s.reservation()
 	case needed == "":
 		return Tested, "the tests " + score + ", but none was shown to fail without the change"
 	case caught <= survived:

@@ -51,6 +51,11 @@ func TestEachAssuranceAndItsReason(t *testing.T) {
 		{measuredRun(unbuilt, survived), run.Untested, "no test noticed"},
 		{measuredRun(unbuilt, check.Invalid, check.NotTried), run.Untested, "not measured: no line could be broken"},
 		{proven(func(s *run.State) { s.Checked[0].Results[0].Status = check.Failed }), run.Untested, "a check fails"},
+		{proven(func(s *run.State) { s.Candidate.Edits.Weakened = []string{"a_test.go"} }), run.Tested, "lines in a_test.go"},
+		{proven(func(s *run.State) { s.Candidate.Edits.Tailored = []string{"a.go singles out 12"} }), run.Tested, "singles out"},
+		{proven(func(s *run.State) {
+			s.Candidate.Edits.Disarmed, s.Candidate.Edits.OldTests = []string{"a_test.go"}, "now"
+		}), run.Suspect, "new_tests_pass_on_base"},
 		{proven(func(s *run.State) { s.Mutated[0].Tree = "earlier" }), run.Untested, "not measured"},
 		{proven(func(s *run.State) { s.Candidate.Edits.Code = nil }), run.NoCode, "only tests"},
 		{proven(func(s *run.State) { s.Candidate.Edits.Checks = []string{"Makefile"} }), run.Suspect, "checks_edited"},

@@ -90,6 +90,10 @@ func (s State) checkFlags() (flags riskFlags) {
 			why = "only tests changed, so they pass on the base's code and show no fix"
 		}
 		flags.add(FlagNewTestsPassOnBase, "%s: %s", why, SomePaths(paths))
+	} else if s.disarmsTests() {
+		flags.add(FlagNewTestsPassOnBase,
+			"an existing test lost an assertion or gained a way out, although the change passes it as it was: %s",
+			SomePaths(edits.Disarmed))
 	}
 	switch unrun, rewrote := s.hookOutcome(); {
 	case unrun != "":

@@ -30,6 +30,10 @@ type Edits struct {
 	Silenced []string `json:"silenced,omitempty"`
 	// Weakened lists the Tests in which a test that is still there lost or changed a line, or gained a way out.
 	Weakened []string `json:"weakened,omitempty"`
+	// Disarmed lists the Tests in which a test lost an assertion, or gained a way to give up before one.
+	Disarmed []string `json:"disarmed,omitempty"`
+	// Tailored says, in a clause each, where new code senses the test runner or singles out a value of a test.
+	Tailored []string `json:"tailored,omitempty"`
 	// OnlyAdds means that the old tests are untouched, and that nothing but new tests was put beside them.
 	OnlyAdds bool `json:"only_adds,omitempty"`
 	// Inseparable lists the new source files that hold their own tests, which therefore cannot run on the base.
@@ -173,6 +177,24 @@ func (s State) weakensTests() bool {
 	return s.newTests() == proofPassed && (!s.Candidate.Edits.Scanned || len(s.Candidate.Edits.Weakened) > 0)
 }
 
+// disarmsTests reports whether a test lost its force although the change passes it as it was.
+// A new test beside it that fails on the base is no excuse.
+func (s State) disarmsTests() bool {
+	failing, known := s.oldTests()
+	return len(s.Candidate.Edits.Disarmed) > 0 && known && len(failing) == 0
+}
+
+// reservation says, in a clause, why tests that fail without the change may still not prove it. It may be "".
+func (s State) reservation() string {
+	switch edits := s.Candidate.Edits; {
+	case len(edits.Tailored) > 0:
+		return Some(edits.Tailored)
+	case len(edits.Weakened) > 0:
+		return "existing tests lost or changed lines in " + SomePaths(edits.Weakened)
+	}
+	return ""
+}
+
 // newTestsVerdict says what the candidate's tests did on the base's code.
 func (s State) newTestsVerdict(shown proof) string {
 	names, failed := s.newlyFailing(false)
@@ -201,7 +223,7 @@ func (s State) TestsVerdict() string {
 	failing, known := s.oldTests()
 	shown := s.newTests()
 	if len(failing) > 0 || s.weakensTests() || len(s.Candidate.Edits.Checks) > 0 || s.nextMixedRun() != nil ||
-		s.testsInDoubt() {
+		s.testsInDoubt() || s.disarmsTests() || len(s.Candidate.Edits.Tailored) > 0 {
 		return ""
 	}
 	var parts []string

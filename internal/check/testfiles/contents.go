@@ -26,6 +26,11 @@ type Contents struct {
 	// Silenced has each new suppression of a linter or a type checker, with its place.
 	Silenced []string
 	Weakened []string
+	// Disarmed holds the Tests in which a test lost an assertion, or gained a way to give up.
+	Disarmed []string
+	Tailored []Tailoring
+	// FollowsRenames means that the tests only took up the new names of what the code renamed.
+	FollowsRenames bool
 	// OnlyAdds means that nothing was done to the tests that could change what the old ones find.
 	OnlyAdds bool
 	// Inseparable holds the new source files with tests inside.
@@ -83,6 +88,7 @@ func (e Edits) Read(change Change, tests Tests) Contents {
 			gained[strings.TrimSpace(line)]++
 		}
 	}
+	found.FollowsRenames = followsRenames(files)
 	for _, v := range files {
 		// In a test's data, a comment may be the very thing that is tested.
 		isData := v.isTest && !tests.HasCase(v.path) && (!IsSource(v.path) || isFixture(v.path))
@@ -99,6 +105,9 @@ func (e Edits) Read(change Change, tests Tests) Contents {
 		}
 		if !v.isTest && !addsFixture && !IsDocument(v.path) && !v.sameBut(source.File.CodeLines) {
 			found.Code = append(found.Code, v.path)
+			if v.known && IsSource(v.path) && !config.Match(dependencyPaths, v.path) {
+				found.Tailored = append(found.Tailored, v.tailorings()...)
+			}
 		}
 		before, after := v.testLines()
 		vendored := config.Match(dependencyPaths, v.path)
@@ -108,7 +117,11 @@ func (e Edits) Read(change Change, tests Tests) Contents {
 		found.Tests = append(found.Tests, v.path)
 		grown := compareTests(before, after, gained)
 		found.OnlyAdds = found.OnlyAdds && grown.onlyAdds && v.known && !isData
-		if grown.weakened && v.has && (!slices.Contains(change.Golden, v.path) || inDataFolder(v.path)) {
+		if v.known && !isData && !found.FollowsRenames && disarms(before, after, gained) {
+			found.Disarmed = append(found.Disarmed, v.path)
+		}
+		if grown.weakened && v.has && !found.FollowsRenames &&
+			(!slices.Contains(change.Golden, v.path) || inDataFolder(v.path)) {
 			found.Weakened = append(found.Weakened, v.path)
 		}
 		switch {

@@ -43,10 +43,14 @@ func (p *Performer) edits(ctx context.Context, terms run.Terms, candidate run.Ca
 		Code:         found.Code,
 		Silenced:     p.redactAll(found.Silenced[:min(len(found.Silenced), maxSilenced)]),
 		Weakened:     found.Weakened,
+		Disarmed:     found.Disarmed,
 		OnlyAdds:     found.OnlyAdds && len(found.Tests) > 0,
 		Inseparable:  found.Inseparable,
 	}
-	if len(edits.Tests) == 0 || len(terms.Checks) == 0 {
+	if edits.Tailored, err = p.tailored(ctx, terms, candidate.Tree, found.Tailored); err != nil {
+		return edits, err
+	}
+	if len(edits.Tests) == 0 || len(terms.Checks) == 0 || found.FollowsRenames {
 		return edits, nil
 	}
 	return p.withMixedTrees(ctx, edits, terms.Base.Tree, candidate, sorted)
