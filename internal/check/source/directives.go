@@ -2,6 +2,7 @@ package source
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/landrail/landrail/internal/base/lazyregexp"
@@ -81,6 +82,11 @@ type Suppression struct {
 func (f File) Suppressions() (found []Suppression) {
 	code := f.only(Code)
 	add := func(span Span, text string) {
+		// ESLint's setting of a rule holds for the whole file, so a second copy hides nothing more.
+		if strings.HasPrefix(text, "eslint ") &&
+			slices.ContainsFunc(found, func(earlier Suppression) bool { return earlier.Text == text }) {
+			return
+		}
 		subject := strings.TrimSpace(string(code[lineStart(f.Text, span.Start):span.Start]))
 		if subject == "" {
 			subject, _, _ = strings.Cut(

@@ -62,6 +62,18 @@ func TestMovedSuppressionIsNotNew(t *testing.T) {
 	}
 }
 
+func TestRepeatedSuppressionForAWholeFileIsNotNew(t *testing.T) {
+	const off = "/* eslint no-proto: 0 */\nf();\n"
+	found := Edits{}.Read(Change{
+		Paths:  []string{"a.js", "b.js"},
+		Before: map[string]string{"a.js": off},
+		After:  map[string]string{"a.js": off + off, "b.js": off},
+	}, nil)
+	if !slices.Equal(found.Silenced, []string{"b.js:1 (eslint no-proto: 0)"}) {
+		t.Errorf("silenced: %q", found.Silenced)
+	}
+}
+
 func TestGoldenFilesAreReadByTestsAlone(t *testing.T) {
 	golden := Tests(nil).Golden([]string{"want.txt", "cases/1.json", "shared.json", "noted.txt"}, map[string]string{
 		"test_a.py": "open('want.txt'); glob('cases/*'); open('shared.json') # 'noted.txt'",
