@@ -96,7 +96,7 @@ func TestEveryUserKey(t *testing.T) {
 		Queue:    defaultQueue,
 		Budget:   Budget{MaxCalls: 4, MaxFixes: 0, MaxCostUSD: 2.5, MaxTime: Duration(90 * time.Minute), CallTimeout: Duration(90 * time.Second)},
 		Failover: Failover{Wait, Auto}, Posture: Posture{Full, Yolo},
-		Sandbox: "native", PullRequest: []string{"open-request", "--draft"},
+		Sandbox: "native", PullRequest: []string{"open-request", "--draft"}, MaxCallsSet: true,
 	}, user)
 }
 

@@ -56,7 +56,10 @@ func TestUnreadableTrustRecordGrantsNothing(t *testing.T) {
 
 // A field added to Repo fails here until it is in Widenings or is listed as harmless.
 func TestEveryWideningNeedsTrust(t *testing.T) {
-	harmless := []string{"Setup", "Checks", "Dependencies", "Scope", "Exclude", "Tests", "Hooks"}
+	harmless := []string{
+		"Setup", "Checks", "Dependencies", "Scope", "Exclude", "Tests", "Hooks", "Mutants.Budget", "Mutants.AskForTests",
+		"Reviewers.Name", "Reviewers.Paths", "Reviewers.Flags", "Reviewers.Focus",
+	}
 	var repo Repo
 	var try func(prefix string, group reflect.Value)
 	try = func(prefix string, group reflect.Value) {
@@ -70,8 +73,15 @@ func TestEveryWideningNeedsTrust(t *testing.T) {
 				field.SetBool(true)
 			case reflect.String:
 				field.SetString("set")
+			case reflect.Pointer:
+				field.Set(reflect.New(field.Type().Elem()))
 			default:
 				field.Set(reflect.MakeSlice(field.Type(), 1, 1))
+			}
+			if name == "Reviewers" { // only some of a rule's keys need trust
+				try(name+".", field.Index(0))
+				field.SetZero()
+				continue
 			}
 			if widens := len(repo.Widenings()) > 0; widens == slices.Contains(harmless, name) {
 				t.Errorf("%s needs trust: %v", name, widens)
