@@ -87,8 +87,11 @@ func parse(words []string) (shape, error) {
 	command.InitDefaultVersionFlag()
 	command.Flags().AddFlagSet(command.InheritedFlags())
 	s := shape{command: command.CommandPath()}
-	err = command.Flags().ParseAll(rest, func(flag *pflag.Flag, _ string) error {
+	err = command.Flags().ParseAll(rest, func(flag *pflag.Flag, value string) error {
 		s.flags = append(s.flags, flag.Name)
+		if flag.Value.Type() == "bool" { // a switch can decide which arguments the command needs
+			return flag.Value.Set(value)
+		}
 		return nil
 	})
 	if err == nil {
