@@ -68,6 +68,8 @@ func (s State) whyUnmeasured() string {
 		return "the run has no check"
 	case s.Checks() == nil:
 		return "the checks have not run on this change"
+	case s.Checks().FailedSetup() != nil:
+		return "a set-up command fails with this change"
 	case len(regressions) > 0:
 		return "a check fails with this change"
 	case s.uncheckedMessage() != "":
@@ -94,7 +96,7 @@ func (s State) measuredAssurance() (Assurance, string) {
 	case s.reservation() != "":
 		return Tested, "the tests " + score + ", but " + s.reservation()
 	case needed == "":
-		return Tested, "the tests " + score + ", but none was shown to fail without the change"
+		return Tested, "the tests " + score + ", but no test was shown to fail without the change"
 	case caught <= survived:
 		return Tested, needed + ", but the tests only " + score
 	}

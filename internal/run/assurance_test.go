@@ -47,7 +47,7 @@ func TestEachAssuranceAndItsReason(t *testing.T) {
 		{measuredRun(fails, caught, caught, survived, check.Invalid), run.Proven, "caught 2 of 3 "},
 		{measuredRun(unbuilt, caught), run.Proven, "cannot run without the change"},
 		{measuredRun(fails, caught, survived), run.Tested, "only caught 1 of 2 "},
-		{measuredRun(nil, caught), run.Tested, "none was shown to fail"},
+		{measuredRun(nil, caught), run.Tested, "no test was shown to fail"},
 		{measuredRun(unbuilt, survived), run.Untested, "no test noticed"},
 		{measuredRun(unbuilt, check.Invalid, check.NotTried), run.Untested, "not measured: no line could be broken"},
 		{proven(func(s *run.State) { s.Checked[0].Results[0].Status = check.Failed }), run.Untested, "a check fails"},
