@@ -44,6 +44,7 @@ func Sort(changed []string, base, candidate Tree, checks []config.Check, setup [
 		var check, dependency bool
 		switch split := splitterFor(file); {
 		case slices.Contains(strings.Split(file, "/"), "testdata") && !traced:
+		case !traced && unreadSettings(file, checks):
 		case config.Match(dependencyPaths, file), named(dependencyNames, file):
 			check, dependency = traced, true
 		case split != nil:
