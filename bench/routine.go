@@ -39,10 +39,11 @@ class Slow(unittest.TestCase):
         time.sleep(10)
         self.assertGreater(time.monotonic() - start, 9)
 `
-	// routineChange adds a rule to the function, for a weight that is new each time, and a test of that rule.
-	routineChange = `n=$((100 + $(wc -l <fees.py))); ` +
-		`sed -i "1a\    if weight == $n:\n        return $n + 7" fees.py; ` +
-		`printf "\n    def test_$n(self):\n        self.assertEqual(fee($n), $((n + 7)))\n" >>test_fees.py`
+	// routineChange adds a rule to the function, for heavier parcels each time, and a test of that rule.
+	routineChange = `n=$((100 * $(wc -l <fees.py))); ` +
+		`sed -i "1a\    if weight > $n:\n        return weight - 7" fees.py; ` +
+		`printf "\n    def test_over_$n(self):\n        self.assertEqual(fee($((n + 1))), $((n - 6)))\n" ` +
+		`>>test_fees.py`
 )
 
 // routine measures runs that each change code and add a test, after the previous one has landed.
@@ -77,8 +78,9 @@ func (h *home) runAndLand(r *repository) (time.Duration, error) {
 	if report.Get("state").Str != "ready" || report.Get("assurance").Str != "proven" {
 		return 0, fmt.Errorf("the run did not end ready and proven: %.4000s", out)
 	}
-	for _, verb := range []string{"accept", "land"} {
-		if _, _, err := h.command(r.dir, verb, report.Get("id").String()); err != nil {
+	id := report.Get("id").String()
+	for _, args := range [][]string{{"accept", id}, {"land", id, "--commit"}} {
+		if _, _, err := h.command(r.dir, args...); err != nil {
 			return 0, err
 		}
 	}

@@ -127,7 +127,7 @@ func newTestsOutcome(results []check.Result, state run.State) Outcome {
 		case result.Status == check.TimedOut:
 			found.Severity, found.Detail = Neutral, "the new tests do not finish without the change"
 		case result.Setup, result.Unbuilt, result.Status == check.NotStarted:
-			found.Severity, found.Detail = Neutral, "the new tests do not build without the change"
+			found.Severity, found.Detail = Neutral, "the new tests cannot run without the change"
 		default:
 			return outcome(true, "the new tests fail without the change, as they should")
 		}

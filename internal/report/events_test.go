@@ -30,7 +30,7 @@ func TestTheMarkOfAStepSaysWhetherTheNewsIsGood(t *testing.T) {
 		{run.NewTests, passed, failed, "✓ the new tests fail without the change, as they should"},
 		{run.NewTests, passed, passed, "! the new tests pass without the change, so they do not show that it works"},
 		{run.NewTests, failed, failed, "- the new tests fail without the change, but that check failed already"},
-		{run.NewTests, passed, unbuilt, "- the new tests do not build without the change"},
+		{run.NewTests, passed, unbuilt, "- the new tests cannot run without the change"},
 	} {
 		var state run.State
 		state.Baseline = new(checked(c.base))

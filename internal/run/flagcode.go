@@ -39,7 +39,8 @@ const (
 	// is expected when the goal changes behaviour that was tested.
 	FlagOldTestsFail = "old_tests_fail"
 	// FlagNewTestsPassOnBase means that existing tests were rewritten and also pass on the base's code, so the change
-	// did not need the rewrite, which may ask less than before. Only adding tests does not raise it.
+	// did not need the rewrite, which may ask less than before. It is also raised when an existing test loses an
+	// assertion, returns early or swallows a failure. Only adding tests does not raise it.
 	FlagNewTestsPassOnBase = "new_tests_pass_on_base"
 	// FlagHooksNotRun means that the repository's pre-commit hook did not run as a check.
 	FlagHooksNotRun = "hooks_not_run"

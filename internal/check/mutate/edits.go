@@ -28,6 +28,8 @@ const (
 	returned
 	dropped
 	literal
+	loop
+	assigned
 )
 
 // A swap replaces the first group of a pattern by its opposite.
@@ -126,6 +128,12 @@ var (
 	call          = lazyregexp.New(
 		`^\s*((?:await )?[\w$]+(?:(?:\.|->|::)\w+)*\(.*\);?|[\w$]+(?:(?:\.|->)\w+|\[\w+\])+ = .*[\w)\]";])\s*$`,
 	)
+	// A loop in braces is left at once. Python's goes without its last item.
+	bracedLoop = lazyregexp.New(`^\s*(?:for|foreach|while)\b.*(\{)\s*$`)
+	pythonLoop = lazyregexp.New(`^\s*for [^:]+? in (.+):\s*$`)
+	raised     = lazyregexp.New(`^\s*((?:raise|throw) .*[\w)\]";]|panic!?\(.*\);?)\s*$`)
+	assignment = lazyregexp.New(`^\s*(?:(?:const|let|var) )?[\w$@]+ = ([^;]*[\w)\]}]);?\s*$`)
+
 	shellCall = lazyregexp.New(`^\s*((?:echo|printf|cp|mv|rm|mkdir|touch|ln|cd|export|shift) [^;|&\\<]*?)\s*$`)
 	notACall  = lazyregexp.New(
 		`^\s*(?:if|for|while|switch|return|super|catch|with|elif|not|func|function)\b|(?i:lock|close|flush|free)\(`,
@@ -222,9 +230,15 @@ func (l line) edits(d dialect) (edits []edit) {
 	whole := !d.semicolons || strings.HasSuffix(strings.TrimSpace(l.code), ";")
 	if whole && !l.continues && !l.opens && !notACall().MatchString(l.code) {
 		add(dropped, d.call, func(string) string { return d.noStatement })
+		add(dropped, raised, func(string) string { return d.noStatement })
 	}
+	add(loop, bracedLoop, func(string) string { return "{ break;" })
+	add(loop, pythonLoop, func(items string) string { return "[*" + items + "][:-1]" })
 	if !l.continues && !message().MatchString(l.code) {
 		add(literal, valueString, longer)
+	}
+	if len(edits) == 0 && d.nothing != "" && !l.continues && !tuning().MatchString(l.code) {
+		add(assigned, assignment, func(string) string { return d.nothing })
 	}
 	slices.SortStableFunc(edits, func(a, b edit) int { return int(a.kind - b.kind) })
 	return edits

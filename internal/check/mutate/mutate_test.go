@@ -38,6 +38,11 @@ var examples = []struct {
 	{"a.rb", "skip unless valid?\n", []string{"skip unless !(valid?)"}},
 	{"a.sh", "if [ \"$n\" -lt 3 ]; then\n", []string{"if [ \"$n\" -ge 3 ]; then"}},
 	{"a.sh", "echo $(($1 + $2))\n", []string{"echo $(($1 - $2))", ":"}},
+	{"a.py", "for n in range(tries):\n", []string{"for n in [*range(tries)][:-1]:"}},
+	{"a.go", "for _, x := range xs {\n", []string{"for _, x := range xs { break;"}},
+	{"a.py", "    raise Late(tries) from last\n", []string{"pass"}},
+	{"a.js", "throw new Late(tries);\n", []string{";"}},
+	{"a.js", "const reply = send(body, tries);\n", []string{"const reply = null;"}},
 	{"a.yaml", "n: 1 + 2\n", nil},
 }
 
