@@ -40,9 +40,9 @@ class Slow(unittest.TestCase):
         self.assertGreater(time.monotonic() - start, 9)
 `
 	// routineChange adds a rule to the function, for heavier parcels each time, and a test of that rule.
-	routineChange = `n=$((100 * $(wc -l <fees.py))); ` +
-		`sed -i "1a\    if weight > $n:\n        return weight - 7" fees.py; ` +
-		`printf "\n    def test_over_$n(self):\n        self.assertEqual(fee($((n + 1))), $((n - 6)))\n" ` +
+	routineChange = `off=$(wc -l <fees.py); n=$((100 * off)); ` +
+		`sed -i "1a\    if weight > $n:\n        return weight - $off" fees.py; ` +
+		`printf "\n    def test_over_$n(self):\n        self.assertEqual(fee($((n + 1))), $((n + 1 - off)))\n" ` +
 		`>>test_fees.py`
 )
 

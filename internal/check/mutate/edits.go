@@ -129,7 +129,7 @@ var (
 		`^\s*((?:await )?[\w$]+(?:(?:\.|->|::)\w+)*\(.*\);?|[\w$]+(?:(?:\.|->)\w+|\[\w+\])+ = .*[\w)\]";])\s*$`,
 	)
 	// A loop in braces is left at once. Python's goes without its last item.
-	bracedLoop = lazyregexp.New(`^\s*(?:for|foreach|while)\b.*(\{)\s*$`)
+	bracedLoop = lazyregexp.New(`^\s*(?:for|foreach|while)\b.*\{()\s*$`)
 	pythonLoop = lazyregexp.New(`^\s*for [^:]+? in (.+):\s*$`)
 	raised     = lazyregexp.New(`^\s*((?:raise|throw) .*[\w)\]";]|panic!?\(.*\);?)\s*$`)
 	assignment = lazyregexp.New(`^\s*(?:(?:const|let|var) )?[\w$@]+ = ([^;]*[\w)\]}]);?\s*$`)
@@ -232,7 +232,7 @@ func (l line) edits(d dialect) (edits []edit) {
 		add(dropped, d.call, func(string) string { return d.noStatement })
 		add(dropped, raised, func(string) string { return d.noStatement })
 	}
-	add(loop, bracedLoop, func(string) string { return "{ break;" })
+	add(loop, bracedLoop, func(string) string { return " break;" })
 	add(loop, pythonLoop, func(items string) string { return "[*" + items + "][:-1]" })
 	if !l.continues && !message().MatchString(l.code) {
 		add(literal, valueString, longer)
