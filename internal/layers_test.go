@@ -16,7 +16,7 @@ const module = "github.com/landrail/landrail/internal/"
 // layers lists the areas from the top down. An area may import only itself and those below it.
 var layers = []string{
 	"ui", "compat", "app", "report", "team", "engine", "run", "task", "schedule", "notify",
-	"agent", "check", "repo", "store", "config", "sandbox", "base",
+	"agent", "check", "forge", "repo", "store", "config", "sandbox", "base",
 }
 
 func TestImportsPointDownTheLayers(t *testing.T) {
