@@ -20,6 +20,8 @@ type Delivery struct {
 	// Remote is where the landed commit was pushed.
 	Remote  string
 	PullURL string
+	// Pull is the open pull request. It is nil when a program of the user's opened it.
+	Pull *Pull
 	// Rejection is the person's note on rejecting the run.
 	Rejection string
 }
@@ -169,10 +171,12 @@ func (e Pushed) trees(treeMap) Event { return e }
 // PullRequestOpened means that a pull request is open for the landed commit.
 type PullRequestOpened struct {
 	URL string `json:"url"`
+	// Pull is nil when a program of the user's opened the request.
+	Pull *Pull `json:"pull,omitempty"`
 }
 
 func (PullRequestOpened) admit(s State) error { return s.MayPublish() }
 
-func (e PullRequestOpened) fold(s *State) { s.PullURL = e.URL }
+func (e PullRequestOpened) fold(s *State) { s.PullURL, s.Pull = e.URL, e.Pull }
 
 func (e PullRequestOpened) trees(treeMap) Event { return e }
