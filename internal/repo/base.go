@@ -15,6 +15,8 @@ type Base struct {
 	Uncommitted int `json:"uncommitted"`
 	// Dirty means that Tree is not Commit's, and has those files in it after all.
 	Dirty bool `json:"dirty,omitempty"`
+	// Stacked means that Tree is not Commit's, but the candidate of another run that started from Commit.
+	Stacked bool `json:"stacked,omitempty"`
 	// Filtered names the uncommitted files that Capture left out, because they have a git filter.
 	Filtered string `json:"filtered,omitempty"`
 	// Plain means a folder with no repository. Commit is then an empty one of ours.

@@ -18,6 +18,8 @@ type Terms struct {
 	View repo.View `json:"view"`
 	// After is the run that must land first. Base is then replaced when this one starts.
 	After string `json:"after,omitempty"`
+	// On is the run below this one in a stack. It must land first, and this run starts from its candidate.
+	On string `json:"on,omitempty"`
 	// Caller is the program that started the run through a protocol such as MCP. It is empty for a person.
 	Caller string `json:"caller,omitempty"`
 	// Team is the run's global id, if a team's workers do its steps.
