@@ -105,7 +105,12 @@ func (l landingsLog) Append(
 	_ []landqueue.Event,
 	records []journal.Record,
 ) error {
-	return l.journal.Append(context.WithoutCancel(ctx), queueSubject(state.ID), records...)
+	for _, record := range records { // a queue records one event at a time
+		if err := l.journal.Append(context.WithoutCancel(ctx), queueSubject(state.ID), record); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Stoppable adds nothing, since a person stops the run that is being checked.

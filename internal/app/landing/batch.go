@@ -9,6 +9,7 @@ import (
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/repo"
+	"github.com/landrail/landrail/internal/repo/land"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/run/landqueue"
 	"github.com/landrail/landrail/internal/run/step"
@@ -160,6 +161,7 @@ func (b *batch) advance(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	runs.Distrust(checkout, b.last().State())
 	return checkout.Advance(context.WithoutCancel(ctx), b.tip.Branch, b.tip.Commit, parent)
 }
 
@@ -182,11 +184,15 @@ func (b *batch) check(ctx context.Context) (results []check.Result, err error) {
 	return results, nil
 }
 
-// confirmBatch stands in for moving the branch, which one member may not do alone. It refuses unless the batch has.
-func (h *job) confirmBatch(ctx context.Context) error {
+// moveBranch brings the run's commit onto its branch. A member of a batch may not do that alone,
+// so for one it only confirms that the batch has.
+func (h *job) moveBranch(ctx context.Context, checkout *land.Repo) error {
 	state := h.State()
-	landed, err := h.Checkout(false).Advanced(ctx, state.Landing.Branch, state.Landing.Commit)
-	if err != nil || landed {
+	landing := state.Landing
+	if landing.Batch == nil {
+		return checkout.Advance(ctx, landing.Branch, landing.From, landing.Commit)
+	}
+	if landed, err := checkout.Advanced(ctx, landing.Branch, landing.Commit); err != nil || landed {
 		return err
 	}
 	return fault.New(fault.BaseMoved, "run %s was to land together with others, and that was cut short", state.Run).

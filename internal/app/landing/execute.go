@@ -154,7 +154,7 @@ func (h *job) finishLanding(ctx context.Context, checkout *land.Repo) error {
 	ctx = context.WithoutCancel(ctx)
 	if landing := state.Landing; landing.Commit == "" {
 		err = checkout.Apply(ctx, landing.From, landing.Tree)
-	} else if err = checkout.Advance(ctx, landing.Branch, landing.From, landing.Commit); err == nil {
+	} else if err = h.moveBranch(ctx, checkout); err == nil {
 		if err := checkout.Annotate(ctx, landing.Commit, note); err != nil {
 			return h.redacted(
 				fault.New(fault.LandFailed, "%s has the commit, but: %w", landing.Branch, err),

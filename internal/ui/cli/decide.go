@@ -15,17 +15,27 @@ import (
 
 func (s *session) acceptCommand() *cobra.Command {
 	var tree, waiver string
-	var remember bool
+	var remember, thenLand bool
 	command := &cobra.Command{
-		Use:   "accept [RUN]",
+		Use:   "accept [RUN...]",
 		Short: "Accept the change that a run has made, exactly as it is now",
 		Example: `  landrail accept 12
-  landrail accept 12 --tree 4b825dc642cb --waive "that test needs a GPU"`,
-		Args: cobra.MaximumNArgs(1), ValidArgsFunction: s.completeRuns,
+  landrail accept 12 --tree 4b825dc642cb --waive "that test needs a GPU"
+  landrail accept 12 13 14 --land`,
+		Args: cobra.ArbitraryArgs, ValidArgsFunction: s.completeRuns,
 		RunE: s.action(func(ctx context.Context, args []string) error {
 			if remember && waiver == "" {
 				return fault.New(fault.Usage, "--remember needs a reason").
 					Then("landrail accept RUN --waive REASON --remember")
+			}
+			switch {
+			case len(args) > 1 && (tree != "" || waiver != ""):
+				return fault.New(fault.Usage, "--tree and --waive are about one candidate, so they take one run").
+					ThenDo(fault.VerbStatus.On(args[0]))
+			case len(args) > 1 && thenLand:
+				return s.queueRuns(ctx, landing.QueueRequest{Runs: args, Accept: true})
+			case len(args) > 1:
+				return s.printQueue(s.app.Landing.AcceptMany(ctx, args))
 			}
 			id, err := s.app.History.NamedRun(ctx, optional(args), history.VerbAccept, false)
 			if err != nil {
@@ -45,6 +55,9 @@ func (s *session) acceptCommand() *cobra.Command {
 				}
 				report.Notices = append(report.Notices, notice)
 			}
+			if thenLand && !report.Refused {
+				return s.landAccepted(ctx, report)
+			}
 			return s.printAccepted(report)
 		}),
 	}
@@ -52,6 +65,7 @@ func (s *session) acceptCommand() *cobra.Command {
 		"the `ID` of the tree that you looked at; needed if the run has had more than one")
 	command.Flags().StringVar(&waiver, "waive", "",
 		"accept for this `REASON` despite blockers, or checks that already failed before the change")
+	command.Flags().BoolVar(&thenLand, "land", false, "then land, as with land --commit --rebase")
 	command.Flags().BoolVar(&remember, "remember", false,
 		"with --waive, also waive the tests that already failed for later runs in this repository")
 	return command
@@ -110,15 +124,20 @@ func (s *session) reject(ctx context.Context, id, note string) error {
 
 func (s *session) landCommand() *cobra.Command {
 	var request landing.Request
+	var queue queueFlags
 	command := &cobra.Command{
-		Use:   "land [RUN]",
+		Use:   "land [RUN...]",
 		Short: "Bring an accepted change into your repository",
 		Long:  "Each action needs its own flag. With none, land says what it would do.",
 		Example: `  landrail land 12 --commit
   landrail land 12 --commit --rebase
+  landrail land 12 13 14 --commit --rebase
   landrail land 12 --commit --branch fix-retry --push --pull-request`,
-		Args: cobra.MaximumNArgs(1), ValidArgsFunction: s.completeRuns,
+		Args: cobra.ArbitraryArgs, ValidArgsFunction: s.completeRuns,
 		RunE: s.action(func(ctx context.Context, args []string) error {
+			if len(args) > 1 || queue != (queueFlags{}) {
+				return s.landMany(ctx, args, queue, request)
+			}
 			id, err := s.app.History.NamedRun(ctx, optional(args), history.VerbLand, false)
 			if err != nil {
 				return err
@@ -127,6 +146,7 @@ func (s *session) landCommand() *cobra.Command {
 		}),
 	}
 	flags := command.Flags()
+	queue.declare(flags)
 	flags.BoolVar(&request.Commit, "commit", false, "commit the accepted tree on the run's branch")
 	flags.StringVar(&request.Branch, "branch", "", "commit on the branch `NAME`, creating it if needed")
 	flags.BoolVar(&request.Rebase, "rebase", false, "if the branch has moved, merge onto it and run the checks again")

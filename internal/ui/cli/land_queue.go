@@ -6,7 +6,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/landrail/landrail/internal/app/landing"
+	"github.com/landrail/landrail/internal/app/runs"
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/report"
 )
 
 // queueFlags are the flags of `land` that concern the landing queue.
@@ -47,6 +49,18 @@ func (s *session) landMany(ctx context.Context, ids []string, flags queueFlags, 
 		return s.printQueue(s.app.Landing.PreviewMany(ctx, ids))
 	}
 	return s.queueRuns(ctx, landing.QueueRequest{Runs: ids, Detach: flags.detach})
+}
+
+// landAccepted lands a run that has just been accepted, and shows the notices of both.
+func (s *session) landAccepted(ctx context.Context, accepted *report.Report) error {
+	request := landing.Request{Commit: true, Rebase: true, Interactive: s.interactive()}
+	result, err := s.watched(func(options runs.Options) (*report.Report, error) {
+		return s.app.Landing.Land(ctx, accepted.ID, request, options.Progress)
+	})
+	if err == nil {
+		result.Notices = append(accepted.Notices, result.Notices...)
+	}
+	return s.printLanding(result, err)
 }
 
 func (s *session) queueRuns(ctx context.Context, request landing.QueueRequest) error {
