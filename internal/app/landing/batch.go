@@ -57,9 +57,6 @@ func (b *batch) join(ctx context.Context, h *job) bool {
 	if queueRequest.check(state) != nil || state.Landing != nil || !state.MayShareChecks() {
 		return false
 	}
-	if !slices.Contains(b.ids(), state.Terms.On) && h.checkLower(ctx) != nil {
-		return false
-	}
 	onto, fits := b.baseFor(ctx, h)
 	if !fits {
 		return false
