@@ -58,13 +58,17 @@ type Rebased struct {
 	Candidate Candidate      `json:"candidate"`
 	Conflicts []string       `json:"conflicts,omitempty"`
 	Results   []check.Result `json:"results,omitempty"`
+	// Together, if set, names the runs whose changes are all in Candidate. No run goes on from such a merge.
+	Together []string `json:"together,omitempty"`
 }
 
 func (e Rebased) admit(s State) error { return cmp.Or(s.admitEnd(e), s.MayLand()) }
 
 func (e Rebased) fold(s *State) {
 	s.Pending = nil
-	s.Rebased = &e
+	if len(e.Together) == 0 {
+		s.Rebased = &e
+	}
 	s.noteSecrets(e.Onto.Tree, e.Candidate)
 }
 
@@ -86,6 +90,8 @@ type Landing struct {
 	From string `json:"from,omitempty"`
 	// Message is the person's own, if they gave one.
 	Message string `json:"message,omitempty"`
+	// Batch is set if the run lands together with others.
+	Batch *Batch `json:"batch,omitempty"`
 }
 
 func (e Landing) admit(s State) error {
@@ -94,6 +100,9 @@ func (e Landing) admit(s State) error {
 	}
 	if e.Commit != "" && s.Terms.Base.Dirty {
 		return outOfOrder(e)
+	}
+	if e.Batch != nil {
+		return e.Batch.admit(s, e.Tree)
 	}
 	if e.Tree == s.Acceptance.Tree {
 		return nil
@@ -108,10 +117,18 @@ func (e Landing) admit(s State) error {
 	return nil
 }
 
-func (e Landing) fold(s *State) { s.Landing = &e }
+func (e Landing) fold(s *State) {
+	s.Landing = &e
+	if e.Batch != nil {
+		s.Rebased = &e.Batch.Merge
+	}
+}
 
 func (e Landing) trees(to treeMap) Event {
 	e.Tree = to(e.Tree)
+	if batch := e.Batch; batch != nil {
+		e.Batch = &Batch{Runs: batch.Runs, Tree: to(batch.Tree), Merge: batch.Merge.trees(to).(Rebased)}
+	}
 	if e.Commit == "" { // Otherwise From is a commit.
 		e.From = to(e.From)
 	}
@@ -137,7 +154,12 @@ type Abandoned struct{}
 
 func (Abandoned) admit(s State) error { return s.MayLand() }
 
-func (Abandoned) fold(s *State) { s.Landing = nil }
+func (Abandoned) fold(s *State) {
+	if s.Landing != nil && s.Landing.Batch != nil { // its merge stands on commits that have not landed
+		s.Rebased = nil
+	}
+	s.Landing = nil
+}
 
 func (e Abandoned) trees(treeMap) Event { return e }
 

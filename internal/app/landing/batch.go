@@ -115,7 +115,11 @@ func (b *batch) land(ctx context.Context) (landqueue.Event, error) {
 	case ctx.Err() != nil, errors.Is(err, context.Canceled):
 		return nil, context.Canceled
 	default:
-		narrate(b.options.Progress, "they are tried in smaller groups: %s", b.last().Agents.Redactor.String(err.Error()))
+		narrate(
+			b.options.Progress,
+			"they are tried in smaller groups: %s",
+			b.last().Agents.Redactor.String(err.Error()),
+		)
 		return landqueue.Split{Runs: ids}, nil
 	}
 	for _, h := range b.members {

@@ -44,6 +44,13 @@ func (svc *Service) Land(
 	request Request,
 	progress runs.Progress,
 ) (*report.Report, error) {
+	if request.Commit || request.Apply {
+		turn, err := svc.takeTurn(ctx, id, progress)
+		if err != nil {
+			return nil, err
+		}
+		defer turn.Close()
+	}
 	var notices []string
 	change := runs.Change{Name: "land", Options: runs.Options{Progress: progress}}
 	report, err := svc.Runs.Change(ctx, id, change, func(claimed *runs.Held) (err error) {

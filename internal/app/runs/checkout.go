@@ -15,6 +15,8 @@ import (
 // Distrust tells repo which of the agent's trees may be in the checkout already.
 func Distrust(repo *land.Repo, state run.State) {
 	switch base := state.Terms.Base.Tree; {
+	case state.Landing != nil && state.Landing.Batch != nil:
+		repo.Distrust(base, state.Landing.Batch.Tree)
 	case state.Landing != nil:
 		repo.Distrust(base, state.Landing.Tree)
 	case state.Terms.InPlace:

@@ -78,6 +78,12 @@ func (r runReader) outline() evidence.Run {
 		record.Rebase = &evidence.Base{Commit: merge.Onto.Commit, Tree: merge.Onto.Tree, Dirty: merge.Onto.Dirty}
 		checked = &run.Checked{Tree: merge.Candidate.Tree, Results: merge.Results}
 	}
+	if batch := state.Landing.Batch; batch != nil {
+		record.Batch = batch.Runs
+		if state.Landing.Tree != state.Acceptance.Tree {
+			checked.Tree = batch.Tree
+		}
+	}
 	if checked != nil {
 		for i, result := range checked.Results[:min(len(checked.Results), len(terms.Checks))] {
 			c := terms.Checks[i]

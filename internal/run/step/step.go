@@ -54,6 +54,8 @@ type Deps struct {
 type Args struct {
 	// Onto is the moved branch, for a Rebase step.
 	Onto repo.Base
+	// Batch, for a Rebase step, names runs that are already merged onto it. The step only checks their tree.
+	Batch *run.Batch
 	// Editor lets the person edit the files in dir, for an Edit step. Without one, the step only saves their edits.
 	Editor func(ctx context.Context, dir string) error
 }
@@ -203,6 +205,9 @@ func (p *Performer) dispatch(
 	case run.Rescue:
 		return p.rescue(ctx, state)
 	case run.Rebase:
+		if args.Batch != nil {
+			return p.checkBatch(ctx, state, args)
+		}
 		return p.rebase(ctx, state, args.Onto)
 	default:
 		return nil, fmt.Errorf("unknown step %q", state.Pending.Kind)

@@ -19,6 +19,7 @@ type Run struct {
 	Base       Base       `json:"base"`
 	Trees      Trees      `json:"trees"`
 	Rebase     *Base      `json:"rebased_onto,omitempty"`
+	Batch      []string   `json:"batch,omitempty"`  // the runs that were checked and landed together
 	Commit     string     `json:"commit,omitempty"` // "" when the change was applied to the working files
 	View       View       `json:"view"`
 	Sandbox    Sandbox    `json:"sandbox"`
@@ -149,6 +150,9 @@ func (r Run) Differences() []string {
 		case judge.tree == "":
 			reasons = append(reasons, fmt.Sprintf("no tree was %s: %s", judge.did, judge.absent))
 		case judge.tree == trees.Landed:
+		case judge.did == "tested" && len(r.Batch) > 0:
+			reasons = append(reasons, "the tested tree has the changes of all the runs that landed together: "+
+				strings.Join(r.Batch, ", "))
 		case r.Rebase != nil && judge.tree == trees.Accepted:
 			reasons = append(
 				reasons,

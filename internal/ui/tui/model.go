@@ -142,6 +142,8 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 		return m.start(false)
 	case "A":
 		return m.start(true)
+	case "L":
+		return m.landAccepted()
 	case "u":
 		return m.unlock()
 	case "q", "esc":

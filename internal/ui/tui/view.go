@@ -18,7 +18,7 @@ const (
 	leastWidth, leastHeight = 40, 12
 )
 
-const helpText = `Anywhere   n new task    A ask an agent    u unlock the vault    q back, quit
+const helpText = `Anywhere   n new task    A ask    L land all accepted    u unlock    q back, quit
 Lists      tab or 1 2 3 turn to a list    j k g G move    enter open    d diff
            space pgup scroll the detail    / search    Z the archive
 
