@@ -207,6 +207,12 @@ func DescribeDecision(event run.Event, state run.State) (what string, ok bool, d
 		return "rejected", true, e.Note
 	case run.Restored:
 		return "restored", true, "tree " + run.Short(e.Candidate.Tree)
+	case run.Restacked:
+		detail = "onto the new candidate of run " + state.Terms.On
+		if len(e.Conflicts) > 0 {
+			detail += "; conflicts in " + run.SomePaths(e.Conflicts)
+		}
+		return "restacked", true, detail
 	case run.Reinstated:
 		return "restored", true, "the rejection is taken back"
 	case run.Reverted:

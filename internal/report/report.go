@@ -50,6 +50,8 @@ type Report struct {
 	// After is the run that this one follows, from `--after`.
 	After string `json:"after,omitempty"`
 
+	// Stack is present if the run stands on another, or others stand on it; see stacks.md.
+	Stack *Stack `json:"stack,omitempty"`
 	// Team is present if a team's workers do the run's steps.
 	Team *Team `json:"team,omitempty"`
 	// Race is present if the run has rivals.

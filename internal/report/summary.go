@@ -123,7 +123,7 @@ func Summarize(r *Report, options SummaryOptions) Summary {
 	}
 	add(TopicGoal, r.goalRows(options.Full))
 	add(TopicFault, append(r.faultRows(), r.needRows()...))
-	add(TopicProgress, r.progressRows())
+	add(TopicProgress, append(r.progressRows(), r.stackRows()...))
 	add(TopicRace, RaceRows(r.Race, r.ID))
 	add(TopicQuestions, r.questionRows(options.Full))
 	add(TopicWarnings, r.warningRows(len(s.Problems) == 0))

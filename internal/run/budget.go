@@ -27,6 +27,7 @@ func (s Spend) Budgeted() int { return s.Calls - s.Repeated }
 // exhausted says which budget forbids step, or returns nil.
 func (s State) exhausted(step Step) *fault.Error {
 	budget := s.Terms.Budget
+	s.Spend, s.SpentElsewhere = s.charged(), Spend{}
 	switch {
 	case s.Spend.Time >= time.Duration(budget.MaxTime):
 		return fault.New(fault.BudgetExhausted, "the run has used its %s of working time", budget.MaxTime).
@@ -43,6 +44,7 @@ func (s State) exhausted(step Step) *fault.Error {
 
 func (s State) overCeiling() *fault.Error {
 	ceiling := s.Terms.Budget.MaxCostUSD
+	s.Spend = s.charged()
 	return fault.New(fault.BudgetExhausted, "the run has spent $%.4g of $%g", s.Spend.CostUSD, ceiling).
 		ThenDo(fault.VerbResume.On(s.Run, "--max-cost-usd", fmt.Sprintf("%.4g", 2*max(ceiling, s.Spend.CostUSD))))
 }

@@ -27,6 +27,8 @@ var storedEvents = codec.Kinds[Event]{
 	"run.reinstated": Reinstated{},
 	"run.reverted":   Reverted{},
 	"run.rebased":    Rebased{},
+	"run.restacked":  Restacked{},
+	"run.charged":    Charged{},
 	"run.landing":    Landing{},
 	"run.landed":     Landed{},
 	"run.abandoned":  Abandoned{},

@@ -18,6 +18,7 @@ const (
 	Retry  Choice = "retry"
 
 	Approve  Choice = "approve"
+	Stack    Choice = "stack" // Approve, and make each step a run of its own.
 	EditPlan Choice = "edit"
 
 	Allow Choice = "allow"
@@ -68,6 +69,9 @@ func (e Decided) fold(s *State) {
 		s.switchTo(*e.To)
 	case Approve, EditPlan:
 		s.approvePlan(e.Plan)
+	case Stack:
+		s.approvePlan(nil)
+		s.Terms.Stack = true
 	case Allow, Deny:
 		s.answerNeeds(e.Choice)
 	}
@@ -92,7 +96,7 @@ func (s State) Choices() []Choice {
 	case s.Plan.Blocked():
 		return []Choice{EditPlan, Abort}
 	case s.Fault.Code == fault.PlanApproval:
-		return []Choice{Approve, EditPlan, Abort}
+		return s.planChoices()
 	}
 	return nil
 }

@@ -95,14 +95,14 @@ func (s State) begin(step Step) Event {
 		return fail(spent)
 	}
 	budget := s.Terms.Budget
-	step.Timeout = budget.MaxTime - config.Duration(s.Spend.Time)
+	step.Timeout = budget.MaxTime - config.Duration(s.charged().Time)
 	if step.mixed() {
 		step.Timeout /= 3 // A test that hangs must leave time for the review.
 	}
 	if step.callsAgent() {
 		step.Timeout = min(step.Timeout, budget.CallTimeout)
 		step.Effort = s.Terms.Effort.For(step.Role())
-		step.Ceiling = budget.MaxCostUSD - s.Spend.CostUSD
+		step.Ceiling = budget.MaxCostUSD - s.charged().CostUSD
 	}
 	return Began{Step: step}
 }

@@ -169,7 +169,7 @@ func (s State) seat(step Step) Step {
 	if unheard := s.unheard(seats); len(unheard) > 0 {
 		seats = unheard
 	}
-	room := s.Terms.Budget.MaxCalls - s.Spend.Budgeted()
+	room := s.Terms.Budget.MaxCalls - s.charged().Budgeted()
 	if s.Terms.Panel.InTurn || s.Terms.Team != "" || len(s.Terms.Race) > 0 {
 		room = 1
 	}

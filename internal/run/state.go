@@ -26,6 +26,8 @@ type State struct {
 	// Pending is the step that has begun and not ended.
 	Pending *Step
 	Spend   Spend
+	// SpentElsewhere is what the other steps of a stacked plan have used of the budget.
+	SpentElsewhere Spend
 
 	// Notes are the revisions and the steering notes that the person has sent.
 	Notes []string

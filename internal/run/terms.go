@@ -20,6 +20,9 @@ type Terms struct {
 	After string `json:"after,omitempty"`
 	// On is the run below this one in a stack. It must land first, and this run starts from its candidate.
 	On string `json:"on,omitempty"`
+	// Stack makes each step of the plan a run of its own. Part is set in the runs of the steps after the first.
+	Stack bool  `json:"stack,omitempty"`
+	Part  *Part `json:"part,omitempty"`
 	// Caller is the program that started the run through a protocol such as MCP. It is empty for a person.
 	Caller string `json:"caller,omitempty"`
 	// Team is the run's global id, if a team's workers do its steps.

@@ -19,6 +19,10 @@ func Obstacle(terms run.Terms) string {
 		return "--in-place"
 	case terms.After != "":
 		return "--after"
+	case terms.On != "":
+		return "--on"
+	case terms.Stack:
+		return "--stack"
 	case len(terms.Race) > 0:
 		return "--race"
 	case terms.Sealed:

@@ -18,7 +18,7 @@ func (svc *Service) addAssurance(ctx context.Context, runs []journal.Summary) {
 		}
 		if state, err := svc.Engine().Load(ctx, summary.ID); err == nil { // one damaged run must not hide the list
 			word, _ := state.Assurance()
-			runs[i].Assurance = string(word)
+			runs[i].Assurance, runs[i].On = string(word), state.Terms.On
 		}
 	}
 }

@@ -44,6 +44,8 @@ type Item struct {
 	Lines int `json:"lines,omitempty"`
 	// Approval is the message as separate fields, for a task that waits for an approval.
 	Approval *approval.View `json:"approval,omitempty"`
+	// On is the run that this one stands on, which must land first.
+	On string `json:"on,omitempty"`
 	// Race is present if the item stands for a whole race.
 	Race *report.Race `json:"race,omitempty"`
 }

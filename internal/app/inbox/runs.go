@@ -40,6 +40,9 @@ func (s runSource) Items(ctx context.Context) (items []Item, err error) {
 			continue
 		}
 		item := ofRun(summary, loaded)
+		if loaded.Terms.On != "" || loaded.Part() != nil {
+			item.addStack(s.runs.History.WithStack(ctx, loaded, &report.Report{Next: item.Next}))
+		}
 		if len(loaded.Terms.Race) > 0 {
 			race := s.runs.History.WithRace(ctx, loaded, &report.Report{Message: item.Message, Next: item.Next})
 			item.Race = race.Race

@@ -18,6 +18,8 @@ import (
 func (svc *Service) takeBase(ctx context.Context, terms *run.Terms, request Request) error {
 	wantsFiles := request.Dirty || request.InPlace
 	switch {
+	case request.On != "":
+		return svc.takeLower(ctx, terms, request)
 	case terms.Base.Plain && (request.Base != "" || terms.Kind == run.KindReview):
 		return fault.New(fault.NotARepository, "%s is not in a git repository, so it has no commits", terms.Root).
 			Then("landrail run --init-repo GOAL")

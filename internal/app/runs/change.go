@@ -63,7 +63,8 @@ func (svc *Service) work(
 	case err == nil && h.queued && status == run.StatusQueued:
 		return svc.handOver(ctx, claimed)
 	case err == nil:
-		return svc.History.Outcome(ctx, claimed.State()), nil
+		_ = claimed.Release() // closing a lock file loses nothing
+		return svc.tendStack(ctx, claimed.State(), change)
 	case change.unattended && status.AtWork():
 		return svc.giveUp(ctx, claimed, err)
 	}

@@ -27,6 +27,9 @@ func (svc *Service) Accept(ctx context.Context, id, tree, waiver string) (*repor
 		if err := h.RefuseOverEdits(ctx); err != nil {
 			return err
 		}
+		if err := h.RefuseStale(ctx); err != nil {
+			return err
+		}
 		state := h.State()
 		tree, err := state.NamedTree(tree)
 		if err != nil {

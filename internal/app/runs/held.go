@@ -78,6 +78,9 @@ func (h *Held) job() engine.Job[run.State, run.Event, run.Step] {
 
 // drive works on the run until it halts. A queued run has halted already.
 func (h *Held) drive(ctx context.Context) error {
+	if err := h.joinStack(ctx); err != nil {
+		return h.Halt(ctx, h.Progress.Event, err)
+	}
 	job := h.job()
 	job.Watch = func(s run.State, event run.Event) {
 		h.Progress.Event(s, event)

@@ -42,6 +42,10 @@ type Request struct {
 	Examine bool
 	// After is the run that must land before this one starts. It detaches the run.
 	After string
+	// On is the run whose candidate this one starts from.
+	On string
+	// Stack makes a plan, and then one run for each of its steps.
+	Stack bool
 	// Model is the implementer's model, or "" for that of its profile.
 	Model string
 	// Attach has the absolute paths of files for the agents to read.
@@ -110,6 +114,9 @@ func (svc *Service) Propose(ctx context.Context, request Request) (Draft, error)
 		return Draft{}, err
 	}
 	notices = append(notices, following...)
+	if err := request.takeStack(&terms); err != nil {
+		return Draft{}, err
+	}
 	terms.Sealed = request.Seal || user.SealRuns
 	if !request.Local {
 		assigned, err := svc.Executors.Assign(&terms, user, request.Pack)

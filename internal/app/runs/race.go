@@ -96,6 +96,8 @@ func (r Request) checkRace(names []string) error {
 	case r.After != "":
 		wrong = "rivals start from one commit, which is not known until that run lands, " +
 			"so --race cannot go with --after"
+	case r.Stack:
+		wrong = "each rival makes its own plan, so --race cannot go with --stack"
 	case r.ApprovePlan:
 		wrong = "each rival makes its own plan, so --race cannot go with --approve-plan"
 	default:

@@ -126,7 +126,7 @@ func (r Request) wishes(roles config.Roles) run.Roles {
 // Unless they are named, the implementers plan and the reviewers advise. A
 // program of the user's own never gets a role that no one asked for.
 func (r Request) assignPlanning(chosen *run.Roles, wished run.Roles, terms run.Terms) {
-	asked := r.Plan || r.ApprovePlan || r.Effort == agent.High || r.Agents[agent.Planner] != "" ||
+	asked := r.Plan || r.Stack || r.ApprovePlan || r.Effort == agent.High || r.Agents[agent.Planner] != "" ||
 		r.Agents[agent.Advisor] != ""
 	if r.NoPlan || !asked && (terms.Effort.Level != agent.High || terms.Budget.MaxCalls < plannedCalls) {
 		return

@@ -65,6 +65,9 @@ func (svc *Service) freeze(ctx context.Context, draft Draft) (terms run.Terms, e
 	if err := svc.Executors.For(terms).Admit(ctx, terms); err != nil {
 		return terms, err
 	}
+	if err := svc.keepLower(ctx, terms); err != nil {
+		return terms, err
+	}
 	terms.Memories, err = svc.memories(ctx, terms)
 	return terms, err
 }

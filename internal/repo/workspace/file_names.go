@@ -12,6 +12,9 @@ import (
 // EachFileName tells visit the slash path of each file that a run on base starts from, excluded ones too.
 // It reads the user's repository and writes nothing. A dirty base may name a file twice, or one that is deleted.
 func (r *Repo) EachFileName(ctx context.Context, base repo.Base, visit func(name string)) error {
+	if base.Stacked { // only the store has this tree
+		return r.borrowing().Each(ctx, visit, "ls-tree", "-r", "-z", "--name-only", "--full-tree", base.Tree)
+	}
 	if base.Dirty {
 		return r.user.Each(ctx, visit, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
 	}

@@ -146,6 +146,9 @@ func (p *Performer) promptData(ctx context.Context, state run.State, failed []ch
 			data.Advice = plan.Advice.Findings
 		}
 	}
+	if part := state.Part(); part != nil { // the brief has the plan, and says which step of it to do
+		data.Goal, data.Plan = part.Brief(), ""
+	}
 	for _, i := range state.ChecksToTell() {
 		c := terms.Checks[i]
 		told := prompt.Check{

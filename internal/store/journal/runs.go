@@ -25,6 +25,8 @@ type Summary struct {
 	Archived bool   `json:"archived,omitempty"`
 	// Assurance is how much the checks prove, for a run that is ready, waiting or accepted. The index does not hold it.
 	Assurance string `json:"assurance,omitempty"`
+	// On is the run that this one stands on, for a run that is ready, waiting or accepted.
+	On string `json:"on,omitempty"`
 	// Goal is given to StartRuns for searches, and is not read back.
 	Goal string `json:"-"`
 }

@@ -112,6 +112,8 @@ func baseLine(terms run.Terms) string {
 		if terms.Base.Uncommitted > 0 {
 			line += " (" + files + " left out)"
 		}
+	case terms.Base.Stacked:
+		line = "the candidate of run " + terms.On + ", above " + line
 	case terms.Base.Dirty:
 		line += " with " + files
 	case terms.Base.Uncommitted > 0:

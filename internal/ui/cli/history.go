@@ -79,6 +79,9 @@ func printRuns(out *screen, runs []journal.Summary, withRepository bool) {
 	for _, run := range runs {
 		standing := strings.Join(strings.Fields(run.Status+" "+run.Code+" "+run.Assurance), " ")
 		row := []string{"#" + run.ID, standing, humanize.Time(run.Updated)}
+		if run.On != "" {
+			row[0] += " on #" + run.On
+		}
 		if run.Pinned {
 			row[0] += " pinned"
 		}

@@ -77,7 +77,7 @@ func (s *session) decideCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "decide ID CHOICE",
 		Short: "Answer something in the inbox",
-		Long: "After a failed call, choose switch, retry or abort. For a plan, choose approve, edit or abort.\n" +
+		Long: "After a failed call, choose switch, retry or abort. For a plan, choose approve, stack, edit or abort.\n" +
 			"When an agent asks to reach a host or for a permission, or the checks need something, choose allow or deny.\n" +
 			"For a task's approval, choose approve, which signs it, or deny.\n" +
 			"For a workflow's task that was interrupted, choose retry, done, failed or abort.\n" +
@@ -151,6 +151,7 @@ var choiceKeys = map[run.Choice]string{
 	run.Switch:   "s",
 	run.Retry:    "r",
 	run.Approve:  "a",
+	run.Stack:    "s",
 	run.EditPlan: "e",
 	run.Allow:    "a",
 	run.Deny:     "d",

@@ -39,6 +39,8 @@ func (s *session) runCommand() *cobra.Command {
 		"include your uncommitted files, and copy the edits into your checkout after each call",
 	)
 	flags.StringVar(&request.After, "after", "", "wait in the background until `RUN` has landed, and start from there")
+	flags.StringVar(&request.On, "on", "", "start from the candidate of `RUN`, before it has landed")
+	flags.BoolVar(&request.Stack, "stack", false, "make a plan, and then one run and one commit for each of its steps")
 	flags.StringVar(&request.Model, "model", "", "have the implementer use the model `NAME`")
 	flags.BoolVar(&request.Examine, "examine", false, "have another vendor write tests that the implementer never sees")
 	s.raceFlag(command)

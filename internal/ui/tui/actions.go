@@ -88,7 +88,7 @@ func choiceKey(choice string) string {
 		return "a"
 	case "deny", "drop", "abort":
 		return "x"
-	case "retry", "switch", "edit":
+	case "retry", "switch", "stack", "edit":
 		return choice[:1]
 	}
 	return strings.ToUpper(choice[:1])
@@ -99,6 +99,7 @@ func (m *model) choices(id string, choices []string, choose func(choice string) 
 	for _, choice := range choices {
 		do := func() tea.Cmd { return choose(choice) }
 		switch {
+		case choice == run.Stack && m.moreBelow(): // it approves too
 		case choiceKey(choice) == "a" && m.moreBelow():
 			actions = append(
 				actions,
