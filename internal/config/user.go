@@ -23,6 +23,8 @@ type User struct {
 	SealRuns bool `json:"seal_runs,omitempty"`
 	// PullRequest is a program and its arguments, in place of `gh`; see landing.md#push-and-pull-request.
 	PullRequest []string `json:"pull_request,omitempty"`
+	// Forges are the servers that host your repositories, besides the public ones; see forges.md.
+	Forges []Forge `json:"forges,omitempty"`
 	// Proofs says whose authorization proofs are trusted; see tasks/approvals.md.
 	Proofs Proofs `json:"proofs,omitzero"`
 	// Signing says which key signs approvals and evidence; see security/evidence.md#keys-and-trust.

@@ -60,6 +60,7 @@ func (p Paths) parseUser(path, text string) (User, error) {
 		"web_access":   into(&user.WebAccess, list(host)),
 		"seal_runs":    into(&user.SealRuns, boolean),
 		"pull_request": into(&user.PullRequest, p.command),
+		"forges":       into(&user.Forges, list(forge)),
 		"queue":        into(&user.Queue, queue),
 		"notify":       into(&user.Notify, p.notify),
 		"delivery":     into(&user.Delivery, p.channels),

@@ -14,6 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/landrail/landrail/internal/testenv"
+	"github.com/landrail/landrail/internal/testenv/giteatest"
 	"github.com/landrail/landrail/internal/testenv/sandboxtest"
 	"github.com/landrail/landrail/internal/testenv/temporaltest"
 )
@@ -81,7 +82,7 @@ func commands() map[string]command {
 		"pid": jobPID,
 		// Servers.
 		"serve": serve, "receive": receive, "hits": hits, "model": model, "requests": requests, "issuer": issuer,
-		"company": company,
+		"company": company, "gitea": gitea,
 		// Teams.
 		"temporal": temporal, "team": team, "worker": worker, "conform": conform, "conformed": conformed,
 	}
@@ -96,6 +97,7 @@ type world struct {
 	servers    map[string]*server
 	agents     []string             // those that the command of that name configured
 	temporal   *temporaltest.Server // the script's own
+	gitea      *giteatest.Server
 }
 
 type worldKey struct{}
