@@ -15,7 +15,7 @@ const module = "github.com/landrail/landrail/internal/"
 
 // layers lists the areas from the top down. An area may import only itself and those below it.
 var layers = []string{
-	"ui", "compat", "app", "report", "team", "engine", "run", "task", "schedule", "notify",
+	"ui", "compat", "app", "report", "team", "engine", "run", "follow", "task", "schedule", "notify",
 	"agent", "check", "forge", "repo", "store", "config", "sandbox", "base",
 }
 
@@ -36,7 +36,7 @@ func TestImportsPointDownTheLayers(t *testing.T) {
 // A decider is a pure function of its events, so neither it nor the data that it uses may link the sandbox.
 func TestDecidersDoNotReachTheSandbox(t *testing.T) {
 	graph := imports(t)
-	for _, decider := range []string{"run", "task"} {
+	for _, decider := range []string{"run", "follow", "task"} {
 		if len(graph[decider]) == 0 {
 			t.Fatalf("found no imports of %s", decider)
 		}

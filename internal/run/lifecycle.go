@@ -42,6 +42,11 @@ func (e Started) fold(s *State) {
 func (e Started) trees(to treeMap) Event {
 	e.Terms.Base.Tree = to(e.Terms.Base.Tree)
 	e.Terms.Head.Tree = to(e.Terms.Head.Tree)
+	if e.Terms.FollowUp != nil {
+		up := *e.Terms.FollowUp
+		up.Head.Tree = to(up.Head.Tree)
+		e.Terms.FollowUp = &up
+	}
 	return e
 }
 
@@ -50,7 +55,7 @@ type Prepared struct {
 	Excluded []string `json:"excluded,omitempty"`
 	// Warnings say what the private copies lack.
 	Warnings []string `json:"warnings,omitempty"`
-	// Candidate is the user's own change, in a run of kind KindReview.
+	// Candidate is the user's own change, in a run of kind KindReview, or the merge that a follow-up starts from.
 	Candidate *Candidate `json:"candidate,omitempty"`
 }
 
@@ -62,6 +67,11 @@ func (e Prepared) fold(s *State) {
 	s.Excluded = e.Excluded
 	s.Warnings = union(s.Warnings, e.Warnings...)
 	s.save(e.Candidate, "")
+	if e.Candidate != nil && s.Terms.FollowUp != nil && s.WorkItem != nil {
+		item := *s.WorkItem // The implementer has to change the merge, and not only the base.
+		item.From = s.Candidate.Tree
+		s.WorkItem = &item
+	}
 }
 
 func (e Prepared) trees(to treeMap) Event {

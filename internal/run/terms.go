@@ -23,6 +23,8 @@ type Terms struct {
 	// Stack makes each step of the plan a run of its own. Part is set in the runs of the steps after the first.
 	Stack bool  `json:"stack,omitempty"`
 	Part  *Part `json:"part,omitempty"`
+	// FollowUp is set if the run answers the feedback on a pull request.
+	FollowUp *FollowUp `json:"follow_up,omitempty"`
 	// Caller is the program that started the run through a protocol such as MCP. It is empty for a person.
 	Caller string `json:"caller,omitempty"`
 	// Team is the run's global id, if a team's workers do its steps.

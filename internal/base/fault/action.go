@@ -14,6 +14,7 @@ const (
 	VerbAllow      Verb = "allow"
 	VerbDecide     Verb = "decide"
 	VerbDiff       Verb = "diff"
+	VerbFollow     Verb = "follow"
 	VerbLand       Verb = "land"
 	VerbLogs       Verb = "logs"
 	VerbMailAnswer Verb = "mail answer"

@@ -133,7 +133,7 @@ func (p *Performer) writeDiff(ctx context.Context, state run.State, tree string)
 // promptData gathers what every role is told, with the output of the failed checks.
 func (p *Performer) promptData(ctx context.Context, state run.State, failed []check.Result) (prompt.Data, error) {
 	terms := state.Terms
-	data := prompt.Data{Goal: terms.Goal, Notes: state.Notes, Scope: terms.Scope}
+	data := prompt.Data{Goal: terms.Task(), Notes: state.Notes, Scope: terms.Scope}
 	if state.Pending.Role() == terms.Kind.MainRole() {
 		data.Named = terms.Named
 	}

@@ -242,6 +242,11 @@ func (p *Performer) prepare(ctx context.Context, state run.State) (run.Event, er
 	}
 	warnings = append(warnings, guide.Warnings...)
 	prepared, terms := run.Prepared{Excluded: append(excluded, inner...), Warnings: warnings}, state.Terms
+	if state.MustMergeRequest() {
+		if prepared.Candidate, err = p.mergeRequest(ctx, state); err != nil {
+			return nil, err
+		}
+	}
 	if terms.Kind != run.KindReview {
 		return prepared, nil
 	}
