@@ -60,6 +60,8 @@ type Consent struct {
 	Branch string
 	// Rebase allows a merge onto a base that has moved.
 	Rebase bool
+	// PullOptions are for AcceptAndRequest.
+	PullOptions
 	// Interactive lets a signer ask on the terminal.
 	Interactive bool
 	// Notify, which may be nil, is told what the acceptance did to any rivals, before the landing begins.
@@ -74,6 +76,20 @@ func (svc *Service) AcceptAndLand(
 	consent Consent,
 	progress runs.Progress,
 ) (*report.Report, error) {
+	if accepted, err := svc.acceptOffer(ctx, offer, consent); err != nil || accepted.Refused {
+		return accepted, err
+	}
+	return svc.Land(ctx, offer.Run, Request{
+		Commit:      !offer.Apply,
+		Apply:       offer.Apply,
+		Branch:      consent.Branch,
+		Rebase:      consent.Rebase,
+		Interactive: consent.Interactive,
+	}, progress)
+}
+
+// acceptOffer accepts the offered tree, if the consent covers it.
+func (svc *Service) acceptOffer(ctx context.Context, offer Offer, consent Consent) (*report.Report, error) {
 	if offer.NeedsConfirmation() && !consent.Confirmed {
 		return nil, fault.New(fault.NotPermitted,
 			"run %s is unusual, so landing it needs your confirmation", offer.Run).
@@ -88,11 +104,5 @@ func (svc *Service) AcceptAndLand(
 			consent.Notify(notice)
 		}
 	}
-	return svc.Land(ctx, offer.Run, Request{
-		Commit:      !offer.Apply,
-		Apply:       offer.Apply,
-		Branch:      consent.Branch,
-		Rebase:      consent.Rebase,
-		Interactive: consent.Interactive,
-	}, progress)
+	return accepted, nil
 }

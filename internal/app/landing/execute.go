@@ -98,7 +98,12 @@ func (h *job) commit(ctx context.Context, checkout *land.Repo, request Request) 
 		}
 	}
 	parent = cmp.Or(parent, base.Commit)
-	if parent != base.Commit {
+	if request.start != nil && landing.From == "" {
+		parent = request.start.Commit
+		if landing.Tree, err = h.treeOn(ctx, *request.start); err != nil {
+			return landing, err
+		}
+	} else if parent != base.Commit {
 		if !request.Rebase {
 			return landing, fault.New(fault.BaseMoved, "%s is at %s, and the run started from %s", onto, run.Short(parent), run.Short(base.Commit)).
 				ThenDo(commitAction(state.Run, request.Branch, "--rebase"))

@@ -4,11 +4,11 @@ package landing
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"github.com/landrail/landrail/internal/app/runs"
 	"github.com/landrail/landrail/internal/app/state"
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/repo/land"
 	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/run"
@@ -30,11 +30,15 @@ type job struct {
 // says what it would do.
 type Request struct {
 	Commit, Rebase, Apply, Push, PullRequest bool
+	PullOptions
 
 	Branch  string
 	Message string
 	// Interactive lets a signer or a push ask on the terminal.
 	Interactive bool
+
+	// start is where a new branch starts, if not at the run's base.
+	start *repo.Base
 }
 
 // Land brings an accepted candidate into the user's repository.
@@ -58,6 +62,9 @@ func (svc *Service) Land(
 		if err := h.RefuseOverEdits(ctx); err != nil {
 			return err
 		}
+		if begun := h.State().Landing; begun != nil && request.namesBranch() {
+			request.Branch = begun.Branch
+		}
 		if request.differsFrom(h.State()) {
 			if err := h.giveUpLanding(ctx); err != nil {
 				return err
@@ -71,10 +78,11 @@ func (svc *Service) Land(
 			notices, err = preview(ctx, h.State(), repo)
 			return err
 		}
-		if err := svc.land(ctx, h, repo, request); err != nil {
+		if notices, err = h.land(ctx, repo, request); err != nil {
 			return err
 		}
-		notices, err = skippedHooks(ctx, repo, request, h.State())
+		skipped, err := skippedHooks(ctx, repo, request, h.State())
+		notices = append(notices, skipped...)
 		return err
 	})
 	if report != nil {
@@ -82,6 +90,9 @@ func (svc *Service) Land(
 	}
 	return report, err
 }
+
+// namesBranch reports whether the request leaves the name of a new branch to landrail.
+func (r Request) namesBranch() bool { return r.Commit && r.PullRequest && r.Branch == "" }
 
 // differsFrom reports whether the request asks for another landing than the one that has begun.
 func (r Request) differsFrom(state run.State) bool {
@@ -123,6 +134,13 @@ func (r Request) check(state run.State) error {
 		)
 	case state.Terms.Base.Dirty && (r.Commit || r.Push || r.PullRequest):
 		return usage("the run started from files that are in no commit, so it can only be applied", "--apply")
+	case r.Draft && !r.PullRequest, r.WithUnpushed && !r.Push:
+		return usage(
+			"--draft goes with --pull-request, and --with-unpushed with --push",
+			"--commit --push --pull-request",
+		)
+	case r.Push && r.namesBranch():
+		return nil
 	case r.Commit && branch == "":
 		return usage("the run did not start from a branch, so name the one to commit on", "--commit --branch NAME")
 	case r.PullRequest && !r.Push && state.Remote == "":
@@ -136,58 +154,12 @@ func (r Request) check(state run.State) error {
 	return nil
 }
 
-// land takes each requested action that has not been taken yet.
-func (svc *Service) land(ctx context.Context, h *job, repo *land.Repo, request Request) error {
-	user, err := svc.User()
-	if err != nil {
-		return err
+// land takes each requested action that has not been taken yet, and returns what the person should know.
+func (h *job) land(ctx context.Context, repo *land.Repo, request Request) (notices []string, err error) {
+	if request.Push || request.PullRequest {
+		return h.commitAndPublish(ctx, repo, request)
 	}
-	if request.PullRequest {
-		if err := repo.CheckPullRequest(user.PullRequest); err != nil {
-			return err
-		}
-	}
-	if request.Commit || request.Apply {
-		if err := h.executeLanding(ctx, repo, request); err != nil {
-			return err
-		}
-	}
-	if !request.Push && !request.PullRequest {
-		return nil
-	}
-	state := h.State()
-	if err := state.MayPublish(); err != nil {
-		return err
-	}
-	runs.Distrust(repo, state)
-	var notesErr error // a forge that turns notes away must not cost the pull request
-	if request.Push {
-		remote, err := repo.Push(ctx, state.Landing.Branch, state.Landing.Commit)
-		if err != nil {
-			return h.redacted(err, fault.VerbLand.On(state.Run, "--push"))
-		}
-		if err := h.Record(ctx, run.Pushed{Remote: remote}); err != nil {
-			return err
-		}
-		if err := repo.PushNotes(ctx, state.Landing.Branch, state.Landing.Commit); err != nil {
-			notesErr = h.redacted(err, fault.VerbLand.On(state.Run, "--push"))
-		}
-	}
-	if !request.PullRequest || state.PullURL != "" {
-		return notesErr
-	}
-	title, body, _ := strings.Cut(cmp.Or(state.Landing.Message, commitMessage(state)), "\n")
-	url, err := repo.PullRequest(ctx, land.PullRequest{
-		Command: user.PullRequest,
-		Base:    state.Terms.Base.Branch,
-		Head:    state.Landing.Branch,
-		Title:   title,
-		Body:    strings.TrimSpace(body),
-	})
-	if err != nil {
-		return h.redacted(err, fault.VerbLand.On(state.Run, "--pull-request"))
-	}
-	return cmp.Or(h.Record(ctx, run.PullRequestOpened{URL: h.Agents.Redactor.String(url)}), notesErr)
+	return nil, h.executeLanding(ctx, repo, request)
 }
 
 // redacted makes an outside program's error fit to store, with a way on.

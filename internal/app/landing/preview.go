@@ -56,6 +56,7 @@ func preview(ctx context.Context, state run.State, repo *land.Repo) ([]string, e
 			"--commit --branch NAME would commit on a new branch from %s; --push and --pull-request would publish it",
 			run.Short(base.Commit),
 		),
+		previewRequest(ctx, state, repo),
 		apply,
 	), nil
 }

@@ -2,6 +2,7 @@ package land
 
 import (
 	"context"
+	"strconv"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
@@ -13,15 +14,18 @@ import (
 
 // A PullRequest asks to merge the pushed branch Head into Base.
 type PullRequest struct {
-	// Command replaces gh. It gets LANDRAIL_BASE, LANDRAIL_HEAD and
-	// LANDRAIL_TITLE, and the body on its standard input.
+	// Command replaces gh. It gets the other fields as variables, and the body on its standard input.
 	Command                 []string
 	Base, Head, Title, Body string
+	// ForkOwner owns the repository that has Head, if that is not the one that has Base.
+	ForkOwner string
+	Draft     bool
 }
 
 var (
-	webAddress    = lazyregexp.New(`https?://[^\s"'<>]+`)
-	alreadyExists = lazyregexp.New(`already exists:\s+(https?://\S+)`)
+	repositoryOwner = lazyregexp.New(`[:/]([\w.-]+)/[^/]+/?$`)
+	webAddress      = lazyregexp.New(`https?://[^\s"'<>]+`)
+	alreadyExists   = lazyregexp.New(`already exists:\s+(https?://\S+)`)
 )
 
 // CheckPullRequest refuses when the program that PullRequest would run is
@@ -40,13 +44,37 @@ func (r *Repo) CheckPullRequest(command []string) error {
 	return nil
 }
 
+// CheckGH refuses unless gh can read this repository on its forge.
+func (r *Repo) CheckGH(ctx context.Context) error {
+	command := r.hostCommand(r.root, "gh", "repo", "view", "--json=name")
+	command.Env = command.Env.With("GH_PROMPT_DISABLED=1", "GH_NO_UPDATE_NOTIFIER=1")
+	_, err := unattended(ctx, pullRequestTimeout, command)
+	if err == nil || ctx.Err() != nil {
+		return err
+	}
+	return fault.New(fault.LandFailed, "the remote is on no forge that landrail knows, and gh cannot read it: %w", err).
+		Then("gh auth status")
+}
+
+// ForkOwner returns the owner of the repository that is pushed to, if the base is in another owner's.
+func (r Route) ForkOwner() string {
+	push, base := repositoryOwner().FindStringSubmatch(r.Push.URL), repositoryOwner().FindStringSubmatch(r.Base.URL)
+	if push == nil || base == nil || strings.EqualFold(push[1], base[1]) {
+		return ""
+	}
+	return push[1]
+}
+
 // PullRequest opens one and returns the last address that the command printed,
 // or "" if it printed none. When gh finds one already open, that one counts.
 func (r *Repo) PullRequest(ctx context.Context, request PullRequest) (url string, err error) {
 	if err := r.CheckPullRequest(request.Command); err != nil {
 		return "", err
 	}
-	title := safetext.Line(request.Title)
+	title, head := safetext.Line(request.Title), request.Head
+	if request.ForkOwner != "" {
+		head = request.ForkOwner + ":" + head
+	}
 	command := r.hostCommand(r.root, request.Command...)
 	if len(request.Command) == 0 {
 		command.Args = []string{
@@ -54,9 +82,12 @@ func (r *Repo) PullRequest(ctx context.Context, request PullRequest) (url string
 			"pr",
 			"create",
 			"--base=" + request.Base,
-			"--head=" + request.Head,
+			"--head=" + head,
 			"--title=" + title,
 			"--body-file=-",
+		}
+		if request.Draft {
+			command.Args = append(command.Args, "--draft")
 		}
 	}
 	command.Stdin = strings.NewReader(request.Body)
@@ -64,6 +95,8 @@ func (r *Repo) PullRequest(ctx context.Context, request PullRequest) (url string
 		"LANDRAIL_BASE="+request.Base,
 		"LANDRAIL_HEAD="+request.Head,
 		"LANDRAIL_TITLE="+title,
+		"LANDRAIL_FORK_OWNER="+request.ForkOwner,
+		"LANDRAIL_DRAFT="+strconv.FormatBool(request.Draft),
 		"GH_PROMPT_DISABLED=1",
 		"GH_NO_UPDATE_NOTIFIER=1",
 	)

@@ -152,6 +152,7 @@ func (s *session) rootCommand() *cobra.Command {
 		s.rejectCommand(),
 		s.restoreCommand(),
 		s.landCommand(),
+		s.pullCommand(),
 	)
 	group("Automate", s.taskCommand(), s.scheduleCommand(), s.workerCommand())
 	group(

@@ -154,6 +154,7 @@ func (s *session) landCommand() *cobra.Command {
 	flags.BoolVar(&request.Apply, "apply", false, "change the working files only, with no commit")
 	flags.BoolVar(&request.Push, "push", false, "push the commit")
 	flags.BoolVar(&request.PullRequest, "pull-request", false, "open a pull request for the pushed commit")
+	addPullFlags(command, &request.PullOptions)
 	return command
 }
 

@@ -28,6 +28,9 @@ func (s *session) decide(ctx context.Context, r *report.Report) error {
 		accept = "[a]ccept"
 	}
 	offer, keys := accept+"  [d]iff  [r]evise  [o]pen  [x] reject", "adroxq"
+	if !r.Base.Dirty {
+		offer, keys = offer+"  [p]ull request", keys+"p"
+	}
 	if r.AskForTests() != nil {
 		offer, keys = offer+"  ask for [t]ests", keys+"t"
 	}
@@ -52,13 +55,13 @@ func (s *session) decide(ctx context.Context, r *report.Report) error {
 func (s *session) act(ctx context.Context, r *report.Report, key byte) (done bool, err error) {
 	var text string
 	switch key {
-	case 'a':
+	case 'a', 'p':
 		if r.Waivable {
 			if text, err = s.readLine(ctx, "reason for the waiver:"); text == "" {
 				return false, err
 			}
 		}
-		return s.acceptShown(ctx, r, text)
+		return s.acceptShown(ctx, r, text, key == 'p')
 	case 'd':
 		return false, s.printDiff(ctx, s.promptScreen(), s.app.History.Diff, r.ID)
 	case 'r':
@@ -95,8 +98,14 @@ func (s *session) act(ctx context.Context, r *report.Report, key byte) (done boo
 }
 
 // acceptShown accepts the candidate on screen, and lands it unless that takes a waiver or a branch.
+// With pull, it opens a pull request in any case.
 // It reports whether the screen is done, which it is not if the person declines to confirm.
-func (s *session) acceptShown(ctx context.Context, shown *report.Report, waiver string) (done bool, err error) {
+func (s *session) acceptShown(
+	ctx context.Context,
+	shown *report.Report,
+	waiver string,
+	pull bool,
+) (done bool, err error) {
 	offer, _ := landing.OfferOf(shown)
 	consent := landing.Consent{
 		Interactive: s.interactive(),
@@ -110,6 +119,10 @@ func (s *session) acceptShown(ctx context.Context, shown *report.Report, waiver 
 		if !consent.Confirmed {
 			return false, err
 		}
+	}
+	if pull {
+		consent.Waiver = waiver
+		return true, s.requestPull(ctx, offer, consent)
 	}
 	if offer.NeedsWaiver || offer.NeedsBranch {
 		accepted, err := s.app.Runs.Accept(ctx, offer.Run, offer.Tree, waiver)

@@ -48,16 +48,34 @@ func (m *model) acceptActions(r *report.Report) []action {
 	case !offer.Accepted:
 		label = "accept and " + verb
 	}
+	var pull []action
+	if m.tab != historyTab { // there p pins a run, and must never publish it
+		pull = []action{{key: "p", label: "pull request", do: withConsent(m.requestPull)}}
+	}
 	switch {
 	case offer.Apply:
 		return []action{{key: "a", label: label, do: withConsent(m.land)}}
 	case offer.NeedsBranch:
-		return []action{{key: "a", label: label, do: withConsent(m.landOnBranch)}}
+		return append([]action{{key: "a", label: label, do: withConsent(m.landOnBranch)}}, pull...)
 	}
-	return []action{
+	return append([]action{
 		{key: "a", label: label, do: withConsent(m.land)},
 		{key: "b", label: "on a branch", do: withConsent(m.landOnBranch)},
+	}, pull...)
+}
+
+func (m *model) requestPull(offer landing.Offer, consent landing.Consent) tea.Cmd {
+	do := func(ctx context.Context, a *app.App) result {
+		rep, err := a.Landing.AcceptAndRequest(ctx, offer, consent, nil)
+		if err == nil && !rep.Refused && rep.Landed != nil {
+			return outcome(rep, nil, "landed "+report.LandedLine(rep.Landed))
+		}
+		if err == nil {
+			err = cmp.Or(rep.Fault(), fault.New(fault.LandFailed, "the run is %s", rep.State))
+		}
+		return result{text: "the pull request of #" + offer.Run + " is not complete", err: err}
 	}
+	return m.perform(operation{subject: offer.Run, label: "opening a pull request for #" + offer.Run, do: do})
 }
 
 func (m *model) landOnBranch(offer landing.Offer, consent landing.Consent) tea.Cmd {

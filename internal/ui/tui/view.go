@@ -23,6 +23,7 @@ Lists      tab or 1 2 3 turn to a list    j k g G move    enter open    d diff
            space pgup scroll the detail    / search    Z the archive
 
 Candidate  a accept the tree on screen and land it    b the same, on a branch
+           p accept it, push it on a new branch and open a pull request
            r revise with a note    t ask for tests    x reject    > next rival
 Decision   a allow or approve    x deny, drop or abort    r retry or answer
            s switch agents    e edit the plan    D done    F failed
