@@ -87,7 +87,8 @@ func (s suite) issue(t *testing.T) {
 	for i, login := range speakers {
 		s.world.CommentOnIssue(t, login, number, fmt.Sprint("remark ", i))
 	}
-	// A forge may tell an administrator more than it tells others.
+	// A forge may tell an administrator more than it tells others. Access that it does not confirm counts as none.
+	_, hides := s.world.(interface{ HidesWritersFromOutsiders() })
 	for _, reader := range []string{Owner, Writer, Outsider} {
 		issue, err := s.as(t, reader).Issue(t.Context(), Upstream, number)
 		check(t, err)
@@ -99,7 +100,8 @@ func (s suite) issue(t *testing.T) {
 		}
 		for i, login := range speakers {
 			equal(t, "body", issue.Comments[i].Body, fmt.Sprint("remark ", i))
-			equal(t, "to "+reader, issue.Comments[i].Author, forge.Author{Login: login, CanWrite: login != Outsider})
+			confirmed := login == Owner || login == Writer && (!hides || reader != Outsider)
+			equal(t, "to "+reader, issue.Comments[i].Author, forge.Author{Login: login, CanWrite: confirmed})
 		}
 	}
 	_, err = s.as(t, Owner).Issue(t.Context(), Upstream, 9999)
