@@ -44,7 +44,7 @@ func Sort(changed []string, base, candidate Tree, checks []config.Check, setup [
 		var check, dependency bool
 		switch split := splitterFor(file); {
 		case slices.Contains(strings.Split(file, "/"), "testdata") && !traced:
-		case !traced && unreadSettings(file, checks):
+		case !traced && unreadSettings(file, was, is):
 		case config.Match(dependencyPaths, file), named(dependencyNames, file):
 			check, dependency = traced, true
 		case split != nil:
@@ -110,12 +110,13 @@ var manifests = map[string]func(text string, t *trace) parts{
 	},
 	"package-lock.json":   npmLock,
 	"npm-shrinkwrap.json": npmLock,
-	"pyproject.toml": func(text string, _ *trace) parts {
+	"pyproject.toml": func(text string, t *trace) parts {
+		checks := []string{"tool/pytest", "tool/coverage"}
+		if t.mayLint {
+			checks = append(checks, "tool/tox", "tool/ruff", "tool/mypy", "tool/pyright", "tool/pylint")
+		}
 		return parts{
-			checks: values(toml.Unmarshal, text,
-				"tool/pytest", "tool/coverage", "tool/tox", "tool/ruff", "tool/mypy", "tool/pyright",
-				"tool/pylint",
-			),
+			checks: values(toml.Unmarshal, text, checks...),
 			dependencies: values(toml.Unmarshal, text,
 				"project/dependencies", "project/optional-dependencies", "dependency-groups", "build-system",
 				"tool/uv", "tool/poetry/dependencies", "tool/poetry/dev-dependencies", "tool/poetry/group",

@@ -22,6 +22,7 @@ type trace struct {
 	targets map[string]bool // of makefiles, by name
 	tasks   map[string]bool // scripts of package.json and the like, by name
 	seen    map[[2]string]bool
+	mayLint bool
 }
 
 func traceChecks(tree Tree, checks []config.Check) *trace {
@@ -31,6 +32,7 @@ func traceChecks(tree Tree, checks []config.Check) *trace {
 		targets: map[string]bool{},
 		tasks:   map[string]bool{},
 		seen:    map[[2]string]bool{},
+		mayLint: mayStartLinter(checks),
 	}
 	for _, c := range checks {
 		// The server that a browser check starts is the code under test, not part of the check.
