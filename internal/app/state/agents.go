@@ -52,6 +52,8 @@ func (req *Request) AgentSet(user config.User, terms run.Terms) (*AgentSet, erro
 	b.Profiles = b.Runner.InheritModels(b.Runner.Route(profiles))
 	known := redact.Declared(host, terms.Access.For(terms.Checks...).Env)
 	known = append(known, req.VaultSecrets()...)
+	known = append(known, redact.Declared(host, user.ForgeTokens())...)
+	known = append(known, req.forgeTokens()...)
 	known = append(known, PackSecrets(host, terms)...)
 	for _, profile := range profiles {
 		known = append(known, b.Runner.Secrets(profile)...)

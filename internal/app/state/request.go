@@ -29,6 +29,7 @@ type resources struct {
 	mu sync.Mutex
 	// repositories keeps gc out of each repository that was opened, by its private folder.
 	repositories map[string]io.Closer
+	forgeTokens  []string
 
 	notifying sync.WaitGroup
 }
