@@ -25,6 +25,8 @@ type Terms struct {
 	Part  *Part `json:"part,omitempty"`
 	// FollowUp is set if the run answers the feedback on a pull request.
 	FollowUp *FollowUp `json:"follow_up,omitempty"`
+	// Issue is the issue that the goal came from.
+	Issue Issue `json:"issue,omitzero"`
 	// Caller is the program that started the run through a protocol such as MCP. It is empty for a person.
 	Caller string `json:"caller,omitempty"`
 	// Team is the run's global id, if a team's workers do its steps.

@@ -46,6 +46,8 @@ type Request struct {
 	On string
 	// Stack makes a plan, and then one run for each of its steps.
 	Stack bool
+	// Issue is the issue that the goal came from. FromIssue sets both.
+	Issue run.Issue
 	// Model is the implementer's model, or "" for that of its profile.
 	Model string
 	// Attach has the absolute paths of files for the agents to read.
@@ -92,6 +94,7 @@ func (svc *Service) Propose(ctx context.Context, request Request) (Draft, error)
 	}
 	terms.Caller = request.Caller
 	terms.Goal = goal
+	terms.Issue = request.Issue
 	terms.Measured = true
 	terms.WebAccess = user.WebAccess
 	terms.Model.Name = request.Model // takeModel completes it, once the implementer is known

@@ -43,6 +43,7 @@ func (s *session) runCommand() *cobra.Command {
 	flags.BoolVar(&request.Stack, "stack", false, "make a plan, and then one run and one commit for each of its steps")
 	flags.StringVar(&request.Model, "model", "", "have the implementer use the model `NAME`")
 	flags.BoolVar(&request.Examine, "examine", false, "have another vendor write tests that the implementer never sees")
+	flags.String("issue", "", "take the goal from the forge's `ISSUE`, given by number or URL")
 	s.raceFlag(command)
 	flags.Bool("init-repo", false, "if this folder is not a git repository, first make it one")
 	command.MarkFlagsMutuallyExclusive("plan", "no-plan")
@@ -150,7 +151,11 @@ func (s *session) startCommand(command *cobra.Command, request *runs.Request, ro
 		if err != nil {
 			return err
 		}
-		if request.Kind == "" && len(args) == 0 && goalFile == "" && !dryRun && s.streams().Terminal {
+		if flags.Changed("issue") {
+			if err := s.takeIssue(ctx, request, flags.Lookup("issue").Value.String()); err != nil {
+				return err
+			}
+		} else if request.Kind == "" && len(args) == 0 && goalFile == "" && !dryRun && s.streams().Terminal {
 			var draft string
 			request.Goal, draft, err = s.app.Runs.WriteGoal(ctx, s.streams())
 			defer func() { s.settleGoalDraft(draft, err) }()
@@ -170,6 +175,16 @@ func (s *session) startCommand(command *cobra.Command, request *runs.Request, ro
 		return s.start(ctx, *request, dryRun, detach)
 	})
 	return command
+}
+
+// takeIssue makes an issue the request's goal, and tells the person what was left out of it.
+func (s *session) takeIssue(ctx context.Context, request *runs.Request, reference string) (err error) {
+	var notices []string
+	*request, notices, err = s.app.Runs.FromIssue(ctx, *request, reference)
+	for _, notice := range notices {
+		s.stderr.line("%s", notice)
+	}
+	return err
 }
 
 func (s *session) start(ctx context.Context, request runs.Request, dryRun, detach bool) error {
