@@ -43,7 +43,8 @@ func (s State) Part() *Part {
 
 // MayStack reports whether a run with these terms can have its plan become a stack.
 func (t Terms) MayStack() bool {
-	return t.Kind == KindChange && t.Team == "" && len(t.Race) == 0 && !t.InPlace && !t.Base.Dirty
+	return t.Kind == KindChange && t.Team == "" && len(t.Race) == 0 && !t.InPlace && !t.Base.Dirty &&
+		t.FollowUp == nil
 }
 
 // planChoices lists what a person can decide about a plan that waits for approval.
