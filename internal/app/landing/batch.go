@@ -57,6 +57,9 @@ func (b *batch) join(ctx context.Context, h *job) bool {
 	if queueRequest.check(state) != nil || state.Landing != nil || !state.MayShareChecks() {
 		return false
 	}
+	if !b.supports(ctx, h) {
+		return false
+	}
 	onto, fits := b.baseFor(ctx, h)
 	if !fits {
 		return false
@@ -67,6 +70,14 @@ func (b *batch) join(ctx context.Context, h *job) bool {
 	}
 	b.members, b.merges = append(b.members, h), append(b.merges, merge)
 	return true
+}
+
+// supports reports whether the run that h stands on, if any, has landed or is a member with the same candidate.
+func (b *batch) supports(ctx context.Context, h *job) bool {
+	if lower := slices.Index(b.ids(), h.State().Terms.On); lower >= 0 {
+		return h.State().StandsOn(b.members[lower].State())
+	}
+	return h.checkLower(ctx) == nil
 }
 
 // baseFor returns what a run is merged onto: the branch's tip with the changes of the members so far.

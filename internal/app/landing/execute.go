@@ -30,6 +30,9 @@ func (h *job) executeLanding(ctx context.Context, checkout *land.Repo, request R
 		}
 		return h.finishLanding(ctx, checkout)
 	}
+	if err := h.checkLower(ctx); err != nil {
+		return err
+	}
 	prepare := h.commit
 	if request.Apply {
 		prepare = h.application
@@ -58,7 +61,7 @@ func (h *job) application(ctx context.Context, _ *land.Repo, request Request) (l
 	}
 	head, err := ws.Resolve(ctx, "")
 	switch {
-	case err != nil, head.Tree == base.Tree, head.Commit == base.Commit:
+	case err != nil, head.Tree == base.Tree, head.Commit == base.Commit && !base.Stacked:
 		return landing, err
 	case !request.Rebase:
 		return landing, fault.New(fault.BaseMoved, "your checkout is at %s, and the run started from %s", run.Short(head.Commit), run.Short(base.Commit)).
@@ -98,12 +101,16 @@ func (h *job) commit(ctx context.Context, checkout *land.Repo, request Request) 
 		}
 	}
 	parent = cmp.Or(parent, base.Commit)
+	moved, err := h.movedTo(ctx, parent)
+	if err != nil {
+		return landing, err
+	}
 	if request.start != nil && landing.From == "" {
 		parent = request.start.Commit
 		if landing.Tree, err = h.treeOn(ctx, *request.start); err != nil {
 			return landing, err
 		}
-	} else if parent != base.Commit {
+	} else if moved {
 		if !request.Rebase {
 			return landing, fault.New(fault.BaseMoved, "%s is at %s, and the run started from %s", onto, run.Short(parent), run.Short(base.Commit)).
 				ThenDo(commitAction(state.Run, request.Branch, "--rebase"))
@@ -121,11 +128,37 @@ func (h *job) commit(ctx context.Context, checkout *land.Repo, request Request) 
 	if err := checkout.CheckAdvance(ctx, landing.Branch, landing.From, landing.Tree); err != nil {
 		return landing, err
 	}
-	landing.Commit, err = checkout.Commit(ctx, landing.Tree, parent, cmp.Or(message, commitMessage(state)))
+	landing.Commit, err = checkout.Commit(ctx, landing.Tree, parent, cmp.Or(message, state.Message()))
 	if err != nil {
 		return landing, h.redacted(err, commitAction(state.Run, request.Branch))
 	}
 	return landing, nil
+}
+
+// movedTo reports whether a commit differs from what the run was checked on. A run of a stack started from a
+// tree that was in no commit, so for it the trees are compared.
+func (h *job) movedTo(ctx context.Context, commit string) (bool, error) {
+	base := h.State().Terms.Base
+	if !base.Stacked {
+		return commit != base.Commit, nil
+	}
+	tip, err := h.Performer.Repo().Resolve(ctx, commit)
+	return tip.Tree != base.Tree, err
+}
+
+func (h *job) checkLower(ctx context.Context) error {
+	state := h.State()
+	if state.Terms.On == "" {
+		return nil
+	}
+	lower, err := h.svc.Engine().Load(ctx, state.Terms.On)
+	if err != nil {
+		return err
+	}
+	if why := state.MayLandAbove(lower); why != nil {
+		return why
+	}
+	return nil
 }
 
 // rebase returns the accepted tree merged onto a moved base, if that may land.

@@ -58,7 +58,7 @@ func (svc *Service) entries(ctx context.Context, ids []string) (entries []landqu
 		if err != nil {
 			return nil, err
 		}
-		entries = append(entries, landqueue.Entry{Run: state.Run})
+		entries = append(entries, landqueue.Entry{Run: state.Run, On: state.Terms.On})
 	}
 	return landqueue.InOrder(entries), nil
 }
