@@ -61,7 +61,7 @@ func TestKillInTheQueue(t *testing.T) {
 			t.Fatalf("%s commits added %v, want %s", total, added, want)
 		}
 		for _, name := range added {
-			tr.landrail("verify", strings.TrimPrefix(name, "queued-"))
+			tr.landrail("verify", "--run", strings.TrimPrefix(name, "queued-"))
 		}
 		if status := tr.run("git", "status", "--porcelain"); status != "MM mine.txt\n" {
 			t.Fatalf("the status is\n%s", status)
