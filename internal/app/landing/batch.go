@@ -74,10 +74,10 @@ func (b *batch) join(ctx context.Context, h *job) bool {
 
 // supports reports whether the run that h stands on, if any, has landed or is a member with the same candidate.
 func (b *batch) supports(ctx context.Context, h *job) bool {
-	if lower := slices.Index(b.ids(), h.State().Terms.On); lower >= 0 {
-		return h.State().StandsOn(b.members[lower].State())
+	if slices.Contains(b.ids(), h.State().Terms.On) {
+		return h.RefuseStale(ctx) == nil
 	}
-	return h.checkLower(ctx) == nil
+	return h.RequireLowerLanded(ctx) == nil
 }
 
 // baseFor returns what a run is merged onto: the branch's tip with the changes of the members so far.

@@ -30,7 +30,7 @@ func (h *job) executeLanding(ctx context.Context, checkout *land.Repo, request R
 		}
 		return h.finishLanding(ctx, checkout)
 	}
-	if err := h.checkLower(ctx); err != nil {
+	if err := h.RequireLowerLanded(ctx); err != nil {
 		return err
 	}
 	prepare := h.commit
@@ -100,6 +100,15 @@ func (h *job) commit(ctx context.Context, checkout *land.Repo, request Request) 
 			return landing, err
 		}
 	}
+	if landing.From == "" && base.Stacked { // a new branch must have the change of the run below
+		lower, err := h.Lower(ctx)
+		if err != nil {
+			return landing, err
+		}
+		if below := lower.Landing; below.Commit != "" && (parent == "" || below.Branch != base.Branch) {
+			parent, onto = below.Commit, below.Branch
+		}
+	}
 	parent = cmp.Or(parent, base.Commit)
 	moved, err := h.movedTo(ctx, parent)
 	if err != nil {
@@ -144,21 +153,6 @@ func (h *job) movedTo(ctx context.Context, commit string) (bool, error) {
 	}
 	tip, err := h.Performer.Repo().Resolve(ctx, commit)
 	return tip.Tree != base.Tree, err
-}
-
-func (h *job) checkLower(ctx context.Context) error {
-	state := h.State()
-	if state.Terms.On == "" {
-		return nil
-	}
-	lower, err := h.svc.Engine().Load(ctx, state.Terms.On)
-	if err != nil {
-		return err
-	}
-	if why := state.MayLandAbove(lower); why != nil {
-		return why
-	}
-	return nil
 }
 
 // rebase returns the accepted tree merged onto a moved base, if that may land.
