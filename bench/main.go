@@ -50,6 +50,7 @@ var rows = []row{
 	{name: "warm-100k", target: 8, unit: times + " git status", measure: warm(large, 7, (*repository).status)},
 	{name: "moved-100k", target: 0, unit: times + " git status", measure: moved(large, 5)},
 	{name: "routine", target: 1.5, unit: times + " one run of the suite", measure: routine},
+	{name: "land-ten", target: 3, unit: times + " one run of the suite", measure: landTen},
 	{name: "launch", target: 2, unit: times + " bwrap", measure: launch},
 	{name: "task-exec", target: 8, unit: times + " bwrap", measure: taskExec},
 	{name: "memory-line", target: 100, unit: mebibytes, measure: memoryWithLongLine},
