@@ -57,7 +57,7 @@ func (b *batch) join(ctx context.Context, h *job) bool {
 	if queueRequest.check(state) != nil || state.Landing != nil || !state.MayShareChecks() {
 		return false
 	}
-	if !b.supports(ctx, h) {
+	if state.Terms.FollowUp != nil || !b.supports(ctx, h) {
 		return false
 	}
 	onto, fits := b.baseFor(ctx, h)
