@@ -125,9 +125,18 @@ type Report struct {
 	Rejection string `json:"rejection,omitempty"`
 	// Landed is present once the change has landed.
 	Landed *Landed `json:"landed,omitempty"`
+	// Undone is present once `landrail undo` has taken the landing back.
+	Undone *Undone `json:"undone,omitempty"`
+	// Merge is `current` if the branch has not moved, `clean` if it has and the candidate merges with its tip, or
+	// `conflict`. It is absent if no candidate waits, or there is no branch to compare with.
+	Merge MergeStatus `json:"merge,omitempty"`
+	// Conflicts are the paths that conflict with the branch.
+	Conflicts []string `json:"conflicts,omitempty"`
 
 	// Refused means that the code is the request's, and not the run's own.
 	Refused bool `json:"-"`
+	// Excerpted means that the diff which goes with this report was only a part.
+	Excerpted bool `json:"-"`
 	// Waivable means that only a waiver stands between the candidate and its acceptance.
 	Waivable bool `json:"-"`
 

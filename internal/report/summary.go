@@ -127,7 +127,7 @@ func Summarize(r *Report, options SummaryOptions) Summary {
 	add(TopicRace, RaceRows(r.Race, r.ID))
 	add(TopicQuestions, r.questionRows(options.Full))
 	add(TopicWarnings, r.warningRows(len(s.Problems) == 0))
-	add(TopicDecision, r.decisionRows())
+	add(TopicDecision, append(r.decisionRows(), r.mergeRows()...))
 	add(TopicAnswer, r.answerRows())
 	if r.Candidate == nil { // the plan is what there is to decide on
 		add(TopicPlan, PlanRows(r.Plan))

@@ -46,6 +46,8 @@ type State struct {
 	Verification
 	Reviewing
 	Delivery
+	// Undo is the taking back of the landing, once that has begun.
+	Undo *Undo
 
 	beforeEdit      savedStatus
 	beforeRejection savedStatus

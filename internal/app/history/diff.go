@@ -62,7 +62,11 @@ func (svc *Service) patch(ctx context.Context, state run.State, from, to string,
 	if err := step.New(deps).RecallSecrets(ctx, state); err != nil {
 		return err
 	}
-	err = writePatch(ctx, deps.Repo, agents.Secrets, state.Run, from, to, out)
+	if excerpt, ok := out.(Excerpt); ok {
+		err = excerpt.write(ctx, deps.Repo, agents.Secrets, state, from, to)
+	} else {
+		err = writePatch(ctx, deps.Repo, agents.Secrets, state.Run, from, to, out)
+	}
 	if done := state.Status == run.StatusLanded || state.Status == run.StatusRejected; done && proc.ExitCode(err) > 0 {
 		err = fault.New(fault.WrongState,
 			"run %s is %s, and its trees cannot be read, as when gc has removed them: %w",

@@ -9,7 +9,9 @@ import (
 
 // Report describes a state from the journal and the files of its run.
 func (svc *Service) Report(s run.State) *report.Report {
+	undone := report.UndoneOf(s)
 	report := report.Of(s, svc.runFiles())
+	report.Undone = undone
 	if s.Opened {
 		report.Notices = append(report.Notices, svc.editsNotice(s)...)
 	}

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -21,7 +22,13 @@ const seenFormat = 1
 type Look struct {
 	Tree string `json:"tree"`
 	Base string `json:"base"`
+
+	// carried is Tree merged onto the present base, if that is another.
+	carried string
 }
+
+// From returns the tree whose difference from the candidate is new to the person.
+func (l Look) From() string { return cmp.Or(l.carried, l.Tree) }
 
 // seen is the last two candidates of a run that the person looked at. With
 // both, a second look at one tree shows what the first did. It is a file and
@@ -64,12 +71,15 @@ func (svc *Service) LastLook(ctx context.Context, report *report.Report) (*Look,
 	if look.Tree == "" {
 		return nil, err
 	}
+	if look.Base != report.Base.Tree {
+		look.carried = svc.carried(ctx, look, report)
+	}
 	return &look, nil
 }
 
 // MarkSeen records that the person was shown the diff of the report's candidate.
 func (svc *Service) MarkSeen(ctx context.Context, report *report.Report) error {
-	if _, err := svc.OpenEngine(ctx); err != nil || report.Candidate == nil {
+	if _, err := svc.OpenEngine(ctx); err != nil || report.Candidate == nil || report.Excerpted {
 		return err
 	}
 	s, err := svc.readSeen(report.ID)
@@ -102,7 +112,7 @@ func (svc *Service) DiffSinceLook(ctx context.Context, id string, out io.Writer)
 	}
 	from, notice := report.Base.Tree, "you have looked at no earlier candidate, so this is the whole change"
 	if look != nil {
-		from, notice = look.Tree, look.Describe(report)
+		from, notice = look.From(), look.Describe(report)
 	}
 	report.Notices = append(report.Notices, notice)
 	if state.Unsaved() && state.Pending.Agent != "" {
@@ -115,7 +125,9 @@ func (svc *Service) DiffSinceLook(ctx context.Context, id string, out io.Writer)
 // Describe words the diff from the look to the report's candidate.
 func (l Look) Describe(report *report.Report) string {
 	text := "since you looked at tree " + run.Short(l.Tree)
-	if l.Base != report.Base.Tree {
+	if l.carried != "" {
+		text += ", merged onto the new base"
+	} else if l.Base != report.Base.Tree {
 		text += ", with what the base has gained"
 	}
 	return text

@@ -19,7 +19,7 @@ func (svc *Service) Status(ctx context.Context, id string) (*report.Report, erro
 	if err != nil {
 		return nil, err
 	}
-	result := svc.withPlacement(ctx, s, svc.WithStack(ctx, s, svc.Report(s)))
+	result := svc.withPlacement(ctx, s, svc.WithStack(ctx, s, svc.foreseen(ctx, s)))
 	if wait := svc.Observer(s.Terms).Wait(ctx, s); wait != nil {
 		result.Waits = ReportWait(wait)
 		result.Next = cmp.Or(wait.Next, result.Next)
@@ -29,7 +29,7 @@ func (svc *Service) Status(ctx context.Context, id string) (*report.Report, erro
 
 // Outcome reports a run that this process holds, and has just worked on.
 func (svc *Service) Outcome(ctx context.Context, s run.State) *report.Report {
-	return svc.withMail(ctx, s, svc.WithRace(ctx, s, svc.withPlacement(ctx, s, svc.WithStack(ctx, s, svc.Report(s)))))
+	return svc.withMail(ctx, s, svc.WithRace(ctx, s, svc.withPlacement(ctx, s, svc.WithStack(ctx, s, svc.foreseen(ctx, s)))))
 }
 
 // withPlacement adds to a run's report who has worked on it, and whether the report may be stale.

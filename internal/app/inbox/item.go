@@ -32,6 +32,12 @@ type Item struct {
 	Title string `json:"title"`
 	// Message is the detail, in words.
 	Message string `json:"message,omitempty"`
+	// Merge is `current`, `clean` or `conflict`: how a candidate stands to the tip of its branch.
+	Merge report.MergeStatus `json:"merge,omitempty"`
+	// Conflicts are the paths that conflict with the branch.
+	Conflicts []string `json:"conflicts,omitempty"`
+	// ConflictsWith are the other waiting runs that conflict with this one.
+	ConflictsWith []string `json:"conflicts_with,omitempty"`
 	// Flags are the unusual things about a candidate.
 	Flags []run.RiskFlag `json:"flags,omitempty"`
 	// Choices are the answers that `landrail decide` takes.

@@ -1,6 +1,7 @@
 package inbox
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/landrail/landrail/internal/app/runs"
@@ -28,6 +29,7 @@ func (s runSource) Items(ctx context.Context) (items []Item, err error) {
 	if err != nil {
 		return nil, err
 	}
+	var states []run.State
 	for _, summary := range append(halted, failed...) {
 		if summary.Kind != string(run.KindChange) && summary.Status == string(run.StatusReady) {
 			continue
@@ -48,7 +50,15 @@ func (s runSource) Items(ctx context.Context) (items []Item, err error) {
 			item.Race = race.Race
 			item.Message, item.Next = race.Message, race.Next
 		}
-		items = append(items, item)
+		items, states = append(items, item), append(states, loaded)
+	}
+	prospects := s.runs.History.Prospects(ctx, states)
+	for i := range items {
+		item, prospect := &items[i], prospects[items[i].Run]
+		item.Merge, item.Conflicts, item.ConflictsWith = prospect.Merge, prospect.Conflicts, prospect.ConflictsWith
+		if item.Race == nil || item.Kind == Landing {
+			item.Next = cmp.Or(prospect.Instead.String(), item.Next)
+		}
 	}
 	return oneEachRace(items), nil
 }

@@ -23,7 +23,7 @@ func (svc *Service) Open(ctx context.Context, id string, editor Editor, options 
 		}
 		state := h.State()
 		edit := func(ctx context.Context, dir string) error {
-			return editor.run(ctx, svc.Host(state.Terms.Root), dir, state.Candidate.Files)
+			return editor.run(ctx, withoutBareRepositories(svc.Host(state.Terms.Root)), dir, state.Candidate.Files)
 		}
 		editing := h.Performer.With(step.Args{Editor: edit})
 		editErr := h.Step(ctx, editing, h.Progress.Event, run.Step{Kind: run.Edit, Tree: state.Candidate.Tree})

@@ -15,6 +15,7 @@ const (
 	VerbDecide     Verb = "decide"
 	VerbDiff       Verb = "diff"
 	VerbFollow     Verb = "follow"
+	VerbDrop       Verb = "drop"
 	VerbLand       Verb = "land"
 	VerbLogs       Verb = "logs"
 	VerbMailAnswer Verb = "mail answer"
@@ -22,11 +23,13 @@ const (
 	VerbOpen       Verb = "open"
 	VerbReject     Verb = "reject"
 	VerbReport     Verb = "report"
+	VerbResolve    Verb = "resolve"
 	VerbRestore    Verb = "restore"
 	VerbResume     Verb = "resume"
 	VerbRevise     Verb = "revise"
 	VerbStatus     Verb = "status"
 	VerbStop       Verb = "stop"
+	VerbUndo       Verb = "undo"
 )
 
 // An Action is a command on a run that a person can take next. The command

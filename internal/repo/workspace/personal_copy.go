@@ -49,7 +49,7 @@ func (c PersonalCopy) stamp() string {
 	sum := sha256.New()
 	// What cannot be read is left out, and so changes the digest.
 	_ = fs.WalkDir(os.DirFS(c.Files()), ".", func(name string, found fs.DirEntry, err error) error {
-		if err != nil || found.IsDir() {
+		if err != nil || found.IsDir() || name == ".git" {
 			return nil
 		}
 		if info, err := found.Info(); err == nil {
@@ -88,7 +88,8 @@ func (r *Repo) FillCopy(
 	if !slot.work.intact() {
 		last = copyState{}
 	}
-	if last.Given.Visible != parts.Visible {
+	moved := last.Given.Visible != parts.Visible
+	if moved {
 		// With no record, a move that is cut short is not taken for an edit.
 		if err := errors.Join(privatefs.Dir(c.dir), os.RemoveAll(c.record())); err != nil {
 			return err
@@ -98,7 +99,11 @@ func (r *Repo) FillCopy(
 		}
 		last.Stamp = c.stamp()
 	}
-	return save(c.record(), recordCopyState(copyState{Base: base, View: view, Given: parts, Stamp: last.Stamp}))
+	err = save(c.record(), recordCopyState(copyState{Base: base, View: view, Given: parts, Stamp: last.Stamp}))
+	if err != nil {
+		return err
+	}
+	return slot.offerGit(ctx, c, parts.Visible, moved)
 }
 
 // TakeCopy returns the candidate with the person's edits. Where those conflict with

@@ -150,7 +150,10 @@ func (s *session) rootCommand() *cobra.Command {
 		s.decideCommand(),
 		s.acceptCommand(),
 		s.rejectCommand(),
+		s.dropCommand(),
+		s.resolveCommand(),
 		s.restoreCommand(),
+		s.undoCommand(),
 		s.landCommand(),
 		s.pullCommand(),
 	)

@@ -58,6 +58,7 @@ func printItem(out *screen, item inbox.Item) {
 		out.rows(report.AssuranceRow(item.Assurance, item.AssuranceReason))
 	}
 	out.quote(item.Message)
+	out.rows(report.Prospect{Merge: item.Merge, Conflicts: item.Conflicts, ConflictsWith: item.ConflictsWith}.Rows()...)
 	out.rows(report.RaceRows(item.Race, item.Run)...)
 	for _, flag := range item.Flags {
 		out.rows(report.FlagRow(flag))

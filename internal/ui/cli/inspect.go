@@ -36,15 +36,17 @@ func (s *session) statusCommand() *cobra.Command {
 }
 
 func (s *session) diffCommand() *cobra.Command {
-	var raw, sinceLast bool
+	var raw, sinceLast, stat bool
 	var tree string
 	command := &cobra.Command{
-		Use:   "diff [RUN]",
+		Use:   "diff [RUN] [PATH...]",
 		Short: "Show a run's change",
 		Example: `  landrail diff 12
+  landrail diff 12 --stat
+  landrail diff 12 src/ README.md
   landrail diff 12 --since-last
   landrail diff 12 --raw > change.patch`,
-		Args: cobra.MaximumNArgs(1), ValidArgsFunction: s.completeRuns,
+		Args: cobra.ArbitraryArgs, ValidArgsFunction: s.completeRuns,
 		RunE: s.action(func(ctx context.Context, args []string) error {
 			diff := s.app.History.DiffSoFar
 			if sinceLast {
@@ -54,6 +56,9 @@ func (s *session) diffCommand() *cobra.Command {
 					return s.app.History.DiffTree(ctx, id, tree, out)
 				}
 			}
+			if len(args) > 1 || stat {
+				diff = excerptOf(diff, args[min(len(args), 1):], stat)
+			}
 			switch {
 			case s.json:
 				return s.printDiffJSON(ctx, diff, optional(args))
@@ -61,7 +66,7 @@ func (s *session) diffCommand() *cobra.Command {
 				_, err := diff(ctx, optional(args), history.ExactPatch{Writer: s.stdout})
 				return err
 			default:
-				return s.printDiff(ctx, s.stdout, diff, optional(args))
+				return s.pageDiff(ctx, diff, optional(args))
 			}
 		}),
 	}
@@ -71,7 +76,9 @@ func (s *session) diffCommand() *cobra.Command {
 		"show only what has changed since the last candidate whose diff you looked at")
 	command.Flags().StringVar(&tree, "tree", "",
 		"show the earlier candidate with this `ID`, which landrail report lists")
+	command.Flags().BoolVar(&stat, "stat", false, "list the changed files with their numbers of lines")
 	command.MarkFlagsMutuallyExclusive("tree", "since-last")
+	command.MarkFlagsMutuallyExclusive("raw", "stat")
 	return command
 }
 

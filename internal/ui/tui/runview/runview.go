@@ -131,7 +131,7 @@ func (m *Model) setRun(current snapshot) {
 // trees are those between which the diff should be.
 func (m *Model) trees() treePair {
 	if m.since {
-		return treePair{from: m.run.look.Tree, to: m.run.report.Tree()}
+		return treePair{from: m.run.look.From(), to: m.run.report.Tree()}
 	}
 	return treePair{from: m.run.report.Base.Tree, to: m.run.report.Tree()}
 }
