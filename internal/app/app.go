@@ -4,6 +4,7 @@ package app
 import (
 	"context"
 
+	"github.com/landrail/landrail/internal/app/following"
 	"github.com/landrail/landrail/internal/app/history"
 	"github.com/landrail/landrail/internal/app/inbox"
 	"github.com/landrail/landrail/internal/app/landing"
@@ -22,6 +23,7 @@ type App struct {
 	History   *history.Service
 	Runs      *runs.Service
 	Landing   *landing.Service
+	Following *following.Service
 	Tasks     *tasks.Service
 	Schedules *schedules.Service
 	Inbox     *inbox.Service
@@ -55,6 +57,12 @@ func wire(request *state.Request) *App {
 	}
 	a.Landing = &landing.Service{Request: request, Runs: a.Runs}
 	a.Runs.Lander = a.Landing
+	a.Following = &following.Service{
+		Request: request,
+		Runs:    a.Runs,
+		RunsIn:  func(dir string) *runs.Service { return wire(request.In(dir)).Runs },
+	}
+	a.Landing.Follower = a.Following
 	a.Tasks = &tasks.Service{
 		Request:   request,
 		Site:      a.Site,

@@ -89,6 +89,12 @@ func (h *job) commit(ctx context.Context, checkout *land.Repo, request Request) 
 	if err != nil {
 		return landing, err
 	}
+	parents, err := followUpParents(ctx, checkout, state, landing.Branch, landing.From)
+	if err != nil {
+		return landing, err
+	} else if parents != nil {
+		return h.commitFollowUp(ctx, checkout, landing, parents)
+	}
 	if landing.From == "" && request.Branch == "" {
 		return landing, fault.New(fault.BaseMoved, "the branch %s, which the run started from, has been renamed or deleted", base.Branch).
 			ThenDo(fault.VerbLand.On(state.Run, "--commit", "--branch").WithInput("NAME"))

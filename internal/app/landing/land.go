@@ -17,7 +17,8 @@ import (
 // A Service lands runs for one request.
 type Service struct {
 	*state.Request
-	Runs *runs.Service
+	Runs     *runs.Service
+	Follower Follower
 }
 
 // A job is a held run that is being landed.

@@ -40,6 +40,9 @@ func (h *job) publish(ctx context.Context, repo *land.Repo, p *publication) erro
 	retry := fault.VerbLand.On(state.Run, p.publishFlags()...)
 	var notesErr error // a forge that turns notes away must not cost the pull request
 	if p.Push {
+		if err := h.svc.Follower.CheckPush(ctx, state); err != nil {
+			return err
+		}
 		remote, err := repo.Push(ctx, state.Landing.Branch, state.Landing.Commit)
 		if err != nil {
 			return h.redacted(err, retry)
@@ -53,6 +56,9 @@ func (h *job) publish(ctx context.Context, repo *land.Repo, p *publication) erro
 		if err := repo.PushNotes(ctx, state.Landing.Branch, state.Landing.Commit); err != nil {
 			notesErr = h.redacted(err, fault.VerbLand.On(state.Run, "--push"))
 		}
+	}
+	if !p.PullRequest && p.Push {
+		return cmp.Or(h.svc.Follower.Pushed(ctx, h.State()), notesErr)
 	}
 	if !p.PullRequest {
 		return notesErr

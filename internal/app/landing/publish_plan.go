@@ -51,7 +51,7 @@ func (h *job) planPublication(ctx context.Context, checkout *land.Repo, request 
 	if state.Landing != nil {
 		p.branch = state.Landing.Branch
 	}
-	p.PullRequest = p.PullRequest && state.PullURL == ""
+	p.PullRequest = p.PullRequest && state.PullURL == "" && state.Terms.FollowUp == nil // a follow-up has its request
 	ownBranch := p.branch == "" || p.branch == p.base
 	if !p.PullRequest && (!p.Push || ownBranch) { // whoever pushes the branch that they work on means all of it
 		return p, nil

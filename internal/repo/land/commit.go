@@ -12,9 +12,10 @@ import (
 
 // Commit makes a commit of exactly tree on parent, with the repository's own
 // identity and, if it signs its commits, signature. It adds objects to the
-// repository and moves nothing.
-func (r *Repo) Commit(ctx context.Context, tree, parent, message string) (commit string, err error) {
-	if err := checkIDs(tree, parent); err != nil {
+// repository and moves nothing. A merge commit has merged as its further parents.
+func (r *Repo) Commit(ctx context.Context, tree, parent, message string, merged ...string) (commit string, err error) {
+	parents := append([]string{parent}, merged...)
+	if err := checkIDs(append([]string{tree}, parents...)...); err != nil {
 		return "", err
 	}
 	err = r.inTransaction(ctx, func(t *transaction) error {
@@ -31,7 +32,7 @@ func (r *Repo) Commit(ctx context.Context, tree, parent, message string) (commit
 		if err := t.copyObjects(ctx, tree, changes); err != nil {
 			return err
 		}
-		commit, err = t.commitTree(ctx, tree, parent, message)
+		commit, err = t.commitTree(ctx, tree, parents, message)
 		return err
 	})
 	return commit, failed(err, "commit")
@@ -80,7 +81,7 @@ func (t *transaction) copyObjects(ctx context.Context, tree string, changes []ch
 	return t.git(t.root).Stdin(pack).Run(ctx, "unpack-objects", "-q")
 }
 
-func (t *transaction) commitTree(ctx context.Context, tree, parent, message string) (string, error) {
+func (t *transaction) commitTree(ctx context.Context, tree string, parents []string, message string) (string, error) {
 	if err := os.WriteFile(t.temp("message"), []byte(strings.TrimRight(message, "\n")+"\n"), 0o600); err != nil {
 		return "", err
 	}
@@ -93,11 +94,12 @@ func (t *transaction) commitTree(ctx context.Context, tree, parent, message stri
 		[]string{
 			"commit-tree",
 			tree,
-			"-p",
-			parent,
 			"-F",
 			t.temp("message"),
 		}
+	for _, parent := range parents {
+		args = append(args, "-p", parent)
+	}
 	if signed != "true" {
 		return t.ask(ctx, in, signTimeout, args...)
 	}

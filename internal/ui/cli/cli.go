@@ -155,6 +155,7 @@ func (s *session) rootCommand() *cobra.Command {
 		s.restoreCommand(),
 		s.undoCommand(),
 		s.landCommand(),
+		s.followCommand(),
 		s.pullCommand(),
 	)
 	group("Automate", s.taskCommand(), s.scheduleCommand(), s.workerCommand())

@@ -1,0 +1,55 @@
+package landing
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/repo/land"
+	"github.com/landrail/landrail/internal/run"
+)
+
+// A Follower takes part in pushing a run that answers the feedback on a pull request. It ignores any other run.
+type Follower interface {
+	// CheckPush refuses if the request or its branch is no longer what the run was made for.
+	CheckPush(ctx context.Context, state run.State) error
+	// Pushed answers the comments that the run took up.
+	Pushed(ctx context.Context, state run.State) error
+}
+
+// followUpParents returns the parents for the commit of a follow-up, given the local branch and its tip. That
+// branch may lack what others pushed. It returns none if the run lands as any other does.
+func followUpParents(ctx context.Context, checkout *land.Repo, state run.State, branch, tip string) ([]string, error) {
+	up := state.Terms.FollowUp
+	if up == nil || branch != state.Terms.Base.Branch {
+		return nil, nil
+	}
+	behind, err := checkout.Contains(ctx, up.Head.Commit, tip)
+	switch moved := !behind && tip != ""; {
+	case err != nil, moved && up.Merges == "":
+		return nil, err
+	case moved:
+		const format = "%s has commits that the merge in run %s lacks; push them, reject the run and follow again"
+		return nil, fault.New(fault.BaseMoved, format, branch, state.Run).ThenDo(fault.VerbReject.On(state.Run))
+	case up.Merges != "":
+		return []string{up.Head.Commit, up.Merges}, nil
+	}
+	return []string{up.Head.Commit}, nil
+}
+
+// commitFollowUp completes a landing with the commit of the accepted tree on those parents.
+func (h *job) commitFollowUp(
+	ctx context.Context,
+	checkout *land.Repo,
+	landing run.Landing,
+	parents []string,
+) (_ run.Landing, err error) {
+	if err := checkout.CheckAdvance(ctx, landing.Branch, landing.From, landing.Tree); err != nil {
+		return landing, err
+	}
+	message := cmp.Or(landing.Message, h.State().Message())
+	if landing.Commit, err = checkout.Commit(ctx, landing.Tree, parents[0], message, parents[1:]...); err != nil {
+		return landing, h.redacted(err, commitAction(h.State().Run, ""))
+	}
+	return landing, nil
+}
