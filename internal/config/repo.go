@@ -28,6 +28,12 @@ type Repo struct {
 	Mutants Mutants `json:"mutants,omitzero"`
 	// Hooks is `auto`, the default, `required` or `off`: the pre-commit hook as a check; see checks.md#commit-hooks.
 	Hooks Hooks `json:"hooks,omitempty"`
+	// Trailers is `on`, the default, or `off`: landrail's trailers in a commit; see commit-messages.md.
+	Trailers Switch `json:"trailers,omitempty"`
+	// PushNotes is `on`, the default, or `off`: whether a push also sends the evidence, as a git note.
+	PushNotes Switch `json:"push_notes,omitempty"`
+	// PrePush is `on`, the default, or `off`: whether the pre-push hook runs, in the sandbox, before a push.
+	PrePush Switch `json:"pre_push,omitempty"`
 
 	// ChecksRead has patterns for excluded or ignored files that checks may read. This key and those after it
 	// apply only once you trust the file; see configuration.md#keys-that-need-trust.

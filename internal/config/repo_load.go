@@ -70,6 +70,9 @@ func (p Paths) parseRepo(path, text string) (repo Repo, excluded []ignoreRule, e
 		"tests":        into(&repo.Tests, list(glob)),
 		"reviewers":    into(&repo.Reviewers, reviewerRules),
 		"hooks":        into(&repo.Hooks, oneOf(HooksAuto, HooksRequired, HooksOff)),
+		"trailers":     into(&repo.Trailers, oneOf(SwitchOn, SwitchOff)),
+		"push_notes":   into(&repo.PushNotes, oneOf(SwitchOn, SwitchOff)),
+		"pre_push":     into(&repo.PrePush, oneOf(SwitchOn, SwitchOff)),
 		"exclude":      into(&excluded, list(excludeRule)),
 		"checks_read":  into(&repo.ChecksRead, list(glob)),
 		"mutants": fields{

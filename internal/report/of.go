@@ -85,6 +85,10 @@ func Of(s run.State, files Files) *Report {
 	}
 	if s.Changed() {
 		r.Candidate = &Tree{Tree: s.Candidate.Tree, Files: s.Candidate.Files}
+		if terms.Kind == run.KindChange {
+			r.Candidate.Message, r.Candidate.DraftMessage = s.Message(), s.DraftMessage()
+			r.Candidate.MessageRefusal, r.Candidate.UnrunHooks = s.MessageRefusal(), s.UnrunMessageHooks()
+		}
 		if artifacts := s.Artifacts(); artifacts != nil {
 			r.Candidate.LeftOut = &LeftOut{Paths: artifacts.Paths, Tree: artifacts.Tree}
 		}

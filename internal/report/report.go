@@ -205,6 +205,14 @@ type Tree struct {
 	Tree string `json:"tree"`
 	// Files are the files that differ from the base.
 	Files []repo.Change `json:"files"`
+	// Message is the commit message that would land.
+	Message string `json:"message,omitempty"`
+	// DraftMessage is that message as it was written, before the hooks and the trailers. It is the text to edit.
+	DraftMessage string `json:"draft_message,omitempty"`
+	// MessageRefusal has the words of a hook that refused the message.
+	MessageRefusal string `json:"message_refusal,omitempty"`
+	// UnrunHooks has a sentence for each message hook that could not run.
+	UnrunHooks []string `json:"unrun_hooks,omitempty"`
 	// LeftOut is present if the implementer also left files that the checks themselves create.
 	LeftOut *LeftOut `json:"left_out,omitempty"`
 }

@@ -51,6 +51,7 @@ const (
 	TopicDecision // a waiver, a rejection or the landing
 	TopicAnswer
 	TopicPlan
+	TopicMessage // the commit message
 	TopicChecks
 	TopicReview
 	TopicFiles
@@ -132,6 +133,7 @@ func Summarize(r *Report, options SummaryOptions) Summary {
 	if r.Candidate == nil { // the plan is what there is to decide on
 		add(TopicPlan, PlanRows(r.Plan))
 	}
+	add(TopicMessage, r.messageRows())
 	add(TopicChecks, append(r.checkRows(options.OutputLines), r.testRows(options.Full)...))
 	add(TopicReview, append(r.examRows(), r.reviewRows()...))
 	add(TopicFiles, r.fileRows(options.Full))

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -73,6 +74,8 @@ type Called struct {
 	Heard int `json:"heard,omitempty"`
 	// EndedForNote means that the call was interrupted so that the next one could have a steering note.
 	EndedForNote bool `json:"ended_for_note,omitempty"`
+	// Message is the commit message that the implementer proposed.
+	Message string `json:"message,omitempty"`
 	// PlanRequest is why the implementer wants a plan before it goes on.
 	PlanRequest string `json:"plan_request,omitempty"`
 }
@@ -161,6 +164,7 @@ func (s *State) applyAnswer(step Step, e Called) bool {
 		s.requestPlan(step.Agent, e.PlanRequest)
 	case step.Kind == Implement:
 		s.heard = max(s.heard, e.Heard)
+		s.ProposedMessage = cmp.Or(e.Message, s.ProposedMessage)
 		s.finishWork(*step.WorkItem, e.Outcome.Answer)
 	case step.Kind == Answer && e.Unusable == "":
 		s.Answer = e.Outcome.Answer

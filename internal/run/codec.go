@@ -39,6 +39,9 @@ var storedEvents = codec.Kinds[Event]{
 	"run.proposed":   PullRequestOpened{},
 	"run.refused":    Refused{},
 
+	"run.reworded":        Reworded{},
+	"run.message_checked": MessageChecked{},
+
 	"run.mcp_called":   MCPCalled{},
 	"run.mcp_answered": MCPAnswered{},
 }

@@ -43,6 +43,8 @@ func Next(s State) Event {
 		return s.nextWithoutCandidate()
 	case s.violation() != nil:
 		return fail(s.violation())
+	case s.NeedsMessageCheck():
+		return s.begin(Step{Kind: MessageHooks, Tree: s.Candidate.Tree})
 	case s.Stalled:
 		return fail(fault.New(fault.NoProgress, "the implementer was asked for a change and made none").
 			ThenDo(fault.VerbRevise.On(s.Run).WithInput("NOTE")))
@@ -65,6 +67,9 @@ func Next(s State) Event {
 		return next
 	}
 	if next := s.nextForReview(); next != nil {
+		return next
+	}
+	if next := s.nextForMessage(); next != nil {
 		return next
 	}
 	switch obstacle := s.Obstacle(false); {

@@ -7,7 +7,7 @@ import (
 )
 
 // Obstacle says why the candidate cannot be accepted, or returns nil. A waiver
-// clears only a reviewer's blockers and checks that are red on the base too.
+// clears only a reviewer's blockers, a hook's refusal of the message, and checks that are red on the base too.
 func (s State) Obstacle(waived bool) *fault.Error {
 	regressions, redOnBase := s.RedChecks()
 	redOnBase = unwaived(redOnBase)
@@ -25,12 +25,17 @@ func (s State) Obstacle(waived bool) *fault.Error {
 	case s.Unsaved(), review == nil, s.Checks() == nil && len(s.Terms.Checks) > 0:
 		return fault.New(fault.WrongState, "the candidate of run %s has not been checked and reviewed", s.Run).
 			ThenDo(fault.VerbResume.On(s.Run))
+	case s.NeedsMessageCheck():
+		return fault.New(fault.ChecksFailed, "the hooks have not checked the commit message of run %s", s.Run).
+			ThenDo(fault.VerbResume.On(s.Run))
 	case waived:
 		return nil
 	case len(review.Blockers()) > 0:
 		blockers := Count(len(review.Blockers()), "blocker", "blockers")
 		return fault.New(fault.ReviewBlocked, "%s %s%s", review.blockedBy(), blockers, s.afterFixes()).
 			ThenDo(fault.VerbRevise.On(s.Run).WithInput("NOTE"))
+	case s.MessageRefusal() != "":
+		return fault.New(fault.ChecksFailed, "%s", s.MessageRefusal()).ThenDo(fault.VerbMessage.On(s.Run, "--edit"))
 	case len(redOnBase) > 0:
 		const format = "a check that failed before the change still fails, which may hide a regression: %s"
 		return fault.New(fault.ChecksFailed, format, withFailingTests(redOnBase)).

@@ -45,6 +45,7 @@ type State struct {
 	Work
 	Verification
 	Reviewing
+	Wording
 	Delivery
 	// Undo is the taking back of the landing, once that has begun.
 	Undo *Undo
@@ -74,6 +75,7 @@ func (s *State) startRound() {
 	s.Calling.startRound()
 	s.Work.startRound()
 	s.Delivery.startRound()
+	s.messageSentBack = false
 	s.setRunning()
 	// An edit that is still open must not bring the acceptance back.
 	s.beforeEdit = savedStatus{status: s.Status}

@@ -58,6 +58,8 @@ const (
 	Rescue    StepKind = "rescue"    // Save what a killed step left behind.
 	Mirror    StepKind = "mirror"    // Copy the candidate into the user's checkout.
 	Rebase    StepKind = "rebase"    // Merge the accepted tree onto a branch that has moved.
+
+	MessageHooks StepKind = "message" // Run the repository's hooks on the commit message.
 )
 
 // stepTraits is what the rules need to know about a kind of step.
@@ -92,6 +94,8 @@ var stepKinds = map[StepKind]stepTraits{
 	Rescue:    {endedBy: Saved{}, edits: true},
 	Mirror:    {endedBy: Mirrored{}},
 	Rebase:    {endedBy: Rebased{}},
+
+	MessageHooks: {endedBy: MessageChecked{}},
 }
 
 // Role returns the role that the step calls, or "" if it calls no agent.
@@ -137,6 +141,8 @@ func (e Began) admit(s State) error {
 		return fmt.Errorf("run %s may not write the checkout", s.Run)
 	case step.Kind == Rebase:
 		return s.MayLand()
+	case step.Kind == MessageHooks:
+		return s.MayReword()
 	case s.Status != StatusRunning:
 		return fmt.Errorf("a run that is %s cannot %s", s.Status, step.Kind)
 	case step.callsAgent():

@@ -48,6 +48,9 @@ type Terms struct {
 	// Mutants says how the changed lines are broken, in a run that is measured.
 	Mutants config.Mutants `json:"mutants,omitzero"`
 
+	// Commit says how the commit message is made.
+	Commit CommitTerms `json:"commit,omitzero"`
+
 	// Projects are those that the detected checks belong to.
 	Projects projects.Layout `json:"projects,omitempty"`
 

@@ -66,14 +66,16 @@ func (w *Work) finishWork(item WorkItem, summary string) {
 	// It can be right to leave alone a check that was already red, or a file that is meant to be ignored,
 	// and the candidate may already follow a steering note. No test may be able to notice a mutant.
 	mustChange := item.Reason != ForRedBase && item.Reason != ForIgnored && item.Reason != ForSteering &&
-		item.Reason != ForTests
+		item.Reason != ForTests && item.Reason != ForMessage
 	w.mustLeave = ""
 	if mustChange {
 		w.mustLeave = item.From
 	}
 	w.Stalled = mustChange && w.Candidate.Tree == item.From
 	w.WorkItem = nil
-	w.Summary = summary
+	if item.Reason != ForMessage || w.Candidate.Tree != item.From {
+		w.Summary = summary
+	}
 }
 
 // beginWork records that the implementer has been called for item.
@@ -87,6 +89,7 @@ func (s *State) beginWork(item WorkItem) {
 	item.CutOff = true
 	s.toldIgnored = s.toldIgnored || len(item.Ignored) > 0
 	s.askedForTests = s.askedForTests || len(item.Survivors) > 0
+	s.messageSentBack = s.messageSentBack || item.Reason == ForMessage
 	s.WorkItem = &item
 }
 
@@ -118,6 +121,7 @@ const (
 	ForSteering   Reason = "steering" // A note came after the last call had ended.
 	ForRegression Reason = "regression"
 	ForRedBase    Reason = "red_base" // The only red checks are red on the base too.
+	ForMessage    Reason = "message"  // A hook refused the commit message.
 	ForBlockers   Reason = "blockers"
 	ForIgnored    Reason = "ignored_source"
 	ForTests      Reason = "tests" // Some mutants survived.

@@ -45,6 +45,8 @@ func Obstacle(terms run.Terms) string {
 		return "holding hosts and requests for you (`permissions: full` with `approval: ask`)"
 	case terms.Caller != "" && len(terms.Setup) > 0:
 		return "a `setup` that waits for your allowance, in a run that " + terms.Caller + " starts,"
+	case len(terms.Commit.Hooks) > 0 && terms.Commit.Hooks[0].Check.Hooks == config.HooksRequired:
+		return "a required message hook (`hooks: required`)"
 	case len(terms.OwnChecks()) < len(terms.Checks):
 		return "a required pre-commit hook (`hooks: required`)"
 	}

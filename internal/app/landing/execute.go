@@ -143,7 +143,10 @@ func (h *job) commit(ctx context.Context, checkout *land.Repo, request Request) 
 	if err := checkout.CheckAdvance(ctx, landing.Branch, landing.From, landing.Tree); err != nil {
 		return landing, err
 	}
-	landing.Commit, err = checkout.Commit(ctx, landing.Tree, parent, cmp.Or(message, state.Message()))
+	if message, err = h.messageFor(ctx, message); err != nil {
+		return landing, err
+	}
+	landing.Commit, err = checkout.Commit(ctx, landing.Tree, parent, message)
 	if err != nil {
 		return landing, h.redacted(err, commitAction(state.Run, request.Branch))
 	}

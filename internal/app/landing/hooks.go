@@ -35,6 +35,9 @@ func skippedHooks(
 		return nil, err
 	}
 	for _, hook := range hooks {
+		if ranInSandbox(state, hook) {
+			continue
+		}
 		if hook.Event == "pre-commit" && hookPassed(state, runs.HookCheck(state.Terms.Root, hook, "")) {
 			notices = append(notices, fmt.Sprintf("the %s hook passed in the sandbox, and did not run again", hook))
 		} else {
@@ -45,6 +48,17 @@ func skippedHooks(
 		return notices, nil
 	}
 	return append(notices, "the repository's hooks did not run: "+strings.Join(skipped, ", ")), nil
+}
+
+// ranInSandbox reports whether a message hook took effect, or a push hook was left to prePush and its settings.
+func ranInSandbox(state run.State, hook land.Hook) bool {
+	if slices.Contains(land.PushEvents, hook.Event) {
+		return !hook.IsLFS()
+	}
+	c := runs.EventHookCheck(state.Terms.Root, hook, "")
+	same := func(known run.MessageHook) bool { return known.Event == hook.Event && known.Check.Run == c.Run }
+	names := func(unrun string) bool { return strings.HasPrefix(unrun, "the "+c.Name+" did not run") }
+	return slices.ContainsFunc(state.Terms.Commit.Hooks, same) && !slices.ContainsFunc(state.UnrunMessageHooks(), names)
 }
 
 // hookPassed reports whether a hook's check passed on the tree that landed.

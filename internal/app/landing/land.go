@@ -76,7 +76,11 @@ func (svc *Service) Land(
 			return err
 		}
 		if !request.Commit && !request.Apply && !request.Push && !request.PullRequest {
-			notices, err = preview(ctx, h.State(), repo)
+			if notices, err = preview(ctx, h.State(), repo); err != nil {
+				return err
+			}
+			more, err := h.previewMessage(ctx, repo)
+			notices = append(notices, more...)
 			return err
 		}
 		if notices, err = h.land(ctx, repo, request); err != nil {

@@ -43,6 +43,13 @@ func (h *job) publish(ctx context.Context, repo *land.Repo, p *publication) erro
 		if err := h.svc.Follower.CheckPush(ctx, state); err != nil {
 			return err
 		}
+		notes, err := h.pushesNotes()
+		if err != nil {
+			return err
+		}
+		if err := h.prePush(ctx, repo, "", state.Landing.Branch); err != nil {
+			return h.redacted(err, retry)
+		}
 		remote, err := repo.Push(ctx, state.Landing.Branch, state.Landing.Commit)
 		if err != nil {
 			return h.redacted(err, retry)
@@ -53,8 +60,10 @@ func (h *job) publish(ctx context.Context, repo *land.Repo, p *publication) erro
 		if err := repo.Track(ctx, state.Landing.Branch, remote); err != nil {
 			p.note("%s", h.Agents.Redactor.String(fault.From(err).Message))
 		}
-		if err := repo.PushNotes(ctx, state.Landing.Branch, state.Landing.Commit); err != nil {
-			notesErr = h.redacted(err, fault.VerbLand.On(state.Run, "--push"))
+		if notes {
+			if err := repo.PushNotes(ctx, state.Landing.Branch, state.Landing.Commit); err != nil {
+				notesErr = h.redacted(err, fault.VerbLand.On(state.Run, "--push"))
+			}
 		}
 	}
 	if !p.PullRequest && p.Push {

@@ -11,7 +11,6 @@ import (
 	"github.com/landrail/landrail/internal/base/safetext"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/repo"
-	"github.com/landrail/landrail/internal/repo/land"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/run/step"
 )
@@ -100,7 +99,7 @@ func (svc *Service) repositoryTerms(
 	if err := request.takeReviewers(&terms, file.Reviewers); err != nil {
 		return terms, user, err
 	}
-	err = svc.takeHook(ctx, &terms, file.Hooks)
+	err = svc.takeHooks(ctx, &terms, file)
 	return terms, user, err
 }
 
@@ -144,18 +143,6 @@ func validateText(what, text, example string) (string, error) {
 		return "", fault.New(fault.InvalidInput, "the %s is empty", what).Then("%s", example)
 	}
 	return strings.TrimSpace(text), nil
-}
-
-// takeHook makes the repository's pre-commit hooks the last checks.
-func (svc *Service) takeHook(ctx context.Context, terms *run.Terms, mode config.Hooks) error {
-	if terms.Base.Plain || terms.Kind == run.KindQuestion {
-		return nil
-	}
-	hooks, err := land.Open(svc.Host(terms.Root), terms.Root, "").Hooks(ctx, "pre-commit")
-	for _, hook := range hooks {
-		terms.Checks = append(terms.Checks, HookCheck(terms.Root, hook, cmp.Or(mode, config.HooksAuto)))
-	}
-	return err
 }
 
 // takePack freezes a pack and its grant into terms whose roles are filled.

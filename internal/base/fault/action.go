@@ -20,6 +20,7 @@ const (
 	VerbLogs       Verb = "logs"
 	VerbMailAnswer Verb = "mail answer"
 	VerbMailSend   Verb = "mail send"
+	VerbMessage    Verb = "message"
 	VerbOpen       Verb = "open"
 	VerbReject     Verb = "reject"
 	VerbReport     Verb = "report"

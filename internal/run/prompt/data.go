@@ -40,6 +40,8 @@ type Data struct {
 	Conflicts []string
 	Ignored   []string       // new source files that an ignore rule keeps out of the change
 	Survivors []check.Mutant // changed lines that were broken without any test noticing
+	// MessageRefusal has the words with which a hook refused the commit message.
+	MessageRefusal string
 	// CheckTool says that the call is offered run_checks, and ChecksSeeMore that checks get what the agent does not.
 	CheckTool, ChecksSeeMore bool
 
@@ -109,4 +111,6 @@ var everything = Data{
 	Unusable:      "-",
 	Screenshots:   []string{""},
 	Unshown:       1,
+
+	MessageRefusal: "-",
 }

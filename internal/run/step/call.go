@@ -21,6 +21,7 @@ func (p *Performer) implement(ctx context.Context, state run.State, record func(
 	if err != nil {
 		return nil, err
 	}
+	text += p.askForMessage(ctx, state)
 	text += prompt.OpenNotes(state.OpenSteers())
 	spec, err := p.checkoutSpec(ctx, state.Run, state.Terms, state.Pending.Tree, toolchain.Implementer)
 	if err != nil {
@@ -28,6 +29,7 @@ func (p *Performer) implement(ctx context.Context, state run.State, record func(
 	}
 	hosts := slices.Concat(state.Terms.Access.Network.Implementer, p.toolchains.Registries(ctx))
 	called, callErr := p.call(ctx, state, text, spec, hosts)
+	p.takeMessage(&called)
 	recordErr := record(called)
 	p.recordSteers(ctx, state, record)
 	candidate, err := p.snapshot(ctx, state.Terms)

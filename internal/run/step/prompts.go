@@ -33,6 +33,9 @@ func (p *Performer) implementerPrompt(ctx context.Context, state run.State) (str
 	data.CutOff = item.CutOff && state.Candidate.Tree != item.From
 	data.Revised = item.Reason == run.ForRevision || item.Reason == run.ForSteering
 	data.Refusal = item.Refusal
+	if state.OwnMessage == "" {
+		data.MessageRefusal = state.MessageRefusal()
+	}
 	data.Blockers = item.Blockers
 	data.Summary = state.Summary
 	data.Open = slices.DeleteFunc(state.OpenFindings(), func(open agent.Finding) bool {

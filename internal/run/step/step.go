@@ -193,6 +193,8 @@ func (p *Performer) dispatch(
 		return p.consult(ctx, state)
 	case run.ExamTests:
 		return p.runExam(ctx, state)
+	case run.MessageHooks:
+		return p.checkMessage(ctx, state)
 	case run.Mirror:
 		if err := p.Mirror(ctx, state, state.Pending.Tree); err != nil {
 			return nil, err

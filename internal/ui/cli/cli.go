@@ -148,6 +148,7 @@ func (s *session) rootCommand() *cobra.Command {
 		"Decide",
 		s.inboxCommand(),
 		s.decideCommand(),
+		s.messageCommand(),
 		s.acceptCommand(),
 		s.rejectCommand(),
 		s.dropCommand(),

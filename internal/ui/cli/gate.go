@@ -34,6 +34,9 @@ func (s *session) decide(ctx context.Context, r *report.Report) error {
 	if r.AskForTests() != nil {
 		offer, keys = offer+"  ask for [t]ests", keys+"t"
 	}
+	if r.MayReword() {
+		offer, keys = offer+"  [e]dit message", keys+"e"
+	}
 	if !decidable(r) { // the person has switched to a rival that cannot be accepted
 		offer, keys = "[d]iff", "dq"
 	}
@@ -62,6 +65,8 @@ func (s *session) act(ctx context.Context, r *report.Report, key byte) (done boo
 			}
 		}
 		return s.acceptShown(ctx, r, text, key == 'p')
+	case 'e':
+		return s.editMessage(ctx, r.ID)
 	case 'd':
 		return false, s.printDiff(ctx, s.promptScreen(), s.app.History.Diff, r.ID)
 	case 'r':

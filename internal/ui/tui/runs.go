@@ -93,6 +93,7 @@ func (m *model) runActions(r *report.Report) []action {
 			m.promptAction("r", "revise", prompt{title: "What should change in #" + id + "?", submit: revise}),
 		)
 	}
+	actions = append(actions, m.messageActions(r)...)
 	if r.AskForTests() != nil {
 		ask := func(ctx context.Context, a *app.App, _ string) (*report.Report, error) {
 			return a.Runs.ReviseWith(ctx, id, runs.Revision{Tests: true}, runs.Options{Detach: true})
