@@ -45,7 +45,7 @@ func (svc *Service) AcceptAndRequest(
 	return svc.Land(ctx, offer.Run, Request{
 		Commit:      true,
 		Push:        state.PullURL == "",
-		PullRequest: true,
+		PullRequest: state.Terms.FollowUp == nil, // a follow-up goes to the request that it answers
 		PullOptions: consent.PullOptions,
 		Branch:      consent.Branch,
 		Rebase:      consent.Rebase,
@@ -62,10 +62,38 @@ func (h *job) connect(ctx context.Context, repo *land.Repo, p *publication) erro
 	if p.program = user.PullRequest; len(p.program) > 0 {
 		return repo.CheckPullRequest(p.program)
 	}
-	if err := repo.CheckPullRequest(nil); err != nil {
+	root := h.State().Terms.Root
+	head, err := h.svc.Forge(ctx, root, p.route.Push.URL)
+	if fault.Is(err, fault.UnsupportedCapability) && repo.CheckPullRequest(nil) == nil {
+		return repo.CheckGH(ctx) // gh may know a server that we do not
+	} else if err != nil {
 		return err
 	}
-	return repo.CheckGH(ctx)
+	if _, err := head.User(ctx); err != nil { // a public repository can be read with no valid token
+		return err
+	}
+	about, err := head.Repository(ctx, head.Repo)
+	if err != nil {
+		return err
+	}
+	p.target, p.head = &head, head.Repo
+	if about.Parent == "" { // another remote is then a mirror, which cannot take a request from here
+		p.route.Base = p.route.Push
+		return nil
+	}
+	target, err := h.svc.Forge(ctx, root, p.route.Base.URL)
+	switch {
+	case err != nil:
+		return err
+	case target.URL != head.URL, target.Repo.Is(head.Repo):
+		p.route.Base = p.route.Push
+		p.note("%s is a fork of %s, for which you have no remote named upstream, so the request stays in the fork",
+			head.Repo, about.Parent)
+		return nil
+	}
+	p.target = &target
+	_, err = target.Repository(ctx, target.Repo)
+	return err
 }
 
 // openRequest opens the pull request for the pushed commit, or finds the one that an earlier attempt opened.
@@ -78,6 +106,7 @@ func (h *job) openRequest(
 	text := pullText{
 		report:  h.svc.Runs.History.Report(state),
 		message: cmp.Or(state.Landing.Message, state.Message()),
+		issue:   issueLine(state.Terms.Issue, p.target),
 	}
 	if text.template, err = repo.RequestTemplate(ctx, p.baseTip); err != nil {
 		return opened, err

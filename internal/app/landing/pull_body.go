@@ -114,6 +114,21 @@ func (p pullText) review() string {
 	return strings.TrimSpace(verdict + "\n\n" + list(items))
 }
 
+// issueLine closes the run's issue if that is on the request's forge, and otherwise only points to it.
+func issueLine(issue run.Issue, target *forge.Remote) string {
+	switch {
+	case issue.Number == 0:
+		return ""
+	case target == nil:
+		return "Closes " + safetext.Line(issue.URL)
+	case target.URL != issue.Forge:
+		return "See " + safetext.Line(issue.URL)
+	case target.Repo.Is(forge.Repo(issue.Repo)):
+		return fmt.Sprintf("Closes #%d", issue.Number)
+	}
+	return fmt.Sprintf("Closes %s#%d", issue.Repo, issue.Number)
+}
+
 func list(items []string) string {
 	if more := len(items) - maxItems; more > 0 {
 		items = append(items[:maxItems:maxItems], fmt.Sprintf("and %d more", more))

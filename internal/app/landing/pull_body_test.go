@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/forge"
 	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/run"
 )
@@ -65,5 +66,18 @@ func TestAgentsTextDoesNothingInABody(t *testing.T) {
 	}
 	if !strings.Contains(body, "open\n```\n\n## Tests") {
 		t.Errorf("the block of code hides the evidence:\n%s", body)
+	}
+}
+
+func TestIssueLine(t *testing.T) {
+	issue := run.Issue{Forge: "https://a.test", Repo: "org/p", Number: 4, URL: "https://a.test/org/p/issues/4"}
+	for want, target := range map[string]*forge.Remote{
+		"Closes #4":        {URL: "https://a.test", Repo: "Org/P"},
+		"Closes org/p#4":   {URL: "https://a.test", Repo: "me/p"},
+		"See " + issue.URL: {URL: "https://b.test", Repo: "org/p"},
+	} {
+		if got := issueLine(issue, target); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }
