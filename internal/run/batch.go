@@ -15,6 +15,8 @@ type Batch struct {
 	Runs []string `json:"runs"`
 	// Tree is the tree of the last commit, which is the one that the checks ran on.
 	Tree string `json:"tree"`
+	// Base is the tree of the branch before the first commit.
+	Base string `json:"base,omitempty"`
 	// Merge is this run's change on the commit before its own, with the results of the checks on Tree.
 	Merge Rebased `json:"merge"`
 }

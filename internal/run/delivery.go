@@ -128,6 +128,9 @@ func (e Landing) trees(to treeMap) Event {
 	e.Tree = to(e.Tree)
 	if batch := e.Batch; batch != nil {
 		e.Batch = &Batch{Runs: batch.Runs, Tree: to(batch.Tree), Merge: batch.Merge.trees(to).(Rebased)}
+		if batch.Base != "" {
+			e.Batch.Base = to(batch.Base)
+		}
 	}
 	if e.Commit == "" { // Otherwise From is a commit.
 		e.From = to(e.From)

@@ -59,6 +59,16 @@ func (s State) Message() string {
 	return commitmsg.WithTrailers(text, s.Trailers())
 }
 
+// HasMessage reports whether shown is the message that would land. It may lack the trailer
+// of a waiver, since the person gives that after they have read the message.
+func (s State) HasMessage(shown string) bool {
+	if shown == s.Message() {
+		return true
+	}
+	s.Acceptance = nil
+	return shown == s.Message()
+}
+
 // Trailers returns the lines that landrail adds to the message. They hold only recorded facts and the person's words.
 func (s State) Trailers() []string {
 	review := s.Review()

@@ -12,7 +12,8 @@ import (
 
 // An Offer is a candidate that a person was shown, with what they must give before it lands.
 type Offer struct {
-	Run, Tree string
+	Run string
+	runs.Shown
 	// Accepted means that only the landing is left.
 	Accepted bool
 	// Apply means that the change goes into the working files, since the run did not start from a commit.
@@ -31,7 +32,7 @@ func OfferOf(r *report.Report) (Offer, bool) {
 	}
 	offer := Offer{
 		Run:         r.ID,
-		Tree:        r.Candidate.Tree,
+		Shown:       runs.Shown{Tree: r.Candidate.Tree, Message: r.Candidate.Message},
 		Accepted:    accepted,
 		Apply:       r.Base.Dirty,
 		NeedsWaiver: r.Waivable && !accepted,
@@ -69,7 +70,7 @@ type Consent struct {
 }
 
 // AcceptAndLand accepts the offered tree and commits or applies it. It accepts even what is accepted
-// already, since that refuses any other tree. A refusal of either half comes back in the report.
+// already, since that refuses any other tree or message. A refusal of either half comes back in the report.
 func (svc *Service) AcceptAndLand(
 	ctx context.Context,
 	offer Offer,
@@ -95,7 +96,7 @@ func (svc *Service) acceptOffer(ctx context.Context, offer Offer, consent Consen
 			"run %s is unusual, so landing it needs your confirmation", offer.Run).
 			ThenDo(fault.VerbStatus.On(offer.Run))
 	}
-	accepted, err := svc.Runs.Accept(ctx, offer.Run, offer.Tree, consent.Waiver)
+	accepted, err := svc.Runs.AcceptShown(ctx, offer.Run, offer.Shown, consent.Waiver)
 	if err != nil || accepted.Refused {
 		return accepted, err
 	}

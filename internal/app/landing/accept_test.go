@@ -30,7 +30,7 @@ func TestOnlyAnUnusualCandidateNeedsConfirmation(t *testing.T) {
 
 // The service has no state here, so it must refuse before it accepts anything.
 func TestAnUnusualCandidateDoesNotLandUnconfirmed(t *testing.T) {
-	offer := Offer{Run: "1", Tree: "4b825dc", Unusual: []string{"checks_edited"}}
+	offer := Offer{Run: "1", Unusual: []string{"checks_edited"}}
 	if _, err := new(Service).AcceptAndLand(t.Context(), offer, Consent{}, nil); !fault.Is(err, fault.NotPermitted) {
 		t.Errorf("got %v, want not_permitted", err)
 	}

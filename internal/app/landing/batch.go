@@ -57,7 +57,7 @@ func (b *batch) join(ctx context.Context, h *job) bool {
 	if queueRequest.check(state) != nil || state.Landing != nil || !state.MayShareChecks() {
 		return false
 	}
-	if state.Terms.FollowUp != nil || !b.supports(ctx, h) {
+	if state.Terms.FollowUp != nil || state.Terms.InPlace || !b.supports(ctx, h) {
 		return false
 	}
 	onto, fits := b.baseFor(ctx, h)
@@ -87,7 +87,10 @@ func (b *batch) baseFor(ctx context.Context, h *job) (onto repo.Base, fits bool)
 	if len(b.members) > 0 {
 		onto = b.tip
 		onto.Tree = b.tree()
-		return onto, branch == b.tip.Branch && state.ChecksLike(b.members[0].State())
+		first := b.members[0].State()
+		// One member's checkout moves the branch for all, so they must agree on how it treats filtered files.
+		filteredAlike := (state.Terms.Base.Filtered == "") == (first.Terms.Base.Filtered == "")
+		return onto, branch == b.tip.Branch && filteredAlike && state.ChecksLike(first)
 	}
 	commit, exists, err := h.Checkout(false).Tip(ctx, branch)
 	if err != nil || !exists {
@@ -157,7 +160,7 @@ func (b *batch) advance(ctx context.Context) error {
 		merge.Onto.Commit, merge.Results = parent, results
 		landing := run.Landing{
 			Tree: merge.Candidate.Tree, Branch: b.tip.Branch, From: parent,
-			Batch: &run.Batch{Runs: b.ids(), Tree: b.tree(), Merge: merge},
+			Batch: &run.Batch{Runs: b.ids(), Tree: b.tree(), Base: b.tip.Tree, Merge: merge},
 		}
 		if landing.Commit, err = checkout.Commit(ctx, landing.Tree, parent, h.State().Message()); err != nil {
 			return err

@@ -1,7 +1,6 @@
 package landing
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/landrail/landrail/internal/base/fault"
@@ -47,7 +46,10 @@ func (h *job) commitFollowUp(
 	if err := checkout.CheckAdvance(ctx, landing.Branch, landing.From, landing.Tree); err != nil {
 		return landing, err
 	}
-	message := cmp.Or(landing.Message, h.State().Message())
+	message, err := h.messageFor(ctx, landing.Message)
+	if err != nil {
+		return landing, err
+	}
 	if landing.Commit, err = checkout.Commit(ctx, landing.Tree, parents[0], message, parents[1:]...); err != nil {
 		return landing, h.redacted(err, commitAction(h.State().Run, ""))
 	}

@@ -35,6 +35,9 @@ type QueueOptions struct {
 	Progress runs.Progress
 	// Interactive lets a signer ask on the terminal.
 	Interactive bool
+
+	// announce has the notify command told how the queue ended.
+	announce bool
 }
 
 // Accepted lists the accepted runs of this repository, oldest first.
@@ -136,6 +139,7 @@ func (svc *Service) FinishQueue(ctx context.Context, id string, options QueueOpt
 	if _, err := svc.OpenEngine(ctx); err != nil {
 		return nil, err
 	}
+	options.announce = true
 	queue, notices, err := svc.drive(ctx, id, options, nil)
 	if err != nil {
 		return nil, err
@@ -156,12 +160,18 @@ func (svc *Service) drive(
 	if err != nil {
 		return landqueue.State{}, nil, err
 	}
+	hadEnded := held.State().Status == landqueue.Done
 	if held.State().Status == landqueue.Stopped {
 		err = held.Record(ctx, landqueue.Resumed{})
 	}
 	performer := &queuePerformer{svc: svc, options: options, notices: notices}
 	if err == nil {
 		err = held.Drive(ctx, performer, func(landqueue.State, landqueue.Event) {})
+	}
+	if options.announce && !hadEnded && ctx.Err() == nil {
+		if err := svc.announce(ctx, held.State()); err != nil {
+			performer.note([]string{"the notify command failed: " + err.Error()})
+		}
 	}
 	return held.State(), performer.notices, errors.Join(err, held.Release())
 }

@@ -21,6 +21,13 @@ type UndoRequest struct {
 
 // Undo takes a landing back. It rewrites no history and pushes nothing.
 func (svc *Service) Undo(ctx context.Context, id string, request UndoRequest) (*report.Report, error) {
+	if request.Commit || request.Apply {
+		turn, err := svc.takeTurn(ctx, id, nil)
+		if err != nil {
+			return nil, err
+		}
+		defer turn.Close()
+	}
 	var notice string
 	result, err := svc.Runs.Change(ctx, id, runs.Change{Name: "undo"}, func(claimed *runs.Held) (err error) {
 		h := &job{Held: claimed, svc: svc}

@@ -16,7 +16,8 @@ import (
 func Distrust(repo *land.Repo, state run.State) {
 	switch base := state.Terms.Base.Tree; {
 	case state.Landing != nil && state.Landing.Batch != nil:
-		repo.Distrust(base, state.Landing.Batch.Tree)
+		// The base of a stacked run has the changes of other members in it.
+		repo.Distrust(cmp.Or(state.Landing.Batch.Base, base), state.Landing.Batch.Tree)
 	case state.Landing != nil:
 		repo.Distrust(base, state.Landing.Tree)
 	case state.Terms.InPlace:

@@ -17,6 +17,14 @@ import (
 // is the id that they were shown. waiver is their reason for overruling the
 // reviewer's blockers or a check that is red on the base too. Its rivals are rejected.
 func (svc *Service) Accept(ctx context.Context, id, tree, waiver string) (*report.Report, error) {
+	return svc.AcceptShown(ctx, id, Shown{Tree: tree}, waiver)
+}
+
+// Shown is what a person had before them when they accepted. An empty field is not compared.
+type Shown struct{ Tree, Message string }
+
+// AcceptShown is Accept for a screen, which can name the commit message as well as the tree.
+func (svc *Service) AcceptShown(ctx context.Context, id string, shown Shown, waiver string) (*report.Report, error) {
 	id, turn, err := svc.lockRace(ctx, id)
 	if err != nil {
 		return nil, err
@@ -31,9 +39,14 @@ func (svc *Service) Accept(ctx context.Context, id, tree, waiver string) (*repor
 			return err
 		}
 		state := h.State()
-		tree, err := state.NamedTree(tree)
+		tree, err := state.NamedTree(shown.Tree)
 		if err != nil {
 			return err
+		}
+		if shown.Message != "" && !state.HasMessage(shown.Message) {
+			return fault.New(fault.CandidateChanged,
+				"the commit message of run %s has changed since it was shown to you", state.Run).
+				ThenDo(fault.VerbStatus.On(state.Run))
 		}
 		if waiver, err = h.OptionalText("reason", waiver, "landrail accept "+state.Run+" --waive REASON"); err != nil {
 			return err

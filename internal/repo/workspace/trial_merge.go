@@ -111,7 +111,9 @@ func (r *Repo) mergeAll(ctx context.Context, in git.Runner, merges []Merge) ([]M
 	}
 	fields, err := in.Stdin(git.Terminated(pairs, "\n")).
 		Fields(ctx, "merge-tree", "--stdin", "-z", "--name-only", "--no-messages")
-	if err != nil {
+	if proc.ExitCode(err) == usageStatus {
+		return mergeEach(ctx, in, commits)
+	} else if err != nil {
 		return nil, err
 	}
 	// Each result is a status, a tree, the conflicting paths and an empty field.
@@ -125,6 +127,35 @@ func (r *Repo) mergeAll(ctx context.Context, in git.Runner, merges []Merge) ([]M
 	}
 	if len(results) != len(merges) {
 		return nil, fmt.Errorf("merge-tree answered %d of %d merges", len(results), len(merges))
+	}
+	return results, nil
+}
+
+// usageStatus is how git exits on an option that it does not know.
+const usageStatus = 129
+
+// mergeEach merges each pair of commits in a process of its own, since git 2.38 has no merge-tree --stdin.
+func mergeEach(ctx context.Context, in git.Runner, commits []string) (results []Merged, err error) {
+	for pair := range slices.Chunk(commits, 2) {
+		fields, err := in.Fields(
+			ctx,
+			"merge-tree",
+			"--write-tree",
+			"-z",
+			"--name-only",
+			"--no-messages",
+			pair[0],
+			pair[1],
+		)
+		conflicted := proc.ExitCode(err) == 1 && len(fields) > 0
+		if err != nil && !conflicted {
+			return nil, err
+		}
+		result := Merged{Tree: fields[0], Conflicts: union(fields[1:])}
+		if conflicted && len(result.Conflicts) == 0 {
+			result.Conflicts = []string{"."}
+		}
+		results = append(results, result)
 	}
 	return results, nil
 }

@@ -81,7 +81,8 @@ func (s *session) acceptLatest(ctx context.Context, refusal *report.Report, waiv
 	if yes, err := s.confirm(ctx, "This run has had more than one candidate. Accept this one?"); !yes {
 		return refusal, err
 	}
-	return s.app.Runs.Accept(ctx, latest.ID, latest.Candidate.Tree, waiver)
+	shown := runs.Shown{Tree: latest.Candidate.Tree, Message: latest.Candidate.Message}
+	return s.app.Runs.AcceptShown(ctx, latest.ID, shown, waiver)
 }
 
 func (s *session) printAccepted(report *report.Report) error {

@@ -14,7 +14,7 @@ func decidable(r *report.Report) bool {
 	return r.Kind == run.KindChange && r.State == run.StatusReady || r.Waivable
 }
 
-// decide is the accept screen. It accepts by tree id, so only what it showed can land.
+// decide is the accept screen. It accepts by tree id and message, so only what it showed can land.
 func (s *session) decide(ctx context.Context, r *report.Report) error {
 	s.exit = r.Exit()
 	printSummary(s.promptScreen(), r)
@@ -130,7 +130,7 @@ func (s *session) acceptShown(
 		return true, s.requestPull(ctx, offer, consent)
 	}
 	if offer.NeedsWaiver || offer.NeedsBranch {
-		accepted, err := s.app.Runs.Accept(ctx, offer.Run, offer.Tree, waiver)
+		accepted, err := s.app.Runs.AcceptShown(ctx, offer.Run, offer.Shown, waiver)
 		if err != nil {
 			return true, err
 		}

@@ -56,7 +56,7 @@ func (s subject) identity() string {
 	case s.report.Candidate == nil:
 		return s.id + " " + string(s.report.State)
 	}
-	return s.id + " " + string(s.report.State) + " " + s.report.Candidate.Tree
+	return s.id + " " + string(s.report.State) + " " + s.report.Candidate.Tree + " " + s.report.Candidate.Message
 }
 
 func (m *model) actions() []action {
