@@ -75,7 +75,7 @@ func (svc *Service) beginNextPart(ctx context.Context, s run.State, options Opti
 	return svc.work(ctx, claimed, Change{Name: "run", Options: options}, func(h *Held) error {
 		state := h.State()
 		part := state.Part()
-		h.Progress.Note(fmt.Sprintf("run %s does step %d of %d", state.Run, part.Number, len(part.Plan.Steps)))
+		h.narrateStack("run %s does step %d of %d", state.Run, part.Number, len(part.Plan.Steps))
 		return h.drive(ctx)
 	})
 }

@@ -12,6 +12,17 @@ import (
 	"github.com/landrail/landrail/internal/store/journal"
 )
 
+// A StackNarrator is a Progress that is also told when the work moves to another run of a stack.
+type StackNarrator interface {
+	Stack(line string)
+}
+
+func (h *Held) narrateStack(format string, args ...any) {
+	if narrator, is := h.Progress.(StackNarrator); is {
+		narrator.Stack(fmt.Sprintf(format, args...))
+	}
+}
+
 // takeLower makes the candidate of the run that the request names the base.
 func (svc *Service) takeLower(ctx context.Context, terms *run.Terms, request Request) error {
 	switch {
@@ -200,7 +211,7 @@ func (svc *Service) restack(ctx context.Context, id string, lower run.State, opt
 		if !h.State().NeedsRestack(lower) { // another process was quicker
 			return nil
 		}
-		h.Progress.Note(fmt.Sprintf("restacking run %s onto the new candidate of run %s", id, lower.Run))
+		h.narrateStack("restacking run %s onto the new candidate of run %s", id, lower.Run)
 		if _, err := h.takeEdits(ctx); err != nil {
 			return err
 		}

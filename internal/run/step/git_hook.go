@@ -14,6 +14,7 @@ import (
 	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/config"
+	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/sandbox"
 )
@@ -160,11 +161,21 @@ type Push struct {
 
 // RunPushHook runs a pre-push hook in the sandbox, on the tree that the run has landed.
 func (p *Performer) RunPushHook(ctx context.Context, state run.State, c config.Check, push Push) (HookOutcome, error) {
-	tree := state.Landing.Tree
-	if merge := state.Rebased; merge != nil && merge.Candidate.Tree == tree {
-		state.Terms.Base = merge.Onto
+	// The commit and its parent are read from the user's repository, since gc may have removed the run's trees.
+	landed := repo.Base{Commit: state.Landing.Commit, Tree: state.Landing.Tree}
+	parent, err := p.deps.Repo.Resolve(ctx, landed.Commit+"^")
+	if err != nil {
+		return HookOutcome{}, err
 	}
-	site, err := p.hookSite(ctx, state, tree, push.Author)
+	if _, err := p.deps.Repo.Import(ctx, parent, state.Terms.View); err != nil {
+		return HookOutcome{}, err
+	}
+	if err := p.deps.Repo.Fetch(ctx, landed); err != nil {
+		return HookOutcome{}, err
+	}
+	parent.Branch = state.Terms.Base.Branch
+	state.Terms.Base = parent
+	site, err := p.hookSite(ctx, state, landed.Tree, push.Author)
 	if err != nil {
 		return HookOutcome{}, err
 	}

@@ -115,10 +115,4 @@ func (s *session) printQueue(result *landing.QueueReport, err error) error {
 }
 
 // Landing implements landing.Narrator.
-func (p *progress) Landing(line string) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.clear()
-	p.out.line("%-10s %s", "landing", line)
-	p.printed = true
-}
+func (p *progress) Landing(line string) { p.say("landing", line) }

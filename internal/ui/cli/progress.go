@@ -86,11 +86,16 @@ func (p *progress) Asked(question journal.Question) {
 }
 
 // Note implements app.Noter.
-func (p *progress) Note(line string) {
+func (p *progress) Note(line string) { p.say("team", line) }
+
+// Stack implements runs.StackNarrator.
+func (p *progress) Stack(line string) { p.say("stack", line) }
+
+func (p *progress) say(label, line string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.clear()
-	p.out.line("%-10s %s", "team", line)
+	p.out.line("%-10s %s", label, line)
 	p.printed = true
 }
 

@@ -24,9 +24,10 @@ Lists      tab or 1 2 3 turn to a list    j k g G move    enter open    d diff
 
 Candidate  a accept the tree on screen and land it    b the same, on a branch
            p accept it, push it on a new branch and open a pull request
+           e edit its commit message    M have its conflicts resolved
            r revise with a note    t ask for tests    x reject    > next rival
 Decision   a allow or approve    x deny, drop or abort    r retry or answer
-           s switch agents    e edit the plan    D done    F failed
+           s switch agents or stack    e edit the plan    D done    F failed
 At work    t steer    s stop    m message its agents    i see its question
 Stopped    c resume
 History    N rename    p pin    z archive
