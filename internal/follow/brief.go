@@ -98,7 +98,8 @@ func (f Feedback) Brief(purpose string) string {
 	if c := f.Conflict; c != nil {
 		parts = append(parts,
 			"The pull request has been merged with the branch that it is for, and these files conflict. Resolve each "+
-				"so that the intent of both sides survives, and leave no conflict marker:",
+				"so that the intent of both sides survives, and leave no conflict marker. The commit will be a merge, so its "+
+				"message should describe only the merge and what you changed:",
 			fenced(head(safetext.Text(strings.Join(c.Files, "\n")), maxLog)))
 	}
 	return strings.Join(parts, "\n\n")

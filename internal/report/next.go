@@ -40,10 +40,14 @@ func nextAction(s run.State) fault.Action {
 		return fault.Action{}
 	case s.Status == run.StatusReady:
 		return s.AcceptAction()
+	case s.AwaitsPush():
+		return fault.VerbLand.On(s.Run, "--push")
 	case s.Status != run.StatusAccepted:
 		return fault.Action{}
 	case s.Landing != nil:
 		return fault.VerbResume.On(s.Run)
+	case s.Terms.FollowUp != nil:
+		return fault.VerbLand.On(s.Run, "--commit", "--push")
 	case s.Terms.Base.Dirty:
 		return fault.VerbLand.On(s.Run, "--apply")
 	case s.Terms.Base.Branch == "":

@@ -16,6 +16,8 @@ type Candidate struct {
 	Secrets []string `json:"secrets,omitempty"`
 	// SecretSites says where those secrets lie, so that a later process can read them back and redact them.
 	SecretSites []repo.SecretSite `json:"secret_sites,omitempty"`
+	// Markers lists the files that gain a conflict marker of a merge that landrail made.
+	Markers []string `json:"markers,omitempty"`
 
 	Edits Edits `json:"edits,omitzero"`
 	// Unreadable lists the changed files whose content no diff shows, other than assets such as images.

@@ -31,3 +31,16 @@ func (s State) MustMergeRequest() bool {
 	up := s.Terms.FollowUp
 	return up != nil && up.Merges != "" && !s.Changed()
 }
+
+// StandsOnRequest reports whether the run is a follow-up that still has the base that it began with. Its commit
+// then goes on the request's last commit, however far behind the person's branch is.
+func (s State) StandsOnRequest() bool {
+	up := s.Terms.FollowUp
+	return up != nil && (up.Merges != "" || s.Terms.Base.Commit == up.Head.Commit)
+}
+
+// AwaitsPush reports whether the run is a follow-up that has landed on its request's branch, and is not pushed.
+func (s State) AwaitsPush() bool {
+	return s.Terms.FollowUp != nil && s.Status == StatusLanded && s.Remote == "" && !s.Undone() &&
+		s.Landing.Commit != "" && s.Landing.Branch == s.Terms.Base.Branch
+}

@@ -47,7 +47,7 @@ func (s State) DraftMessage() string {
 	if draft := cmp.Or(s.OwnMessage, s.ProposedMessage); draft != "" {
 		return draft
 	}
-	return commitmsg.FromGoal(s.Terms.Goal)
+	return s.Terms.goalMessage()
 }
 
 // Message returns the commit message that would land, with what the hooks added and with landrail's trailers.

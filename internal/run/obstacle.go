@@ -7,7 +7,8 @@ import (
 )
 
 // Obstacle says why the candidate cannot be accepted, or returns nil. A waiver
-// clears only a reviewer's blockers, a hook's refusal of the message, and checks that are red on the base too.
+// clears only a reviewer's blockers, a hook's refusal of the message, checks that are red on the base too,
+// and conflict markers, which a test of merging may hold on purpose.
 func (s State) Obstacle(waived bool) *fault.Error {
 	regressions, redOnBase := s.RedChecks()
 	redOnBase = unwaived(redOnBase)
@@ -30,6 +31,9 @@ func (s State) Obstacle(waived bool) *fault.Error {
 			ThenDo(fault.VerbResume.On(s.Run))
 	case waived:
 		return nil
+	case len(s.Candidate.Markers) > 0 && s.Terms.Kind == KindChange:
+		return fault.New(fault.ChecksFailed, "conflict markers are left in %s", SomePaths(s.Candidate.Markers)).
+			ThenDo(fault.VerbRevise.On(s.Run, "resolve the conflicts, and remove their markers"))
 	case len(review.Blockers()) > 0:
 		blockers := Count(len(review.Blockers()), "blocker", "blockers")
 		return fault.New(fault.ReviewBlocked, "%s %s%s", review.blockedBy(), blockers, s.afterFixes()).

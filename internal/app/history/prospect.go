@@ -73,6 +73,10 @@ func (f *forecast) againstBranches(ctx context.Context, waiting []run.State) {
 	var doubtful []string
 	var merges []workspace.Merge
 	for _, s := range waiting {
+		if prospect, settled := f.ofFollowUp(ctx, s); settled {
+			f.found[s.Run] = prospect
+			continue
+		}
 		base := s.Terms.Base
 		tip, exists := f.tips[base.Branch]
 		switch {
@@ -163,6 +167,8 @@ func (f *forecast) instead(ctx context.Context, s run.State) fault.Action {
 	base, merge := s.Terms.Base, f.found[s.Run].Merge
 	tip, exists := f.tips[base.Branch]
 	switch {
+	case s.StandsOnRequest() && (merge == report.MergeCurrent || s.Terms.FollowUp.Merges != ""):
+		return f.found[s.Run].Instead
 	case merge == report.MergeConflict && (s.Status == run.StatusReady || s.Status == run.StatusAccepted):
 		return fault.VerbResolve.On(s.Run)
 	case s.Status != run.StatusAccepted:

@@ -2,6 +2,8 @@ package landing
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/repo/land"
@@ -20,7 +22,7 @@ type Follower interface {
 // branch may lack what others pushed. It returns none if the run lands as any other does.
 func followUpParents(ctx context.Context, checkout *land.Repo, state run.State, branch, tip string) ([]string, error) {
 	up := state.Terms.FollowUp
-	if up == nil || branch != state.Terms.Base.Branch {
+	if !state.StandsOnRequest() || branch != state.Terms.Base.Branch {
 		return nil, nil
 	}
 	behind, err := checkout.Contains(ctx, up.Head.Commit, tip)
@@ -54,4 +56,32 @@ func (h *job) commitFollowUp(
 		return landing, h.redacted(err, commitAction(h.State().Run, ""))
 	}
 	return landing, nil
+}
+
+// checkFollowUpAlone refuses to push a follow-up that has commits of the person's below it which the remote lacks.
+func (h *job) checkFollowUpAlone(ctx context.Context, checkout *land.Repo, p *publication) error {
+	state := h.State()
+	if state.Terms.FollowUp == nil || !p.Push || p.WithUnpushed || state.Landing != nil && state.Landing.Commit == "" {
+		return nil
+	}
+	p.branch = p.base
+	parent, isNew, err := p.parent(ctx, checkout, state)
+	if err != nil || isNew {
+		return err
+	}
+	tips := []string{state.Terms.FollowUp.Head.Commit}
+	if own, err := checkout.Beyond(ctx, parent, tips, ""); err != nil || len(own) == 0 {
+		return err
+	}
+	if p.route, err = checkout.Route(ctx, p.branch, p.base); err != nil {
+		return err
+	}
+	if p.pushed, err = checkout.RemoteBranches(ctx, p.route.Push); err != nil {
+		return err
+	}
+	tips = slices.AppendSeq(tips, maps.Values(p.pushed.Tips))
+	if p.unpushed, err = checkout.Beyond(ctx, parent, tips, ""); err != nil || len(p.unpushed) == 0 {
+		return err
+	}
+	return p.refuseUnpushed(state.Run, "pushing "+p.branch+" would also publish")
 }

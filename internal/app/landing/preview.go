@@ -22,6 +22,23 @@ func preview(ctx context.Context, state run.State, repo *land.Repo) ([]string, e
 	if base.Dirty {
 		return append(lines, apply), nil
 	}
+	if state.StandsOnRequest() {
+		tip, _, err := repo.Tip(ctx, base.Branch)
+		if err != nil {
+			return nil, err
+		}
+		parents, err := followUpParents(ctx, repo, state, base.Branch, tip)
+		if err != nil {
+			return nil, err
+		} else if parents != nil {
+			const format = "--commit would commit tree %s on %s, above the pull request's commit %s"
+			return append(
+				lines,
+				fmt.Sprintf(format, run.Short(state.Candidate.Tree), base.Branch, run.Short(parents[0])),
+				"--push would add it to the pull request, and answer the comments that it took up",
+			), nil
+		}
+	}
 	if base.Branch != "" {
 		tip, _, err := repo.Tip(ctx, base.Branch)
 		if err != nil {

@@ -54,7 +54,7 @@ func (h *job) planPublication(ctx context.Context, checkout *land.Repo, request 
 	p.PullRequest = p.PullRequest && state.PullURL == "" && state.Terms.FollowUp == nil // a follow-up has its request
 	ownBranch := p.branch == "" || p.branch == p.base
 	if !p.PullRequest && (!p.Push || ownBranch) { // whoever pushes the branch that they work on means all of it
-		return p, nil
+		return p, h.checkFollowUpAlone(ctx, checkout, p)
 	}
 	if !p.Commit {
 		if err := state.MayPublish(); err != nil {

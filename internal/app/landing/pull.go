@@ -3,6 +3,7 @@ package landing
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/landrail/landrail/internal/app/runs"
 	"github.com/landrail/landrail/internal/base/fault"
@@ -107,6 +108,9 @@ func (h *job) openRequest(
 		report:  h.svc.Runs.History.Report(state),
 		message: cmp.Or(state.Landing.Message, state.Message()),
 		issue:   issueLine(state.Terms.Issue, p.target),
+	}
+	if part := state.Part(); part != nil && !part.Last() { // merging one step does not settle the issue
+		text.issue = strings.Replace(text.issue, "Closes", "Part of", 1)
 	}
 	if text.template, err = repo.RequestTemplate(ctx, p.baseTip); err != nil {
 		return opened, err

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"testing"
 
 	"github.com/landrail/landrail/internal/forge"
 	"github.com/landrail/landrail/internal/forge/forgetest"
@@ -20,7 +19,7 @@ type GitHub struct{ *Server }
 func (GitHub) HidesWritersFromOutsiders() {}
 
 // NewGitHub starts a server that ends with the test.
-func NewGitHub(t testing.TB) GitHub {
+func NewGitHub(t Owner) GitHub {
 	g := GitHub{&Server{}}
 	const repo = "/v3/repos/" + string(forgetest.Upstream)
 	g.start(t, service{

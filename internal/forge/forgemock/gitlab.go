@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"testing"
 
 	"github.com/landrail/landrail/internal/forge"
 	"github.com/landrail/landrail/internal/forge/forgetest"
@@ -23,7 +22,7 @@ var (
 )
 
 // NewGitLab starts a server that ends with the test.
-func NewGitLab(t testing.TB) GitLab {
+func NewGitLab(t Owner) GitLab {
 	g := GitLab{&Server{}}
 	const project, request = "/projects/{project}", "/projects/{project}/merge_requests/{number}"
 	g.start(t, service{

@@ -11,7 +11,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"testing"
 	"time"
 
 	"github.com/landrail/landrail/internal/forge"
@@ -30,6 +29,10 @@ type Server struct {
 	LimitedUntil time.Time
 	// LoseReplies makes each write take effect, and then end in a gateway's error.
 	LoseReplies bool
+	// FailsAfterWrite makes the next write take effect, and then begins an Outage before it is answered.
+	FailsAfterWrite bool
+	// Outage makes every call end in a gateway's error, and EmptyReplies in a success with no content.
+	Outage, EmptyReplies bool
 	// StorageCalls are the headers of the calls to the separate server that holds the logs.
 	StorageCalls []http.Header
 
@@ -38,7 +41,12 @@ type Server struct {
 	issues   map[int]issue
 	branches map[forge.Head]string
 	lastID   int
+	// git is the program that serves the repositories in gitRoot, or "".
+	git, gitRoot string
 }
+
+// An Owner is a test, or whatever else ends a server when it is over.
+type Owner interface{ Cleanup(end func()) }
 
 // An object is JSON as the service sends it, in which a null differs from a missing field.
 type object = map[string]any
@@ -58,9 +66,10 @@ type service struct {
 	expired, limited func(*call)
 }
 
-func (s *Server) start(t testing.TB, api service) {
+func (s *Server) start(t Owner, api service) {
 	s.issues, s.branches = map[int]issue{}, map[forge.Head]string{}
 	mux := http.NewServeMux()
+	mux.HandleFunc("/"+string(forgetest.Upstream)+".git/", s.serveGit)
 	for route, handle := range api.routes {
 		method, path, _ := strings.Cut(route, " ")
 		mux.HandleFunc(method+" "+api.prefix+path, func(w http.ResponseWriter, r *http.Request) {
@@ -73,7 +82,13 @@ func (s *Server) start(t testing.TB, api service) {
 				api.expired(c)
 			case !s.LimitedUntil.IsZero():
 				api.limited(c)
-			case s.LoseReplies && method == http.MethodPost:
+			case s.Outage:
+				w.WriteHeader(http.StatusBadGateway)
+			case s.EmptyReplies:
+				w.WriteHeader(http.StatusOK)
+			case s.LoseReplies && method == http.MethodPost,
+				s.FailsAfterWrite && method == http.MethodPost && path != "/graphql":
+				s.Outage = s.FailsAfterWrite
 				c.out = httptest.NewRecorder()
 				handle(c)
 				w.WriteHeader(http.StatusBadGateway)

@@ -11,16 +11,18 @@ import (
 )
 
 // findSecrets adds to the candidate the files whose content gains a known secret, and where each secret lies.
+// The same pass finds the conflict markers.
 func (p *Performer) findSecrets(ctx context.Context, terms run.Terms, candidate *run.Candidate) error {
 	known := p.deps.Secrets
-	paths, err := p.gainingSecrets(ctx, terms, candidate.Tree, known)
+	paths, marked, err := p.searchAdded(ctx, terms, candidate.Tree, known)
+	candidate.Markers = p.redactAll(marked)
 	if err != nil || len(paths)+len(candidate.Secrets) == 0 {
 		return err
 	}
 	// A variable's value that the project already holds, such as the password of a development database, may be copied.
 	if held := p.deps.Repo.Holding(ctx, terms.Base.Tree, known.Guessed()); len(held) > 0 {
 		known = known.Without(held...)
-		if paths, err = p.gainingSecrets(ctx, terms, candidate.Tree, known); err != nil {
+		if paths, _, err = p.searchAdded(ctx, terms, candidate.Tree, known); err != nil {
 			return err
 		}
 	}
@@ -61,18 +63,26 @@ func (p *Performer) RecallSecrets(ctx context.Context, state run.State) error {
 	return nil
 }
 
-func (p *Performer) gainingSecrets(
+// searchAdded returns the files that gain a known secret, and those that gain a conflict marker.
+func (p *Performer) searchAdded(
 	ctx context.Context,
 	terms run.Terms,
 	tree string,
 	known *redact.Redactor,
-) (paths []string, err error) {
+) (paths, marked []string, err error) {
 	err = p.deps.Repo.Added(ctx, terms.Base.Tree, tree, func(path string, content io.Reader) error {
-		found, err := known.Contains(content)
+		var markers markerSearch
+		found, err := known.Contains(io.TeeReader(content, &markers))
 		if found {
 			paths = append(paths, path)
 		}
+		if err == nil {
+			_, err = io.Copy(&markers, content)
+		}
+		if markers.found {
+			marked = append(marked, path)
+		}
 		return err
 	})
-	return paths, err
+	return paths, marked, err
 }

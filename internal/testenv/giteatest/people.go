@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -73,7 +75,12 @@ func (s *Server) Status(commit, name, state, description string) error {
 func (s *Server) Merge(number int) error {
 	return patiently("try again later", func() error {
 		_, err := s.post(forgetest.Owner, fmt.Sprintf("/pulls/%d/merge", number), `{"Do":"merge"}`)
-		return err
+		if err != nil { // Reading a request makes the server take up a check of it that it has put off.
+			request, _ := s.Call(forgetest.Owner, http.MethodGet, fmt.Sprintf("%s/pulls/%d", upstream, number), "")
+			log, _ := os.ReadFile(filepath.Join(s.dir, "output"))
+			return fmt.Errorf("%w; %s\n%s", err, gjson.GetBytes(request, "{mergeable,merge_base,head.sha}"), log)
+		}
+		return nil
 	})
 }
 

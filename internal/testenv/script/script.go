@@ -13,6 +13,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/landrail/landrail/internal/forge/forgemock"
 	"github.com/landrail/landrail/internal/testenv"
 	"github.com/landrail/landrail/internal/testenv/giteatest"
 	"github.com/landrail/landrail/internal/testenv/sandboxtest"
@@ -82,7 +83,7 @@ func commands() map[string]command {
 		"pid": jobPID,
 		// Servers.
 		"serve": serve, "receive": receive, "hits": hits, "model": model, "requests": requests, "issuer": issuer,
-		"company": company, "gitea": gitea,
+		"company": company, "gitea": gitea, "hub": hub,
 		// Teams.
 		"temporal": temporal, "team": team, "worker": worker, "conform": conform, "conformed": conformed,
 	}
@@ -98,6 +99,7 @@ type world struct {
 	agents     []string             // those that the command of that name configured
 	temporal   *temporaltest.Server // the script's own
 	gitea      *giteatest.Server
+	hub        *forgemock.Server
 }
 
 type worldKey struct{}
