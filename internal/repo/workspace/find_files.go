@@ -5,6 +5,7 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -26,30 +27,40 @@ func baseFile(name string, e entry) BaseFile {
 	return BaseFile{Path: name, RealPath: e.Path, Executable: e.Mode == "100755", id: e.ID}
 }
 
-// FindFiles lists the base's files whose paths choose accepts, in order. It follows the
-// symlinks that choose accepts, to files and to folders, as long as they stay in the tree.
+// A Finder chooses files by their paths.
+type Finder struct {
+	// Key names what Accepts does. Results are cached under it, so it must change with that function.
+	Key     string
+	Accepts func(path string) bool
+}
+
+// FindFiles lists the base's files that finder accepts, in order. It follows the
+// symlinks that finder accepts, to files and to folders, as long as they stay in the tree.
 func (r *Repo) FindFiles(
 	ctx context.Context,
 	base repo.Base,
 	view repo.View,
-	choose func(path string) bool,
+	finder Finder,
 ) (files []BaseFile, err error) {
 	surveyed, err := r.survey(ctx, base, view)
 	if err != nil {
 		return nil, err
 	}
+	accepted, err := r.findEntries(ctx, surveyed.Base.Visible, finder)
+	if err != nil {
+		return nil, err
+	}
 	var links []string
-	err = r.eachEntry(ctx, surveyed.Base.Visible, func(e entry) {
+	for _, e := range accepted {
 		switch {
-		case !choose(e.Path):
 		case e.regular():
 			files = append(files, baseFile(e.Path, e))
 		case e.Mode == modeSymlink:
 			links = append(links, e.Path)
 		}
-	})
-	if err != nil || len(links) == 0 {
-		return files, err
+	}
+	if len(links) == 0 {
+		return files, nil
 	}
 	tree, err := r.loadLinkedTree(ctx, surveyed.Base.Visible)
 	if err != nil {
@@ -57,13 +68,37 @@ func (r *Repo) FindFiles(
 	}
 	for _, link := range links {
 		tree.follow(link, link, nil, func(file BaseFile) {
-			if choose(file.Path) {
+			if finder.Accepts(file.Path) {
 				files = append(files, file)
 			}
 		})
 	}
 	slices.SortFunc(files, func(a, b BaseFile) int { return strings.Compare(a.Path, b.Path) })
 	return files, nil
+}
+
+// findEntries returns the entries of a tree that finder accepts. It caches them, since
+// listing a large tree would otherwise be much of a warm run's work.
+func (r *Repo) findEntries(ctx context.Context, tree string, finder Finder) (accepted []entry, err error) {
+	file := filepath.Join(r.dir, "surveys", digest("found", tree, finder.Key))
+	// The record starts with the tree, so that finding nothing differs from having no record.
+	record, err := load[[]string](file)
+	if err != nil || len(record) == 0 {
+		record = []string{tree}
+		err = r.store.Each(ctx, func(line string) {
+			if _, name, _ := strings.Cut(line, "\t"); finder.Accepts(name) {
+				record = append(record, line)
+			}
+		}, "ls-tree", "-r", "-z", tree)
+		if err == nil {
+			err = save(file, record)
+		}
+	}
+	for _, line := range record[1:] {
+		header, name, _ := strings.Cut(line, "\t")
+		accepted = append(accepted, listed(header, name))
+	}
+	return accepted, err
 }
 
 // ReadFiles gives visit the size and the content of each file, in order. It need not read the content.

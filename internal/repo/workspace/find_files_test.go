@@ -13,7 +13,9 @@ func TestFindFilesFollowsOnlyLinksToVisibleFiles(t *testing.T) {
 		ln -s loop s/loop; ln -s /etc/passwd s/absolute; ln -s ../../x s/out; ln -s ../lib/a/.env s/hidden
 		git add -Af; git commit -qm links`)
 	f.resolve()
-	found := must(f.repo.FindFiles(t.Context(), f.base, f.view, func(name string) bool { return strings.HasPrefix(name, "s/") }))
+	finder := Finder{Key: "s", Accepts: func(name string) bool { return strings.HasPrefix(name, "s/") }}
+	found := must(f.repo.FindFiles(t.Context(), f.base, f.view, finder))
+	f.equal("cached", must(f.repo.FindFiles(t.Context(), f.base, f.view, finder)), found)
 	var got []string
 	f.ok(f.repo.ReadFiles(t.Context(), found, func(file BaseFile, _ int64, content io.Reader) error {
 		got = append(got, fmt.Sprintf("%s %s %t %s", file.Path, file.RealPath, file.Executable, must(io.ReadAll(content))))

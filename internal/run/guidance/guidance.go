@@ -5,6 +5,7 @@ package guidance
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"path"
 	"slices"
@@ -34,7 +35,8 @@ type Set struct {
 
 // Load reads the guidance of a base. An import cycle, or instructions past the limit, are an error.
 func Load(ctx context.Context, from *workspace.Repo, base repo.Base, view repo.View) (*Set, error) {
-	files, err := from.FindFiles(ctx, base, view, mayGuide)
+	key := fmt.Sprint("guidance", instructionNames, vendorFolders, foreignFolders)
+	files, err := from.FindFiles(ctx, base, view, workspace.Finder{Key: key, Accepts: mayGuide})
 	if err != nil {
 		return nil, err
 	}
