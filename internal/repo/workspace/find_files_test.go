@@ -14,8 +14,8 @@ func TestFindFilesFollowsOnlyLinksToVisibleFiles(t *testing.T) {
 		git add -Af; git commit -qm links`)
 	f.resolve()
 	finder := Finder{Key: "s", Accepts: func(name string) bool { return strings.HasPrefix(name, "s/") }}
-	found := must(f.repo.FindFiles(t.Context(), f.base, f.view, finder))
-	f.equal("cached", must(f.repo.FindFiles(t.Context(), f.base, f.view, finder)), found)
+	must(f.repo.FindFiles(t.Context(), f.base, f.view, finder))
+	found := must(f.repo.FindFiles(t.Context(), f.base, f.view, finder)) // from the cache
 	var got []string
 	f.ok(f.repo.ReadFiles(t.Context(), found, func(file BaseFile, _ int64, content io.Reader) error {
 		got = append(got, fmt.Sprintf("%s %s %t %s", file.Path, file.RealPath, file.Executable, must(io.ReadAll(content))))

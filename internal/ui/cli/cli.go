@@ -154,11 +154,8 @@ func (s *session) rootCommand() *cobra.Command {
 		s.dropCommand(),
 		s.resolveCommand(),
 		s.restoreCommand(),
-		s.undoCommand(),
-		s.landCommand(),
-		s.followCommand(),
-		s.pullCommand(),
 	)
+	group("Deliver", s.landCommand(), s.pullCommand(), s.followCommand(), s.undoCommand())
 	group("Automate", s.taskCommand(), s.scheduleCommand(), s.workerCommand())
 	group(
 		"Connect",
