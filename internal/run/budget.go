@@ -43,10 +43,9 @@ func (s State) exhausted(step Step) *fault.Error {
 }
 
 func (s State) overCeiling() *fault.Error {
-	ceiling := s.Terms.Budget.MaxCostUSD
-	s.Spend = s.charged()
-	return fault.New(fault.BudgetExhausted, "the run has spent $%.4g of $%g", s.Spend.CostUSD, ceiling).
-		ThenDo(fault.VerbResume.On(s.Run, "--max-cost-usd", fmt.Sprintf("%.4g", 2*max(ceiling, s.Spend.CostUSD))))
+	ceiling, spent := s.Terms.Budget.MaxCostUSD, s.charged().CostUSD
+	return fault.New(fault.BudgetExhausted, "the run has spent $%.4g of $%g", spent, ceiling).
+		ThenDo(fault.VerbResume.On(s.Run, "--max-cost-usd", fmt.Sprintf("%.4g", 2*max(ceiling, spent))))
 }
 
 // CeilingBinds reports whether the cost of every call counts towards the dollar ceiling.

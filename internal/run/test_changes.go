@@ -45,13 +45,13 @@ func FailingTests(result check.Result) string {
 
 // withFailingTests names the commands of red checks, and then their failing tests.
 func withFailingTests(results []check.Result) string {
-	text := commands(results)
+	parts := []string{commands(results)}
 	for _, result := range results {
 		if tests := FailingTests(result); tests != "" {
-			text += "; " + tests
+			parts = append(parts, tests)
 		}
 	}
-	return text
+	return strings.Join(parts, "; ")
 }
 
 // TestNotes says, a line each, which failures were not held against the candidate.

@@ -10,16 +10,17 @@ import (
 // approvals is forbidden. The role's tools are allowed by name instead, so the
 // organisation's rules still judge each use. The first words, of the profile's command, stay.
 func WithoutBypass(args []string, first int) []string {
-	allowed := "--allowedTools=mcp__" + bridgeName
+	names := []string{"mcp__" + bridgeName}
 	for _, arg := range args[first:] {
 		if tools, ok := strings.CutPrefix(arg, "--tools="); ok {
 			for tool := range strings.SplitSeq(tools, ",") {
 				if !slices.Contains(claude{}.toolbox().editing, tool) { // acceptEdits covers those in the workspace
-					allowed += "," + tool
+					names = append(names, tool)
 				}
 			}
 		}
 	}
+	allowed := "--allowedTools=" + strings.Join(names, ",")
 	kept := slices.Clone(args[:first])
 	for _, arg := range args[first:] {
 		switch arg {

@@ -29,7 +29,11 @@ func (svc *Service) Status(ctx context.Context, id string) (*report.Report, erro
 
 // Outcome reports a run that this process holds, and has just worked on.
 func (svc *Service) Outcome(ctx context.Context, s run.State) *report.Report {
-	return svc.withMail(ctx, s, svc.WithRace(ctx, s, svc.withPlacement(ctx, s, svc.WithStack(ctx, s, svc.foreseen(ctx, s)))))
+	return svc.withMail(
+		ctx,
+		s,
+		svc.WithRace(ctx, s, svc.withPlacement(ctx, s, svc.WithStack(ctx, s, svc.foreseen(ctx, s)))),
+	)
 }
 
 // withPlacement adds to a run's report who has worked on it, and whether the report may be stale.

@@ -252,7 +252,7 @@ func successor(digits string) string {
 // longer adds to a plain string. It leaves alone a character, a pattern or a string of several lines.
 func longer(quoted string) string {
 	quote := quoted[:1]
-	plain := strings.Contains("\"'`", quote) && strings.HasSuffix(quoted, quote) && strings.Count(quoted, quote) == 2
+	plain := strings.ContainsAny(quote, "\"'`") && strings.HasSuffix(quoted, quote) && strings.Count(quoted, quote) == 2
 	if !plain || quote == "'" && len(quoted) == len("'c'") {
 		return quoted
 	}

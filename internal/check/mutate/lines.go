@@ -25,7 +25,7 @@ var (
 	)
 	controlWord = lazyregexp.New(`^\s*(?:\}\s*)?(?:if|else|for|while|switch|catch|match)\b`)
 	idleBody    = lazyregexp.New(
-		`^(?:pass|\.\.\.|(?:return\s+)?(?:(?:0|0\.0|nil|null|None|undefined|[fF]alse|""|''|\[\]|\{\}),?\s*)+;?)$`,
+		`^(?:pass|\.\.\.|(?:return\s+)?(?:(?:0|0\.0|nil|null|None|undefined|false|False|""|''|\[\]|\{\}),?\s*)+;?)$`,
 	)
 )
 

@@ -131,7 +131,8 @@ func (g *goBinary) line(text string) {
 	case own == "PASS" || own == "FAIL":
 		g.ended = true
 	case strings.HasPrefix(own, "=== ") || !g.framed && strings.Contains(own, "=== RUN   ") && own[0] != ' ':
-		g.turn(strings.Fields(own[strings.Index(own, "=== "):]))
+		_, rest, _ := strings.Cut(own, "=== ")
+		g.turn(strings.Fields("=== " + rest))
 	case strings.Contains(own, "--- "):
 		if match := goResult().FindStringSubmatch(own); match != nil {
 			g.finish(match[2], goStatuses[match[1]])

@@ -11,8 +11,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/landrail/landrail/internal/forge"
-	"github.com/landrail/landrail/internal/forge/forgemock"
 	"github.com/landrail/landrail/internal/forge/forgetest"
+	"github.com/landrail/landrail/internal/testenv/forgemock"
 )
 
 const hubUsage = "hub start github|gitlab | issue TITLE BODY | comment USER PATH TEXT | job NAME LOG | merge | " +

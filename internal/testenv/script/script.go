@@ -13,8 +13,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/landrail/landrail/internal/forge/forgemock"
 	"github.com/landrail/landrail/internal/testenv"
+	"github.com/landrail/landrail/internal/testenv/forgemock"
 	"github.com/landrail/landrail/internal/testenv/giteatest"
 	"github.com/landrail/landrail/internal/testenv/sandboxtest"
 	"github.com/landrail/landrail/internal/testenv/temporaltest"

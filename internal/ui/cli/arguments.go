@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -19,7 +20,7 @@ func nameMissingArguments(command *cobra.Command) {
 	}
 	command.Args = func(command *cobra.Command, args []string) error {
 		// An unset variable gives an empty argument, which must not be taken for the latest run.
-		if len(args) > 0 && args[0] == "" && strings.HasSuffix(command.Use, "[RUN]") {
+		if slices.Contains(runArguments(command.Use, args), "") {
 			return errors.New("the run's number is empty")
 		}
 		err := validate(command, args)
@@ -28,6 +29,20 @@ func nameMissingArguments(command *cobra.Command) {
 		}
 		return err
 	}
+}
+
+// runArguments returns the arguments that name runs, going by a usage line such as "drop RUN PATH...".
+func runArguments(use string, args []string) []string {
+	words := strings.Fields(strings.NewReplacer("[", "", "]", "").Replace(use))
+	switch {
+	case len(words) < 2 || len(args) == 0:
+		return nil
+	case words[1] == "RUN":
+		return args[:1]
+	case words[1] == "RUN...":
+		return args
+	}
+	return nil
 }
 
 // requiredArguments reads NAME and GOAL from a usage line such as "add NAME --cron LINE GOAL [MORE]".

@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/landrail/landrail/internal/forge"
-	"github.com/landrail/landrail/internal/forge/forgemock"
+	"github.com/landrail/landrail/internal/testenv/forgemock"
 	"github.com/landrail/landrail/internal/forge/forgetest"
 	"github.com/landrail/landrail/internal/forge/github"
 	"github.com/landrail/landrail/internal/forge/gitlab"
