@@ -41,12 +41,15 @@ func (c Check) Verdict() (severity Severity, remark string) {
 // Title returns the check's name, or its command if it has none.
 func (c Check) Title() string { return cmp.Or(c.Name, check.Label(c.Command, c.Dir)) }
 
-// changeSize describes a candidate, which may be nil.
-func changeSize(candidate *Tree) string {
-	if candidate == nil {
-		return "no change"
+// changeSize describes a run's candidate. A run that is at work, or was killed, may have edits that are not one yet.
+func changeSize(r *Report) string {
+	switch {
+	case r.Candidate != nil:
+		return filesSize(r.Candidate.Files) + "  tree " + run.Short(r.Candidate.Tree)
+	case r.Kind == run.KindChange && (r.State.AtWork() || r.State == run.StatusStopped):
+		return "nothing saved yet"
 	}
-	return filesSize(candidate.Files) + "  tree " + run.Short(candidate.Tree)
+	return "no change"
 }
 
 func filesSize(files []repo.Change) string {

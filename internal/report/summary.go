@@ -114,7 +114,7 @@ func Summarize(r *Report, options SummaryOptions) Summary {
 		State:     strings.TrimSpace(string(r.State) + " " + StepName(string(r.Step))),
 		Severity:  r.severity(),
 		Assurance: r.Assurance,
-		Size:      changeSize(r.Candidate),
+		Size:      changeSize(r),
 		Problems:  r.problemRows(),
 	}
 	add := func(topic Topic, rows []Row) {
