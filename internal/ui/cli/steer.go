@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -10,7 +11,7 @@ import (
 )
 
 func (s *session) steerCommand() *cobra.Command {
-	return &cobra.Command{
+	command := &cobra.Command{
 		Use:   "steer RUN NOTE",
 		Short: "Tell a working implementer something now, keeping its edits",
 		Long: "The note becomes part of the run's goal. If no implementer is at work just now, " +
@@ -20,6 +21,10 @@ func (s *session) steerCommand() *cobra.Command {
 		ValidArgsFunction: s.completeRuns,
 		RunE:              s.action(s.steer),
 	}
+	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		return fmt.Errorf("%w; to send a note that starts with a dash, write `landrail steer RUN -- NOTE`", err)
+	})
+	return command
 }
 
 func (s *session) steer(ctx context.Context, args []string) error {
