@@ -35,7 +35,8 @@ func (c ModelChoice) Apply(profile agent.Profile) agent.Profile {
 // inRole returns the named agent, with whether its calls in that role have a known cost.
 func (t Terms) inRole(name string, role agent.Role) Agent {
 	one := t.Roles.Agent(name)
-	if t.Model.Unpriced && t.Model.appliesTo(one.Profile, role) {
+	if t.Model.Unpriced && t.Model.appliesTo(one.Profile, role) ||
+		t.Named.Unpriced && t.namedModelAppliesTo(one.Profile, role) {
 		one.Priced = false
 	}
 	return one

@@ -13,6 +13,15 @@ type Named struct {
 	Agent string `json:"agent,omitempty"`
 	// Model replaces the models of that profile. A substitute keeps its own.
 	Model string `json:"model,omitempty"`
+	// DropsPrices means that the profile's prices are for other models, and are not used for this one.
+	DropsPrices bool `json:"drops_prices,omitempty"`
+	// Unpriced means that the cost of this model's calls is then not known.
+	Unpriced bool `json:"unpriced,omitempty"`
+}
+
+func (t Terms) namedModelAppliesTo(profile agent.Profile, role agent.Role) bool {
+	return t.Named.Model != "" && profile.Name == t.Named.Agent && role == t.Kind.MainRole() &&
+		!t.Model.appliesTo(profile, role)
 }
 
 // MainRole returns the role that does a run's main work. A named agent takes that role.
@@ -32,8 +41,11 @@ func (t Terms) AsCalled(profile agent.Profile, role agent.Role) agent.Profile {
 	if t.Model.appliesTo(profile, role) {
 		return t.Model.Apply(profile)
 	}
-	if model := t.Named.Model; model != "" && profile.Name == t.Named.Agent && role == t.Kind.MainRole() {
+	if model := t.Named.Model; t.namedModelAppliesTo(profile, role) {
 		profile.Models = config.Models{Low: model, Medium: model, High: model}
+		if t.Named.DropsPrices {
+			profile.Prices = nil
+		}
 	}
 	return profile
 }

@@ -17,6 +17,7 @@ var modelName = lazyregexp.New(`^\w[\w.:/@+\[\]-]{0,255}$`)
 // The vetted profile stays as it is, so the model may not take the call or the key anywhere else.
 func (p *Draft) takeModel(model string) error {
 	if model == "" {
+		p.priceNamedModel()
 		return nil
 	}
 	if !modelName().MatchString(model) {
@@ -42,6 +43,22 @@ func (p *Draft) takeModel(model string) error {
 	}
 	p.Terms.Model = choice
 	return nil
+}
+
+// priceNamedModel keeps a profile's prices from a named agent's model that they are not for.
+func (p *Draft) priceNamedModel() {
+	named := &p.Terms.Named
+	for _, part := range p.State().Assignments() {
+		if named.Model == "" || part.Profile.Name != named.Agent || part.Role != p.Terms.Kind.MainRole() {
+			continue
+		}
+		choice := run.ModelChoice{Agent: named.Agent, Name: named.Model}
+		if called := choice.Apply(part.Profile); part.Profile.Prices != nil && called.Prices == nil {
+			choice.Unpriced = !runner.Priced(called, part.Payer)
+			named.DropsPrices, named.Unpriced = true, choice.Unpriced
+			p.Notices = append(p.Notices, unpricedNotice(choice))
+		}
+	}
 }
 
 func unpricedNotice(choice run.ModelChoice) string {
