@@ -117,6 +117,9 @@ func (p *Performer) addServers(ctx context.Context, state run.State, call *runne
 				connection.Name, strings.ReplaceAll(connection.Instructions, "\n", "\n> "), call.Prompt)
 		}
 	}
+	if call.Role == agent.Implementer {
+		call.Prompt += describeEarlierActions(state.MCPCalls)
+	}
 	for _, label := range unknown {
 		servers.warnings = append(servers.warnings, "`mcp_allow` lists "+label+", but the server offers no such tool")
 	}
