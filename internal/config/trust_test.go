@@ -58,6 +58,7 @@ func TestUnreadableTrustRecordGrantsNothing(t *testing.T) {
 func TestEveryWideningNeedsTrust(t *testing.T) {
 	harmless := []string{
 		"Setup", "Checks", "Dependencies", "Scope", "Exclude", "Tests", "Hooks", "Mutants.Budget", "Mutants.AskForTests",
+		"Trailers", "PushNotes", "PrePush",
 		"Reviewers.Name", "Reviewers.Paths", "Reviewers.Flags", "Reviewers.Focus",
 	}
 	var repo Repo

@@ -138,7 +138,7 @@ func (p *Performer) runLogged(
 	spec.Inspect = p.inspect
 	if state.Pending.Kind == run.Baseline {
 		spec.Inspect = func(written string) { p.learnArtifacts(state.Terms, c, written) }
-	} else if state.Pending.Kind == run.Check && p.logTag == "" {
+	} else if state.Pending.Kind == run.Check && p.logTag == "" && state.Pending.Tree != state.Terms.Base.Tree {
 		spec.Inspect = p.learningArtifacts(state, c, p.inspect)
 	}
 	runCheck := p.runCheck
