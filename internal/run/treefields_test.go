@@ -8,7 +8,7 @@ import (
 
 // Random runs leave some fields empty, so this fills every field of every kind of event.
 func TestMapTreesMissesNoField(t *testing.T) {
-	namesATree := regexp.MustCompile(`(Tree|Trees\.|\.From|\.Edits\.(Old|New)Tests\w*)$`)
+	namesATree := regexp.MustCompile(`(Tree|Trees\.|\.From|\.Batch\.Base|\.Edits\.(Old|New)Tests\w*)$`)
 	met := 0
 	for kind, example := range storedEvents {
 		event := reflect.New(reflect.TypeOf(example)).Elem()
@@ -21,7 +21,8 @@ func TestMapTreesMissesNoField(t *testing.T) {
 		result, _ := MapTrees(event.Interface().(Event), func(string) (string, error) { return "after", nil })
 		mapped.Set(reflect.ValueOf(result))
 		eachString(mapped, kind, func(path string, field reflect.Value) {
-			if changed := field.String() == "after"; changed != namesATree.MatchString(path) {
+			isTree := namesATree.MatchString(path) && path != "run.undo.From" // which is a commit
+			if changed := field.String() == "after"; changed != isTree {
 				t.Errorf("%s: mapped is %v", path, changed)
 			} else if changed {
 				met++

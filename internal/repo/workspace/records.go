@@ -143,6 +143,7 @@ type (
 		Dirty       bool
 		Filtered    string
 		Plain       bool
+		Stacked     bool
 		Conversion  conversionRecord
 	}
 

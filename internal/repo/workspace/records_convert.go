@@ -175,6 +175,7 @@ func recordBase(v repo.Base) baseRecord {
 		Dirty:       v.Dirty,
 		Filtered:    v.Filtered,
 		Plain:       v.Plain,
+		Stacked:     v.Stacked,
 		Conversion:  conversionRecord(v.Conversion),
 	}
 }
@@ -188,6 +189,7 @@ func (r baseRecord) value() repo.Base {
 		Dirty:       r.Dirty,
 		Filtered:    r.Filtered,
 		Plain:       r.Plain,
+		Stacked:     r.Stacked,
 		Conversion:  repo.Conversion(r.Conversion),
 	}
 }
