@@ -102,7 +102,8 @@ func (s State) MergeObstacle() *fault.Error {
 	var red []check.Result
 	for i, result := range merge.Results {
 		accepted := s.Checks().Results[i]
-		if result.Setup || result.Red() && (!accepted.Red() || worseThan(result, accepted)) {
+		waived := accepted.Red() && !worseThan(result, accepted) && !failsBeyondWaiver(result, accepted)
+		if result.Setup || result.Red() && !waived {
 			red = append(red, result)
 		}
 	}

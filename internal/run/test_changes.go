@@ -78,14 +78,30 @@ func (s State) TestNotes() (notes []string) {
 
 // worseThan reports whether a red check fails in a way that an earlier red result of it did not.
 func worseThan(now, before check.Result) bool {
-	if now.Changes == nil {
-		return false
-	}
-	if now.Changes.Counts.NewlyFailing > 0 {
+	if now.Changes != nil && now.Changes.Counts.NewlyFailing > 0 {
 		return true
 	}
-	return now.Tests != nil && before.Tests != nil && now.Tests.Passed < before.Tests.Passed &&
-		len(newIn(now.Tests.Unbuilt, before.Tests.Unbuilt)) > 0
+	if before.Tests == nil {
+		return false
+	}
+	// How far a check gets before its time limit is a matter of chance.
+	endedBefore := before.Status != check.TimedOut
+	if now.Tests == nil {
+		return endedBefore && before.Tests.Passed > 0
+	}
+	cutShort := now.Status == check.TimedOut || len(newIn(now.Tests.Unfinished, before.Tests.Unfinished)) > 0
+	unbuilt := len(newIn(now.Tests.Unbuilt, before.Tests.Unbuilt)) > 0
+	return now.Changes != nil && now.Tests.Passed < before.Tests.Passed && (unbuilt || endedBefore && cutShort)
+}
+
+// failsBeyondWaiver reports whether a merged tree fails in a test that the accepted tree was not seen to fail in.
+// The branch may have added that test, so it need not count as newly failing.
+func failsBeyondWaiver(merged, accepted check.Result) bool {
+	if merged.Changes == nil || merged.Tests == nil || accepted.Tests == nil {
+		return false
+	}
+	flaky := filtered(merged.Changes.Flaky, func(test check.Test) bool { return test.Status == check.Failed })
+	return merged.Tests.Failed > merged.Changes.Counts.StillFailing+len(flaky)
 }
 
 func newIn(now, before []string) []string {
