@@ -66,6 +66,14 @@ func (p *Performer) compareMerged(
 		}
 		// What else differs from the accepted tree is the branch's doing.
 		all := result.Changes
+		// No flag is shown after the acceptance, so a repeat must not clear a test that only the merge unsettles.
+		if unsettled := unsettledByMerge(all, accepted.Results[i].Changes); len(unsettled) > 0 {
+			result = merged[i]
+			more := withoutTests(unsettled, all.NewlyFailing)
+			all.NewlyFailing = slices.Concat(more, all.NewlyFailing)
+			all.NewlyFailing = all.NewlyFailing[:min(len(all.NewlyFailing), check.MaxNamed)]
+			all.Counts.NewlyFailing += len(more)
+		}
 		result.Changes = &check.TestChanges{
 			NewlyFailing: all.NewlyFailing, StillFailing: all.StillFailing, Flaky: all.Flaky, Waived: all.Waived,
 			Counts: check.TestCounts{NewlyFailing: all.Counts.NewlyFailing, StillFailing: all.Counts.StillFailing},
@@ -73,6 +81,15 @@ func (p *Performer) compareMerged(
 		merged[i] = result
 	}
 	return nil
+}
+
+// unsettledByMerge returns the accepted tree's tests that vary once it is merged, and were steady on both sides.
+func unsettledByMerge(merged, accepted *check.TestChanges) []check.Test {
+	known := merged.Added
+	if accepted != nil {
+		known = slices.Concat(known, accepted.Unsteady, accepted.Flaky)
+	}
+	return withoutTests(merged.Unsteady, known)
 }
 
 // A comparison is one check's tests on the base and on the candidate.

@@ -156,7 +156,7 @@ func (m *mutation) try(ctx context.Context, mutant mutate.Mutant) (check.MutantO
 	return overall, why, nil
 }
 
-// tryCheck runs one check on a mutant. A lone failure may be chance, so it has to happen twice.
+// tryCheck runs one check on a mutant. A lone failure or a hang may be chance, so it has to happen twice.
 func (m *mutation) tryCheck(
 	ctx context.Context,
 	tree string,
@@ -169,7 +169,7 @@ func (m *mutation) tryCheck(
 		return check.NotTried, "", err
 	}
 	outcome, detail := mutate.Judge(first)
-	if outcome != check.Caught || len(first.Failed) > 1 || first.Result.Status == check.TimedOut {
+	if outcome != check.Caught || len(first.Failed) > 1 {
 		return outcome, detail, nil
 	}
 	second, inTime, err := m.trial(ctx, tree, index, which)
