@@ -12,11 +12,11 @@ jobs:
   ci:
     name: ${{ matrix.script }}
     runs-on: ubuntu-24.04
-    timeout-minutes: 45
+    timeout-minutes: 60
     strategy:
       fail-fast: false
       matrix:
-        script: [.ci/run, .ci/package]
+        script: [.ci/run, .ci/run --long, .ci/package]
     steps:
       - uses: actions/checkout@v4
         with:
