@@ -28,6 +28,10 @@ func TestReadTellsAddedTestsFromWeakenedOnes(t *testing.T) {
 		{"a_test.go", golang, edit(golang, "t.Fail", "t.Log"), "weakens"},
 		{"a.test.js", "test('a', () => ok(a));\n", "test('a', () => ok(a));\ntest('b', () => ok(b));\n", "adds"},
 		{"a.test.js", "test('a', () => ok(a));\n", "test('a', () => ok(1));\n", "weakens"},
+		{"a.test.js", "require('t')('a', () => ok(a === 1))\n", "require('t')('a', () => ok(a >= 1))\n", "weakens"},
+		{"a.test.js", "const {a} = require('./a');\n", "const {a, b} = require('./a'), t = require('t').t;\n", "adds"},
+		{"a_test.go", edit(golang, "t.Fail()", "require.Equal(t, 1, A())"), edit(golang, "t.Fail()", "require.NotNil(t, A())"), "weakens"},
+		{"a_test.go", edit(golang, "t.Fail()", `return "a"`), edit(golang, "t.Fail()", `return "b"`), "weakens"},
 		{"a.rs", rust, rust + "#[test]\nfn u() { assert!(b()); }\n", "adds"},
 		{"a.rs", rust, edit(rust, "assert!(a())", "a()"), "weakens"},
 	} {

@@ -15,8 +15,10 @@ var (
 	declaration = lazyregexp.New(`^(?:(?:pub|export|async|public|private|static|final|suspend) )*` +
 		`(?:(?:def|fn|func|function|fun|void|class|mod) (\w+|\(.*?\) \w+)|` +
 		`(?:\w+\.)?(?:test|it|describe|context|suite|Run|TEST\w*)(?:\.\w+)?[( ] ?(["'` + "`" + `].*?["'` + "`" + `]|\w+, \w+))`)
-	importLine = lazyregexp.New(`^(?:import|from \S+ import|use|using|package|require|#include)\b|` +
-		`^(?:const|let|var) [^=]+= require\(|^(?:\w+ )?"[\w./-]+"$`)
+	// importLine matches a line that only imports. testify's require.Equal, for one, is an assertion.
+	importLine = lazyregexp.New(`^(?:import|from \S+ import|use|package|#include) |^import ?[({]$|^using [\w. =]+;$|` +
+		`^require(?:_relative)? ['"][^'"]+['"]$|` +
+		`^(?:(?:const|let|var) )?(?:(?:[^=()]+= )?require\([^()]+\)(?:\.\w+)*[,;]? ?)+$|^(?:\w+ )?"[\w./-]+"$`)
 	annotation = lazyregexp.New(`^(?:@|#\[|\[(?:Fact|Theory|Test))`)
 	closer     = lazyregexp.New(`^(?:[\])};,]+|end)$`)
 	// wayOut matches what can stop a test before it has judged anything, or swallow its judgement.
@@ -86,7 +88,8 @@ type ownedLine struct{ text, owner string }
 
 func (l ownedLine) neutral() bool {
 	return closer().MatchString(l.text) ||
-		importLine().MatchString(l.text) && !strings.Contains(strings.TrimSuffix(l.text, ";"), ";")
+		importLine().MatchString(l.text) && !strings.HasPrefix(l.text, "return ") &&
+			!strings.Contains(strings.TrimSuffix(l.text, ";"), ";")
 }
 
 // opensOnly reports whether the line ends where a body begins, so that it holds no part of that body.
