@@ -5,13 +5,13 @@ import (
 	"testing"
 )
 
-// fullVariable, when set, runs the long trials at their full size. .ci/run sets it.
+// fullVariable, when set, runs the long trials at their full size. `.ci/run --long` sets it.
 const fullVariable = "LANDRAIL_TEST_FULL"
 
 // Full reports whether the long trials run at their full size.
 func Full() bool { return os.Getenv(fullVariable) != "" }
 
-// Size returns how many times a trial repeats: small by default, and full in CI.
+// Size returns how many times a trial repeats: small by default, and full among the long trials.
 func Size(small, full int) int {
 	if Full() {
 		return full
