@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/run/step"
 	"github.com/landrail/landrail/internal/store/journal"
@@ -22,6 +23,10 @@ type Moment struct {
 
 	// Unfinished means that the step began and has no outcome yet.
 	Unfinished bool `json:"-"`
+	// Step is the step's number, which names its logs. It is 0 for a decision.
+	Step int `json:"-"`
+	// Usage is what an agent's call used. It is nil for any other moment.
+	Usage *agent.Usage `json:"-"`
 
 	inconclusive bool // the step did its work, and showed nothing for or against the change
 	warns        bool // the step did its work, and what it found deserves a warning
@@ -60,7 +65,7 @@ type Timeline struct {
 // Visit takes the run's next event, with the state after it.
 func (t *Timeline) Visit(at time.Time, event run.Event, state run.State) {
 	if began, ok := event.(run.Began); ok {
-		t.begin(at, began.Step)
+		t.begin(at, began.Step, state.Steps)
 	} else if called, ok := event.(run.Called); ok && called.Seat != nil && t.pending != nil {
 		t.endSeat(at, called, state)
 	} else if what, ok, detail := DescribeDecision(event, state); what != "" {
@@ -71,7 +76,7 @@ func (t *Timeline) Visit(at time.Time, event run.Event, state run.State) {
 	}
 }
 
-func (t *Timeline) begin(at time.Time, began run.Step) {
+func (t *Timeline) begin(at time.Time, began run.Step, number int) {
 	t.pending = nil
 	if began.Kind == run.Prepare {
 		return
@@ -83,6 +88,7 @@ func (t *Timeline) begin(at time.Time, began run.Step) {
 		Agent:      began.Agent,
 		Detail:     "not finished",
 		Unfinished: true,
+		Step:       number,
 	})
 }
 
@@ -96,7 +102,7 @@ func (t *Timeline) end(at time.Time, event run.Event, state run.State) {
 	moment.warns = found.Severity == Warning
 	moment.Seconds = at.Sub(moment.At).Round(time.Millisecond).Seconds()
 	if called, ok := event.(run.Called); ok {
-		moment.Model = called.Outcome.Model
+		moment.Model, moment.Usage = called.Outcome.Model, &called.Outcome.Usage
 	}
 }
 
@@ -107,7 +113,7 @@ func (t *Timeline) endSeat(at time.Time, called run.Called, state run.State) {
 	began := moment.At
 	t.end(at, called, state)
 	if state.Pending != nil {
-		t.begin(began, state.Pending.For(state.AwaitedSeats()[0]))
+		t.begin(began, state.Pending.For(state.AwaitedSeats()[0]), state.Steps)
 	}
 }
 

@@ -44,6 +44,10 @@ type Query struct {
 	Before string
 	// Here keeps to the working folder's repository, if it is in one.
 	Here bool
+	// Root, unless it is empty, keeps to the repository at that path.
+	Root string
+	// Statuses, unless it is empty, keeps to the runs that were last recorded in one of these states.
+	Statuses []string
 }
 
 // Search lists runs across repositories: pinned ones first, then the newest.
@@ -57,6 +61,7 @@ func (svc *Service) Search(ctx context.Context, query Query) ([]journal.Summary,
 		return nil, err
 	}
 	filter := journal.Filter{Limit: query.Limit, Page: &journal.Page{Search: query.Search, Archived: query.Archived}}
+	filter.Root, filter.Statuses = query.Root, query.Statuses
 	if query.Before != "" {
 		last, err := svc.Load(ctx, query.Before)
 		if err != nil {

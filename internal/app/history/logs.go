@@ -23,6 +23,13 @@ type LogRequest struct {
 	Raw bool
 	// Follow goes on until the run halts.
 	Follow bool
+	// Step, unless it is 0, keeps to the step with that number.
+	Step int
+}
+
+// covers reports whether a file belongs to a step that was asked for.
+func (r LogRequest) covers(name string) bool {
+	return r.Step == 0 || strings.HasPrefix(name, fmt.Sprintf("%03d-", r.Step))
 }
 
 // Logs writes what a run's steps printed, in order, and returns the run's id.
@@ -49,7 +56,8 @@ func (svc *Service) Logs(ctx context.Context, id string, request LogRequest, out
 			return id, err
 		}
 		for _, entry := range entries {
-			if slices.Contains(kinds, filepath.Ext(strings.TrimSuffix(entry.Name(), step.SealedExt))) {
+			kind := filepath.Ext(strings.TrimSuffix(entry.Name(), step.SealedExt))
+			if slices.Contains(kinds, kind) && request.covers(entry.Name()) {
 				path := filepath.Join(svc.Engine().Dir(id), entry.Name())
 				if err := copyNew(out, path, copied, sealedIn); err != nil {
 					return id, err

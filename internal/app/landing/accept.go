@@ -77,7 +77,7 @@ func (svc *Service) AcceptAndLand(
 	consent Consent,
 	progress runs.Progress,
 ) (*report.Report, error) {
-	if accepted, err := svc.acceptOffer(ctx, offer, consent); err != nil || accepted.Refused {
+	if accepted, err := svc.AcceptOffer(ctx, offer, consent); err != nil || accepted.Refused {
 		return accepted, err
 	}
 	return svc.Land(ctx, offer.Run, Request{
@@ -89,8 +89,8 @@ func (svc *Service) AcceptAndLand(
 	}, progress)
 }
 
-// acceptOffer accepts the offered tree, if the consent covers it.
-func (svc *Service) acceptOffer(ctx context.Context, offer Offer, consent Consent) (*report.Report, error) {
+// AcceptOffer accepts the offered tree and message, if the consent covers them. It lands nothing.
+func (svc *Service) AcceptOffer(ctx context.Context, offer Offer, consent Consent) (*report.Report, error) {
 	if offer.NeedsConfirmation() && !consent.Confirmed {
 		return nil, fault.New(fault.NotPermitted,
 			"run %s is unusual, so landing it needs your confirmation", offer.Run).

@@ -39,7 +39,7 @@ func (svc *Service) AcceptAndRequest(
 			ThenDo(fault.VerbStatus.On(state.Run))
 	}
 	if state.Status != run.StatusLanded {
-		if accepted, err := svc.acceptOffer(ctx, offer, consent); err != nil || accepted.Refused {
+		if accepted, err := svc.AcceptOffer(ctx, offer, consent); err != nil || accepted.Refused {
 			return accepted, err
 		}
 	}
