@@ -12,13 +12,11 @@ import (
 // replay of the run, so finished runs go without it, and a long history stays quick to list.
 func (svc *Service) addAssurance(ctx context.Context, runs []journal.Summary) {
 	open := []run.Status{run.StatusReady, run.StatusWaiting, run.StatusAccepted}
+	waiting := slices.DeleteFunc(slices.Clone(runs), func(summary journal.Summary) bool {
+		return summary.Kind == string(run.KindQuestion) || !slices.Contains(open, run.Status(summary.Status))
+	})
+	briefs, _ := svc.Briefs(ctx, waiting) // one damaged run must not hide the list
 	for i, summary := range runs {
-		if summary.Kind == string(run.KindQuestion) || !slices.Contains(open, run.Status(summary.Status)) {
-			continue
-		}
-		if state, err := svc.Engine().Load(ctx, summary.ID); err == nil { // one damaged run must not hide the list
-			word, _ := state.Assurance()
-			runs[i].Assurance, runs[i].On = string(word), state.Terms.On
-		}
+		runs[i].Assurance, runs[i].On = string(briefs[summary.ID].Assurance), briefs[summary.ID].On
 	}
 }

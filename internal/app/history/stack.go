@@ -10,41 +10,40 @@ import (
 	"github.com/landrail/landrail/internal/store/journal"
 )
 
-// newer reads the runs of a repository that began after the run id, oldest first. With no statuses it reads all.
-func (svc *Service) newer(ctx context.Context, root, id string, statuses []run.Status) ([]run.State, error) {
-	filter := journal.Filter{Root: root}
+// newer lists the runs of a repository that began after the run id, oldest first. With no statuses it lists all.
+func (svc *Service) newer(ctx context.Context, root, id string, statuses []run.Status) ([]journal.Summary, error) {
+	filter := journal.Filter{Root: root, After: id}
 	for _, status := range statuses {
 		filter.Statuses = append(filter.Statuses, string(status))
 	}
 	summaries, err := svc.Engine().Journal.Runs(ctx, filter)
-	if err != nil {
-		return nil, err
-	}
-	var states []run.State
-	for _, summary := range slices.Backward(summaries) {
-		if len(summary.ID) < len(id) || len(summary.ID) == len(id) && summary.ID <= id {
-			continue
-		}
-		state, err := svc.Engine().Load(ctx, summary.ID)
-		if err != nil {
-			return nil, err
-		}
-		states = append(states, state)
-	}
-	return states, nil
+	slices.Reverse(summaries)
+	return summaries, err
 }
 
 // Above reads the unfinished runs that stand on s, directly or not. Each comes after the one that it stands on.
 func (svc *Service) Above(ctx context.Context, s run.State) (above []run.State, err error) {
 	newer, err := svc.newer(ctx, s.Terms.Root, s.Run, run.Unfinished)
-	carriers := map[string]bool{s.Run: true}
-	for _, other := range newer {
-		if carriers[other.Terms.On] {
-			carriers[other.Run] = true
-			above = append(above, other)
-		}
+	if err != nil {
+		return nil, err
 	}
-	return above, err
+	briefs, err := svc.Briefs(ctx, newer)
+	if err != nil {
+		return nil, err
+	}
+	carriers := map[string]bool{s.Run: true}
+	for _, summary := range newer {
+		if !carriers[briefs[summary.ID].On] {
+			continue
+		}
+		other, err := svc.Engine().Load(ctx, summary.ID)
+		if err != nil {
+			return nil, err
+		}
+		carriers[other.Run] = true
+		above = append(above, other)
+	}
+	return above, nil
 }
 
 // Parts reads every run of the stacked plan that s belongs to, in the order of the steps.
@@ -54,10 +53,17 @@ func (svc *Service) Parts(ctx context.Context, s run.State) ([]run.State, error)
 		return nil, err
 	}
 	newer, err := svc.newer(ctx, s.Terms.Root, first.Run, nil)
-	newer = slices.DeleteFunc(newer, func(other run.State) bool {
-		return other.Terms.Part == nil || other.Terms.Part.First != first.Run
-	})
-	return append([]run.State{first}, newer...), err
+	parts := []run.State{first}
+	for _, summary := range newer {
+		other, err := svc.Engine().Load(ctx, summary.ID)
+		if err != nil {
+			return parts[:1], err
+		}
+		if other.Terms.Part != nil && other.Terms.Part.First == first.Run {
+			parts = append(parts, other)
+		}
+	}
+	return parts, err
 }
 
 // WithStack adds to a run's report the stack that it is in, and replaces a next command that the stack would refuse.

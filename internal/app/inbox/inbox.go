@@ -69,6 +69,8 @@ func (svc *Service) items(ctx context.Context) ([]Item, error) {
 // A Decision is a person's answer to an item. Only Choice is needed.
 type Decision struct {
 	Choice string
+	// Shown is the stamp of the item as it was on screen. If it is set, an item that has changed since is refused.
+	Shown string
 
 	// Agent takes over a run after a switch, in place of the role's next agent.
 	Agent string
@@ -97,9 +99,15 @@ type Outcome struct {
 // Decide carries out a decision on the item with that id. A run or a workflow then goes on until it halts again.
 func (svc *Service) Decide(ctx context.Context, id string, decision Decision) (Outcome, error) {
 	for _, source := range svc.Sources {
-		if source.Owns(id) {
-			return source.Decide(ctx, id, decision)
+		if !source.Owns(id) {
+			continue
 		}
+		if decision.Shown != "" {
+			if err := svc.requireShown(ctx, source, id, decision.Shown); err != nil {
+				return Outcome{}, err
+			}
+		}
+		return source.Decide(ctx, id, decision)
 	}
 	return Outcome{}, fault.New(fault.InvalidInput, "there is no item %q in the inbox", id).Then("landrail inbox")
 }

@@ -82,7 +82,7 @@ const (
 func ofRun(run journal.Summary, state run.State) Item {
 	item := Item{
 		ID:         run.ID,
-		Kind:       kindOf(state),
+		Kind:       kindFor(state.Status, state.Asks()),
 		Run:        run.ID,
 		Repository: run.Root,
 		Title:      run.Title,
@@ -107,21 +107,22 @@ func ofWorkflow(w journal.Summary, s task.State) Item {
 	}
 }
 
-func kindOf(s run.State) Kind {
+// kindFor is the kind of item that a halted run is.
+func kindFor(status run.Status, asks run.Request) Kind {
 	switch {
-	case s.Status == run.StatusAccepted:
+	case status == run.StatusAccepted:
 		return Landing
-	case s.Status == run.StatusReady:
+	case status == run.StatusReady:
 		return Candidate
-	case s.Status == run.StatusFailed:
+	case status == run.StatusFailed:
 		return Failure
-	case len(s.Needs()) > 0:
+	case asks == run.AsksAllowance:
 		return Allowance
-	case s.OpenQuestion() != nil:
+	case asks == run.AsksAnswer:
 		return Question
-	case s.Failure != nil:
+	case asks == run.AsksFailover:
 		return Failover
-	case len(s.Choices()) > 0:
+	case asks == run.AsksApproval:
 		return Plan
 	}
 	return Waiver

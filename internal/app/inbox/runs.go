@@ -7,7 +7,6 @@ import (
 	"github.com/landrail/landrail/internal/app/runs"
 	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/run"
-	"github.com/landrail/landrail/internal/store/journal"
 )
 
 // recentFailures is how many failed runs are searched for those that no one watched.
@@ -19,26 +18,17 @@ type runSource struct{ runs *runs.Service }
 func (runSource) Owns(id string) bool { return id == "" || '0' <= id[0] && id[0] <= '9' }
 
 func (s runSource) Items(ctx context.Context) (items []Item, err error) {
-	opened := s.runs.Engine()
-	statuses := []string{string(run.StatusWaiting), string(run.StatusReady), string(run.StatusAccepted)}
-	halted, err := opened.List(ctx, journal.Filter{Statuses: statuses})
-	if err != nil {
-		return nil, err
-	}
-	failed, err := opened.List(ctx, journal.Filter{Statuses: []string{string(run.StatusFailed)}, Limit: recentFailures})
+	halted, err := s.halted(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var states []run.State
-	for _, summary := range append(halted, failed...) {
-		if summary.Kind != string(run.KindChange) && summary.Status == string(run.StatusReady) {
-			continue
-		}
-		loaded, err := opened.Load(ctx, summary.ID)
+	for _, summary := range halted {
+		loaded, err := s.runs.Engine().Load(ctx, summary.ID)
 		if err != nil {
 			return nil, err
 		}
-		if loaded.Status == run.StatusFailed && (!loaded.Unattended || summary.Archived) { // the person has seen it
+		if seenFailure(summary, loaded.Status, loaded.Unattended) {
 			continue
 		}
 		item := ofRun(summary, loaded)
@@ -73,6 +63,7 @@ func (s runSource) Decide(ctx context.Context, id string, d Decision) (outcome O
 			return outcome, err
 		}
 	}
+	d.Options.Shown = d.Shown
 	outcome.Run, err = s.runs.Decide(ctx, id, decision, d.Options)
 	return outcome, err
 }

@@ -79,6 +79,9 @@ func (h *Held) prepare(ctx context.Context, change Change) error {
 	if err := h.executor.Sync(ctx, h.job()); err != nil {
 		return err
 	}
+	if err := RequireShown(h.State(), change.Shown); err != nil {
+		return err
+	}
 	h.busy = h.executor.Busy(h.Held)
 	switch {
 	case h.busy != nil && !change.joins:

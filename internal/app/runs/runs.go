@@ -36,6 +36,8 @@ type Options struct {
 	Progress Progress
 	// Detach records the request and leaves the work to the background.
 	Detach bool
+	// Shown is the run's stamp as it was on screen. If it is set, a run that has changed since refuses the request.
+	Shown string
 }
 
 // Progress follows a run while this process works on it.

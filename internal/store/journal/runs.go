@@ -116,6 +116,8 @@ type Filter struct {
 	Root     string
 	Statuses []string
 	Limit    int
+	// After chooses the runs that began after the one with this id.
+	After string
 	// Page, if set, chooses and orders agents' runs as the history does.
 	Page *Page
 }
@@ -131,6 +133,9 @@ func (j *Journal) Runs(ctx context.Context, filter Filter) ([]Summary, error) {
 	args := []any{}
 	if filter.ID != "" {
 		query, args = query+" AND id = ?", append(args, strings.TrimPrefix(filter.ID, string(filter.Index)))
+	}
+	if filter.After != "" {
+		query, args = query+" AND id > ?", append(args, strings.TrimPrefix(filter.After, string(filter.Index)))
 	}
 	if filter.Root != "" {
 		query, args = query+" AND root = ?", append(args, filter.Root)

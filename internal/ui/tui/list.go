@@ -228,7 +228,7 @@ func (m *model) refresh() tea.Cmd {
 	lists := func() tea.Msg {
 		var s snapshot
 		err := m.with(m.Dir, func(a *app.App) error {
-			items, inboxErr := a.Inbox.List(m.ctx)
+			items, inboxErr := a.Inbox.Outline(m.ctx)
 			running, runningErr := a.History.AtWork(m.ctx)
 			history, historyErr := a.History.Search(m.ctx, query)
 			stopped, stoppedErr := a.Inbox.StoppedWorkflows(m.ctx, query)
