@@ -24,6 +24,11 @@ func (svc *Service) Prospect(ctx context.Context, s run.State) report.Prospect {
 // Prospects is Prospect for many runs, by id, and also finds those that conflict with each other.
 // What cannot be read is left out, since a landing finds out for itself.
 func (svc *Service) Prospects(ctx context.Context, states []run.State) map[string]report.Prospect {
+	return svc.prospects(ctx, states, true)
+}
+
+// prospects compares each run with its branch, and if pairwise is set also with the others.
+func (svc *Service) prospects(ctx context.Context, states []run.State, pairwise bool) map[string]report.Prospect {
 	byRoot := map[string][]run.State{}
 	for _, s := range states {
 		if s.MayRework() == nil && !s.Status.AtWork() && !s.Terms.Base.Plain {
@@ -38,7 +43,9 @@ func (svc *Service) Prospects(ctx context.Context, states []run.State) map[strin
 		}
 		f := &forecast{svc: svc, terms: waiting[0].Terms, tips: tips, found: found}
 		f.againstBranches(ctx, waiting)
-		f.againstEachOther(ctx, waiting)
+		if pairwise {
+			f.againstEachOther(ctx, waiting)
+		}
 		for _, s := range waiting {
 			prospect := found[s.Run]
 			prospect.Instead = f.instead(ctx, s)
