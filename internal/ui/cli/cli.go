@@ -135,6 +135,7 @@ func (s *session) rootCommand() *cobra.Command {
 	group(
 		"Look",
 		s.statusCommand(),
+		s.webCommand(),
 		s.listCommand(),
 		s.markCommand(),
 		s.diffCommand(),

@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"math"
+
+	"github.com/spf13/cobra"
+
+	"github.com/landrail/landrail/internal/app/webaddress"
+	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/ui/web"
+)
+
+// A webLink is what `landrail web --json` prints before it serves.
+type webLink struct {
+	outcome
+	// URL signs one browser in, once.
+	URL string `json:"url"`
+	// Serving is false if another `landrail web` was already running, in which case this command ends at once.
+	Serving bool `json:"serving"`
+}
+
+func (s *session) webCommand() *cobra.Command {
+	var port int
+	var noOpen bool
+	command := &cobra.Command{
+		Use:   "web [RUN]",
+		Short: "Review, comment on and land your runs in a browser",
+		Long: `Serve the inbox, the reviews and the history to a browser on this machine, until you press Ctrl-C.
+The link that is printed works once. If the server is already running, the command prints a new link and ends.`,
+		Example: `  landrail web
+  landrail web 12`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: s.completeRuns,
+		RunE: s.action(func(ctx context.Context, args []string) error {
+			return s.serveWeb(ctx, optional(args), port, !noOpen)
+		}),
+	}
+	command.Flags().IntVar(&port, "port", 0, "listen on `PORT` instead of the port that was used last")
+	command.Flags().BoolVar(&noOpen, "no-open", false, "print the link without opening a browser")
+	return command
+}
+
+func (s *session) serveWeb(ctx context.Context, id string, port int, open bool) (err error) {
+	if port < 0 || port > math.MaxUint16 {
+		return fault.New(fault.Usage, "--port takes a number from 1 to 65535, not %d", port).Then("landrail web")
+	}
+	if id != "" {
+		named, err := s.app.History.Status(ctx, id)
+		if err != nil {
+			return err
+		}
+		id = named.ID
+	}
+	dir, err := s.path(".")
+	if err != nil {
+		return err
+	}
+	claim, err := webaddress.Take(ctx, s.state.Paths().State, port)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, claim.Close()) }()
+	token, err := claim.NewToken()
+	if err != nil {
+		return err
+	}
+	link := webLink{outcome: success, URL: web.Link(claim.Origin(), token, id), Serving: len(claim.Listeners) > 0}
+	if err := s.printLink(link); err != nil {
+		return err
+	}
+	if open && !s.json && s.stdout.terminal != nil {
+		web.OpenBrowser(s.env, link.URL)
+	}
+	if !link.Serving {
+		return nil
+	}
+	server, err := web.NewServer(
+		ctx,
+		web.ServerOptions{State: s.state, Dir: dir, Host: claim.Host, Redeem: claim.Redeem},
+	)
+	if err != nil {
+		return err
+	}
+	return server.Serve(claim.Listeners...)
+}
+
+func (s *session) printLink(link webLink) error {
+	if s.json {
+		// One line, so that a program can read it while the command goes on.
+		encoder := json.NewEncoder(s.stdout)
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(link)
+	}
+	s.stdout.line("%s", link.URL)
+	if link.Serving {
+		s.stderr.line("The link works once. Press Ctrl-C to stop serving the page; your runs carry on.")
+	} else {
+		s.stderr.line("landrail web is already running. This is a new link to it, which works once.")
+	}
+	return nil
+}
