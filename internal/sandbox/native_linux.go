@@ -277,6 +277,9 @@ func serve(
 			listener.Close()
 		})
 	}
+	if spec.Watch != nil {
+		servers.Go(func() { spec.Watch(alive, innerServers{loopback: inside, ours: spec.Ports}) })
+	}
 	if spec.Terminal {
 		return streams.join(spec, handed[len(spec.Ports)])
 	}

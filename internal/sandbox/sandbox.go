@@ -65,6 +65,9 @@ type Spec struct {
 	// Stdout, which must be our own terminal. It never gets that one itself.
 	Terminal bool
 
+	// Watch, if set, runs in its own goroutine beside the program, and must return soon after ctx ends,
+	// which is when the sandbox is gone. It is not for a sandbox on the host's network.
+	Watch func(ctx context.Context, servers Servers)
 	// Meter, if set, can measure the sandbox's processor time while it runs.
 	Meter *Meter
 	// Inspect, if set, is called once every process is dead, if Dir is the target of a Throwaway

@@ -16,7 +16,10 @@ import (
 // terminalSize refuses a spec whose Stdin and Stdout are not terminals.
 func terminalSize(spec Spec) (*launcher.Size, error) {
 	in, _ := spec.Stdin.(*os.File)
-	out, _ := spec.Stdout.(*os.File)
+	out, ok := spec.Stdout.(interface{ Fd() uintptr }) // it may be a filter in front of the terminal
+	if !ok {
+		out = (*os.File)(nil)
+	}
 	columns, rows, err := term.GetSize(int(out.Fd()))
 	if err != nil || !term.IsTerminal(int(in.Fd())) {
 		return nil, fault.New(fault.Usage, "this command needs a terminal").

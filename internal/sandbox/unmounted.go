@@ -153,9 +153,14 @@ func keep(ctx context.Context, spec Spec, self []string, c childSpec) (int, erro
 	})()
 	err = proc.Run(alive, proc.Command{
 		Args: append(self, keeperArgument), Dir: "/", Stdin: &encoded, Stdout: &said,
-		Files:   append([]*os.File{theirs}, streams.inner...),
-		Attr:    func(attr *syscall.SysProcAttr) { attr.Setpgid, attr.Setsid = false, true },
-		Started: spec.Meter.start,
+		Files: append([]*os.File{theirs}, streams.inner...),
+		Attr:  func(attr *syscall.SysProcAttr) { attr.Setpgid, attr.Setsid = false, true },
+		Started: func(pid int) {
+			spec.Meter.start(pid)
+			if spec.Watch != nil {
+				servers.Go(func() { spec.Watch(alive, hostServers{keeper: pid}) })
+			}
+		},
 	})
 	gone()
 	servers.Wait()

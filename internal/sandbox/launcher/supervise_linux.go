@@ -66,6 +66,10 @@ func obey(stopping *atomic.Bool) {
 			sendSocket(request[0])
 			continue
 		}
+		if request[0] == OpenIPv4Table || request[0] == OpenIPv6Table {
+			sendTable(request[0])
+			continue
+		}
 		stopping.Store(true)
 		// These fail only when no process is left.
 		_ = unix.Kill(-1, unix.SIGTERM)

@@ -139,6 +139,7 @@ func (s *session) rootCommand() *cobra.Command {
 		s.listCommand(),
 		s.markCommand(),
 		s.diffCommand(),
+		s.tryCommand(),
 		s.logsCommand(),
 		s.reportCommand(),
 		s.statsCommand(),
@@ -178,7 +179,7 @@ func (s *session) rootCommand() *cobra.Command {
 		s.sandboxCommand(),
 		s.gcCommand(),
 	)
-	root.AddCommand(s.browserDriverCommand(), s.demoAgentCommand(), s.turnCommand())
+	root.AddCommand(s.browserDriverCommand(), fileServerCommand(), s.demoAgentCommand(), s.turnCommand())
 	group("About", s.versionCommand())
 	s.addHelp(root, "About")
 	nameMissingArguments(root)
