@@ -9,6 +9,7 @@ import (
 	"github.com/landrail/landrail/internal/app/inbox"
 	"github.com/landrail/landrail/internal/app/landing"
 	"github.com/landrail/landrail/internal/app/packs"
+	"github.com/landrail/landrail/internal/app/review"
 	"github.com/landrail/landrail/internal/app/runs"
 	"github.com/landrail/landrail/internal/app/schedules"
 	"github.com/landrail/landrail/internal/app/setup"
@@ -22,6 +23,7 @@ import (
 type App struct {
 	History   *history.Service
 	Runs      *runs.Service
+	Review    *review.Service
 	Landing   *landing.Service
 	Following *following.Service
 	Tasks     *tasks.Service
@@ -55,6 +57,7 @@ func wire(request *state.Request) *App {
 		Executors: executors,
 		Announce:  announce,
 	}
+	a.Review = &review.Service{Request: request, History: a.History, Runs: a.Runs}
 	a.Landing = &landing.Service{Request: request, Runs: a.Runs}
 	a.Runs.Lander = a.Landing
 	a.Following = &following.Service{

@@ -75,6 +75,9 @@ func (c Collector) Collect(ctx context.Context, request Request) (*Collected, er
 	if err := c.collectSessions(ctx, remover, freed); err != nil {
 		return nil, err
 	}
+	if err := c.collectComments(ctx, remover, freed); err != nil {
+		return nil, err
+	}
 	if !request.LogsBefore.IsZero() {
 		freed.Logs, err = c.collectLogs(ctx, request.LogsBefore, remover)
 		if err != nil {

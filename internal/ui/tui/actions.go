@@ -67,8 +67,11 @@ func (m *model) actions() []action {
 		return []action{{key: "s", label: "stop", do: func() tea.Cmd { return m.stopWorkflow(s.id) }}}
 	case m.busyWith(s.id):
 		return nil
+	case m.run != nil && m.run.Picking():
+		return m.pickActions(s.id)
 	case s.report != nil:
-		return slices.Concat(m.runActions(s.report), m.rivalActions(s.report), m.historyActions(s.summary))
+		return slices.Concat(m.runActions(s.report), m.commentActions(s.report),
+			m.rivalActions(s.report), m.historyActions(s.summary))
 	default:
 		return m.itemActions(*s.item)
 	}

@@ -64,7 +64,7 @@ func (m *model) runActions(r *report.Report) []action {
 	case len(r.Choices) > 0:
 		return m.choices("#"+id, r.Choices, func(choice string) tea.Cmd { return m.decide(r, choice) })
 	}
-	actions := append(m.acceptActions(r), m.resolveActions(r)...)
+	actions := append(m.warnOfDrafts(id, m.acceptActions(r)), m.resolveActions(r)...)
 	revise := m.onRun(
 		id,
 		"continues with your note",

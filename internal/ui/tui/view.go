@@ -33,6 +33,7 @@ Stopped    c resume
 History    N rename    p pin    z archive
 
 In a run   tab or 1 to 6 turn to a page; its own keys are on the page
+           C comment on lines of the diff    S send the comments    w open in a browser
 Marks      ! a flag on the candidate    * pinned
 
 The last lines always show the keys that apply. Leaving stops no work.`

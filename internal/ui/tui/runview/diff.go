@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/app/review"
 	"github.com/landrail/landrail/internal/base/safetext"
 	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/run"
@@ -17,7 +18,9 @@ import (
 type diff struct {
 	*patch
 	findings []agent.Finding
-	all      []row // a finding's row has its index for a number
+	all      []row // a finding's row has its index for a number, and so has a comment's
+	comments []review.Placed
+	pick     *pick // nil unless the diff has a cursor
 }
 
 // newDiff puts each finding under its line. One whose line is not in the patch
@@ -66,7 +69,7 @@ func (p *patch) locate(finding agent.Finding) (at int, exact bool) {
 
 func (d *diff) rows() int { return len(d.all) }
 
-func (d *diff) draw(index, width int) []line {
+func (d *diff) drawRow(index, width int) []line {
 	r, digits := d.all[index], max(3, len(strconv.Itoa(d.highest)))
 	margin := line{blank(digits + 1)}
 	switch r.kind {
@@ -87,6 +90,8 @@ func (d *diff) draw(index, width int) []line {
 			span:     span{text: reveal(r.text), style: yellow},
 			verbatim: true,
 		}.draw(width)
+	case commentRow:
+		return drawComment(d.comments[r.number], digits, width)
 	case findingRow:
 		finding := d.findings[r.number]
 		colour := severityStyles[report.FindingRow(finding).Severity]

@@ -105,6 +105,9 @@ func (m *Model) keys() line {
 	case m.run.look != nil:
 		keys = append(keys, "v since last look")
 	}
+	if m.Picking() {
+		keys = []string{pickKeys}
+	}
 	scrolled := ""
 	switch page := &m.pages[m.tab]; {
 	case page.atEnd():

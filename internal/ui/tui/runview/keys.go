@@ -8,6 +8,10 @@ const findingContext = 5
 func (m *Model) press(key string) tea.Cmd {
 	page := &m.pages[m.tab]
 	m.notice = ""
+	if m.Picking() {
+		m.pressInPick(key)
+		return nil
+	}
 	switch key {
 	case "tab", "right":
 		return m.switchTab((m.tab + 1) % tabs)

@@ -21,6 +21,7 @@ const (
 	hunkRow
 	remarkRow // of git's: a mode, a binary file, a missing newline
 	findingRow
+	commentRow
 )
 
 // A row is a line of a patch, as git wrote it but for its sign.
@@ -29,6 +30,7 @@ type row struct {
 	continued bool // it is a later part of a very long line
 	file      int  // an index of the patch's files, or -1
 	number    int  // of its line: in the old file if removed, otherwise in the new
+	old       int  // its number in the old file, or 0
 	text      string
 	// other is the line that this one replaces or is replaced by, if that is plain to see.
 	other string
@@ -59,20 +61,21 @@ func parsePatch(text string) *patch {
 	for _, f := range gitpatch.Parse(text) {
 		if f.Path != "" {
 			p.files = append(p.files, file{path: f.Path, status: f.Status, added: f.Added, removed: f.Removed})
-			p.add(fileRow, 0, "")
+			p.add(fileRow, gitpatch.Line{})
 		}
 		for _, line := range f.Lines {
 			if f.Path == "" {
 				line.Kind = gitpatch.Remark
 			}
-			p.add(rowKinds[line.Kind], cmp.Or(line.New, line.Old), line.Text)
+			p.add(rowKinds[line.Kind], line)
 		}
 	}
 	p.pair()
 	return p
 }
 
-func (p *patch) add(kind rowKind, number int, text string) {
+func (p *patch) add(kind rowKind, line gitpatch.Line) {
+	number, text := cmp.Or(line.New, line.Old), line.Text
 	p.highest = max(p.highest, number)
 	for continued := false; !continued || text != ""; continued = true {
 		size := min(len(text), rowBytes)
@@ -81,7 +84,14 @@ func (p *patch) add(kind rowKind, number int, text string) {
 		}
 		p.rows = append(
 			p.rows,
-			row{kind: kind, continued: continued, file: len(p.files) - 1, number: number, text: text[:size]},
+			row{
+				kind:      kind,
+				continued: continued,
+				file:      len(p.files) - 1,
+				number:    number,
+				old:       line.Old,
+				text:      text[:size],
+			},
 		)
 		text = text[size:]
 	}

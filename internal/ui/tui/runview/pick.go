@@ -45,8 +45,7 @@ func (m *Model) StopPicking() {
 	}
 }
 
-// pressInPick takes a key that moves the cursor, and reports whether it was one.
-func (m *Model) pressInPick(key string) bool {
+func (m *Model) pressInPick(key string) {
 	p, height := m.diff.pick, m.pages[diffTab].height
 	steps := map[string]int{
 		"down": 1, "j": 1, "up": -1, "k": -1, "pgdown": height, "pgup": -height,
@@ -60,10 +59,7 @@ func (m *Model) pressInPick(key string) bool {
 		}
 	} else if key == "space" {
 		p.ranging, p.from = !p.ranging, p.cursor
-	} else {
-		return false
 	}
-	return true
 }
 
 // moveCursor goes to a row, and scrolls just far enough to show it.

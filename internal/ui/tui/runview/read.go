@@ -26,6 +26,7 @@ type snapshot struct {
 	report   *report.Report
 	timeline []report.Moment
 	look     *history.Look
+	unsent   int // drafts of comments
 }
 
 // A readKind is one kind of read. Only the answer to its latest request counts.
@@ -37,6 +38,7 @@ const (
 	outputsRead
 	activityRead
 	lookRead
+	commentsRead
 	readKinds
 )
 
@@ -74,6 +76,7 @@ func (m *Model) Refresh() tea.Cmd {
 		}
 		// MarkSeen reports the same fault, and it must not hide the run.
 		run.look, _ = a.History.LastLook(m.ctx, run.report)
+		run.unsent, _ = a.Review.Unsent(m.ctx, m.id) // likewise readComments
 		run.timeline, err = a.History.Timeline(m.ctx, m.id)
 		return run, err
 	}, func(run snapshot, err error) tea.Cmd {
@@ -93,7 +96,7 @@ func (m *Model) readPage() tea.Cmd {
 	switch {
 	case m.run.report == nil:
 	case m.tab == diffTab:
-		return m.readPatch()
+		return tea.Batch(m.readPatch(), m.readComments())
 	case m.tab == checksTab:
 		return read(m, outputsRead, func(a *app.App) (prose, error) {
 			outputs, err := a.History.CheckOutputs(m.ctx, m.id)

@@ -13,6 +13,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/review"
 	"github.com/landrail/landrail/internal/base/safetext"
 	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/run"
@@ -53,6 +54,7 @@ type Model struct {
 	since       bool     // the diff starts at the last look, and not at the base
 	requested   treePair // of the patch that is shown or on its way
 	diff        *diff    // nil until that patch has come
+	sheet       review.Sheet
 	pendingJump string
 	jumped      jumpTarget
 	seen        string // the last tree that was recorded as looked at
@@ -147,7 +149,11 @@ func (m *Model) dropStalePatch() {
 }
 
 func (m *Model) showPatch(p *patch) {
-	m.diff, m.jumped = newDiff(p, m.run.report.Findings()), jumpTarget{row: -1}
+	shown := m.diff
+	m.diff, m.jumped = newDiff(p, m.run.report.Findings()).withComments(m.comments()), jumpTarget{row: -1}
+	if shown != nil && slices.Equal(shown.all, m.diff.all) { // otherwise the cursor would be on another row
+		m.diff.pick = shown.pick
+	}
 	if m.diff.rows() == 0 {
 		m.pages[diffTab].show(remark("No change."))
 	} else {
