@@ -144,6 +144,8 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 		return m.start(true)
 	case "L":
 		return m.landAccepted()
+	case "w":
+		return m.openPage()
 	case "u":
 		return m.unlock()
 	case "q", "esc":
