@@ -20,11 +20,13 @@ import (
 type TryRequest struct {
 	// Tree, if set, is the candidate that the person means. It may be an earlier one.
 	Tree string
-	// Args is the command. With none, the project's server starts, and gets no input.
+	// Args is the command. With none, the project's server starts, and its input stays open and empty.
 	Args []string
 	// Here runs it in the candidate's copy of the working folder, if that is in the run's repository.
-	Here    bool
-	Streams step.Streams
+	Here bool
+	// KeepInputOpen gives a command the same input as a server, in place of that of Streams.
+	KeepInputOpen bool
+	Streams       step.Streams
 	// Started is told what runs, once set-up is over.
 	Started func(Tried)
 	// Opened is told the address of each port that the program listens on, from another goroutine.
@@ -69,7 +71,7 @@ func (svc *Service) Try(ctx context.Context, id string, request TryRequest) (tri
 	if request.Here && err == nil && filepath.IsLocal(below) {
 		work.Dir = below
 	}
-	if len(request.Args) == 0 { // some development servers exit when their input ends
+	if len(request.Args) == 0 || request.KeepInputOpen { // some development servers exit when their input ends
 		input, held, err := os.Pipe()
 		if err != nil {
 			return tried, err

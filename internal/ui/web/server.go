@@ -36,6 +36,7 @@ type Server struct {
 	session    string
 	templates  *template.Template
 	changes    changes
+	tries      tries
 	operations sync.WaitGroup
 }
 
