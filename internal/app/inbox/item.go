@@ -107,6 +107,9 @@ func ofWorkflow(w journal.Summary, s task.State) Item {
 	}
 }
 
+// KindOf is the kind of item that the halted run with this brief is.
+func KindOf(brief run.Brief) Kind { return kindFor(brief.Status, brief.Asks) }
+
 // kindFor is the kind of item that a halted run is.
 func kindFor(status run.Status, asks run.Request) Kind {
 	switch {

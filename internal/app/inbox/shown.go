@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/landrail/landrail/internal/app/runs"
 	"github.com/landrail/landrail/internal/base/fault"
@@ -41,4 +42,18 @@ func (svc *Service) requireShown(ctx context.Context, source Source, id, stamp s
 			Then("landrail inbox")
 	}
 	return nil
+}
+
+// ReadMail marks a run's mail as read, unless more has come since its item had that stamp.
+func (svc *Service) ReadMail(ctx context.Context, id, stamp string) error {
+	for _, source := range svc.Sources {
+		if mail, isMail := source.(mailSource); isMail && mail.Owns(id) {
+			if err := svc.requireShown(ctx, mail, id, stamp); err != nil {
+				return err
+			}
+			_, err := mail.runs.ReadMail(ctx, strings.TrimPrefix(id, mailPrefix))
+			return err
+		}
+	}
+	return fault.New(fault.InvalidInput, "%q is not the mail of a run", id).Then("landrail inbox")
 }

@@ -42,39 +42,61 @@ type attached struct {
 	copies [][]byte
 }
 
-// readAttachments reads the files at these absolute paths, for a run with these terms. It writes nothing.
-func (svc *Service) readAttachments(paths []string, terms run.Terms, agents *state.AgentSet) (attached, error) {
-	var read attached
-	if len(paths) > 0 && terms.Team != "" {
+// readAttachments reads the files at these absolute paths and the uploads, for a run with these terms.
+// It writes nothing.
+func (svc *Service) readAttachments(
+	paths []string,
+	uploads []Upload,
+	terms run.Terms,
+	agents *state.AgentSet,
+) (read attached, err error) {
+	if len(paths)+len(uploads) > 0 && terms.Team != "" {
 		return read, fault.New(fault.UnsupportedCapability,
 			"attachments stay on this machine, so a team's workers cannot take --attach").
 			Then("landrail run --local --attach FILE GOAL")
 	}
-	terms.Attachments = slices.Clone(terms.Attachments)
 	for _, path := range paths {
 		content, err := svc.readAttachment(path, terms)
 		if err != nil {
 			return read, err
 		}
-		one := run.Attachment{Name: filepath.Base(path), Size: len(content), Image: adapter.ImageType(content) != ""}
-		if err := agents.RefuseSecret("the attachment "+one.Name, one.Name+"\n"+string(content)); err != nil {
+		if err := read.add(path, content, terms, agents); err != nil {
 			return read, err
 		}
-		if err := checkAttachable(one, terms); err != nil {
-			return read, refuseAttachment(path, err)
+	}
+	for _, upload := range uploads {
+		if err = svc.checkUpload(upload, terms); err == nil {
+			err = read.add(upload.Name, upload.Content, terms, agents)
 		}
-		name := "attachment-" + rand.Text() + ".data"
-		if terms.Sealed {
-			if content, err = sealed(content, agents); err != nil {
-				return read, err
-			}
-			name += step.SealedExt
+		if fault.Is(err, fault.InvalidInput) {
+			return read, fault.From(err).Then("remove that attachment, and start the run again")
+		} else if err != nil {
+			return read, err
 		}
-		one.Copy = step.DescribeCopy(name, content)
-		terms.Attachments = append(terms.Attachments, one)
-		read.list, read.copies = append(read.list, one), append(read.copies, content)
 	}
 	return read, nil
+}
+
+// add takes in one more file, if it fits beside those that a and the terms have.
+func (a *attached) add(path string, content []byte, terms run.Terms, agents *state.AgentSet) (err error) {
+	one := run.Attachment{Name: filepath.Base(path), Size: len(content), Image: adapter.ImageType(content) != ""}
+	if err := agents.RefuseSecret("the attachment "+one.Name, one.Name+"\n"+string(content)); err != nil {
+		return err
+	}
+	terms.Attachments = slices.Concat(terms.Attachments, a.list)
+	if err := checkAttachable(one, terms); err != nil {
+		return refuseAttachment(path, err)
+	}
+	name := "attachment-" + rand.Text() + ".data"
+	if terms.Sealed {
+		if content, err = sealed(content, agents); err != nil {
+			return err
+		}
+		name += step.SealedExt
+	}
+	one.Copy = step.DescribeCopy(name, content)
+	a.list, a.copies = append(a.list, one), append(a.copies, content)
+	return nil
 }
 
 func refuseAttachment(path string, why error) error {
@@ -93,14 +115,12 @@ func (svc *Service) readAttachment(path string, terms run.Terms) ([]byte, error)
 	}
 	defer file.Close()
 	info, err := file.Stat()
-	switch name := filepath.Base(path); {
+	switch {
 	case err != nil:
 	case !info.Mode().IsRegular():
 		err = errors.New("it is not a regular file")
-	case safetext.Check(name) != nil || strings.ContainsAny(name, "\n\t"):
-		err = errors.New("its name has a control character, or is not UTF-8")
-	case svc.withheld(path, terms) || svc.withheld(proc.Resolved(path), terms):
-		err = errors.New("it is excluded, because agents may not see secret files or those that your rules name")
+	default:
+		err = svc.checkAttachmentPath(path, terms)
 	}
 	if err != nil {
 		return nil, refuseAttachment(path, err)
@@ -110,6 +130,17 @@ func (svc *Service) readAttachment(path string, terms run.Terms) ([]byte, error)
 		return nil, refuseAttachment(path, err)
 	}
 	return content, nil
+}
+
+// checkAttachmentPath says why a file may not be attached, whatever it holds.
+func (svc *Service) checkAttachmentPath(path string, terms run.Terms) error {
+	switch name := filepath.Base(path); {
+	case safetext.Check(name) != nil || strings.ContainsAny(name, "\n\t"):
+		return errors.New("its name has a control character, or is not UTF-8")
+	case svc.withheld(path, terms) || svc.withheld(proc.Resolved(path), terms):
+		return errors.New("it is excluded, because agents may not see secret files or those that your rules name")
+	}
+	return nil
 }
 
 // withheld reports whether agents may not see the file at path. The user's rules apply within the
@@ -182,7 +213,7 @@ func (h *Held) attach(paths []string) ([]run.Attachment, error) {
 	terms.Attachments = slices.DeleteFunc(slices.Clone(terms.Attachments), func(old run.Attachment) bool {
 		return len(paths) > 0 && !step.HasCopy(dir, old)
 	})
-	read, err := h.svc.readAttachments(paths, terms, h.Agents)
+	read, err := h.svc.readAttachments(paths, nil, terms, h.Agents)
 	if err != nil {
 		return nil, err
 	}

@@ -52,6 +52,8 @@ type Request struct {
 	Model string
 	// Attach has the absolute paths of files for the agents to read.
 	Attach []string
+	// Uploads are attachments that have no path.
+	Uploads []Upload
 	// Pack names a built pack, or is "".
 	Pack string
 	// Local keeps the run on this machine, whatever the engine.
@@ -159,7 +161,7 @@ func (svc *Service) Propose(ctx context.Context, request Request) (Draft, error)
 	if err := draft.takeModel(request.Model); err != nil {
 		return Draft{}, err
 	}
-	if draft.attached, err = svc.readAttachments(request.Attach, draft.Terms, agents); err != nil {
+	if draft.attached, err = svc.readAttachments(request.Attach, request.Uploads, draft.Terms, agents); err != nil {
 		return Draft{}, err
 	}
 	draft.Terms.Attachments = draft.attached.list
