@@ -32,8 +32,7 @@ echo two >a.txt; echo done
 			`{"severity": "note", "path": "a.txt", "message": "Nobody ticks this."}]}'`,
 	})
 	if len(flags) > 0 && flags[0] == "--seal" {
-		w.env = append(w.env, "LANDRAIL_VAULT_PASSPHRASE=correct horse battery")
-		w.sh("echo 'correct horse battery' | landrail vault init && echo 'correct horse battery' | landrail vault unlock")
+		w.sh("echo 'correct horse battery' | landrail vault init")
 		t.Cleanup(func() { w.landrail("vault", "lock") })
 	}
 	w.landrail(append([]string{"run", "Spell out some numbers"}, flags...)...)
@@ -54,7 +53,7 @@ func (p *tab) commentOn(line, text string) {
 }
 
 func (w *world) revisions() int {
-	return strings.Count(w.landrail("report", "1"), "revised")
+	return len(w.json("report", "1").Get(`timeline.#(what=="revised")#`).Array())
 }
 
 func TestCommentsAreSentAsOneRevision(t *testing.T) {

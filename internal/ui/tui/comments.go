@@ -93,16 +93,21 @@ func (m *model) writeComment(id string, edit review.Edit, title string) tea.Cmd 
 	writer := &draftWriter{run: id, edit: edit}
 	writer.latest.Store(&edit.Text)
 	keep := func(text string) tea.Cmd {
-		if text != "" {
-			writer.latest.Store(&text)
-		}
+		writer.latest.Store(&text)
+		m.drafts[title] = text // until it is stored, so that a failure loses nothing
 		return m.perform(operation{label: "saving a draft", do: func(ctx context.Context, a *app.App) result {
-			return resultOf("the draft is saved; S sends all drafts as one revision", writer.save(ctx, a))
+			if err := writer.save(ctx, a); err != nil {
+				return result{err: err}
+			}
+			return result{text: "the draft is saved; S sends all drafts as one revision", then: func() tea.Cmd {
+				delete(m.drafts, title)
+				return nil
+			}}
 		}})
 	}
 	typed := func(text string) tea.Cmd {
 		if m.prompt == nil && *writer.latest.Load() != "" { // it was closed, which keeps what was typed
-			return keep("")
+			return keep(*writer.latest.Load())
 		} else if text == "" {
 			return nil
 		}
