@@ -8,9 +8,11 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/landrail/landrail/internal/app/inbox"
+	"github.com/landrail/landrail/internal/app/state"
 	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/store/journal"
+	"github.com/landrail/landrail/internal/testenv"
 )
 
 func candidate(tree string) detail {
@@ -23,7 +25,12 @@ func candidate(tree string) detail {
 
 // showing returns a model with one candidate on screen. Its commands are never run.
 func showing(t *testing.T, width, height int) *model {
-	m := newModel(&backend{ctx: t.Context()})
+	shared, err := state.New(testenv.Env(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { shared.Close() })
+	m := newModel(&backend{ctx: t.Context(), Options: Options{State: shared, Dir: t.TempDir()}})
 	m.Update(tea.WindowSizeMsg{Width: width, Height: height})
 	var s snapshot
 	s.rows[inboxTab] = itemRows([]inbox.Item{{ID: "1", Run: "1", Kind: inbox.Candidate, Title: strings.Repeat("長い", 90), Repository: "/日本"}})
