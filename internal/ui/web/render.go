@@ -13,6 +13,7 @@ import (
 	"github.com/landrail/landrail/internal/base/safetext"
 	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/ui/web/diffview"
 )
 
 // templateFiles form one set, so each file defines templates whose names start with its screen's name.
@@ -46,6 +47,7 @@ func templateFuncs() template.FuncMap {
 		"text":     func(s string) string { return strings.Trim(safetext.Text(s), "\n") },
 		"line":     safetext.Line,
 		"markdown": markdown,
+		"visible":  diffview.VisibleName,
 		"seconds":  report.Seconds,
 		"dollars":  report.Dollars,
 		"short":    run.Short,

@@ -40,11 +40,11 @@ type Note struct {
 	Line int
 	// Tone is the class of its severity, and Label is the word for that.
 	Tone, Label, Message string
-	// Mutant tells a mutant, which has Before and After, from a finding, which has an ID and an Index in the review.
-	Mutant        bool
-	Before, After string
-	ID            string
-	Index         int
+	// Mutant tells a mutant, which has Path, Before and After, from a finding, which has an ID and an Index in the review.
+	Mutant              bool
+	Path, Before, After string
+	ID                  string
+	Index               int
 }
 
 // Describe returns the File for a change. redact masks secrets in its paths.

@@ -76,3 +76,6 @@ func writeText(out *strings.Builder, text string) {
 		}
 	}
 }
+
+// VisibleName is Visible for a text that must stay on one line, such as a path.
+func VisibleName(text string) string { return strings.ReplaceAll(Visible(text), "\n", `\n`) }

@@ -1,24 +1,6 @@
 package web
 
-import (
-	"strings"
-	"testing"
-
-	"github.com/landrail/landrail/internal/agent"
-)
-
-func TestALongFileIsFoldedUnlessAFindingIsInIt(t *testing.T) {
-	added := func(name string, lines int) string {
-		return "diff --git a/" + name + " b/" + name + "\n@@ -0,0 +1 @@\n" + strings.Repeat("+x\n", lines)
-	}
-	got := files(added("lock", rowsUnfolded)+added("long", rowsUnfolded)+added("short", 3), []agent.Finding{{Path: "./long", Line: 2}, {Path: "lock"}})
-	if got[0].Open || !got[1].Open || !got[2].Open {
-		t.Errorf("open: %v, %v, %v", got[0].Open, got[1].Open, got[2].Open)
-	}
-	if row := got[1].Rows[2]; row.New != 2 || len(row.Findings) != 1 {
-		t.Errorf("the second line is %+v", row)
-	}
-}
+import "testing"
 
 func TestAHeadCountsLinesAcrossWrites(t *testing.T) {
 	h := head{room: 100, lines: 2}
