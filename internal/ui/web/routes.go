@@ -19,6 +19,7 @@ func (s *Server) routes() []route {
 	return slices.Concat(
 		s.assetRoutes(),
 		s.liveRoutes(),
+		s.inboxRoutes(),
 		s.reviewRoutes(),
 		s.tryRoutes(),
 		s.commentRoutes(),
