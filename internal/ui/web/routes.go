@@ -19,6 +19,8 @@ func (s *Server) routes() []route {
 	return slices.Concat(
 		s.assetRoutes(),
 		s.liveRoutes(),
+		s.actionRoutes(),
+		s.historyRoutes(),
 		s.inboxRoutes(),
 		s.reviewRoutes(),
 		s.tryRoutes(),

@@ -1,0 +1,267 @@
+package web
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/landrail/landrail/internal/forge/forgetest"
+	"github.com/landrail/landrail/internal/testenv"
+	"github.com/landrail/landrail/internal/testenv/forgemock"
+)
+
+// prints requires that a line of shell prints a text, apart from the space around it.
+func (w *world) prints(line, want string) {
+	w.t.Helper()
+	if got := strings.TrimSpace(w.sh(line)); got != want {
+		w.t.Fatalf("%s printed %q, want %q", line, got, want)
+	}
+}
+
+func (w *world) requireState(id, want string) {
+	w.t.Helper()
+	if got := w.json("status", id).Get("state").String(); got != want {
+		w.t.Fatalf("run %s is %s, want %s", id, got, want)
+	}
+}
+
+// picturesOf takes the screenshots of a narrow and a wide window, and requires that the page is usable.
+func (p *tab) picturesOf(name string) {
+	p.t.Helper()
+	for _, width := range []int64{800, 1400} {
+		p.resize(width, 900)
+		p.screenshot(fmt.Sprint(name, "-", width))
+	}
+	p.usable()
+	p.inert()
+}
+
+// readyWorld has one run that is ready, with nothing unusual about it.
+func readyWorld(t *testing.T, given files) *world {
+	t.Helper()
+	w := newWorld(t, given)
+	w.landrail("run", "Count to two", "--check", "true")
+	return w
+}
+
+func TestAnEditedMessageIsKeptLandedAndUndone(t *testing.T) {
+	w := readyWorld(t, nil)
+	p := w.open("/runs/1")
+	typed := "Count with care\n\n" + hostile
+	p.fill("#message-text", typed)
+	p.reload()
+	w.landrail("message", "1", "--message", "Words from the terminal")
+	p.see("#message-changed", "Words from the terminal")
+	p.gone("#land-now")
+	p.press("Save message")
+	p.see(".form-error", "was changed elsewhere")
+	p.press("I have read it")
+	p.press("Accept and land")
+	p.see("#toasts", "Save or discard your edit")
+	if got := p.value("#message-text"); got != typed {
+		t.Fatalf("the field holds %q, want %q", got, typed)
+	}
+	p.picturesOf("actions-message")
+	p.press("Save message")
+	p.see("#toasts", "has your commit message")
+
+	p.eval("document.activeElement.blur()")
+	p.keys("a")
+	p.see(":focus", "Accept and land")
+	p.keys(kb.Enter + kb.Enter)
+	p.see("#run-standing", "Landed")
+	w.prints("git rev-list --count HEAD; cat a.txt", "2\ntwo")
+	w.prints("git log -1 --format=%B | head -3", typed)
+	p.inert()
+
+	p.press("Undo")
+	p.see("#undo-preview", "This would add a commit to main that reverts")
+	w.prints("cat a.txt", "two")
+	p.picturesOf("actions-undo")
+	p.press("Undo")
+	p.see("#run-standing", "Undone")
+	w.prints("git rev-list --count HEAD; cat a.txt", "3\none")
+}
+
+func TestOnlyWhatWasOnScreenIsAccepted(t *testing.T) {
+	w := readyWorld(t, nil)
+	p := w.open("/runs/1")
+	p.press("Other ways")
+	p.picturesOf("actions-land")
+	w.landrail("message", "1", "--message", "Unread words")
+	p.press("Confirm")
+	p.see(".form-error", "the commit message of run 1 changed")
+	w.requireState("1", "ready")
+
+	p.reload()
+	p.press("Other ways")
+	w.write("agents/impl.sh", "echo three >a.txt; echo changed a.txt\n")
+	w.landrail("revise", "1", "Count on")
+	p.press("Confirm")
+	p.see(".form-error", "the candidate of run 1 changed")
+	p.press("Cancel")
+	p.see("#run-standing", "This tree is not the candidate")
+	p.gone("[data-accepts]")
+	w.requireState("1", "ready")
+
+	p.visit("/runs/1")
+	p.press("Other ways")
+	other := w.open("/runs/1")
+	other.press("Other ways")
+	other.click("[value=nowhere]")
+	other.press("Confirm")
+	other.see("#run-standing", "Accepted")
+	w.prints("cat a.txt", "one")
+	other.press("Other ways")
+	other.click("[value=files]")
+	other.press("Confirm")
+	other.see("#run-standing", "in the working files")
+	p.press("Confirm")
+	p.see(".form-error", "has already landed")
+	w.prints("git rev-list --count HEAD; cat a.txt", "1\nthree")
+
+	other.press("Undo")
+	other.see("#undo-preview", "out of your working files")
+	other.press("Undo")
+	other.see("#run-standing", "Undone")
+	w.prints("cat a.txt", "one")
+}
+
+func TestALandingOutlastsItsTabAndNeverPrompts(t *testing.T) {
+	w := readyWorld(t, files{
+		"asks":  "#!/bin/sh\nread -r passphrase </dev/tty || { echo no terminal for the passphrase >&2; exit 1; }\n",
+		"waits": "#!/bin/sh\ncat " + "\"$(dirname \"$0\")/gate\" >/dev/null; echo '[GNUPG:] X\n[GNUPG:] SIG_CREATED ' >&2; echo sig\n",
+	})
+	w.sh("chmod +x ../asks ../waits && mkfifo ../gate && git config commit.gpgsign true && " +
+		"git config gpg.program $WORK/asks")
+	watcher := w.open("/runs/1")
+	p := w.open("/runs/1")
+	p.press("Accept and land")
+	p.see("#toasts", "no terminal for the passphrase")
+	w.prints("git rev-list --count HEAD", "1")
+
+	w.sh("git config gpg.program $WORK/waits && echo new >b.txt && git add b.txt && git commit --no-gpg-sign -qm Moved")
+	p.reload()
+	p.see("#run-standing", "which has moved")
+	p.press("Land")
+	p.see("dialog", "Rebase, and run the checks again")
+	p.click("[name=rebase]")
+	p.press("Confirm")
+	p.see("#retry-title", "Rebase, run the checks again and land?")
+	p.press("Go ahead")
+	watcher.see("#run-standing", "Landing…")
+	p.close()
+	watcher.press("Land")
+	watcher.press("Confirm")
+	watcher.see(".form-error", "another action on run 1 is under way")
+	watcher.press("Cancel")
+	w.sh("timeout 30 sh -c 'echo >../gate'")
+	watcher.see("#run-standing", "Landed")
+	w.prints("git rev-list --count HEAD; cat a.txt b.txt", "3\ntwo\nnew")
+}
+
+func TestAWaiverAndAPullRequest(t *testing.T) {
+	hub := forgemock.NewGitHub(t)
+	w := newWorld(t, files{
+		"config.yaml": fmt.Sprintf("forges: [{url: %q, kind: github, token_env: HUB_TOKEN}]\n", hub.URL),
+	})
+	w.env = append(w.env, "HUB_TOKEN="+hub.Connection(forgetest.Owner).Token)
+	path := string(forgetest.Upstream) + ".git"
+	w.sh("git init -q --bare ../hub/" + path)
+	hub.HostGit(testenv.Program(t, "git"), filepath.Join(w.dir, "hub"))
+	w.sh("git remote add origin " + hub.URL + "/" + path + " && git push -qu origin main")
+	w.write("agents/rev.sh", "block too risky\n")
+	w.json("run", "Count to two", "--check", "true", "--max-fixes", "0")
+
+	p := w.open("/runs/1")
+	p.see("#land-open", "Waive and land")
+	p.press("Pull request")
+	p.fill("#pull-dialog [name=waiver]", " ")
+	p.press("Push and open")
+	p.see(".form-error", "")
+	w.prints("git branch --list | wc -l", "1")
+	p.fill("#pull-dialog [name=waiver]", "The reviewer is mistaken")
+	p.fill("#pull-dialog [name=branch]", "count")
+	p.click("[name=draft]")
+	p.picturesOf("actions-pull")
+	p.press("Push and open")
+	p.see("#run-standing a", "Pull request")
+	w.prints("git -C ../hub/"+path+" log -1 --format='%(trailers:key=Landrail-Waiver,valueonly)' count",
+		"The reviewer is mistaken")
+	hub.Change(func() {
+		if len(hub.Requests) != 1 || !hub.Requests[0].Draft {
+			t.Errorf("the forge has %+v, want one draft", hub.Requests)
+		}
+	})
+}
+
+func TestResumeConfirmRejectAndLandOnABranch(t *testing.T) {
+	w := newWorld(t, files{"agents/impl.sh": "mkdir -p .github/workflows; echo x >.github/workflows/ci.yml; echo done\n"})
+	w.write("agents/rev.sh", "exit 1\n")
+	w.json("run", "Add a workflow", "--check", "true", "--max-calls", "2")
+	w.write("agents/rev.sh", "pass\n")
+	p := w.open("/runs/1")
+	p.press("Resume")
+	p.fill("[name=calls]", "many")
+	p.press("Resume")
+	p.see(".form-error", "is no limit of calls")
+	p.fill("[name=calls]", "6")
+	p.picturesOf("actions-resume")
+	p.press("Resume")
+	p.see("#land-open", "Accept and land…")
+
+	p.press("Reject")
+	p.fill("#reject-dialog [name=note]", hostile)
+	p.press("Reject")
+	p.see("#run-standing", hostile)
+	p.inert()
+	w.requireState("1", "rejected")
+	p.press("Take back the rejection")
+
+	p.press("Accept and land")
+	p.see("#land-dialog .run-reasons", "ci.yml")
+	p.fill("#land-dialog [name=branch]", "workflow")
+	p.eval(`document.querySelector("#land-dialog form").noValidate = true`)
+	p.press("Confirm")
+	p.see(".form-error", "needs your confirmation")
+	p.click("#land-dialog [name=confirmed]")
+	p.picturesOf("actions-confirm")
+	p.press("Confirm")
+	p.see("#run-standing", "on workflow")
+	w.prints("git rev-list --count main; git show workflow:.github/workflows/ci.yml", "1\nx")
+}
+
+func TestDropAHunkAndAFileThenRestore(t *testing.T) {
+	w := readyWorld(t, files{
+		"repo/a.txt":     "top\n" + strings.Repeat("same\n", 12) + "end\n",
+		"agents/impl.sh": "sed -i 's/top/TOP/; s/end/END/' a.txt; echo extra >'b [1].txt'; echo done\n",
+	})
+	first := w.json("status", "1").Get("candidate.tree").String()
+	p := w.open("/runs/1")
+	p.click(`.hunk[data-new-start="1"] .drop-mark`)
+	p.click(`[aria-label="Drop b [1].txt"]`)
+	p.see("#drop-count", "1 file and 1 hunk to drop")
+	p.picturesOf("actions-drop")
+	p.press("Accept and land")
+	p.see("#toasts", "Drop or keep the parts")
+	p.eval(`document.getElementById("toasts").replaceChildren()`)
+	p.press("Drop and check again")
+	p.until(`document.getElementById("review").dataset.tree !== ` + quoted(first))
+	p.see("#land-now", "Accept and land")
+	w.prints("landrail diff 1 | grep '^[-+][^-+]'", "-end\n+END")
+	if _, err := os.Stat(filepath.Join(w.repo, "b [1].txt")); err == nil {
+		t.Error("the run landed while parts were marked")
+	}
+
+	p.press("Candidates")
+	p.picturesOf("actions-candidates")
+	p.press("Restore")
+	p.until(`document.getElementById("review").dataset.tree === ` + quoted(first))
+	p.press("Accept and land")
+	p.see("#run-standing", "Landed")
+	w.prints("git rev-parse HEAD^{tree}", first)
+}
