@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/landrail/landrail/internal/base/netaddr"
 	"github.com/landrail/landrail/internal/base/proc"
 )
 
@@ -58,6 +59,9 @@ func loopbackRules(ctx context.Context, spec Spec) string {
 func ownServerRules(taken, granted []int) string {
 	for offset := range ownPorts {
 		taken = append(taken, firstOwnPort+offset)
+	}
+	for offset := range netaddr.PagePorts {
+		taken = append(taken, netaddr.FirstPagePort+offset)
 	}
 	taken = slices.Compact(slices.Sorted(slices.Values(append(taken, granted...))))
 	closed := slices.DeleteFunc(slices.Clone(taken), func(port int) bool { return slices.Contains(granted, port) })

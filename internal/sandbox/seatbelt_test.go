@@ -76,7 +76,8 @@ func TestSeatbeltPinsTheFoldersAboveAHiddenFile(t *testing.T) {
 func TestSeatbeltClosesTakenPortsAndThoseOfLaterSandboxes(t *testing.T) {
 	rules := ownServerRules([]int{6379, 5432, 6379}, []int{5432, firstOwnPort})
 	inOrder(t, rules, `"localhost:*"`, "(deny network-bind", `"*:5432"`, "(deny network-outbound", `"localhost:6379"`,
-		fmt.Sprintf(`"localhost:%d"`, firstOwnPort+1), fmt.Sprintf(`"localhost:%d"`, firstOwnPort+ownPorts-1))
+		fmt.Sprintf(`"localhost:%d"`, firstOwnPort+1), fmt.Sprintf(`"localhost:%d"`, firstOwnPort+ownPorts-1),
+		`"localhost:24944"`, `"localhost:25071"`) // those of landrail web
 	if strings.Contains(rules, `"localhost:5432"`) || strings.Contains(rules, fmt.Sprintf(`"localhost:%d"`, firstOwnPort)) {
 		t.Error("a granted port is closed")
 	}

@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	mathrand "math/rand/v2"
 	"net"
 	"path/filepath"
 	"strconv"
@@ -20,6 +21,7 @@ import (
 
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/lazyregexp"
+	"github.com/landrail/landrail/internal/base/netaddr"
 	"github.com/landrail/landrail/internal/base/privatefs"
 )
 
@@ -47,9 +49,8 @@ type Claim struct {
 	serving *flock.Flock
 }
 
-// Take claims the address for a state folder. A port of zero means the last one, or any if that is taken.
-// The caller closes the claim.
-func Take(ctx context.Context, stateDir string, port int) (_ *Claim, err error) {
+// Take claims the address for a state folder. The caller closes the claim.
+func Take(ctx context.Context, stateDir string) (_ *Claim, err error) {
 	c := &Claim{dir: filepath.Join(stateDir, "web")}
 	if err := errors.Join(privatefs.Dir(stateDir), privatefs.Dir(c.dir)); err != nil {
 		return nil, err
@@ -65,13 +66,8 @@ func Take(ctx context.Context, stateDir string, port int) (_ *Claim, err error) 
 	}
 	c.serving = flock.New(filepath.Join(c.dir, "serving.lock"))
 	first, err := c.serving.TryLock()
-	switch {
-	case err != nil:
-	case first:
-		err = c.serve(port)
-	case port != 0 && port != c.Port:
-		err = fault.New(fault.WrongState, "landrail web is already running, on port %d", c.Port).
-			Then("stop it first, or leave out --port")
+	if first {
+		err = c.serve()
 	}
 	if err != nil {
 		return nil, errors.Join(err, c.Close())
@@ -105,19 +101,20 @@ func read(path string) (address Address, err error) {
 	return address, nil
 }
 
-func (c *Claim) serve(port int) (err error) {
-	if port != 0 {
-		if err := c.listen(port); err != nil {
-			return fault.New(fault.Usage, "cannot listen on port %d: %w", port, err).Then("landrail web")
+// serve listens on the last port, or else on any that sandboxes are kept from.
+func (c *Claim) serve() error {
+	listening := netaddr.IsPagePort(c.Port) && c.listen(c.Port) == nil
+	var err error
+	for _, offset := range mathrand.Perm(netaddr.PagePorts) {
+		if !listening {
+			err = c.listen(netaddr.FirstPagePort + offset)
+			listening = err == nil
 		}
-	} else {
-		err = c.listen(c.Port)
-		for tries := 0; err != nil && tries < 10; tries++ {
-			err = c.listen(0)
-		}
-		if err != nil {
-			return err
-		}
+	}
+	if !listening {
+		return fault.New(fault.WrongState, "cannot listen on any port from %d to %d: %w",
+			netaddr.FirstPagePort, netaddr.FirstPagePort+netaddr.PagePorts-1, err).
+			Then("stop a program that uses one of them, and try again")
 	}
 	data, err := json.Marshal(c.Address)
 	if err != nil {
@@ -133,7 +130,6 @@ func (c *Claim) listen(port int) error {
 	if err != nil {
 		return err
 	}
-	port = four.Addr().(*net.TCPAddr).Port
 	six, err := net.Listen("tcp6", net.JoinHostPort("::1", strconv.Itoa(port)))
 	if errors.Is(err, syscall.EADDRINUSE) {
 		return errors.Join(err, four.Close())

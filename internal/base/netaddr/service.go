@@ -1,6 +1,11 @@
 package netaddr
 
-import "github.com/landrail/landrail/internal/base/fault"
+import (
+	"net/netip"
+	"slices"
+
+	"github.com/landrail/landrail/internal/base/fault"
+)
 
 // These are the ports that landrail serves inside a sandbox. They lie above the
 // range that Linux hands to a program which asks for any free port.
@@ -24,6 +29,12 @@ func ParseService(address string) (Endpoint, error) {
 	if to.Port == ProxyPort || to.Port == BrokerPort || to.Port == BridgePort {
 		const format = "service %q: landrail uses that port inside the sandbox"
 		return Endpoint{}, fault.New(fault.InvalidConfig, format, address).Then("move the service to another port")
+	}
+	leadsToPage := func(address netip.Addr) bool { return LeadsToPage(netip.AddrPortFrom(address, uint16(to.Port))) }
+	if slices.ContainsFunc(to.Addresses(), leadsToPage) {
+		const format = "service %q: the ports %d to %d are kept for landrail web, which no sandbox may reach"
+		return Endpoint{}, fault.New(fault.InvalidConfig, format, address, FirstPagePort, FirstPagePort+PagePorts-1).
+			Then("move the service to another port")
 	}
 	return to, nil
 }

@@ -61,7 +61,7 @@ func newNetwork(host proc.Env) *network {
 	}
 	return &network{
 		lookup:   net.DefaultResolver.LookupNetIP,
-		dial:     (&net.Dialer{Timeout: connectTimeout}).DialContext,
+		dial:     newDialer().DialContext,
 		proxyFor: settings.ProxyFunc(),
 		roots:    sync.OnceValue(func() *x509.CertPool { return loadRoots(host) }),
 	}

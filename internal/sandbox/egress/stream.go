@@ -15,7 +15,7 @@ func forward(ctx context.Context, listener net.Listener, to netaddr.Endpoint) {
 	defer streams.Wait()
 	defer listener.Close()
 	defer context.AfterFunc(ctx, func() { listener.Close() })()
-	dialer := net.Dialer{Timeout: connectTimeout}
+	dialer := newDialer()
 	for {
 		inside, err := listener.Accept()
 		if err != nil {

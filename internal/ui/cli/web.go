@@ -4,12 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"math"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
 	"github.com/landrail/landrail/internal/app/webaddress"
-	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/ui/web"
 )
 
@@ -23,7 +22,6 @@ type webLink struct {
 }
 
 func (s *session) webCommand() *cobra.Command {
-	var port int
 	var noOpen bool
 	command := &cobra.Command{
 		Use:   "web [RUN]",
@@ -35,18 +33,14 @@ The link that is printed works once. If the server is already running, the comma
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: s.completeRuns,
 		RunE: s.action(func(ctx context.Context, args []string) error {
-			return s.serveWeb(ctx, optional(args), port, !noOpen)
+			return s.serveWeb(ctx, optional(args), !noOpen)
 		}),
 	}
-	command.Flags().IntVar(&port, "port", 0, "listen on `PORT` instead of the port that was used last")
 	command.Flags().BoolVar(&noOpen, "no-open", false, "print the link without opening a browser")
 	return command
 }
 
-func (s *session) serveWeb(ctx context.Context, id string, port int, open bool) (err error) {
-	if port < 0 || port > math.MaxUint16 {
-		return fault.New(fault.Usage, "--port takes a number from 1 to 65535, not %d", port).Then("landrail web")
-	}
+func (s *session) serveWeb(ctx context.Context, id string, open bool) (err error) {
 	if id != "" {
 		named, err := s.app.History.Status(ctx, id)
 		if err != nil {
@@ -58,7 +52,7 @@ func (s *session) serveWeb(ctx context.Context, id string, port int, open bool) 
 	if err != nil {
 		return err
 	}
-	claim, err := webaddress.Take(ctx, s.state.Paths().State, port)
+	claim, err := webaddress.Take(ctx, s.state.Paths().State)
 	if err != nil {
 		return err
 	}
@@ -79,7 +73,11 @@ func (s *session) serveWeb(ctx context.Context, id string, port int, open bool) 
 	}
 	server, err := web.NewServer(
 		ctx,
-		web.ServerOptions{State: s.state, Dir: dir, Host: claim.Host, Redeem: claim.Redeem},
+		web.ServerOptions{State: s.state, Dir: dir, Host: claim.Host, Redeem: claim.Redeem,
+			StillWorking: func() {
+				s.stderr.line("Waiting for an action that is under way, such as a landing. Ctrl-C again cuts it short.")
+			},
+		},
 	)
 	if err != nil {
 		return err
@@ -99,6 +97,11 @@ func (s *session) printLink(link webLink) error {
 		s.stderr.line("The link works once. Press Ctrl-C to stop serving the page; your runs carry on.")
 	} else {
 		s.stderr.line("landrail web is already running. This is a new link to it, which works once.")
+	}
+	if runtime.GOOS == "darwin" {
+		s.stderr.line(
+			"If Safari cannot find the server, use Chrome or Firefox, or add its name to /etc/hosts as 127.0.0.1.",
+		)
 	}
 	return nil
 }

@@ -35,7 +35,7 @@ func (m *model) openPage() tea.Cmd {
 
 // linkTo returns a new link to a run's page. Unless a server is running, it starts one that ends with the interface.
 func (b *backend) linkTo(id string) (link string, started bool, err error) {
-	claim, err := webaddress.Take(b.ctx, b.State.Paths().State, 0)
+	claim, err := webaddress.Take(b.ctx, b.State.Paths().State)
 	if err != nil {
 		return "", false, err
 	}

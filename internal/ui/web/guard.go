@@ -79,6 +79,10 @@ func equalSecrets(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a
 
 // enter exchanges a link's token for the cookie. A browser that is signed in may use a spent link again.
 func (s *Server) enter(w http.ResponseWriter, r *http.Request) {
+	if fromAnotherUser(r) {
+		s.doorstep(w, http.StatusForbidden, doorstep{Title: "This link is for another user of this machine"})
+		return
+	}
 	if !s.Redeem(r.URL.Query().Get("token")) && (!s.signedIn(r) || !fromOwnPage(r)) {
 		s.doorstep(w, http.StatusUnauthorized, doorstep{Title: "This link has been used or has expired"})
 		return

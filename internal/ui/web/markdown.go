@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"html/template"
 	"net/url"
+	"strings"
 	"sync"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/renderer/html"
@@ -20,8 +20,8 @@ import (
 // longestMarkdown bounds the work that hostile nesting can cause. Longer text is shown as it was written.
 const longestMarkdown = 64 << 10
 
-// markdownConverter has no parser for HTML or for link definitions, so both stay on screen as text,
-// and nothing that an agent wrote is hidden.
+// markdownConverter has no parser for HTML, link definitions or tables, each of which can swallow text.
+// They stay on screen as they were written, so nothing that an agent wrote is hidden.
 var markdownConverter = sync.OnceValue(func() goldmark.Markdown {
 	return goldmark.New(
 		goldmark.WithParser(parser.NewParser(
@@ -41,10 +41,9 @@ var markdownConverter = sync.OnceValue(func() goldmark.Markdown {
 				util.Prioritized(parser.NewEmphasisParser(), 500),
 			),
 		)),
-		goldmark.WithExtensions(extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignNone))),
 		goldmark.WithRendererOptions(
 			html.WithHardWraps(),
-			renderer.WithNodeRenderers(util.Prioritized(plainLinks{}, 0)),
+			renderer.WithNodeRenderers(util.Prioritized(nothingHidden{}, 0)),
 		),
 	)
 })
@@ -59,30 +58,51 @@ func markdown(text string) template.HTML {
 	return template.HTML(`<div class="prose">` + out.String() + "</div>")
 }
 
-// plainLinks writes a link or an image as its words and then its address, so that the words cannot disguise it.
-type plainLinks struct{}
+// nothingHidden renders the nodes whose usual markup leaves some of their text off the screen.
+type nothingHidden struct{}
 
 // RegisterFuncs implements renderer.NodeRenderer.
-func (plainLinks) RegisterFuncs(to renderer.NodeRendererFuncRegisterer) {
+func (nothingHidden) RegisterFuncs(to renderer.NodeRendererFuncRegisterer) {
 	to.Register(ast.KindLink, writeAddress)
 	to.Register(ast.KindImage, writeAddress)
+	to.Register(ast.KindFencedCodeBlock, writeFenced)
 }
 
+// writeFenced shows the words after the opening fence, unless they are only a language's name.
+func writeFenced(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
+	if !entering {
+		return ast.WalkContinue, nil
+	}
+	const longestLanguage = 12
+	code := string(node.Lines().Value(source))
+	if info := node.(*ast.FencedCodeBlock).Info; info != nil {
+		if words := string(info.Value(source)); len(words) > longestLanguage || strings.Contains(words, " ") {
+			code = words + "\n" + code
+		}
+	}
+	_, err := w.WriteString("<pre><code>" + template.HTMLEscapeString(code) + "</code></pre>")
+	return ast.WalkContinue, err
+}
+
+// writeAddress follows the words of a link or an image with its address, so that they cannot disguise it.
 func writeAddress(w util.BufWriter, _ []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
 	if entering {
 		return ast.WalkContinue, nil
 	}
-	var address string
+	var address, title string
 	switch node := node.(type) {
 	case *ast.Link:
-		address = string(node.Destination)
+		address, title = string(node.Destination), string(node.Title)
 	case *ast.Image:
-		address = string(node.Destination)
+		address, title = string(node.Destination), string(node.Title)
 	}
 	shown := template.HTMLEscapeString(address)
 	// Only https is a link. That leaves out this server's own addresses, and scripts.
 	if to, err := url.Parse(address); err == nil && to.Scheme == "https" && to.Host != "" && to.User == nil {
 		shown = `<a href="` + shown + `" target="_blank" rel="noopener noreferrer">` + shown + "</a>"
+	}
+	if title != "" {
+		shown += " " + template.HTMLEscapeString(title)
 	}
 	_, err := w.WriteString(" (" + shown + ")")
 	return ast.WalkContinue, err

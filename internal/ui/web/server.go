@@ -1,3 +1,5 @@
+// Package web is the front end in a browser: the server of `landrail web`, and a run's review as one static page.
+// Each screen has a Go file that lists its routes, and files of the same name in templates and assets.
 package web
 
 import (
@@ -5,8 +7,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"html/template"
-	"io"
-	"log"
 	"net"
 	"net/http"
 	"sync"
@@ -25,6 +25,8 @@ type ServerOptions struct {
 	Host string
 	// Redeem uses up a link's token, and reports whether it was good.
 	Redeem func(token string) bool
+	// StillWorking, if set, is called if an operation keeps the server from stopping at once.
+	StillWorking func()
 }
 
 // A Server serves the pages of `landrail web`. It draws reports and calls package app, and decides nothing.
@@ -57,7 +59,6 @@ func (s *Server) Serve(listeners ...net.Listener) error {
 		ReadHeaderTimeout: 10 * time.Second,
 		MaxHeaderBytes:    256 << 10,
 		BaseContext:       func(net.Listener) context.Context { return s.ctx },
-		ErrorLog:          log.New(io.Discard, "", 0),
 		// "OPTIONS *" must pass the guard like any other request.
 		DisableGeneralOptionsHandler: true,
 	}
@@ -75,6 +76,9 @@ func (s *Server) Serve(listeners ...net.Listener) error {
 	soon, cancel := context.WithTimeout(context.WithoutCancel(s.ctx), 200*time.Millisecond)
 	defer cancel()
 	_ = server.Shutdown(soon)
+	if s.StillWorking != nil {
+		defer time.AfterFunc(time.Second, s.StillWorking).Stop()
+	}
 	s.operations.Wait()
 	return server.Close()
 }

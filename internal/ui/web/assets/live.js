@@ -11,6 +11,7 @@ const retryMilliseconds = 1000;
 /** @type {(() => void | Promise<void>)[]} */
 const listeners = [];
 let stale = false;
+let leading = false;
 /** @type {Promise<void>} */
 let latest = Promise.resolve();
 let waiting = false;
@@ -75,6 +76,7 @@ function tell(news) {
 
 /** Holds the event stream for as long as this tab is open, and opens it again whenever it breaks. */
 async function lead() {
+  leading = true;
   for (;;) {
     const stream = new EventSource("/events");
     stream.addEventListener("message", () => tell("changed"));
@@ -99,9 +101,6 @@ document.addEventListener("visibilitychange", () => {
   }
 });
 
-let leading = false;
 tabs.postMessage("hello");
-void navigator.locks.request("landrail-events", () => {
-  leading = true;
-  return lead();
-});
+// A browser that does not count this host as secure has no locks, and each of its tabs holds a stream.
+void (isSecureContext ? navigator.locks.request("landrail-events", lead) : lead());
