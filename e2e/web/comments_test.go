@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 )
@@ -71,7 +70,7 @@ func TestCommentsAreSentAsOneRevision(t *testing.T) {
 			p.keys(kb.ArrowDown)
 		}
 	}
-	p.keys(kb.ArrowDown, chromedp.KeyModifiers(input.ModifierShift))
+	p.keys(kb.ArrowDown, chromedp.KeyModifiers(kb.ModifierShift))
 	p.until(`document.querySelector("#comments-picked").textContent.startsWith("list.txt, lines 5-6, added")`)
 	p.keys(kb.Enter + "SHOUT the first" + kb.Escape)
 	p.see(commentLine("new", 6)+" article.comment", "SHOUT the first")
