@@ -243,7 +243,7 @@ echo "{\"summary\": \"Two steps\", \"steps\": [\"Read a.txt\", \"$second\"]}"`,
 	p.screenshot("comments-plan")
 	p.see(".comment-editor", "Saved as a draft")
 	p.click("#comments-send")
-	p.see("#plan-comments > li", "Keep it\n")
+	p.until(`document.querySelector('[data-plan-step="2"] .words')?.textContent === "Keep it"`)
 	p.see(".comment-outcome", "The new plan no longer has this step")
 	want := "on step 2 of the plan:\n> Delete <img data-hostile src=x>\nKeep it instead.\n"
 	if prompts := w.landrail("logs", "1", "--raw"); !strings.Contains(prompts, want) {

@@ -4,10 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-
-	"github.com/landrail/landrail/internal/base/fault"
-	"github.com/landrail/landrail/internal/base/safetext"
-	"github.com/landrail/landrail/internal/run"
 )
 
 // A Sheet is a run's review, placed on one diff. A front end draws it.
@@ -24,8 +20,6 @@ type Sheet struct {
 	Offers []Placed `json:"offers"`
 	// Viewed lists the files that have not changed since the person marked them.
 	Viewed []string `json:"viewed"`
-	// Steps are those of the plan, while comments would have it written again.
-	Steps []string `json:"steps"`
 }
 
 // Placed is a comment with its place in a Sheet's diff.
@@ -69,7 +63,7 @@ func (svc *Service) Sheet(ctx context.Context, id string, trees Trees) (Sheet, e
 	}
 	sheet := Sheet{
 		Trees: trees, Open: TakesComments(s.Terms.Kind, s.Status), Busy: s.Status.AtWork(), Sealed: s.Terms.Sealed,
-		Comments: []Placed{}, Offers: []Placed{}, Viewed: []string{}, Steps: []string{},
+		Comments: []Placed{}, Offers: []Placed{}, Viewed: []string{},
 	}
 	c := svc.comparer(s)
 	for _, comment := range book.Comments {
@@ -92,18 +86,7 @@ func (svc *Service) Sheet(ctx context.Context, id string, trees Trees) (Sheet, e
 		}
 	}
 	slices.Sort(sheet.Viewed)
-	if sheet.Open && awaitsPlan(s) {
-		for _, step := range s.Plan.Steps {
-			sheet.Steps = append(sheet.Steps, safetext.Line(step))
-		}
-	}
 	return sheet, ctx.Err()
-}
-
-// awaitsPlan reports whether a revision would go to the planner.
-func awaitsPlan(s run.State) bool {
-	waits := s.Fault != nil && s.Fault.Code == fault.PlanApproval
-	return s.Plan != nil && (waits || s.Plan.Blocked() || s.Terms.ApprovePlan && !s.Plan.Approved)
 }
 
 // place finds a comment's place in a diff. Whatever cannot be shown to be the same counts as outdated.

@@ -31,7 +31,6 @@
  * @property {Placed[]} comments
  * @property {Placed[]} offers
  * @property {string[]} viewed
- * @property {string[]} steps
  */
 
 /** @param {string} id */

@@ -11,7 +11,7 @@ import { address, button, byID, counted, element, isTick, treesOnScreen } from "
 
 const root = byID("review");
 /** @type {Sheet} */
-let sheet = { open: false, busy: false, sealed: true, comments: [], offers: [], viewed: [], steps: [] };
+let sheet = { open: false, busy: false, sealed: true, comments: [], offers: [], viewed: [] };
 /** @type {Set<Editor>} */
 const editors = new Set();
 /** @type {Map<string, {card: HTMLElement, drawnFrom: string}>} */
@@ -68,19 +68,24 @@ function lineOf({ path, side, end }) {
   return (end && fileOf(path)?.querySelector(`.line[data-${side}="${end}"]`)) || null;
 }
 
+/** @param {Place} place */
+function stepOf({ step }) {
+  return step ? root.querySelector(`[data-plan-step="${step}"]`) : null;
+}
+
 /**
  * Returns the element that holds the comments of a place: at its line or step, or else as near as the page has.
  * @param {Place} place
  */
 function threadOf(place) {
-  const step = place.step && sheet.steps.length > 0 ? byID("plan-comments").children[place.step - 1] : null;
+  const step = stepOf(place);
   const line = lineOf(place);
   const host = step ?? line ?? fileOf(place.path);
   if (!host) return byID("comments-general");
   let thread = host.querySelector(":scope > .comment-thread");
   if (!thread) {
     thread = element("div", line ? "line-note comment-thread" : "comment-thread");
-    if (step || line) host.append(thread);
+    if (line) host.append(thread);
     else host.querySelector("summary")?.after(thread);
   }
   return thread;
@@ -124,13 +129,14 @@ function removeEditor(editor) {
  */
 function newComment(place, opener = document.activeElement) {
   const draft = { id: crypto.randomUUID(), version: 0, text: "", place, now: place, trees: treesOnScreen };
-  if (sheet.open) openEditor({ ...draft, stepText: sheet.steps[(place.step ?? 0) - 1] ?? "" }, "", opener);
+  const stepText = stepOf(place)?.querySelector(".words")?.textContent ?? "";
+  if (sheet.open) openEditor({ ...draft, stepText }, "", opener);
 }
 
 /** @param {Placed} comment */
 function cardOf(comment) {
   const { id, version, text = "", place, now, trees } = comment;
-  const inline = place.kind === "step" ? sheet.steps.length > 0 : lineOf(now) !== null;
+  const inline = (stepOf(now) ?? lineOf(now)) !== null;
   const data = JSON.stringify([comment, inline, sheet.open]);
   const known = cards.get(id);
   if (known?.drawnFrom === data) return known.card;
@@ -218,6 +224,21 @@ function tickBox({ id }, ...label) {
   return made;
 }
 
+/**
+ * Returns the offer for a finding or a mutant in the diff. The server lists both in the same order there and here.
+ * @param {Element} note
+ */
+function offerOf(note) {
+  const line = note.getAttribute("data-mutant-line");
+  if (line === null) {
+    return sheet.offers.filter(({ place }) => place.kind === "finding")[Number(note.getAttribute("data-index"))];
+  }
+  const file = note.closest(".file");
+  const path = file?.getAttribute("data-path");
+  const rank = [...(file?.querySelectorAll(`[data-mutant-line="${Number(line)}"]`) ?? [])].indexOf(note);
+  return sheet.offers.filter(({ place }) => place.kind === "mutant" && place.path === path && place.start === +line)[rank];
+}
+
 function drawOffers() {
   const [offers, list] = [byID("comment-offers"), byID("comment-offers").querySelector("ul")];
   const ticked = new Set(sheet.comments.filter((comment) => !comment.outcome).map((comment) => comment.id));
@@ -231,27 +252,17 @@ function drawOffers() {
     return element("li", "", tickBox(offer, element("span", "muted", offer.where), words));
   };
   if (list) fill(list, sheet.offers, () => sheet.offers.map(entry));
-  for (const finding of root.querySelectorAll(".finding[data-index]")) {
-    const offer = sheet.offers[Number(finding.getAttribute("data-index"))];
+  for (const finding of root.querySelectorAll(".finding")) {
+    const offer = offerOf(finding);
     const tools = finding.querySelector(".finding-tools");
     const box = tools?.querySelector(".comment-tick");
     if (box?.getAttribute("data-offer") === offer?.id) continue;
     box?.remove();
-    if (offer?.place.kind === "finding") tools?.append(tickBox(offer, "Send with my comments"));
+    if (offer) tools?.append(tickBox(offer, "Send with my comments"));
   }
   for (const label of root.querySelectorAll(".comment-tick")) {
     setChecked(label.querySelector("input"), ticked.has(label.getAttribute("data-offer") ?? ""));
   }
-}
-
-function drawSteps() {
-  const entry = (/** @type {string} */ text, /** @type {number} */ index) => {
-    const comment = () => newComment({ kind: "step", step: index + 1 });
-    const add = button("quiet", "Comment", `Comment on step ${index + 1}`, comment);
-    return element("li", "", element("div", "cluster", element("span", "grow", text), add));
-  };
-  byID("plan-comments").hidden = sheet.steps.length === 0;
-  fill(byID("plan-comments"), sheet.steps, () => sheet.steps.map(entry));
 }
 
 /**
@@ -288,7 +299,6 @@ function draw() {
   root.classList.toggle("takes-comments", sheet.open);
   byID("comments").hidden = !sheet.open && sheet.comments.length === 0 && byID("comments-error").hidden;
   byID("comments-hint").style.visibility = sheet.open && root.querySelector(".file") ? "" : "hidden";
-  drawSteps();
   drawFiles();
   drawOffers();
   drawComments();
@@ -321,6 +331,10 @@ function focusedFile() {
 
 onLinesPicked(() => sheet.open, newComment);
 byID("comment-on-change").addEventListener("click", () => newComment({ kind: "change" }));
+root.addEventListener("click", ({ target }) => {
+  const step = target instanceof Element ? target.closest(".comment-step")?.closest("[data-plan-step]") : null;
+  if (step) newComment({ kind: "step", step: Number(step.getAttribute("data-plan-step")) });
+});
 byID("comments-send").addEventListener("click", send);
 bindKey("c", "Comment on lines: choose with the arrows and Shift, then press Enter", () => sheet.open && startPicking());
 bindKey("C", "Comment on this file, or on the whole change", () => {
