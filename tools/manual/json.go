@@ -53,6 +53,11 @@ var objects = []object{
 		typ:   name{pkg: "internal/app/inbox", ident: "Item"},
 	},
 	{
+		title: "A try",
+		use:   "`try` prints this object when its program has ended, with `ok` beside its fields.",
+		typ:   name{pkg: "internal/app/runs", ident: "Tried"},
+	},
+	{
 		title: "Statistics",
 		use:   "`stats` prints this object, with `ok` beside its fields.",
 		typ:   name{pkg: "internal/report/stats", ident: "Report"},

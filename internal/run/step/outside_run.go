@@ -28,8 +28,11 @@ type Streams struct {
 
 // A Trial is the outcome of one command in the checks' sandbox.
 type Trial struct {
-	Exit     int          `json:"exit"`
-	Denied   []string     `json:"denied,omitempty"`
+	// Exit is the command's exit status.
+	Exit int `json:"exit"`
+	// Denied lists the hosts that the sandbox refused.
+	Denied []string `json:"denied,omitempty"`
+	// Withheld says what the command may have lacked, and which setting would give it.
 	Withheld []check.Hint `json:"withheld,omitempty"`
 }
 
