@@ -134,10 +134,10 @@ func TestCommentsAreSentAsOneRevision(t *testing.T) {
 	p.see(commentLine("new", 7)+" .comment-change", "-five\n+FIVE")
 	p.see(commentLine("old", 25)+" .comment-outcome", "Nothing changed at these lines, but the file changed elsewhere")
 	p.see("#comments-general .comment-outcome", "1 file changed")
-	p.see(`.file.viewed[data-path="a.txt"]`, "")
+	p.see(`.file.viewed[data-path="a.txt"]:not([open])`, "")
 	p.gone(`.file.viewed[data-path="list.txt"], #comments-bar`)
 	p.inert()
-	p.eval(`document.querySelector("#comments").scrollIntoView()`)
+	p.eval(`document.querySelector(".comment-change").scrollIntoView({block: "center"})`)
 	p.screenshot("comments-sent")
 }
 

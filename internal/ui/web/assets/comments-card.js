@@ -28,7 +28,7 @@ export function drawCard(comment, { inline, edit, remove }) {
   if (quote && (isTick(comment) || ((outdated || !inline) && !outcome?.lines))) {
     card.append(element("pre", "", quote.join("\n")));
   }
-  if (text) card.append(element("p", "comment-text", text));
+  if (text) card.append(element("p", "comment-text", text.trim()));
   if (outcome) card.append(element("p", "comment-outcome hint", outcome.text));
   if (outcome?.lines) {
     const lines = outcome.lines.map((line) => element("span", line[0] === "+" ? "good" : "bad", `${line}\n`));

@@ -19,6 +19,8 @@ const cards = new Map();
 /** @type {WeakMap<Element, string>} */
 const drawnFrom = new WeakMap();
 let loads = 0;
+/** Whether the first answer has come. Until then nothing is drawn. */
+let drawn = false;
 
 /** Reads the comments. Only the answer to the latest request is drawn. */
 async function load() {
@@ -166,8 +168,10 @@ function drawComments() {
     cards.delete(id);
   }
   for (const comment of shown) {
+    const hadFocus = cards.get(comment.id)?.card.contains(document.activeElement);
     const [thread, card] = [threadOf(comment.now), cardOf(comment)];
     if (card.parentElement !== thread) thread.append(card);
+    if (hadFocus && !card.contains(document.activeElement)) card.focus();
   }
   for (const editor of editors) {
     if (!editor.element.isConnected) threadOf(editor.draft.now).append(editor.element);
@@ -290,12 +294,16 @@ function drawFiles() {
     const path = file.getAttribute("data-path") ?? "";
     file.classList.toggle("viewed", viewed.has(path));
     if (!file.matches(".file")) continue;
-    if (!file.querySelector(":scope > summary .comment-viewed")) addFileTools(file, path);
+    if (!file.querySelector(":scope > summary .comment-viewed")) {
+      addFileTools(file, path);
+      if (viewed.has(path)) file.removeAttribute("open");
+    }
     setChecked(file.querySelector(".comment-viewed input"), viewed.has(path));
   }
 }
 
 function draw() {
+  drawn = true;
   root.classList.toggle("takes-comments", sheet.open);
   byID("comments").hidden = !sheet.open && sheet.comments.length === 0 && byID("comments-error").hidden;
   byID("comments-hint").style.visibility = sheet.open && root.querySelector(".file") ? "" : "hidden";
@@ -350,7 +358,7 @@ bindKey("S", "Go to the button that sends your comments", () => byID("comments-s
 
 let drawDue = false;
 root.addEventListener("landrail:file", () => {
-  if (drawDue) return;
+  if (drawDue || !drawn) return;
   drawDue = true;
   queueMicrotask(() => {
     drawDue = false;
