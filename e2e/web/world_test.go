@@ -154,7 +154,7 @@ func (w *world) json(args ...string) gjson.Result {
 func (w *world) awaitStatus(id, status string) (report gjson.Result) {
 	w.t.Helper()
 	for start := time.Now(); time.Since(start) < waitLimit; time.Sleep(150 * time.Millisecond) {
-		if report = w.json("status", id); report.Get("status").String() == status {
+		if report = w.json("status", id); report.Get("state").String() == status {
 			return report
 		}
 	}
