@@ -48,6 +48,9 @@ func (s *session) acceptCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if !report.Refused {
+				report.Notices = append(report.Notices, s.unsentWarnings(ctx, report.ID)...)
+			}
 			if remember && !report.Refused {
 				notice, err := s.app.Runs.RememberWaiver(ctx, report.ID)
 				if err != nil {

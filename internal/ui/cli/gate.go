@@ -116,8 +116,8 @@ func (s *session) acceptShown(
 		Interactive: s.interactive(),
 		Notify:      func(notice string) { s.stdout.line("%s", notice) },
 	}
-	if offer.NeedsConfirmation() {
-		for _, reason := range offer.Unusual {
+	if unsent := s.unsentWarnings(ctx, offer.Run); offer.NeedsConfirmation() || unsent != nil {
+		for _, reason := range append(unsent, offer.Unusual...) {
 			s.promptScreen().field("warning", "%s", reason)
 		}
 		consent.Confirmed, err = s.confirm(ctx, "Accept tree %s of #%s all the same?", run.Short(offer.Tree), offer.Run)
