@@ -60,6 +60,7 @@ var rows = []row{
 	{name: "tui-backlog", target: 3, unit: times + " with no run", measure: firstFrame(1_000, 1_000, 15)},
 	{name: "tui-diff", target: 0, unit: times + " a one-line diff", measure: openDiff},
 	{name: "tui-idle", target: 1, unit: "% of a core", measure: idle},
+	{name: "web-diff", target: 2, unit: times + " a 50-line change", measure: firstFileInBrowser},
 	{name: "team", target: 0.4, unit: times + " one worker's time", measure: threeWorkers},
 	{name: "memory-100k", target: 100, unit: mebibytes, measure: memoryAtScale},
 	{name: "first-100k", target: 4, unit: times + " worktree add", measure: first(large, 3)},

@@ -89,12 +89,16 @@ type Source struct {
 type Part struct{ Start, Size int }
 
 // Own returns the lines of a patch that belong to a file. git gives some files two sections, such as one that
-// became a symlink.
+// became a symlink. If none is the file's, the result says so, lest the file pass for unchanged.
 func Own(file File, sections []patch.File) (lines []patch.Line) {
+	found := false
 	for _, section := range sections {
 		if section.Path == file.Path || section.Path == file.OldPath && section.Status == "deleted" {
-			lines = append(lines, section.Lines...)
+			lines, found = append(lines, section.Lines...), true
 		}
+	}
+	if !found {
+		return []patch.Line{{Kind: patch.Remark, Text: "This file's change cannot be shown here. See landrail diff."}}
 	}
 	return lines
 }
