@@ -44,15 +44,13 @@ type actionsView struct {
 }
 
 // Actions is the data of the review page's slots for the actions and the commit message.
-func (p *reviewPage) Actions() (view actionsView, err error) {
-	view = actionsView{Report: p.Report, OnScreen: p.Tree}
-	if !p.Current { // the page's report is then about the earlier tree
-		if view.Report, err = p.app.History.Status(p.ctx, p.ID); err != nil {
-			return view, err
-		}
+// The page's own report may be about an earlier tree, so the run is read as it stands.
+func (p *reviewPage) Actions() (actionsView, error) {
+	current, err := p.app.History.Status(p.ctx, p.ID)
+	if err != nil {
+		return actionsView{}, err
 	}
-	view.ReadMessage = draftDigest(view.Report)
-	return view, nil
+	return actionsView{Report: current, OnScreen: p.Tree, ReadMessage: draftDigest(current)}, nil
 }
 
 // showActions answers with the live parts of the review page that act on the run.
