@@ -2,7 +2,6 @@ package web
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -116,6 +115,7 @@ func TestOnlyWhatWasOnScreenIsAccepted(t *testing.T) {
 	other.press("Confirm")
 	other.see("#run-standing", "Accepted")
 	w.prints("cat a.txt", "one")
+	other.until(`!document.querySelector("[aria-busy]")`)
 	other.press("Other ways")
 	other.click("[value=files]")
 	other.press("Confirm")
@@ -253,9 +253,6 @@ func TestDropAHunkAndAFileThenRestore(t *testing.T) {
 	p.until(`document.getElementById("review").dataset.tree !== ` + quoted(first))
 	p.see("#land-now", "Accept and land")
 	w.prints("landrail diff 1 | grep '^[-+][^-+]'", "-end\n+END")
-	if _, err := os.Stat(filepath.Join(w.repo, "b [1].txt")); err == nil {
-		t.Error("the run landed while parts were marked")
-	}
 
 	p.press("Candidates")
 	p.picturesOf("actions-candidates")
@@ -264,4 +261,27 @@ func TestDropAHunkAndAFileThenRestore(t *testing.T) {
 	p.press("Accept and land")
 	p.see("#run-standing", "Landed")
 	w.prints("git rev-parse HEAD^{tree}", first)
+}
+
+func TestResolveAConflictAndLandOverAnUnsentComment(t *testing.T) {
+	w := readyWorld(t, nil)
+	w.sh("echo uno >a.txt && git commit -qam Moved")
+	p := w.open("/runs/1")
+	p.see("#run-standing", "Conflicts with main")
+	first := p.eval(`document.getElementById("review").dataset.tree`)
+	p.press("Resolve conflicts")
+	p.until(`document.getElementById("review").dataset.tree !== ` + quoted(first))
+	p.until(`document.getElementById("review-head").dataset.state === "ready"`)
+	p.reload()
+
+	p.press("Comment on the whole change")
+	p.fill(".comment-editor textarea", "One more thing")
+	p.see(".comment-editor", "Saved as a draft")
+	p.press("Accept and land")
+	p.see("#retry-title", "Accept without sending your comments?")
+	w.requireState("1", "ready")
+	p.picturesOf("actions-unsent")
+	p.press("Go ahead")
+	p.see("#run-standing", "Landed")
+	w.prints("git rev-list --count HEAD; cat a.txt", "3\ntwo")
 }

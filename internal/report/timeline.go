@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/run/step"
 	"github.com/landrail/landrail/internal/store/journal"
@@ -25,8 +24,6 @@ type Moment struct {
 	Unfinished bool `json:"-"`
 	// Step is the step's number, which names its logs. It is 0 for a decision.
 	Step int `json:"-"`
-	// Usage is what an agent's call used. It is nil for any other moment.
-	Usage *agent.Usage `json:"-"`
 
 	inconclusive bool // the step did its work, and showed nothing for or against the change
 	warns        bool // the step did its work, and what it found deserves a warning
@@ -102,7 +99,7 @@ func (t *Timeline) end(at time.Time, event run.Event, state run.State) {
 	moment.warns = found.Severity == Warning
 	moment.Seconds = at.Sub(moment.At).Round(time.Millisecond).Seconds()
 	if called, ok := event.(run.Called); ok {
-		moment.Model, moment.Usage = called.Outcome.Model, &called.Outcome.Usage
+		moment.Model = called.Outcome.Model
 	}
 }
 

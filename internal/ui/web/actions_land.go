@@ -71,18 +71,11 @@ func (a runAction) refuseLanded() error {
 	if a.run.Landed == nil {
 		return nil
 	}
-	return fault.New(fault.WrongState, "run %s has already landed %s", a.run.ID, report.LandedLine(a.run.Landed))
+	return fault.New(fault.WrongState, "run %s has already landed %s", a.run.ID, report.LandedLine(a.run.Landed)).
+		ThenDo(fault.VerbStatus.On(a.run.ID))
 }
 
-func (a runAction) accept() error {
-	offer, consent, err := a.offer()
-	if err := cmp.Or(a.refuseLanded(), err); err != nil {
-		return err
-	}
-	result, err := a.app.Landing.AcceptOffer(a.ctx, offer, consent)
-	return a.outcome(result, err, "is accepted")
-}
-
+// land accepts the candidate, and brings it to where the form says.
 func (a runAction) land() error {
 	offer, consent, err := a.offer()
 	if err := cmp.Or(a.refuseLanded(), err); err != nil {
@@ -96,7 +89,8 @@ func (a runAction) land() error {
 	case "files":
 		offer.Apply, consent.Branch = true, ""
 	case "nowhere":
-		return a.accept()
+		result, err := a.app.Landing.AcceptOffer(a.ctx, offer, consent)
+		return a.outcome(result, err, "is accepted")
 	default:
 		consent.Branch = ""
 	}

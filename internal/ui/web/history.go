@@ -142,7 +142,7 @@ func showHistory(r *request) error {
 		if err != nil {
 			return err
 		}
-		page.Plots = &historyPlots{trend}
+		page.Plots = &historyPlots{Trend: trend, Drawn: time.Now()}
 	}
 	return r.render(screen{
 		Template: "history", Title: "History", Section: "history", Scripts: []string{"history.js"}, Data: page,

@@ -3,6 +3,7 @@ package web
 import (
 	"fmt"
 	"math"
+	"time"
 
 	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/report/stats"
@@ -10,7 +11,11 @@ import (
 )
 
 // historyPlots draws a trend as two plots of stacked bars.
-type historyPlots struct{ *stats.Trend }
+type historyPlots struct {
+	*stats.Trend
+	// Drawn is shown because the plots, unlike the list, are not updated live.
+	Drawn time.Time
+}
 
 // A plot is laid out in percent of its area, so that it stretches and its text does not.
 type plot struct {

@@ -11,7 +11,7 @@ import (
 func TestBarsAreStackedOnARoundScale(t *testing.T) {
 	trend := stats.NewTrend(time.Date(2025, 3, 2, 9, 0, 0, 0, time.UTC), 2)
 	trend.Days[1].Landed, trend.Days[1].Failed, trend.Days[0].CostUSD = 30, 15, 7.5
-	outcomes, spend := historyPlots{trend}.Outcomes(), historyPlots{trend}.Spend()
+	outcomes, spend := historyPlots{Trend: trend}.Outcomes(), historyPlots{Trend: trend}.Spend()
 	want := []plotBar{
 		{X: 57.5, Y: 50, Width: 35, Height: 50, Series: "landed", Title: "2 Mar: 30 runs landed"},
 		{X: 57.5, Y: 25, Width: 35, Height: 25, Series: "failed", Title: "2 Mar: 15 runs failed"},

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"sync"
 
 	"github.com/landrail/landrail/internal/base/fault"
@@ -103,7 +102,7 @@ func (a runAction) requireTreeOnScreen() error {
 		return nil
 	}
 	const format = "the candidate of run %s changed after this page showed it, so nothing was done; it is now tree %s"
-	return fault.New(fault.CandidateChanged, format, a.run.ID, run.Short(cmp.Or(a.run.Tree(), "unknown"))).
+	return fault.New(fault.CandidateChanged, format, a.run.ID, run.Short(a.run.Tree())).
 		Then("open the new candidate, and read it first")
 }
 

@@ -132,7 +132,9 @@ document.addEventListener(
       showWhetherEdited();
     }
     const read = event.target.getAttribute("data-read");
-    if (read) void showAsRead(read).then(() => messageField()?.focus());
+    if (!read) return;
+    document.querySelector("#message-form .form-error")?.remove();
+    void showAsRead(read).then(() => messageField()?.focus());
   },
   true,
 );
@@ -176,8 +178,15 @@ document.addEventListener("input", ({ target }) => {
   if (choice instanceof HTMLInputElement) choice.checked = true;
 });
 
-// A dialog that was open missed the updates.
-document.getElementById("run-actions")?.addEventListener("close", () => void refresh(), true);
+// A dialog that was open missed the updates, and its error is about what it showed then.
+document.getElementById("run-actions")?.addEventListener(
+  "close",
+  ({ target }) => {
+    if (target instanceof Element) target.querySelector(".form-error")?.remove();
+    void refresh();
+  },
+  true,
+);
 
 onChange(showWhetherEdited);
 showWhetherEdited();
