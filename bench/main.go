@@ -58,6 +58,7 @@ var rows = []row{
 	{name: "list", target: 2, unit: times + " with 10 runs", measure: history("list")},
 	{name: "tui-frame", target: 3, unit: times + " with no run", measure: firstFrame(10_000, waitingRuns, 31)},
 	{name: "tui-backlog", target: 3, unit: times + " with no run", measure: firstFrame(1_000, 1_000, 15)},
+	{name: "web-inbox", target: 3, unit: times + " with no run", measure: webInbox},
 	{name: "tui-diff", target: 0, unit: times + " a one-line diff", measure: openDiff},
 	{name: "tui-idle", target: 1, unit: "% of a core", measure: idle},
 	{name: "web-diff", target: 2, unit: times + " a 50-line change", measure: firstFileInBrowser},

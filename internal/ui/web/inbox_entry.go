@@ -25,6 +25,8 @@ type inboxEntry struct {
 	Summary report.Summary
 	// Mail has the unread messages of an item of that kind.
 	Mail []mail.Message
+	// Unsent counts the comments on a plan that are still drafts.
+	Unsent int
 }
 
 func readInboxEntries(r *request, items []inbox.Item) ([]inboxEntry, error) {
@@ -44,6 +46,11 @@ func readInboxEntries(r *request, items []inbox.Item) ([]inboxEntry, error) {
 		switch {
 		case item.IsRun():
 			entries[i].takeRun(glances[item.ID])
+			if entries[i].Kind == inbox.Plan {
+				if entries[i].Unsent, err = r.app.Review.Unsent(r.ctx, item.ID); err != nil {
+					return nil, err
+				}
+			}
 		case item.Kind == inbox.Mail:
 			thread, err := r.app.Runs.Mail(r.ctx, item.Run)
 			if err != nil {
@@ -87,7 +94,7 @@ func (e inboxEntry) Label() string {
 		inbox.Host: "Network", inbox.Permission: "Permission", inbox.Setup: "Set-up", inbox.Allowance: "Allowance",
 		inbox.Approval: "Approval", inbox.Workflow: "Workflow", inbox.Failover: "Failover", inbox.Question: "Question",
 		inbox.Mail: "Mail", inbox.Memory: "Fact", inbox.Plan: "Plan", inbox.Failure: "Failed", inbox.Waiver: "Waiver",
-		inbox.Candidate: "Review", inbox.Landing: "Accepted",
+		inbox.Candidate: "Ready", inbox.Landing: "Accepted",
 	}[e.Kind]
 }
 

@@ -42,9 +42,16 @@ func readStartForm(r *request) (form startForm) {
 	return form
 }
 
-// Label names a folder by its last part, and then says where that is.
-func (startForm) Label(folder string) string {
-	return safetext.Line(filepath.Base(folder) + " (in " + filepath.Dir(folder) + ")")
+// Label names a folder by its last part, or by its whole path if another has that name too.
+func (f startForm) Label(folder string) string {
+	name := filepath.Base(folder)
+	if slices.ContainsFunc(
+		f.Folders,
+		func(other string) bool { return other != folder && filepath.Base(other) == name },
+	) {
+		name = folder
+	}
+	return safetext.Line(name)
 }
 
 // start begins a run in the background, or answers with a question that must be answered first.
