@@ -81,9 +81,22 @@ func (v *view) pathEntry(dir string) {
 // leadsToCovered is the quick answer for the thousands of symlinks in a system
 // folder, which lead to a file that is already shown.
 func (v *view) leadsToCovered(link string) bool {
-	steps := chain(link)
+	steps := v.chain(link)
 	end := steps[len(steps)-1]
-	return filepath.Dir(end) == filepath.Dir(link) || v.covers(end) && v.covers(resolved(end))
+	dir := filepath.Dir(end)
+	// The end of a chain is no symlink, so only its folder can lead elsewhere.
+	return dir == filepath.Dir(link) ||
+		v.covers(end) && v.covers(filepath.Join(v.resolvedFolder(dir), filepath.Base(end)))
+}
+
+// resolvedFolder is resolved for the few folders that those symlinks lead through.
+func (v *view) resolvedFolder(dir string) string {
+	target, known := v.folders[dir]
+	if !known {
+		target = resolved(dir)
+		v.folders[dir] = target
+	}
+	return target
 }
 
 // program shows an executable file, its installation and its interpreter.
@@ -92,7 +105,7 @@ func (v *view) program(path string) {
 		return
 	}
 	// Each step counts: a virtual environment is known only by its own symlink.
-	for _, step := range chain(path) {
+	for _, step := range v.chain(path) {
 		v.installation(filepath.Dir(step))
 	}
 	v.program(v.interpreter(path))
@@ -185,7 +198,7 @@ func (v *view) baseInterpreter(venv string) {
 	if config == nil {
 		return
 	}
-	for _, path := range append(chain(filepath.Join(venv, "bin", "python")), filepath.Join(config["home"], "python3")) {
+	for _, path := range append(v.chain(filepath.Join(venv, "bin", "python")), filepath.Join(config["home"], "python3")) {
 		bin := filepath.Dir(resolved(path))
 		if filepath.IsAbs(path) && filepath.Base(bin) == "bin" && isPython(filepath.Dir(bin)) {
 			v.program(path)
@@ -206,7 +219,7 @@ func isPython(prefix string) bool {
 }
 
 // chain returns path and each path that its symlinks lead to, in order.
-func chain(path string) []string {
+func (v *view) chain(path string) []string {
 	steps := []string{path}
 	for range maxLinks {
 		text, err := os.Readlink(path)
@@ -217,7 +230,7 @@ func chain(path string) []string {
 		if filepath.IsAbs(text) {
 			dir = "/"
 		} else if strings.Contains(text, "..") {
-			dir = resolved(dir)
+			dir = v.resolvedFolder(dir)
 		}
 		path = filepath.Join(dir, text)
 		steps = append(steps, path)

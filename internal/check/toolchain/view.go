@@ -80,16 +80,17 @@ type view struct {
 	broad, closed []string
 
 	paths   map[string]bool
-	covered []string        // resolved folders that are shown whole
-	roots   []string        // those of them that are the system or a whole installation
-	secrets []string        // to hide wherever they would be visible
-	visited map[string]bool // folders and programs that were examined
+	covered []string          // resolved folders that are shown whole
+	roots   []string          // those of them that are the system or a whole installation
+	secrets []string          // to hide wherever they would be visible
+	visited map[string]bool   // folders and programs that were examined
+	folders map[string]string // the answers of resolvedFolder
 }
 
 func newView(host proc.Env, repo string) *view {
 	v := &view{
 		host: host, home: resolved(host.Get("HOME")), repo: resolved(repo),
-		paths: map[string]bool{}, visited: map[string]bool{},
+		paths: map[string]bool{}, visited: map[string]bool{}, folders: map[string]string{},
 		covered: slices.Clone(systemFolders), roots: slices.Clone(systemFolders),
 	}
 	broad := slices.Concat(
