@@ -26,6 +26,11 @@ func askHost(m *machine, program string, args ...string) string {
 	return strings.TrimSpace(string(out))
 }
 
+// hostTrimpath returns the flag with which a build finds the standard library in the host's cache.
+func hostTrimpath(m *machine) string {
+	return fmt.Sprint("-trimpath=", strings.Contains(askHost(m, "go", "env", "GOFLAGS"), "-trimpath"))
+}
+
 // goMachine has two modules in a proxy folder, and the first in its module cache.
 func goMachine(t *testing.T) *machine {
 	m := newMachine(t)
@@ -57,6 +62,7 @@ func TestGoTestWithTheUsersModuleCache(t *testing.T) {
 	p := m.provide(Candidate).Offline()
 	// Borrow the compiled standard library, which takes long to build.
 	p.Mounts = append(p.Mounts, sandbox.Mount{Source: askHost(m, "go", "env", "GOCACHE"), Target: p.Env.Get("GOCACHE"), Access: sandbox.Throwaway})
+	p.Env = p.Env.With("GOFLAGS=" + p.Env.Get("GOFLAGS") + " " + hostTrimpath(m))
 	m.expect(p, m.checks(), "ok  \tapp")
 	if status, output := m.try(p, "go mod download example.test/second@v1.0.0"); status == 0 || !strings.Contains(output, "proxy.test") {
 		t.Errorf("a missing module gave %d: %s", status, output)

@@ -27,7 +27,7 @@ func TestScript(t *testing.T) { if exec.Command("/bin/sh", "script.sh").Run() !=
 	host, layer := askHost(m, "go", "env", "GOCACHE"), m.dir+"/layer"
 	m.must(os.Mkdir(layer, 0o700))
 	p.Mounts = append(p.Mounts, sandbox.Mount{Source: host, Target: "/var/cache/borrowed", Access: sandbox.Layered, Upper: layer})
-	const test = `ln -s /var/cache/borrowed/?? "$GOCACHE"; GOFLAGS=-vet=off go test .`
+	test := `ln -s /var/cache/borrowed/?? "$GOCACHE"; GOFLAGS=-vet=off go test ` + hostTrimpath(m) + " ."
 	m.expect(p, "mkdir -p $GOCACHE; "+test, "ok  \tapp")
 	m.write(m.root, files{"script.sh": "exit 1"})
 	if status, output := m.try(p, "mkdir -p $GOCACHE; "+test); status == 0 {
