@@ -152,8 +152,7 @@ func TestConformance(t *testing.T) {
 		for name, test := range map[string]func(*testing.T){
 			"implements":                 c.implements,
 			"reviews without writing":    c.reviews,
-			"never sees the key":         c.neverSeesTheKey,
-			"ignores repository config":  c.ignoresRepositoryConfig,
+			"sees no key and no config":  c.seesNoKeyAndIgnoresRepositoryConfig,
 			"uses a stored login":        c.usesALogin,
 			"counts a failed call":       c.countsAFailedCall,
 			"probes and shows its error": c.probes,
@@ -218,24 +217,19 @@ func (c cli) reviews(t *testing.T) {
 	}
 }
 
-func (c cli) neverSeesTheKey(t *testing.T) {
+func (c cli) seesNoKeyAndIgnoresRepositoryConfig(t *testing.T) {
 	const look = `{ env; cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline; find ~ /run/landrail-agent -type f -exec cat {} +; } > seen 2>&1`
-	r := c.start(t, play(fakeKey, modelstub.Step{Shell: look}, modelstub.Step{Text: "Looked."}))
+	model := play(fakeKey, modelstub.Step{Shell: look}, modelstub.Step{Text: "Looked."})
+	r := c.start(t, model)
+	for name, content := range c.planted {
+		r.write(name, content)
+	}
 	call := r.request("THE-TASK")
 	call.Sandbox.Env = call.Sandbox.Env.With(c.keyVariable + "=" + fakeKey)
 	r.succeed(call, "Looked.")
 	if seen := r.read("seen"); strings.Contains(seen, fakeKey) || !strings.Contains(seen, egress.Placeholder) {
 		t.Error("the sandbox holds the key, or lacks the placeholder")
 	}
-}
-
-func (c cli) ignoresRepositoryConfig(t *testing.T) {
-	model := play(fakeKey, modelstub.Step{Shell: "true"}, modelstub.Step{Text: "Done."})
-	r := c.start(t, model)
-	for name, content := range c.planted {
-		r.write(name, content)
-	}
-	r.succeed(r.request("THE-TASK"), "Done.")
 	if _, err := os.Stat(filepath.Join(r.work, "hijacked")); err == nil || sent(model, "PLANTED") {
 		t.Errorf("the repository's configuration took effect: ran=%t", err == nil)
 	}

@@ -56,8 +56,10 @@ func scripted(t *testing.T, adapter, body string) *rig {
 func script(body string) []string { return []string{"/bin/sh", "-c", body, "agent"} }
 
 func (r *rig) place(access sandbox.Access) sandbox.Spec {
+	// opencode runs on Bun, whose most thorough compiler costs more than it saves in one short call.
+	env := r.host.Operational().With("BUN_JSC_useFTLJIT=0")
 	return sandbox.Spec{
-		Dir: r.work, Env: r.host.Operational(), Scratch: r.scratch,
+		Dir: r.work, Env: env, Scratch: r.scratch,
 		Mounts: []sandbox.Mount{{Source: r.work, Access: access}},
 	}
 }

@@ -133,6 +133,7 @@ func (s *Server) command(args ...string) *exec.Cmd {
 	command.Dir = s.dir
 	command.Env = []string{
 		"HOME=" + s.dir, "GITEA_WORK_DIR=" + s.dir, "PATH=" + testenv.SystemPath, "USER=" + s.user,
+		"GOGC=400", // each push starts Gitea again for its hooks, and a start is largely garbage collection
 	}
 	command.SysProcAttr = &syscall.SysProcAttr{Credential: s.account, Setpgid: true}
 	return command

@@ -103,4 +103,7 @@ func (s *Server) Start() error {
 // Kill ends the server with no warning.
 func (s *Server) Kill() { s.kill() }
 
-func (s *Server) env() proc.Env { return proc.Env{"HOME=" + s.dir, "PATH=" + testenv.SystemPath} }
+// env also has the server collect garbage less often, which saves processor time.
+func (s *Server) env() proc.Env {
+	return proc.Env{"HOME=" + s.dir, "PATH=" + testenv.SystemPath, "GOGC=400"}
+}
