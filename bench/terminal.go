@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strconv"
-	"strings"
 	"syscall"
 	"time"
 
@@ -239,19 +237,7 @@ func (t *terminal) quit() error {
 }
 
 // processorTime is what the process and its finished children have used, in user and kernel mode.
-func (t *terminal) processorTime() (used time.Duration, err error) {
-	const tick, utime = 10 * time.Millisecond, 11 // its place after the program's name
-	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", t.pid))
-	if err != nil {
-		return 0, err
-	}
-	_, rest, _ := strings.Cut(string(stat), ") ")
-	for _, field := range strings.Fields(rest)[utime : utime+4] {
-		ticks, err := strconv.Atoi(field)
-		if err != nil {
-			return 0, err
-		}
-		used += time.Duration(ticks) * tick
-	}
-	return used, nil
+func (t *terminal) processorTime() (time.Duration, error) {
+	p, err := readProcess(t.pid)
+	return p.used, err
 }
