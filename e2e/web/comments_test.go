@@ -76,6 +76,13 @@ func TestCommentsAreSentAsOneRevision(t *testing.T) {
 	p.see(commentLine("new", 6)+" article.comment", "SHOUT the first")
 	p.until(`document.activeElement.matches(".line")`)
 
+	// Dragging over the numbers does too, and an editor that stays empty leaves no draft.
+	for i, event := range []string{"mousedown", "mouseover", "mouseup"} {
+		p.eval(fmt.Sprintf(`document.querySelector(%s).dispatchEvent(new MouseEvent(%q, {bubbles: true}))`,
+			quoted(commentLine("old", 4+i)+" .number"), event))
+	}
+	p.see(".comment-editor", "list.txt, lines 4-5 before the change")
+
 	p.commentOn(commentLine("old", 25), hostile)
 	p.press("Done")
 	p.gone(commentField)

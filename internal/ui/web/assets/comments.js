@@ -18,18 +18,23 @@ const editors = new Set();
 const cards = new Map();
 /** @type {WeakMap<Element, string>} */
 const drawnFrom = new WeakMap();
-let loads = 0;
+let lastLoad = Promise.resolve();
+let loadWaits = false;
 /** Whether the first answer has come. Until then nothing is drawn. */
 let drawn = false;
 
-/** Reads the comments. Only the answer to the latest request is drawn. */
-async function load() {
-  const request = ++loads;
+/** Resolves once the page shows what was stored when it was called. Reads take turns, so none overtakes another. */
+function load() {
+  if (!loadWaits) lastLoad = lastLoad.then(read).catch(reportError);
+  loadWaits = true;
+  return lastLoad;
+}
+
+async function read() {
+  loadWaits = false;
   const problem = byID("comments-error");
   try {
-    const answer = await getText(`${address}?${new URLSearchParams(treesOnScreen)}`);
-    if (request !== loads) return;
-    sheet = JSON.parse(answer);
+    sheet = JSON.parse(await getText(`${address}?${new URLSearchParams(treesOnScreen)}`));
     problem.hidden = true;
   } catch (error) {
     problem.textContent = `The comments cannot be read: ${error instanceof Error ? error.message : error}`;
