@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/landrail/landrail/internal/testenv"
 )
 
 // reviewFile is the selector of a file's part of the diff.
@@ -222,6 +224,33 @@ func TestMoreContextShowsNoSecret(t *testing.T) {
 	if strings.Contains(all, token) || !strings.Contains(all, "visible") {
 		t.Errorf("the context is %s", all)
 	}
+}
+
+func TestScreenshotsAndLateFindingsReachAnOpenPage(t *testing.T) {
+	testenv.Program(t, "python3")
+	testenv.Program(t, "chromium")
+	w := newWorld(t, files{
+		"repo/.landrail/config.yaml": `checks:
+  - name: page
+    browser:
+      start: python3 -m http.server --bind 127.0.0.1 8000
+      url: http://localhost:8000
+      scenarios: [{name: the <b data-hostile> heading, viewport: 400x200, steps: [visible: h1]}]
+`,
+		"repo/index.html": "<h1>Old</h1>\n",
+		"agents/impl.sh":  "echo '<h1>New</h1>' >index.html; echo done\n",
+		"agents/rev.sh": `until [ -e "$(dirname "$0")/go" ]; do sleep 0.1; done
+echo '{"verdict": "pass", "summary": "ok", "findings": [{"severity": "note", "path": "index.html", "line": 1, "message": "Late"}]}'
+`,
+	})
+	w.landrail("run", "--detach", "--no-plan", "Change the heading")
+	p := w.open("/runs/1")
+	p.see(".line.added", "New")
+	p.until(shown("#review-screenshots img") + ".at(-1)?.naturalWidth === 400")
+	w.write("agents/go", "")
+	p.see(".line.added .finding", "Late")
+	p.inert()
+	p.screenshot("review-screenshots")
 }
 
 func TestASurvivingMutantStandsAtItsLine(t *testing.T) {

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"html/template"
 	"net/url"
@@ -36,6 +37,9 @@ type reviewPage struct {
 	Diff        reviewDiff
 	// Static is set for the page of `report --html`, which has no script, link or slot.
 	Static bool
+
+	// shownNotes is the notesDigest of the page that asks for its live parts.
+	shownNotes string
 
 	ctx       context.Context
 	app       *app.App
@@ -110,6 +114,7 @@ func showReviewSummary(r *request) error {
 	if tree == noTree && p.Candidate != nil {
 		return r.fragment("review-arrived", p)
 	}
+	p.shownNotes = r.field("notes")
 	if err := p.summarize(p.Report, p.linkScreenshot); err != nil {
 		return err
 	}
@@ -175,6 +180,9 @@ func (p *reviewPage) Address(what string) string {
 	}
 	if p.Since {
 		query.Set("since", p.SinceTree)
+	}
+	if what == "summary" {
+		query.Set("notes", cmp.Or(p.shownNotes, p.notesDigest()))
 	}
 	if strings.HasPrefix(what, "diff/") {
 		query.Set("from", p.Diff.From)

@@ -2,6 +2,8 @@ package web
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"path"
 	"slices"
 	"strconv"
@@ -115,6 +117,15 @@ func (p *reviewPage) notes() map[string][]diffview.Note {
 		}
 	}
 	return notes
+}
+
+func (p *reviewPage) notesDigest() string {
+	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, p.notes())))
+}
+
+// HasNewNotes reports whether the findings or mutants are no longer those that the diff on screen was drawn with.
+func (p *reviewPage) HasNewNotes() bool {
+	return p.Current && p.shownNotes != "" && p.shownNotes != p.notesDigest()
 }
 
 // readPart reads a part of a file's diff. It notes in the file if the content turns out to be generated.

@@ -14,6 +14,8 @@ onChange(() => {
   // The first candidate replaces no diff, so it need not wait to be asked for.
   const busy = document.querySelector("dialog[open]") || document.activeElement?.matches("textarea, input");
   if (document.getElementById("review-arrived") && !busy) location.reload();
+  // Nor need its findings, while the person has not begun to read the diff.
+  else if (document.getElementById("review-new-notes") && !busy && scrollY === 0) location.reload();
 });
 
 /** Remembers the choice between the split and the unified layout. */
