@@ -96,7 +96,9 @@ func TestCommentsAreSentAsOneRevision(t *testing.T) {
 	p.inert()
 	p.usable()
 	p.screenshot("comments-drafts")
-	p.press("Delete")
+	p.press("Done")
+	p.see("#comments-count", "5 unsent comments")
+	p.click(commentLine("new", 5) + " article.comment .danger")
 	p.see("#comments-count", "4 unsent comments")
 	for _, path := range []string{"a.txt", "list.txt"} {
 		p.click(`.file[data-path="` + path + `"] .comment-viewed input`)
@@ -133,8 +135,8 @@ func TestCommentsAreSentAsOneRevision(t *testing.T) {
 			t.Errorf("no prompt has %q:\n%s", want, prompts)
 		}
 	}
-	if strings.Contains(prompts, "> note: Nobody") || w.revisions() != 1 {
-		t.Errorf("%d revisions, or a finding that was not ticked:\n%s", w.revisions(), prompts)
+	if strings.Contains(prompts, "> note: Nobody") || strings.Contains(prompts, "Half a thou") || w.revisions() != 1 {
+		t.Errorf("%d revisions, or something that was deleted or not ticked:\n%s", w.revisions(), prompts)
 	}
 
 	p.visit("/runs/1")

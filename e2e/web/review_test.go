@@ -265,4 +265,9 @@ func TestASurvivingMutantStandsAtItsLine(t *testing.T) {
 	p.see(`.line[data-new="2"] .mutant code`, "1 - ")
 	p.reviewGoTo("sum.sh")
 	p.screenshot("review-mutant")
+
+	p.click(`.line[data-new="2"] .mutant .comment-tick input`)
+	p.click("#comments-send")
+	p.see("#toasts", "continues with your comments")
+	w.sh(`landrail report 1 --json | grep -q 'Comment 1, on sum.sh, line 2:.*Add a test that would fail'`)
 }
