@@ -6,6 +6,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/chromedp"
+
 	"github.com/landrail/landrail/internal/testenv"
 )
 
@@ -119,6 +123,9 @@ func TestCandidatesPageCannotReachTheReviewPage(t *testing.T) {
 
 	// The link itself gives the page no opener, no referrer and no cookie.
 	p.click(".try-open")
+	p.until("document.hidden")
+	_, err := chromedp.Call(p.ctx, page.BringToFront, cdp.Empty{})
+	w.check(err)
 	p.see(".try-output", "got /start cookie None referer None")
 	if rel := p.eval(`document.querySelector(".try-open").rel`); !strings.Contains(rel, "noopener") {
 		t.Errorf("the link has rel=%q", rel)

@@ -59,7 +59,7 @@ func nodeServer(d projectDir) Server {
 func procfileServer(d projectDir) Server {
 	for _, name := range []string{"Procfile.dev", "Procfile"} {
 		if match := webProcess().FindStringSubmatch(d.text(name)); match != nil {
-			return Server{Run: "export PORT=${PORT:-5100}; " + strings.TrimSpace(match[1]), From: name}
+			return Server{Run: "export PORT=5100; " + strings.TrimSpace(match[1]), From: name}
 		}
 	}
 	return Server{}

@@ -19,7 +19,7 @@ func TestFindServer(t *testing.T) {
 			map[string]string{"package.json": `{"scripts": {"build": "vite build", "preview": "vite preview"}}`},
 			"npm run build && npm run preview",
 		},
-		{map[string]string{"Procfile": "worker: a\r\nweb: b $PORT\r\n"}, "export PORT=${PORT:-5100}; b $PORT"},
+		{map[string]string{"Procfile": "worker: a\r\nweb: b $PORT\r\n"}, "export PORT=5100; b $PORT"},
 		{map[string]string{"manage.py": "import django", "package.json": vite}, "python3 manage.py runserver"},
 		{map[string]string{"bin/rails": "", "config.ru": ""}, "ruby bin/rails server"},
 		{map[string]string{"public/index.html": ""}, "./public/"},

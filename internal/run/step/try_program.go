@@ -1,6 +1,7 @@
 package step
 
 import (
+	"io/fs"
 	"net/url"
 	"os"
 	"path"
@@ -60,22 +61,10 @@ func (p *Performer) chooseProgram(
 	}
 	defer files.Close()
 	installed := toolchain.OnPath(p.deps.Env.Outside(state.Terms.Root))
-	detected := func(dirs []string) (chosenProgram, bool) {
-		for _, dir := range dirs {
-			if server, found := toolchain.FindServer(files.FS(), dir, installed); found {
-				program := Program{Command: server.Run, Dir: dir, From: path.Join(dir, server.From)}
-				if server.Pages != "" {
-					program.Command = "landrail's file server"
-				}
-				return chosenProgram{Program: program, pages: server.Pages}, true
-			}
-		}
-		return chosenProgram{}, false
-	}
 	if program, found := browserServer(state.Terms.Checks, here); found {
 		return program, nil
 	}
-	if program, found := detected(serverFolders(state, here)); found {
+	if program, found := detectServer(files.FS(), serverFolders(state, here), installed); found {
 		return program, nil
 	}
 	return chosenProgram{}, fault.New(fault.InvalidInput,
@@ -83,6 +72,26 @@ func (p *Performer) chooseProgram(
 			"It looks for a browser check, a dev, start, serve or preview script in package.json,\n"+
 			"a web line in a Procfile, a Django or Rails project, and an index.html.", state.Run).
 		Then("landrail try %s -- COMMAND", state.Run)
+}
+
+// detectServer returns the server of the first folder that has one. Plain pages are the last resort,
+// unless they lie directly in the first folder, since they may only be a project's documentation.
+func detectServer(files fs.FS, dirs []string, installed toolchain.Installed) (pages chosenProgram, found bool) {
+	for i, dir := range dirs {
+		server, has := toolchain.FindServer(files, dir, installed)
+		program := Program{Command: server.Run, Dir: dir, From: path.Join(dir, server.From)}
+		switch {
+		case server.Run != "":
+			return chosenProgram{Program: program}, true
+		case has && !found:
+			program.Command = "landrail's file server"
+			pages, found = chosenProgram{Program: program, pages: server.Pages}, true
+			if i == 0 && path.Clean(server.Pages) == "." {
+				return pages, true
+			}
+		}
+	}
+	return pages, found
 }
 
 // browserServer returns the server of the browser check of the folder here, or else of the first browser check.
