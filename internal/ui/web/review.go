@@ -135,7 +135,7 @@ func markSeen(r *request) error {
 // summarize fills in all that is above the diff. The words come from shown, and picture makes each screenshot's image.
 func (p *reviewPage) summarize(shown *report.Report, picture func(report.Screenshot) diffview.Picture) (err error) {
 	p.Project = filepath.Base(p.Repository)
-	p.Summary = report.Summarize(shown, report.SummaryOptions{Full: true})
+	p.Summary = report.Summarize(withoutScreenshots(shown), report.SummaryOptions{Full: true})
 	p.Totals = report.Totals(shown)
 	if p.Title, err = p.app.History.Title(p.ctx, p.ID); err != nil {
 		return err
@@ -153,6 +153,16 @@ func (p *reviewPage) summarize(shown *report.Report, picture func(report.Screens
 		p.Screenshots = append(p.Screenshots, shots)
 	}
 	return err
+}
+
+// withoutScreenshots keeps the screenshots' paths out of the summary, since the page has the pictures themselves.
+func withoutScreenshots(whole *report.Report) *report.Report {
+	shown := *whole
+	shown.Checks = slices.Clone(shown.Checks)
+	for i := range shown.Checks {
+		shown.Checks[i].Screenshots = nil
+	}
+	return &shown
 }
 
 func (p *reviewPage) beforeCaption(pair history.ScreenshotPair) string {
