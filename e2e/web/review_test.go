@@ -174,6 +174,11 @@ func TestTheReviewNeverMixesTwoCandidates(t *testing.T) {
 	p.see("#review[data-since=true] .line.removed", "first 2000")
 	p.gone(reviewFile("b.txt"))
 
+	// A tree that the run only passed through, such as a merge with conflicts, is superseded too.
+	p.eval(`document.querySelectorAll("[data-live*=summary]").forEach(e => e.dataset.live = "/runs/1/summary?tree=0123456789ab")`)
+	p.eval(`import("/assets/base.js").then(base => base.refresh())`)
+	p.see("#review[data-current=false] #review-newer", "no longer has the tree")
+
 	// Only the run's own candidates can be named, since other trees hold what the run excludes.
 	base := w.json("status", "1").Get("base.tree").String()
 	for _, query := range []string{"tree=" + base, "since=4b825dc642cb6eb9a060e54bf8d69288fbee4904"} {

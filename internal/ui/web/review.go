@@ -11,6 +11,7 @@ import (
 
 	"github.com/landrail/landrail/internal/app"
 	"github.com/landrail/landrail/internal/app/history"
+	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/ui/web/diffview"
@@ -108,6 +109,9 @@ func showReview(r *request) error {
 func showReviewSummary(r *request) error {
 	tree := r.field("tree")
 	p, err := openReview(r, strings.TrimPrefix(tree, noTree))
+	if fault.Is(err, fault.InvalidInput) { // a run keeps no version of a tree that it only passed through
+		return r.fragment("review-superseded", r.PathValue("id"))
+	}
 	if err != nil {
 		return err
 	}
