@@ -133,7 +133,7 @@ func TestOnlyWhatWasOnScreenIsAccepted(t *testing.T) {
 
 func TestALandingOutlastsItsTabAndNeverPrompts(t *testing.T) {
 	w := readyWorld(t, files{
-		"asks":  "#!/bin/sh\nread -r passphrase </dev/tty || { echo no terminal for the passphrase >&2; exit 1; }\n",
+		"asks":  "#!/bin/sh\nread -r passphrase </dev/tty\n",
 		"waits": "#!/bin/sh\ncat " + "\"$(dirname \"$0\")/gate\" >/dev/null; echo '[GNUPG:] X\n[GNUPG:] SIG_CREATED ' >&2; echo sig\n",
 	})
 	w.sh("chmod +x ../asks ../waits && mkfifo ../gate && git config commit.gpgsign true && " +
@@ -141,7 +141,7 @@ func TestALandingOutlastsItsTabAndNeverPrompts(t *testing.T) {
 	watcher := w.open("/runs/1")
 	p := w.open("/runs/1")
 	p.press("Accept and land")
-	p.see("#toasts", "no terminal for the passphrase")
+	p.see("#toasts", "unlock the key or land from a terminal")
 	w.prints("git rev-list --count HEAD", "1")
 
 	w.sh("git config gpg.program $WORK/waits && echo new >b.txt && git add b.txt && git commit --no-gpg-sign -qm Moved")
@@ -200,18 +200,20 @@ func TestAWaiverAndAPullRequest(t *testing.T) {
 }
 
 func TestResumeConfirmRejectAndLandOnABranch(t *testing.T) {
-	w := newWorld(t, files{"agents/impl.sh": "mkdir -p .github/workflows; echo x >.github/workflows/ci.yml; echo done\n"})
-	w.write("agents/rev.sh", "exit 1\n")
-	w.json("run", "Add a workflow", "--check", "true", "--max-calls", "2")
-	w.write("agents/rev.sh", "pass\n")
+	w := newWorld(t, files{"agents/impl.sh": "echo x >broken; echo done\n"})
+	w.json("run", "Add a workflow", "--check", "test ! -e broken", "--max-fixes", "0")
+	w.write("agents/impl.sh", "rm broken; mkdir -p .github/workflows; echo x >.github/workflows/ci.yml; echo done\n")
 	p := w.open("/runs/1")
 	p.press("Resume")
 	p.fill("[name=calls]", "many")
 	p.press("Resume")
 	p.see(".form-error", "is no limit of calls")
 	p.fill("[name=calls]", "6")
+	p.fill("[name=fixes]", "1")
 	p.picturesOf("actions-resume")
 	p.press("Resume")
+	p.see("#run-standing", "This tree is not the candidate")
+	p.press("Show the new candidate")
 	p.see("#land-open", "Accept and land…")
 
 	p.press("Reject")
@@ -242,6 +244,7 @@ func TestDropAHunkAndAFileThenRestore(t *testing.T) {
 	})
 	first := w.json("status", "1").Get("candidate.tree").String()
 	p := w.open("/runs/1")
+	p.see(".file-tools", "Viewed") // the last of the tools, which moves the others
 	p.click(`.hunk[data-new-start="1"] .drop-mark`)
 	p.click(`[aria-label="Drop b [1].txt"]`)
 	p.see("#drop-count", "1 file and 1 hunk to drop")
@@ -268,10 +271,9 @@ func TestResolveAConflictAndLandOverAnUnsentComment(t *testing.T) {
 	w.sh("echo uno >a.txt && git commit -qam Moved")
 	p := w.open("/runs/1")
 	p.see("#run-standing", "Conflicts with main")
-	first := p.eval(`document.getElementById("review").dataset.tree`)
 	p.press("Resolve conflicts")
-	p.until(`document.getElementById("review").dataset.tree !== ` + quoted(first))
-	p.until(`document.getElementById("review-head").dataset.state === "ready"`)
+	p.see("#toasts", "is resolving its conflicts")
+	w.awaitStatus("1", "ready")
 	p.reload()
 
 	p.press("Comment on the whole change")

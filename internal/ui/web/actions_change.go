@@ -86,7 +86,8 @@ func (a runAction) resolve() error {
 		return err
 	}
 	result, err := a.app.Runs.Resolve(a.ctx, a.run.ID, runs.Limits{}, runs.Options{Detach: true})
-	return a.showCandidate(result, err, "is resolving its conflicts")
+	// The page stays, since the next tree has conflict markers until the implementer is done.
+	return a.outcome(result, err, "is resolving its conflicts")
 }
 
 func (a runAction) drop() error {

@@ -178,11 +178,14 @@ document.addEventListener("input", ({ target }) => {
   if (choice instanceof HTMLInputElement) choice.checked = true;
 });
 
-// A dialog that was open missed the updates, and its error is about what it showed then.
+// A dialog that was open missed the updates, and its error and its confirmation are about what it showed then.
 document.getElementById("run-actions")?.addEventListener(
   "close",
   ({ target }) => {
-    if (target instanceof Element) target.querySelector(".form-error")?.remove();
+    if (!(target instanceof Element)) return;
+    target.querySelector(".form-error")?.remove();
+    const confirmation = target.querySelector("[name=confirmed]");
+    if (confirmation instanceof HTMLInputElement) confirmation.checked = false;
     void refresh();
   },
   true,
