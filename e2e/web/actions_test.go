@@ -201,8 +201,8 @@ func TestAWaiverAndAPullRequest(t *testing.T) {
 
 func TestResumeConfirmRejectAndLandOnABranch(t *testing.T) {
 	w := newWorld(t, files{"agents/impl.sh": "echo x >broken; echo done\n"})
-	w.json("run", "Add a workflow", "--check", "test ! -e broken", "--max-fixes", "0")
-	w.write("agents/impl.sh", "rm broken; mkdir -p .github/workflows; echo x >.github/workflows/ci.yml; echo done\n")
+	w.json("run", "Lock the versions", "--check", "test ! -e broken", "--max-fixes", "0")
+	w.write("agents/impl.sh", "rm broken; echo x >yarn.lock; echo done\n")
 	p := w.open("/runs/1")
 	p.press("Resume")
 	p.fill("[name=calls]", "many")
@@ -225,16 +225,16 @@ func TestResumeConfirmRejectAndLandOnABranch(t *testing.T) {
 	p.press("Take back the rejection")
 
 	p.press("Accept and land")
-	p.see("#land-dialog .run-reasons", "ci.yml")
-	p.fill("#land-dialog [name=branch]", "workflow")
+	p.see("#land-dialog .run-reasons", "dependencies_changed")
+	p.fill("#land-dialog [name=branch]", "locked")
 	p.eval(`document.querySelector("#land-dialog form").noValidate = true`)
 	p.press("Confirm")
 	p.see(".form-error", "needs your confirmation")
 	p.click("#land-dialog [name=confirmed]")
 	p.picturesOf("actions-confirm")
 	p.press("Confirm")
-	p.see("#run-standing", "on workflow")
-	w.prints("git rev-list --count main; git show workflow:.github/workflows/ci.yml", "1\nx")
+	p.see("#run-standing", "on locked")
+	w.prints("git rev-list --count main; git show locked:yarn.lock", "1\nx")
 }
 
 func TestDropAHunkAndAFileThenRestore(t *testing.T) {
@@ -244,15 +244,18 @@ func TestDropAHunkAndAFileThenRestore(t *testing.T) {
 	})
 	first := w.json("status", "1").Get("candidate.tree").String()
 	p := w.open("/runs/1")
-	p.see(".file-tools", "Viewed") // the last of the tools, which moves the others
-	p.click(`.hunk[data-new-start="1"] .drop-mark`)
-	p.click(`[aria-label="Drop b [1].txt"]`)
+	for _, label := range []string{"Drop the hunk at line 1 of a.txt", "Drop b [1].txt"} {
+		button := "document.querySelector(" + quoted(`[aria-label="`+label+`"]`) + ")"
+		p.until("(e => e && (e.focus(), document.activeElement === e))(" + button + ")")
+		p.keys(kb.Enter)
+	}
 	p.see("#drop-count", "1 file and 1 hunk to drop")
 	p.picturesOf("actions-drop")
 	p.press("Accept and land")
 	p.see("#toasts", "Drop or keep the parts")
-	p.eval(`document.getElementById("toasts").replaceChildren()`)
-	p.press("Drop and check again")
+	p.keys("D")
+	p.see(":focus", "Drop and check again")
+	p.keys(kb.Enter)
 	p.until(`document.getElementById("review").dataset.tree !== ` + quoted(first))
 	p.see("#land-now", "Accept and land")
 	w.prints("landrail diff 1 | grep '^[-+][^-+]'", "-end\n+END")

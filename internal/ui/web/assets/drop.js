@@ -1,5 +1,5 @@
 // Marks files and hunks of the diff, and drops all that are marked as one new candidate.
-import { onChange } from "./base.js";
+import { bindKey, onChange } from "./base.js";
 
 const form = document.getElementById("drop-form");
 
@@ -85,5 +85,9 @@ if (document.getElementById("review")?.dataset.since !== "true") {
   elements(".file").forEach(addButtons);
 }
 document.getElementById("drop-cancel")?.addEventListener("click", keepAll);
+bindKey("D", "Go to the button that drops the marked parts", () => {
+  const button = form?.querySelector(".primary");
+  if (button instanceof HTMLElement) button.focus();
+});
 onChange(showWhetherAllowed);
 showWhetherAllowed();
