@@ -175,8 +175,9 @@ func TestTheReviewNeverMixesTwoCandidates(t *testing.T) {
 	p.gone(reviewFile("b.txt"))
 
 	// A tree that the run only passed through, such as a merge with conflicts, is superseded too.
-	p.eval(`document.querySelectorAll("[data-live*=summary]").forEach(e => e.dataset.live = "/runs/1/summary?tree=0123456789ab")`)
-	p.eval(`import("/assets/base.js").then(base => base.refresh())`)
+	// An update that is under way puts the old address back, so this repeats.
+	p.until(`(document.querySelectorAll("[data-live*=summary]").forEach(e => e.dataset.live = "/runs/1/summary?tree=0123456789ab"),
+		await (await import("/assets/base.js")).refresh(), document.querySelector("#review[data-current=false]"))`)
 	p.see("#review[data-current=false] #review-newer", "no longer has the tree")
 
 	// Only the run's own candidates can be named, since other trees hold what the run excludes.
