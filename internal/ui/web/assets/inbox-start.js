@@ -123,7 +123,8 @@ function ask(question) {
   consent.showModal();
 }
 
-part("consent-agree", HTMLButtonElement).addEventListener("click", () => {
+part("consent-agree", HTMLButtonElement).addEventListener("click", (event) => {
+  if (event.detail > 1) return; // The second half of a double click may meet the next question.
   consent.close();
   agreed = asked;
   form.requestSubmit();
