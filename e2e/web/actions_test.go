@@ -201,8 +201,8 @@ func TestAWaiverAndAPullRequest(t *testing.T) {
 
 func TestResumeConfirmRejectAndLandOnABranch(t *testing.T) {
 	w := newWorld(t, files{"agents/impl.sh": "echo x >broken; echo done\n"})
-	w.json("run", "Lock the versions", "--check", "test ! -e broken", "--max-fixes", "0")
-	w.write("agents/impl.sh", "rm broken; echo x >yarn.lock; echo done\n")
+	w.json("run", "Import a module", "--check", "test ! -e broken", "--max-fixes", "0")
+	w.write("agents/impl.sh", "rm broken; echo 'import os  # noqa' >x.py; echo done\n")
 	p := w.open("/runs/1")
 	p.press("Resume")
 	p.fill("[name=calls]", "many")
@@ -225,16 +225,16 @@ func TestResumeConfirmRejectAndLandOnABranch(t *testing.T) {
 	p.press("Take back the rejection")
 
 	p.press("Accept and land")
-	p.see("#land-dialog .run-reasons", "dependencies_changed")
-	p.fill("#land-dialog [name=branch]", "locked")
+	p.see("#land-dialog .run-reasons", "check_silenced")
+	p.fill("#land-dialog [name=branch]", "quiet")
 	p.eval(`document.querySelector("#land-dialog form").noValidate = true`)
 	p.press("Confirm")
 	p.see(".form-error", "needs your confirmation")
 	p.click("#land-dialog [name=confirmed]")
 	p.picturesOf("actions-confirm")
 	p.press("Confirm")
-	p.see("#run-standing", "on locked")
-	w.prints("git rev-list --count main; git show locked:yarn.lock", "1\nx")
+	p.see("#run-standing", "on quiet")
+	w.prints("git rev-list --count main; git show quiet:x.py", "1\nimport os  # noqa")
 }
 
 func TestDropAHunkAndAFileThenRestore(t *testing.T) {

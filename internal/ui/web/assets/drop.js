@@ -29,6 +29,7 @@ function tally() {
   };
   form?.querySelector("[name=parts]")?.setAttribute("value", JSON.stringify(parts));
   form?.toggleAttribute("hidden", !hasMarkedParts());
+  document.body.classList.toggle("has-drops", hasMarkedParts());
   /** @type {(n: number, noun: string) => string[]} */
   const count = (n, noun) => (n ? [`${n} ${noun}${n === 1 ? "" : "s"}`] : []);
   const marked = [...count(files.length, "file"), ...count(hunks.length, "hunk")].join(" and ");
