@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"strings"
 	"time"
 
 	"github.com/chromedp/chromedp"
@@ -87,10 +86,17 @@ func (h *home) signedInTab(dir string) (tab context.Context, origin string, clos
 	}()
 	line, err := bufio.NewReader(printed).ReadString('\n')
 	link := gjson.Get(line, "url").Str
-	origin, _, _ = strings.Cut(link, "/enter")
-	browser, quit := chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(chromium), chromedp.NoSandbox, chromedp.NoInheritEnv, chromedp.Env(h.lab.env...),
-		chromedp.WindowSize(1400, 1000), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE *.localhost"),
+	browser, quit := chromedp.NewExecAllocator(ctx, append(
+		chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(chromium),
+		chromedp.NoSandbox,
+		chromedp.NoInheritEnv,
+		chromedp.Env(h.lab.env...),
+		chromedp.WindowSize(
+			1400,
+			1000,
+		),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE *.localhost, EXCLUDE 127.0.0.1"),
 	)...)
 	tab, closeTab := chromedp.NewContext(browser, chromedp.WithErrorf(func(string, ...any) {}))
 	closeAll = func() { closeTab(); quit(); stop(); _ = printed.Close(); <-ended }
@@ -99,5 +105,9 @@ func (h *home) signedInTab(dir string) (tab context.Context, origin string, clos
 		return nil, "", nil, err
 	}
 	time.Sleep(time.Second) // the link goes on to the inbox by itself
+	if origin, err = chromedp.Run(tab, chromedp.Evaluate[string]("location.origin")); err != nil {
+		closeAll()
+		return nil, "", nil, err
+	}
 	return tab, origin, closeAll, nil
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/http/cookiejar"
 	"strings"
@@ -62,7 +61,7 @@ func (h *home) openInbox(texts ...string) trial {
 	}
 }
 
-// followLink signs in and returns the page. Like a browser, it takes the link's host for this machine.
+// followLink signs in and returns the page.
 func followLink(ctx context.Context, link string) (string, error) {
 	jar, err := cookiejar.New(nil)
 	if err != nil {
@@ -72,10 +71,7 @@ func followLink(ctx context.Context, link string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	loopback := func(ctx context.Context, network, _ string) (net.Conn, error) {
-		return new(net.Dialer).DialContext(ctx, network, net.JoinHostPort("127.0.0.1", request.URL.Port()))
-	}
-	client := &http.Client{Jar: jar, Transport: &http.Transport{DialContext: loopback}}
+	client := &http.Client{Jar: jar, Transport: &http.Transport{}}
 	defer client.CloseIdleConnections()
 	response, err := client.Do(request)
 	if err != nil {

@@ -60,7 +60,7 @@ func (w *world) send(method, path string, sent headers, form url.Values) (status
 func (w *world) signIn(link string) headers {
 	w.t.Helper()
 	own := headers{"Host": strings.TrimPrefix(w.origin, "http://")}
-	_, header, _ := w.send("GET", strings.TrimPrefix(link, w.origin), own, nil)
+	_, header, _ := w.send("GET", linkPath(link), own, nil)
 	cookie, err := http.ParseSetCookie(header.Get("Set-Cookie"))
 	w.check(err)
 	if !cookie.HttpOnly || cookie.SameSite != http.SameSiteStrictMode || cookie.Domain != "" {
@@ -76,6 +76,7 @@ func TestNoRouteAnswersAStranger(t *testing.T) {
 	host, _, _ := strings.Cut(own["Host"], ":")
 	before := w.landrail("audit", "--json")
 
+	plain := headers{"Host": "127.0.0.1:" + w.port(), "Origin": "http://127.0.0.1:" + w.port()}
 	strangers := []struct {
 		name    string
 		changes headers
@@ -90,7 +91,8 @@ func TestNoRouteAnswersAStranger(t *testing.T) {
 		{"a link on another site", headers{"Origin": "", "Sec-Fetch-Site": "cross-site"}, 403},
 		{"a link on another port", headers{"Origin": "", "Sec-Fetch-Site": "same-site"}, 403},
 		{"another host", headers{"Host": "example.com", "Origin": "http://example.com"}, 421},
-		{"the bare address", headers{"Host": "127.0.0.1:" + w.port(), "Origin": "http://127.0.0.1:" + w.port()}, 421},
+		{"a browser's cookie at the plain address", plain, 401},
+		{"a browser at the plain address", plain.with(headers{"Sec-Fetch-Dest": "empty"}), 421},
 		{"a longer host", headers{"Host": host + ".example.com", "Origin": "http://" + host + ".example.com"}, 421},
 	}
 	wildcard := regexp.MustCompile(`\{[^}]+\}`)
@@ -136,7 +138,7 @@ func TestALinkWorksOnce(t *testing.T) {
 	link := w.serve()
 	own := w.signIn(link)
 	stranger := headers{"Host": own["Host"]}
-	for _, path := range []string{strings.TrimPrefix(link, w.origin), "/enter", "/enter?token=../address.json"} {
+	for _, path := range []string{linkPath(link), "/enter", "/enter?token=../address.json"} {
 		if status, header, _ := w.send("GET", path, stranger, nil); status != 401 || header.Get("Set-Cookie") != "" {
 			t.Errorf("%s: status %d, %v", path, status, header)
 		}
@@ -147,7 +149,7 @@ func TestALinkWorksOnce(t *testing.T) {
 	if second.Get("serving").Bool() {
 		t.Errorf("a second command serves too: %s", second.Raw)
 	}
-	path := strings.TrimPrefix(second.Get("url").String(), w.origin)
+	path := linkPath(second.Get("url").String())
 	if _, header, _ := w.send("GET", path, stranger, nil); header.Get("Location") != "/runs/1" {
 		t.Errorf("the second command's link leads to %q", header.Get("Location"))
 	}
@@ -163,6 +165,29 @@ func TestALinkWorksOnce(t *testing.T) {
 	w.serve()
 	if status, _, _ := w.send("GET", "/assets/base.js", own, nil); status != 401 {
 		t.Errorf("an earlier server's cookie: status %d", status)
+	}
+}
+
+func TestAScriptFollowsTheLinkAndABrowserIsSentOn(t *testing.T) {
+	python := testenv.Program(t, "python3")
+	w := newWorld(t, nil)
+	link := w.serve()
+	browser := headers{"Host": "127.0.0.1:" + w.port(), "Sec-Fetch-Dest": "document", "Sec-Fetch-Site": "none"}
+	_, header, _ := w.send("GET", linkPath(link), browser, nil)
+	if header.Get("Location") != w.origin+linkPath(link) || header.Get("Set-Cookie") != "" {
+		t.Errorf("a browser at the plain address gets %v", header)
+	}
+
+	cookie := strings.TrimSpace(w.exits(0, python, "-c", `import sys, urllib.request as u
+cookies = u.HTTPCookieProcessor()
+assert b"Start the run" in u.build_opener(cookies).open(sys.argv[1]).read()
+print(*(c.name + "=" + c.value for c in cookies.cookiejar))`, link))
+	private := headers{"Host": strings.TrimPrefix(w.origin, "http://"), "Cookie": cookie}
+	if status, _, _ := w.send("GET", "/", private, nil); status != 401 {
+		t.Errorf("a script's cookie at the private name: status %d", status)
+	}
+	if status, header, _ := w.send("GET", linkPath(link), browser, nil); status != 401 || header.Get("Location") != "" {
+		t.Errorf("a spent link: status %d, %v", status, header)
 	}
 }
 

@@ -175,9 +175,14 @@ func (w *world) serve(args ...string) string {
 	if link == "" {
 		w.t.Fatalf("landrail web printed no link on its first line: %q", line)
 	}
-	w.origin, _, _ = strings.Cut(link, "/enter")
+	stored, err := os.ReadFile(filepath.Join(w.dir, "landrail", "web", "address.json"))
+	w.check(err)
+	w.origin = "http://" + gjson.GetBytes(stored, "host").String() + ":" + gjson.GetBytes(stored, "port").String()
 	return link
 }
+
+// linkPath returns a link without its origin.
+func linkPath(link string) string { return link[strings.Index(link, "/enter"):] }
 
 // stop interrupts the server, which must end cleanly.
 func (w *world) stop() {

@@ -39,6 +39,14 @@ type Address struct {
 // Origin returns the address as the start of a URL.
 func (a Address) Origin() string { return "http://" + net.JoinHostPort(a.Host, strconv.Itoa(a.Port)) }
 
+// PlainHost is where scripts reach the server. Their resolvers may not know the names below localhost.
+const PlainHost = "127.0.0.1"
+
+// PlainOrigin returns the start of a URL that every HTTP client can follow.
+func (a Address) PlainOrigin() string {
+	return "http://" + net.JoinHostPort(PlainHost, strconv.Itoa(a.Port))
+}
+
 // A Claim is the address, and the right to serve it unless another process has that.
 type Claim struct {
 	Address

@@ -24,10 +24,16 @@ func (c *Claim) NewToken() (string, error) {
 	return token, privatefs.WriteFile(c.linkFile(token), nil)
 }
 
+// Unused reports whether a token is good, without using it up.
+func (c *Claim) Unused(token string) bool {
+	file, err := os.Lstat(c.linkFile(token))
+	return err == nil && time.Since(file.ModTime()) < LinkLife
+}
+
 // Redeem uses up a token, and reports whether it was good. Of two requests, only one can remove the file.
 func (c *Claim) Redeem(token string) bool {
-	file, err := os.Lstat(c.linkFile(token))
-	return err == nil && os.Remove(c.linkFile(token)) == nil && time.Since(file.ModTime()) < LinkLife
+	unused := c.Unused(token)
+	return os.Remove(c.linkFile(token)) == nil && unused
 }
 
 func (c *Claim) linksDir() string { return filepath.Join(c.dir, "links") }

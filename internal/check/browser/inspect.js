@@ -1,28 +1,37 @@
 // Takes one look at a step's target, and answers with a sight (scenario.go).
-async ({verb, target}) => {
+async (/** @type {{verb: string, target: string}} */ {verb, target}) => {
+  /** @param {string} text */
   const tidy = text => text.replace(/\s+/g, " ").trim();
+  /** @param {Element} e */
   const name = e => `<${e.localName}${e.id ? ` id="${e.id}"` : ""}${e.classList.length ? ` class="${e.classList}"` : ""}>`;
 
   // The innermost elements that hold the words, whole matches first.
+  /** @param {string} words */
   const withText = words => {
-    const text = e => tidy(e.matches("input[type=button], input[type=submit], input[type=reset]") ? e.value : e.textContent);
+    const buttons = "input[type=button], input[type=submit], input[type=reset]";
+    /** @param {Element} e */
+    const text = e => tidy(e instanceof HTMLInputElement && e.matches(buttons) ? e.value : e.textContent ?? "");
+    /** @param {Element} e */
     const holds = e => text(e).includes(words);
-    const itself = e => [...e.childNodes].some(n => n.nodeType == Node.TEXT_NODE && tidy(n.data).includes(words));
+    /** @param {Element} e */
+    const itself = e => [...e.childNodes].some(n => n.nodeType == Node.TEXT_NODE && tidy(n.nodeValue ?? "").includes(words));
     return [...document.querySelectorAll("body, body *:not(script, style, noscript)")]
       .filter(e => holds(e) && (itself(e) || ![...e.children].some(holds)))
-      .sort((a, b) => (text(b) == words) - (text(a) == words));
+      .sort((a, b) => Number(text(b) == words) - Number(text(a) == words));
   };
 
+  /** @type {(e: Element) => Promise<DOMRectReadOnly>} */
   const unclipped = e => new Promise(done => {
     const observer = new IntersectionObserver(([entry]) => { observer.disconnect(); done(entry.intersectionRect); });
     observer.observe(e);
   });
 
   // The part of an element that a person can see after scrolling to it, or why there is none.
+  /** @type {(e: Element) => Promise<{box?: DOMRectReadOnly, why?: string}>} */
   const see = async e => {
-    for (let at = e; at; at = at.parentElement) {
+    for (let at = /** @type {Element | null} */ (e); at; at = at.parentElement) {
       const style = getComputedStyle(at), who = at == e ? "it" : `its ancestor ${name(at)}`;
-      if (style.display == "none") return {why: `${who} has ${at.hidden ? "the hidden attribute" : "display: none"}`};
+      if (style.display == "none") return {why: `${who} has ${at.hasAttribute("hidden") ? "the hidden attribute" : "display: none"}`};
       if (style.opacity == "0") return {why: `${who} has opacity: 0`};
     }
     const {visibility, display} = getComputedStyle(e);
@@ -36,6 +45,7 @@ async ({verb, target}) => {
     return box.width && box.height ? {box} : {why: "it lies outside the viewport, or an ancestor clips it"};
   };
 
+  /** @type {(e: Element, box: DOMRectReadOnly) => {problem: string} | {x: number, y: number}} */
   const click = (e, box) => {
     const lines = e.getClientRects(); // the middle of a link that wraps is not on the link
     const {left, top, width, height} = lines.length > 1 ? lines[0] : box;
@@ -46,12 +56,16 @@ async ({verb, target}) => {
     return {x, y};
   };
 
+  /** @param {Element} found */
   const focus = found => {
-    const e = found.control ?? found; // a label stands for its field
-    if (!e.isContentEditable && !e.matches("input:read-write, textarea:read-write")) return {problem: `${name(e)} takes no text`};
+    const e = found instanceof HTMLLabelElement && found.control || found; // a label stands for its field
+    if (!(e instanceof HTMLElement) || !e.isContentEditable && !e.matches("input:read-write, textarea:read-write")) {
+      return {problem: `${name(e)} takes no text`};
+    }
     e.focus();
     if (document.activeElement != e) return {problem: `${name(e)} does not take the focus`};
-    if (e.select) e.select(); else getSelection().selectAllChildren(e);
+    if (e instanceof HTMLInputElement || e instanceof HTMLTextAreaElement) e.select();
+    else getSelection()?.selectAllChildren(e);
     return {};
   };
 

@@ -17,6 +17,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/peer"
 	"github.com/landrail/landrail/internal/sandbox"
 )
 
@@ -28,7 +29,8 @@ const (
 
 // A door is an HTTP proxy from one port of the host's loopback to one port in the sandbox.
 type door struct {
-	host    string // the only Host that it answers to, with the host's port
+	host    string // the Host that it answers to in a browser, with the host's port
+	plain   string // the Host that it answers to for the user's scripts
 	port    uint16 // in the sandbox
 	servers sandbox.Servers
 	proxy   *httputil.ReverseProxy
@@ -40,7 +42,12 @@ func openDoor(ctx context.Context, name string, servers sandbox.Servers, port ui
 	if err != nil {
 		return nil, err
 	}
-	d := &door{host: net.JoinHostPort(name, number), port: port, servers: servers}
+	d := &door{
+		host:    net.JoinHostPort(name, number),
+		plain:   net.JoinHostPort(plainHost, number),
+		port:    port,
+		servers: servers,
+	}
 	quiet := log.New(io.Discard, "", 0)
 	transport := &http.Transport{DialContext: d.dial, DisableCompression: true, MaxIdleConnsPerHost: idleConnections}
 	d.proxy = &httputil.ReverseProxy{
@@ -85,11 +92,16 @@ func listenOnLoopback() (listeners []net.Listener, port string, err error) {
 }
 
 func (d *door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if !strings.EqualFold(r.Host, d.host) {
-		http.Error(w, "Use the address that landrail gave you for this server.", http.StatusMisdirectedRequest)
-		return
+	plain := strings.EqualFold(r.Host, d.plain) && !peer.IsAnotherUser(r)
+	switch {
+	case strings.EqualFold(r.Host, d.host), plain && !peer.IsBrowser(r):
+		d.proxy.ServeHTTP(w, r)
+	case plain && r.Method == http.MethodGet && r.Header.Get("Sec-Fetch-Site") == "none": // the person, and no page
+		http.Redirect(w, r, "http://"+d.host+r.URL.RequestURI(), http.StatusSeeOther)
+	default:
+		http.Error(w, "Paste the address that landrail gave you for this server into the address bar.",
+			http.StatusMisdirectedRequest)
 	}
-	d.proxy.ServeHTTP(w, r)
 }
 
 // dial asks where the server listens now. On a back end with no network of its own,
@@ -128,7 +140,7 @@ func reachableAs(address netip.Addr) []netip.Addr {
 
 // rewrite keeps the browser's Host, so that the links and the checks of Origin that a server derives from it hold.
 func (d *door) rewrite(r *httputil.ProxyRequest) {
-	r.Out.URL.Scheme, r.Out.URL.Host, r.Out.URL.RawQuery = "http", d.host, r.In.URL.RawQuery
+	r.Out.URL.Scheme, r.Out.URL.Host, r.Out.URL.RawQuery = "http", r.In.Host, r.In.URL.RawQuery
 	// The page that linked here may be the review page, whose address is not the server's to know.
 	if from, err := url.Parse(r.In.Referer()); err != nil || from.Hostname() != r.Out.URL.Hostname() {
 		r.Out.Header.Del("Referer")
@@ -149,7 +161,7 @@ func (d *door) adapt(response *http.Response) error {
 	to, err := url.Parse(response.Header.Get("Location"))
 	if err == nil && to.Scheme == "http" && to.Port() == strconv.Itoa(int(d.port)) &&
 		sandbox.LoopbackAddresses(to.Hostname()) != nil {
-		to.Host = d.host
+		to.Host = response.Request.Host
 		response.Header.Set("Location", to.String())
 	}
 	return nil

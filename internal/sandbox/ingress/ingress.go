@@ -1,8 +1,9 @@
 // Package ingress lets the person's browser reach the web servers in a sandbox.
 //
-// Each port on which a program listens gets a port on the host's loopback, which answers only to one random
+// Each port on which a program listens gets one on the host's loopback, which answers a browser only under a random
 // name below localhost. To a browser, that name is a site of its own, so it shares no cookie, storage or service
 // worker with any other page. A web page that does not know the name cannot reach the server, even by DNS rebinding.
+// The user's scripts, whose resolvers may not know such names, are answered as plain localhost.
 package ingress
 
 import (
@@ -10,7 +11,9 @@ import (
 	"crypto/rand"
 	"errors"
 	"maps"
+	"net"
 	"net/netip"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -31,8 +34,20 @@ const (
 type Address struct {
 	// Port is the port on which the program listens in the sandbox.
 	Port int `json:"port"`
-	// URL leads to that port for as long as the program runs. Its host name is a secret.
+	// URL leads to that port for as long as the program runs.
 	URL string `json:"url"`
+}
+
+// plainHost is not 127.0.0.1, at which a script may hold the review page's cookie.
+const plainHost = "localhost"
+
+// Plain returns the address in a form that every HTTP client can follow. A browser is sent on to the random name.
+func (a Address) Plain() Address {
+	if to, err := url.Parse(a.URL); err == nil {
+		to.Host = net.JoinHostPort(plainHost, to.Port())
+		a.URL = to.String()
+	}
+	return a
 }
 
 // An Ingress opens the servers of one sandbox.

@@ -58,9 +58,31 @@ func ask(t *testing.T, d *door, headers ...string) (*http.Response, net.Conn) {
 func TestDoorAnswersOnlyToItsOwnName(t *testing.T) {
 	d := doorTo(t, func(_ http.ResponseWriter, r *http.Request) { t.Errorf("a request for %s came through", r.Host) })
 	_, port, _ := net.SplitHostPort(d.host)
-	for _, name := range []string{"localhost", "127.0.0.1", "rebound.example", "a.try-test.localhost", "b.localhost"} {
+	for _, name := range []string{"127.0.0.1", "rebound.example", "a.try-test.localhost", "b.localhost"} {
 		if response, _ := ask(t, d, "Host: "+name+":"+port); response.StatusCode != http.StatusMisdirectedRequest {
 			t.Errorf("%s got %s", name, response.Status)
+		}
+	}
+}
+
+func TestDoorAnswersScriptsButNoPageAtThePlainName(t *testing.T) {
+	d := doorTo(t, func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Location", fmt.Sprintf("http://%s/next", r.Context().Value(http.LocalAddrContextKey)))
+	})
+	for _, c := range []struct {
+		headers  string
+		status   int
+		location string
+	}{
+		{"User-Agent: Python-urllib/3.11", 200, "http://" + d.plain + "/next"},
+		{"Sec-Fetch-Dest: document\r\nSec-Fetch-Site: none", 303, "http://" + d.host + "/?a;b"},
+		{"Sec-Fetch-Dest: document\r\nSec-Fetch-Site: same-site", 421, ""},
+		{"Sec-Fetch-Dest: image\r\nSec-Fetch-Site: cross-site", 421, ""},
+		{"User-Agent: Mozilla/5.0 (KHTML, like Gecko)\r\nUpgrade: websocket", 421, ""},
+	} {
+		response, _ := ask(t, d, "Host: "+d.plain, c.headers)
+		if got := response.Header.Get("Location"); response.StatusCode != c.status || got != c.location {
+			t.Errorf("%q got %s and %q", c.headers, response.Status, got)
 		}
 	}
 }

@@ -124,6 +124,9 @@ func (s *session) try(ctx context.Context, id string, request runs.TryRequest) e
 
 // printAddress says where a port can be opened. As JSON it is one line, so that a script can read it at once.
 func (s *session) printAddress(tried runs.Tried, address ingress.Address, streams step.Streams) {
+	if s.json || s.stderr.terminal == nil { // a script may follow it
+		address = address.Plain()
+	}
 	switch {
 	case s.json:
 		_ = json.NewEncoder(s.stdout).Encode(struct { // if stdout is closed, the last object reports it

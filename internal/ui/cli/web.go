@@ -15,7 +15,7 @@ import (
 // A webLink is what `landrail web --json` prints before it serves.
 type webLink struct {
 	outcome
-	// URL signs one browser in, once.
+	// URL signs one browser or script in, once.
 	URL string `json:"url"`
 	// Serving is false if another `landrail web` was already running, in which case this command ends at once.
 	Serving bool `json:"serving"`
@@ -61,7 +61,11 @@ func (s *session) serveWeb(ctx context.Context, id string, open bool) (err error
 	if err != nil {
 		return err
 	}
-	link := webLink{outcome: success, URL: web.Link(claim.Origin(), token, id), Serving: len(claim.Listeners) > 0}
+	origin := claim.Origin()
+	if s.json || s.stdout.terminal == nil { // a script may follow it
+		origin = claim.PlainOrigin()
+	}
+	link := webLink{outcome: success, URL: web.Link(origin, token, id), Serving: len(claim.Listeners) > 0}
 	if err := s.printLink(link); err != nil {
 		return err
 	}
@@ -73,7 +77,7 @@ func (s *session) serveWeb(ctx context.Context, id string, open bool) (err error
 	}
 	server, err := web.NewServer(
 		ctx,
-		web.ServerOptions{State: s.state, Dir: dir, Host: claim.Host, Redeem: claim.Redeem,
+		web.ServerOptions{State: s.state, Dir: dir, Host: claim.Host, Redeem: claim.Redeem, Unused: claim.Unused,
 			StillWorking: func() {
 				s.stderr.line("Waiting for an action that is under way, such as a landing. Ctrl-C again cuts it short.")
 			},

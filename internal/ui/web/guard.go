@@ -5,17 +5,21 @@ import (
 	"crypto/subtle"
 	"encoding/base64"
 	"html/template"
+	"net"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 
+	"github.com/landrail/landrail/internal/app/webaddress"
+	"github.com/landrail/landrail/internal/base/peer"
 	"github.com/landrail/landrail/internal/store/journal"
 )
 
 const (
 	cookieName = "landrail-session"
 	enterPath  = "/enter"
+	spentLink  = "This link has been used or has expired"
 
 	contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; " +
 		"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -43,11 +47,12 @@ func (s *Server) guard(next http.Handler) http.Handler {
 		header.Set("Cross-Origin-Opener-Policy", "same-origin")
 		header.Set("Cross-Origin-Resource-Policy", "same-origin")
 		switch {
-		// The port is not compared, since a forwarded port may have another number.
-		case !equalSecrets(strings.ToLower((&url.URL{Host: r.Host}).Hostname()), s.Host):
+		case !atPlainAddress(r) && !equalSecrets(hostName(r), s.Host):
 			http.Error(w, "Open the link that `landrail web` prints.", http.StatusMisdirectedRequest)
 		case r.Method == http.MethodGet && r.URL.Path == enterPath:
 			s.enter(w, r)
+		case atPlainAddress(r) && peer.IsBrowser(r):
+			http.Error(w, "Open the link that `landrail web` prints.", http.StatusMisdirectedRequest)
 		case !fromOwnPage(r):
 			s.doorstep(w, http.StatusForbidden, doorstep{Title: "Another site cannot open this page"})
 		case !s.signedIn(r):
@@ -56,6 +61,21 @@ func (s *Server) guard(next http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 		}
 	})
+}
+
+// hostName leaves out the port, since a forwarded port may have another number.
+func hostName(r *http.Request) string { return strings.ToLower((&url.URL{Host: r.Host}).Hostname()) }
+
+// atPlainAddress reports whether a request names the address for scripts. A browser gets
+// no cookie and no page there, because it would send that cookie to every server on the loopback.
+func atPlainAddress(r *http.Request) bool { return hostName(r) == webaddress.PlainHost }
+
+// sessionFor returns the value that the cookie must have at a request's host.
+func (s *Server) sessionFor(r *http.Request) string {
+	if atPlainAddress(r) {
+		return s.plainSession
+	}
+	return s.session
 }
 
 // fromOwnPage reports whether one of our pages, or the person in the address bar, made the request.
@@ -71,7 +91,7 @@ func fromOwnPage(r *http.Request) bool {
 // signedIn looks at every cookie of the name, so that a planted one cannot shut the person out.
 func (s *Server) signedIn(r *http.Request) bool {
 	return slices.ContainsFunc(r.CookiesNamed(cookieName), func(cookie *http.Cookie) bool {
-		return equalSecrets(cookie.Value, s.session)
+		return equalSecrets(cookie.Value, s.sessionFor(r))
 	})
 }
 
@@ -79,17 +99,21 @@ func equalSecrets(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a
 
 // enter exchanges a link's token for the cookie. A browser that is signed in may use a spent link again.
 func (s *Server) enter(w http.ResponseWriter, r *http.Request) {
-	if fromAnotherUser(r) {
+	if peer.IsAnotherUser(r) {
 		s.doorstep(w, http.StatusForbidden, doorstep{Title: "This link is for another user of this machine"})
 		return
 	}
+	if atPlainAddress(r) && peer.IsBrowser(r) {
+		s.sendOn(w, r)
+		return
+	}
 	if !s.Redeem(r.URL.Query().Get("token")) && (!s.signedIn(r) || !fromOwnPage(r)) {
-		s.doorstep(w, http.StatusUnauthorized, doorstep{Title: "This link has been used or has expired"})
+		s.doorstep(w, http.StatusUnauthorized, doorstep{Title: spentLink})
 		return
 	}
 	// Without a Domain, the cookie goes to this host name alone.
 	http.SetCookie(w, &http.Cookie{
-		Name: cookieName, Value: s.session, Path: "/", HttpOnly: true, SameSite: http.SameSiteStrictMode,
+		Name: cookieName, Value: s.sessionFor(r), Path: "/", HttpOnly: true, SameSite: http.SameSiteStrictMode,
 	})
 	to := "/"
 	if id := r.URL.Query().Get("run"); journal.RunIndex.Has(id) {
@@ -101,6 +125,17 @@ func (s *Server) enter(w http.ResponseWriter, r *http.Request) {
 	}
 	// After a click on another site, such as a terminal in a browser, a redirect would not carry the cookie.
 	s.doorstep(w, http.StatusOK, doorstep{Title: "Signing in", Onward: to})
+}
+
+// sendOn takes a browser from the plain address to the private name, which only a good link reveals.
+func (s *Server) sendOn(w http.ResponseWriter, r *http.Request) {
+	query := r.URL.Query()
+	if !s.Unused(query.Get("token")) {
+		s.doorstep(w, http.StatusUnauthorized, doorstep{Title: spentLink})
+		return
+	}
+	origin := "http://" + net.JoinHostPort(s.Host, (&url.URL{Host: r.Host}).Port())
+	http.Redirect(w, r, Link(origin, query.Get("token"), query.Get("run")), http.StatusSeeOther)
 }
 
 // A doorstep is the page for a browser that may not load anything else, so it holds its own style sheet.

@@ -21,10 +21,12 @@ type ServerOptions struct {
 	State *state.State
 	// Dir is the absolute folder in which the command was started.
 	Dir string
-	// Host is the only host name that the server answers to.
+	// Host is the only host name under which the server answers a browser.
 	Host string
 	// Redeem uses up a link's token, and reports whether it was good.
 	Redeem func(token string) bool
+	// Unused reports whether a link's token is good, without using it up.
+	Unused func(token string) bool
 	// StillWorking, if set, is called if an operation keeps the server from stopping at once.
 	StillWorking func()
 }
@@ -35,11 +37,13 @@ type Server struct {
 	// ctx ends when the server begins to stop.
 	ctx context.Context
 	// session is the cookie's value. It is never stored, so a cookie is worthless once this process has ended.
-	session    string
-	templates  *template.Template
-	changes    changes
-	tries      tries
-	operations sync.WaitGroup
+	session string
+	// plainSession is the value of a script's cookie, which is good only at the plain address.
+	plainSession string
+	templates    *template.Template
+	changes      changes
+	tries        tries
+	operations   sync.WaitGroup
 }
 
 // NewServer returns a server that works until ctx ends.
@@ -48,7 +52,9 @@ func NewServer(ctx context.Context, options ServerOptions) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Server{ServerOptions: options, ctx: ctx, session: rand.Text(), templates: templates}, nil
+	return &Server{
+		ServerOptions: options, ctx: ctx, session: rand.Text(), plainSession: rand.Text(), templates: templates,
+	}, nil
 }
 
 // Serve answers on the listeners until the server's context ends. It then waits for every

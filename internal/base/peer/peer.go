@@ -1,4 +1,5 @@
-package web
+// Package peer tells who made a request to a server on the loopback.
+package peer
 
 import (
 	"encoding/binary"
@@ -11,9 +12,15 @@ import (
 	"strings"
 )
 
-// fromAnotherUser reports whether Linux says that another user of the machine made a request. Such a user can read a
+// IsBrowser reports whether a browser made a request. No page can hide this: a browser sends Sec-Fetch-Dest to the
+// loopback, and a page cannot choose the User-Agent of a WebSocket, which lacks that header.
+func IsBrowser(r *http.Request) bool {
+	return r.Header.Get("Sec-Fetch-Dest") != "" || strings.Contains(r.UserAgent(), "Gecko")
+}
+
+// IsAnotherUser reports whether Linux says that another user of the machine made a request. Such a user can read a
 // link in the browser's arguments. Root is no stranger: it can read everything, and it relays forwarded ports.
-func fromAnotherUser(r *http.Request) bool {
+func IsAnotherUser(r *http.Request) bool {
 	client, err := netip.ParseAddrPort(r.RemoteAddr)
 	server, known := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
 	if err != nil || !known {
