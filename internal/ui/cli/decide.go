@@ -32,10 +32,8 @@ func (s *session) acceptCommand() *cobra.Command {
 			case len(args) > 1 && (tree != "" || waiver != ""):
 				return fault.New(fault.Usage, "--tree and --waive are about one candidate, so they take one run").
 					ThenDo(fault.VerbStatus.On(args[0]))
-			case len(args) > 1 && thenLand:
-				return s.queueRuns(ctx, landing.QueueRequest{Runs: args, Accept: true})
 			case len(args) > 1:
-				return s.printQueue(s.app.Landing.AcceptMany(ctx, args))
+				return s.acceptSeveral(ctx, args, thenLand)
 			}
 			id, err := s.app.History.NamedRun(ctx, optional(args), history.VerbAccept, false)
 			if err != nil {
@@ -72,6 +70,18 @@ func (s *session) acceptCommand() *cobra.Command {
 	command.Flags().BoolVar(&remember, "remember", false,
 		"with --waive, also waive the tests that already failed for later runs in this repository")
 	return command
+}
+
+// acceptSeveral accepts runs, and lands them in a queue if thenLand is set.
+func (s *session) acceptSeveral(ctx context.Context, ids []string, thenLand bool) error {
+	if !thenLand {
+		result, err := s.app.Landing.AcceptMany(ctx, ids)
+		return s.printQueue(s.mentionUnsent(ctx, result), err)
+	}
+	return s.attendQueue(func(options landing.QueueOptions) (*landing.QueueReport, error) {
+		result, err := s.app.Landing.LandMany(ctx, landing.QueueRequest{Runs: ids, Accept: true, QueueOptions: options})
+		return s.mentionUnsent(ctx, result), err
+	})
 }
 
 // acceptLatest shows the latest of a run's candidates and asks. A no leaves the refusal standing.

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 
+	"github.com/landrail/landrail/internal/app/landing"
 	"github.com/landrail/landrail/internal/app/review"
 )
 
@@ -15,4 +16,17 @@ func (s *session) unsentWarnings(ctx context.Context, id string) []string {
 		return []string{review.UnsentWarning(unsent)}
 	}
 	return nil
+}
+
+// mentionUnsent adds a notice to a queue's report, which may be nil, for each of its runs that has drafts.
+func (s *session) mentionUnsent(ctx context.Context, result *landing.QueueReport) *landing.QueueReport {
+	if result == nil {
+		return nil
+	}
+	for _, queued := range result.Runs {
+		for _, warning := range s.unsentWarnings(context.WithoutCancel(ctx), queued.ID) {
+			result.Notices = append(result.Notices, "#"+queued.ID+": "+warning)
+		}
+	}
+	return result
 }
