@@ -47,6 +47,7 @@ func templateFuncs() template.FuncMap {
 		"text":     func(s string) string { return strings.Trim(safetext.Text(s), "\n") },
 		"line":     safetext.Line,
 		"markdown": markdown,
+		"commands": withCommands,
 		"visible":  diffview.VisibleName,
 		"seconds":  report.Seconds,
 		"dollars":  report.Dollars,

@@ -12,6 +12,7 @@ import (
 	"github.com/landrail/landrail/internal/app"
 	"github.com/landrail/landrail/internal/app/history"
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/ui/web/diffview"
@@ -260,4 +261,12 @@ func (p *reviewPage) PlanSteps() (steps []planStep) {
 		steps = append(steps, planStep{Number: i + 1, Text: text})
 	}
 	return steps
+}
+
+var commandInText = lazyregexp.New("`(landrail [^`\n]*)`")
+
+// withCommands escapes a row's text, and sets the commands that it suggests as code.
+func withCommands(text string) template.HTML {
+	escaped := template.HTMLEscapeString(text)
+	return template.HTML(commandInText().ReplaceAllString(escaped, "<code>$1</code>")) //nolint:gosec // escaped above
 }

@@ -38,7 +38,7 @@ async function read() {
     problem.hidden = true;
   } catch (error) {
     problem.textContent = `The comments cannot be read: ${error instanceof Error ? error.message : error}`;
-    problem.hidden = false;
+    problem.hidden = byID("review-head").hasAttribute("data-gone"); // the page already says that its tree is gone
   }
   draw();
 }

@@ -1,5 +1,5 @@
 // The review page: its layout, its keys, and keeping track of the tree on screen.
-import { bindKey, onChange, post } from "./base.js";
+import { bindKey, onChange, post, refresh } from "./base.js";
 import { announce, loadOtherFiles, reveal } from "./review-load.js";
 
 const review = /** @type {HTMLElement} */ (document.getElementById("review"));
@@ -16,7 +16,12 @@ onChange(() => {
   if (document.getElementById("review-arrived") && !busy) location.reload();
   // Nor need its findings, while the person has not begun to read the diff.
   else if (document.getElementById("review-new-notes") && !busy && scrollY === 0) location.reload();
+  // A tree that the run only passed through, such as a merge with conflicts, can no longer be read or commented on.
+  else if (head?.hasAttribute("data-gone") && !busy && scrollY === 0) location.replace(location.pathname);
 });
+
+// The server announces no commit to the run's branch, which the person may have made in another window.
+addEventListener("focus", () => void refresh());
 
 /** Remembers the choice between the split and the unified layout. */
 function setUpLayout() {
