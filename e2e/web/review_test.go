@@ -175,6 +175,8 @@ func TestTheReviewNeverMixesTwoCandidates(t *testing.T) {
 	p.gone(reviewFile("b.txt"))
 
 	// A tree that the run only passed through, such as a merge with conflicts, is superseded too.
+	// A page would go on to the new candidate, but not while the person is typing.
+	p.fill("#try-command", "ls")
 	// An update that is under way puts the old address back, so this repeats.
 	p.until(`(document.querySelectorAll("[data-live*=summary]").forEach(e => e.dataset.live = "/runs/1/summary?tree=0123456789ab"),
 		await (await import("/assets/base.js")).refresh(), document.querySelector("#review[data-current=false]"))`)
