@@ -21,6 +21,8 @@ func TestTheHistorySearchesPagesPlotsAndShowsLogs(t *testing.T) {
 	p.until(`[...document.querySelectorAll("#history-table td")].slice(1).map(e => e.innerText).join() === "1,0,0,1"`)
 	w.landrail("reject", "2")
 	p.see("#history-2", "rejected")
+	p.see(".plot-legend", "1 rejected")
+	p.see("#history-table[open]", "")
 	p.picturesOf("history")
 
 	p.keys("/")

@@ -45,7 +45,10 @@ func launchChromium(path string) (context.Context, error) {
 		chromedp.NoInheritEnv, chromedp.Env("HOME="+home, "PATH="+testenv.SystemPath, "LANG=C.UTF-8"),
 		// Only this machine's names resolve.
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE *.localhost, EXCLUDE 127.0.0.1"),
-		chromedp.Flag("disable-features", "AutofillServerCommunication,OptimizationHints,Translate"),
+		// Each window would otherwise load Chromium's own toolbar and address bar as pages, which cost more than ours.
+		chromedp.Flag("disable-features", "AutofillServerCommunication,OptimizationHints,Translate,"+
+			"InitialWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,"+
+			"PreloadTopChromeWebUI,SpareRendererForSitePerProcess"),
 		chromedp.Flag("password-store", "basic"),
 	}
 	for _, flag := range []string{

@@ -149,7 +149,7 @@ func showHistory(r *request) error {
 	})
 }
 
-// showHistoryRuns answers a live update, which leaves the plots as they are because they read many runs.
+// showHistoryRuns answers a live update, which leaves out the plots because they read many runs.
 func showHistoryRuns(r *request) error {
 	page, err := searchHistory(r)
 	if err != nil {

@@ -169,3 +169,9 @@ func (e inboxEntry) ChoiceLabel(choice string) string {
 	}
 	return strings.ToUpper(choice[:1]) + choice[1:]
 }
+
+// Size describes the candidate without its tree, which only the review needs.
+func (e inboxEntry) Size() string {
+	size, _, _ := strings.Cut(e.Summary.Size, "  tree ")
+	return size
+}
