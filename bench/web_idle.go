@@ -34,13 +34,16 @@ func webIdle(l *lab) (float64, string, error) {
 	time.Sleep(settleTime)
 	before := descendants()
 	time.Sleep(idleTime)
-	var server, browser float64
+	var server, browser, pages float64
 	for pid, now := range descendants() {
 		percent := 100 * (now.used - before[pid].used).Seconds() / idleTime.Seconds()
 		if now.name == filepath.Base(l.landrail) {
 			server += percent
 		} else {
 			browser += percent
+		}
+		if drawsPages(pid) {
+			pages += percent
 		}
 	}
 	// A page that had lost its server would be idle for the wrong reason.
@@ -49,11 +52,18 @@ func webIdle(l *lab) (float64, string, error) {
 		err = fmt.Errorf("the page's connection is %q", state)
 	}
 	return server + browser, fmt.Sprintf(
-		"server %.2f, Chromium %.2f, over %.0f s",
+		"server %.2f, Chromium %.2f (the pages %.2f), over %.0f s",
 		server,
 		browser,
+		pages,
 		idleTime.Seconds(),
 	), err
+}
+
+// drawsPages reports whether a process is a renderer of web pages, and not of Chromium's own toolbar.
+func drawsPages(pid int) bool {
+	args, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid)) // it may have ended
+	return strings.Contains(string(args), "--type=renderer") && !strings.Contains(string(args), "--top-chrome-webui")
 }
 
 // A process is what /proc says of one.

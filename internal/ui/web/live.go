@@ -12,6 +12,7 @@ import (
 // an agent's activity, a process's death and the passing of time are not recorded there.
 const (
 	probeInterval  = 500 * time.Millisecond
+	probeWhenIdle  = time.Second
 	rereadAtWork   = 2 * time.Second
 	rereadWhenIdle = time.Minute
 )
@@ -80,15 +81,17 @@ func (s *Server) streamChanges(r *request) error {
 
 // watch announces changes to the journal. It reads nothing while no page is open.
 func (s *Server) watch(ctx context.Context) {
-	ticker := time.NewTicker(probeInterval)
-	defer ticker.Stop()
 	var mark int64
 	reread, told := rereadWhenIdle, time.Now()
 	for {
+		interval := probeInterval
+		if reread == rereadWhenIdle && time.Since(told) > rereadAtWork {
+			interval = probeWhenIdle
+		}
 		select {
 		case <-ctx.Done():
 			return
-		case <-ticker.C:
+		case <-time.After(interval):
 		}
 		if !s.changes.watched() {
 			continue
