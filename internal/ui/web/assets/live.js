@@ -45,12 +45,15 @@ async function updateParts() {
   /** @type {Map<string, DocumentFragment>} */
   const fetched = new Map();
   for (const part of document.querySelectorAll("[data-live][id]")) {
-    const url = part.getAttribute("data-live") || location.pathname + location.search;
+    const asked = part.getAttribute("data-live");
+    const url = asked || location.pathname + location.search;
     if (!fetched.has(url)) {
       const response = await fetch(url);
       if (!response.ok) continue;
       fetched.set(url, parseHTML(await response.text()));
     }
+    // A script has given the part another address meanwhile, which this older answer would take back.
+    if (part.getAttribute("data-live") !== asked) continue;
     const fresh = fetched.get(url)?.getElementById(part.id);
     if (fresh) morph(part, fresh);
     restoreTyped(part);
