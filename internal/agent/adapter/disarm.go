@@ -9,6 +9,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/landrail/landrail/internal/base/bounded"
 	"github.com/landrail/landrail/internal/base/frontmatter"
 	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/base/safetext"
@@ -99,7 +100,7 @@ type codexAgent struct {
 func disarmCodexAgent(data []byte) []byte {
 	var subagent codexAgent
 	text, err := safetext.Decode(data)
-	if err != nil || toml.Unmarshal([]byte(text), &subagent) != nil {
+	if err != nil || bounded.UnmarshalTOML([]byte(text), &subagent) != nil {
 		return nil
 	}
 	data, _ = toml.Marshal(subagent) // strings always encode

@@ -5,8 +5,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
+	"github.com/landrail/landrail/internal/base/bounded"
 	"github.com/landrail/landrail/internal/base/lazyregexp"
 )
 
@@ -52,7 +51,7 @@ type codexConfig struct {
 // codexConfig is zero if the file is absent or damaged.
 func (s Setup) codexConfig() (config codexConfig) {
 	data, _ := readText(s.file("CODEX_HOME", ".codex", "config.toml"))
-	if toml.Unmarshal(data, &config) != nil {
+	if bounded.UnmarshalTOML(data, &config) != nil {
 		return codexConfig{}
 	}
 	return config

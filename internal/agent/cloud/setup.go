@@ -11,8 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tailscale/hujson"
-
+	"github.com/landrail/landrail/internal/base/bounded"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/netaddr"
 	"github.com/landrail/landrail/internal/base/proc"
@@ -147,7 +146,7 @@ func readText(path string) ([]byte, error) {
 
 func readSettings(path string, settings any) {
 	data, _ := readText(path)
-	if plain, err := hujson.Standardize(data); err == nil {
+	if plain, err := bounded.StandardizeJSONC(data); err == nil {
 		_ = json.Unmarshal(plain, settings) // a field of the wrong type stays empty; the others are still read
 	}
 }

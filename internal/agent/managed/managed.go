@@ -14,10 +14,9 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/pelletier/go-toml/v2"
-	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
 
+	"github.com/landrail/landrail/internal/base/bounded"
 	"github.com/landrail/landrail/internal/base/proc"
 )
 
@@ -97,7 +96,7 @@ func (r *reader) json(path string) []byte {
 	if len(data) == 0 {
 		return nil
 	}
-	data, err := hujson.Standardize(data)
+	data, err := bounded.StandardizeJSONC(data)
 	if err != nil {
 		r.fail(path, errors.New("it is not valid JSON"))
 		return nil
@@ -167,7 +166,7 @@ func (r *reader) codex(dir string) {
 		Approvals []any    `toml:"allowed_approval_policies"` // names, or tables
 		Sandboxes []string `toml:"allowed_sandbox_modes"`
 	}
-	r.fail(path, toml.Unmarshal(r.file(path), &required))
+	r.fail(path, bounded.UnmarshalTOML(r.file(path), &required))
 	if required.Approvals != nil && !slices.Contains(required.Approvals, any("never")) {
 		r.Obstacle = "allowed_approval_policies in " + path + " makes it ask for approvals, which no one can give in a run"
 	}
@@ -181,7 +180,7 @@ func (r *reader) codex(dir string) {
 			Hooks *struct{} `toml:"hooks"`
 		}
 		path := filepath.Join(dir, name)
-		r.fail(path, toml.Unmarshal(r.file(path), &file))
+		r.fail(path, bounded.UnmarshalTOML(r.file(path), &file))
 		r.Hooks = r.Hooks || file.Hooks != nil
 		r.Model = file.Model // only the last file outranks the user's
 	}

@@ -16,9 +16,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pelletier/go-toml/v2"
-	"github.com/tailscale/hujson"
-
+	"github.com/landrail/landrail/internal/base/bounded"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/base/proc"
@@ -146,7 +144,7 @@ func claudeEntries(data []byte, root string) (map[string]entry, error) {
 }
 
 func geminiEntries(data []byte, _ string) (map[string]entry, error) {
-	data, err := hujson.Standardize(append(data, '\n'))
+	data, err := bounded.StandardizeJSONC(append(data, '\n'))
 	if err != nil {
 		return nil, errors.New("it is not valid JSON") // the parser's message may quote a credential
 	}
@@ -256,7 +254,7 @@ func codexEntries(data []byte, _ string) (map[string]entry, error) {
 	var settings struct {
 		Servers map[string]any `toml:"mcp_servers"`
 	}
-	if err := toml.Unmarshal(data, &settings); err != nil {
+	if err := bounded.UnmarshalTOML(data, &settings); err != nil {
 		return nil, err
 	}
 	entries := map[string]entry{}

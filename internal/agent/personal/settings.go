@@ -10,9 +10,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/pelletier/go-toml/v2"
-	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
+
+	"github.com/landrail/landrail/internal/base/bounded"
 )
 
 // settings is what we take from a CLI's settings file. The file itself is never copied.
@@ -72,7 +72,7 @@ func (c *copier) readSettings() settings {
 }
 
 func (c *copier) takeJSON(s *settings, data []byte) error {
-	data, err := hujson.Standardize(data)
+	data, err := bounded.StandardizeJSONC(data)
 	if err != nil {
 		return err
 	}
@@ -132,7 +132,7 @@ func (s *settings) takeCodex(data []byte) error {
 			} `toml:"config"`
 		} `toml:"skills"`
 	}
-	if err := toml.Unmarshal(data, &file); err != nil {
+	if err := bounded.UnmarshalTOML(data, &file); err != nil {
 		return err
 	}
 	profile := file.Profiles[file.Profile]

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"github.com/landrail/landrail/internal/base/bounded"
 )
 
 // A jsonDocument is JSON, perhaps with comments and trailing commas, whose servers are under this key.
@@ -21,7 +23,7 @@ func editJSON(text []byte, change func(top *hujson.Object) error) ([]byte, error
 	if blank(text) {
 		text = []byte("{}\n")
 	}
-	root, err := hujson.Parse(slices.Concat(text, []byte("\n"))) // which ends a last comment
+	root, err := bounded.ParseJSONC(slices.Concat(text, []byte("\n"))) // which ends a last comment
 	if err != nil {
 		return nil, errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
 	}
@@ -96,7 +98,7 @@ func (l layout) prepend(object *hujson.Object, depth int, key string, content an
 	if err != nil {
 		return err
 	}
-	value, err := hujson.Parse([]byte(" " + strings.ReplaceAll(string(text), "\n", l.newline)))
+	value, err := bounded.ParseJSONC([]byte(" " + strings.ReplaceAll(string(text), "\n", l.newline)))
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"github.com/landrail/landrail/internal/base/bounded"
 )
 
 // A tomlDocument is Codex's config.toml.
@@ -18,7 +20,7 @@ func (tomlDocument) section() string { return "mcp_servers" }
 
 func (tomlDocument) decode(text []byte) (map[string]any, error) {
 	content := map[string]any{}
-	err := toml.Unmarshal(text, &content)
+	err := bounded.UnmarshalTOML(text, &content)
 	if located, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := located.Position()
 		err = fmt.Errorf("line %d: %w", line, err)

@@ -55,7 +55,10 @@ func CheckYAML(text string) error {
 }
 
 // CheckJSON counts the entries and levels of JSON, which may have comments. It does not check the syntax.
-func CheckJSON(data []byte) error {
+func CheckJSON(data []byte) error { return CheckJSONWithin(data, maxJSONDepth) }
+
+// CheckJSONWithin is CheckJSON for a format that has its own limit on levels.
+func CheckJSONWithin(data []byte, levels int) error {
 	entries, depth := 0, 0
 	for i := 0; i < len(data); i++ {
 		switch data[i] {
@@ -74,8 +77,8 @@ func CheckJSON(data []byte) error {
 		switch {
 		case entries > MaxEntries:
 			return errorAfter(string(data[:i]), tooMany, MaxEntries)
-		case depth > maxJSONDepth:
-			return errorAfter(string(data[:i]), "nested deeper than the limit of %d levels", maxJSONDepth)
+		case depth > levels:
+			return errorAfter(string(data[:i]), "nested deeper than the limit of %d levels", levels)
 		}
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 	"github.com/tailscale/hujson"
 	"go.yaml.in/yaml/v4"
 
+	"github.com/landrail/landrail/internal/base/bounded"
 	"github.com/landrail/landrail/internal/base/lazyregexp"
 )
 
@@ -114,6 +115,9 @@ func parseYAML(text string) (fields []field, ok bool) {
 			}
 		}
 	}
+	if bounded.CheckYAML(text) != nil {
+		return nil, false
+	}
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var document yaml.Node
 		if err := decoder.Decode(&document); err != nil {
@@ -184,7 +188,7 @@ func parseBundler(text string) ([]field, bool) {
 
 // parseComposer finds nothing in another file of that name, such as a translation.
 func parseComposer(text string) (fields []field, ok bool) {
-	root, err := hujson.Parse([]byte(text))
+	root, err := bounded.ParseJSONC([]byte(text))
 	if err != nil {
 		return nil, !composerLogins().MatchString(text)
 	}

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/landrail/landrail/internal/base/bounded"
 )
 
 const (
@@ -18,21 +20,21 @@ const (
 	QuoteAdvice = `put quotes around text that starts with one of * ! & [ { @ " or holds ": "`
 	// maxExpanded counts a byte for each value. No file of 1 MiB without aliases needs more.
 	maxExpanded = 2 << 20
+	// maxValues is more than a file without aliases can have: an entry is at most a mapping, its key and its value.
+	maxValues = 3*bounded.MaxEntries + 1
 )
 
 // An Error says where a document is unfit. The caller names the file.
-type Error struct {
-	Line    int
-	Problem string
-}
-
-func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Problem) }
+type Error = bounded.Error
 
 func errorAt(line int, problem string) error { return &Error{Line: line, Problem: problem} }
 
 // Parse returns the top of the one document in text, or nil if there is none.
 // Following its aliases is safe.
 func Parse(text string) (*yaml.Node, error) {
+	if err := bounded.CheckYAML(text); err != nil {
+		return nil, err
+	}
 	loader, err := yaml.NewLoader(strings.NewReader(text))
 	if err != nil {
 		return nil, err
@@ -59,9 +61,20 @@ func Parse(text string) (*yaml.Node, error) {
 	if top == nil {
 		return nil, nil
 	}
-	room := maxExpanded
-	return top, measure(top, 1, &room)
+	return top, measure(top, 1, &allowance{bytes: maxExpanded, values: maxValues})
 }
+
+// Unmarshal reads another program's file, which may have tags, within the limit on entries.
+// The library itself limits aliases when it follows them.
+func Unmarshal(text string, to any) error {
+	if err := bounded.CheckYAML(text); err != nil {
+		return err
+	}
+	return yaml.Unmarshal([]byte(text), to)
+}
+
+// An allowance is what a document may still expand to.
+type allowance struct{ bytes, values int }
 
 func syntaxError(text string, err error) error {
 	failure, ok := errors.AsType[*yaml.LoadError](err)
@@ -94,13 +107,14 @@ func syntaxAdvice(text string, stop int) string {
 
 // measure walks node as the readers will, through its aliases, to bound their
 // work. It refuses tags, since YAML would drop the ! of "! grep x" or "!keep.pem".
-func measure(node *yaml.Node, depth int, room *int) error {
-	*room -= 1 + len(node.Value)
+func measure(node *yaml.Node, depth int, room *allowance) error {
+	room.bytes -= 1 + len(node.Value)
+	room.values--
 	switch {
 	case depth > MaxDepth:
 		return tooDeep(node.Line)
-	case *room < 0:
-		return errorAt(node.Line, "aliases expand the file beyond 2 MiB")
+	case room.bytes < 0, room.values < 0:
+		return errorAt(node.Line, "aliases expand the file beyond 2 MiB or 300,000 values")
 	case node.Tag == "!" || node.Style&yaml.TaggedStyle != 0:
 		return errorAt(node.Line, "YAML tags are not supported; put quotes around text that starts with !")
 	case node.Alias != nil:

@@ -5,8 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
+	"github.com/landrail/landrail/internal/base/bounded"
 	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/check/projects"
 	"github.com/landrail/landrail/internal/check/toolchain"
@@ -129,7 +128,7 @@ type cargoManifest struct {
 }
 
 func (r *Repository) cargoManifest(dir string) (manifest cargoManifest) {
-	_ = toml.Unmarshal([]byte(r.text(dir, "Cargo.toml")), &manifest) // Cargo will say what is wrong with it.
+	_ = bounded.UnmarshalTOML([]byte(r.text(dir, "Cargo.toml")), &manifest) // Cargo will say what is wrong with it.
 	return manifest
 }
 

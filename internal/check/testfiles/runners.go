@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
-	"go.yaml.in/yaml/v4"
 
+	"github.com/landrail/landrail/internal/base/bounded"
 	"github.com/landrail/landrail/internal/base/lazyregexp"
+	"github.com/landrail/landrail/internal/base/yamldoc"
 )
 
 // This file follows a check into the task runners other than make and npm.
@@ -58,7 +58,7 @@ func (t *trace) task(names []string, dir string) {
 	var taskfile struct {
 		Tasks map[string]any `yaml:"tasks"`
 	}
-	_ = yaml.Unmarshal([]byte(text), &taskfile) // A broken file has no tasks to follow.
+	_ = yamldoc.Unmarshal(text, &taskfile) // A broken file has no tasks to follow.
 	// Each text in a task is a command, the name of another task, or harmless as either.
 	var follow func(value any)
 	follow = func(value any) {
@@ -125,7 +125,7 @@ func (t *trace) deno(args []string, dir string) {
 
 // withoutComments turns JSON with comments into JSON, and leaves any other text alone.
 func withoutComments(text string) string {
-	if plain, err := hujson.Standardize([]byte(text)); err == nil {
+	if plain, err := bounded.StandardizeJSONC([]byte(text)); err == nil {
 		return string(plain)
 	}
 	return text

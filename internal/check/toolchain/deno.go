@@ -7,8 +7,9 @@ import (
 	"slices"
 
 	"al.essio.dev/pkg/shellescape"
-	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
+
+	"github.com/landrail/landrail/internal/base/bounded"
 )
 
 var denoFiles = []string{"deno.json", "deno.jsonc"}
@@ -19,7 +20,7 @@ func denoChecks(d projectDir, nodeTests bool) (checks []Check) {
 	if file == "" || nodeTests && !d.installed.has("deno") {
 		return nil
 	}
-	manifest, err := hujson.Standardize([]byte(d.text(file)))
+	manifest, err := bounded.StandardizeJSONC([]byte(d.text(file)))
 	if err != nil {
 		return nil
 	}

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
-	"github.com/pelletier/go-toml/v2"
 
+	"github.com/landrail/landrail/internal/base/bounded"
 	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/config"
 )
@@ -250,7 +250,7 @@ func (s *Set) pythonFetch(file string, tree Tree) []string {
 		var manifest struct {
 			Project struct{ Dependencies []string }
 		}
-		if toml.Unmarshal(tree.text(file), &manifest) == nil && len(manifest.Project.Dependencies) > 0 {
+		if bounded.UnmarshalTOML(tree.text(file), &manifest) == nil && len(manifest.Project.Dependencies) > 0 {
 			return []string{pip + " -- " + shellescape.QuoteCommand(manifest.Project.Dependencies)}
 		}
 	}

@@ -9,9 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"go.yaml.in/yaml/v4"
-
 	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/base/yamldoc"
 )
 
 var (
@@ -27,7 +26,7 @@ var (
 // bundlerSettings reads one of Bundler's configuration files.
 func bundlerSettings(text string) (env proc.Env) {
 	var values map[string]string
-	_ = yaml.Unmarshal([]byte(text), &values) // Bundler says what is wrong with it
+	_ = yamldoc.Unmarshal(text, &values) // Bundler says what is wrong with it
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		env = append(env, name+"="+values[name])
 	}

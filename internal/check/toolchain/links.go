@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/mod/modfile"
 
+	"github.com/landrail/landrail/internal/base/bounded"
 	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/base/proc"
 )
@@ -145,7 +145,7 @@ func tomlLinks(text string) (folders []string) {
 		}
 	}
 	var manifest map[string]any
-	_ = toml.Unmarshal([]byte(text), &manifest) // A broken file names nothing.
+	_ = bounded.UnmarshalTOML([]byte(text), &manifest) // A broken file names nothing.
 	collect(manifest)
 	return slices.Sorted(slices.Values(folders))
 }

@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v4"
-
 	"github.com/landrail/landrail/internal/base/lazyregexp"
+	"github.com/landrail/landrail/internal/base/yamldoc"
 )
 
 // This file reads the task runners: make, just and Task. Each list has the names in the order that its runner tries.
@@ -99,7 +98,7 @@ func taskNames(taskfile string) (names []string) {
 	var file struct {
 		Tasks map[string]any `yaml:"tasks"`
 	}
-	if yaml.Unmarshal([]byte(taskfile), &file) != nil {
+	if yamldoc.Unmarshal(taskfile, &file) != nil {
 		return nil
 	}
 	for name, task := range file.Tasks {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/landrail/landrail/internal/base/bounded"
 	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/base/proc"
@@ -201,7 +202,7 @@ func cargoHome(host proc.Env) string { return cmp.Or(host.Get("CARGO_HOME"), inH
 func readCargoConfig(host proc.Env) cargoConfig {
 	home := os.DirFS(cargoHome(host))
 	var config cargoConfig
-	if toml.Unmarshal([]byte(cmp.Or(ReadText(home, "config"), ReadText(home, "config.toml"))), &config) != nil {
+	if bounded.UnmarshalTOML([]byte(cmp.Or(ReadText(home, "config"), ReadText(home, "config.toml"))), &config) != nil {
 		return cargoConfig{} // Cargo refuses such a file in the user's shell too
 	}
 	for name, source := range config.Source {
@@ -226,7 +227,7 @@ func readCargoConfig(host proc.Env) cargoConfig {
 func miseConfig(host proc.Env) string {
 	dir := filepath.Join(xdg(host, "XDG_CONFIG_HOME"), "mise")
 	var config struct{ Tools, Env any }
-	if toml.Unmarshal([]byte(ReadText(os.DirFS(dir), "config.toml")), &config) != nil || config.Tools == nil ||
+	if bounded.UnmarshalTOML([]byte(ReadText(os.DirFS(dir), "config.toml")), &config) != nil || config.Tools == nil ||
 		config.Env != nil {
 		return ""
 	}

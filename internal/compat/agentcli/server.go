@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/landrail/landrail/internal/app/state"
+	"github.com/landrail/landrail/internal/base/bounded"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/jsonl"
 	"github.com/landrail/landrail/internal/compat/openclaw"
@@ -93,7 +94,7 @@ func Serve(ctx context.Context, options Options, in io.Reader, out io.Writer) er
 func parse(frame []byte) (request, *failure) {
 	unknown := request{id: json.RawMessage("null")}
 	var fields map[string]json.RawMessage
-	switch {
+	switch excess := bounded.CheckJSON(frame); {
 	case len(frame) > jsonl.Limit:
 		return unknown, badRequest("the message is longer than 4 MiB")
 	case !utf8.Valid(frame) || !json.Valid(frame):
@@ -102,6 +103,8 @@ func parse(frame []byte) (request, *failure) {
 			Message: "the line is not JSON in UTF-8",
 			Data:    failureData{Code: "parse_error", Type: "parse_error"},
 		}
+	case excess != nil:
+		return unknown, badRequest("the message is too large: " + excess.Error())
 	case json.Unmarshal(frame, &fields) != nil || fields == nil:
 		return unknown, badRequest("a message is one object; there are no batches")
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/landrail/landrail/internal/base/bounded"
 	"github.com/landrail/landrail/internal/base/jsonl"
 	"github.com/landrail/landrail/internal/base/lazyregexp"
 )
@@ -37,6 +38,9 @@ var validID = lazyregexp.New(`^(-?\d{1,20}|"[\w.:-]{1,128}")$`)
 func parse(frame []byte) (request Request, _ *refusal) {
 	if len(frame) > jsonl.Limit {
 		return request, invalid("the frame is longer than 4 MiB")
+	}
+	if err := bounded.CheckJSON(frame); err != nil {
+		return request, invalid("the frame is too large: " + err.Error())
 	}
 	var fields, args map[string]json.RawMessage
 	if !utf8.Valid(frame) || json.Unmarshal(frame, &fields) != nil || fields == nil {

@@ -12,6 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/landrail/landrail/internal/base/bounded"
 	"github.com/landrail/landrail/internal/base/safetext"
 	"github.com/landrail/landrail/internal/base/yamldoc"
 )
@@ -63,6 +64,9 @@ func (c *checker) parseJSON(text string) (any, error) {
 	}
 	if syntax, bad := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage))); bad {
 		return nil, at(max(0, int(syntax.Offset)-1), "not valid JSON: "+syntax.Error())
+	}
+	if err := bounded.CheckJSONWithin([]byte(text), yamldoc.MaxDepth); err != nil {
+		return nil, err
 	}
 	// Go would read it as U+FFFD, and so give two manifests one digest.
 	for _, match := range regexp.MustCompile(jsonEscape).FindAllStringSubmatchIndex(text, -1) {

@@ -11,6 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/landrail/landrail/internal/base/bounded"
 	"github.com/landrail/landrail/internal/base/jsonl"
 )
 
@@ -179,6 +180,9 @@ func parseFrame(line []byte) (jsonrpc.Message, *badFrame) {
 		return nil, newBadFrame(nil, jsonrpc.CodeInvalidRequest, "the frame is longer than 4 MiB")
 	case !json.Valid(line): // which also bounds the depth
 		return nil, newBadFrame(nil, jsonrpc.CodeParseError, "the frame is not JSON; send one object a line")
+	}
+	if err := bounded.CheckJSON(line); err != nil {
+		return nil, newBadFrame(nil, jsonrpc.CodeInvalidRequest, "the frame is too large: "+err.Error())
 	}
 	var head struct{ ID any }
 	_ = json.Unmarshal(line, &head)  // a value that is not an object has no id
