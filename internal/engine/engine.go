@@ -12,8 +12,10 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/base/suspended"
 	"github.com/landrail/landrail/internal/store/journal"
 )
 
@@ -51,10 +53,13 @@ func (e *Engine) hold(ctx context.Context, id string) (*fileLock, error) {
 		return nil, err
 	}
 	// A reader holds the lock for an instant, and so does a run that is just ending.
-	limited, cancel := context.WithTimeout(ctx, 2*time.Second)
+	limited, cancel := awake.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	lock, err := lockFile(limited, e.lockPath(id))
+	lock, err := pollLock(limited, e.lockPath(id))
 	if errors.Is(err, context.DeadlineExceeded) {
+		if pid := suspended.Holder(e.lockPath(id)); pid != 0 {
+			return nil, suspended.Refusal(pid, "run "+id)
+		}
 		return nil, fault.New(fault.RunBusy, "another landrail is working on run %s", id).
 			ThenDo(fault.VerbStatus.On(id))
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/suspended"
 	"github.com/landrail/landrail/internal/run/landqueue"
 	"github.com/landrail/landrail/internal/store/journal"
 )
@@ -77,7 +78,7 @@ func (e *Engine) ClaimLandingQueue(ctx context.Context, id string, waiting func(
 // LandingTurn waits until no other landing has the turn of the repository that key names, and takes it.
 // It calls waiting if that takes more than a moment.
 func (e *Engine) LandingTurn(ctx context.Context, key string, waiting func()) (io.Closer, error) {
-	return awaitLock(ctx, filepath.Join(e.LandingsDir(), "turn-"+key+".lock"), waiting)
+	return awaitTurn(ctx, filepath.Join(e.LandingsDir(), "turn-"+key+".lock"), waiting)
 }
 
 // LandingsDir is the folder of the landings' locks.
@@ -88,12 +89,15 @@ func queueSubject(id string) string { return landingsSubject + "/" + id }
 func awaitLock(ctx context.Context, path string, waiting func()) (*fileLock, error) {
 	moment, cancel := context.WithTimeout(ctx, 100*time.Millisecond)
 	defer cancel()
-	lock, err := lockFile(moment, path)
+	lock, err := pollLock(moment, path)
 	if !errors.Is(err, context.DeadlineExceeded) {
 		return lock, err
 	}
+	if pid := suspended.Holder(path); pid != 0 { // continuing it would land what the person has paused
+		return nil, suspended.Refusal(pid, "this landing queue")
+	}
 	waiting()
-	return lockFile(ctx, path)
+	return pollLock(ctx, path)
 }
 
 // A landingsLog keeps a queue's events in the journal. Queues are never listed, so they have no index.

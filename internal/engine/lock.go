@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/base/suspended"
 )
 
 const lockPoll = 10 * time.Millisecond
@@ -16,8 +17,17 @@ const lockPoll = 10 * time.Millisecond
 // A fileLock is an exclusive flock. It belongs to the open file, so a child that inherits the file has the lock.
 type fileLock struct{ file *os.File }
 
-// lockFile waits for the lock until ctx ends, and tries at least once.
-func lockFile(ctx context.Context, path string) (*fileLock, error) {
+// lockFile waits for a lock that is held briefly, also if its holder is suspended.
+func lockFile(ctx context.Context, path string) (lock *fileLock, err error) {
+	err = suspended.Await(ctx, path, func(ctx context.Context) error {
+		lock, err = pollLock(ctx, path)
+		return err
+	})
+	return lock, err
+}
+
+// pollLock waits for the lock until ctx ends, and tries at least once.
+func pollLock(ctx context.Context, path string) (*fileLock, error) {
 	file, err := privatefs.Open(path, os.O_RDONLY)
 	if err != nil {
 		return nil, err

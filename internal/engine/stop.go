@@ -6,8 +6,10 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/base/suspended"
 )
 
 const (
@@ -21,8 +23,9 @@ func (e *Engine) stopPath(id string) string { return filepath.Join(e.Dir(id), "s
 
 // Stop asks whichever process works on a run to let it go, and waits until it has.
 func (e *Engine) Stop(ctx context.Context, id string) error {
+	defer suspended.RelieveToEnd(e.lockPath(id))()
 	for start := time.Now(); e.Held(id); {
-		if time.Since(start) > stopTimeout {
+		if awake.Since(start) > stopTimeout {
 			return fault.New(fault.RunBusy, "run %s has not stopped; an editor may have it open", id).
 				ThenDo(fault.VerbStatus.On(id))
 		}

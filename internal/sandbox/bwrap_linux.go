@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/sandbox/launcher"
@@ -32,7 +33,7 @@ func newBubblewrap(host proc.Env) (Backend, error) {
 			Then("install the package bubblewrap, or set `sandbox: auto` in your config.yaml")
 	}
 	return bubblewrap{path: path, overlays: sync.OnceValue(func() bool {
-		ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+		ctx, cancel := awake.WithTimeout(context.Background(), 10*time.Second)
 		defer cancel()
 		help, _ := proc.Output(ctx, proc.Command{Args: []string{path, "--help"}}) // a broken one fails again, in Run
 		return bytes.Contains(help, []byte("--overlay-src"))

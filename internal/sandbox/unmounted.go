@@ -14,6 +14,7 @@ import (
 
 	"github.com/creack/pty"
 
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/proc"
 )
@@ -168,7 +169,7 @@ func keep(ctx context.Context, spec Spec, self []string, c childSpec) (int, erro
 	finished := said.String() == keeperFinished
 	if !adoptsOrphans || !finished { // a stray may hold the output open
 		for _, output := range streams.outputs {
-			_ = output.SetReadDeadline(time.Now().Add(strayTimeout)) // fails if it has ended
+			awake.AfterFunc(strayTimeout, func() { _ = output.SetReadDeadline(time.Now()) }) // fails if it has ended
 		}
 	}
 	streams.finish()

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/base/suspended"
 )
 
 const (
@@ -55,6 +56,7 @@ func (st Store) Sweep(ctx context.Context, inUse []string) error {
 
 // Lock lets one process at a time make a change of several steps.
 func (st Store) Lock(ctx context.Context) (io.Closer, error) {
+	defer suspended.Relieve(filepath.Join(st.Dir, changeLock))()
 	return st.lock(ctx, changeLock, 20*time.Millisecond)
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/oauth2"
 
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/base/redact"
@@ -51,7 +52,7 @@ func renewing[T any](fetch source[T]) func(context.Context) (T, error) {
 		if time.Now().Before(renewAt) {
 			return held.value, nil
 		}
-		ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
+		ctx, cancel := awake.WithTimeout(ctx, fetchTimeout)
 		defer cancel()
 		fresh, err := fetch(ctx)
 		switch {

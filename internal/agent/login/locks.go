@@ -9,6 +9,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/base/suspended"
 )
 
 // poll is how often busy locks are tried.
@@ -41,6 +42,7 @@ func (l locks) release() error { return errors.Join(l.use.Close(), l.renewal.Clo
 // await repeats try until it holds what it wants, and holds nothing in between.
 // It calls waiting if the first try fails.
 func (l locks) await(ctx context.Context, waiting func(), try func() (bool, error)) error {
+	defer suspended.Relieve(l.use.Path(), l.renewal.Path())()
 	for first := true; ; first = false {
 		held, err := try()
 		if held {

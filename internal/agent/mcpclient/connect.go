@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/base/proc"
@@ -106,7 +107,7 @@ func (c *Connection) open(ctx context.Context) (err error) {
 	if c.folder, err = privatefs.NewScratch(c.options.Scratch, "mcp-"); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeoutCause(
+	ctx, cancel := awake.WithTimeoutCause(
 		ctx,
 		c.startTimeout,
 		fmt.Errorf("it did not answer within %s", c.startTimeout),

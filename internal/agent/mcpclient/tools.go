@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/landrail/landrail/internal/base/awake"
 )
 
 // These bound what a server can put before a model.
@@ -86,7 +88,7 @@ var ErrNoAnswer = errors.New("the server gave no answer, and may or may not have
 
 // Call calls a tool. The result and the error are redacted and bounded.
 func (c *Connection) Call(ctx context.Context, tool string, arguments json.RawMessage) (string, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, c.callTimeout, fmt.Errorf("it took longer than %s", c.callTimeout))
+	ctx, cancel := awake.WithTimeoutCause(ctx, c.callTimeout, fmt.Errorf("it took longer than %s", c.callTimeout))
 	defer cancel()
 	result, err := c.await(ctx, &mcp.CallToolParams{Name: tool, Arguments: arguments})
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/landrail/landrail/internal/agent/adapter"
 	"github.com/landrail/landrail/internal/agent/login"
 	"github.com/landrail/landrail/internal/agent/tools"
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/safetext"
 	"github.com/landrail/landrail/internal/sandbox"
@@ -284,9 +285,8 @@ func (s *session) run(
 ) (adapter.Report, error) {
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	deadline := time.AfterFunc(timeout, func() { stop(errTimeout) })
-	defer deadline.Stop()
-	out.onClose = func() { time.AfterFunc(grace, func() { stop(errLingered) }) }
+	defer awake.AfterFunc(timeout, func() { stop(errTimeout) })()
+	out.onClose = func() { awake.AfterFunc(grace, func() { stop(errLingered) }) }
 	spec.Stdout = &out.stdout
 	spec.Stderr = &out.stderr
 	spec.Terminal = false

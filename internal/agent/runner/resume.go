@@ -8,6 +8,7 @@ import (
 
 	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/agent/adapter"
+	"github.com/landrail/landrail/internal/base/awake"
 )
 
 // checkpointEvery is how often a running call's session is saved, in case landrail itself is killed.
@@ -50,7 +51,7 @@ func (r *Runner) Call(ctx context.Context, c Call) (agent.Outcome, error) {
 		return outcome, err
 	}
 	c.Sessions.Forget()
-	if c.Timeout -= time.Since(start); c.Timeout <= 0 || outcome.Failure.Class == agent.Timeout {
+	if c.Timeout -= awake.Since(start); c.Timeout <= 0 || outcome.Failure.Class == agent.Timeout {
 		return outcome, nil
 	}
 	c.session = &adapter.Session{}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/landrail/landrail/internal/agent/adapter"
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/sandbox"
@@ -39,7 +40,7 @@ func (s *session) tryOwnSandbox(ctx context.Context, spec sandbox.Spec, launch a
 	if launch.SandboxTrial == nil {
 		return nil
 	}
-	limited, cancel := context.WithTimeout(ctx, versionTimeout)
+	limited, cancel := awake.WithTimeout(ctx, versionTimeout)
 	defer cancel()
 	output := proc.NewTail(maxMessage)
 	spec.Args = slices.Concat(s.profile.Command, launch.SandboxTrial)

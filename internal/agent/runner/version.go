@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/landrail/landrail/internal/agent"
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/base/safetext"
@@ -37,7 +38,7 @@ func (r *Runner) Launchable(ctx context.Context, p agent.Profile, base sandbox.S
 	}
 	output := proc.NewTail(maxMessage)
 	spec.Stdout, spec.Stderr = output, output
-	ctx, cancel := context.WithTimeout(ctx, versionTimeout)
+	ctx, cancel := awake.WithTimeout(ctx, versionTimeout)
 	defer cancel()
 	status, err := r.backend.Run(ctx, spec)
 	said := safetext.Line(s.clean(output.String(), maxActivity))
@@ -74,7 +75,7 @@ func (r *Runner) version(ctx context.Context, p agent.Profile, base sandbox.Spec
 	}
 	stdout, stderr := proc.NewTail(maxMessage), proc.NewTail(maxMessage)
 	spec.Stdout, spec.Stderr = stdout, stderr // pi answers on stderr
-	ctx, cancel := context.WithTimeout(ctx, versionTimeout)
+	ctx, cancel := awake.WithTimeout(ctx, versionTimeout)
 	defer cancel()
 	status, err := r.backend.Run(ctx, spec)
 	if errors.Is(err, context.DeadlineExceeded) || err == nil && status != 0 {

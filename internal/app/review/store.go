@@ -13,6 +13,7 @@ import (
 
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/base/suspended"
 	"github.com/landrail/landrail/internal/run"
 )
 
@@ -125,7 +126,7 @@ func (svc *Service) update(ctx context.Context, s run.State, change func(*notebo
 		return err
 	}
 	lock := flock.New(Path(dir) + "-lock")
-	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
+	if err := suspended.Lock(ctx, lock, lockPoll); err != nil {
 		return err
 	}
 	defer lock.Close()

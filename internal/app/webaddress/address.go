@@ -23,6 +23,7 @@ import (
 	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/base/netaddr"
 	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/base/suspended"
 )
 
 const formatVersion = 1
@@ -65,7 +66,7 @@ func Take(ctx context.Context, stateDir string) (_ *Claim, err error) {
 	}
 	// Commands take turns here, so that none reads the address before the server has written it.
 	starting := flock.New(filepath.Join(c.dir, "starting.lock"))
-	if _, err := starting.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+	if err := suspended.Lock(ctx, starting, 20*time.Millisecond); err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, starting.Close()) }()

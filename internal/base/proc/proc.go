@@ -6,6 +6,7 @@ package proc
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -102,13 +103,19 @@ func Run(ctx context.Context, c Command) error {
 	// The parent-death signal is tied to the thread that forked.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	if err := cmd.Start(); err != nil {
+	output, err := pipeOutputs(cmd)
+	if err == nil {
+		err = cmd.Start()
+	}
+	closeAll(output.theirs)
+	if err != nil {
+		_ = output.finish() // nothing was printed
 		return err
 	}
 	if c.Started != nil {
 		c.Started(cmd.Process.Pid)
 	}
-	err = cmd.Wait()
+	err = cmp.Or(cmd.Wait(), output.finish())
 	_ = signal(syscall.SIGKILL) // whatever the child left behind; usually nothing
 
 	exit, exited := errors.AsType[*exec.ExitError](err)

@@ -84,7 +84,8 @@ func (h *holder) holds() bool {
 	return slices.ContainsFunc(h.fds, func(fd string) bool {
 		text, _ := os.ReadFile(filepath.Join(h.dir, "fdinfo", fd)) // a closed file has no lock
 		for line := range strings.Lines(string(text)) {
-			if strings.HasPrefix(line, "lock:") && (strings.Contains(line, "FLOCK") || strings.Contains(line, "WRITE")) {
+			if strings.HasPrefix(line, "lock:") &&
+				(strings.Contains(line, "FLOCK") || strings.Contains(line, "WRITE")) {
 				return h.isWanted(fd) // the number may be another file's by now
 			}
 		}

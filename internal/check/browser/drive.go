@@ -13,6 +13,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/config"
 )
@@ -120,7 +121,7 @@ func Launch(ctx context.Context, path string) (_ context.Context, quit func(), e
 	ctx, cancel := chromedp.NewContext(ctx, chromedp.WithErrorf(func(string, ...any) {}))
 	quit = func() { cancel(); kill(); _ = os.RemoveAll(profile) }
 	// A deadline on the first call would also end the browser later, so this uses a timer.
-	defer time.AfterFunc(chromiumTimeout, kill).Stop()
+	defer awake.AfterFunc(chromiumTimeout, kill)()
 	if err := chromedp.Do(ctx); err != nil {
 		return nil, quit, fmt.Errorf("%s does not start in the sandbox: %w\n%s", path, err, output)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
 
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/config"
 )
 
@@ -154,7 +155,7 @@ func (d driver) screenshot(tab context.Context, index int) error {
 var errNoAnswer = errors.New("the page did not answer or finish loading within two minutes")
 
 func run[T any](tab context.Context, action chromedp.Action[T]) (T, error) {
-	limited, cancel := context.WithTimeout(tab, chromiumTimeout)
+	limited, cancel := awake.WithTimeout(tab, chromiumTimeout)
 	defer cancel()
 	result, err := chromedp.Run(limited, action)
 	if errors.Is(err, context.DeadlineExceeded) {

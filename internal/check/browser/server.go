@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/base/shellscript"
 )
@@ -85,7 +86,8 @@ func (s *server) start(ctx context.Context, env proc.Env, command string) (stop 
 
 // await returns once the server accepts connections.
 func (s *server) await(ctx context.Context) error {
-	limit := time.After(startLimit)
+	limit := make(chan struct{})
+	defer awake.AfterFunc(startLimit, func() { close(limit) })()
 	for !s.listens() {
 		select {
 		case <-ctx.Done():

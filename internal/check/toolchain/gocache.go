@@ -17,6 +17,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/sandbox"
 )
@@ -159,7 +160,7 @@ func (s *Set) goDryRunSpec(seeding Seeding, source string) (sandbox.Spec, error)
 
 // goActions returns the ids of the cache entries that the dry runs name.
 func (s *Set) goActions(ctx context.Context, seeding Seeding, spec sandbox.Spec, dryRuns [][]string) []string {
-	ctx, cancel := context.WithTimeout(ctx, seedTimeout)
+	ctx, cancel := awake.WithTimeout(ctx, seedTimeout)
 	defer cancel()
 	var logs []*goHashLog
 	var running errgroup.Group

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/base/netaddr"
 	"github.com/landrail/landrail/internal/base/proc"
 )
@@ -124,7 +125,7 @@ func (s *Set) ask(ctx context.Context, name string, args ...string) string {
 	if err != nil || s.view.inRepo(program) {
 		return ""
 	}
-	ctx, cancel := context.WithTimeout(ctx, askTimeout)
+	ctx, cancel := awake.WithTimeout(ctx, askTimeout)
 	defer cancel()
 	env := s.host.Operational("COREPACK_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME").With(s.env...).
 		With(unattended...).With(keepPnpmVersion).

@@ -10,6 +10,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/proc"
 )
@@ -68,7 +69,7 @@ func Find(at Location, env proc.Env, dir string) (Scheduler, error) {
 
 // call decodes the answer to one command. An error names the command, but not a job's content.
 func (s Scheduler) call(ctx context.Context, reply any, args ...string) error {
-	limited, cancel := context.WithTimeout(ctx, callTimeout)
+	limited, cancel := awake.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	line := append(append(s.args[:len(s.args):len(s.args)], "--json"), args...)
 	out, err := proc.Output(limited, proc.Command{Args: line, Dir: s.dir, Env: s.env})

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/netaddr"
 	"github.com/landrail/landrail/internal/base/proc"
@@ -114,7 +115,7 @@ func (f Finder) token(ctx context.Context, place Place) string {
 	if place.Kind == forge.GitLab {
 		args = []string{"glab", "config", "get", "token", "--host", place.host()}
 	}
-	ctx, cancel := context.WithTimeout(ctx, loginTimeout)
+	ctx, cancel := awake.WithTimeout(ctx, loginTimeout)
 	defer cancel()
 	// Both programs print a variable's token whichever host is asked for.
 	env := f.Host.Without(slices.Concat(githubVariables, enterpriseVariables, gitlabVariables, []string{"OAUTH_TOKEN"})...).

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/repo/git"
 )
@@ -60,7 +61,7 @@ func (r *Repo) ask(ctx context.Context, in git.Runner, timeout time.Duration, ar
 
 // unattended runs command with no one to ask, under a time limit.
 func unattended(ctx context.Context, timeout time.Duration, command proc.Command) (string, error) {
-	limited, cancel := context.WithTimeout(ctx, timeout)
+	limited, cancel := awake.WithTimeout(ctx, timeout)
 	defer cancel()
 	out, err := proc.Output(limited, git.Unattended(command))
 	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/base/suspended"
 	"github.com/landrail/landrail/internal/repo/git"
 )
 
@@ -37,16 +38,12 @@ func (r *Repo) inTransaction(ctx context.Context, work func(*transaction) error)
 		return err
 	}
 	defer lock.Close()
-	for {
-		err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
-		if err == nil {
-			break
-		} else if !errors.Is(err, syscall.EWOULDBLOCK) {
-			return err
-		}
-		if err := sleep(ctx, pollInterval); err != nil {
-			return err
-		}
+	if err := suspended.Await(
+		ctx,
+		common,
+		func(ctx context.Context) error { return awaitLock(ctx, lock) },
+	); err != nil {
+		return err
 	}
 
 	// The name is new each time, since the git of a killed process may still be writing.
@@ -75,6 +72,17 @@ func (r *Repo) inTransaction(ctx context.Context, work func(*transaction) error)
 		return err
 	}
 	return work(t)
+}
+
+func awaitLock(ctx context.Context, lock *os.File) error {
+	for {
+		if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); !errors.Is(err, syscall.EWOULDBLOCK) {
+			return err
+		}
+		if err := sleep(ctx, pollInterval); err != nil {
+			return err
+		}
+	}
 }
 
 func (r *Repo) commonDir(ctx context.Context) (string, error) {

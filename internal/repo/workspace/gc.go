@@ -14,6 +14,7 @@ import (
 
 	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/base/suspended"
 	"github.com/landrail/landrail/internal/repo/git"
 )
 
@@ -28,6 +29,7 @@ func (r *Repo) Use(ctx context.Context) (io.Closer, error) {
 		return nil, err
 	}
 	held := flock.New(file)
+	defer suspended.Relieve(file)()
 	_, err = held.TryRLockContext(ctx, lockRetry)
 	return held, err
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/repo"
 )
@@ -114,7 +115,7 @@ func (r *Repo) TakeCopy(
 	c PersonalCopy,
 	run, candidate string,
 ) (_ Snapshot, taken func() error, err error) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), saveTimeout)
+	ctx, cancel := awake.WithTimeout(context.WithoutCancel(ctx), saveTimeout)
 	defer cancel()
 	last, err := loadCopyState(c.record())
 	if err != nil {

@@ -10,8 +10,10 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/base/suspended"
 	"github.com/landrail/landrail/internal/repo"
 )
 
@@ -162,8 +164,9 @@ func lock(ctx context.Context, file string, timeout time.Duration) (*flock.Flock
 	held := flock.New(file)
 	locked, err := held.TryLock()
 	if err == nil && !locked && timeout > 0 {
-		waiting, cancel := context.WithTimeout(ctx, timeout)
+		waiting, cancel := awake.WithTimeout(ctx, timeout)
 		defer cancel()
+		defer suspended.Relieve(file)()
 		if locked, err = held.TryLockContext(waiting, lockRetry); waiting.Err() != nil {
 			err = ctx.Err()
 		}

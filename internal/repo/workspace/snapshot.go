@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/repo/git"
@@ -42,7 +43,7 @@ func (s *Slot) Snapshot(ctx context.Context) (Snapshot, error) {
 	if s.state.Run != s.run {
 		return Snapshot{}, errors.New("snapshot of a slot that the run has not worked in")
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), saveTimeout)
+	ctx, cancel := awake.WithTimeout(context.WithoutCancel(ctx), saveTimeout)
 	defer cancel()
 	snapshot, err := s.snapshot(ctx)
 	if err != nil {

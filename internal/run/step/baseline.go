@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/config"
@@ -20,7 +21,7 @@ import (
 // baseline runs the checks on the base with what the person has allowed, and finds out what red ones need.
 func (p *Performer) baseline(ctx context.Context, state run.State) (_ run.Event, err error) {
 	step, start := state.Pending, time.Now()
-	limited, cancel := context.WithTimeout(ctx, time.Duration(step.Timeout))
+	limited, cancel := awake.WithTimeout(ctx, time.Duration(step.Timeout))
 	defer cancel()
 	if state.Baseline == nil { // or else a candidate has been checked with what the terms have
 		if state.Terms, err = p.withAllowed(limited, state.Run, state.Terms); limited.Err() != nil {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/config"
@@ -27,7 +28,7 @@ func (p *Performer) checkStep(
 	applies selection,
 ) (run.Event, error) {
 	step, start := state.Pending, time.Now()
-	limited, cancel := context.WithTimeout(ctx, time.Duration(step.Timeout))
+	limited, cancel := awake.WithTimeout(ctx, time.Duration(step.Timeout))
 	defer cancel()
 	results, err := p.runChecks(limited, state, step.Tree, use, applies)
 	if limited.Err() != nil {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/safetext"
 	"github.com/landrail/landrail/internal/check"
@@ -98,7 +99,7 @@ func (p *Performer) runCheck(
 	spec.Stderr = out
 
 	timeout := cmp.Or(time.Duration(c.Timeout), defaultCheckTimeout)
-	limited, cancel := context.WithTimeout(ctx, timeout)
+	limited, cancel := awake.WithTimeout(ctx, timeout)
 	defer cancel()
 	start := time.Now()
 	result.Command = c.Run

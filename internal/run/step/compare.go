@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/check/testdiff"
 	"github.com/landrail/landrail/internal/check/testmemory"
@@ -32,7 +33,7 @@ func (p *Performer) checkAndCompare(ctx context.Context, state run.State) (run.E
 	if checked.Candidate != nil {
 		state.Candidate = *checked.Candidate
 	}
-	limited, cancel := context.WithDeadline(ctx, start.Add(time.Duration(state.Pending.Timeout)))
+	limited, cancel := awake.WithTimeout(ctx, time.Duration(state.Pending.Timeout)-awake.Since(start))
 	defer cancel()
 	for i, result := range checked.Results {
 		if result.Tests == nil || result.Setup || err != nil {

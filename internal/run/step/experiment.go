@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/check/diagnose"
@@ -140,7 +141,7 @@ func (e experiment) offer(ctx context.Context, red []int, results []check.Result
 // addBuild adds a build to offered if it works on the base and makes something. It then takes out the user's own
 // copies of what the build makes, which would not follow a candidate's changes.
 func (e experiment) addBuild(ctx context.Context, offered []check.Need, build check.Need) ([]check.Need, error) {
-	limited, cancel := context.WithTimeout(ctx, buildTimeout)
+	limited, cancel := awake.WithTimeout(ctx, buildTimeout)
 	defer cancel()
 	with := append(slices.Clone(offered), build)
 	passed, err := e.setUpQuietly(limited, e.state.Run, e.termsWith(with))
@@ -187,9 +188,9 @@ func (e experiment) search(ctx context.Context, red []int, offered []check.Need)
 		}
 		return true, nil
 	}
-	deadline := time.Now().Add(max(narrowingTime, narrowingFactor*took))
+	start, limit := time.Now(), max(narrowingTime, narrowingFactor*took)
 	needs, err := diagnose.Narrow(offered, func(needs []check.Need) (bool, error) {
-		if time.Now().After(deadline) {
+		if awake.Since(start) > limit {
 			return false, diagnose.ErrEnough
 		}
 		return passes(needs)

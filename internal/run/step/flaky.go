@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/check/testdiff"
 	"github.com/landrail/landrail/internal/run"
@@ -127,7 +128,7 @@ func (r *repeater) repeat(
 		doubt := slices.ContainsFunc(open, func(test check.Test) bool {
 			return test.Status == check.Failed || seen[test.ID()].failed > 0
 		})
-		spent := time.Since(start)
+		spent := awake.Since(start)
 		if len(open) == 0 || !doubt && spent > quietPatience || n >= leastRepeats && spent > patience {
 			return seen, nil
 		}
@@ -213,7 +214,7 @@ func (r *repeater) repeatCheck(
 	seen tallies,
 ) (failed []check.Test, _ error) {
 	for n, start := 0, time.Now(); n < repeatsOfCheck && c.now.Tests.Failed > goal; n++ {
-		if n >= leastRepeats && time.Since(start) > patience {
+		if n >= leastRepeats && awake.Since(start) > patience {
 			break
 		}
 		result, tests, err := r.run(ctx, r.state.Candidate.Tree, nil)

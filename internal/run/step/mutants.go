@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/base/safetext"
 	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/check/mutate"
@@ -33,7 +34,7 @@ type mutation struct {
 	*Performer
 	state     run.State
 	candidate workspace.Listing
-	deadline  time.Time
+	began     time.Time
 	runs      int
 }
 
@@ -41,7 +42,7 @@ type mutation struct {
 // A check's sandbox throws its writes away, caches included, so no mutant's build meets another run.
 func (p *Performer) mutate(ctx context.Context, state run.State) (run.Event, error) {
 	start := time.Now()
-	m := mutation{Performer: p, state: state, deadline: start.Add(time.Duration(state.Pending.Timeout))}
+	m := mutation{Performer: p, state: state, began: start}
 	event, err := m.tryAll(ctx)
 	if ctx.Err() != nil {
 		return run.Mutated{Tree: state.Pending.Tree, Took: since(start), Unfinished: true}, ctx.Err()
@@ -134,7 +135,7 @@ func (m *mutation) changedCode(ctx context.Context) (files []mutate.File, err er
 
 // try runs the checks on a mutant until one catches it. It survives only if all of them pass.
 func (m *mutation) try(ctx context.Context, mutant mutate.Mutant) (check.MutantOutcome, string, error) {
-	if time.Until(m.deadline) <= 0 {
+	if m.timeLeft() <= 0 {
 		return check.NotTried, "", nil
 	}
 	tree, err := m.candidate.Replace(ctx, mutant.Path, mutant.Text())
@@ -195,7 +196,7 @@ func (m *mutation) trial(
 	usual := m.state.Checks().Results[index]
 	m.runs++
 	which.Tag, which.Timeout = fmt.Sprintf("-%02d", m.runs), mutantGrace+mutantFactor*usual.Took
-	limited, cancel := context.WithDeadline(ctx, m.deadline)
+	limited, cancel := awake.WithTimeout(ctx, m.timeLeft())
 	defer cancel()
 	trial.Result, err = m.runTests(limited, m.state, tree, index, which)
 	if limited.Err() != nil {
@@ -235,4 +236,8 @@ func (m *mutation) newlyFailed(candidate, mutant check.Result) (failed []check.T
 
 func sameTestAs(a check.Test) func(check.Test) bool {
 	return func(b check.Test) bool { return a.Suite == b.Suite && a.Name == b.Name }
+}
+
+func (m *mutation) timeLeft() time.Duration {
+	return time.Duration(m.state.Pending.Timeout) - awake.Since(m.began)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/agent/pack"
 	"github.com/landrail/landrail/internal/agent/tools"
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/base/safetext"
 	"github.com/landrail/landrail/internal/check/toolchain"
@@ -62,7 +63,7 @@ func (t packTool) call(ctx context.Context, arguments json.RawMessage) (string, 
 
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	ctx, cancel := context.WithTimeoutCause(
+	ctx, cancel := awake.WithTimeoutCause(
 		ctx,
 		t.Timeout,
 		fmt.Errorf("it took longer than %s, and was ended", t.Timeout),

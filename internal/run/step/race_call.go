@@ -9,6 +9,7 @@ import (
 
 	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/agent/runner"
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/run"
 )
 
@@ -42,7 +43,7 @@ func (p *Performer) callAgent(
 					"ceiling side by side",
 			)
 		})
-		waited = time.Since(start)
+		waited = awake.Since(start)
 		if err != nil {
 			return unspent, waited, err
 		}

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/base/suspended"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/sandbox/egress"
 )
@@ -180,6 +181,7 @@ func lockFile(ctx context.Context, path string, how int, waiting func()) (*os.Fi
 	if err != nil {
 		return nil, err
 	}
+	defer suspended.Relieve(path)()
 	for ctx.Err() == nil {
 		err := unix.Flock(int(file.Fd()), how|unix.LOCK_NB)
 		if err == nil {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/landrail/landrail/internal/agent/runner"
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/base/redact"
@@ -286,4 +287,4 @@ func (p *Performer) acquire(ctx context.Context, runID string, terms run.Terms) 
 	return nil
 }
 
-func since(start time.Time) config.Duration { return config.Duration(time.Since(start)) }
+func since(start time.Time) config.Duration { return config.Duration(awake.Since(start)) }

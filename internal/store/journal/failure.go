@@ -13,6 +13,7 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/suspended"
 )
 
 // explain gives a code to a failure that is the disk's or the file's doing, in
@@ -31,6 +32,16 @@ func explain(verb, path string, err error) error {
 		return fault.New(fault.DiskFull,
 			"cannot %s the journal: the disk that holds %s is full; free some space, and try again", verb, dir).
 			Then("df -h %s", shellescape.Quote(dir))
+	case code&primary == sqlite3.SQLITE_BUSY, code == sqlite3.SQLITE_PROTOCOL:
+		if pid := suspended.Holder(lockedFiles(path)...); pid != 0 {
+			return suspended.Refusal(pid, "the journal")
+		}
+		return fault.New(
+			fault.RunBusy,
+			"cannot %s the journal, since another process keeps it locked; if you suspended a landrail, continue it",
+			verb,
+		).
+			Then("lsof %s", shellescape.Quote(path))
 	case code&primary == sqlite3.SQLITE_CORRUPT, code == sqlite3.SQLITE_NOTADB:
 		return damaged(path, "is cut short or damaged")
 	case code&primary == sqlite3.SQLITE_CANTOPEN, code&primary == sqlite3.SQLITE_READONLY:

@@ -74,7 +74,7 @@ CREATE INDEX IF NOT EXISTS questions_by_run ON questions (run);
 
 // A Journal is safe for concurrent use, also from several processes.
 type Journal struct {
-	db      *sql.DB
+	db      database
 	path    string
 	written atomic.Bool
 }
@@ -126,7 +126,7 @@ func open(ctx context.Context, path string, options url.Values) (*Journal, error
 	if err != nil {
 		return nil, err
 	}
-	j := &Journal{db: db, path: path}
+	j := &Journal{db: database{DB: db, path: path}, path: path}
 	if err := j.CheckFormat(ctx); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}

@@ -12,6 +12,8 @@ import (
 
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
+
+	"github.com/landrail/landrail/internal/base/awake"
 )
 
 const (
@@ -30,7 +32,7 @@ func (k agentKey) ask(timeout time.Duration, request func(agent.ExtendedAgent) e
 	if k.socket == "" {
 		return errors.New("SSH_AUTH_SOCK is not set")
 	}
-	ctx, cancel := context.WithTimeoutCause(k.ctx, timeout, errors.New("ssh-agent did not answer in "+timeout.String()))
+	ctx, cancel := awake.WithTimeoutCause(k.ctx, timeout, errors.New("ssh-agent did not answer in "+timeout.String()))
 	defer cancel()
 	conn, err := new(net.Dialer).DialContext(ctx, "unix", k.socket)
 	if err != nil {

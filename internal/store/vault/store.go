@@ -19,6 +19,7 @@ import (
 
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/privatefs"
+	"github.com/landrail/landrail/internal/base/suspended"
 )
 
 // version is of every format in this package.
@@ -112,7 +113,7 @@ func (s Store) alone(ctx context.Context, change func() error) error {
 	}
 	lock := flock.New(path)
 	defer lock.Close()
-	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
+	if err := suspended.Lock(ctx, lock, 10*time.Millisecond); err != nil {
 		return err
 	}
 	return change()

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"time"
 
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/task/approval"
 	"github.com/landrail/landrail/internal/task/manifest"
@@ -60,7 +60,7 @@ func (x *Execution) prompt(ctx context.Context) error {
 	}
 	r := x.runner
 	x.Run, x.Sandbox.Backend = answer.Run, answer.Sandbox
-	x.Result = shell.Answered(r.redactor, r.options.Stdout, answer.Text+"\n", answer.Exit, time.Since(x.Timestamp))
+	x.Result = shell.Answered(r.redactor, r.options.Stdout, answer.Text+"\n", answer.Exit, awake.Since(x.Timestamp))
 	switch {
 	case answer.OK:
 		x.warn(answer.Notice)

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/task/manifest"
@@ -133,7 +134,7 @@ func (s Sources) command(ctx context.Context, script string, extraEnv []string) 
 	if s.NoCommands != nil {
 		return "", s.NoCommands
 	}
-	limited, cancel := context.WithTimeout(ctx, commandTimeout)
+	limited, cancel := awake.WithTimeout(ctx, commandTimeout)
 	defer cancel()
 	out := &capped{stop: cancel}
 	// A secret helper's stderr can hold the secret.

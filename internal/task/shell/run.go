@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/base/fault"
 )
 
@@ -48,7 +49,7 @@ func (p Place) Run(ctx context.Context, c Command) (*Result, error) {
 	if fault.Is(err, fault.SandboxUnavailable) {
 		return nil, err
 	}
-	result := newResult(stdout, stderr, time.Since(began))
+	result := newResult(stdout, stderr, awake.Since(began))
 	switch {
 	case err == nil:
 		result.ExitCode = &status
@@ -69,5 +70,5 @@ func Within(ctx context.Context, timeout time.Duration) (context.Context, contex
 	if timeout == 0 {
 		return context.WithCancel(ctx)
 	}
-	return context.WithTimeout(ctx, timeout)
+	return awake.WithTimeout(ctx, timeout)
 }

@@ -20,6 +20,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/lazyregexp"
 	"github.com/landrail/landrail/internal/base/privatefs"
@@ -148,7 +149,7 @@ func (r *Remote) remember(ref, tip string) error {
 
 // reach runs a git command that talks to the remote.
 func (r *Remote) reach(ctx context.Context, limit time.Duration, command func(context.Context) error) error {
-	limited, cancel := context.WithTimeout(ctx, limit)
+	limited, cancel := awake.WithTimeout(ctx, limit)
 	defer cancel()
 	err := command(limited)
 	if err == nil {

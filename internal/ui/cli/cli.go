@@ -16,6 +16,7 @@ import (
 
 	"github.com/landrail/landrail/internal/app"
 	"github.com/landrail/landrail/internal/app/state"
+	"github.com/landrail/landrail/internal/base/awake"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/proc"
 )
@@ -36,6 +37,7 @@ type session struct {
 
 // Main runs the process's command line and returns its exit status.
 func Main() int {
+	awake.Watch()
 	stoppers := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
 		stoppers = append(stoppers, syscall.SIGHUP)
