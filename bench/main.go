@@ -63,6 +63,7 @@ var rows = []row{
 	{name: "tui-idle", target: 1, unit: "% of a core", measure: idle},
 	{name: "web-diff", target: 2, unit: times + " a 50-line change", measure: firstFileInBrowser},
 	{name: "web-idle", target: 1, unit: "% of a core", measure: webIdle},
+	{name: "queue-idle", target: 1, unit: "% of a core", measure: queueIdle},
 	{name: "team", target: 0.4, unit: times + " one worker's time", measure: threeWorkers},
 	{name: "memory-100k", target: 100, unit: mebibytes, measure: memoryAtScale},
 	{name: "first-100k", target: 4, unit: times + " worktree add", measure: first(large, 3)},

@@ -32,7 +32,7 @@ func (svc *Service) detachedOutput(ctx context.Context, id string) (*os.File, er
 	return privatefs.Open(filepath.Join(svc.Engine().Dir(id), "detached.out"), os.O_WRONLY|os.O_APPEND)
 }
 
-// handOver gives a queued run to another landrail.
+// handOver gives a queued run to the keeper if it must wait, and otherwise to a process of its own.
 func (svc *Service) handOver(ctx context.Context, claimed *engine.Run) (*report.Report, error) {
 	id := claimed.State().Run
 	ctx = context.WithoutCancel(ctx) // the request is recorded, and the caller must learn of that
@@ -40,6 +40,9 @@ func (svc *Service) handOver(ctx context.Context, claimed *engine.Run) (*report.
 		self, err := os.Executable()
 		if err != nil {
 			return err
+		}
+		if svc.leaveWithKeeper(ctx, claimed.State(), self, lock) {
+			return nil
 		}
 		log, err := svc.detachedOutput(ctx, id)
 		if err != nil {

@@ -33,7 +33,7 @@ func detached(home string) (pids []int) {
 			return bytes.Contains(append([]byte{0}, entries...), []byte("\x00"+entry+"\x00"))
 		}
 		pid, err := strconv.Atoi(filepath.Base(dir))
-		if err == nil && has("cmdline", "take-turn") && has("environ", "HOME="+home) {
+		if err == nil && (has("cmdline", "take-turn") || has("cmdline", "keep-queue")) && has("environ", "HOME="+home) {
 			pids = append(pids, pid)
 		}
 	}

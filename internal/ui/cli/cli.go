@@ -181,7 +181,13 @@ func (s *session) rootCommand() *cobra.Command {
 		s.sandboxCommand(),
 		s.gcCommand(),
 	)
-	root.AddCommand(s.browserDriverCommand(), fileServerCommand(), s.demoAgentCommand(), s.turnCommand())
+	root.AddCommand(
+		s.browserDriverCommand(),
+		fileServerCommand(),
+		s.demoAgentCommand(),
+		s.turnCommand(),
+		s.keepCommand(),
+	)
 	group("About", s.versionCommand())
 	s.addHelp(root, "About")
 	nameMissingArguments(root)

@@ -26,6 +26,19 @@ func (s *session) turnCommand() *cobra.Command {
 	}
 }
 
+// keepCommand is what the process that holds the waiting runs does.
+func (s *session) keepCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     runs.KeepCommand + " SOCKET",
+		Short:   "Hold the queued runs that arrive on the socket that is stdin, and start each in its turn",
+		Example: "  landrail resume 12 --detach",
+		Hidden:  true, Args: cobra.ExactArgs(1),
+		RunE: s.action(func(ctx context.Context, args []string) error {
+			return s.app.Runs.KeepQueue(ctx, s.stdin, args[0])
+		}),
+	}
+}
+
 // detachFlag adds --detach to a command that continues a run.
 func (s *session) detachFlag(flags *pflag.FlagSet) {
 	flags.BoolVar(&s.detach, "detach", false, "join the queue, and continue in the background")
