@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"time"
 
 	"github.com/chromedp/chromedp"
@@ -70,7 +69,7 @@ func firstFileInBrowser(l *lab) (float64, string, error) {
 
 // signedInTab starts `landrail web`, and a Chromium that has opened its link.
 func (h *home) signedInTab(dir string) (tab context.Context, origin string, closeAll func(), err error) {
-	chromium, err := exec.LookPath("chromium")
+	chromium, err := h.lab.env.LookPath("chromium")
 	if err != nil {
 		return nil, "", nil, err
 	}

@@ -21,10 +21,10 @@ func (w *world) prints(line, want string) {
 	}
 }
 
-func (w *world) requireState(id, want string) {
+func (w *world) requireState(want string) {
 	w.t.Helper()
-	if got := w.json("status", id).Get("state").String(); got != want {
-		w.t.Fatalf("run %s is %s, want %s", id, got, want)
+	if got := w.json("status", "1").Get("state").String(); got != want {
+		w.t.Fatalf("run 1 is %s, want %s", got, want)
 	}
 }
 
@@ -94,7 +94,7 @@ func TestOnlyWhatWasOnScreenIsAccepted(t *testing.T) {
 	w.landrail("message", "1", "--message", "Unread words")
 	p.press("Confirm")
 	p.see(".form-error", "the commit message of run 1 changed")
-	w.requireState("1", "ready")
+	w.requireState("ready")
 
 	p.reload()
 	p.press("Other ways")
@@ -105,7 +105,7 @@ func TestOnlyWhatWasOnScreenIsAccepted(t *testing.T) {
 	p.press("Cancel")
 	p.see("#run-standing", "This tree is not the candidate")
 	p.gone("[data-accepts]")
-	w.requireState("1", "ready")
+	w.requireState("ready")
 
 	p.visit("/runs/1")
 	p.press("Other ways")
@@ -221,7 +221,7 @@ func TestResumeConfirmRejectAndLandOnABranch(t *testing.T) {
 	p.press("Reject")
 	p.see("#run-standing", hostile)
 	p.inert()
-	w.requireState("1", "rejected")
+	w.requireState("rejected")
 	p.press("Take back the rejection")
 
 	p.press("Accept and land")
@@ -284,7 +284,7 @@ func TestResolveAConflictAndLandOverAnUnsentComment(t *testing.T) {
 	p.see(".comment-editor", "Saved as a draft")
 	p.press("Accept and land")
 	p.see("#retry-title", "Accept without sending your comments?")
-	w.requireState("1", "ready")
+	w.requireState("ready")
 	p.picturesOf("actions-unsent")
 	p.press("Go ahead")
 	p.see("#run-standing", "Landed")

@@ -262,7 +262,8 @@ echo "{\"summary\": \"Two steps\", \"steps\": [\"Read a.txt\", \"$second\"]}"`,
 
 	// After a kill in the middle of a send, the journal decides whether the drafts went.
 	note := strings.SplitN(w.landrail("logs", "1", "--raw"), "Address each", 2)[1]
-	note = "Address each" + note[:strings.Index(note, "instead.")] + "instead."
+	note, _, _ = strings.Cut(note, "instead.")
+	note = "Address each" + note + "instead."
 	for revisions, outcome := range []string{"Sent", "Draft"} {
 		w.write("landrail/runs/1/comments", fmt.Sprintf(`{"version": 1, "unsent": 1, "content": {
 			"comments": [{"id": "a", "version": 1, "place": {"kind": "change"}, "text": "cut short"}],

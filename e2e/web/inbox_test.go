@@ -44,13 +44,7 @@ func (p *tab) inboxPictures(name string) {
 
 // inboxAgents adds scripted agents to the configuration, which must also be given its roles.
 func (w *world) inboxAgents(roles string, names ...string) {
-	var config string
-	for _, name := range names {
-		config += fmt.Sprintf(
-			"  %[1]s: {adapter: command, vendor: %[1]s, command: [/bin/sh, %[2]s/wrapper, %[1]s], read: [%[2]s]}\n",
-			name, filepath.Join(w.dir, "agents"))
-	}
-	w.configure(config + "roles: " + roles + "\n")
+	w.configure(w.profiles(names...) + "roles: " + roles + "\n")
 }
 
 func (w *world) inboxExpect(id, field, want string) {
@@ -388,4 +382,31 @@ func TestALongInboxIsPagedAndAnItemThatMovesTakesNoClick(t *testing.T) {
 	if left := w.json("inbox").Get("items.#").Int(); left != 19 {
 		t.Errorf("%d requests wait, want 19", left)
 	}
+}
+
+func TestAFailedCallIsRetriedAndAPlanIsApprovedAsAStack(t *testing.T) {
+	w := newWorld(t, files{
+		"agents/planner.sh": `echo '{"summary": "In two steps.", "steps": ["Add one", "Add another"], "risks": ["None"]}'`,
+		"agents/impl.sh":    "echo 'quota exceeded' >&2; exit 1\n",
+		"agents/spare.sh":   "echo spare >a.txt; echo done\n",
+	})
+	w.inboxAgents("{planner: [planner], advisor: [rev], implementer: [impl, spare], reviewer: [rev]}", "planner", "spare")
+	w.landrail("agents", "vet", "planner", "--yes")
+	w.landrail("agents", "vet", "spare", "--yes")
+	w.exits(4, w.program, "run", "--no-plan", "--check", "true", "Count on")
+	w.exits(4, w.program, "run", "--approve-plan", "--check", "true", "Count twice")
+	w.write("agents/impl.sh", "echo more >>a.txt; echo done\n")
+
+	p := w.open("/")
+	p.inboxAct("Retry #1")
+	w.awaitStatus("1", "ready")
+	p.see("#item-1[data-kind=candidate]", "")
+	if diff := w.landrail("diff", "1"); !strings.Contains(diff, "+more") {
+		t.Errorf("another agent took over:\n%s", diff)
+	}
+
+	p.inboxAct("Approve as a stack #2")
+	p.see("#item-3", "")
+	w.awaitStatus("3", "ready")
+	w.inboxExpect("3", "stack.plan.step", "2")
 }

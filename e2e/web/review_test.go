@@ -38,10 +38,11 @@ func reviewSource() string {
 		"// Send tries a request until it succeeds.\nfunc Send(try func() error) (err error) {\n" +
 		"\tfor attempt := range 3 {\n\t\tif err = try(); err == nil {\n\t\t\treturn nil\n\t\t}\n" +
 		"\t\ttime.Sleep(time.Second)\n\t}\n\treturn err\n}\n"
+	var limits strings.Builder
 	for n := 16; n <= 120; n++ {
-		text += fmt.Sprintf("const limit%d = %d\n", n, n)
+		fmt.Fprintf(&limits, "const limit%d = %d\n", n, n)
 	}
-	return text
+	return text + limits.String()
 }
 
 const reviewEdits = `sed -i 's/range 3/range 5/; s/time.Sleep(time.Second)/time.Sleep(time.Second << attempt) \/\/ back off/' api/client/send.go

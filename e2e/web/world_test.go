@@ -79,14 +79,19 @@ func newWorld(t *testing.T, given files) *world {
 	return w
 }
 
-func (w *world) configure(rest string) {
-	config := "agents:\n"
-	for _, name := range []string{"impl", "rev"} {
-		config += fmt.Sprintf(
+// profiles returns the configuration's entries for these scripted agents.
+func (w *world) profiles(names ...string) string {
+	var entries strings.Builder
+	for _, name := range names {
+		fmt.Fprintf(&entries,
 			"  %[1]s: {adapter: command, vendor: %[1]s, command: [/bin/sh, %[2]s/wrapper, %[1]s], read: [%[2]s]}\n",
 			name, filepath.Join(w.dir, "agents"))
 	}
-	config += rest
+	return entries.String()
+}
+
+func (w *world) configure(rest string) {
+	config := "agents:\n" + w.profiles("impl", "rev") + rest
 	if !strings.Contains(rest, "roles:") {
 		config += "\nroles: {implementer: [impl], reviewer: [rev]}\n"
 	}
@@ -163,9 +168,9 @@ func (w *world) awaitStatus(id, status string) (report gjson.Result) {
 }
 
 // serve starts `landrail web`, and returns its link.
-func (w *world) serve(args ...string) string {
+func (w *world) serve() string {
 	w.t.Helper()
-	w.server = w.command(w.program, append([]string{"web", "--json"}, args...)...)
+	w.server = w.command(w.program, "web", "--json")
 	w.server.Stderr = os.Stderr
 	stdout, err := w.server.StdoutPipe()
 	w.check(err)

@@ -95,9 +95,10 @@ func planDigest(s run.State) string {
 func signed(lines []patch.Line) []string {
 	var texts []string
 	for _, line := range lines {
-		if line.Kind == patch.Added {
+		switch line.Kind {
+		case patch.Added:
 			texts = append(texts, "+"+line.Text)
-		} else if line.Kind == patch.Removed {
+		case patch.Removed:
 			texts = append(texts, "-"+line.Text)
 		}
 	}

@@ -37,8 +37,15 @@ func doorTo(t *testing.T, handler http.HandlerFunc) *door {
 	return d
 }
 
-// ask sends a request with these header lines, and returns the response and its connection.
-func ask(t *testing.T, d *door, headers ...string) (*http.Response, net.Conn) {
+// head is a response without its body.
+type head struct {
+	Status     string
+	StatusCode int
+	Header     http.Header
+}
+
+// ask sends a request with these header lines, and returns the response's head and its connection.
+func ask(t *testing.T, d *door, headers ...string) (head, net.Conn) {
 	t.Helper()
 	_, port, _ := net.SplitHostPort(d.host)
 	conn, err := net.Dial("tcp", "127.0.0.1:"+port)
@@ -52,7 +59,7 @@ func ask(t *testing.T, d *door, headers ...string) (*http.Response, net.Conn) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { response.Body.Close() })
-	return response, conn
+	return head{response.Status, response.StatusCode, response.Header}, conn
 }
 
 func TestDoorAnswersOnlyToItsOwnName(t *testing.T) {

@@ -109,14 +109,12 @@ func (m *model) choices(id string, choices []string, choose func(choice string) 
 				action{key: "space", label: "read on, to " + choice, do: func() tea.Cmd { return m.navigate("space") }},
 			)
 		case choice == run.Abort:
-			actions = append(
-				actions,
-				action{
-					key:   "x",
-					label: choice,
-					do:    func() tea.Cmd { return m.confirm("Abort "+id+"? It cannot be resumed afterwards.", nil, do) },
-				},
-			)
+			question := "Abort " + id + "? It cannot be resumed afterwards."
+			if m.detail.report != nil {
+				question = "Abort " + id + "? Its edits are kept, and you can resume it later."
+			}
+			confirm := func() tea.Cmd { return m.confirm(question, nil, do) }
+			actions = append(actions, action{key: "x", label: choice, do: confirm})
 		default:
 			actions = append(actions, action{key: choiceKey(choice), label: choice, do: do})
 		}

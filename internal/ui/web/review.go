@@ -239,7 +239,7 @@ func (p *reviewPage) Rows() (rows []report.Row) {
 			continue
 		case topic == report.TopicPlan: // its first row is the plan itself
 			own = own[1:]
-		case topic == report.TopicFiles && !(p.Static && p.Diff.Missing != ""): // the diff lists the files
+		case topic == report.TopicFiles && (!p.Static || p.Diff.Missing == ""): // the diff lists the files
 			for len(own) > 0 && (own[0].Label == "files" || own[0].Label == "") {
 				own = own[1:]
 			}

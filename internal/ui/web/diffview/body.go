@@ -182,9 +182,10 @@ func (s Source) sumUp(body *Body) {
 			slices.ContainsFunc(s.Patch, func(line patch.Line) bool { return line.New == note.Line }))
 	})
 	for _, line := range s.Patch {
-		if line.Kind == patch.Added {
+		switch line.Kind {
+		case patch.Added:
 			body.Added++
-		} else if line.Kind == patch.Removed {
+		case patch.Removed:
 			body.Removed++
 		}
 	}
