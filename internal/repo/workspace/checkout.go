@@ -5,23 +5,24 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/repo/git"
+	"github.com/landrail/landrail/internal/repo/git/index"
 )
 
 // A checkout is a folder of files. Its index and record lie beside it, where
 // no sandbox sees them.
 type checkout struct {
-	dir string
-	git git.Runner
+	dir  string
+	hash string // sha1 or sha256
+	git  git.Runner
 	// live is set while a sandbox may be writing to dir. A scan then changes nothing, and opens files only through it.
 	live *os.Root
 }
 
 func (r *Repo) checkout(slot, name string) checkout {
-	c := checkout{dir: filepath.Join(slot, name)}
+	c := checkout{dir: filepath.Join(slot, name), hash: r.hash}
 	c.git = r.store.In(c.dir).Env("GIT_WORK_TREE="+c.dir, "GIT_INDEX_FILE="+c.index()).Config("core.bare=false")
 	return c
 }
@@ -69,33 +70,10 @@ func (c checkout) move(ctx context.Context, from, to string, sweep []string, how
 }
 
 func (c checkout) update(ctx context.Context, to string, how movement) error {
-	// There is seldom anything to restore, and diff-files finds that out on all processors.
-	if c.updateByName(ctx, to) &&
-		(how == trusting || c.git.Run(ctx, "diff-files", "--quiet", "--ignore-submodules=dirty") == nil) {
-		return nil
+	if err := c.updateInPart(ctx, to, how); err == nil || errors.Is(err, index.ErrDamaged) {
+		return err
 	}
 	return c.git.Run(ctx, "read-tree", string(how), "-u", to)
-}
-
-// updateByName checks out the paths that differ, which takes half the time of merging a
-// whole tree. It reports false if they are many, or a file and a folder change places.
-func (c checkout) updateByName(ctx context.Context, to string) bool {
-	const few = 32 // git matches each against every file
-	names, err := c.git.Fields(ctx, "diff-index", "--cached", "-z", "--name-only", "--ignore-submodules=none", to, "--")
-	if err != nil || len(names) > few {
-		return false
-	}
-	for _, name := range names {
-		for dir := range parents(name) {
-			if slices.Contains(names, dir) {
-				return false
-			}
-		}
-	}
-	return len(names) == 0 ||
-		c.git.Env("GIT_LITERAL_PATHSPECS=1").
-			Run(ctx, append([]string{"checkout", "--quiet", "--no-overlay", to, "--"}, names...)...) ==
-			nil
 }
 
 // reindex replaces the index with one of tree, and leaves the files alone.

@@ -31,10 +31,10 @@ func (s *Slot) Peek(ctx context.Context) (string, error) {
 	defer live.Close()
 	peeking := *s
 	peeking.work.live = live
-	found, err := peeking.scan(ctx, nil)
+	found, err := peeking.scan(ctx, nil, nil)
 	if err == nil && len(found.ignored) > 0 {
 		if forced := s.ignoredInIndex(ctx, live, found.ignoredFiles()); len(forced) > 0 {
-			found, err = peeking.scan(ctx, forced)
+			found, err = peeking.scan(ctx, forced, nil)
 		}
 	}
 	if err != nil {

@@ -141,7 +141,7 @@ func TestRescueLeavesALiveRunAlone(t *testing.T) {
 }
 
 func TestFailedSaveBlocksTheSweep(t *testing.T) {
-	for _, command := range []string{"update-index", "write-tree", "fast-import"} {
+	for _, command := range []string{"update-index", "fast-import"} {
 		t.Run(command, func(t *testing.T) {
 			f := newFixture(t, files{"a": "a", ".env": "s"})
 			broken := filepath.Join(t.TempDir(), "broken")
@@ -177,11 +177,11 @@ func TestSaveNeedsNoIndex(t *testing.T) {
 func TestInterruptedMoveIsRebuilt(t *testing.T) {
 	f := newFixture(t, files{"a": "a"})
 	broken := filepath.Join(t.TempDir(), "broken")
-	f.wrapGit(`case "$*" in *read-tree*|*--no-overlay*) test ! -e ` + broken + ` || { touch half "$GIT_INDEX_FILE.lock"; exit 1; }; esac`)
+	f.wrapGit(`case "$*" in *read-tree*|*checkout-index*) test ! -e ` + broken + ` || { touch half "$GIT_INDEX_FILE.lock"; exit 1; }; esac`)
 	f.reopen()
 	slot := f.acquire("1")
 	f.clean(slot, f.base.Tree, ForChecks)
-	tree := f.edit(slot, f.base.Tree, "touch b "+broken).Tree
+	tree := f.edit(slot, f.base.Tree, "echo more >>a; touch b "+broken).Tree
 	_, cleanErr := slot.Clean(t.Context(), tree, ForChecks)
 	_, workErr := slot.Work(t.Context(), f.base.Tree)
 	if cleanErr == nil || workErr == nil {

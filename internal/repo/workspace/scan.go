@@ -40,6 +40,7 @@ type scan struct {
 	dependencies []string
 	unseen       map[string]bool // the index's paths not met yet; true for a submodule
 	folders      map[string]bool // the folders of the index and of the base
+	unchanged    map[string]bool // the outermost folders that are as the index has them, until they are met
 	revivable    map[string]bool // the base's files that an earlier round deleted
 	hidden       map[string]bool // the excluded files (true) and their folders (false)
 
@@ -55,12 +56,13 @@ type ignoreFile struct {
 	list   exclude.List
 }
 
-// scan walks the work checkout. The paths in forced count as not ignored.
-func (s *Slot) scan(ctx context.Context, forced []string) (*scan, error) {
+// scan walks the work checkout. The paths in forced count as not ignored. With compared,
+// it does not enter the folders that are known to be unchanged.
+func (s *Slot) scan(ctx context.Context, forced []string, compared *comparedIndex) (_ *scan, err error) {
 	w := &scan{
 		root: s.work.dir, live: s.work.live, rules: s.rules, dependencies: s.survey.Dependencies,
 		unseen: map[string]bool{}, folders: map[string]bool{}, revivable: map[string]bool{}, hidden: map[string]bool{},
-		forced: map[string]bool{},
+		forced: map[string]bool{}, unchanged: map[string]bool{},
 	}
 	for _, name := range forced {
 		for dir := range parents(name) {
@@ -76,16 +78,11 @@ func (s *Slot) scan(ctx context.Context, forced []string) (*scan, error) {
 			w.hidden[dir] = false
 		}
 	}
-	err := s.work.git.Each(ctx, func(line string) {
-		_, name, _ := strings.Cut(line, "\t")
-		name = strings.Clone(name)
-		w.unseen[name] = strings.HasPrefix(line, modeGitlink)
-		if slash := strings.LastIndexByte(name, '/'); slash > 0 && !w.folders[name[:slash]] {
-			for dir := range parents(name) {
-				w.folders[dir] = true
-			}
-		}
-	}, "ls-files", "-z", "--stage")
+	if compared != nil {
+		w.expectChanged(compared)
+	} else {
+		err = w.expectAll(ctx, s.work)
+	}
 	if base, given := s.survey.Base.Visible, s.state.Given.Visible; err == nil && given != base {
 		err = s.repo.store.Each(ctx, func(name string) {
 			w.revivable[name] = true
@@ -101,6 +98,7 @@ func (s *Slot) scan(ctx context.Context, forced []string) (*scan, error) {
 	if err != nil {
 		return nil, err
 	}
+	w.missUnreached(compared)
 	w.deleted = slices.Sorted(maps.Keys(w.unseen))
 	return w, nil
 }
@@ -166,6 +164,9 @@ func (w *scan) subfolder(ctx context.Context, dir string, ignores []ignoreFile, 
 	case isFile, !storable(dir, fs.ModeDir):
 		w.dropped = append(w.dropped, dir)
 		return false, nil
+	case w.unchanged[dir]:
+		delete(w.unchanged, dir)
+		return true, nil
 	case !ignored, w.folders[dir], holdsHidden, holdsForced, w.rules.Guards(dir):
 		before := len(w.litter)
 		if kept, err = w.folder(ctx, dir, ignores, ignored); kept || err != nil {

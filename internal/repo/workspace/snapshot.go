@@ -12,6 +12,7 @@ import (
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/repo/git"
+	"github.com/landrail/landrail/internal/repo/git/index"
 )
 
 const (
@@ -97,21 +98,8 @@ func (s *Slot) snapshot(ctx context.Context) (Snapshot, error) {
 
 // writeTree makes a tree of the work checkout. It writes no record but the checkout's own.
 func (s *Slot) writeTree(ctx context.Context) (saved split, dropped []string, found *scan, err error) {
-	// The index is only a cache, and a power cut can tear it.
-	intact := s.work.intact()
-	if intact {
-		found, err = s.stage(ctx)
-	}
-	if !intact || err != nil {
-		if err := s.work.reindex(ctx, s.state.Given.Visible); err != nil {
-			return split{}, nil, nil, err
-		}
-		if found, err = s.stage(ctx); err != nil {
-			return split{}, nil, nil, err
-		}
-	}
 	saved = s.state.Given
-	saved.Visible, err = s.work.git.Line(ctx, "write-tree")
+	found, saved.Visible, err = s.stageSomehow(ctx)
 	if err != nil {
 		return split{}, nil, nil, err
 	}
@@ -122,9 +110,28 @@ func (s *Slot) writeTree(ctx context.Context) (saved split, dropped []string, fo
 	return saved, slices.Clone(dropped[:min(len(dropped), maxDropped)]), found, err
 }
 
+// stageSomehow tries the ways to stage the checkout, from the quickest to the one that relies on the least.
+func (s *Slot) stageSomehow(ctx context.Context) (found *scan, tree string, err error) {
+	if s.work.intact() {
+		if found, tree, err = s.stageInPart(ctx); err == nil {
+			return found, tree, nil
+		}
+	}
+	if !errors.Is(err, index.ErrDamaged) && s.work.intact() {
+		if found, tree, err = s.stage(ctx); err == nil {
+			return found, tree, nil
+		}
+	}
+	// The index is only a cache, and a power cut can tear it.
+	if err := s.work.reindex(ctx, s.state.Given.Visible); err != nil {
+		return nil, "", err
+	}
+	return s.stage(ctx)
+}
+
 // scanWithForced scans the checkout, and lets in the ignored files that were moved there or added to git.
-func (s *Slot) scanWithForced(ctx context.Context) (*scan, error) {
-	found, err := s.scan(ctx, s.state.Left.Forced)
+func (s *Slot) scanWithForced(ctx context.Context, compared *comparedIndex) (*scan, error) {
+	found, err := s.scan(ctx, s.state.Left.Forced, compared)
 	if err != nil || len(found.ignored) == 0 {
 		return found, err
 	}
@@ -142,37 +149,40 @@ func (s *Slot) scanWithForced(ctx context.Context) (*scan, error) {
 	if err := save(s.work.record(), recordWorkState(s.state)); err != nil {
 		return nil, err
 	}
-	return s.scan(ctx, s.state.Left.Forced)
+	return s.scan(ctx, s.state.Left.Forced, compared)
 }
 
-// stage brings the index to the files. Git is only ever handed the paths of
-// regular files and symlinks, so it enters no repository that an agent made.
-func (s *Slot) stage(ctx context.Context) (*scan, error) {
+// stage brings the index to the files, and returns their tree. Git is only ever handed the
+// paths of regular files and symlinks, so it enters no repository that an agent made.
+func (s *Slot) stage(ctx context.Context) (found *scan, tree string, err error) {
 	if err := s.work.unlock(); err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	found, err := s.scanWithForced(ctx)
-	if err != nil {
-		return nil, err
+	if found, err = s.scanWithForced(ctx, nil); err != nil {
+		return nil, "", err
 	}
 	touched, err := s.findTouched(ctx, found)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	// Once the index has them, nothing else tells which files were touched.
+	if err := s.recordLeftovers(found, touched); err != nil {
+		return nil, "", err
+	}
+	if err := s.updateIndex(ctx, touched, "--add", "--replace"); err != nil {
+		return nil, "", err
+	}
+	tree, err = s.work.git.Line(ctx, "write-tree")
+	return found, tree, err
+}
+
+// recordLeftovers must come before the index has the touched files, since nothing else then tells of them.
+func (s *Slot) recordLeftovers(found *scan, touched []string) error {
 	left := &s.state.Left
-	left.Litter, left.Touched, left.Dropped = found.litter, union(
-		left.Touched,
-		touched,
-	), union(
-		left.Dropped,
-		found.dropped,
-	)
+	left.Litter = found.litter
+	left.Touched = union(left.Touched, touched)
+	left.Dropped = union(left.Dropped, found.dropped)
 	s.state.Unsaved = true
-	if err := save(s.work.record(), recordWorkState(s.state)); err != nil {
-		return nil, err
-	}
-	return found, s.updateIndex(ctx, touched, "--add", "--replace")
+	return save(s.work.record(), recordWorkState(s.state))
 }
 
 // findTouched takes the deleted files out of the index, and lists those that it has yet to read.
@@ -184,6 +194,11 @@ func (s *Slot) findTouched(ctx context.Context, found *scan) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	return s.toRead(modified, found)
+}
+
+// toRead lists the modified and added files that join the tree, and makes them readable.
+func (s *Slot) toRead(modified []string, found *scan) ([]string, error) {
 	touched := union(modified, found.added)
 	for _, name := range touched {
 		if err := makeReadable(filepath.Join(s.work.dir, name)); err != nil {
@@ -200,13 +215,14 @@ func (s *Slot) treeOfFolder(ctx context.Context, dir string) (tree string, err e
 	err = s.repo.inScratch(func(scratch string) error {
 		other := *s
 		other.work = checkout{
-			dir: dir,
-			git: s.work.git.In(dir).Env("GIT_WORK_TREE="+dir, "GIT_INDEX_FILE="+filepath.Join(scratch, "index")),
+			dir:  dir,
+			hash: s.work.hash,
+			git:  s.work.git.In(dir).Env("GIT_WORK_TREE="+dir, "GIT_INDEX_FILE="+filepath.Join(scratch, "index")),
 		}
 		if err := other.work.git.Run(ctx, "read-tree", s.state.Given.Visible); err != nil {
 			return err
 		}
-		found, err := other.scan(ctx, nil)
+		found, err := other.scan(ctx, nil, nil)
 		if err != nil {
 			return err
 		}
