@@ -7,7 +7,7 @@ import (
 	"time"
 	_ "time/tzdata" // for a machine with no zone files
 
-	"github.com/robfig/cron/v3"
+	cron "github.com/netresearch/go-cron"
 )
 
 // allHours has a bit for each hour of a cron line.
@@ -21,7 +21,8 @@ type Times struct {
 	every time.Duration
 }
 
-// ParseTimes reads five cron fields, a word such as @daily, or @every and a duration, in an IANA time zone.
+// ParseTimes reads five cron fields or six with seconds first, a word such as @daily, or @every and a duration,
+// in an IANA time zone.
 func ParseTimes(line, zone string) (Times, error) {
 	location, err := time.LoadLocation(zone)
 	if err != nil || zone == "" || zone == "Local" {
@@ -45,39 +46,7 @@ func ParseTimes(line, zone string) (Times, error) {
 	return t, nil
 }
 
-func parseFields(fields []string) (*cron.SpecSchedule, error) {
-	if len(fields) == 5 {
-		fields[4] = sundayAsZero(fields[4])
-	}
-	parsed, err := cron.ParseStandard(strings.Join(fields, " "))
-	if err != nil {
-		return nil, err
-	}
-	spec, ok := parsed.(*cron.SpecSchedule)
-	if !ok || min(spec.Minute, spec.Hour, spec.Dom, spec.Month, spec.Dow) == 0 {
-		return nil, errors.New("a field is empty")
-	}
-	spec.Location = time.UTC
-	if spec.Next(time.Unix(0, 0)).IsZero() {
-		return nil, errors.New("no year has that day")
-	}
-	return spec, nil
-}
-
-// sundayAsZero rewrites crontab's weekday 7, which the parser lacks.
-func sundayAsZero(weekdays string) string {
-	items := strings.Split(weekdays, ",")
-	for i, item := range items {
-		if from, toSunday := strings.CutSuffix(item, "-7"); item == "7" || item == "7-7" {
-			items[i] = "0"
-		} else if toSunday {
-			items[i] = from + "-6,0"
-		}
-	}
-	return strings.Join(items, ",")
-}
-
-// Next is the first tick after an instant, or zero if there is none in five years.
+// Next is the first tick after an instant, or zero if there is none in searchYears.
 //
 // A time that a clock change skips ticks at the change, and one that it repeats
 // ticks only the first time. A line for every hour keeps its pace through both.

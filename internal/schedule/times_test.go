@@ -87,7 +87,10 @@ func TestParseTimesRefuses(t *testing.T) {
 	for _, c := range [][3]string{
 		{"TZ=Asia/Tokyo 0 3 * * *", "UTC", "given apart"},
 		{"CRON_TZ=UTC", "UTC", "given apart"},
-		{"0 0 3 * * *", "UTC", "5 fields"},
+		{"0 0 3 * * * 2030", "UTC", "fields"},
+		{"0 3 * * 1#6", "UTC", "not a cron line"},
+		{"0 3 * * L", "UTC", "not a cron line"},
+		{"@every_aligned 1h", "UTC", "not a cron line"},
 		{"61 * * * *", "UTC", "above maximum"},
 		{", * * * *", "UTC", "empty"},
 		{"0 0 31 2 *", "UTC", "no year has that day"},
@@ -104,7 +107,7 @@ func TestParseTimesRefuses(t *testing.T) {
 }
 
 func FuzzParseTimes(f *testing.F) {
-	for _, line := range []string{"30 2 * * *", "*/5 1-3 ? jan 5-7", "@every 90s", "@weekly", "TZ=", ""} {
+	for _, line := range []string{"30 2 * * *", "*/5 1-3 ? jan 5-7", "5 0 9 L * 5L,1#2", "@every 90s", "@weekly", "TZ=", ""} {
 		f.Add(line, uint32(1774746000))
 	}
 	f.Fuzz(func(t *testing.T, line string, seconds uint32) {

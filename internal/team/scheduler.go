@@ -81,6 +81,9 @@ func refuseForTeam(m *manifest.Manifest, s schedule.Schedule) error {
 	if s.Once {
 		obstacle = "delete_after_run in " + s.ID
 	}
+	if _, plain := schedule.PlainCron(s.Cron); !plain {
+		obstacle = "L, W or # in the cron line of " + s.ID
+	}
 	if err := requireLocal(obstacle); err != nil {
 		return fault.From(err).Then("add --target %s to fire it on this machine", schedule.LocalTarget)
 	}
@@ -112,9 +115,10 @@ func (t Scheduler) Put(ctx context.Context, s schedule.Schedule, m *manifest.Man
 		if s.Disabled {
 			return client.DeleteSchedule(ctx, s.Tasks.Team)
 		}
+		cron, _ := schedule.PlainCron(s.Cron) // Prepare has refused any other line
 		return client.PutSchedule(
 			ctx,
-			temporal.Schedule{ID: s.Tasks.Team, Cron: s.Cron, Zone: s.TZ, Overlap: string(s.Overlap), Paused: s.Paused},
+			temporal.Schedule{ID: s.Tasks.Team, Cron: cron, Zone: s.TZ, Overlap: string(s.Overlap), Paused: s.Paused},
 		)
 	})
 }

@@ -21,7 +21,7 @@ const catchUp = time.Hour
 type Schedule struct {
 	// ID is all that a Firer is told. The server sees it, so it should say nothing.
 	ID string
-	// Cron has five fields, or is a word such as @daily. Zone is an IANA name, or "" for UTC.
+	// Cron is as schedule.PlainCron writes it. Zone is an IANA name, or "" for UTC.
 	Cron, Zone string
 	// Overlap is for a tick that comes while the last one's run is at work:
 	// skip (or ""), queue (one tick waits) or allow.
@@ -103,10 +103,13 @@ func overlapPolicy(word string) (enumspb.ScheduleOverlapPolicy, error) {
 // eitherDay splits an expression that names both days of the month and days of
 // the week. Cron fires when either matches, and Temporal only when both do.
 func eitherDay(cron string) []string {
-	const monthDay, weekDay = 2, 4
 	fields := strings.Fields(strings.ReplaceAll(cron, "?", "*"))
+	monthDay, weekDay := len(fields)-3, len(fields)-1
+	if len(fields) == 6 { // Temporal reads a sixth field as the year, and takes seconds only together with a year
+		fields = append(fields, "*")
+	}
 	everyDay := func(field int) bool { return fields[field] == "*" || fields[field] == "*/1" }
-	if len(fields) != 5 || everyDay(monthDay) || everyDay(weekDay) {
+	if len(fields) < 5 || everyDay(monthDay) || everyDay(weekDay) {
 		return []string{strings.Join(fields, " ")}
 	}
 	without := func(field int) string {
