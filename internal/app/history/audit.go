@@ -21,6 +21,8 @@ type AuditEntry struct {
 	Subject string          `json:"subject"`
 	Kind    string          `json:"kind"`
 	Body    json.RawMessage `json:"body"`
+	// Damaged says that the stored body is not JSON. Body then holds it as a string.
+	Damaged bool `json:"-"`
 }
 
 // Audit lists the journal's last entries, of one subject if that is not "". A limit of 0 means all.
@@ -36,10 +38,12 @@ func (svc *Service) Audit(ctx context.Context, subject string, limit int) ([]Aud
 	}
 	listed := make([]AuditEntry, len(entries))
 	for i, entry := range entries {
-		if !json.Valid(entry.Body) { // it was edited, and is still worth seeing
+		damaged := !json.Valid(entry.Body)
+		if damaged { // it was edited, and is still worth seeing
 			entry.Body, _ = json.Marshal(string(entry.Body)) // a string always encodes
 		}
 		listed[i] = AuditEntry{Seq: entry.Seq, At: entry.At, Subject: entry.Subject, Kind: entry.Kind, Body: entry.Body}
+		listed[i].Damaged = damaged
 	}
 	return listed, err
 }

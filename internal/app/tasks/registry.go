@@ -18,6 +18,8 @@ import (
 
 // OwnPaths are landrail's folders.
 type OwnPaths struct {
+	// Root is agentcli's name for State.
+	Root     string `json:"root"`
 	Config   string `json:"config"`
 	State    string `json:"state"`
 	Cache    string `json:"cache"`
@@ -27,6 +29,7 @@ type OwnPaths struct {
 // OwnPaths names them, whether or not they exist.
 func (svc *Service) OwnPaths() OwnPaths {
 	return OwnPaths{
+		Root:     svc.Paths().State,
 		Config:   svc.Paths().Config,
 		State:    svc.Paths().State,
 		Cache:    svc.Paths().Cache,

@@ -5,7 +5,6 @@ import (
 
 	"github.com/landrail/landrail/internal/app"
 	"github.com/landrail/landrail/internal/task/execute"
-	"github.com/landrail/landrail/internal/task/identity"
 	"github.com/landrail/landrail/internal/task/manifest"
 	"github.com/landrail/landrail/internal/task/policy"
 )
@@ -47,22 +46,10 @@ func resolve(ctx context.Context, a *app.App, m *manifest.Manifest, task execute
 	if err != nil {
 		return nil, err
 	}
-	var resolved *identity.Summary
-	if who.Declared != nil {
-		resolved = &who.Identity
-	}
 	return struct {
 		outcome
-		Declared  *execute.DeclaredIdentity `json:"declared_identity"`
-		Resolved  *identity.Summary         `json:"resolved_identity"`
-		Principal string                    `json:"principal_used"`
-	}{outcome: success, Declared: who.Declared, Resolved: resolved, Principal: who.Principal}, nil
-}
-
-type delegation struct {
-	Valid bool           `json:"valid"`
-	Depth int            `json:"depth"`
-	Chain []identity.Hop `json:"chain"`
+		execute.Resolution
+	}{outcome: success, Resolution: who.Resolution()}, nil
 }
 
 func validateDelegation(
@@ -71,18 +58,14 @@ func validateDelegation(
 	m *manifest.Manifest,
 	task execute.WhoamiRequest,
 ) (any, error) {
-	who, err := a.Site.Whoami(ctx, m, task) // which fails on a chain that breaks the task's policy
+	who, err := a.Site.Whoami(ctx, m, task)
 	if err != nil {
 		return nil, err
 	}
-	var found *delegation
-	if chain := who.Identity.Chain; len(chain) > 0 {
-		found = &delegation{Valid: true, Depth: len(chain), Chain: chain}
-	}
 	return struct {
 		outcome
-		Delegation *delegation `json:"delegation"`
-	}{outcome: success, Delegation: found}, nil
+		Delegation execute.Delegation `json:"delegation"`
+	}{outcome: success, Delegation: who.Delegation()}, nil
 }
 
 func evaluate(ctx context.Context, a *app.App, m *manifest.Manifest, task execute.WhoamiRequest) (any, error) {

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 
 	"github.com/landrail/landrail/internal/app"
+	"github.com/landrail/landrail/internal/app/history"
 	"github.com/landrail/landrail/internal/app/tasks"
 	"github.com/landrail/landrail/internal/compat/openclaw"
 )
@@ -58,7 +60,19 @@ type auditParams struct {
 }
 
 func audit(ctx context.Context, a *app.App, p auditParams) (any, error) {
-	return counted(a.History.Audit(ctx, "", int(p.Limit)))
+	entries, err := a.History.Audit(ctx, "", int(p.Limit))
+	warnings := []string{}
+	for _, entry := range entries {
+		if entry.Damaged {
+			warnings = append(warnings, fmt.Sprintf("entry %d is not JSON; run landrail audit --check", entry.Seq))
+		}
+	}
+	return struct {
+		outcome
+		Count    int                  `json:"count"`
+		Records  []history.AuditEntry `json:"records"`
+		Warnings []string             `json:"warnings"`
+	}{outcome: success, Count: len(entries), Records: entries, Warnings: warnings}, err
 }
 
 type approvalParams struct {

@@ -121,7 +121,7 @@ func render(value gjson.Result, format string) string {
 }
 
 func fileName(target manifest.BindingTarget, index int) string {
-	return cmp.Or(target.Name, fmt.Sprintf("credential-%d", index))
+	return cmp.Or(target.Name, fmt.Sprintf("%s-%d", cmp.Or(target.Prefix, "credential"), index))
 }
 
 func (c *checker) bindings(bindings []manifest.Binding) {
@@ -147,7 +147,9 @@ func (c *checker) bindings(bindings []manifest.Binding) {
 			variable(at+"target.name", target.Name)
 		case "file":
 			name := fileName(target, i)
-			if !bareName().MatchString(name) || name == "." || name == ".." {
+			if target.Prefix != "" && !bareName().MatchString(target.Prefix) {
+				c.add(at+"target.prefix", "must be the start of a file name, with no folder")
+			} else if !bareName().MatchString(name) || name == "." || name == ".." {
 				c.add(at+"target.name", "must be a file name with no folder")
 			}
 			claim(at+"target.name", "the file "+name)
@@ -156,6 +158,9 @@ func (c *checker) bindings(bindings []manifest.Binding) {
 			}
 		case "stdin":
 			claim(at+"target.kind", "stdin")
+		}
+		if target.Prefix != "" && target.Kind != "file" {
+			c.add(at+"target.prefix", "applies only to a file")
 		}
 		if target.ExposeAs != "" && target.Kind != "file" {
 			c.add(at+"target.expose_as", "applies only to a file")

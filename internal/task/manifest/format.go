@@ -222,6 +222,7 @@ func (v vocabulary) identityFields() fields {
 		"source": v.text.must(), "required": v.flag, "redact": v.flag, "format": enum("raw", "json", "base64"),
 		"target": object(fields{
 			"kind": enum("env", "file", "stdin", "none").must(), "name": v.text,
+			"prefix":    v.text.doc("what a file's name starts with, if it has no name"),
 			"expose_as": v.variable.doc("landrail only: the variable that gets the file's path"),
 		}).must(),
 	})

@@ -106,6 +106,8 @@ type Binding struct {
 type BindingTarget struct {
 	Kind string `json:"kind"` // env, file, stdin or none
 	Name string `json:"name,omitempty"`
+	// Prefix begins the name of a file that has no Name.
+	Prefix string `json:"prefix,omitempty"`
 	// ExposeAs names the variable that gets a file's path.
 	ExposeAs string `json:"expose_as,omitempty"`
 }

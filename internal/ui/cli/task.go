@@ -18,7 +18,8 @@ func (s *session) taskCommand() *cobra.Command {
 	}
 	command.AddCommand(s.manifestCommands()...)
 	command.AddCommand(s.taskApproveCommand(), s.taskApprovalsCommand())
-	command.AddCommand(s.whoamiCommand())
+	command.AddCommand(s.whoamiCommand(), s.taskAuditCommand(), s.taskVerifyCommand())
+	command.AddCommand(s.taskGateCommands()...)
 	command.AddCommand(s.taskRunCommands()...)
 	command.AddCommand(s.taskApplyCommand(), s.taskInspectCommand(), s.taskServeCommand())
 	return command

@@ -87,13 +87,16 @@ func (s *session) taskRunFlags(command *cobra.Command, request *tasks.Request) {
 		request.Task = optional(args[1:])
 		request.Stdin = s.stdin
 		switch {
-		case *signer != "ssh" || *provider != "ssh":
-			wrong = "every task's evidence is signed, so --signer and --evidence-provider can only be ssh"
+		case *signer != "ssh" && *signer != "none", *provider != "ssh" && *provider != "none":
+			wrong = "--signer and --evidence-provider take ssh or none"
 		case flags.Changed("timeout") && options.TimeoutMS < 1:
 			wrong = "--timeout must be at least 1"
 		case len(args) == 2 && request.Task == "":
 			wrong = "the task's id is empty"
 		default:
+			if (*signer == "none" || *provider == "none") && !request.DryRun && !s.json {
+				s.stderr.line("evidence is signed all the same; landrail has a key of its own for that")
+			}
 			return s.printTasks(s.app.Tasks.RunTasks(ctx, *request, s.taskWatcher()))
 		}
 		return fault.New(fault.Usage, "%s", wrong).Then("%s --help", command.CommandPath())

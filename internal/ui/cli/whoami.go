@@ -11,34 +11,25 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/landrail/landrail/internal/task/execute"
+	"github.com/landrail/landrail/internal/task/manifest"
 )
 
 func (s *session) whoamiCommand() *cobra.Command {
-	var request execute.WhoamiRequest
-	command := &cobra.Command{
+	return s.withGateTrial(s.whoami, &cobra.Command{
 		Use:   "whoami MANIFEST TASK",
 		Short: "Show who a task would act as, without running it",
 		Long: "It asks the task's provider for real credentials, and prints none of them.\n" +
 			"The secrets that the manifest names go to the endpoint that it names.",
 		Example: "  landrail task whoami tasks.yaml deploy",
-		Args:    cobra.ExactArgs(2),
-		RunE: s.action(func(ctx context.Context, args []string) error {
-			m, err := s.app.Tasks.LoadManifest(args[0], s.stdin)
-			if err != nil {
-				return err
-			}
-			request.Task, request.ByPerson = args[1], true
-			who, err := s.app.Site.Whoami(ctx, m, request)
-			if err != nil {
-				return err
-			}
-			return s.printWho(who)
-		}),
+	})
+}
+
+func (s *session) whoami(ctx context.Context, m *manifest.Manifest, request execute.WhoamiRequest) error {
+	who, err := s.app.Site.Whoami(ctx, m, request)
+	if err != nil {
+		return err
 	}
-	command.Flags().StringVar(&request.Workflow, "workflow", "", "the workflow's `ID`, when there are several")
-	command.Flags().BoolVar(&request.AllowCommands, "allow-commands", false,
-		"run the manifest's commands that print secrets")
-	return command
+	return s.printWho(who)
 }
 
 func (s *session) printWho(who *execute.Who) error {
