@@ -10,6 +10,8 @@ type Attachment struct {
 	Size int `json:"size"`
 	// Image means that it goes to the model as an image.
 	Image bool `json:"image,omitempty"`
+	// Briefing means that it is a workflow's record, which prompts quote as data, and no file of the person's.
+	Briefing bool `json:"briefing,omitempty"`
 	// Copy is the run's own copy, in the run's folder.
 	Copy check.Log `json:"copy"`
 }

@@ -56,6 +56,8 @@ type Request struct {
 	Uploads []Upload
 	// Pack names a built pack, or is "".
 	Pack string
+	// NoFiles asks a question about no repository, so the agent gets an empty folder.
+	NoFiles bool
 	// Local keeps the run on this machine, whatever the engine.
 	Local bool
 	// Caller is the program that asks, through MCP or the gateway. "" is the person.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/sandbox"
@@ -92,6 +93,11 @@ func (svc *Service) Confine(ctx context.Context, draft Draft) (Draft, error) {
 func (svc *Service) capture(ctx context.Context, terms run.Terms) (run.Terms, error) {
 	if _, err := svc.OpenEngine(ctx); err != nil || !terms.Base.Dirty {
 		return terms, err
+	}
+	if terms.Root == svc.emptyRoot() {
+		if err := privatefs.Dir(terms.Root); err != nil {
+			return terms, err
+		}
 	}
 	repo, err := svc.Workspace(ctx, terms)
 	if err != nil {

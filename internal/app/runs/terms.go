@@ -45,6 +45,9 @@ func (svc *Service) repositoryTerms(
 	ctx context.Context,
 	request Request,
 ) (terms run.Terms, user config.User, err error) {
+	if request.NoFiles {
+		return svc.termsWithoutFiles()
+	}
 	root, plainFolder, err := svc.Root()
 	if err != nil {
 		return terms, user, err

@@ -26,6 +26,7 @@ func (svc *Service) newRunner(
 		Stdout:    watcher.Stdout,
 		Stderr:    watcher.Stderr,
 		Prompt:    svc.prompter(watcher),
+		Records:   records{Service: svc},
 		Preflight: executor.Preflight,
 	})
 	if err != nil {

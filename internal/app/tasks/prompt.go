@@ -32,8 +32,17 @@ func (svc *Service) prompter(watcher Watcher) execute.Prompter {
 			planned.Notices = append(planned.Notices,
 				"model_policy's provider and model are not applied: the vetted profile of the agent decides")
 		}
+		if hasBindings(t) {
+			planned.Notices = append(planned.Notices, "the agent is not given the credentials of the task's identity")
+		}
 		err = narrow(&draft.Terms, t, binding)
-		planned.Run = func(ctx context.Context) (execute.Answer, error) { return svc.runPrompt(ctx, draft, watcher) }
+		planned.Run = func(ctx context.Context, briefing string) (execute.Answer, error) {
+			briefed, err := svc.Runs.Brief(draft, briefing)
+			if err != nil {
+				return execute.Answer{}, err
+			}
+			return svc.runPrompt(ctx, briefed, watcher)
+		}
 		return planned, err
 	}
 }
@@ -74,7 +83,7 @@ func (svc *Service) proposePrompt(ctx context.Context, t manifest.Task) (runs.Dr
 			"a closed network or a host list",
 			"an agent must reach its model and its package registries",
 		)
-	case t.Identity != nil && len(t.Identity.Presentation.Bindings) > 0:
+	case hasBindings(t) && (!execute.IsQuestion(t) || t.Trigger == nil): // a handler inherits its workflow's
 		return runs.Draft{}, unenforceable(t, "credentials to present", "no secret is handed to an agent")
 	case c.MaxCostUSD != nil && *c.MaxCostUSD == 0:
 		return runs.Draft{}, unenforceable(t, "a max_cost_usd of 0", "that allows no call")
@@ -90,7 +99,27 @@ func (svc *Service) proposePrompt(ctx context.Context, t manifest.Task) (runs.Dr
 	if slices.Contains([]agent.Effort{agent.Low, agent.Medium, agent.High}, effort) {
 		request.Effort = effort
 	}
-	return svc.Runs.Propose(ctx, request)
+	draft, err := svc.Runs.Propose(ctx, request)
+	if execute.IsQuestion(t) && svc.lacksProject(err) {
+		request.NoFiles = true
+		draft, err = svc.Runs.Propose(ctx, request)
+		draft.Notices = append(draft.Notices, "this folder is no project, so the agent sees none of your files")
+	}
+	return draft, err
+}
+
+// lacksProject reports whether err refuses a run because the working folder is one such as the home folder.
+func (svc *Service) lacksProject(err error) bool {
+	if err == nil {
+		return false
+	}
+	_, plain, unfit := svc.Root()
+	return fault.Is(unfit, fault.NotARepository) || fault.Is(unfit, fault.UnsafePath) ||
+		plain && fault.Is(err, fault.NotARepository)
+}
+
+func hasBindings(t manifest.Task) bool {
+	return t.Identity != nil && len(t.Identity.Presentation.Bindings) > 0
 }
 
 // narrow holds a run's terms to the task's contract. It never widens them.

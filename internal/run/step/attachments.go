@@ -16,6 +16,7 @@ import (
 	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/run"
+	"github.com/landrail/landrail/internal/run/prompt"
 	"github.com/landrail/landrail/internal/sandbox"
 )
 
@@ -40,7 +41,10 @@ func HasCopy(dir string, attachment run.Attachment) bool {
 // addAttachments gives a call the run's attachments, in a read-only folder. The caller calls done afterwards.
 // The folder is made for each call, so that nothing an agent does can reach the run's own copies.
 func (p *Performer) addAttachments(state run.State, call *runner.Call) (done func(), err error) {
-	attachments := state.Terms.Attachments
+	attachments, err := p.quoteBriefings(state.Terms.Attachments, call)
+	if err != nil {
+		return func() {}, err
+	}
 	if len(attachments) == 0 {
 		return func() {}, nil
 	}
@@ -73,6 +77,23 @@ func (p *Performer) addAttachments(state run.State, call *runner.Call) (done fun
 	call.Attachments = at
 	call.Prompt += describeAttachments(attachments, at, seesImages)
 	return done, nil
+}
+
+// quoteBriefings adds the briefings among a run's attachments to a call's prompt, and returns the others.
+func (p *Performer) quoteBriefings(all []run.Attachment, call *runner.Call) (files []run.Attachment, err error) {
+	for _, attachment := range all {
+		if !attachment.Briefing {
+			files = append(files, attachment)
+			continue
+		}
+		text, err := readKept(p.deps.Logs, attachment.Copy, p.deps.Vault)
+		if err != nil {
+			return nil, fault.New(fault.InvalidInput, "what the workflow told this run cannot be read: %w", err).
+				Then("landrail task run MANIFEST")
+		}
+		call.Prompt += prompt.Briefing(string(text))
+	}
+	return files, nil
 }
 
 // describeAttachments is the part of a prompt that names the attachments in dir.

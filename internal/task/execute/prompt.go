@@ -26,8 +26,8 @@ type Prompt struct {
 	Sandbox string
 	// Sealed keeps the run's answer out of deliveries.
 	Sealed bool
-	// Run starts the run, and works on it until it halts.
-	Run func(context.Context) (Answer, error)
+	// Run starts the run, and works on it until it halts. The agents get briefing as data, unless it is "".
+	Run func(ctx context.Context, briefing string) (Answer, error)
 }
 
 // An Answer is how the run of a prompt task ended.
@@ -54,7 +54,7 @@ func (x *Execution) planPrompt(ctx context.Context) (err error) {
 func (x *Execution) prompt(ctx context.Context) error {
 	limited, cancel := shell.Within(ctx, x.timeout())
 	defer cancel()
-	answer, err := x.planned.Run(limited)
+	answer, err := x.planned.Run(limited, x.briefing)
 	if err != nil {
 		return err
 	}

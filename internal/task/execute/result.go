@@ -76,6 +76,7 @@ type Execution struct {
 	place   shell.Place
 	planned Prompt // of a prompt task
 
+	briefing   string // for a prompt task
 	outputLost bool
 }
 

@@ -27,6 +27,8 @@ type Options struct {
 	Stdout, Stderr io.Writer
 	// Prompt plans the run of a prompt task. Without it, such a task is refused.
 	Prompt Prompter
+	// Records give a prompt task its parent's output and its history. They must be set together with Prompt.
+	Records Records
 	// Preflight may skip the examination of a task's program, files and sandbox, for a task that will run elsewhere.
 	Preflight func(check func() error) (checked bool, err error)
 	// Restrict may narrow or refuse each task's binding.
@@ -49,6 +51,7 @@ type Runner struct {
 	known      *redact.Redactor      // the secrets that no task may spell out
 	executions map[string]*Execution // the latest of each task
 	refusals   map[string]error      // these fail their tasks before the gates
+	handovers  map[string]Handover   // by execution
 }
 
 // NewRunner prepares to run the tasks of a workflow. It reads no file that the manifest names.
@@ -88,6 +91,7 @@ func (site *Site) NewRunner(m *manifest.Manifest, terms task.Terms, options Opti
 		known:      known,
 		executions: map[string]*Execution{},
 		refusals:   map[string]error{},
+		handovers:  map[string]Handover{},
 	}, nil
 }
 
@@ -126,6 +130,9 @@ func (r *Runner) Perform(ctx context.Context, state task.State, _ func(task.Even
 	x, err := r.prepare(ctx, step.Task)
 	x.ID, err = state.ID, cmp.Or(err, r.refusals[step.Task])
 	if err == nil {
+		err = x.brief(ctx, state)
+	}
+	if err == nil {
 		err = x.perform(ctx)
 	}
 	ended := task.Ended{
@@ -149,6 +156,7 @@ func (r *Runner) Perform(ctx context.Context, state task.State, _ func(task.Even
 		var warnings []string
 		ended.Fires, warnings = r.Fires(step.Task, err == nil, x.Result)
 		x.warn(warnings...)
+		x.handOver(ctx, ended.Fires)
 		x.shorten(cmp.Or(x.task.Output.PreviewBytes, defaultPreview))
 	}
 	return ended, nil

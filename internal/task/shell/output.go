@@ -49,6 +49,8 @@ type Result struct {
 	Denied []string `json:"denied_hosts,omitempty"`
 	// WriteError says why a Verbatim destination lacks some of the output.
 	WriteError error `json:"-"`
+
+	stdoutEnd, stderrEnd string // for Excerpts
 }
 
 // Passed reports whether the command exited with 0.
@@ -70,6 +72,7 @@ func newResult(stdout, stderr *stream, took time.Duration) *Result {
 		DurationMS: took.Milliseconds(), Truncated: max(stdout.size, stderr.size) > outputLimit,
 		Stdout: stdout.kept.String(), StdoutBytes: stdout.size, StdoutHash: stdout.digest(),
 		Stderr: stderr.kept.String(), StderrBytes: stderr.size, StderrHash: stderr.digest(),
+		stdoutEnd: string(stdout.end), stderrEnd: string(stderr.end),
 		WriteError: cmp.Or(stdout.verbatim.err, stderr.verbatim.err),
 	}
 	if stderr.size <= outputLimit {
@@ -110,6 +113,7 @@ func (r *Result) Parse(format string) error {
 
 // Shorten keeps only the first bytes of each stream.
 func (r *Result) Shorten(bytes int) {
+	r.stdoutEnd, r.stderrEnd = "", ""
 	for _, text := range []*string{&r.Stdout, &r.Stderr} {
 		if len(*text) > bytes {
 			*text, r.Truncated = strings.Clone(strings.ToValidUTF8((*text)[:bytes], "")), true
@@ -123,6 +127,7 @@ type stream struct {
 	closers []io.Closer // outermost first
 	live    io.Writer
 	kept    strings.Builder
+	end     streamEnd
 	sum     hash.Hash
 	size    int64
 
@@ -150,6 +155,7 @@ type redactedOf struct{ *stream }
 
 func (s redactedOf) Write(p []byte) (int, error) {
 	s.kept.Write(p[:min(len(p), outputLimit-s.kept.Len())])
+	s.end.add(p)
 	s.sum.Write(p)
 	s.size += int64(len(p))
 	// A failed write must not cut a deploy short, but a command that prints without end has to stop.
