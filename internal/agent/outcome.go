@@ -38,12 +38,13 @@ type Class string
 
 // The classes of failure.
 const (
-	Quota       Class = "quota"       // a plan's allowance or the account's credit is spent
-	RateLimit   Class = "rate_limit"  // too many requests just now
-	Auth        Class = "auth"        // the key or login was refused
-	Unavailable Class = "unavailable" // the vendor is down or cannot be reached
-	TurnLimit   Class = "turn_limit"  // the CLI's own ceiling on turns or spending
-	Timeout     Class = "timeout"     // the call outlasted its time
-	Budget      Class = "budget"      // the run's dollar ceiling was reached
-	Other       Class = "other"
+	Quota         Class = "quota"          // a plan's allowance or the account's credit is spent
+	RateLimit     Class = "rate_limit"     // too many requests just now
+	Auth          Class = "auth"           // the key or login was refused
+	Unavailable   Class = "unavailable"    // the vendor is down or cannot be reached
+	TurnLimit     Class = "turn_limit"     // the CLI's own ceiling on turns or spending
+	Timeout       Class = "timeout"        // the call outlasted its time
+	Budget        Class = "budget"         // the run's dollar ceiling was reached
+	ResourceLimit Class = "resource_limit" // its sandbox passed a limit on memory or processes
+	Other         Class = "other"
 )

@@ -20,6 +20,9 @@ type Result struct {
 	Setup bool `json:"setup,omitempty"`
 	// Idle means that the check timed out early on the base, because it printed nothing and did no work.
 	Idle bool `json:"idle,omitempty"`
+	// OverLimit means that a check that counts as timed out was ended for its memory or its processes. Only a check
+	// on a mutant or on the base's code with the change's tests has such a result; any other stops its step.
+	OverLimit bool `json:"over_limit,omitempty"`
 	// Unbuilt means that the output of a mixed run reported code that does not compile or import.
 	Unbuilt bool `json:"unbuilt,omitempty"`
 	// Narrowed means that the check ran without some files of tests, so it says nothing about the tests in those.

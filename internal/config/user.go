@@ -19,6 +19,8 @@ type User struct {
 	Posture  Posture  `json:"posture,omitzero" key:",inline"`
 	// Sandbox is `auto`, `native`, `bwrap`, `seatbelt` or `none`; see security/sandbox.md.
 	Sandbox string `json:"sandbox,omitempty"`
+	// Limits are for each sandbox; see security/sandbox.md#memory-processes-and-priority.
+	Limits Limits `json:"limits,omitzero"`
 	// SealRuns keeps every run's logs sealed in the vault; see security/vault.md#sealed-runs.
 	SealRuns bool `json:"seal_runs,omitempty"`
 	// PullRequest is a program and its arguments, in place of `gh`; see landing.md#push-and-pull-request.

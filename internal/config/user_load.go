@@ -57,6 +57,7 @@ func (p Paths) parseUser(path, text string) (User, error) {
 		"permissions":  into(&user.Posture.Permissions, oneOf(ReadOnly, Standard, Full)),
 		"approval":     into(&user.Posture.Approval, oneOf(Ask, Yolo)),
 		"sandbox":      into(&user.Sandbox, oneOf("auto", "native", "bwrap", "seatbelt", "none")),
+		"limits":       into(&user.Limits, sandboxLimits),
 		"web_access":   into(&user.WebAccess, list(host)),
 		"seal_runs":    into(&user.SealRuns, boolean),
 		"pull_request": into(&user.PullRequest, p.command),

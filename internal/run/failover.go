@@ -29,6 +29,8 @@ func (s State) afterFailure() Event {
 		const format = "%s did not finish within %s; any edits are kept"
 		return fail(fault.New(fault.AgentTimeout, format, failure.Step.Agent, budget.CallTimeout).
 			ThenDo(fault.VerbResume.On(s.Run, "--call-timeout", (2 * budget.CallTimeout).String())))
+	case agent.ResourceLimit:
+		return fail(s.OverLimit(failure.Step.Agent + " did not finish: " + failure.Message))
 	case agent.RateLimit, agent.Unavailable:
 		if wait, ok := s.pause(); ok && spent == nil {
 			return Began{Step: wait}
@@ -61,7 +63,7 @@ func (s State) failoverPolicy() config.Policy {
 	switch s.Failure.Class {
 	case agent.Quota:
 		return s.Terms.Failover.OnQuotaExhausted
-	case agent.TurnLimit, agent.Timeout, agent.Budget:
+	case agent.TurnLimit, agent.Timeout, agent.Budget, agent.ResourceLimit:
 		return config.Stop
 	}
 	return s.Terms.Failover.OnVendorFailure

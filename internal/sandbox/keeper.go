@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/landrail/landrail/internal/base/proc"
+	"github.com/landrail/landrail/internal/sandbox/launcher"
 )
 
 // A keeper is our own binary, started again to end a program's processes where
@@ -181,6 +182,7 @@ func (c childSpec) start() (int, error) {
 			return 0, err
 		}
 	}
+	launcher.LowerPriority()
 	return syscall.ForkExec(program, c.Args, &syscall.ProcAttr{
 		Env:   c.Env,
 		Files: []uintptr{keeperControl + 1, keeperControl + 2, keeperControl + 3},

@@ -53,6 +53,7 @@ type starter interface {
 
 // Copies reports whether b makes private copies under scratch, for want of overlays.
 func Copies(b Backend, scratch string) bool {
+	b = plain(b)
 	if a, ok := b.(*auto); ok {
 		b = a.current()
 	}
@@ -96,8 +97,10 @@ func run(ctx context.Context, spec Spec, start starter) (status int, err error) 
 			defer file.Close()
 		}
 		command.Stdin = &planReader{plan: plan, root: root}
-		command.Started = spec.Meter.start
-		status, err = launch(ctx, spec, plan, command, removable, start.explain)
+		status, err = withinLimits(ctx, spec, func(ctx context.Context, started func(int)) (int, error) {
+			command.Started = started
+			return launch(ctx, spec, plan, command, removable, start.explain)
+		})
 	}
 	steps, failure := root.wait()
 	if failure != nil {

@@ -2,7 +2,8 @@
 // sees system folders and the listed mounts, has only its own loopback for a
 // network, and none of its processes outlives it or us.
 //
-// It does not defend against a kernel flaw, and does not limit memory or CPU.
+// It does not defend against a kernel flaw. It limits memory and processes, but not
+// processor time or disk space.
 package sandbox
 
 import (
@@ -23,7 +24,8 @@ type Backend interface {
 	// is dead. Status 127 means not found, 126 not executable, and 128 plus N
 	// death by signal N. When ctx ends first, the processes get SIGTERM, then
 	// SIGKILL a second later, and the error is ctx's. A sandbox that cannot be
-	// built is a fault.SandboxUnavailable, and the program never starts.
+	// built is a fault.SandboxUnavailable, and the program never starts. One that
+	// passes its Limits is killed, and is a fault.ResourceLimit.
 	Run(ctx context.Context, spec Spec) (int, error)
 }
 
@@ -43,6 +45,7 @@ type Spec struct {
 	// Run works in a fresh subfolder and removes it.
 	Scratch string
 	Ports   []Port
+	Limits  Limits
 
 	// HostFiles gives the user's own view of the files, HOME and /tmp included,
 	// in place of the system folders. Mounts still apply, and so does Hide, whose

@@ -24,7 +24,7 @@ const (
 
 // Listen opens a port on the host's loopback, for a Port of one of b's sandboxes.
 func Listen(b Backend) (net.Listener, error) {
-	if u, is := b.(unmounted); !is || u.confine == nil {
+	if u, is := plain(b).(unmounted); !is || u.confine == nil {
 		return net.Listen("tcp", "127.0.0.1:0")
 	}
 	for _, offset := range rand.Perm(ownPorts) {

@@ -37,7 +37,7 @@ type unmounted struct {
 // loopback. Each Port then needs a Listener or must be Direct, and a path that
 // reaches the program outside Args and Env must go through Locate.
 func Unmounted(b Backend) bool {
-	_, is := b.(unmounted)
+	_, is := plain(b).(unmounted)
 	return is
 }
 
@@ -119,8 +119,15 @@ func (u unmounted) keeperCommand(ctx context.Context, s *stage, child *childSpec
 	return []string{self}, err
 }
 
-// keep runs a keeper for the program, and serves both until they are gone.
+// keep runs the program under a keeper, within its limits.
 func keep(ctx context.Context, spec Spec, self []string, c childSpec) (int, error) {
+	return withinLimits(ctx, spec, func(ctx context.Context, started func(int)) (int, error) {
+		return serveKeeper(ctx, spec, self, c, started)
+	})
+}
+
+// serveKeeper runs a keeper for the program, and serves both until they are gone.
+func serveKeeper(ctx context.Context, spec Spec, self []string, c childSpec, started func(pid int)) (int, error) {
 	var encoded, said bytes.Buffer
 	if err := gob.NewEncoder(&encoded).Encode(c); err != nil {
 		return 0, err
@@ -157,7 +164,7 @@ func keep(ctx context.Context, spec Spec, self []string, c childSpec) (int, erro
 		Files: append([]*os.File{theirs}, streams.inner...),
 		Attr:  func(attr *syscall.SysProcAttr) { attr.Setpgid, attr.Setsid = false, true },
 		Started: func(pid int) {
-			spec.Meter.start(pid)
+			started(pid)
 			if spec.Watch != nil {
 				servers.Go(func() { spec.Watch(alive, hostServers{keeper: pid}) })
 			}

@@ -310,6 +310,9 @@ func (s *session) run(
 	case fault.Is(err, fault.RoleViolatedReadOnly):
 		report.Answer, report.Failure = "", nil
 		return report, err
+	case fault.Is(err, fault.ResourceLimit):
+		passed := fault.From(err)
+		report.Failure = &agent.Failure{Class: agent.ResourceLimit, Message: passed.Message + "; " + passed.Next}
 	case ended != nil && out.closed:
 		// The result is paid for, whatever ended the wait for the exit.
 		if _, serves := out.reader.(adapter.Talker); !serves && report.Failure == nil { // a server need not exit

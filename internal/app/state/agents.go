@@ -41,7 +41,7 @@ func (req *Request) AgentSet(user config.User, terms run.Terms) (*AgentSet, erro
 	if err != nil {
 		return nil, err
 	}
-	backend, err := sandbox.Select(cmp.Or(terms.Sandbox, user.Sandbox), host)
+	backend, err := sandbox.SelectLimited(cmp.Or(terms.Sandbox, user.Sandbox), sandbox.Limits(user.Limits), host)
 	if err != nil {
 		return nil, err
 	}

@@ -37,6 +37,9 @@ const (
 	MCPUnavailable Code = "mcp_unavailable"
 	// AgentTimeout means that an agent gave no result within the time limit for one call.
 	AgentTimeout Code = "agent_timeout"
+	// ResourceLimit means that a sandbox used more memory or more processes than `limits` in your config.yaml allows.
+	// An agent's edits are kept.
+	ResourceLimit Code = "resource_limit"
 	// QuotaExhausted means that the vendor's allowance or the account's credit is used up.
 	QuotaExhausted Code = "quota_exhausted"
 	// LandFailed means that a step of the landing failed, such as the commit, its signature, the push or the pull

@@ -33,6 +33,8 @@ func Judge(trial Trial) (outcome check.MutantOutcome, detail string) {
 	switch {
 	case result.Setup, result.Status == check.NotStarted, result.Status == check.Skipped:
 		return check.Invalid, "the check could not run on it"
+	case result.OverLimit:
+		return check.Caught, "the tests pass the limit on memory or processes"
 	case result.Status == check.TimedOut:
 		return check.Caught, "the tests hang"
 	case result.Status == check.Passed && len(trial.Failed) == 0:

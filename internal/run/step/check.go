@@ -149,6 +149,9 @@ func (p *Performer) runLogged(
 	case step.Kind == run.Baseline:
 		runCheck = p.runCheckUnlessIdle
 	}
+	if kind := state.Pending.Kind; kind == run.Mutate || kind == run.NewTests {
+		runCheck = expectingLimits(runCheck)
+	}
 	runCheck = p.countingTests(state, name, runCheck)
 	var result check.Result
 	log, err := p.writeLog(state, name+LogExt, func(log io.Writer) (err error) {

@@ -105,6 +105,10 @@ func (p *Performer) runCheck(
 	result.Command = c.Run
 	result.Exit, result.Denied, err = p.runRenaming(limited, access, spec)
 	result.Took = since(start)
+	if fault.Is(err, fault.ResourceLimit) {
+		result.Status = check.Failed
+		return result, p.overLimit(c, err, out)
+	}
 	result.Status = resultOf(result.Exit)
 	if ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded) {
 		result.Status, err = check.TimedOut, nil

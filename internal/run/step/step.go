@@ -163,7 +163,7 @@ func (b Bound) Perform(ctx context.Context, state run.State, record func(run.Eve
 	}
 	event, err := p.dispatch(ctx, state, b.args, record)
 	if err != nil || state.Pending.Kind == run.Rescue {
-		return event, err
+		return event, resumableAfterLimit(state, err)
 	}
 	if err = requireSameConfig(state); err != nil && !state.Unsaved() {
 		return nil, err // A result under another configuration does not count.

@@ -82,6 +82,7 @@ func start(plan Plan, streams []uintptr) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	LowerPriority()
 	return syscall.ForkExec(program, plan.Args, &syscall.ProcAttr{
 		Env:   plan.Env,
 		Files: streams,

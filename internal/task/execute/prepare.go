@@ -73,7 +73,7 @@ func (x *Execution) examine(ctx context.Context) (err error) {
 		return err
 	}
 	x.Hash, x.Command = x.place.Binding.Digest(), x.place.Binding.Command
-	x.place.Backend, err = shell.Backend(t.Contract, r.user.Sandbox, x.place.Host)
+	x.place.Backend, err = shell.Backend(t.Contract, r.user, x.place.Host)
 	if err != nil {
 		return err
 	}

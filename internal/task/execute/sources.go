@@ -77,7 +77,7 @@ func (site *Site) sourcesToTry(t manifest.Task, request WhoamiRequest) (identity
 		Task: t, Binding: approval.Binding{Dir: reach[0], AllowedPaths: reach[1:], Program: "/bin/sh"},
 		Host: site.Host(""), Scratch: site.Scratch(), Ours: site.ours(),
 	}
-	place.Backend, err = shell.Backend(t.Contract, user.Sandbox, place.Host)
+	place.Backend, err = shell.Backend(t.Contract, user, place.Host)
 	if err == nil {
 		_, err = place.Check()
 	}
@@ -89,7 +89,7 @@ func (site *Site) runForValue(ctx context.Context, c proc.Command) error {
 	if err != nil {
 		return err
 	}
-	backend, err := sandbox.Select(user.Sandbox, site.Host(""))
+	backend, err := sandbox.SelectLimited(user.Sandbox, sandbox.Limits(user.Limits), site.Host(""))
 	if err != nil {
 		return err
 	}

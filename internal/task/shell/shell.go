@@ -15,6 +15,7 @@ import (
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/base/redact"
 	"github.com/landrail/landrail/internal/check/toolchain"
+	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/sandbox"
 	"github.com/landrail/landrail/internal/sandbox/egress"
 	"github.com/landrail/landrail/internal/task/approval"
@@ -43,11 +44,12 @@ func LimitsFiles(c manifest.Contract) bool { return c.Sandbox == "strict" || len
 func LimitsNetwork(c manifest.Contract) bool { return c.Network == "none" || c.Network == "restricted" }
 
 // Backend is the one that the user's setting names, unless that would leave one of c's limits unenforced.
-func Backend(c manifest.Contract, setting string, host proc.Env) (sandbox.Backend, error) {
+func Backend(c manifest.Contract, user config.User, host proc.Env) (sandbox.Backend, error) {
+	setting := user.Sandbox
 	if setting == sandbox.None && (LimitsFiles(c) || LimitsNetwork(c)) {
 		setting = "auto"
 	}
-	return sandbox.Select(setting, host)
+	return sandbox.SelectLimited(setting, sandbox.Limits(user.Limits), host)
 }
 
 // Check refuses paths that the contract, or our own state, rules out, and a script that cannot start. It only reads.
