@@ -76,6 +76,9 @@ func (x *Execution) describeParent(
 	switch {
 	case err == nil:
 		describeHandover(text, h)
+		if match := h.Matches[x.task.ID]; match != "" {
+			quote(text, "stdout around what met the condition", match)
+		}
 		return nil
 	case trigger.On == "success" && trigger.Condition == "": // the task merely comes next
 		x.warn(fmt.Sprintf("it runs without the output of %s: %v", parent.ID, err))

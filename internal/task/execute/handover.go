@@ -10,6 +10,7 @@ import (
 	"github.com/landrail/landrail/internal/base/safetext"
 	"github.com/landrail/landrail/internal/task"
 	"github.com/landrail/landrail/internal/task/manifest"
+	"github.com/landrail/landrail/internal/task/shell"
 )
 
 // A Handover is what one execution leaves for the prompt tasks that it triggered. Its text is redacted and bounded.
@@ -19,6 +20,8 @@ type Handover struct {
 	Stderr   string `json:"stderr"`
 	// Verify is what the task's verify printed, if it failed.
 	Verify string `json:"verify,omitempty"`
+	// Matches has, by each child's id, the text around what met its condition, if Stdout is cut.
+	Matches map[string]string `json:"matches,omitempty"`
 }
 
 // Records keep what a prompt task must know, beyond the life of one process.
@@ -63,6 +66,12 @@ func (x *Execution) handOver(ctx context.Context, fired []string) {
 		stdout, stderr = x.Verify.Excerpts(limit)
 		h.Verify = r.clean(stdout + stderr)
 	}
+	h.Matches = map[string]string{}
+	for _, child := range r.workflow.Tasks {
+		if isReader(child) && x.Result.StdoutBytes > int64(min(limit, shell.MaxExcerpt)) {
+			h.Matches[child.ID] = r.clean(around(x.Result.Stdout, child.Trigger.Matched(x.Result.Stdout)))
+		}
+	}
 	r.handovers[x.ExecutionID] = h
 	if storageBan(x.task) != "" {
 		return
@@ -70,6 +79,16 @@ func (x *Execution) handOver(ctx context.Context, fired []string) {
 	if err := r.options.Records.KeepHandover(context.WithoutCancel(ctx), x.ID, x.ExecutionID, h); err != nil {
 		x.warn("its output could not be kept, so its prompt tasks cannot have it after a resume: " + err.Error())
 	}
+}
+
+// around returns the part of text that surrounds the first occurrence of match, or "" if there is none.
+func around(text, match string) string {
+	const reach = 512
+	at := strings.Index(text, match)
+	if match == "" || at < 0 {
+		return ""
+	}
+	return text[max(0, at-reach):min(len(text), at+reach)]
 }
 
 // storageBan names the setting that keeps a task's output out of its workflow's folder, or is "".

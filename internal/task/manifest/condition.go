@@ -42,6 +42,26 @@ func (t Trigger) Fires(succeeded bool, stdout string) (bool, error) {
 	return matched, nil
 }
 
+// Matched returns the first text in stdout that meets the condition, or "" if there is none.
+func (t Trigger) Matched(stdout string) string {
+	source, isPattern := strings.CutPrefix(t.Condition, "regex:")
+	if !isPattern {
+		if text := strings.TrimPrefix(t.Condition, "contains:"); strings.Contains(stdout, text) {
+			return text
+		}
+		return ""
+	}
+	pattern, err := compilePattern(source)
+	if err != nil {
+		return ""
+	}
+	match, err := pattern.FindStringMatch(stdout)
+	if err != nil || match == nil {
+		return ""
+	}
+	return match.String()
+}
+
 func compilePattern(source string) (*regexp2.Regexp, error) {
 	if len(source) > maxPattern {
 		return nil, fmt.Errorf("the pattern is longer than the limit of %d bytes", maxPattern)
