@@ -2,6 +2,7 @@ package shuheng
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -43,7 +44,7 @@ func (s *Server) send(ctx context.Context, a *app.App, request Request) (reply, 
 	if err != nil {
 		return nil, s.rejected(a, err)
 	}
-	report, err := a.Runs.Start(ctx, draft, runs.Options{Detach: true})
+	report, err := a.Runs.StartForCaller(ctx, draft)
 	if err != nil {
 		return nil, s.rejected(a, err)
 	}
@@ -78,10 +79,10 @@ func goalOf(ctx context.Context, a *app.App, request Request) (string, error) {
 	return goal, nil
 }
 
-// rejected explains only a fault of the client's own text. Any other may quote the user's configuration.
+// rejected explains only a fault of the client's own making. Any other may quote the user's configuration.
 func (s *Server) rejected(a *app.App, err error) *refusal {
 	why, reason := s.logged(err), "the gateway's stderr says why"
-	if why.Code == fault.InvalidInput {
+	if why.Code == fault.InvalidInput || errors.Is(err, runs.ErrCallerFull) {
 		reason = newScrubber(a.History.Folders()).scrub(why.Message)
 	}
 	return &refusal{Text: fmt.Sprintf("the task was refused (%s); %s", why.Code, reason), Code: dispatchRejected}

@@ -133,7 +133,7 @@ func (srv *server) start(
 			return started{}, err
 		}
 		// A host that quits now must not leave it queued.
-		report, err := a.Runs.Start(context.WithoutCancel(ctx), draft, runs.Options{Detach: true})
+		report, err := a.Runs.StartForCaller(context.WithoutCancel(ctx), draft)
 		if err != nil {
 			return started{}, err
 		}
