@@ -188,6 +188,9 @@ func (s Scheduler) perform(ctx context.Context, action Action, version int) (err
 			fault.New(fault.UnsupportedCapability, "the scheduler dropped %s", strings.Join(lost, ", ")),
 		)
 	}
+	if next, told := stored["next_run_at"]; told && next == nil && stored.has("enabled") && action.job.Parent == "" {
+		return s.withdraw(ctx, action, fault.New(fault.UnsupportedCapability, "its cron line names no time to come"))
+	}
 	if action.Action != adopted {
 		return nil
 	}

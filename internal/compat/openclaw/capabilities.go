@@ -55,8 +55,7 @@ func (s Scheduler) Capabilities(ctx context.Context) (Capabilities, error) {
 	if err != nil || reply.Features == nil {
 		c.silence = "it named no features"
 		if err != nil {
-			lines := strings.SplitN(err.Error(), "\n", 3) // the rest is a stack trace
-			c.silence = strings.Join(lines[:min(2, len(lines))], ": ")
+			c.silence = err.Error()
 		}
 		return c, nil
 	}
@@ -89,12 +88,23 @@ func (c Capabilities) Negotiate(plan *Plan) (_ Handoff, warnings []string, _ err
 			"the scheduler did not tell its capabilities (" + c.silence + "), so hand-off 1 and no feature are assumed",
 		}
 	}
+	byID := map[nullable]Job{}
+	for _, job := range plan.Jobs {
+		byID[nullable(job.ID)] = job
+	}
 	for _, job := range plan.Jobs {
 		found.checkFeatures(job, c.Features)
+		found.checkTrust(job)
+		if c.version() == 2 {
+			found.checkDispatch(job)
+			if job.Parent != "" {
+				found.checkChild(job, byID[job.Parent])
+			}
+		}
 		if lost := job.beyond(c.version()); len(lost) > 0 {
 			found.refuse(job, "handoff_version", "hand-off %d has no %s", c.version(), strings.Join(lost, ", "))
 		}
-		if c.VerifiesProofs() && job.proofOutOfReach() {
+		if c.version() > 2 && c.VerifiesProofs() && job.proofOutOfReach() {
 			found.refuse(
 				job,
 				"authorization_proof",
@@ -111,16 +121,16 @@ func (c Capabilities) Negotiate(plan *Plan) (_ Handoff, warnings []string, _ err
 			found.notes = found.warnings[:1]
 		}
 		return Handoff{}, nil, found.refusal(
-			"upgrade the scheduler, or have landrail run the tasks: landrail task apply MANIFEST",
+			"upgrade the scheduler, or have landrail run the tasks: landrail task apply MANIFEST --target local",
 		)
 	}
 	return handoffOf(c.version()), found.warnings, nil
 }
 
 func (f *findings) checkFeatures(job Job, features Features) {
-	var provider, handoff string
+	var handoff string
 	if job.Identity != nil {
-		provider, handoff = job.Identity.Provider, job.Identity.Presentation.Handoff
+		handoff = job.Identity.Presentation.Handoff
 	}
 	for _, need := range []struct {
 		applies      bool
@@ -132,16 +142,12 @@ func (f *findings) checkFeatures(job Job, features Features) {
 		{job.Authorization != nil, "authorization_hook", "authorization"},
 		{job.RequiredTrust != "", "trust_evaluation", "contract.required_trust_level"},
 		{job.Evidence != nil, "evidence_generation", "evidence"},
-		{handoff != "" && handoff != "none", "credential_handoff", "identity.presentation.handoff"},
+		{handoff != "" && handoff != none, "credential_handoff", "identity.presentation.handoff"},
+		{job.ChildCredentials == "downscope", "credential_handoff", "child_credential_policy: downscope"},
+		{job.Identity != nil, "runtime_identity_resolution", "identity.provider"},
 	} {
 		if need.applies && !features[need.feature] {
 			f.refuse(job, need.feature, "%s needs it, and the scheduler does not advertise it", need.why)
 		}
-	}
-	if provider != "" && provider != "none" && !features["runtime_identity_resolution"] {
-		f.warn(job, "the scheduler lacks runtime_identity_resolution, so the task gets no credential from %s", provider)
-	}
-	if job.ChildCredentials == "downscope" && !features["credential_handoff"] {
-		f.warn(job, "the scheduler lacks credential_handoff, so it does not downscope the children's credentials")
 	}
 }

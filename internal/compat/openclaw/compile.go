@@ -61,7 +61,7 @@ func Compile(m *manifest.Manifest, explain bool) (*Plan, error) {
 	found.checkDepths(plan.Jobs)
 	plan.Warnings = found.warnings
 	if len(found.mismatches) > 0 {
-		return nil, found.refusal("change those tasks, or have landrail run them: landrail task apply MANIFEST")
+		return nil, found.refusal(changeTasks)
 	}
 	return plan, nil
 }
@@ -155,9 +155,6 @@ func (j *Job) limitOutput(output manifest.Output) {
 func (j *Job) govern(t manifest.Task) {
 	c := t.Contract
 	j.handoff2 = handoff2{
-		Proof:         t.Proof,
-		Authorization: t.Authorization,
-		Evidence:      t.Evidence,
 		RequiredTrust: nullable(c.RequiredTrustLevel),
 		Sandbox: nullable(
 			c.Sandbox,
@@ -169,14 +166,14 @@ func (j *Job) govern(t manifest.Task) {
 	if c.RequiredTrustLevel != "" || c.TrustEnforcement != "none" {
 		j.TrustEnforcement = nullable(c.TrustEnforcement)
 	}
-	if t.Proof != nil {
-		j.ProofRef = nullable(t.Proof.Ref)
+	if t.Proof != nil && t.Proof.Method != none {
+		j.Proof, j.ProofRef = t.Proof, nullable(t.Proof.Ref)
 	}
-	if t.Authorization != nil {
-		j.AuthorizationRef = nullable(t.Authorization.Ref)
+	if t.Authorization != nil && t.Authorization.Provider != none {
+		j.Authorization, j.AuthorizationRef = t.Authorization, nullable(t.Authorization.Ref)
 	}
-	if t.Evidence != nil {
-		j.EvidenceRef = nullable(t.Evidence.Ref)
+	if t.Evidence != nil && t.Evidence.Provider != none {
+		j.Evidence, j.EvidenceRef = t.Evidence, nullable(t.Evidence.Ref)
 	}
 	if v := t.Verify; v != nil {
 		script, _ := shellscript.Strict(v.Shell) // checkTask refuses one that cannot be parsed
@@ -199,9 +196,15 @@ func (j *Job) identify(id *manifest.Identity, flat bool) {
 		j.RunAs = nullable(id.Subject.RunAs)
 		j.Attestation = nullable(id.Attestation)
 	default:
-		j.Identity = id
+		if id.Provider != "" && id.Provider != none {
+			j.Identity = id
+		}
+		j.runAs = id.Subject.RunAs
 		j.IdentityRef = nullable(id.Ref)
 		j.TrustLevel = nullable(id.Trust.Level)
+		if ceiling := id.Trust.Constraints.MaxAutonomy; ceiling != "" && ceiling.Below(id.Trust.Level) {
+			j.TrustLevel = nullable(ceiling) // the scheduler does not read constraints
+		}
 		j.SubjectKind, j.SubjectPrincipal = nullable(id.Subject.Kind), nullable(id.Subject.Principal)
 		j.DelegationMode = nullable(id.Subject.DelegationMode)
 	}

@@ -23,6 +23,8 @@ type Job struct {
 	handoff1
 	handoff2
 	handoff3
+
+	runAs string // of an identity that has no column for it
 }
 
 type handoff1 struct {
@@ -188,7 +190,7 @@ func (j Job) beyond(version int) []string {
 
 // proofOutOfReach reports whether the proof, or its authority, has a source that a job cannot name.
 func (j Job) proofOutOfReach() bool {
-	if j.Proof == nil || j.Proof.Method == "none" {
+	if j.Proof == nil {
 		return false
 	}
 	unnamed := func(from *manifest.ValueFrom) bool { return from != nil && from.Env+from.File == "" }

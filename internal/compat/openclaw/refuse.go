@@ -13,6 +13,8 @@ import (
 )
 
 const (
+	changeTasks = "change those tasks, or have landrail run them: landrail task apply MANIFEST --target local"
+
 	maxChainDepth = 10
 	// maxArgument is Linux's limit on one argument, which is how a job travels.
 	maxArgument = 128<<10 - 1
@@ -92,9 +94,10 @@ func (f *findings) checkTask(job Job, t manifest.Task) {
 	if t.Contract.Sandbox == "permissive" {
 		f.warn(job, "sandbox: permissive isolates nothing there, and later releases refuse to run it")
 	}
-	if t.Schedule != nil && strings.Join(strings.Fields(t.Schedule.Cron), " ") == neverCron {
-		f.refuse(job, "schedule.cron", "%q is reserved for triggered jobs; write enabled: false", neverCron)
+	if t.Schedule != nil {
+		f.checkCron(job)
 	}
+	f.checkInert(job, t)
 	if t.Shell == nil && (job.Kind == "shellCommand" || job.SessionTarget == "main" && job.Kind != "systemEvent") {
 		f.refuse(job, "target.payload_kind", "the target %s takes no %s", job.SessionTarget, job.Kind)
 	}

@@ -82,7 +82,7 @@ func (s Scheduler) call(ctx context.Context, reply any, args ...string) error {
 		return ctx.Err()
 	case exited:
 		why := fault.New(fault.SchedulerError, "%w", exit).Then("%s", next)
-		why.Message = strings.TrimSpace(fmt.Sprintf("`%s` exited with %d\n%s", what, exit.Code, exit.Stderr))
+		why.Message = fmt.Sprintf("`%s` exited with %d: %s", what, exit.Code, complaint(out, exit.Stderr))
 		return why
 	case err == nil:
 		err = errUnreadable

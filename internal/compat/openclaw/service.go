@@ -156,6 +156,9 @@ func (svc *Service) HandOff(ctx context.Context, m *manifest.Manifest, request H
 	if err != nil {
 		return nil, err
 	}
+	if err := done.Scheduler.Validate(ctx, plan, done.Capabilities); err != nil {
+		return nil, err
+	}
 	for _, problem := range m.Warnings {
 		warnings = append(warnings, problem.String())
 	}
@@ -215,6 +218,11 @@ func (svc *Service) proveJobs(ctx context.Context, m *manifest.Manifest, allowCo
 func (svc *Service) InspectScheduler(ctx context.Context, q Query) (*Listing, error) {
 	q.DB = svc.locateScheduler(Location{DB: q.DB}).DB
 	return Inspect(ctx, q)
+}
+
+// Chosen reports whether a line that names no target is one of agentcli's, which mean this scheduler.
+func (svc *Service) Chosen(at Location) bool {
+	return at != (Location{}) || svc.Env().Get("AGENTCLI_SCHEDULER_DB") != ""
 }
 
 // locateScheduler fills in from agentcli's variables, and makes paths absolute.

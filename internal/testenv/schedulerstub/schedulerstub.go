@@ -1,12 +1,12 @@
-// Package schedulerstub stands in for openclaw-scheduler's command line. It was
-// written from a description of that program, stores jobs, and runs none.
+// Package schedulerstub stands in for openclaw-scheduler's command line. It stores jobs, and runs none.
+// With hand-off 2 it follows release 0.2.4: its features, its rules for a job, and what stops one at dispatch.
 //
 // It keeps them in the SQLite file $SCHEDULER_DB, and adds each call to $SCHEDULER_DB.calls.
 //
 //	STUB_HANDOFF   the version that it advertises; unset, it has no capabilities command
 //	STUB_FEATURES  the features that it advertises, as a JSON object
 //	STUB_DROPS     a column that it accepts and does not store
-//	STUB_FAILS     it fails a call that contains this text
+//	STUB_FAILS     it fails a call that contains this text, other than a validation
 //	STUB_GARBLES   it performs a call that contains this text, and answers with no JSON
 package schedulerstub
 
@@ -51,7 +51,8 @@ type object = map[string]any
 func Main() {
 	call := strings.Join(os.Args[1:], " ")
 	matches := func(variable string) bool {
-		return os.Getenv(variable) != "" && strings.Contains(call, os.Getenv(variable))
+		return os.Getenv(variable) != "" && strings.Contains(call, os.Getenv(variable)) &&
+			!strings.HasPrefix(call, "--json jobs validate ")
 	}
 	var reply any
 	err := record(call)
@@ -63,7 +64,11 @@ func Main() {
 	}
 	switch {
 	case err != nil:
-		fmt.Fprintf(os.Stderr, "Error: %v\n    at main (cli.js:1:1)\n", err)
+		fmt.Fprintf(
+			os.Stderr,
+			"file:///cli.js:1\n  throw new Error(why);\n  ^\n\nError: %v\n    at main (cli.js:1:1)\n\nNode.js v22\n",
+			err,
+		)
 		os.Exit(1)
 	case matches("STUB_GARBLES"):
 		fmt.Println("Done.")
@@ -89,13 +94,24 @@ func answer(args []string) (any, error) {
 		return len(args) == 1+len(words)+count && args[0] == "--json" && slices.Equal(args[1:1+len(words)], words)
 	}
 	if handoff := os.Getenv("STUB_HANDOFF"); is(0, "capabilities") && handoff != "" {
-		features := json.RawMessage(cmp.Or(os.Getenv("STUB_FEATURES"), "{}"))
+		usual := "{}"
+		if handoff == "2" {
+			usual = releaseFeatures
+		}
+		features := json.RawMessage(cmp.Or(os.Getenv("STUB_FEATURES"), usual))
 		return object{
 			"scheduler_version": "stand-in",
 			"schema_version":    23,
 			"handoff_version":   handoff,
 			"features":          features,
 		}, nil
+	}
+	if is(1, "jobs", "validate") {
+		var job object
+		if err := json.Unmarshal([]byte(args[3]), &job); err != nil {
+			return nil, err
+		}
+		return object{"ok": true, "valid": true}, validate(job)
 	}
 	db, err := open()
 	if err != nil {
@@ -109,6 +125,8 @@ func answer(args []string) (any, error) {
 		return store(db, "", args[3])
 	case is(2, "jobs", "update"):
 		return store(db, args[3], args[4])
+	case is(1, "jobs", "run"):
+		return dispatch(db, args[3])
 	case is(1, "jobs", "delete"):
 		_, err := db.Exec("DELETE FROM jobs WHERE id = ?", args[3])
 		return object{"ok": true, "job_id": args[3], "deleted": true}, err
@@ -191,15 +209,10 @@ func check(db *sql.DB, fields object, adding bool) error {
 			return fmt.Errorf("%s cannot be %v here", name, value)
 		}
 	}
-	if cron, ok := fields["schedule_cron"].(string); ok && len(strings.Fields(cron)) != 5 {
-		return fmt.Errorf("invalid cron pattern %q", cron)
-	}
 	if parent, ok := fields["parent_id"].(string); ok {
 		if found, err := jobs(db, parent); err != nil || len(found) == 0 {
 			return errors.New("the parent does not exist")
 		}
-	} else if fields["payload_kind"] == "agentTurn" && fields["delivery_mode"] == "none" && fields["delivery_opt_out_reason"] == nil {
-		return errors.New("delivery_opt_out_reason is required")
 	}
-	return nil
+	return validate(fields)
 }

@@ -16,7 +16,8 @@ func (s *session) taskApplyCommand() *cobra.Command {
 		Use:   "apply MANIFEST",
 		Short: "Install a manifest's schedules, for a worker to fire",
 		Long: "Applying it again updates them, and removes those that it no longer has. " +
-			"Tasks start in the folder where it was applied.",
+			"Tasks start in the folder where it was applied. " +
+			"Without --target, --db or AGENTCLI_SCHEDULER_DB hands them to openclaw-scheduler instead.",
 		Example: `  landrail task apply tasks.yaml --dry-run
   landrail task apply tasks.yaml`,
 		Args: cobra.ExactArgs(1),
@@ -27,6 +28,9 @@ func (s *session) taskApplyCommand() *cobra.Command {
 	dryRun := command.Flags().Bool("dry-run", false, "say what would change, and change nothing")
 	handOff := handOffFlags(command)
 	command.RunE = s.action(func(ctx context.Context, args []string) error {
+		if *target == "" && openclaw.For(s.app.Site).Chosen(handOff.Location) {
+			*target = openclaw.Target
+		}
 		if err := refuseStrayHandOff(*target, *handOff); err != nil {
 			return err
 		}
