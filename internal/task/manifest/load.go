@@ -6,6 +6,9 @@ import (
 	"github.com/landrail/landrail/internal/base/checksum"
 )
 
+// maxProblems bounds a report's errors, and also its warnings.
+const maxProblems = 1000
+
 // A Problem is one error or warning, at a path such as $.workflows[0].tasks[1].shell.
 type Problem struct {
 	Path    string `json:"path"`
@@ -75,6 +78,9 @@ func (c *checker) load(data []byte) *Manifest {
 	m.Digest = checksum.Of(m.Canonical)
 	c.format, c.lenient = newFormat(m.Version), m.Version == flatVersion
 	m.document, _ = c.conform(c.manifest, parsed, "$").(node)
+	if c.flooded() {
+		return nil
+	}
 
 	c.readProfiles(m.document)
 	ids := map[string]string{}
@@ -106,8 +112,16 @@ func (c *checker) warn(path, format string, args ...any) {
 
 // say reports a problem once, however many tasks inherit it.
 func (c *checker) say(problems *[]Problem, problem Problem) {
-	if !c.said[problem] {
+	switch {
+	case c.said[problem], len(*problems) > maxProblems:
+	case len(*problems) == maxProblems:
+		message := fmt.Sprintf("only the first %d problems are listed", maxProblems)
+		*problems = append(*problems, Problem{Path: "$", Message: message})
+	default:
 		c.said[problem] = true
 		*problems = append(*problems, problem)
 	}
 }
+
+// flooded reports whether there are so many errors that looking for more is wasted work.
+func (c *checker) flooded() bool { return len(c.report.Errors) > maxProblems }

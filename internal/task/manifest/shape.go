@@ -47,6 +47,9 @@ func (unfit) MarshalJSON() ([]byte, error) { return []byte("null"), nil }
 // conform reports what is wrong with value. It returns a copy without unknown
 // keys and null fields.
 func (c *checker) conform(s shape, value any, path string) any {
+	if c.flooded() {
+		return unfit{}
+	}
 	fits := s.kind == ""
 	switch value := value.(type) {
 	case node:

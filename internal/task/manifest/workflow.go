@@ -28,7 +28,7 @@ func (c *checker) readWorkflow(workflow any, path string) Workflow {
 	}
 	for i, item := range list(workflow, "tasks") {
 		task, ok := item.(node)
-		if !ok {
+		if !ok || c.flooded() {
 			continue
 		}
 		add(task, index(path+".tasks", i))
