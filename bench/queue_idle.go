@@ -18,6 +18,8 @@ const (
 	idleRuns = 100
 	// idleQueueMemory is the most MiB that they may take in all.
 	idleQueueMemory = 100
+	// idleQueueTime includes the pass over the whole queue that is made every 30 seconds.
+	idleQueueTime = 31 * time.Second
 )
 
 // queueIdle measures every process that a hundred queued runs keep alive, while one run has the only place.
@@ -42,7 +44,7 @@ func queueIdle(l *lab) (float64, string, error) {
 	if err != nil {
 		return 0, "", err
 	}
-	time.Sleep(idleTime)
+	time.Sleep(idleQueueTime)
 	after, memory, err := usage(waiting)
 	if err != nil {
 		return 0, "", err
@@ -55,8 +57,8 @@ func queueIdle(l *lab) (float64, string, error) {
 	case memory > idleQueueMemory:
 		err = fmt.Errorf("the queued runs take %.0f MiB, and the target is %d", memory, idleQueueMemory)
 	}
-	detail := fmt.Sprintf("%.0f MiB, processes: %d, over %.0f s", memory, len(waiting), idleTime.Seconds())
-	return 100 * (after - before).Seconds() / idleTime.Seconds(), detail, err
+	detail := fmt.Sprintf("%.0f MiB, processes: %d, over %.0f s", memory, len(waiting), idleQueueTime.Seconds())
+	return 100 * (after - before).Seconds() / idleQueueTime.Seconds(), detail, err
 }
 
 // detached returns the home's background processes: that of run 1, and all the others.

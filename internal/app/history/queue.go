@@ -56,6 +56,9 @@ func (svc *Service) WaitOf(ctx context.Context, s run.State) (*report.Wait, erro
 		if free <= 0 {
 			break
 		}
+		if now.suspended[id] {
+			continue
+		}
 		other, err := svc.Engine().Load(ctx, id)
 		if err != nil {
 			return nil, err
@@ -107,6 +110,8 @@ type line struct {
 	running    int
 	queued     []string // in the order in which they joined
 	candidates int
+	// suspended runs neither have a place nor claim one. They are looked for only if places are short.
+	suspended map[string]bool
 }
 
 func (svc *Service) line(ctx context.Context, limits config.Queue) (line, error) {
@@ -118,6 +123,7 @@ func (svc *Service) line(ctx context.Context, limits config.Queue) (line, error)
 		},
 	)
 	slices.SortStableFunc(runs, func(a, b journal.Summary) int { return a.Updated.Compare(b.Updated) })
+	var running []string
 	for _, summary := range runs {
 		switch status := run.Status(summary.Status); {
 		case status == run.StatusReady:
@@ -128,9 +134,16 @@ func (svc *Service) line(ctx context.Context, limits config.Queue) (line, error)
 		case status == run.StatusQueued:
 			now.queued = append(now.queued, summary.ID)
 		default:
-			now.running++
+			running = append(running, summary.ID)
 		}
 	}
+	if held := slices.Concat(running, now.queued); len(held) > limits.MaxRunning && svc.Engine().AnySuspended(held...) {
+		now.suspended = map[string]bool{}
+		for _, id := range held {
+			now.suspended[id] = svc.Engine().AnySuspended(id)
+		}
+	}
+	now.running = len(slices.DeleteFunc(running, func(id string) bool { return now.suspended[id] }))
 	return now, err
 }
 

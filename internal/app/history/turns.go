@@ -21,7 +21,7 @@ func (svc *Service) Waiting(
 	}
 	waiting, free := map[string]bool{}, now.MaxRunning-now.running
 	for _, id := range now.queued {
-		if free <= 0 && !follows(id) {
+		if now.suspended[id] || free <= 0 && !follows(id) {
 			waiting[id] = true
 			continue
 		}

@@ -26,6 +26,7 @@ const (
 	// keeperPatience is how long a command waits for a keeper, which may be suspended, before it starts another.
 	keeperPatience = 5 * time.Second
 	// surveyAnyway is how often a keeper goes through the queue although it has noticed no change.
+	// That is how it learns of a run that was suspended.
 	surveyAnyway = 30 * time.Second
 	// maxFailedSurveys is how many surveys in a row may fail before each run's own process is left to say why.
 	maxFailedSurveys = 5
