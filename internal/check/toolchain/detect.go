@@ -79,6 +79,9 @@ var marks = []struct {
 
 // Marks returns the ecosystem of a folder that has a file with this base name, if the name tells one.
 func Marks(fileName string) (Ecosystem, bool) {
+	if !mayMark(fileName) {
+		return "", false
+	}
 	for _, mark := range marks {
 		if matchesAny(mark.patterns, fileName) {
 			return mark.ecosystem, true
@@ -89,7 +92,7 @@ func Marks(fileName string) (Ecosystem, bool) {
 
 func matchesAny(patterns []string, name string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		// The survey asks about every file, and the last letters rule out nearly all.
+		// The last letters rule out nearly all.
 		if !strings.HasSuffix(name, pattern[strings.LastIndexAny(pattern, "*?]")+1:]) {
 			return false
 		}

@@ -20,17 +20,38 @@ import (
 
 // Resolve returns the base that ref names; "" is the current HEAD. It writes nothing.
 func (r *Repo) Resolve(ctx context.Context, ref string) (repo.Base, error) {
-	var count int
-	var conversion repo.Conversion
-	var counting errgroup.Group
-	counting.Go(func() (err error) {
-		conversion, err = r.uncommitted(ctx, func(string) { count++ })
+	base, count, err := r.ResolveUncounted(ctx, ref)
+	if err == nil {
+		base.Uncommitted, err = count()
+	}
+	return base, err
+}
+
+// ResolveUncounted is Resolve, but leaves Base.Uncommitted to count, which takes as long as git status
+// does. The counting has begun. Unless there is an error, the caller must call count.
+func (r *Repo) ResolveUncounted(
+	ctx context.Context,
+	ref string,
+) (base repo.Base, count func() (int, error), err error) {
+	var resolving, counting errgroup.Group
+	resolving.Go(func() (err error) {
+		base, err = r.resolve(ctx, cmp.Or(ref, "HEAD"))
 		return err
 	})
-	base, err := r.resolve(ctx, cmp.Or(ref, "HEAD"))
-	err = cmp.Or(err, counting.Wait())
-	base.Uncommitted, base.Conversion = count, conversion
-	return base, err
+	files := 0
+	conversion, filters, settingsErr := r.settings(ctx)
+	if settingsErr == nil {
+		counting.Go(func() error { return r.status(ctx, filters, func(string) { files++ }) })
+	}
+	if err := cmp.Or(resolving.Wait(), settingsErr); err != nil {
+		_ = counting.Wait() // the first error says more
+		return repo.Base{}, nil, err
+	}
+	base.Conversion = conversion
+	return base, func() (int, error) {
+		err := counting.Wait()
+		return files, err
+	}, nil
 }
 
 func (r *Repo) resolve(ctx context.Context, ref string) (repo.Base, error) {
@@ -67,20 +88,24 @@ func (r *Repo) resolve(ctx context.Context, ref string) (repo.Base, error) {
 	return base, nil
 }
 
-// uncommitted visits each changed or untracked path of the user's checkout. It
-// asks git status with every filter switched off, since a filter is a program,
-// and LFS's writes in .git. It returns the settings that it read on the way.
-func (r *Repo) uncommitted(ctx context.Context, visit func(path string)) (repo.Conversion, error) {
-	conversion, keys, err := r.settings(ctx)
+// uncommitted visits each changed or untracked path of the user's checkout.
+func (r *Repo) uncommitted(ctx context.Context, visit func(path string)) error {
+	_, filters, err := r.settings(ctx)
 	if err != nil {
-		return conversion, err
+		return err
 	}
+	return r.status(ctx, filters, visit)
+}
+
+// status asks git status with the keys of every filter switched off, since a filter is a
+// program, and LFS's writes in .git.
+func (r *Repo) status(ctx context.Context, keys []string, visit func(path string)) error {
 	// A partial clone must not fetch either, which would start the user's ssh command in the checkout.
 	status := r.user.Env("GIT_ALLOW_PROTOCOL=", fmt.Sprintf("GIT_CONFIG_COUNT=%d", len(keys)))
 	for i, key := range keys {
 		status = status.Env(fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=", i))
 	}
-	return conversion, status.Each(ctx, func(line string) { visit(line[len("XY "):]) },
+	return status.Each(ctx, func(line string) { visit(line[len("XY "):]) },
 		"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")
 }
 

@@ -116,7 +116,7 @@ func (r *Repo) uncommittedFiles(
 	committed func(name string) bool,
 ) (present, gone []string, err error) {
 	rules, foreign := exclude.New(view.Rules), r.foreignCheckouts()
-	_, err = r.uncommitted(ctx, func(name string) {
+	err = r.uncommitted(ctx, func(name string) {
 		excluded := rules.Excludes(name, false) && (!rules.Scrubs(name) || !committed(name))
 		if strings.HasSuffix(name, "/") || excluded || foreign.hold(name) ||
 			slices.ContainsFunc(view.Dependencies, func(dir string) bool { return under(path.Clean(dir), name) }) {

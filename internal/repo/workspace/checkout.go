@@ -41,11 +41,12 @@ func (c checkout) gitDir() string { return c.dir + ".git" }
 func (c checkout) unlock() error { return os.RemoveAll(c.index() + ".lock") }
 
 // A movement says how far move may trust the files to match the index.
-type movement string
+type movement int
 
 const (
-	trusting  movement = "-m"      // touches only the paths that differ between the trees
-	restoring movement = "--reset" // also looks at every other file, and restores it
+	trusting  movement = iota // touches only the paths that differ between the trees
+	settled                   // also restores the files of the folders in which a name came or went
+	restoring                 // also looks at every other file, and restores it
 )
 
 // move deletes the paths in sweep and brings the checkout from one tree to
@@ -54,7 +55,7 @@ func (c checkout) move(ctx context.Context, from, to string, sweep []string, how
 	if err := errors.Join(os.RemoveAll(c.record()), c.unlock()); err != nil {
 		return err
 	}
-	if from != "" && removeBelow(c.dir, sweep) == nil && c.update(ctx, to, how) == nil {
+	if from != "" && removeBelow(c.dir, sweep) == nil && c.update(ctx, to, sweep, how) == nil {
 		return nil
 	}
 	if err := ctx.Err(); err != nil {
@@ -66,14 +67,17 @@ func (c checkout) move(ctx context.Context, from, to string, sweep []string, how
 	if err := os.Mkdir(c.dir, 0o700); err != nil {
 		return err
 	}
-	return c.git.Config("checkout.workers=0").Run(ctx, "read-tree", string(restoring), "-u", to)
+	return c.git.Config("checkout.workers=0").Run(ctx, "read-tree", "--reset", "-u", to)
 }
 
-func (c checkout) update(ctx context.Context, to string, how movement) error {
-	if err := c.updateInPart(ctx, to, how); err == nil || errors.Is(err, index.ErrDamaged) {
+func (c checkout) update(ctx context.Context, to string, swept []string, how movement) error {
+	if err := c.updateInPart(ctx, to, swept, how); err == nil || errors.Is(err, index.ErrDamaged) {
 		return err
 	}
-	return c.git.Run(ctx, "read-tree", string(how), "-u", to)
+	if how == trusting {
+		return c.git.Run(ctx, "read-tree", "-m", "-u", to)
+	}
+	return c.git.Run(ctx, "read-tree", "--reset", "-u", to)
 }
 
 // reindex replaces the index with one of tree, and leaves the files alone.

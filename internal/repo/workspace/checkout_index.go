@@ -40,12 +40,21 @@ func (c checkout) withPart(entries []index.Entry, command func(in git.Runner) er
 }
 
 // updateInPart brings the checkout to a tree by writing only the files that differ from it.
-func (c checkout) updateInPart(ctx context.Context, to string, how movement) error {
+func (c checkout) updateInPart(ctx context.Context, to string, swept []string, how movement) error {
 	whole, err := index.Read(c.index(), c.hash)
 	if err != nil {
 		return err
 	}
-	gone, wanted, err := c.planUpdate(ctx, whole, to, how)
+	gone, wanted, err := c.planUpdate(ctx, whole, to, func() ([]index.Entry, error) {
+		switch how {
+		case trusting:
+			return nil, nil
+		case settled:
+			return whole.Displaced(ctx, c.dir, swept)
+		default:
+			return whole.Changed(ctx, c.dir)
+		}
+	})
 	if err != nil || len(gone)+len(wanted) == 0 && whole.Tree() == to {
 		return err
 	}
@@ -68,22 +77,20 @@ func (c checkout) updateInPart(ctx context.Context, to string, how movement) err
 	return whole.Write(c.index())
 }
 
-// planUpdate returns the paths to delete and the files to write.
+// planUpdate returns the paths to delete and the files to write. Those include the stale files.
 func (c checkout) planUpdate(
 	ctx context.Context,
 	whole *index.Index,
 	to string,
-	how movement,
+	findStale func() ([]index.Entry, error),
 ) (gone []string, wanted []index.Entry, err error) {
 	from := whole.Tree()
 	var stale []index.Entry
 	var looking errgroup.Group
-	if how == restoring {
-		looking.Go(func() (err error) {
-			stale, err = whole.Changed(ctx, c.dir)
-			return err
-		})
-	}
+	looking.Go(func() (err error) {
+		stale, err = findStale()
+		return err
+	})
 	differing := map[string]difference{}
 	if from != to {
 		err = eachDifference(ctx, c.git, func(d difference) { differing[d.Path] = d },

@@ -70,8 +70,11 @@ func TestStagingInPartAgreesWithAFullWalk(t *testing.T) {
 			f := newFixture(t, operationsBase(), "--object-format="+format)
 			random := rand.New(rand.NewPCG(uint64(len(format)), 1))
 			var fresh files
-			for run := range 15 {
+			for run := range 10 {
 				slot, tree := f.acquire(fmt.Sprint(run)), f.base.Tree
+				if run%4 > 0 {
+					slot.TrustSandbox()
+				}
 				for round := range 2 {
 					work := f.work(slot, tree)[0].Source
 					if fresh == nil {
@@ -92,6 +95,36 @@ func TestStagingInPartAgreesWithAFullWalk(t *testing.T) {
 				}
 				f.ok(slot.Release())
 			}
+		})
+	}
+}
+
+func TestWhatHappensBetweenRunsIsUndone(t *testing.T) {
+	start := files{"d/a": "1", "e/b": "2"}
+	for name, c := range map[string]struct {
+		trusted, restarted bool
+		script             string
+	}{
+		"a deletion":              {trusted: true, script: "rm e/b"},
+		"a deleted folder":        {trusted: true, script: "rm -r e"},
+		"a replaced file":         {trusted: true, script: "echo other >e/new; mv e/new e/b"},
+		"a power cut":             {trusted: true, restarted: true, script: ": >e/b"},
+		"a process that lived on": {script: "echo late >>e/b"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t, start)
+			slot := f.acquire("1")
+			if c.trusted {
+				slot.TrustSandbox()
+			}
+			f.edit(slot, f.base.Tree, "echo more >>d/a")
+			if c.restarted {
+				slot.state.Settled = "an earlier start"
+				f.ok(save(slot.work.record(), recordWorkState(slot.state)))
+			}
+			f.ok(slot.Release())
+			f.sh(slot.work.dir, c.script)
+			f.equal("checkout", f.onDisk(f.work(f.acquire("2"), f.base.Tree)[0].Source), start)
 		})
 	}
 }

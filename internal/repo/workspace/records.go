@@ -60,6 +60,7 @@ type workRecord struct {
 	Left      leftoversRecord
 	Start     string
 	IndexTime time.Time
+	Settled   string
 }
 
 // A copyRecord says which tree the person's own copy of a candidate stands for.

@@ -48,6 +48,7 @@ func recordWorkState(v workState) workRecord {
 		Left:      leftoversRecord(v.Left),
 		Start:     v.Start,
 		IndexTime: v.IndexTime,
+		Settled:   v.Settled,
 	}
 }
 
@@ -63,6 +64,7 @@ func (r workRecord) value() workState {
 		Left:      leftovers(r.Left),
 		Start:     r.Start,
 		IndexTime: r.IndexTime,
+		Settled:   r.Settled,
 	}
 }
 

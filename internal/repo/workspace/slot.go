@@ -33,6 +33,8 @@ type Slot struct {
 	secrets *redact.Redactor
 	history packRecord // what the folder of base objects holds, once packBase has run
 
+	trustsSandbox bool // see TrustSandbox
+
 	work, clean checkout
 	state       workState
 	splits      map[string]split  // by full tree
@@ -54,6 +56,8 @@ type workState struct {
 	// folder, and IndexTime is the time of the index that it was given.
 	Start     string
 	IndexTime time.Time
+	// Settled names the start of the system for which the files are known to be as the last snapshot found them.
+	Settled string
 }
 
 // A Purpose is what the clean checkout is wanted for.
@@ -150,7 +154,7 @@ func (s *Slot) sweep(ctx context.Context, last workState, tree string) (touched 
 	if from == tree && len(stale) == 0 && removeBelow(s.work.dir, litter) == nil {
 		return touched, nil
 	}
-	return touched, s.work.move(ctx, from, tree, slices.Concat(litter, stale), restoring)
+	return touched, s.work.move(ctx, from, tree, slices.Concat(litter, stale), last.sweeping())
 }
 
 // Clean brings the clean checkout to tree and returns its mounts, at Root. They

@@ -84,7 +84,7 @@ func (s *Slot) snapshot(ctx context.Context) (Snapshot, error) {
 		return Snapshot{}, err
 	}
 	next := s.state
-	next.Saved, next.Unsaved = saved, false
+	next.Saved, next.Unsaved, next.Settled = saved, false, s.settledMark()
 	if err := save(s.work.record(), recordWorkState(next)); err != nil {
 		return Snapshot{}, err
 	}

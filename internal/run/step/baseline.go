@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/landrail/landrail/internal/base/awake"
+	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/check"
 	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/config"
@@ -131,8 +132,14 @@ func (p *Performer) stampTools(ctx context.Context, sum io.Writer, terms run.Ter
 		return err
 	}
 	fmt.Fprintf(sum, "%q\n", slices.Sorted(slices.Values(tools.Env)))
+	stamped := map[string]bool{} // /bin is often /usr/bin
 	for _, dir := range filepath.SplitList(tools.Env.Get("PATH")) {
-		stamp(sum, dir)
+		resolved := proc.Resolved(dir)
+		fmt.Fprintf(sum, "%q\n", resolved)
+		if !stamped[resolved] {
+			stamped[resolved] = true
+			stamp(sum, dir)
+		}
 	}
 	for _, need := range check.OfKind(terms.Allowed, check.LinkedFolder) {
 		linked, _ := p.readLinked(ctx, need) // no sandbox starts with a folder that cannot be read

@@ -133,6 +133,9 @@ func (p *Performer) checkout(
 	}
 	switch use {
 	case toolchain.Implementer:
+		if !sandbox.Unmounted(p.deps.Sandbox) {
+			p.slot.TrustSandbox()
+		}
 		mounts, err := p.slot.Work(ctx, tree)
 		if err != nil {
 			return nil, err

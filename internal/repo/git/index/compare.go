@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -27,7 +28,9 @@ type Comparison struct {
 type comparer struct {
 	*Index
 	listing bool // whether to look for files that the index lacks
-	workers errgroup.Group
+	// suspects, if not nil, limits the pass to the files of these folders, and of those younger than the index.
+	suspects map[string]bool
+	workers  errgroup.Group
 
 	mutex     sync.Mutex
 	changed   []Entry
@@ -37,6 +40,17 @@ type comparer struct {
 // Changed returns the entries whose files in dir are gone or may have been written.
 func (x *Index) Changed(ctx context.Context, dir string) ([]Entry, error) {
 	c := &comparer{Index: x}
+	err := c.run(ctx, dir)
+	return c.changed, err
+}
+
+// Displaced is Changed for a checkout whose files are known not to have been written in place since the
+// index was. It looks only in the folders in which a name came or went, and in those of the removed paths.
+func (x *Index) Displaced(ctx context.Context, dir string, removed []string) ([]Entry, error) {
+	c := &comparer{Index: x, suspects: map[string]bool{}}
+	for _, path := range removed { // a clock that was set back would hide these
+		c.suspects[path[:strings.LastIndexByte(path, '/')+1]] = true
+	}
 	err := c.run(ctx, dir)
 	return c.changed, err
 }
@@ -95,12 +109,16 @@ func (c *comparer) visit(ctx context.Context, fd int, f folder) {
 		return
 	}
 	var changed []Entry
-	names, submodules := make([]string, 0, min(len(f.entries), 64)), false
+	trusted := c.suspects != nil && !c.suspects[f.prefix] && c.olderThanIndex(fd)
+	var names []string
+	submodules := false
 	for next := range f.children() {
-		names = append(names, next.name)
+		if c.listing {
+			names = append(names, next.name)
+		}
 		if !next.isFolder() {
 			submodules = submodules || next.file.IsSubmodule()
-			if !c.unchanged(fd, next.name, next.file) {
+			if !trusted && !c.unchanged(fd, next.name, next.file) {
 				changed = append(changed, next.file)
 			}
 			continue
@@ -118,6 +136,11 @@ func (c *comparer) visit(ctx context.Context, fd int, f folder) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.changed, c.disturbed[f.prefix] = append(c.changed, changed...), disturbed
+}
+
+func (c *comparer) olderThanIndex(fd int) bool {
+	var stat unix.Stat_t
+	return unix.Fstat(fd, &stat) == nil && time.Unix(stat.Ctim.Unix()).Before(c.written)
 }
 
 // holdsOnly reports whether a folder has exactly these names, and its owner has full access to it.
