@@ -37,7 +37,7 @@ const (
 var rows = []row{
 	{
 		name:    "warm-1k",
-		target:  5,
+		target:  2.5,
 		unit:    times + " worktree add+remove",
 		measure: warm(small, 15, (*repository).addAndRemove),
 	},
@@ -47,7 +47,7 @@ var rows = []row{
 		unit:    times + " worktree add+remove",
 		measure: warm(medium, 9, (*repository).addAndRemove),
 	},
-	{name: "warm-100k", target: 8, unit: times + " git status", measure: warm(large, 7, (*repository).status)},
+	{name: "warm-100k", target: 3, unit: times + " git status", measure: warm(large, 7, (*repository).status)},
 	{name: "moved-100k", target: 0, unit: times + " git status", measure: moved(large, 5)},
 	{name: "routine", target: 1.5, unit: times + " one run of the suite", measure: routine},
 	{name: "land-ten", target: 3, unit: times + " one run of the suite", measure: landTen},

@@ -41,6 +41,10 @@ func (svc *Service) takeBase(ctx context.Context, terms *run.Terms, request Requ
 		terms.Base, terms.Head, err = underReview(ctx, ws, request)
 		return err
 	}
+	if request.count != nil && !wantsFiles {
+		terms.Base, request.count.wait, err = ws.ResolveUncounted(ctx, request.Base)
+		return err
+	}
 	terms.Base, err = ws.Resolve(ctx, request.Base)
 	terms.Base.Dirty = wantsFiles && terms.Base.Uncommitted > 0
 	return err

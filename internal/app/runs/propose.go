@@ -62,6 +62,8 @@ type Request struct {
 	Local bool
 	// Caller is the program that asks, through MCP or the gateway. "" is the person.
 	Caller string
+
+	count *lateCount // set by a caller that fills in Base.Uncommitted itself
 }
 
 // A Draft is a run that could start.

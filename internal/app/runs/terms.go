@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"strings"
+	"sync"
 
 	"github.com/landrail/landrail/internal/agent"
 	"github.com/landrail/landrail/internal/app/state"
@@ -72,7 +73,6 @@ func (svc *Service) repositoryTerms(
 		Mutants: file.Mutants,
 		Sandbox: user.Sandbox,
 		Base:    repo.Base{Plain: plainFolder},
-		View:    ViewOf(root, file),
 		InPlace: request.InPlace,
 		Access:  run.Access{Network: file.Network, Services: file.Services, Env: file.Env, Read: file.Read},
 	}
@@ -88,7 +88,14 @@ func (svc *Service) repositoryTerms(
 		terms.Detected = false
 		terms.Scope = nil
 	}
-	if err := svc.takeBase(ctx, &terms, request); err != nil {
+	view := sync.OnceValue(func() repo.View { return ViewOf(root, file) })
+	go view()                            // it searches the checkout, while git finds the base
+	if plainFolder || request.On != "" { // only these bases depend on it
+		terms.View = view()
+	}
+	err = svc.takeBase(ctx, &terms, request)
+	terms.View = view()
+	if err != nil {
 		return terms, user, err
 	}
 	if terms.Detected {

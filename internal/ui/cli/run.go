@@ -188,10 +188,14 @@ func (s *session) takeIssue(ctx context.Context, request *runs.Request, referenc
 }
 
 func (s *session) start(ctx context.Context, request runs.Request, dryRun, detach bool) error {
-	draft, err := s.app.Runs.Propose(ctx, request)
+	propose := s.app.Runs.ProposeConfined
+	if dryRun {
+		propose = s.app.Runs.Propose
+	}
+	draft, err := propose(ctx, request)
 	if s.interactive() && !dryRun && needsOnboarding(err) {
 		if err = s.onboard(ctx, request); err == nil {
-			draft, err = s.app.Runs.Propose(ctx, request)
+			draft, err = propose(ctx, request)
 		}
 	}
 	if err != nil {
@@ -199,9 +203,6 @@ func (s *session) start(ctx context.Context, request runs.Request, dryRun, detac
 	}
 	if dryRun {
 		return s.printDryRun(draft)
-	}
-	if draft, err = s.app.Runs.Confine(ctx, draft); err != nil {
-		return err
 	}
 	printHeader(s.stderr, draft)
 	if !detach && request.After == "" {
