@@ -56,6 +56,7 @@ var rows = []row{
 	{name: "memory-line", target: 100, unit: mebibytes, measure: memoryWithLongLine},
 	{name: "status", target: 2, unit: times + " with 10 runs", measure: history("status")},
 	{name: "list", target: 2, unit: times + " with 10 runs", measure: history("list")},
+	{name: "stats", target: 5, unit: times + " with 10 runs", measure: history("stats")},
 	{name: "tui-frame", target: 3, unit: times + " with no run", measure: firstFrame(10_000, waitingRuns, 31)},
 	{name: "tui-backlog", target: 3, unit: times + " with no run", measure: firstFrame(1_000, 1_000, 15)},
 	{name: "web-inbox", target: 3, unit: times + " with no run", measure: webInbox},

@@ -16,7 +16,7 @@ func TestFrozenBriefsAreRead(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	path := filepath.Join(t.TempDir(), briefsFile)
+	path := filepath.Join(t.TempDir(), briefCache.file)
 	if err := privatefs.WriteFile(path, sample); err != nil {
 		t.Fatal(err)
 	}
@@ -24,8 +24,8 @@ func TestFrozenBriefsAreRead(t *testing.T) {
 		Status: run.StatusWaiting, Asks: run.AsksApproval, Assurance: run.Tested, Flags: []string{"no_checks"},
 		Lines: 3, Unattended: true, On: "6", Race: []string{"7", "8"}, Scores: []int{1, 0},
 	}
-	stored, usable := readBriefs(path, "v1 1 1")
-	if diff := cmp.Diff(want, stored.Briefs["7"]); diff != "" || !usable || stored.Head.Seq != 9 {
+	stored, usable := briefCache.read(path, "v1 1 1")
+	if diff := cmp.Diff(want, stored.Runs["7"]); diff != "" || !usable || stored.Head.Seq != 9 {
 		t.Errorf("usable %v, head %v\n%s", usable, stored.Head, diff)
 	}
 }

@@ -8,9 +8,6 @@ import (
 	"github.com/landrail/landrail/internal/store/journal"
 )
 
-// fewRuns is how many runs are replayed without a look at the cache, which may hold thousands.
-const fewRuns = 32
-
 // resting are the statuses in which only a new entry changes a run. A run also reads as
 // stopped once its process has died, which records nothing.
 var resting = []run.Status{run.StatusWaiting, run.StatusReady, run.StatusAccepted, run.StatusFailed}
@@ -19,11 +16,8 @@ var resting = []run.Status{run.StatusWaiting, run.StatusReady, run.StatusAccepte
 // changed since they were last asked for. A run that cannot be read is left out, and the first such
 // error comes with the rest. The engine must be open.
 func (svc *Service) Briefs(ctx context.Context, runs []journal.Summary) (briefs map[string]run.Brief, failure error) {
-	var cache *briefCache
-	if len(runs) > fewRuns {
-		cache = openBriefCache(ctx, svc.Paths().Cache, svc.Engine().Journal)
-		defer cache.save()
-	}
+	cache := briefCache.open(ctx, svc, len(runs))
+	defer cache.save()
 	briefs = make(map[string]run.Brief, len(runs))
 	for _, summary := range runs {
 		if brief, known := cache.get(summary.ID); known {

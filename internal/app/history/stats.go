@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/landrail/landrail/internal/report/stats"
-	"github.com/landrail/landrail/internal/run"
 	"github.com/landrail/landrail/internal/store/journal"
 )
 
@@ -29,10 +28,14 @@ func (svc *Service) Stats(ctx context.Context, all bool, since time.Time) (*stat
 	}
 	runs = slices.DeleteFunc(runs, func(run journal.Summary) bool { return run.Updated.Before(since) })
 	ledger := stats.Ledger{}
+	cache := tallyCache.open(ctx, svc, len(runs))
+	defer cache.save()
 	for _, run := range runs {
-		if err := svc.enter(ctx, ledger, run.ID); err != nil {
+		tally, err := svc.tally(ctx, cache, run.ID)
+		if err != nil {
 			return nil, err
 		}
+		ledger.Enter(tally)
 	}
 	return ledger.Report(root, len(runs)), nil
 }
@@ -44,12 +47,7 @@ func (svc *Service) RunStats(ctx context.Context, id string) ([]stats.Agent, err
 		return nil, err
 	}
 	ledger := stats.Ledger{}
-	err = svc.enter(ctx, ledger, id)
+	tally, err := svc.tally(ctx, nil, id)
+	ledger.Enter(tally)
 	return ledger.Agents(), err
-}
-
-func (svc *Service) enter(ctx context.Context, ledger stats.Ledger, runID string) error {
-	return ledger.Enter(
-		func(visit func(time.Time, run.Event, run.State)) error { return svc.Engine().Replay(ctx, runID, visit) },
-	)
 }

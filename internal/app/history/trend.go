@@ -9,11 +9,8 @@ import (
 	"github.com/landrail/landrail/internal/store/journal"
 )
 
-// trendReplays bounds the runs that Trend reads in full, so that it stays quick however many there are.
-const trendReplays = 600
-
 // Trend gives the outcomes and spend of the last days, in the repository at root, or in all if that is "".
-// The outcomes come from the index, and the spend from the events of the newest runs.
+// The outcomes come from the index, and the spend from the runs' tallies.
 func (svc *Service) Trend(ctx context.Context, root string, days int) (*stats.Trend, error) {
 	engine, err := svc.OpenEngine(ctx)
 	if err != nil {
@@ -23,14 +20,18 @@ func (svc *Service) Trend(ctx context.Context, root string, days int) (*stats.Tr
 	if err != nil {
 		return nil, err
 	}
-	trend, replays := stats.NewTrend(time.Now(), days), 0
+	trend := stats.NewTrend(time.Now(), days)
+	cache := tallyCache.open(ctx, svc, len(runs))
+	defer cache.save()
 	for _, summary := range runs {
 		if !trend.Count(summary.Updated, run.Status(summary.Status)) {
 			continue
 		}
-		if replays++; replays > trendReplays || engine.Replay(ctx, summary.ID, trend.Visit) != nil {
+		tally, err := svc.tally(ctx, cache, summary.ID)
+		if err != nil {
 			trend.Unread++
 		}
+		trend.Spend(tally)
 	}
 	return trend, ctx.Err()
 }

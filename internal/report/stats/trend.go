@@ -10,7 +10,7 @@ import (
 type Trend struct {
 	// Days are oldest first.
 	Days []Day
-	// Unread is the number of runs whose spend is missing, because there were too many or they are damaged.
+	// Unread is the number of runs whose spend is missing, because they are damaged.
 	Unread int
 }
 
@@ -39,8 +39,12 @@ func NewTrend(now time.Time, days int) *Trend {
 
 // day returns nil for a time outside the trend.
 func (t *Trend) day(at time.Time) *Day {
+	const twoDays = 2 * 24 * 60 * 60
 	for i := range t.Days {
 		date := t.Days[i].Date
+		if apart := at.Unix() - date.Unix(); max(apart, -apart) > twoDays {
+			continue // the calendar is slow, and would say the same
+		}
 		if local := at.In(date.Location()); local.YearDay() == date.YearDay() && local.Year() == date.Year() {
 			return &t.Days[i]
 		}
@@ -66,21 +70,15 @@ func (t *Trend) Count(changed time.Time, status run.Status) bool {
 	return true
 }
 
-// Visit takes one event of a run, and enters its cost if it ends a call.
-func (t *Trend) Visit(at time.Time, event run.Event, _ run.State) {
-	called, ok := event.(run.Called)
-	if !ok {
-		return
-	}
-	day, usage := t.day(at), called.Outcome.Usage
-	if day == nil {
-		return
-	}
-	if usage.CostUSD != nil {
-		day.CostUSD += *usage.CostUSD
-	}
-	if usage.CostUSD == nil || usage.Partial {
-		day.UnpricedCalls++
+// Spend enters the cost of each of a run's calls on the day that it ended.
+func (t *Trend) Spend(tally Tally) {
+	for _, charge := range tally.Charges {
+		if day := t.day(time.Unix(charge.UnixSeconds, 0)); day != nil {
+			day.CostUSD += charge.Cost.USD
+			if !charge.Cost.Whole {
+				day.UnpricedCalls++
+			}
+		}
 	}
 }
 
