@@ -34,11 +34,11 @@ func (p Paths) stringbeanRules(checkout *os.Root) (rules []ignoreRule, err error
 	return rules, nil
 }
 
-// stringbeanExcludedPaths reads the configuration that stringbean would use:
+// readStringbean reads the configuration that stringbean would use:
 // the nearest at or above the checkout, or else the home folder's.
-func (p Paths) stringbeanExcludedPaths(checkout *os.Root) (rules []ignoreRule, err error) {
-	file := filepath.Join(checkout.Name(), stringbeanConfig)
-	text, found, err := readText(checkout.OpenFile, stringbeanConfig, file)
+func (p Paths) readStringbean(checkout *os.Root) (file, text string, found bool, err error) {
+	file = filepath.Join(checkout.Name(), stringbeanConfig)
+	text, found, err = readText(checkout.OpenFile, stringbeanConfig, file)
 	var others []string
 	for dir := checkout.Name(); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		others = append(others, filepath.Dir(dir))
@@ -52,6 +52,11 @@ func (p Paths) stringbeanExcludedPaths(checkout *os.Root) (rules []ignoreRule, e
 			text, found, err = readText(os.OpenFile, file, file)
 		}
 	}
+	return file, text, found, err
+}
+
+func (p Paths) stringbeanExcludedPaths(checkout *os.Root) (rules []ignoreRule, err error) {
+	file, text, found, err := p.readStringbean(checkout)
 	if err != nil || !found {
 		return nil, err
 	}

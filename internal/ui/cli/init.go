@@ -10,22 +10,26 @@ import (
 
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/check"
+	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/report"
 	"github.com/landrail/landrail/internal/run"
 )
 
 func (s *session) initCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "init",
-		Short:   "Write a configuration for this repository, and try it in the sandbox",
-		Long:    "If .landrail/config.yaml exists, it is tried and not changed. No agent is called.",
+	command := &cobra.Command{
+		Use:   "init",
+		Short: "Write a configuration for this repository, and try it in the sandbox",
+		Long: "If .landrail/config.yaml exists, it is tried and kept. No agent is called.\n" +
+			"If you have used stringbean or AI Overseer, landrail offers to add their agents, roles and checks.",
 		Example: "  landrail init",
 		Args:    cobra.NoArgs,
-		RunE:    s.action(func(ctx context.Context, _ []string) error { return s.initialise(ctx) }),
 	}
+	offerID := command.Flags().String("take-over", "", "accept the offer with this `ID`, which landrail init has shown")
+	command.RunE = s.action(func(ctx context.Context, _ []string) error { return s.initialise(ctx, *offerID) })
+	return command
 }
 
-func (s *session) initialise(ctx context.Context) error {
+func (s *session) initialise(ctx context.Context, offerID string) error {
 	path, written, err := s.app.Setup.Configure(ctx)
 	switch {
 	case err != nil:
@@ -35,6 +39,10 @@ func (s *session) initialise(ctx context.Context) error {
 		s.stdout.field("wrote", "%s", path)
 	default:
 		s.stdout.field("kept", "%s", path)
+	}
+	offers, err := s.takeOver(ctx, offerID)
+	if err != nil {
+		return err
 	}
 	checks, err := s.app.Setup.Rehearse(ctx, func(command string) { s.stderr.field("trying", "%s", command) })
 	if s.json {
@@ -47,7 +55,11 @@ func (s *session) initialise(ctx context.Context) error {
 			Path    string         `json:"path"`
 			Written bool           `json:"written"`
 			Checks  []report.Check `json:"checks"`
-		}{outcome: s.outcomeOf(why), Path: path, Written: written, Checks: append([]report.Check{}, checks...)})
+			Offers  []config.Offer `json:"offers"`
+		}{
+			outcome: s.outcomeOf(why), Path: path, Written: written,
+			Checks: append([]report.Check{}, checks...), Offers: offers,
+		})
 	}
 	var later []string
 	for _, c := range checks {
