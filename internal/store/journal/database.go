@@ -3,6 +3,12 @@ package journal
 import (
 	"context"
 	"database/sql"
+	"errors"
+	"os"
+	"time"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
 
 	"github.com/landrail/landrail/internal/base/suspended"
 )
@@ -16,9 +22,27 @@ type database struct {
 
 func lockedFiles(path string) []string { return []string{path, path + "-shm"} }
 
+// BeginTx gives up only if no one wrote during a whole wait. SQLite does not serve writers in order, so among many
+// on a busy machine, one can miss its turn for longer than that although nothing is stuck.
 func (d database) BeginTx(ctx context.Context, options *sql.TxOptions) (*sql.Tx, error) {
 	defer suspended.Relieve(lockedFiles(d.path)...)()
-	return d.DB.BeginTx(ctx, options)
+	for {
+		before := d.lastWrite()
+		tx, err := d.DB.BeginTx(ctx, options)
+		failure, ok := errors.AsType[*sqlite.Error](err)
+		if !ok || failure.Code() != sqlite3.SQLITE_BUSY || d.lastWrite().Equal(before) {
+			return tx, err
+		}
+	}
+}
+
+// lastWrite is when any process last wrote to the log, or zero if there is none.
+func (d database) lastWrite() time.Time {
+	info, err := os.Stat(d.path + "-wal")
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
 }
 
 func (d database) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
