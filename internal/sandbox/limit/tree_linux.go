@@ -27,7 +27,7 @@ type process struct {
 
 // A tree is the descendants of a root that adopts orphans, so detaching does not take a process out of it.
 type tree struct {
-	root    int
+	root    process
 	limits  Limits
 	began   time.Time
 	members map[int]process
@@ -41,7 +41,11 @@ type tree struct {
 func started(int) {} // the launcher and the keeper lower their own priority
 
 func newTree(root int, limits Limits) *tree {
-	t := &tree{root: root, limits: limits, began: time.Now(), lowered: map[int]bool{}}
+	t := &tree{limits: limits, began: time.Now(), lowered: map[int]bool{}}
+	var alive bool
+	if t.root, alive = readProcess(root); !alive {
+		return t
+	}
 	t.group = newCgroup(delegatedParent(cgroupMount, ownCgroup()), limits)
 	if t.group != nil {
 		t.joinGroup()
@@ -53,7 +57,7 @@ func newTree(root int, limits Limits) *tree {
 // Whatever is born to a process that has moved is in the group already.
 func (t *tree) joinGroup() {
 	const rounds = 4
-	t.group.add(t.root)
+	t.group.add(t.root.pid)
 	moved := map[int]bool{}
 	for range rounds {
 		before := len(moved)
@@ -109,6 +113,10 @@ func (t *tree) kill() {
 
 // refresh finds the members. It reads only them, and the processes that are new on the machine.
 func (t *tree) refresh() {
+	if now, alive := readProcess(t.root.pid); !alive || now.started != t.root.started {
+		t.members = nil // the root's id may go to a stranger, whose children are not ours to kill
+		return
+	}
 	if time.Since(t.forgotAt) > strangerLife {
 		t.strangers, t.forgotAt = nil, time.Now()
 	}
@@ -116,7 +124,7 @@ func (t *tree) refresh() {
 	newcomers := map[int][]process{} // by parent
 	for _, name := range namesIn("/proc") {
 		pid, err := strconv.Atoi(name)
-		if err != nil || pid == t.root {
+		if err != nil || pid == t.root.pid {
 			continue
 		}
 		if t.strangers[pid] {
@@ -141,7 +149,7 @@ func (t *tree) refresh() {
 		}
 	}
 	for parent := range newcomers {
-		if _, is := members[parent]; is || parent == t.root {
+		if _, is := members[parent]; is || parent == t.root.pid {
 			descend(parent, func(p process) { members[p.pid] = p })
 		} else if strangers[parent] {
 			descend(parent, func(p process) { strangers[p.pid] = true })
