@@ -19,7 +19,7 @@ const (
 )
 
 func (w *world) python(script string) (int, string, error) {
-	return w.run(w.Context(), testenv.Program(w, "python3"), "-Sc", pythonHeader+script)
+	return w.run(w.Context(), testenv.Program(w, "/usr/bin/python3"), "-Sc", pythonHeader+script)
 }
 
 // stoppedFor runs a script that then waits for longer than the test would.
