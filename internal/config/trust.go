@@ -12,6 +12,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/landrail/landrail/internal/base/fault"
+	"github.com/landrail/landrail/internal/base/place"
 	"github.com/landrail/landrail/internal/base/privatefs"
 )
 
@@ -30,20 +31,28 @@ func Trust(paths Paths, root, digest string) error {
 	if _, err := Trusted(paths, root, digest); fault.Is(err, fault.FormatTooNew) {
 		return err
 	}
-	data, err := json.Marshal(trustRecord{Version: trustVersion, Root: resolved(root), Digest: digest})
+	name, err := trustName(paths, root)
+	if err != nil {
+		return err
+	}
+	data, err := json.Marshal(trustRecord{Version: trustVersion, Root: name, Digest: digest})
 	if err != nil {
 		return err
 	}
 	if err := privatefs.Dir(paths.State); err != nil {
 		return err
 	}
-	return privatefs.WriteFile(trustPath(paths, root, digest), append(data, '\n'))
+	return privatefs.WriteFile(trustPath(paths, name, digest), append(data, '\n'))
 }
 
 // Trusted reports whether Trust was called with this root and digest. It
 // writes nothing.
 func Trusted(paths Paths, root, digest string) (bool, error) {
-	path := trustPath(paths, root, digest)
+	name, err := trustName(paths, root)
+	if err != nil {
+		return false, err
+	}
+	path := trustPath(paths, name, digest)
 	data, err := privatefs.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
@@ -65,7 +74,11 @@ func Trusted(paths Paths, root, digest string) (bool, error) {
 
 // WithdrawTrust forgets all trust in the checkout at root, and reports whether there was any.
 func WithdrawTrust(paths Paths, root string) (had bool, err error) {
-	dir := filepath.Dir(trustPath(paths, root, ""))
+	name, err := trustName(paths, root)
+	if err != nil {
+		return false, err
+	}
+	dir := filepath.Dir(trustPath(paths, name, ""))
 	entries, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
@@ -74,14 +87,20 @@ func WithdrawTrust(paths Paths, root string) (had bool, err error) {
 		path := filepath.Join(dir, entry.Name())
 		data, _ := privatefs.ReadFile(path) // a record that cannot be read gives no trust
 		var record trustRecord
-		if json.Unmarshal(data, &record) == nil && record.Root == resolved(root) {
+		if json.Unmarshal(data, &record) == nil && record.Root == name {
 			had, err = true, errors.Join(err, os.Remove(path))
 		}
 	}
 	return had, err
 }
 
-func trustPath(paths Paths, root, digest string) string {
-	sum := sha256.Sum256([]byte(resolved(root) + "\x00" + digest))
+// trustName stays the same when the checkout is moved, and is not passed on to the next one at its path.
+func trustName(paths Paths, root string) (string, error) {
+	root = resolved(root)
+	return place.NameOf(paths.State, place.Checkout, root, root)
+}
+
+func trustPath(paths Paths, name, digest string) string {
+	sum := sha256.Sum256([]byte(name + "\x00" + digest))
 	return filepath.Join(paths.State, "trust", fmt.Sprintf("%x.json", sum))
 }

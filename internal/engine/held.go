@@ -29,6 +29,8 @@ type decider[S, E, T any] struct {
 	// byWorker says whether a team's worker may record an event, and private whether it never leaves this machine.
 	byWorker func(S, E) bool
 	private  func(E) bool
+	// root, if set, points at the path of the checkout in a state, which changes when the checkout is moved.
+	root func(*S) *string
 	// tidy, if set, removes from the folder of a run what its newly recorded state no longer needs.
 	tidy func(dir string, state S)
 }

@@ -39,7 +39,7 @@ func (d *decider[S, E, T]) walk(
 		return false, err
 	}
 	var state S
-	for _, entry := range entries {
+	for i, entry := range entries {
 		if entry.Kind == markKind {
 			marked = true
 			atMark()
@@ -50,6 +50,12 @@ func (d *decider[S, E, T]) walk(
 			return false, err
 		}
 		state, marked = d.apply(state, event), marked && d.isPrivate(event)
+		if i == 0 && d.root != nil {
+			root := d.root(&state)
+			if *root, err = e.Journal.Whereabouts(ctx, *root, entry.Seq); err != nil {
+				return false, err
+			}
+		}
 		visit(entry.At, event, state)
 	}
 	return marked, nil

@@ -23,6 +23,7 @@ var runs = &decider[run.State, run.Event, run.Step]{
 	},
 	stand: func(s run.State) standing { return standing{id: s.Run, status: string(s.Status), fault: s.Fault} },
 
+	root:     func(s *run.State) *string { return &s.Terms.Root },
 	tidy:     dropSessions,
 	byWorker: run.ByWorker,
 	private: func(event run.Event) bool {

@@ -8,6 +8,7 @@ import (
 	"github.com/landrail/landrail/internal/check/testmemory"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/repo"
+	"github.com/landrail/landrail/internal/repo/workspace"
 	"github.com/landrail/landrail/internal/run"
 )
 
@@ -25,6 +26,12 @@ func (svc *Service) TrustRequest() (state.TrustRequest, error) {
 func (svc *Service) Trust(ctx context.Context, request state.TrustRequest) error {
 	request.Trusted = true
 	if err := svc.Note(ctx, "trust", "repo.trusted", request); err != nil {
+		return err
+	}
+	// Opening the checkout notes which folder it is, so that no other at its path gets this trust.
+	_, noRepository := workspace.Find(request.Repository)
+	terms := run.Terms{Root: request.Repository, Base: repo.Base{Plain: noRepository != nil}}
+	if _, err := svc.Workspace(ctx, terms); err != nil {
 		return err
 	}
 	return config.Trust(svc.Paths(), request.Repository, request.Digest)

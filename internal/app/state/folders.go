@@ -68,15 +68,28 @@ func (s *State) Scratch() string { return step.Scratch(s.Paths()) }
 
 // Workspace opens a run's repository, and keeps gc out of it until the request is closed.
 func (req *Request) Workspace(ctx context.Context, terms run.Terms) (*workspace.Repo, error) {
-	open := workspace.Open
-	if terms.Base.Plain {
-		open = workspace.OpenFolder
+	if req.Engine() == nil { // a request that has opened no engine writes nothing, and so takes no lock
+		return req.openWorkspace(ctx, terms.Root, terms.Base.Plain)
 	}
-	opened, err := open(ctx, req.Host(terms.Root), terms.Root, req.Paths().State)
-	if err != nil || req.Engine() == nil { // a request that has opened no engine writes nothing, and so takes no lock
+	if err := req.refuseReplaced(ctx, terms); err != nil {
+		return nil, err
+	}
+	opened, err := req.openWorkspace(ctx, terms.Root, terms.Base.Plain)
+	if err == nil {
+		err = req.remember(ctx, opened)
+	}
+	if err != nil {
 		return opened, err
 	}
 	return opened, req.lockRepository(ctx, opened)
+}
+
+func (req *Request) openWorkspace(ctx context.Context, root string, plain bool) (*workspace.Repo, error) {
+	open := workspace.Open
+	if plain {
+		open = workspace.OpenFolder
+	}
+	return open(ctx, req.Host(root), root, req.Paths().State)
 }
 
 // Sender sends notifications, and finds no command for them in the repository at root.

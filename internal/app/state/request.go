@@ -80,10 +80,16 @@ func (req *Request) OpenEngine(ctx context.Context) (*engine.Engine, error) {
 		}
 	}
 	opened, err := req.sharedEngine(ctx)
-	if err == nil {
-		req.held.engine.Store(opened)
+	if err != nil {
+		return nil, err
 	}
-	return opened, err
+	if root, _, err := req.Root(); err == nil { // elsewhere, no runs can have moved here
+		if _, err := req.followMoves(ctx, opened.Journal, root); err != nil {
+			return nil, err
+		}
+	}
+	req.held.engine.Store(opened)
+	return opened, nil
 }
 
 // Engine returns the engine, or nil until this request has called OpenEngine.

@@ -30,7 +30,11 @@ func OpenFolder(ctx context.Context, host proc.Env, root, stateDir string) (*Rep
 	if err := git.CheckVersion(ctx, host); err != nil {
 		return nil, err
 	}
-	r := &Repo{host: host, root: root, hash: "sha1", dir: filepath.Join(stateDir, "repos", folderName(root))}
+	dir, err := privateDir(stateDir, root, folderName(root))
+	if err != nil {
+		return nil, err
+	}
+	r := &Repo{host: host, root: root, hash: "sha1", dir: dir}
 	r.common = filepath.Join(r.dir, "folder.git")
 	r.user = git.User(host, root).Env("GIT_DIR="+r.common, "GIT_WORK_TREE="+root)
 	r.store = git.Private(host, r.Store())

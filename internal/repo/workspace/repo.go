@@ -67,9 +67,7 @@ func Find(dir string) (string, error) {
 // folder under stateDir is made on first need.
 func Open(ctx context.Context, host proc.Env, root, stateDir string) (*Repo, error) {
 	if _, err := os.Stat(root); absent(err) { // or starting git there would blame git
-		return nil, fault.New(fault.NotARepository,
-			"the repository is no longer at %s; its runs are kept, and can continue once it is back", root).
-			Then("move it back, or mount its disk")
+		return nil, Gone(root)
 	}
 	version := make(chan error, 1)
 	go func() { version <- git.CheckVersion(ctx, host) }()
@@ -80,7 +78,8 @@ func Open(ctx context.Context, host proc.Env, root, stateDir string) (*Repo, err
 		return nil, err
 	}
 	if exit, ok := errors.AsType[*proc.ExitError](err); ok {
-		return nil, fault.New(fault.NotARepository, "git cannot read %s: %s", root, exit.Stderr).Then("git status")
+		return nil, fault.New(fault.NotARepository, "git cannot read %s: %s", root, exit.Stderr).
+			Then("%s", afterUnreadable(root))
 	} else if err != nil {
 		return nil, err
 	}
@@ -93,7 +92,7 @@ func Open(ctx context.Context, host proc.Env, root, stateDir string) (*Repo, err
 	if r.workTree != "" && !filepath.IsAbs(r.workTree) {
 		r.workTree = filepath.Join(root, r.workTree)
 	}
-	r.dir, err = filepath.Abs(filepath.Join(stateDir, "repos", digest(r.common, r.hash)))
+	r.dir, err = privateDir(stateDir, r.common, digest(r.common, r.hash))
 	if err != nil {
 		return nil, err
 	}

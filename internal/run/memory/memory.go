@@ -70,7 +70,10 @@ type Store struct{ Journal *journal.Journal }
 
 // Propose records an agent's fact for a person to decide on. One that was ever
 // proposed before is refused, so what a person dropped does not come back.
-func (s Store) Propose(ctx context.Context, fact Fact) (Fact, error) {
+func (s Store) Propose(ctx context.Context, fact Fact) (_ Fact, err error) {
+	if fact.Repository, err = s.nameOf(fact.Repository); err != nil {
+		return fact, err
+	}
 	fact.ID, fact.Status = fact.id(), Proposed
 	return s.update(ctx, fact.Repository, func(facts []Fact) (Fact, error) {
 		var ofRun, waiting int
@@ -96,7 +99,10 @@ func (s Store) Propose(ctx context.Context, fact Fact) (Fact, error) {
 }
 
 // Add records a person's own fact, which needs no approval.
-func (s Store) Add(ctx context.Context, scope Scope, text string) (Fact, error) {
+func (s Store) Add(ctx context.Context, scope Scope, text string) (_ Fact, err error) {
+	if scope.Repository, err = s.nameOf(scope.Repository); err != nil {
+		return Fact{}, err
+	}
 	fact := Fact{Scope: scope, Text: text, Status: Approved}
 	fact.ID = fact.id()
 	return s.update(ctx, scope.Repository, func(facts []Fact) (Fact, error) {
@@ -109,7 +115,7 @@ func (s Store) Add(ctx context.Context, scope Scope, text string) (Fact, error) 
 
 // Decide approves a fact that waits, or drops any.
 func (s Store) Decide(ctx context.Context, id string, status Status) (Fact, error) {
-	all, err := s.All(ctx)
+	all, err := s.filed(ctx)
 	if err != nil {
 		return Fact{}, err
 	}
@@ -132,11 +138,15 @@ func (s Store) Decide(ctx context.Context, id string, status Status) (Fact, erro
 
 // Of returns a repository's facts of every status, oldest first.
 func (s Store) Of(ctx context.Context, repository string) ([]Fact, error) {
-	return s.read(ctx, subject(repository))
+	name, err := s.nameOf(repository)
+	if err != nil {
+		return nil, err
+	}
+	return s.read(ctx, subject(name))
 }
 
-// All returns the facts of every repository.
-func (s Store) All(ctx context.Context) (all []Fact, err error) {
+// filed returns the facts of every repository as they are stored.
+func (s Store) filed(ctx context.Context) (all []Fact, err error) {
 	subjects, err := s.Journal.SubjectsUnder(ctx, prefix)
 	if err != nil {
 		return nil, err

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/landrail/landrail/internal/base/place"
 	"github.com/landrail/landrail/internal/testenv"
 	"github.com/landrail/landrail/internal/testenv/forgemock"
 	"github.com/landrail/landrail/internal/testenv/giteatest"
@@ -58,8 +59,12 @@ func run(t *testing.T, files []string, onTemporal bool) {
 	}
 }
 
-// condition adds [full], which holds when the long trials are switched on.
+// condition adds [full], which holds when the long trials are switched on, and [moves], which
+// holds where a moved folder can be recognised.
 func condition(name string) (bool, error) {
+	if name == "moves" {
+		return new(place.Book).Add(place.Checkout, os.TempDir(), "") != nil, nil
+	}
 	if name != "full" {
 		return false, fmt.Errorf("unknown condition %q", name)
 	}

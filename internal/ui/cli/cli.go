@@ -179,6 +179,7 @@ func (s *session) rootCommand() *cobra.Command {
 		s.initCommand(),
 		s.trustCommand(),
 		s.sandboxCommand(),
+		s.adoptCommand(),
 		s.gcCommand(),
 	)
 	root.AddCommand(
