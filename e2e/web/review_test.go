@@ -272,6 +272,7 @@ func TestASurvivingMutantStandsAtItsLine(t *testing.T) {
 	w.landrail("run", "--no-plan", "Add two numbers")
 	p := w.open("/runs/1")
 	p.see(`.line[data-new="2"] .mutant code`, "1 - ")
+	p.see("#review-evidence", "sum.sh:2 (shown in the diff)")
 	p.reviewGoTo("sum.sh")
 	p.screenshot("review-mutant")
 

@@ -73,6 +73,9 @@ func (t testTally) String() string {
 	return text
 }
 
+// LeadUnnoticed is the lead of a surviving mutant's row. Such rows follow each other.
+const LeadUnnoticed = "unnoticed"
+
 // testRows give the counts, what the assurance rests on, and each breakage that no test noticed.
 func (r *Report) testRows(full bool) (rows []Row) {
 	if counts := r.tally.String(); counts != "" {
@@ -88,7 +91,7 @@ func (r *Report) testRows(full bool) (rows []Row) {
 		if mutant.Outcome == check.Survived {
 			rows = append(rows, Row{
 				Severity: Warning,
-				Lead:     "unnoticed",
+				Lead:     LeadUnnoticed,
 				Text:     fmt.Sprintf("%s:%d", safetext.Name(mutant.Path), mutant.Line),
 				Quote:    "- " + mutant.Before + "\n+ " + mutant.After,
 				Verbatim: true,

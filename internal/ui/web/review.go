@@ -239,12 +239,33 @@ func (p *reviewPage) Rows() (rows []report.Row) {
 			continue
 		case topic == report.TopicPlan: // its first row is the plan itself
 			own = own[1:]
+		case topic == report.TopicChecks && !p.Static: // a file may leave out a part of the diff
+			own = withMutantsInOneRow(own)
 		case topic == report.TopicFiles && (!p.Static || p.Diff.Missing == ""): // the diff lists the files
 			for len(own) > 0 && (own[0].Label == "files" || own[0].Label == "") {
 				own = own[1:]
 			}
 		}
 		rows = append(rows, own...)
+	}
+	return rows
+}
+
+// withMutantsInOneRow gives only the places of the surviving mutants, since the diff shows each at its line.
+func withMutantsInOneRow(whole []report.Row) (rows []report.Row) {
+	var places []string
+	for _, row := range whole {
+		if row.Lead != report.LeadUnnoticed {
+			rows = append(rows, row)
+			continue
+		}
+		if places == nil {
+			rows = append(rows, report.Row{Label: row.Label, Severity: row.Severity, Lead: row.Lead})
+		}
+		if !slices.Contains(places, row.Text) {
+			places = append(places, row.Text)
+		}
+		rows[len(rows)-1].Text = strings.Join(places, ", ") + " (shown in the diff)"
 	}
 	return rows
 }
