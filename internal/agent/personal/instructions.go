@@ -9,16 +9,13 @@ import (
 	"strings"
 
 	"github.com/landrail/landrail/internal/agent"
-	"github.com/landrail/landrail/internal/base/lazyregexp"
+	"github.com/landrail/landrail/internal/agent/mention"
 	"github.com/landrail/landrail/internal/base/proc"
 	"github.com/landrail/landrail/internal/base/safetext"
 )
 
 // maxImportDepth is as deep as Claude Code and Gemini CLI follow imports.
 const maxImportDepth = 5
-
-// importOrCode matches an import, or a span of code, in which there is none.
-var importOrCode = lazyregexp.New("`[^`]*`|(?:^|\\s)@(?:\\\\ |\\S)+")
 
 func (c *copier) copyInstructions() {
 	files := c.settings.instructions
@@ -72,39 +69,19 @@ func (c *copier) instructionsAt(path string) string {
 // candidate's. chain ends with the path of text.
 func (c *copier) withImports(text string, chain []string, seen map[string]bool) string {
 	var own, imported strings.Builder
-	var fence string
-	for line := range strings.Lines(text) {
-		trimmed := strings.TrimSpace(line)
-		switch {
-		case fence != "":
-			if strings.HasPrefix(trimmed, fence) {
-				fence = ""
-			}
-		case strings.HasPrefix(trimmed, "```") && strings.Count(trimmed, "```") == 1, strings.HasPrefix(trimmed, "~~~"):
-			fence = trimmed[:len(trimmed)-len(strings.TrimLeft(trimmed, trimmed[:1]))]
-		default:
-			line = importOrCode().ReplaceAllStringFunc(line, func(match string) string {
-				space, name, _ := strings.Cut(match, "@")
-				if match[0] == '`' {
-					return match
-				}
-				content, isImport := c.importOf(name, chain, seen)
-				if !isImport {
-					return match
-				}
-				imported.WriteString(content)
-				return space + name
-			})
+	copied := 0
+	for _, found := range mention.Find(text) {
+		if content, isImport := c.importOf(found.Bare(), chain, seen); isImport {
+			own.WriteString(text[copied:found.At])
+			copied = found.At + len("@")
+			imported.WriteString(content)
 		}
-		own.WriteString(line)
 	}
-	return own.String() + imported.String()
+	return own.String() + text[copied:] + imported.String()
 }
 
 // importOf returns what @name adds. A word that names no file and does not look like a path is no import.
 func (c *copier) importOf(name string, chain []string, seen map[string]bool) (content string, isImport bool) {
-	name, _, _ = strings.Cut(strings.ReplaceAll(name, `\ `, " "), "#")
-	name = strings.TrimRight(name, ".,;:!?)")
 	path, found := c.findImport(name, chain[len(chain)-1])
 	if !found {
 		isImport = isProse(name) || strings.IndexAny(name, "/~.") == 0

@@ -83,7 +83,7 @@ func TestImportsAreFollowedOnce(t *testing.T) {
 	source := sourceWith(t, "claude", map[string]string{
 		"moved/CLAUDE.md": "-> dotfiles/main.md",
 		"dotfiles/main.md": "\uFEFFSee @beside.md, and @~/my\\ notes.md\r\n@gone.md @someone me@example.com `@code.md`\r\n" +
-			"```\r\n@code.md\r\n```\r\n@beside.md\r\n",
+			"```\r\n@code.md\r\n```\r\n<!-- @code.md -->\r\n- **@beside.md**\r\n",
 		"dotfiles/beside.md": "BESIDE @main.md", "my notes.md": "NOTES", "dotfiles/code.md": "CODE",
 	}, "CLAUDE_CONFIG_DIR=~/moved")
 	c, _, text := load(source)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/landrail/landrail/internal/agent/mention"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/frontmatter"
 	"github.com/landrail/landrail/internal/base/safetext"
@@ -155,12 +156,12 @@ func (g *gathering) add(name string) (bool, error) {
 		g.problem = cmp.Or(g.problem, tooLong(name))
 		return true, nil
 	}
-	return true, g.expand(name, importsOf(text))
+	return true, g.expand(name, mention.Find(text))
 }
 
 // expand adds the imports of the named file. They are relative to the file
 // itself, or else to the symlink by which it was reached.
-func (g *gathering) expand(name string, imports []string) error {
+func (g *gathering) expand(name string, imports []mention.Mention) error {
 	g.chain = append(g.chain, name)
 	defer func() { g.chain = g.chain[:len(g.chain)-1] }()
 	for _, written := range imports {
