@@ -45,7 +45,7 @@ type Report struct {
 	Allowed []check.Need `json:"allowed,omitempty"`
 	// Questions are the held requests that wait for your answer while the run is at work.
 	Questions []journal.Question `json:"questions,omitempty"`
-	// Waits is the reason why a queued run cannot start yet.
+	// Waits is the reason why a queued run cannot start yet, or why a suspended one does not go on.
 	Waits *Wait `json:"waits,omitempty"`
 	// After is the run that this one follows, from `--after`.
 	After string `json:"after,omitempty"`
@@ -354,7 +354,7 @@ type Team struct {
 	Stale string `json:"stale,omitempty"`
 }
 
-// A Wait is what keeps a run in the queue.
+// A Wait is what keeps a run from working.
 type Wait struct {
 	// For is what the work waits for.
 	For WaitKind `json:"for"`
@@ -372,6 +372,7 @@ const (
 	WaitDecisions     WaitKind = "decisions"
 	WaitPlace         WaitKind = "place"
 	WaitConfiguration WaitKind = "configuration"
+	WaitProcess       WaitKind = "process"
 	// Only a team's work has these.
 	WaitWorker WaitKind = "worker"
 	WaitResume WaitKind = "resume"

@@ -42,6 +42,13 @@ func (svc *Service) Steer(ctx context.Context, id, note string) (Steered, error)
 	if err := svc.post(ctx, state, mail.Steer, note); err != nil {
 		return Steered{}, err
 	}
+	if state.Status.AtWork() && svc.Engine().AnySuspended(state.Run) {
+		return Steered{
+			Run:    state.Run,
+			Notice: "the run's process is suspended; the note is kept until the run continues",
+			Next:   fault.VerbStatus.On(state.Run).String(),
+		}, nil
+	}
 	// The note is sent, and the caller must learn of that.
 	reading := context.WithoutCancel(ctx)
 	for start := time.Now(); ; time.Sleep(deliveryPoll) {

@@ -26,7 +26,7 @@ func (s *session) statusCommand() *cobra.Command {
 			if tasks.IsWorkflow(optional(args)) {
 				return s.taskStatus(ctx, args[0])
 			}
-			report, err := s.app.History.Status(ctx, optional(args))
+			report, err := s.app.History.Examine(ctx, optional(args))
 			if err != nil {
 				return err
 			}
