@@ -30,7 +30,7 @@ const (
 func Holder(paths ...string) int {
 	found := stoppedHolders(paths)
 	for _, h := range found {
-		h.close()
+		defer h.close() // not sooner, since closing forgets the id
 	}
 	if len(found) == 0 {
 		return 0
