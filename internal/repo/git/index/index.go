@@ -17,13 +17,14 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
 const (
 	signature  = "DIRC\x00\x00\x00\x02"
 	headerSize = len(signature) + 4
-	bufferSize = 256 << 10
+	bufferSize = 64 << 10
 )
 
 var (
@@ -67,16 +68,22 @@ func Read(file, format string) (*Index, error) {
 	if size < int64(headerSize) {
 		return nil, ErrDamaged
 	}
-	var body strings.Builder
-	body.Grow(int(size))
-	sum := x.newHash()
-	if _, err := io.CopyN(io.MultiWriter(&body, sum), source, size); err != nil {
+	var content strings.Builder
+	content.Grow(int(info.Size()))
+	if _, err := io.CopyN(&content, source, info.Size()); err != nil {
 		return nil, err
 	}
-	if stored, err := io.ReadAll(source); err != nil || !slices.Equal(stored, sum.Sum(nil)) {
-		return nil, errors.Join(ErrDamaged, err)
-	}
-	if !x.parse(body.String()) {
+	body, stored := content.String()[:size], content.String()[size:]
+	parsed := make(chan bool, 1)
+	go func() { parsed <- x.parse(body) }()
+	sum := x.newHash()
+	buffered := bufio.NewWriterSize(sum, bufferSize) // a hash takes every write
+	_, _ = buffered.WriteString(body)
+	_ = buffered.Flush()
+	switch known := <-parsed; {
+	case string(sum.Sum(nil)) != stored:
+		return nil, ErrDamaged
+	case !known:
 		return nil, errUnknown
 	}
 	return x, nil
@@ -155,17 +162,28 @@ func (x *Index) Write(file string) error {
 	return os.Rename(temp, file)
 }
 
+// encode hashes the index on one processor while it writes it on another.
 func (x *Index) encode(target io.Writer) error {
-	sum := x.newHash()
-	out := bufio.NewWriterSize(io.MultiWriter(target, sum), bufferSize) // it keeps its first error for Flush
+	trees := sync.OnceValue(x.treesExtension)
+	checksum := make(chan []byte, 1)
+	go func() {
+		sum := x.newHash()
+		_ = x.encodeBody(sum, trees) // a hash takes every write
+		checksum <- sum.Sum(nil)
+	}()
+	err := x.encodeBody(target, trees)
+	if sum := <-checksum; err == nil {
+		_, err = target.Write(sum)
+	}
+	return err
+}
+
+func (x *Index) encodeBody(target io.Writer, trees func() []byte) error {
+	out := bufio.NewWriterSize(target, bufferSize) // it keeps its first error for Flush
 	_, _ = out.Write(binary.BigEndian.AppendUint32([]byte(signature), uint32(len(x.entries))))
 	for _, e := range x.entries {
 		_, _ = out.WriteString(e.record)
 	}
-	_, _ = out.Write(x.treesExtension())
-	if err := out.Flush(); err != nil {
-		return err
-	}
-	_, err := target.Write(sum.Sum(nil))
-	return err
+	_, _ = out.Write(trees())
+	return out.Flush()
 }
