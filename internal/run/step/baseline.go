@@ -96,7 +96,7 @@ func (p *Performer) baselineMarkers(ctx context.Context, state run.State, tree s
 		fmt.Fprintln(sum, runsFirst(terms, c))
 	}
 	fmt.Fprintf(sum, "%q\n", terms.Allowed)
-	if err := p.acquire(ctx, state.Run, terms); err != nil {
+	if err := p.acquireAndDiscover(ctx, state.Run, terms); err != nil {
 		return files, err
 	}
 	if err := p.stampTools(ctx, sum, terms); err != nil {
