@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/task"
 	"github.com/landrail/landrail/internal/task/manifest"
@@ -80,15 +82,24 @@ func (x *Execution) describeParent(
 			quote(text, "stdout around what met the condition", match)
 		}
 		return nil
+	case s.Terms.Mode == task.Exec: // the person asked for this task, whatever its trigger
+		x.warn(fmt.Sprintf("it runs without the output of %s: %v", parent.ID, err))
+		text.WriteString("It was not run, because the person started this task alone. " +
+			"So the trigger did not fire, and there is no exit status and no output.\n")
+		return nil
 	case trigger.On == "success" && trigger.Condition == "": // the task merely comes next
 		x.warn(fmt.Sprintf("it runs without the output of %s: %v", parent.ID, err))
 		text.WriteString("Its exit status and output are not available.\n")
 		return nil
 	}
+	source := "MANIFEST"
+	if s.Terms.Source != "" {
+		source = shellescape.Quote(s.Terms.Source)
+	}
 	return fault.New(fault.TaskFailed,
 		"no agent was asked, because task %s needs the output of %s, which is not available: %v",
 		x.task.ID, parent.ID, err).
-		Then("landrail task run MANIFEST")
+		Then("landrail task exec %s %s --workflow %s asks the agent without it", source, x.task.ID, s.Terms.Workflow)
 }
 
 func describeHandover(text *strings.Builder, h Handover) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/landrail/landrail/internal/base/safetext"
 	"github.com/landrail/landrail/internal/task"
@@ -60,16 +61,18 @@ func (x *Execution) handOver(ctx context.Context, fired []string) {
 		return
 	}
 	limit := cmp.Or(x.task.Output.PreviewBytes, defaultPreview)
-	stdout, stderr := x.Result.Excerpts(limit)
-	h := Handover{ExitCode: x.Result.ExitCode, Stdout: r.clean(stdout), Stderr: r.clean(stderr)}
+	stdout, stderr := x.Result.Excerpts(limit, r.clean)
+	h := Handover{ExitCode: x.Result.ExitCode, Stdout: stdout, Stderr: stderr}
 	if x.Verify != nil && !x.Verify.Passed {
-		stdout, stderr = x.Verify.Excerpts(limit)
+		stdout, stderr = x.Verify.Excerpts(limit, r.clean)
 		h.Verify = r.clean(stdout + stderr)
 	}
 	h.Matches = map[string]string{}
+	cleaned := sync.OnceValue(func() string { return r.clean(x.Result.Stdout) })
 	for _, child := range r.workflow.Tasks {
-		if isReader(child) && x.Result.StdoutBytes > int64(min(limit, shell.MaxExcerpt)) {
-			h.Matches[child.ID] = r.clean(around(x.Result.Stdout, child.Trigger.Matched(x.Result.Stdout)))
+		if isReader(child) && child.Trigger.Condition != "" &&
+			x.Result.StdoutBytes > int64(min(limit, shell.MaxExcerpt)) {
+			h.Matches[child.ID] = around(cleaned(), r.clean(child.Trigger.Matched(x.Result.Stdout)))
 		}
 	}
 	r.handovers[x.ExecutionID] = h
@@ -88,7 +91,7 @@ func around(text, match string) string {
 	if match == "" || at < 0 {
 		return ""
 	}
-	return text[max(0, at-reach):min(len(text), at+reach)]
+	return strings.ToValidUTF8(text[max(0, at-reach):min(len(text), at+reach)], "")
 }
 
 // storageBan names the setting that keeps a task's output out of its workflow's folder, or is "".
@@ -107,7 +110,7 @@ func (r *Runner) handoverOf(ctx context.Context, s task.State, parent manifest.T
 	p := s.Task(parent.ID)
 	switch {
 	case p == nil:
-		return Handover{}, errors.New("it did not run, since this task was started alone")
+		return Handover{}, errors.New("this task was started alone; `landrail task run` runs the two together")
 	case p.Reason != "":
 		return Handover{}, errors.New("it was cut short, and " + p.Reason)
 	}

@@ -30,7 +30,7 @@ func TestExcerptHasTheStartAndTheTrueEnd(t *testing.T) {
 			if size > limit {
 				want = fmt.Sprintf("%s\n[%d bytes are left out here]\n%s", text[:limit/4], size-limit, text[size-limit/4*3:])
 			}
-			if got, _ := result.Excerpts(limit); got != want {
+			if got, _ := result.Excerpts(limit, strings.Clone); got != want {
 				t.Errorf("the excerpt of %d from %d bytes is wrong", limit, size)
 			}
 		}
