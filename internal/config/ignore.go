@@ -17,6 +17,9 @@ import (
 	"github.com/landrail/landrail/internal/base/safetext"
 )
 
+// maxIgnoreRules bounds the rules of a checkout, since every file is matched against each of them.
+const maxIgnoreRules = 10_000
+
 // misnamedIgnoreFiles are the names that people give .landrailignore by mistake.
 var misnamedIgnoreFiles = []string{landrailIgnore + ".txt", ".landrail-ignore", ".landrail_ignore", ".landrail.ignore",
 	repoFolder + "/ignore", repoFolder + "/" + landrailIgnore}
@@ -67,6 +70,11 @@ func (p Paths) loadIgnoreRules(checkout *os.Root, excluded []ignoreRule) ([]stri
 	if len(rules) == 0 {
 		return nil, nil
 	}
+	if len(rules) > maxIgnoreRules {
+		extra := rules[maxIgnoreRules]
+		return nil, invalid(extra.file, extra.line,
+			"there are more than 10,000 rules that hide files; name whole folders, or use a * for similar names")
+	}
 	checker := newRuleChecker(checkout, rules)
 	for _, rule := range rules {
 		if m := checker.check(rule.text); m != nil {
@@ -90,6 +98,9 @@ func readIgnoreFile(checkout *os.Root, name string) (rules []ignoreRule, err err
 	for i, rule := range strings.Split(text, "\n") {
 		if content := strings.TrimSpace(rule); content != "" && content[0] != '#' {
 			rules = append(rules, ignoreRule{text: rule, file: file, line: i + 1})
+		}
+		if len(rules) > maxIgnoreRules { // enough for the caller to refuse them
+			break
 		}
 	}
 	return rules, nil

@@ -13,8 +13,15 @@ type glob []step
 
 type step struct {
 	kind  stepKind
-	bytes [256]bool // for oneByte
+	bytes byteSet // for oneByte
 }
+
+// A byteSet has a bit for each byte. It is small because every byte of every pattern has one.
+type byteSet [32]byte
+
+func (s *byteSet) has(c byte) bool { return s[c/8]&(1<<(c%8)) != 0 }
+func (s *byteSet) add(c byte)      { s[c/8] |= 1 << (c % 8) }
+func (s *byteSet) remove(c byte)   { s[c/8] &^= 1 << (c % 8) }
 
 type stepKind int
 
@@ -29,12 +36,13 @@ const wildcards = `*?[\`
 
 // compile reports false for a malformed pattern, which git never matches.
 func compile(pattern string) (glob, bool) {
-	var g glob
+	g := make(glob, 0, len(pattern))
 	// Git compares the text before the first wildcard by itself, so stars
 	// there count as the start of a pattern.
 	start := strings.IndexAny(pattern, wildcards)
+	var next step // it escapes to the heap, so one serves for all
 	for i := 0; i < len(pattern); {
-		var next step
+		next = step{}
 		rest := pattern[i+1:]
 		switch pattern[i] {
 		case '*':
@@ -50,7 +58,7 @@ func compile(pattern string) (glob, bool) {
 			}
 		case '?':
 			next.invert()
-			next.bytes['/'] = false
+			next.bytes.remove('/')
 		case '[':
 			var ok bool
 			if rest, ok = next.readBracket(rest); !ok {
@@ -61,7 +69,8 @@ func compile(pattern string) (glob, bool) {
 			if !ok {
 				return nil, false
 			}
-			next.bytes[c], rest = true, after
+			next.bytes.add(c)
+			rest = after
 		}
 		g, i = append(g, next), len(pattern)-len(rest)
 	}
@@ -118,7 +127,7 @@ func (s *step) readBracket(text string) (rest string, ok bool) {
 		if low, text, ok = readByte(text); !ok {
 			return "", false
 		}
-		s.bytes[low] = true
+		s.bytes.add(low)
 		if strings.HasPrefix(text, "-") && !strings.HasPrefix(text, "-]") {
 			if high, text, ok = readByte(text[1:]); !ok {
 				return "", false
@@ -129,31 +138,31 @@ func (s *step) readBracket(text string) (rest string, ok bool) {
 	if negated {
 		s.invert()
 	}
-	s.bytes['/'] = false
+	s.bytes.remove('/')
 	return text[1:], true
 }
 
 func (s *step) allow(low, high byte) {
 	for c := int(low); c <= int(high); c++ {
-		s.bytes[c] = true
+		s.bytes.add(byte(c))
 	}
 }
 
 func (s *step) invert() {
-	for c := range s.bytes {
-		s.bytes[c] = !s.bytes[c]
+	for i := range s.bytes {
+		s.bytes[i] = ^s.bytes[i]
 	}
 }
 
 func (g glob) match(text string) bool {
 	// Single bytes at either end settle nearly every call.
 	for ; len(g) > 0 && g[0].kind == oneByte; g, text = g[1:], text[1:] {
-		if text == "" || !g[0].bytes[text[0]] {
+		if text == "" || !g[0].bytes.has(text[0]) {
 			return false
 		}
 	}
 	for ; len(g) > 0 && g[len(g)-1].kind == oneByte; g, text = g[:len(g)-1], text[:len(text)-1] {
-		if text == "" || !g[len(g)-1].bytes[text[len(text)-1]] {
+		if text == "" || !g[len(g)-1].bytes.has(text[len(text)-1]) {
 			return false
 		}
 	}
@@ -169,7 +178,7 @@ func (g glob) match(text string) bool {
 func (s *step) advance(reached []bool, text string) {
 	if s.kind == oneByte {
 		for i := len(text); i > 0; i-- {
-			reached[i] = reached[i-1] && s.bytes[text[i-1]]
+			reached[i] = reached[i-1] && s.bytes.has(text[i-1])
 		}
 		reached[0] = false
 		return
