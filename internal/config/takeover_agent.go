@@ -72,7 +72,7 @@ func (d *draft) takeAgent(peer peerAgent) error {
 		}
 	} else {
 		agent.Agent = Agent{Adapter: cli, Model: cmp.Or(modelArgument(peer.command), peer.model)}
-		if len(peer.command) > 1 && slices.ContainsFunc(peer.command[1:], choosesServer().MatchString) {
+		if len(peer.command) > 1 && mayChooseServer(cli, peer.command[1:]) {
 			peer.obstacle = otherServer
 		}
 	}
@@ -88,6 +88,15 @@ func (d *draft) takeAgent(peer peerAgent) error {
 	}
 	d.agents, d.renamed[peer.name] = append(d.agents, agent), agent.name
 	return nil
+}
+
+// mayChooseServer reports whether a CLI's arguments name a server, or a set of settings that could name one.
+func mayChooseServer(cli string, args []string) bool {
+	return slices.ContainsFunc(args, func(arg string) bool {
+		flag, _, _ := strings.Cut(arg, "=")
+		return choosesServer().MatchString(arg) || flag == "--settings" || flag == "--profile" ||
+			cli == "codex" && (flag == "-p" || flag == "profile") // the last follows -c
+	})
 }
 
 // knownCLI returns the adapter for an agent, or "" if it is a program of the user's own.
@@ -152,6 +161,9 @@ func modelArgument(command []string) (model string) {
 			model = given
 		} else if (arg == "--model" || arg == "-m") && i+1 < len(command) && !strings.Contains(command[0], "python") {
 			model = command[i+1]
+		} else if given, isModel := strings.CutPrefix(arg, "model="); isModel && i > 0 &&
+			(command[i-1] == "-c" || command[i-1] == "--config") { // Codex's other way
+			model = cmp.Or(model, strings.Trim(given, `"'`))
 		}
 	}
 	return model
