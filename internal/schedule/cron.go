@@ -27,7 +27,7 @@ func parseFields(fields []string) (*cron.SpecSchedule, error) {
 	}
 	parsed, err := cron.NewParser(cronSyntax).WithMaxSearchYears(searchYears).Parse(strings.Join(fields, " "))
 	if err != nil {
-		return nil, err
+		return nil, plainCronError(err)
 	}
 	spec, ok := parsed.(*cron.SpecSchedule)
 	if !ok || min(spec.Second, spec.Minute, spec.Hour, spec.Month) == 0 ||
@@ -39,6 +39,15 @@ func parseFields(fields []string) (*cron.SpecSchedule, error) {
 		return nil, errors.New("no year has that day")
 	}
 	return spec, nil
+}
+
+// plainCronError rewords the parser's errors that speak of its own workings.
+func plainCronError(err error) error {
+	if text := err.Error(); strings.Contains(text, "failed to parse int") || strings.Contains(text, "hash option") {
+		return errors.New("a field has a form that is not known; write a number, a name, a range, a list or a step, " +
+			"or one day such as L, 15W, 5L or mon#2")
+	}
+	return err
 }
 
 // markLastWeekdays rewrites 5L, the month's last Friday, as the parser's 5#L.
