@@ -49,6 +49,17 @@ func Refusal(pid int, what string) *fault.Error {
 // in the background until done is called, and costs only a timer if that is soon.
 func Relieve(paths ...string) (done func()) { return relief{paths: paths}.start() }
 
+// RelieveWhenStill is Relieve for a lock that many wait for. It looks for a holder only if the time that
+// progress returns has stayed the same, since a stopped holder lets no one make progress.
+func RelieveWhenStill(progress func() time.Time, paths ...string) (done func()) {
+	last := progress()
+	return relief{paths: paths, moving: func() bool {
+		before := last
+		last = progress()
+		return !last.Equal(before)
+	}}.start()
+}
+
 // RelieveToEnd is Relieve for a holder that has been asked to end its work. It gets time to exit, and
 // is killed if it cannot run without its terminal.
 func RelieveToEnd(path string) (done func()) {
@@ -79,6 +90,7 @@ type relief struct {
 	patience time.Duration // how long a holder may run; 0 means as long as it is waited for
 	linger   time.Duration // how long it may run after it has let go
 	stuck    func(*holder) // if set, is told of a holder that will not let go
+	moving   func() bool   // if set, reports whether the lock was put to use since the last call
 }
 
 func (r relief) start() (done func()) {
@@ -98,7 +110,7 @@ func (r relief) start() (done func()) {
 
 func (r relief) watch(ctx context.Context) {
 	for interval := firstLook; ctx.Err() == nil; interval = min(2*interval, slowestLook) {
-		for _, h := range stoppedHolders(r.paths) {
+		for _, h := range r.holders() {
 			if h.isLandrail() && r.lend(ctx, h) {
 				interval = firstLook / 8 // it may have taken the lock again before it stopped
 			} else if r.stuck != nil && ctx.Err() == nil {
@@ -111,6 +123,13 @@ func (r relief) watch(ctx context.Context) {
 		case <-time.After(interval):
 		}
 	}
+}
+
+func (r relief) holders() []*holder {
+	if r.moving != nil && r.moving() {
+		return nil
+	}
+	return stoppedHolders(r.paths)
 }
 
 // lend runs the holder until it lets go, and reports whether it did.

@@ -23,11 +23,8 @@ func memoryOf(members map[int]process, limit int64) int64 {
 		private += rough[pid].private
 		mapped += rough[pid].shared
 	}
-	var system unix.Sysinfo_t
-	if unix.Sysinfo(&system) == nil {
-		if most := private + int64(system.Sharedram)*int64(system.Unit); most <= limit {
-			return most
-		}
+	if shared, known := machineShared(); known && private+shared <= limit {
+		return private + shared
 	}
 	files := findMemoryFiles(rough)
 	if most := private + mapped + files.size; most <= limit {
@@ -42,6 +39,13 @@ func memoryOf(members map[int]process, limit int64) int64 {
 	return total
 }
 
+// machineShared returns all the shared memory on the machine, which no sandbox's can exceed.
+func machineShared() (size int64, known bool) {
+	var system unix.Sysinfo_t
+	err := unix.Sysinfo(&system)
+	return int64(system.Sharedram) * int64(system.Unit), err == nil
+}
+
 // resident is one process's memory, with each page counted in full however many share it.
 type resident struct {
 	dir             string // in /proc
@@ -49,7 +53,7 @@ type resident struct {
 }
 
 func readResident(p process) resident {
-	dir := procPath(p.pid)
+	dir := p.dir
 	if p.zombie && p.threads > 1 { // only its first thread has ended, and that one shows no memory
 		if threads := namesIn(dir + "/task"); len(threads) > 1 {
 			dir += "/task/" + threads[len(threads)-1]

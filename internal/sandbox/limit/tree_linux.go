@@ -21,6 +21,7 @@ const (
 // A process is what /proc/PID/stat says.
 type process struct {
 	pid, parent, session, threads int
+	dir                           string // in a /proc
 	zombie                        bool
 	started                       int64
 }
@@ -32,16 +33,18 @@ type tree struct {
 	began   time.Time
 	members map[int]process
 	// strangers are the machine's other processes, which are not read at every look.
-	strangers map[int]bool
-	forgotAt  time.Time
-	lowered   map[int]bool // by session
-	group     *cgroup      // nil without one
+	strangers  map[int]bool
+	forgotAt   time.Time
+	lowered    map[int]bool // by session
+	lowerAgain bool         // the kernel put off a session's change
+	glanced    map[int]bool // sessions, by their id in the sandbox
+	group      *cgroup      // nil without one
 }
 
 func started(int) {} // the launcher and the keeper lower their own priority
 
 func newTree(root int, limits Limits) *tree {
-	t := &tree{limits: limits, began: time.Now(), lowered: map[int]bool{}}
+	t := &tree{limits: limits, began: time.Now(), lowered: map[int]bool{}, glanced: map[int]bool{}}
 	var alive bool
 	if t.root, alive = readProcess(root); !alive {
 		return t
@@ -90,16 +93,24 @@ func (t *tree) refused() error {
 
 // measure is exact about memory only when that may be over the limit. Otherwise it may count too much.
 func (t *tree) measure() usage {
-	t.refresh()
-	used := usage{processes: len(t.members)}
-	for _, p := range t.members {
-		used.threads += p.threads
+	if used, within := t.glance(); within {
+		return used
 	}
+	t.refresh()
+	used := count(t.members)
 	if t.limits.passedBy(used) == nil {
 		used.memory = memoryOf(t.members, t.limits.Memory)
 	}
 	if time.Since(t.began) > sessionGrace {
 		t.lowerSessions()
+	}
+	return used
+}
+
+func count(members map[int]process) usage {
+	used := usage{processes: len(members)}
+	for _, p := range members {
+		used.threads += p.threads
 	}
 	return used
 }
@@ -161,19 +172,24 @@ func (t *tree) refresh() {
 // lowerSessions is for kernels that share the processors between sessions first, where a
 // process's own priority counts only within its session.
 func (t *tree) lowerSessions() {
+	t.lowerAgain = false
 	for pid, p := range t.members {
 		if p.session != pid || t.lowered[pid] {
 			continue
 		}
-		err := writeControl(procPath(pid)+"/autogroup", strconv.Itoa(launcher.Niceness))
+		err := writeControl(p.dir+"/autogroup", strconv.Itoa(launcher.Niceness))
 		t.lowered[pid] = !errors.Is(err, syscall.EAGAIN) // the kernel takes ten such changes a second
+		t.lowerAgain = t.lowerAgain || !t.lowered[pid]
 	}
 }
 
-func readProcess(pid int) (p process, alive bool) {
+func readProcess(pid int) (p process, alive bool) { return readProcessIn("/proc", pid) }
+
+func readProcessIn(table string, pid int) (p process, alive bool) {
 	// The places of the fields that follow the name, which may hold anything.
 	const state, parent, session, threads, started = 0, 1, 3, 17, 19
-	stat, _ := os.ReadFile(procPath(pid) + "/stat") // it may have ended
+	p.dir = table + "/" + strconv.Itoa(pid)
+	stat, _ := os.ReadFile(p.dir + "/stat") // it may have ended
 	fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
 	if len(fields) <= started || string(fields[state]) == "X" {
 		return process{}, false

@@ -9,9 +9,8 @@ import (
 )
 
 func TestAWriterWaitsForAsLongAsOthersWrite(t *testing.T) {
-	const wait = 500 * time.Millisecond
 	path := filepath.Join(t.TempDir(), "journal.db")
-	db, err := sql.Open("sqlite", "file:"+path+"?_txlock=immediate&_pragma=busy_timeout(500)&_pragma=journal_mode(wal)")
+	db, err := sql.Open("sqlite", "file:"+path+"?_txlock=immediate&_pragma=busy_timeout(0)&_pragma=journal_mode(wal)")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -26,13 +25,20 @@ func TestAWriterWaitsForAsLongAsOthersWrite(t *testing.T) {
 	}
 
 	// The lock stays taken while the log changes, as it looks to a writer that always comes too late.
-	go func() {
-		for start := time.Now(); time.Since(start) < 2*wait; time.Sleep(time.Millisecond) {
-			_ = os.Chtimes(path+"-wal", time.Now(), time.Now())
+	const missedTurns = 3
+	var waits int64
+	tx, err := crowded.persist(func() (*sql.Tx, error) {
+		waits++
+		if err := os.Chtimes(path+"-wal", time.Time{}, time.Unix(waits, 0)); err != nil {
+			return nil, err
 		}
-		_ = other.Rollback()
-	}()
-	tx, err := crowded.BeginTx(t.Context(), nil)
+		if waits > missedTurns {
+			if err := other.Rollback(); err != nil {
+				return nil, err
+			}
+		}
+		return db.BeginTx(t.Context(), nil)
+	})
 	if err != nil {
 		t.Fatalf("it gave up: %v", err)
 	}

@@ -22,13 +22,21 @@ type database struct {
 
 func lockedFiles(path string) []string { return []string{path, path + "-shm"} }
 
-// BeginTx gives up only if no one wrote during a whole wait. SQLite does not serve writers in order, so among many
-// on a busy machine, one can miss its turn for longer than that although nothing is stuck.
+func (d database) relieve() (done func()) {
+	return suspended.RelieveWhenStill(d.lastWrite, lockedFiles(d.path)...)
+}
+
 func (d database) BeginTx(ctx context.Context, options *sql.TxOptions) (*sql.Tx, error) {
-	defer suspended.Relieve(lockedFiles(d.path)...)()
+	defer d.relieve()()
+	return d.persist(func() (*sql.Tx, error) { return d.DB.BeginTx(ctx, options) })
+}
+
+// persist gives up only if no one wrote during a whole wait. SQLite does not serve writers in order, so among many
+// on a busy machine, one can miss its turn for longer than that although nothing is stuck.
+func (d database) persist(begin func() (*sql.Tx, error)) (*sql.Tx, error) {
 	for {
 		before := d.lastWrite()
-		tx, err := d.DB.BeginTx(ctx, options)
+		tx, err := begin()
 		failure, ok := errors.AsType[*sqlite.Error](err)
 		if !ok || failure.Code() != sqlite3.SQLITE_BUSY || d.lastWrite().Equal(before) {
 			return tx, err
@@ -46,11 +54,11 @@ func (d database) lastWrite() time.Time {
 }
 
 func (d database) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	defer suspended.Relieve(lockedFiles(d.path)...)()
+	defer d.relieve()()
 	return d.DB.QueryContext(ctx, query, args...)
 }
 
 func (d database) QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row {
-	defer suspended.Relieve(lockedFiles(d.path)...)()
+	defer d.relieve()()
 	return d.DB.QueryRowContext(ctx, query, args...)
 }
