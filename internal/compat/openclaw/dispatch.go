@@ -34,8 +34,7 @@ func (f *findings) checkDispatch(job Job) {
 		f.warn(job, "this release does not sign evidence, so the task's is unsigned")
 	}
 	if job.ReadOnly {
-		f.refuse(job, "intent.read_only",
-			"this release only asks the agent not to write; if that is enough, write intent.mode: plan instead")
+		f.warn(job, "for intent.read_only, this release asks its agent not to write, but does not prevent it")
 	}
 	if job.TimeoutMS > math.MaxInt32 { // Node sets a longer timer to one millisecond
 		f.refuse(job, "runtime.timeout_ms", "this release would end the task at once; the most is %d", math.MaxInt32)
