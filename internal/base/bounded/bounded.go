@@ -16,6 +16,8 @@ const (
 	MaxEntries = 100_000
 	// maxTOMLEntries is lower, since that parser compares each key with every earlier one.
 	maxTOMLEntries = 20_000
+	// maxYAMLTags is far lower, since the parser compares each %TAG directive with every earlier one.
+	maxYAMLTags = 1_000
 	// maxJSONDepth leaves room for a manifest or a schema inside a message.
 	maxJSONDepth = 128
 )
@@ -37,9 +39,16 @@ const tooMany = "more than the limit of %d keys and list items"
 // CheckYAML counts the punctuation that can start an entry. Only a parser
 // can tell where YAML's strings end, so what is inside them counts too.
 func CheckYAML(text string) error {
-	entries := 0
+	entries, tags := 0, 0
 	for i := range len(text) {
 		switch text[i] {
+		case '%':
+			if strings.HasPrefix(text[i:], "%TAG") {
+				tags++
+			}
+			if tags > maxYAMLTags {
+				return errorAfter(text[:i], "more than the limit of %d %%TAG directives", maxYAMLTags)
+			}
 		case ',', '[', '{':
 			entries++
 		case ':', '-', '?':

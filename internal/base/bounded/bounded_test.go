@@ -23,6 +23,7 @@ func TestLimitsAtTheirEdges(t *testing.T) {
 		{"one on a line", CheckYAML, list(MaxEntries + 1), 1},
 		{"YAML keys", CheckYAML, strings.Repeat("a:\u0085", MaxEntries+1), 1},
 		{"YAML documents", CheckYAML, strings.Repeat("---\n", MaxEntries+1), MaxEntries + 1},
+		{"YAML directives", CheckYAML, strings.Repeat("%TAG !a! b\n", maxYAMLTags+1), maxYAMLTags + 1},
 		{"a megabyte of prose", CheckYAML, "a: |\n" + strings.Repeat("  Read it, then fix it: see http://x.\n", 27_000), 0},
 		{"the longest JSON list", asJSON, list(MaxEntries), 0},
 		{"a longer one", asJSON, list(MaxEntries + 1), 1},
