@@ -23,7 +23,7 @@ import (
 )
 
 // waitLimit is how long a test waits for something that should happen at once, on a busy machine.
-const waitLimit = 30 * time.Second
+const waitLimit = 90 * time.Second
 
 // files maps paths below a world's folder to their content.
 type files map[string]string
@@ -155,16 +155,16 @@ func (w *world) json(args ...string) gjson.Result {
 	return gjson.ParseBytes(stdout)
 }
 
-// awaitStatus waits until a run has a status, and returns its report.
-func (w *world) awaitStatus(id, status string) (report gjson.Result) {
+// awaitStatus waits until a run has a status.
+func (w *world) awaitStatus(id, status string) {
 	w.t.Helper()
+	var report gjson.Result
 	for start := time.Now(); time.Since(start) < waitLimit; time.Sleep(150 * time.Millisecond) {
 		if report = w.json("status", id); report.Get("state").String() == status {
-			return report
+			return
 		}
 	}
 	w.t.Fatalf("run %s did not become %s:\n%s", id, status, report.Raw)
-	return report
 }
 
 // serve starts `landrail web`, and returns its link.
@@ -187,7 +187,10 @@ func (w *world) serve() string {
 }
 
 // linkPath returns a link without its origin.
-func linkPath(link string) string { return link[strings.Index(link, "/enter"):] }
+func linkPath(link string) string {
+	_, query, _ := strings.Cut(link, "/enter")
+	return "/enter" + query
+}
 
 // stop interrupts the server, which must end cleanly.
 func (w *world) stop() {

@@ -22,12 +22,12 @@ func (w *world) python(script string) (int, string, error) {
 	return w.run(w.Context(), testenv.Program(w, "/usr/bin/python3"), "-Sc", pythonHeader+script)
 }
 
-// stoppedFor runs a script that then waits for longer than the test would.
-func (w *world) stoppedFor(key, script string) {
+// stoppedForMemory runs a script that then waits for longer than the test would.
+func (w *world) stoppedForMemory(script string) {
 	w.Helper()
 	_, out, err := w.python(script + "\ntime.sleep(600)")
-	if !fault.Is(err, fault.ResourceLimit) || !strings.Contains(fault.From(err).Next, key) {
-		w.Errorf("want an end for %s, got %v\n%s\n%s", key, err, script, out)
+	if !fault.Is(err, fault.ResourceLimit) || !strings.Contains(fault.From(err).Next, "limits.memory") {
+		w.Errorf("want an end for memory, got %v\n%s\n%s", err, script, out)
 	}
 }
 
@@ -35,7 +35,7 @@ func TestMemoryIsLimitedWhereverItIsHeld(t *testing.T) {
 	conformUnconfined(t, func(w *world) {
 		w.spec.Limits.Memory = testMemory
 		// Three detached processes, none of which is over the limit alone, and which ignore SIGTERM.
-		w.stoppedFor("limits.memory", `signal.signal(signal.SIGTERM, signal.SIG_IGN)
+		w.stoppedForMemory(`signal.signal(signal.SIGTERM, signal.SIG_IGN)
 for _ in range(3):
     if os.fork() == 0:
         os.setsid()
@@ -43,10 +43,10 @@ for _ in range(3):
         held = b"x" * (20 * M)
         break`)
 		const fill = "\nfor _ in range(56): file.write(b'x' * M)"
-		w.stoppedFor("limits.memory", "file = open(os.memfd_create('hog'), 'wb')"+fill)
-		w.stoppedFor("limits.memory", "file = mmap.mmap(-1, 56 * M)"+fill)
+		w.stoppedForMemory("file = open(os.memfd_create('hog'), 'wb')"+fill)
+		w.stoppedForMemory("file = mmap.mmap(-1, 56 * M)"+fill)
 		if !sandbox.Unmounted(w.backend) {
-			w.stoppedFor("limits.memory", "file = open('/dev/shm/hog', 'wb')"+fill+"\nfile.close()")
+			w.stoppedForMemory("file = open('/dev/shm/hog', 'wb')"+fill+"\nfile.close()")
 		}
 	})
 }

@@ -25,7 +25,7 @@ func parseFields(fields []string) (*cron.SpecSchedule, error) {
 	if last := len(fields) - 1; last > 0 {
 		fields[last] = markLastWeekdays(fields[last])
 	}
-	parsed, err := cron.NewParser(cronSyntax).WithMaxSearchYears(searchYears).Parse(strings.Join(fields, " "))
+	parsed, err := cron.MustNewParser(cronSyntax).WithMaxSearchYears(searchYears).Parse(strings.Join(fields, " "))
 	if err != nil {
 		return nil, plainCronError(err)
 	}

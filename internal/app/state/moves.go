@@ -23,10 +23,11 @@ func (req *Request) followMoves(ctx context.Context, j *journal.Journal, root st
 	err = place.Edit(ctx, req.Paths().State, func(book *place.Book) error {
 		moves := mover{book: book, journal: j}
 		found, last := book.Find(place.Checkout, root), book.LastAt(root)
-		switch replaced = last != nil && last != found; {
-		case found == last:
+		replaced = last != nil && last != found
+		switch found {
+		case last:
 			return nil
-		case found == nil:
+		case nil:
 			return moves.vacate(ctx, root)
 		default:
 			return moves.followAll(ctx, found.Path, root)

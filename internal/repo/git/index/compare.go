@@ -186,7 +186,7 @@ func (e Entry) describes(stat *unix.Stat_t) bool {
 	sameTime := func(at int, t unix.Timespec) bool {
 		return number(e.record, at) == uint32(t.Sec) && number(e.record, at+4) == uint32(t.Nsec)
 	}
-	return uint32(stat.Mode)&unix.S_IFMT == e.mode()&unix.S_IFMT &&
+	return uint32(stat.Mode&unix.S_IFMT) == e.mode()&unix.S_IFMT && //nolint:unconvert // macOS has 16 bits
 		(e.mode() == modeSymlink || (stat.Mode&0o100 != 0) == (e.mode() == modeExecutable)) &&
 		sameTime(atChanged, stat.Ctim) && sameTime(atModified, stat.Mtim) &&
 		number(e.record, atInode) == uint32(stat.Ino) && number(e.record, atSize) == uint32(stat.Size)

@@ -138,7 +138,8 @@ func (x *Index) Edit(remove []string, set []Entry) {
 		}
 		x.forgetTrees(name)
 	}
-	x.entries = append(edited, rest...)
+	edited = append(edited, rest...)
+	x.entries = edited
 }
 
 // Write replaces file with the index. Git trusts an entry that is older than its index, so every

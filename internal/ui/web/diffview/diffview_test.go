@@ -34,14 +34,15 @@ func TestColoursAndMarksNeverChangeTheText(t *testing.T) {
 	ours := regexp.MustCompile(`</?mark>|<span class="[a-z-]+">|</span>`)
 	random, colours := rand.New(rand.NewPCG(1, 2)), NewHighlighter(time.Minute)
 	for round := range 300 {
-		hunk := "@@ -1,3 +1,3 @@\n"
+		var lines strings.Builder
 		for _, sign := range " --++" {
-			hunk += string(sign)
+			lines.WriteRune(sign)
 			for range random.IntN(9) {
-				hunk += pieces[random.IntN(len(pieces))]
+				lines.WriteString(pieces[random.IntN(len(pieces))])
 			}
-			hunk += "\n"
+			lines.WriteByte('\n')
 		}
+		hunk := "@@ -1,3 +1,3 @@\n" + lines.String()
 		name := []string{"a.go", "a.html", "a.py", "a"}[round%4]
 		for _, line := range linesOf(source(name, hunk, nil).Lay(Part{Size: 9}, colours)) {
 			bare := ours.ReplaceAllString(string(line.HTML), "")
