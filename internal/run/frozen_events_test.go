@@ -1,0 +1,9 @@
+package run
+
+import (
+	"testing"
+
+	"github.com/landrail/landrail/internal/testenv/eventsample"
+)
+
+func TestStoredEventsOpenWhole(t *testing.T) { eventsample.Check(t, storedEvents) }

@@ -1,0 +1,9 @@
+package landqueue
+
+import (
+	"testing"
+
+	"github.com/landrail/landrail/internal/testenv/eventsample"
+)
+
+func TestStoredEventsOpenWhole(t *testing.T) { eventsample.Check(t, Kinds) }
