@@ -7,6 +7,7 @@ var storedEvents = codec.Kinds[Event]{
 	"run.started":    Started{},
 	"run.began":      Began{},
 	"run.prepared":   Prepared{},
+	"run.counted":    Counted{},
 	"run.checked":    Checked{},
 	"run.mutated":    Mutated{},
 	"run.called":     Called{},

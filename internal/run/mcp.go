@@ -98,7 +98,7 @@ func (s State) inCall() bool { return s.Pending != nil && s.Pending.callsAgent()
 // WithinStep reports whether an event is recorded in the middle of a step, which goes on after it.
 func WithinStep(event Event) bool {
 	switch event.(type) {
-	case MCPCalled, MCPAnswered:
+	case MCPCalled, MCPAnswered, Counted:
 		return true
 	}
 	return false

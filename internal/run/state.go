@@ -50,6 +50,7 @@ type State struct {
 	// Undo is the taking back of the landing, once that has begun.
 	Undo *Undo
 
+	counted         bool
 	beforeEdit      savedStatus
 	beforeRejection savedStatus
 }

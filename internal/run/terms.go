@@ -13,6 +13,8 @@ type Terms struct {
 	Goal string    `json:"goal"`
 	Root string    `json:"root"`
 	Base repo.Base `json:"base"`
+	// Uncounted means that Base.Uncommitted says nothing. A Counted event has the number, unless the run was cut short.
+	Uncounted bool `json:"uncounted,omitempty"`
 	// Head is the user's own commit, in a run of kind KindReview.
 	Head repo.Base `json:"head,omitzero"`
 	View repo.View `json:"view"`

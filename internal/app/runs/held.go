@@ -77,11 +77,15 @@ func (h *Held) job() engine.Job[run.State, run.Event, run.Step] {
 }
 
 // drive works on the run until it halts. A queued run has halted already.
-func (h *Held) drive(ctx context.Context) error {
+func (h *Held) drive(ctx context.Context) error { return h.driveWith(ctx, h.Performer) }
+
+// driveWith is drive with the steps done by performer.
+func (h *Held) driveWith(ctx context.Context, performer engine.Performer[run.State, run.Event, run.Step]) error {
 	if err := h.joinStack(ctx); err != nil {
 		return h.Halt(ctx, h.Progress.Event, err)
 	}
 	job := h.job()
+	job.Performer = performer
 	job.Watch = func(s run.State, event run.Event) {
 		h.Progress.Event(s, event)
 		if _, called := event.(run.Called); called || !s.Status.AtWork() {

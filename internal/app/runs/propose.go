@@ -62,6 +62,8 @@ type Request struct {
 	Local bool
 	// Caller is the program that asks, through MCP or the gateway. "" is the person.
 	Caller string
+	// Foreground means that the caller will start the run in this process, and show its progress.
+	Foreground bool
 
 	count *lateCount // set by a caller that fills in Base.Uncommitted itself
 }
@@ -74,7 +76,7 @@ type Draft struct {
 
 	attached attached
 	untried  sandbox.Backend // until Confine has built a sandbox with it
-
+	count    *lateCount      // set if Terms.Uncounted
 }
 
 // State is the run as it would start.

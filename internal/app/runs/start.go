@@ -27,7 +27,9 @@ func (svc *Service) Start(ctx context.Context, draft Draft, options Options) (*r
 	if err := draft.attached.store(svc.Engine().Dir(claimed.State().Run)); err != nil {
 		return nil, errors.Join(err, claimed.Release())
 	}
-	return svc.work(ctx, claimed, Change{Name: "run", Options: options}, func(h *Held) error { return h.drive(ctx) })
+	return svc.work(ctx, claimed, Change{Name: "run", Options: options}, func(h *Held) error {
+		return h.driveCounting(ctx, draft.count)
+	})
 }
 
 // Enqueue queues a proposed run in a process of its own. It tells began the run's id before that process starts.

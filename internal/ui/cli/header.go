@@ -116,13 +116,19 @@ func baseLine(terms run.Terms) string {
 		line = "the candidate of run " + terms.On + ", above " + line
 	case terms.Base.Dirty:
 		line += " with " + files
+	case terms.Uncounted:
+		line += " (any uncommitted files are left out)"
 	case terms.Base.Uncommitted > 0:
-		line += " (" + files + " left out; --dirty includes them)"
+		line += " (" + leftOutNotice(terms.Base.Uncommitted) + ")"
 	}
 	if terms.InPlace {
 		line += "; edits go into your checkout after each call"
 	}
 	return line
+}
+
+func leftOutNotice(files int) string {
+	return run.Count(files, "uncommitted file", "uncommitted files") + " left out; --dirty includes them"
 }
 
 func position(at repo.Base) string {

@@ -112,6 +112,9 @@ func (p *progress) took(event run.Event) time.Duration {
 
 // Event implements app.Progress.
 func (p *progress) Event(state run.State, event run.Event) {
+	if counted, ok := event.(run.Counted); ok && counted.Uncommitted > 0 {
+		p.say("base", leftOutNotice(counted.Uncommitted))
+	}
 	if run.WithinStep(event) {
 		return
 	}

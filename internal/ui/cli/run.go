@@ -188,6 +188,7 @@ func (s *session) takeIssue(ctx context.Context, request *runs.Request, referenc
 }
 
 func (s *session) start(ctx context.Context, request runs.Request, dryRun, detach bool) error {
+	request.Foreground = !detach
 	propose := s.app.Runs.ProposeConfined
 	if dryRun {
 		propose = s.app.Runs.Propose
