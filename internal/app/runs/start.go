@@ -3,6 +3,7 @@ package runs
 import (
 	"context"
 	"errors"
+	"path/filepath"
 
 	"github.com/landrail/landrail/internal/base/privatefs"
 	"github.com/landrail/landrail/internal/report"
@@ -75,7 +76,7 @@ func (svc *Service) freeze(ctx context.Context, draft Draft) (terms run.Terms, e
 	return terms, err
 }
 
-// Confine builds one sandbox for a draft, and names in its terms the back
+// Confine tests the sandbox for a draft, and names in its terms the back
 // end that the system allowed. Starting a run does so unless it is done.
 func (svc *Service) Confine(ctx context.Context, draft Draft) (Draft, error) {
 	if draft.untried == nil {
@@ -84,7 +85,8 @@ func (svc *Service) Confine(ctx context.Context, draft Draft) (Draft, error) {
 	if _, err := svc.OpenEngine(ctx); err != nil {
 		return draft, err
 	}
-	if err := sandbox.Probe(ctx, draft.untried, svc.Scratch()); err != nil {
+	passed := filepath.Join(svc.Paths().Cache, "sandbox-passed")
+	if err := sandbox.ProbeOnce(ctx, draft.untried, svc.Scratch(), passed); err != nil {
 		return draft, err
 	}
 	draft.Terms.Sandbox, draft.untried = draft.untried.Name(), nil
