@@ -18,6 +18,8 @@ const (
 	maxTOMLEntries = 20_000
 	// maxYAMLTags is far lower, since the parser compares each %TAG directive with every earlier one.
 	maxYAMLTags = 1_000
+	// quotesInEntry is what a quoted key and a quoted value take.
+	quotesInEntry = 4
 	// maxJSONDepth leaves room for a manifest or a schema inside a message.
 	maxJSONDepth = 128
 )
@@ -39,7 +41,7 @@ const tooMany = "more than the limit of %d keys and list items"
 // CheckYAML counts the punctuation that can start an entry. Only a parser
 // can tell where YAML's strings end, so what is inside them counts too.
 func CheckYAML(text string) error {
-	entries, tags := 0, 0
+	entries, tags, quotes := 0, 0, 0
 	for i := range len(text) {
 		switch text[i] {
 		case '%':
@@ -49,6 +51,10 @@ func CheckYAML(text string) error {
 			if tags > maxYAMLTags {
 				return errorAfter(text[:i], "more than the limit of %d %%TAG directives", maxYAMLTags)
 			}
+		case '\'', '"':
+			quotes++
+		case '&', '*', '!':
+			quotes += 2
 		case ',', '[', '{':
 			entries++
 		case ':', '-', '?':
@@ -56,7 +62,8 @@ func CheckYAML(text string) error {
 				entries++
 			}
 		}
-		if entries > MaxEntries {
+		// The parser reads a whole line of strings, anchors or tags before it misses the punctuation between them.
+		if entries > MaxEntries || quotes > MaxEntries*quotesInEntry {
 			return errorAfter(text[:i], tooMany, MaxEntries)
 		}
 	}
