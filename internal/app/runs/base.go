@@ -52,6 +52,10 @@ func (svc *Service) takeBase(ctx context.Context, terms *run.Terms, request Requ
 
 // ViewOf says what a run sees of the repository at root.
 func ViewOf(root string, file config.RepoFile) repo.View {
+	return surveyedView(toolchain.NewSurvey(os.DirFS(root)), file)
+}
+
+func surveyedView(survey *toolchain.Survey, file config.RepoFile) repo.View {
 	view := repo.View{
 		Rules:        file.Ignore,
 		Dependencies: file.Dependencies,
@@ -59,7 +63,7 @@ func ViewOf(root string, file config.RepoFile) repo.View {
 		History:      file.History,
 	}
 	if view.Dependencies == nil {
-		view.Dependencies = toolchain.Dependencies(os.DirFS(root))
+		view.Dependencies = survey.Dependencies()
 	}
 	return view
 }

@@ -24,6 +24,7 @@ func (h *Held) driveCounting(ctx context.Context, count *lateCount) error {
 	if count == nil {
 		return h.drive(ctx)
 	}
+	h.Performer.UseSurvey(count.survey)
 	performer := &countingPerformer{Performer: h.Performer, known: make(chan struct{})}
 	go func() {
 		defer close(performer.known)

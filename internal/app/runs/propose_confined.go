@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/repo/workspace"
 	"github.com/landrail/landrail/internal/run"
 )
@@ -11,6 +12,8 @@ import (
 // A lateCount is a count of the user's uncommitted files that goes on beside other work.
 type lateCount struct {
 	wait func() (int, error) // nil until one has begun
+	// survey is the other look at the checkout, which a run that starts at once need not repeat.
+	survey *toolchain.Survey
 }
 
 // ProposeConfined is Propose and then Confine. It is quicker than the two, since git

@@ -3,6 +3,7 @@ package runs
 import (
 	"cmp"
 	"context"
+	"os"
 	"strings"
 	"sync"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/landrail/landrail/internal/app/state"
 	"github.com/landrail/landrail/internal/base/fault"
 	"github.com/landrail/landrail/internal/base/safetext"
+	"github.com/landrail/landrail/internal/check/toolchain"
 	"github.com/landrail/landrail/internal/config"
 	"github.com/landrail/landrail/internal/repo"
 	"github.com/landrail/landrail/internal/run"
@@ -88,7 +90,11 @@ func (svc *Service) repositoryTerms(
 		terms.Detected = false
 		terms.Scope = nil
 	}
-	view := sync.OnceValue(func() repo.View { return ViewOf(root, file) })
+	survey := toolchain.NewSurvey(os.DirFS(root))
+	if request.count != nil {
+		request.count.survey = survey
+	}
+	view := sync.OnceValue(func() repo.View { return surveyedView(survey, file) })
 	go view()                            // it searches the checkout, while git finds the base
 	if plainFolder || request.On != "" { // only these bases depend on it
 		terms.View = view()

@@ -160,8 +160,20 @@ func (p project) venv() string {
 // Dependencies returns the folders of installed dependencies near the root, as
 // sorted slash paths: node_modules, virtual environments and the like. It starts
 // no program, and does not know whether git ignores them.
-func Dependencies(root fs.FS) []string {
-	p := survey(root)
+func Dependencies(root fs.FS) []string { return NewSurvey(root).Dependencies() }
+
+// A Survey is one look at the folders near a repository's root, taken when it is first needed.
+// It lets a caller find both the dependencies and the toolchains for the price of one.
+type Survey struct{ project func() project }
+
+// NewSurvey returns a survey of root.
+func NewSurvey(root fs.FS) *Survey {
+	return &Survey{project: sync.OnceValue(func() project { return survey(root) })}
+}
+
+// Dependencies is the function of that name for the surveyed repository.
+func (v *Survey) Dependencies() []string {
+	p := v.project()
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.installed, p.venvs))))
 }
 

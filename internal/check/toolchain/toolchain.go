@@ -71,11 +71,17 @@ type Provision struct {
 // user's original PATH. It only reads files, and starts no program.
 // The projectDirs are slash paths that count even if they lie deeper than it looks.
 func Discover(ctx context.Context, host proc.Env, root string, projectDirs ...string) (*Set, error) {
+	return NewSurvey(os.DirFS(root)).Discover(ctx, host, root, projectDirs...)
+}
+
+// Discover is the function of that name, where root is the surveyed repository.
+func (v *Survey) Discover(ctx context.Context, host proc.Env, root string, projectDirs ...string) (*Set, error) {
 	if !filepath.IsAbs(host.Get("HOME")) || filepath.Clean(host.Get("HOME")) == "/" {
 		return nil, fault.New(fault.InvalidConfig, "HOME is %q, which is not a home folder", host.Get("HOME")).
 			Then("export HOME=/path/to/your/home")
 	}
-	s := &Set{host: host.Outside(root), root: root, project: survey(os.DirFS(root))}
+	s := &Set{host: host.Outside(root), root: root, project: v.project()}
+	s.project.manifests = maps.Clone(s.project.manifests)
 	for _, dir := range projectDirs {
 		maps.Copy(s.project.manifests, readFolder(os.DirFS(root), dir).manifests)
 	}

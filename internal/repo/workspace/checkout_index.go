@@ -93,7 +93,9 @@ func (c checkout) planUpdate(
 	})
 	differing := map[string]difference{}
 	if from != to {
-		err = eachDifference(ctx, c.git, func(d difference) { differing[d.Path] = d },
+		// Git would read the whole index first, although two trees need none.
+		withoutIndex := c.git.Env("GIT_INDEX_FILE=" + c.index() + ".none")
+		err = eachDifference(ctx, withoutIndex, func(d difference) { differing[d.Path] = d },
 			"diff-tree", "-r", "-z", "--ignore-submodules=none", from, to)
 	}
 	if err := errors.Join(err, looking.Wait()); err != nil {

@@ -1,6 +1,7 @@
 package step
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -108,10 +109,14 @@ func (p *Performer) assemble(terms run.Terms, tools toolchain.Provision, checkou
 
 func (p *Performer) discover(ctx context.Context, terms run.Terms) (_ *toolchain.Set, err error) {
 	if p.toolchains == nil {
-		p.toolchains, err = toolchain.Discover(ctx, p.deps.Env, terms.Root, terms.Projects.Nested()...)
+		survey := cmp.Or(p.deps.Survey, toolchain.NewSurvey(os.DirFS(terms.Root)))
+		p.toolchains, err = survey.Discover(ctx, p.deps.Env, terms.Root, terms.Projects.Nested()...)
 	}
 	return p.toolchains, err
 }
+
+// UseSurvey spares the steps their own search of the checkout. The survey must be of this moment.
+func (p *Performer) UseSurvey(survey *toolchain.Survey) { p.deps.Survey = survey }
 
 // toolchainCache is the folder for the caches that the repository's runs share.
 func (p *Performer) toolchainCache() string { return ToolchainCache(p.deps.Paths, p.deps.Repo.Dir()) }

@@ -24,6 +24,8 @@ import (
 // Deps are what a Performer works with. Logs, Operator, LoadRun, Activity and
 // Apply may be left out where there is no run, as for Try and Rehearse.
 type Deps struct {
+	// Survey, if not nil, has just looked at the checkout.
+	Survey *toolchain.Survey
 	// Env is the user's environment, unchanged.
 	Env     proc.Env
 	Paths   config.Paths
