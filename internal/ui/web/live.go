@@ -14,7 +14,7 @@ const (
 	probeInterval  = 500 * time.Millisecond
 	probeWhenIdle  = time.Second
 	rereadAtWork   = 2 * time.Second
-	rereadWhenIdle = time.Minute
+	rereadWhenIdle = 5 * time.Minute
 )
 
 // changes tells the open event streams that what is on screen may be out of date.
